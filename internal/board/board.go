@@ -1,0 +1,49 @@
+// Package board reads board.yaml: what to build.
+package board
+
+// Board is a checked board. It is stored in the journal as JSON.
+type Board struct {
+	Setup      string   `json:"setup,omitempty"`
+	Test       string   `json:"test"`
+	TestReport string   `json:"test_report,omitempty"` // a path or glob of JUnit XML files
+	E2E        string   `json:"e2e,omitempty"`
+	Sprints    []Sprint `json:"sprints"`
+}
+
+// Kind says what sort of change a sprint makes.
+type Kind string
+
+// The kinds of sprint.
+const (
+	Feature  Kind = "feature"
+	Refactor Kind = "refactor"
+	Tests    Kind = "tests"
+	Docs     Kind = "docs"
+)
+
+// Sprint is one piece of work, with its own lane and verdict.
+type Sprint struct {
+	ID           string      `json:"id"`
+	Goal         string      `json:"goal"`
+	Needs        []string    `json:"needs,omitempty"`
+	Paths        []string    `json:"paths"`
+	Kind         Kind        `json:"kind"`
+	ChangesTests []string    `json:"changes_tests,omitempty"`
+	Done         []Criterion `json:"done"`
+}
+
+// Means is how a criterion is checked.
+type Means string
+
+// The means of checking.
+const (
+	Run    Means = "run"    // a command exits 0
+	Claim  Means = "claim"  // another family finds a quote that supports it
+	Manual Means = "manual" // left to the person who merges
+)
+
+// Criterion is one condition of being done.
+type Criterion struct {
+	Means Means  `json:"means"`
+	Text  string `json:"text"`
+}

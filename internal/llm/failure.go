@@ -1,0 +1,36 @@
+package llm
+
+import "time"
+
+// Class says what to do about a failure.
+type Class string
+
+// The classes of failure.
+const (
+	Passing  Class = "passing"  // overload, rate limit, stall, broken stream: try again
+	Window   Class = "window"   // a plan's allowance is spent until it resets
+	Lasting  Class = "lasting"  // bad key, no balance, withdrawn, region block: the model is out
+	Overflow Class = "overflow" // the conversation is larger than the model's context
+	Refused  Class = "refused"  // this model will not take this request; another may
+)
+
+// Failure is a call that brought no usable reply.
+type Failure struct {
+	Class   Class
+	Message string        // the cause, on one line, with no key in it
+	Hint    string        // what a person can do about it, where that is known
+	Wait    time.Duration // how long the provider said to wait; 0 when it did not
+
+	// Unbilled is set only when the provider surely did no work: it was not
+	// reached, or it turned the request down. Otherwise the call is charged by
+	// Usage, or at its worst case when that is nil.
+	Unbilled bool
+	Usage    *Usage
+}
+
+func (f *Failure) Error() string {
+	if f.Hint == "" {
+		return f.Message
+	}
+	return f.Message + " (" + f.Hint + ")"
+}
