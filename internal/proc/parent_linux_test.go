@@ -1,0 +1,25 @@
+package proc
+
+import (
+	"os"
+	"testing"
+	"time"
+)
+
+func TestChildDiesWithItsParent(t *testing.T) {
+	if os.Getenv("PROC_PARENT") != "" {
+		c := shell("kill -KILL $PPID; exec sleep 600")
+		c.Files = []*os.File{os.NewFile(3, "lifeline")}
+		run(t, c)
+		return
+	}
+	files, ended := lifeline(t)
+	r := run(t, Cmd{
+		Path: os.Args[0], Args: []string{"-test.run=^" + t.Name() + "$"},
+		Env: append(Environ("PATH"), "PROC_PARENT=1"), Files: files, Timeout: time.Minute,
+	})
+	if r.Exit != 137 {
+		t.Fatalf("the parent was not killed: %+v", r)
+	}
+	ended()
+}
