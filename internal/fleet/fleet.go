@@ -32,6 +32,11 @@ const (
 	OpenCodeCLI     Kind = "opencode-cli"
 )
 
+// IsCLI says whether the provider is a vendor's program, not an HTTP endpoint.
+func (k Kind) IsCLI() bool {
+	return k == ClaudeCLI || k == CodexCLI || k == KimiCLI || k == OpenCodeCLI
+}
+
 // Provider is one endpoint or subscription program.
 type Provider struct {
 	Name        string
@@ -49,11 +54,6 @@ type Plan struct {
 	USDPerMonth   float64
 	TokensPerWeek int64
 }
-
-// Secret is a key. It prints as a placeholder, so it cannot slip into a log.
-type Secret string
-
-func (Secret) String() string { return "[key]" }
 
 // Tier says what a model may be used for.
 type Tier string

@@ -1,0 +1,68 @@
+package board
+
+import "slices"
+
+// Sprint finds a sprint by its id.
+func (b Board) Sprint(id string) (Sprint, bool) {
+	for _, s := range b.Sprints {
+		if s.ID == id {
+			return s, true
+		}
+	}
+	return Sprint{}, false
+}
+
+// Order is the sprints by priority of starting: first the one with the longest
+// chain of sprints waiting on it, and ties as on the board. So every sprint
+// comes after all that it needs.
+func (b Board) Order() []Sprint {
+	sorted, _ := sortByNeeds(b.Sprints)
+	waiting := make(map[string]int, len(sorted))
+	for _, i := range slices.Backward(sorted) {
+		s := b.Sprints[i]
+		for _, need := range s.Needs {
+			waiting[need] = max(waiting[need], waiting[s.ID]+1)
+		}
+	}
+	order := slices.Clone(b.Sprints)
+	slices.SortStableFunc(order, func(x, y Sprint) int { return waiting[y.ID] - waiting[x.ID] })
+	return order
+}
+
+// sortByNeeds returns the sprints' indexes, each after those that it needs.
+// Where that cannot be, cycle is the first ring found: each needs the next, and
+// the last needs the first.
+func sortByNeeds(sprints []Sprint) (sorted, cycle []int) {
+	index := indexByID(sprints)
+	entered, left := make([]bool, len(sprints)), make([]bool, len(sprints))
+	var trail []int
+	var visit func(int)
+	visit = func(i int) {
+		if entered[i] {
+			if !left[i] && cycle == nil {
+				cycle = slices.Clone(trail[slices.Index(trail, i):])
+			}
+			return
+		}
+		entered[i], trail = true, append(trail, i)
+		for _, need := range sprints[i].Needs {
+			if j, known := index[need]; known {
+				visit(j)
+			}
+		}
+		left[i], trail = true, trail[:len(trail)-1]
+		sorted = append(sorted, i)
+	}
+	for i := range sprints {
+		visit(i)
+	}
+	return sorted, cycle
+}
+
+func indexByID(sprints []Sprint) map[string]int {
+	index := make(map[string]int, len(sprints))
+	for i, s := range sprints {
+		index[s.ID] = i
+	}
+	return index
+}

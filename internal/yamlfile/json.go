@@ -1,0 +1,58 @@
+package yamlfile
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/goccy/go-yaml/token"
+)
+
+// JSON is the value and all beneath it, for passing on unread.
+func (v *Value) JSON() json.RawMessage {
+	switch v.node.kind {
+	case mapping:
+		fields := map[string]json.RawMessage{}
+		for _, field := range v.Fields() {
+			fields[field.key] = field.JSON()
+		}
+		return marshal(v, fields)
+	case list:
+		items := []json.RawMessage{}
+		for _, item := range v.List() {
+			items = append(items, item.JSON())
+		}
+		return marshal(v, items)
+	case scalar:
+		return v.scalarJSON()
+	default:
+		return json.RawMessage("null")
+	}
+}
+
+func (v *Value) scalarJSON() json.RawMessage {
+	text := v.node.text
+	switch v.node.form {
+	case token.SingleQuoteType, token.DoubleQuoteType, token.LiteralType, token.FoldedType:
+		return marshal(v, text)
+	case token.BoolType:
+		return json.RawMessage(strings.ToLower(text))
+	case token.InfinityType, token.NanType:
+		v.Failf("is not a finite number; write digits such as 0.25")
+	default:
+	}
+	if json.Valid([]byte(text)) { // such as 1e-5, which the parser takes for text
+		return json.RawMessage(text)
+	}
+	if number := token.ToNumber(text); number != nil {
+		return marshal(v, number.Value)
+	}
+	return marshal(v, text)
+}
+
+func marshal[T any](v *Value, content T) json.RawMessage {
+	data, err := json.Marshal(content)
+	if err != nil {
+		v.Failf("cannot be written as JSON; simplify it")
+	}
+	return data
+}

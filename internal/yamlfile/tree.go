@@ -1,0 +1,160 @@
+package yamlfile
+
+import (
+	"slices"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
+)
+
+type kind int
+
+const (
+	null kind = iota
+	scalar
+	list
+	mapping
+)
+
+func (k kind) String() string {
+	return [...]string{"empty", "a single value", "a list", "a map"}[k]
+}
+
+// node is YAML with aliases and merge keys resolved. An alias shares the node
+// of its anchor, so nodes do not change once built.
+type node struct {
+	kind    kind
+	line    int
+	text    string     // of a scalar, as written: 1.10 is not 1.1
+	form    token.Type // of a scalar: quoted, a number, a boolean…
+	entries []entry    // of a list or map
+}
+
+type entry struct {
+	key   string // empty in a list
+	line  int
+	value *node
+}
+
+// nodeBytes is what a value counts for beside its text, in the expanded size.
+const nodeBytes = 16
+
+type anchor struct {
+	node *node
+	size int
+}
+
+type builder struct {
+	anchors map[string]anchor
+	size    int      // so far, with aliases written out
+	problem *Problem // the first
+}
+
+func buildTree(body ast.Node) (*node, *Problem) {
+	b := builder{anchors: map[string]anchor{}}
+	top := b.build(body)
+	return top, b.problem
+}
+
+func (b *builder) fail(line int, format string, args ...any) {
+	if b.problem == nil {
+		b.problem = problemf(line, format, args...)
+	}
+}
+
+func (b *builder) grow(line, size int) {
+	if b.size += size; b.size > maxExpandedBytes {
+		b.fail(line, "with its aliases written out the file is over %d MiB; repeat less", maxExpandedBytes>>20)
+	}
+}
+
+func (b *builder) build(source ast.Node) *node {
+	if source == nil || b.problem != nil {
+		return &node{}
+	}
+	tk := source.GetToken()
+	n := &node{line: tk.Position.Line}
+	switch source := source.(type) {
+	case *ast.NullNode:
+	case *ast.AnchorNode:
+		before := b.size
+		n = b.build(source.Value)
+		b.anchors[source.Name.GetToken().Value] = anchor{n, b.size - before}
+		return n
+	case *ast.AliasNode:
+		return b.alias(source.Value.GetToken().Value, n.line)
+	case *ast.MappingKeyNode:
+		return b.build(source.Value)
+	case *ast.TagNode: // !!str, since screen lets no other through
+		*n = *b.build(source.Value)
+		n.form = token.DoubleQuoteType
+		return n
+	case *ast.SequenceNode:
+		n.kind = list
+		for _, item := range source.Values {
+			value := b.build(item)
+			n.entries = append(n.entries, entry{line: item.GetToken().Position.Line, value: value})
+		}
+	case *ast.MappingNode:
+		n.kind, n.entries = mapping, b.fields(source.Values)
+	case *ast.LiteralNode:
+		n.kind, n.text, n.form = scalar, source.Value.Value, tk.Type
+	default:
+		n.kind, n.text, n.form = scalar, tk.Value, tk.Type
+	}
+	b.grow(n.line, nodeBytes+len(n.text))
+	return n
+}
+
+func (b *builder) alias(name string, line int) *node {
+	target, ok := b.anchors[name]
+	if !ok {
+		b.fail(line, "YAML reads text that starts with * as an alias, and no anchor above has this name; put a glob in quotes")
+		return &node{}
+	}
+	b.grow(line, target.size)
+	return target.node
+}
+
+// fields lists a map's own entries, then those that it merges in with <<.
+func (b *builder) fields(pairs []*ast.MappingValueNode) []entry {
+	var own, merged []entry
+	for _, pair := range pairs {
+		key, value := b.build(pair.Key), b.build(pair.Value)
+		line := pair.Key.GetToken().Position.Line
+		if pair.Key.IsMergeKey() {
+			merged = append(merged, b.merge(value, line)...)
+		} else {
+			own = append(own, entry{key.text, line, value})
+		}
+	}
+	if len(merged) == 0 {
+		return own
+	}
+	taken := map[string]bool{}
+	for _, e := range own {
+		taken[e.key] = true
+	}
+	for _, e := range merged {
+		if !taken[e.key] {
+			taken[e.key] = true
+			own = append(own, e)
+		}
+	}
+	return own
+}
+
+func (b *builder) merge(source *node, line int) []entry {
+	if source.kind == mapping {
+		return source.entries
+	}
+	if source.kind != list || slices.ContainsFunc(source.entries, func(e entry) bool { return e.value.kind != mapping }) {
+		b.fail(line, "<< merges only maps; give it the alias of a map, or a list of them")
+		return nil
+	}
+	var all []entry
+	for _, item := range source.entries {
+		all = append(all, item.value.entries...)
+	}
+	return all
+}
