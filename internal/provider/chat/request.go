@@ -1,0 +1,107 @@
+package chat
+
+import (
+	"encoding/json"
+
+	"bob/internal/fleet"
+	"bob/internal/llm"
+	"bob/internal/provider/turns"
+	"bob/internal/provider/wire"
+)
+
+type message struct {
+	Role    llm.Speaker `json:"role"`
+	Content string      `json:"content"`
+	reasoning
+	Calls  []call `json:"tool_calls,omitempty"`
+	CallID string `json:"tool_call_id,omitempty"`
+}
+
+type call struct {
+	ID       string          `json:"id"`
+	Type     string          `json:"type"`
+	Function invocation      `json:"function"`
+	Extra    json.RawMessage `json:"extra_content,omitempty"`
+}
+
+type invocation struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+type tool struct {
+	Type     string   `json:"type"`
+	Function function `json:"function"`
+}
+
+type function struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+// What stands in for an echo that another model made, or that was trimmed away.
+const (
+	noThoughts  = " " // Kimi counts an empty string as missing
+	noSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+)
+
+var kimiID = re(`^[\w.:-]{1,64}$`)
+
+func body(m *fleet.Model, req llm.Request, q quirks) wire.Body {
+	b := wire.Body{"model": m.ID, "messages": messages(m, req.Messages, q), "stream": true}
+	if q.has(completionLimit) {
+		b["max_completion_tokens"] = m.MaxOutput
+	} else {
+		b["max_tokens"] = m.MaxOutput
+	}
+	if !q.has(noStreamOptions) {
+		b["stream_options"] = json.RawMessage(`{"include_usage":true}`)
+	}
+	if len(req.Tools) > 0 {
+		tools := make([]tool, len(req.Tools))
+		for i, t := range req.Tools {
+			tools[i] = tool{"function", function{t.Name, t.Description, turns.Schema(t)}}
+		}
+		b["tools"] = tools
+	}
+	return b
+}
+
+func messages(m *fleet.Model, history []llm.Message, q quirks) []message {
+	goodID := turns.PlainID
+	if q.has(ownIDs) {
+		goodID = kimiID
+	}
+	out := make([]message, 0, len(history))
+	for _, h := range turns.Repair(history, m.Name, goodID) {
+		last := len(out) - 1
+		switch {
+		case h.From == llm.Assistant:
+			out = append(out, assistant(h, q))
+		case h.From == llm.User && q.has(alternating) && last >= 0 && out[last].Role == llm.User:
+			out[last].Content += "\n\n" + h.Text
+		default:
+			out = append(out, message{Role: h.From, Content: h.Text, CallID: h.CallID})
+		}
+	}
+	return out
+}
+
+func assistant(h llm.Message, q quirks) message {
+	e := turns.Recall[echo](h)
+	m := message{Role: llm.Assistant, Content: e.Inline + h.Text, reasoning: e.reasoning}
+	if q.has(noReasoning) {
+		m.reasoning = reasoning{}
+	} else if q.has(needsReasoning) && e.empty() {
+		m.ReasoningContent = noThoughts
+	}
+	for i, c := range h.Calls {
+		m.Calls = append(m.Calls, call{c.ID, "function", invocation{c.Name, c.Args}, e.Extras[i]})
+	}
+	// Gemini checks only the first call of a turn.
+	if q.has(needsSignature) && len(m.Calls) > 0 && m.Calls[0].Extra == nil && len(e.Details) == 0 {
+		m.Calls[0].Extra = json.RawMessage(noSignature)
+	}
+	return m
+}

@@ -1,0 +1,71 @@
+package chat
+
+import (
+	"fmt"
+	"unicode"
+
+	"bob/internal/llm"
+)
+
+const (
+	smallestContext = 2048 // no server drops anything from a shorter prompt
+	smallestRemnant = 256  // a lower count is a hit in a cache that goes uncounted
+)
+
+// checkTruncation fails a reply if the server counted far fewer tokens than it
+// was sent. Ollama and LM Studio drop messages that do not fit, and say nothing.
+func checkTruncation(req llm.Request, u *llm.Usage) error {
+	if u == nil || u.Prompt() < smallestRemnant {
+		return nil
+	}
+	counted, least := int(u.Prompt()), fewestTokens(req.Messages)
+	if least < smallestContext || counted >= least {
+		return nil
+	}
+	// Some servers count only what their cache did not hold: the latest turn.
+	latest := llm.Request{Messages: latestTurn(req.Messages)}
+	if u.Cached == 0 && fewestTokens(latest.Messages) <= counted && counted <= latest.Size()/2 {
+		return nil
+	}
+	return &llm.Failure{Class: llm.Overflow, Usage: u,
+		Message: fmt.Sprintf("the server read only %d tokens of a prompt of at least %d", counted, least),
+		Hint:    "raise the server's context size (for Ollama, OLLAMA_CONTEXT_LENGTH), or lower the model's context to match"}
+}
+
+// latestTurn is the last reply with all after it, or all but the system prompt.
+func latestTurn(messages []llm.Message) []llm.Message {
+	start := 0
+	for i, m := range messages {
+		switch m.From {
+		case llm.Assistant:
+			start = i
+		case llm.System:
+			start = i + 1
+		default:
+		}
+	}
+	return messages[start:]
+}
+
+// fewestTokens bounds the tokens of messages from below. It goes by words, since
+// a long run of spaces or dashes can be one token.
+func fewestTokens(messages []llm.Message) int {
+	words, size := 0, 0
+	count := func(text string) {
+		size += len(text)
+		inWord := false
+		for _, r := range text {
+			was := inWord
+			if inWord = unicode.IsLetter(r) || unicode.IsDigit(r); inWord && !was {
+				words++
+			}
+		}
+	}
+	for _, m := range messages {
+		count(m.Text)
+		for _, c := range m.Calls {
+			count(c.Args)
+		}
+	}
+	return min(words*9/10, size/6)
+}

@@ -1,0 +1,37 @@
+// Package provider turns a model of the fleet into an [llm.Model]. A provider
+// makes one attempt: retries, fallback and the budget are wrapped around it.
+package provider
+
+import (
+	"fmt"
+	"time"
+
+	"bob/internal/fleet"
+	"bob/internal/llm"
+	"bob/internal/provider/chat"
+)
+
+// New returns the way to m. It makes no call and starts no process. A reply
+// that brings no data for stall has failed.
+func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
+	model, err := ofKind(m, stall)
+	if err != nil {
+		return nil, fmt.Errorf("model %s: %w", m.Name, err)
+	}
+	return tidy{model, m.Provider.Key}, nil
+}
+
+func ofKind(m *fleet.Model, stall time.Duration) (llm.Model, error) {
+	switch m.Provider.Kind {
+	case fleet.OpenAI:
+		return chat.New(m, stall)
+	default:
+		return nil, fmt.Errorf("unknown kind of provider %q", m.Provider.Kind)
+	}
+}
+
+// Overhead bounds from above the prompt tokens that a call to m takes beyond
+// [llm.Request.Size].
+func Overhead(m *fleet.Model) int {
+	return 0
+}
