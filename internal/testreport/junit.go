@@ -1,0 +1,93 @@
+package testreport
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxJUnitSize  = 32 << 20 // of one file
+	maxJUnitDepth = 64
+	maxJUnitTests = 1_000_000
+)
+
+// ParseJUnit merges JUnit XML files into one report. A file that is empty, cut
+// off, too large or not JUnit is an error, never a shorter report.
+func ParseJUnit(files ...io.Reader) (Report, error) {
+	var tests []Test
+	for i, file := range files {
+		found, err := parseJUnitFile(file)
+		if err != nil {
+			return nil, fmt.Errorf("JUnit report %d of %d: %w", i+1, len(files), err)
+		}
+		if tests = append(tests, found...); len(tests) > maxJUnitTests {
+			return nil, fmt.Errorf("JUnit reports hold more than %d tests", maxJUnitTests)
+		}
+	}
+	// Runners may report one broken suite several times over.
+	return slices.CompactFunc(newReport(tests), func(a, b Test) bool {
+		return a.Name == "" && b.Name == "" && a.Suite == b.Suite
+	}), nil
+}
+
+func parseJUnitFile(file io.Reader) ([]Test, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxJUnitSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxJUnitSize {
+		return nil, fmt.Errorf("larger than %d MiB", maxJUnitSize>>20)
+	}
+	// XML forbids control characters, but node copies them from failure messages.
+	data = slices.DeleteFunc(data, func(b byte) bool { return b < ' ' && b != '\n' && b != '\t' })
+	decoder := xml.NewDecoder(bytes.NewReader(data))
+	decoder.CharsetReader = decodeCharset
+
+	var roots []junitSuite
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		start, ok := token.(xml.StartElement)
+		if !ok {
+			continue
+		}
+		if name := start.Name.Local; name != "testsuites" && name != "testsuite" {
+			return nil, errors.New("the root element is neither <testsuites> nor <testsuite>")
+		}
+		var root junitSuite
+		if err := decoder.DecodeElement(&root, &start); err != nil {
+			return nil, err
+		}
+		roots = append(roots, root)
+	}
+	if len(roots) == 0 {
+		return nil, errors.New("no <testsuites> or <testsuite> element")
+	}
+	var walk junitWalk
+	err = walk.suite(junitSuite{Suites: roots}, nil, 0)
+	return walk.tests, err
+}
+
+func decodeCharset(label string, r io.Reader) (io.Reader, error) {
+	if strings.HasPrefix(strings.ToLower(label), "utf-16") {
+		return r, nil // already decoded, by its byte order mark
+	}
+	charset, err := htmlindex.Get(label)
+	if err != nil {
+		return nil, err
+	}
+	return charset.NewDecoder().Reader(r), nil
+}
