@@ -2,9 +2,11 @@ package chat
 
 import (
 	"encoding/json"
+	"regexp"
 
 	"bob/internal/fleet"
 	"bob/internal/llm"
+	"bob/internal/provider/quirk"
 	"bob/internal/provider/turns"
 	"bob/internal/provider/wire"
 )
@@ -46,16 +48,16 @@ const (
 	noSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 )
 
-var kimiID = re(`^[\w.:-]{1,64}$`)
+var kimiID = regexp.MustCompile(`^[\w.:-]{1,64}$`)
 
-func body(m *fleet.Model, req llm.Request, q quirks) wire.Body {
+func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Assembler) {
 	b := wire.Body{"model": m.ID, "messages": messages(m, req.Messages, q), "stream": true}
-	if q.has(completionLimit) {
+	if q.Has(quirk.CompletionLimit) {
 		b["max_completion_tokens"] = m.MaxOutput
 	} else {
 		b["max_tokens"] = m.MaxOutput
 	}
-	if !q.has(noStreamOptions) {
+	if !q.Has(quirk.NoStreamOptions) {
 		b["stream_options"] = json.RawMessage(`{"include_usage":true}`)
 	}
 	if len(req.Tools) > 0 {
@@ -65,12 +67,12 @@ func body(m *fleet.Model, req llm.Request, q quirks) wire.Body {
 		}
 		b["tools"] = tools
 	}
-	return b
+	return b, &assembler{model: m.Name}
 }
 
-func messages(m *fleet.Model, history []llm.Message, q quirks) []message {
+func messages(m *fleet.Model, history []llm.Message, q quirk.Set) []message {
 	goodID := turns.PlainID
-	if q.has(ownIDs) {
+	if q.Has(quirk.OwnIDs) {
 		goodID = kimiID
 	}
 	out := make([]message, 0, len(history))
@@ -79,7 +81,7 @@ func messages(m *fleet.Model, history []llm.Message, q quirks) []message {
 		switch {
 		case h.From == llm.Assistant:
 			out = append(out, assistant(h, q))
-		case h.From == llm.User && q.has(alternating) && last >= 0 && out[last].Role == llm.User:
+		case h.From == llm.User && q.Has(quirk.Alternating) && last >= 0 && out[last].Role == llm.User:
 			out[last].Content += "\n\n" + h.Text
 		default:
 			out = append(out, message{Role: h.From, Content: h.Text, CallID: h.CallID})
@@ -88,19 +90,19 @@ func messages(m *fleet.Model, history []llm.Message, q quirks) []message {
 	return out
 }
 
-func assistant(h llm.Message, q quirks) message {
+func assistant(h llm.Message, q quirk.Set) message {
 	e := turns.Recall[echo](h)
 	m := message{Role: llm.Assistant, Content: e.Inline + h.Text, reasoning: e.reasoning}
-	if q.has(noReasoning) {
+	if q.Has(quirk.NoReasoning) {
 		m.reasoning = reasoning{}
-	} else if q.has(needsReasoning) && e.empty() {
+	} else if q.Has(quirk.NeedsReasoning) && e.empty() {
 		m.ReasoningContent = noThoughts
 	}
 	for i, c := range h.Calls {
 		m.Calls = append(m.Calls, call{c.ID, "function", invocation{c.Name, c.Args}, e.Extras[i]})
 	}
 	// Gemini checks only the first call of a turn.
-	if q.has(needsSignature) && len(m.Calls) > 0 && m.Calls[0].Extra == nil && len(e.Details) == 0 {
+	if q.Has(quirk.NeedsSignature) && len(m.Calls) > 0 && m.Calls[0].Extra == nil && len(e.Details) == 0 {
 		m.Calls[0].Extra = json.RawMessage(noSignature)
 	}
 	return m

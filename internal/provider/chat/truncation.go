@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"context"
 	"fmt"
 	"unicode"
 
@@ -11,6 +12,17 @@ const (
 	smallestContext = 2048 // no server drops anything from a shorter prompt
 	smallestRemnant = 256  // a lower count is a hit in a cache that goes uncounted
 )
+
+// local is a model at a local server.
+type local struct{ llm.Model }
+
+func (l local) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	reply, err := l.Model.Complete(ctx, req)
+	if err != nil {
+		return reply, err
+	}
+	return reply, checkTruncation(req, reply.Usage)
+}
 
 // checkTruncation fails a reply if the server counted far fewer tokens than it
 // was sent. Ollama and LM Studio drop messages that do not fit, and say nothing.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"bob/internal/llm"
 )
@@ -56,7 +57,10 @@ func Object(args string) string {
 	if !strings.HasPrefix(strings.TrimSpace(args), "{") || !json.Valid([]byte(args)) {
 		return "{}"
 	}
-	return strings.ToValidUTF8(args, "\uFFFD")
+	if !utf8.ValidString(args) {
+		return string([]rune(args)) // byte by byte, as the journal's JSON does
+	}
+	return args
 }
 
 func legalName(name string) string {

@@ -23,30 +23,37 @@ import (
 	"bob/internal/fleet"
 	"bob/internal/llm"
 	"bob/internal/provider/fault"
+	"bob/internal/provider/quirk"
 )
 
 // longestError bounds the body of an HTTP error.
 const longestError = 64 << 10
 
-// Client calls one model.
-type Client struct {
-	model *fleet.Model
-	stall time.Duration
-	path  string
-	sdk   *openai.Client
+// Dialect is one API's way to ask and to answer.
+type Dialect struct {
+	Path    string // under the provider's base URL
+	Headers map[string]string
+	// Prepare returns the body of a request, and what will read its reply.
+	Prepare func(*fleet.Model, llm.Request, quirk.Set) (Body, Assembler)
 }
 
-// New returns a client that posts to path, under the provider's base URL.
-func New(m *fleet.Model, stall time.Duration, path string, headers map[string]string) (*Client, error) {
+// client calls one model.
+type client struct {
+	model   *fleet.Model
+	stall   time.Duration
+	dialect Dialect
+	sdk     *openai.Client
+	quirks  atomic.Uint32
+}
+
+// New returns m, reached in the dialect d.
+func New(m *fleet.Model, stall time.Duration, d Dialect) (llm.Model, error) {
 	base, err := url.Parse(m.Provider.BaseURL)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("base_url must start with http:// or https://")
 	}
 	if strings.ContainsFunc(string(m.Provider.Key), func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, fmt.Errorf("the key in %s holds a line break or another stray character", m.Provider.KeyEnv)
-	}
-	if err := checkParams(m.Params); err != nil {
-		return nil, err
 	}
 	options := []option.RequestOption{
 		option.WithBaseURL(m.Provider.BaseURL),
@@ -57,15 +64,31 @@ func New(m *fleet.Model, stall time.Duration, path string, headers map[string]st
 	if key := string(m.Provider.Key); key != "" {
 		options = append(options, option.WithAPIKey(key))
 	}
-	for name, value := range headers {
+	for name, value := range d.Headers {
 		options = append(options, option.WithHeader(name, value))
 	}
 	// openai.NewClient would take a key and headers from the environment.
-	return &Client{model: m, stall: stall, path: path, sdk: &openai.Client{Options: options}}, nil
+	c := &client{model: m, stall: stall, dialect: d, sdk: &openai.Client{Options: options}}
+	c.quirks.Store(uint32(quirk.Expected(m)))
+	return c, nil
 }
 
-// Call posts the body, with the model's params, and builds the reply with a.
-func (c *Client) Call(ctx context.Context, caller llm.Caller, body Body, a Assembler) (llm.Reply, error) {
+// Complete makes one attempt. If the server's complaint shows a quirk that the
+// request did not allow for, the failure is passing: the next request will.
+func (c *client) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	known := quirk.Set(c.quirks.Load())
+	body, assembler := c.dialect.Prepare(c.model, req, known)
+	reply, err := c.call(ctx, req.Caller, body, assembler)
+	if f, ok := errors.AsType[*llm.Failure](err); ok {
+		if news := quirk.Shown(f.Message) &^ known; news != 0 {
+			c.quirks.Or(uint32(news))
+			f.Class, f.Hint = llm.Passing, "the next attempt allows for this"
+		}
+	}
+	return reply, err
+}
+
+func (c *client) call(ctx context.Context, caller llm.Caller, body Body, a Assembler) (llm.Reply, error) {
 	data, err := body.encode(c.model.Params)
 	if err != nil {
 		return llm.Reply{}, err
@@ -90,12 +113,12 @@ func (c *Client) Call(ctx context.Context, caller llm.Caller, body Body, a Assem
 }
 
 // post returns the response if its status is a success.
-func (c *Client) post(ctx context.Context, caller llm.Caller, data []byte) (*http.Response, *llm.Failure) {
+func (c *client) post(ctx context.Context, caller llm.Caller, data []byte) (*http.Response, *llm.Failure) {
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 
 	var res *http.Response
-	err := c.sdk.Post(ctx, c.path, data, &res, option.WithHeader("X-Bob-Call", caller.Header()))
+	err := c.sdk.Post(ctx, c.dialect.Path, data, &res, option.WithHeader("X-Bob-Call", caller.Header()))
 	switch {
 	case res == nil && !connected.Load():
 		return nil, &llm.Failure{Class: llm.Passing, Message: "cannot connect: " + cause(ctx, err), Unbilled: true,
