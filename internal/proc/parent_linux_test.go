@@ -3,7 +3,6 @@ package proc
 import (
 	"os"
 	"testing"
-	"time"
 )
 
 func TestChildDiesWithItsParent(t *testing.T) {
@@ -14,10 +13,7 @@ func TestChildDiesWithItsParent(t *testing.T) {
 		return
 	}
 	files, ended := lifeline(t)
-	r := run(t, Cmd{
-		Path: os.Args[0], Args: []string{"-test.run=^" + t.Name() + "$"},
-		Env: append(Environ("PATH"), "PROC_PARENT=1"), Files: files, Timeout: time.Minute,
-	})
+	r := run(t, again(t, files))
 	if r.Exit != 137 {
 		t.Fatalf("the parent was not killed: %+v", r)
 	}

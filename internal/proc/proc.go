@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -59,6 +61,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
+	withholdInherited()
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 
@@ -128,6 +131,17 @@ func execute(cmd *exec.Cmd, started func(pid int)) error {
 	}
 	return nil
 }
+
+// withholdInherited keeps from children the descriptors that our own parent left
+// open, such as an editor's socket. Those that Go opens are withheld already.
+var withholdInherited = sync.OnceFunc(func() {
+	entries, _ := os.ReadDir("/dev/fd")
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
+})
 
 func killGroup(pid int) {
 	_ = syscall.Kill(-pid, syscall.SIGKILL) // fails when nobody is left

@@ -179,3 +179,25 @@ func BenchmarkRun(b *testing.B) {
 		run(b, Cmd{Path: "true", Timeout: time.Minute})
 	}
 }
+
+func TestInheritedDescriptorsAreWithheld(t *testing.T) {
+	if os.Getenv("PROC_PARENT") != "" {
+		if run(t, shell(": >&3")).OK() {
+			t.Fatal("the child has descriptor 3")
+		}
+		return
+	}
+	files, ended := lifeline(t)
+	if r := run(t, again(t, files)); !r.OK() {
+		t.Error(r.Output)
+	}
+	ended()
+}
+
+// again runs the current test in a new process, with PROC_PARENT set.
+func again(t *testing.T, files []*os.File) Cmd {
+	return Cmd{
+		Path: os.Args[0], Args: []string{"-test.run=^" + t.Name() + "$"},
+		Env: append(Environ("PATH"), "PROC_PARENT=1"), Files: files, Timeout: time.Minute,
+	}
+}

@@ -1,0 +1,79 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strconv"
+
+	"bob/internal/proc"
+)
+
+func bubblewrap() driver {
+	d := driver{backend: Bubblewrap, mounts: true, run: runBubblewrap}
+	if os.Getuid() == 0 {
+		d.gaps = []string{"As root, a command can change the mode of the devices it is given, such as /dev/null."}
+	}
+	return d
+}
+
+func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
+	info, tell, err := os.Pipe()
+	if err != nil {
+		return proc.Result{}, err
+	}
+	defer info.Close()
+	defer tell.Close()
+	cmd.Path, cmd.Dir = "bwrap", "/"
+	cmd.Args = append([]string{"--info-fd", strconv.Itoa(3 + len(cmd.Files))}, bubblewrapArgs(p)...)
+	cmd.Files = append(cmd.Files, tell)
+
+	release := func() {}
+	defer func() { release() }()
+	cmd.Started = func(int) {
+		tell.Close()
+		var child struct {
+			PID int `json:"child-pid"`
+		}
+		if json.NewDecoder(info).Decode(&child) == nil {
+			release = holdMounts(child.PID)
+		}
+	}
+	return runWatched(ctx, cmd, p.limits)
+}
+
+func bubblewrapArgs(p plan) []string {
+	uid, gid := identity()
+	args := []string{
+		"--unshare-all", "--unshare-user", "--uid", strconv.Itoa(uid), "--gid", strconv.Itoa(gid), "--cap-drop", "ALL",
+		"--die-with-parent", "--new-session",
+		"--as-pid-1", // so that bwrap exits only after every process inside has
+		"--proc", "/proc", "--dev", "/dev", "--chdir", p.Dir,
+	}
+	if p.Network {
+		args = append(args, "--share-net")
+	}
+	seal := []string{"--remount-ro", "/dev", "--remount-ro", "/"}
+	for _, m := range slices.Concat(kernelControls(), p.Mounts) {
+		switch m.Kind {
+		case readOnly:
+			args = append(args, "--ro-bind-try", m.From, m.At)
+		case writable:
+			args = append(args, "--bind", m.From, m.At)
+		case overlay:
+			for _, lower := range slices.Backward(m.Lower) {
+				args = append(args, "--overlay-src", lower)
+			}
+			args = append(args, "--overlay", m.From, m.Work, m.At)
+		case symlink:
+			args = append(args, "--symlink", m.From, m.At)
+		case maskFolder:
+			args = append(args, "--tmpfs", m.At)
+			seal = append(seal, "--remount-ro", m.At)
+		case maskFile:
+			args = append(args, "--ro-bind", os.DevNull, m.At)
+		}
+	}
+	return slices.Concat(args, seal, []string{"--"}, p.Argv)
+}

@@ -1,0 +1,144 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"bob/internal/proc"
+)
+
+// The helper is this same program, started again with helperFlag. It confines a
+// command, and stays to end whatever the command leaves behind.
+const (
+	helperFlag   = "--as-sandbox-helper"
+	helperFailed = 125
+)
+
+type helperMode int
+
+const (
+	supervised helperMode = iota // no confinement
+	restrictedInPlace
+	inNamespaces
+)
+
+// order is what the helper reads from its standard input.
+type order struct {
+	Mode helperMode
+	Plan plan
+}
+
+var initCalled bool
+
+// Init must come first in main and TestMain. It returns at once, unless this
+// process is the sandbox's helper.
+func Init() {
+	initCalled = true
+	if len(os.Args) != 2 || os.Args[1] != helperFlag {
+		return
+	}
+	exit, err := help()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		exit = helperFailed
+	}
+	syscall.Exit(exit) // os.Exit would wait a second under the race detector
+}
+
+func viaHelper(mode helperMode) func(context.Context, plan, proc.Cmd) (proc.Result, error) {
+	return func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
+		if !initCalled {
+			return proc.Result{}, errors.New("the program did not call sandbox.Init")
+		}
+		var input bytes.Buffer
+		if err := gob.NewEncoder(&input).Encode(order{mode, p}); err != nil {
+			return proc.Result{}, err
+		}
+		cmd.Path, cmd.Args, cmd.Dir, cmd.Stdin = "/proc/self/exe", []string{helperFlag}, "/", &input
+		cmd.Env = nil // the command's settings are not meant for the helper
+		if mode == inNamespaces {
+			release := func() {}
+			defer func() { release() }()
+			cmd.Attr = namespaces(p.Network)
+			cmd.Started = func(pid int) { release = holdMounts(pid) }
+		} else {
+			cmd.Attr.Pdeathsig = syscall.SIGTERM // it must live to clear up
+		}
+		return runWatched(ctx, cmd, p.limits)
+	}
+}
+
+func help() (exit int, err error) {
+	runtime.LockOSThread() // keeps the main thread out of start's hands
+	var o order
+	if err := gob.NewDecoder(os.Stdin).Decode(&o); err != nil {
+		return 0, fmt.Errorf("read the plan: %w", err)
+	}
+	if o.Mode == inNamespaces {
+		if err := enter(o.Plan); err != nil {
+			return 0, err
+		}
+	} else if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return 0, fmt.Errorf("adopt orphans: %w", err)
+	}
+
+	orphaned := make(chan os.Signal, 1)
+	signal.Notify(orphaned, syscall.SIGTERM)
+	child, err := start(o)
+	if err != nil {
+		return 0, err
+	}
+	go func() {
+		<-orphaned
+		_ = syscall.Kill(child, syscall.SIGKILL)
+	}()
+	return reap(child), nil
+}
+
+// start starts the command from a thread that is confined and then thrown away.
+// The helper thus stays outside, where the command cannot signal or trace it.
+func start(o order) (pid int, err error) {
+	null, err := os.Open(os.DevNull)
+	if err != nil {
+		return 0, err
+	}
+	defer null.Close()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		if err = confineThread(o); err == nil {
+			pid, err = syscall.ForkExec(o.Plan.Argv[0], o.Plan.Argv, &syscall.ProcAttr{
+				Dir: o.Plan.Dir, Env: o.Plan.Env, Files: []uintptr{null.Fd(), 1, 2, 3},
+				Sys: &syscall.SysProcAttr{Setsid: true},
+			})
+		}
+	}()
+	<-done
+	return pid, err
+}
+
+// reap waits for child, and then kills processes until none is left.
+func reap(child int) (exit int) {
+	options := 0
+	for {
+		var status syscall.WaitStatus
+		switch pid, err := syscall.Wait4(-1, &status, options, nil); {
+		case errors.Is(err, syscall.ECHILD):
+			return exit
+		case pid == child:
+			exit, options = proc.ExitCode(status), syscall.WNOHANG
+		case pid == 0:
+			killDescendants(os.Getpid())
+		}
+	}
+}

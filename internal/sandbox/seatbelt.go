@@ -1,0 +1,54 @@
+package sandbox
+
+import (
+	"fmt"
+	"strings"
+)
+
+const seatbeltBase = `(version 1)
+(deny default)
+(allow process-fork process-exec sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
+(allow signal process-info* (target same-sandbox))
+(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
+(allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))
+(allow network-bind network-inbound (local ip "localhost:*"))
+(allow network-outbound (remote ip "localhost:*"))
+`
+
+const seatbeltNetwork = `(allow system-socket)
+(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
+(allow mach-lookup
+  (global-name "com.apple.trustd.agent")
+  (global-name "com.apple.SystemConfiguration.configd")
+  (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
+`
+
+// seatbeltArgs is the plan as arguments to sandbox-exec. The last rule that
+// matches wins, and a plan lists parents first. Paths go in as parameters, so
+// none can be read as part of the profile.
+func seatbeltArgs(p plan) []string {
+	var args []string
+	var profile strings.Builder
+	profile.WriteString(seatbeltBase)
+	if p.Network {
+		profile.WriteString(seatbeltNetwork)
+	}
+	for i, m := range p.Mounts {
+		var rule string
+		switch m.Kind {
+		case readOnly:
+			rule = "allow file-read* file-map-executable"
+		case writable, overlay:
+			rule = "allow file-read* file-map-executable file-write* network-bind network-outbound"
+		case maskFolder, maskFile:
+			rule = "deny file-read* file-map-executable"
+		case symlink:
+			continue
+		}
+		args = append(args, "-D", fmt.Sprintf("P%d=%s", i, m.At))
+		fmt.Fprintf(&profile, "(%s (subpath (param \"P%d\")))\n", rule, i)
+	}
+	return append(append(args, "-p", profile.String()), p.Argv...)
+}
