@@ -7,7 +7,7 @@ import (
 	"bob/internal/yamlfile"
 )
 
-const maxSprints = 20_000
+const maxSprints = 10_000
 
 // Load reads and checks a board. Its error is a [*yamlfile.Error].
 func Load(path string) (Board, error) {
@@ -145,10 +145,18 @@ func checkNeeds(sprints []Sprint, items []*yamlfile.Value) {
 		}
 	}
 	if _, cycle := sortByNeeds(sprints); cycle != nil {
-		var names []string
-		for _, i := range append(cycle, cycle[0]) {
-			names = append(names, yamlfile.Quote(sprints[i].ID))
-		}
-		items[cycle[0]].Get("needs").Failf("makes a cycle, %s; remove one of these needs", strings.Join(names, " -> "))
+		items[cycle[0]].Get("needs").Failf("makes a cycle, %s; remove one of these needs", showCycle(sprints, cycle))
 	}
+}
+
+func showCycle(sprints []Sprint, cycle []int) string {
+	const most = 30
+	var names []string
+	for _, i := range cycle[:min(len(cycle), most)] {
+		names = append(names, yamlfile.Quote(sprints[i].ID))
+	}
+	if len(cycle) > most {
+		names = append(names, "…")
+	}
+	return strings.Join(append(names, names[0]), " -> ")
 }

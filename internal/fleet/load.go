@@ -64,14 +64,9 @@ func withoutKeys(err error) error {
 
 // named is the entries of a section whose keys the user chooses.
 func named(section *yamlfile.Value, sort string) []*yamlfile.Value {
-	const most = 1000
 	entries := section.Fields()
 	if len(entries) == 0 {
 		section.Missing("define at least one " + sort + ", as docs/fleet.md shows")
-	}
-	if len(entries) > most {
-		section.Failf("has %d entries, and the most is %d; remove those not in use", len(entries), most)
-		return nil
 	}
 	for _, v := range entries {
 		v.Title(sort, v.Key())

@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"bob/internal/yamlfile"
 )
@@ -120,8 +119,8 @@ func (f *Fleet) checkKeys(providers *yamlfile.Value) {
 		v := providers.Get(p.Name).Get("key_env")
 		if p.Key == "" {
 			v.Failf("names %s, which is unset or blank; export it with the key as its value", p.KeyEnv)
-		} else if strings.ContainsFunc(string(p.Key), unicode.IsControl) {
-			v.Failf("names %s, whose value holds a line break or control character; export the key alone", p.KeyEnv)
+		} else if strings.ContainsFunc(string(p.Key), func(r rune) bool { return r < ' ' || r > '~' }) {
+			v.Failf("names %s, whose value holds a line break or another stray character; export the key alone", p.KeyEnv)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"bob/internal/plain"
 )
@@ -48,5 +49,9 @@ func problemf(line int, format string, args ...any) *Problem {
 
 // Quote makes text from a file fit for a message: escaped, and cut if long.
 func Quote(text string) string {
-	return fmt.Sprintf("%.80q", text)
+	const most = 80
+	if utf8.RuneCountInString(text) > most {
+		return fmt.Sprintf("%.*q…", most, text)
+	}
+	return strconv.Quote(text)
 }

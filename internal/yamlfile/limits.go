@@ -1,66 +1,110 @@
 package yamlfile
 
-import "github.com/goccy/go-yaml/token"
+import (
+	"strings"
+
+	"github.com/goccy/go-yaml/token"
+)
 
 const (
 	maxFileBytes     = 8 << 20
 	maxExpandedBytes = 32 << 20 // with every alias written out
+	maxMarks         = 1_000_000
 	maxDepth         = 32
 	maxKeyBytes      = 256
-	maxEntries       = 50_000 // of one list or map
+	maxItems         = 50_000 // of one list
+	maxFields        = 1000   // of one map
 	maxNumber        = 1e12
 	maxProblems      = 50
 )
 
-// shape follows the nesting of a file token by token. The parser's time and
-// memory grow with the square of depth and width, so those are bounded first.
-type shape struct {
-	blocks   []block // the open indented lists and maps
-	brackets int     // the open [ and {
-}
+// marks may each become a token, which takes hundreds of bytes.
+const marks = "[]{},:-"
 
-type block struct{ column, entries int }
-
-func (s *shape) add(tk *token.Token) *Problem {
-	line := tk.Position.Line
-	switch tk.Type {
-	case token.SequenceStartType, token.MappingStartType:
-		s.brackets++
-	case token.SequenceEndType, token.MappingEndType:
-		s.brackets = max(s.brackets-1, 0)
-	case token.SequenceEntryType, token.MappingKeyType:
-		s.enter(tk.Position.Column)
-	case token.MappingValueType:
-		if tk.Prev == nil {
-			return nil
-		}
-		if len(tk.Prev.Value) > maxKeyBytes {
-			return problemf(line, "the name before a colon is over %d bytes; shorten it, or put the whole text in quotes", maxKeyBytes)
-		}
-		if s.brackets == 0 {
-			s.enter(tk.Prev.Position.Column)
-		}
-	default:
-		return nil
+func checkMarks(text string) *Problem {
+	n := 0
+	for _, mark := range marks {
+		n += strings.Count(text, string(mark))
 	}
-	if len(s.blocks)+s.brackets > maxDepth {
-		return problemf(line, "lists and maps nest more than %d deep; flatten them", maxDepth)
-	}
-	if n := len(s.blocks); n > 0 && s.blocks[n-1].entries > maxEntries {
-		return problemf(line, "a list or map has over %d entries; shorten it", maxEntries)
+	if n > maxMarks {
+		return problemf(0, "the file has over %d of the marks %s; shorten or split it", maxMarks, marks)
 	}
 	return nil
 }
 
-// enter counts an entry that starts at column.
-func (s *shape) enter(column int) {
-	n := len(s.blocks)
-	for n > 0 && s.blocks[n-1].column > column {
+// shape follows the nesting of a file token by token. The parser's time and
+// memory grow with the square of depth and width, so those are bounded first.
+type shape struct {
+	indented  []level
+	bracketed []level // inside the last indented level
+}
+
+// level is an open list or map.
+type level struct {
+	column  int
+	isMap   bool
+	entries int
+}
+
+func (s *shape) add(tk *token.Token) *Problem {
+	line, inner := tk.Position.Line, len(s.bracketed)-1
+	switch tk.Type {
+	case token.SequenceStartType, token.MappingStartType:
+		s.bracketed = append(s.bracketed, level{isMap: tk.Type == token.MappingStartType, entries: 1})
+	case token.SequenceEndType, token.MappingEndType:
+		s.bracketed = s.bracketed[:max(inner, 0)]
+	case token.CollectEntryType:
+		if inner >= 0 {
+			return s.bracketed[inner].count(line)
+		}
+	case token.SequenceEntryType:
+		return s.enter(tk, false)
+	case token.MappingKeyType:
+		return s.enter(tk, true)
+	case token.MappingValueType:
+		if tk.Prev != nil && len(tk.Prev.Value) > maxKeyBytes {
+			return problemf(line, "the name before a colon is over %d bytes; shorten it, or put the whole text in quotes", maxKeyBytes)
+		}
+		if tk.Prev != nil && inner < 0 {
+			return s.enter(tk.Prev, true)
+		}
+	default:
+	}
+	return s.checkDepth(line)
+}
+
+// enter counts the entry of an indented list or map that starts at tk.
+func (s *shape) enter(tk *token.Token, isMap bool) *Problem {
+	column, n := tk.Position.Column, len(s.indented)
+	// A list may stand in the same column as its parent's fields.
+	for n > 0 && (s.indented[n-1].column > column || s.indented[n-1].column == column && isMap && !s.indented[n-1].isMap) {
 		n--
 	}
-	s.blocks = s.blocks[:n]
-	if n == 0 || s.blocks[n-1].column < column {
-		s.blocks = append(s.blocks, block{column: column})
+	s.indented = s.indented[:n]
+	if n == 0 || s.indented[n-1].column < column || s.indented[n-1].isMap != isMap {
+		s.indented = append(s.indented, level{column: column, isMap: isMap})
 	}
-	s.blocks[len(s.blocks)-1].entries++
+	if problem := s.checkDepth(tk.Position.Line); problem != nil {
+		return problem
+	}
+	return s.indented[len(s.indented)-1].count(tk.Position.Line)
+}
+
+func (s *shape) checkDepth(line int) *Problem {
+	if len(s.indented)+len(s.bracketed) > maxDepth {
+		return problemf(line, "lists and maps nest more than %d deep; flatten them", maxDepth)
+	}
+	return nil
+}
+
+func (l *level) count(line int) *Problem {
+	l.entries++
+	switch {
+	case l.isMap && l.entries > maxFields:
+		return problemf(line, "a map has over %d fields; shorten it", maxFields)
+	case l.entries > maxItems:
+		return problemf(line, "a list has over %d items; shorten it", maxItems)
+	default:
+		return nil
+	}
 }

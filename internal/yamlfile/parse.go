@@ -15,6 +15,9 @@ import (
 
 // parse turns the one document in text into a tree.
 func parse(text string) (*node, *Problem) {
+	if problem := checkMarks(text); problem != nil {
+		return nil, problem
+	}
 	tokens, problem := screen(lexer.Tokenize(text))
 	if problem != nil {
 		return nil, problem
@@ -22,14 +25,14 @@ func parse(text string) (*node, *Problem) {
 	// Duplicates are found in the tree, where they are reported with the rest.
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
-		return nil, syntaxProblem(err)
+		return nil, syntaxProblem(err, text)
 	}
 	for _, doc := range file.Docs {
 		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
 			return buildTree(doc.Body)
 		}
 	}
-	return &node{line: 1}, nil
+	return &node{}, nil
 }
 
 // screen returns the tokens of the first document. It refuses what the parser
@@ -52,6 +55,8 @@ func screen(tokens token.Tokens) (token.Tokens, *Problem) {
 		case tk.Type == token.TagType && tk.Value != string(token.StringTag):
 			// Otherwise `run: ! grep x` would lose its negation.
 			return nil, problemf(tk.Position.Line, "YAML reads text that starts with ! as a tag; put it in quotes")
+		case losesTab(tk):
+			return nil, problemf(tk.Position.Line, `there is a tab inside this text; use a space, or \t in double quotes`)
 		}
 		if problem := nesting.add(tk); problem != nil {
 			return nil, problem
@@ -62,7 +67,18 @@ func screen(tokens token.Tokens) (token.Tokens, *Problem) {
 	return kept, nil
 }
 
-func syntaxProblem(err error) *Problem {
+// losesTab says whether tk holds a tab that the lexer mishandles: it drops one
+// from unquoted text, and loses its place after one in double quotes.
+func losesTab(tk *token.Token) bool {
+	before := tk.Prev
+	if tk.PreviousType() == token.CommentType {
+		before = before.Prev
+	}
+	inBlock := before != nil && (before.Type == token.LiteralType || before.Type == token.FoldedType)
+	return !inBlock && tk.Type != token.SingleQuoteType && strings.Contains(strings.TrimSpace(tk.Origin), "\t")
+}
+
+func syntaxProblem(err error, text string) *Problem {
 	syntax, ok := errors.AsType[yaml.Error](err)
 	if !ok || syntax.GetToken() == nil {
 		return problemf(0, "the file is not valid YAML; check its indentation, brackets and quotes")
@@ -71,6 +87,9 @@ func syntaxProblem(err error) *Problem {
 	line, cause := syntax.GetToken().Position.Line, syntax.GetMessage()
 	if strings.Contains(cause, "tab character") || strings.Contains(cause, "\t") {
 		return problemf(line, "YAML allows no tab here; indent with spaces")
+	}
+	if before, _, found := strings.Cut(text, ":\u00a0"); found {
+		return problemf(strings.Count(before, "\n")+1, "a no-break space follows the colon; type a plain space in its place")
 	}
 	return problemf(line, `not valid YAML (%s); check the indentation and brackets, and quote text that holds ": " or starts with a symbol`,
 		plain.Line(cause, 100))

@@ -30,6 +30,9 @@ func Read(path, ifMissing string) (*Value, error) {
 	if problem == nil {
 		top, problem = parse(text)
 	}
+	if problem == nil && top.kind == null {
+		problem = problemf(1, "the file is empty; %s", ifMissing)
+	}
 	if problem != nil {
 		return nil, &Error{File: path, Problems: []Problem{*problem}}
 	}

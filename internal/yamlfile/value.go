@@ -56,20 +56,13 @@ func (v *Value) Fields() []*Value {
 // Only refuses each field of a map that is not among known.
 func (v *Value) Only(known ...string) {
 	for _, field := range v.Fields() {
-		if slices.Contains(known, field.key) {
+		if field.failed || slices.Contains(known, field.key) {
 			continue
 		}
-		if name, _, glued := strings.Cut(field.key, ":"); glued {
-			field.key = name // the rest is a value, perhaps a secret
-			field.Failf("has no space after its colon; add one")
-			continue
-		}
-		if !field.failed {
-			field.failed = true
-			meant := v.unknown(field.line, "has the unknown field", field.key, known)
-			if meant != "" && !v.Get(meant).Present() {
-				v.Get(meant).failed = true // misspelt, so not also missing
-			}
+		field.failed = true
+		meant := v.unknown(field.line, "has the unknown field", field.key, known)
+		if meant != "" && !v.Get(meant).Present() {
+			v.Get(meant).failed = true // misspelt, so not also missing
 		}
 	}
 }
