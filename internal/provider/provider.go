@@ -10,21 +10,33 @@ import (
 	"bob/internal/llm"
 	"bob/internal/provider/anthropic"
 	"bob/internal/provider/chat"
+	"bob/internal/provider/cli"
 	"bob/internal/provider/responses"
 	"bob/internal/provider/texttools"
 )
 
 // New returns the way to m. It makes no call and starts no process. A reply
 // that brings no data for stall has failed.
+//
+// Keep the model for as long as the run: it adapts to its server's complaints.
 func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
 	model, err := ofKind(m, stall)
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", m.Name, err)
 	}
-	if m.Tools == fleet.TextTools {
+	if toolsInText(m) {
 		model = texttools.Wrap(model)
 	}
 	return tidy{model, m.Provider.Key}, nil
+}
+
+// Overhead bounds from above the prompt tokens that a call to m takes beyond
+// [llm.Request.Size].
+func Overhead(m *fleet.Model) int {
+	if !toolsInText(m) {
+		return 0
+	}
+	return texttools.Overhead() + cli.Overhead(m.Provider.Kind)
 }
 
 func ofKind(m *fleet.Model, stall time.Duration) (llm.Model, error) {
@@ -36,15 +48,10 @@ func ofKind(m *fleet.Model, stall time.Duration) (llm.Model, error) {
 	case fleet.Anthropic:
 		return anthropic.New(m, stall)
 	default:
-		return nil, fmt.Errorf("unknown kind of provider %q", m.Provider.Kind)
+		return cli.New(m, stall)
 	}
 }
 
-// Overhead bounds from above the prompt tokens that a call to m takes beyond
-// [llm.Request.Size].
-func Overhead(m *fleet.Model) int {
-	if m.Tools == fleet.TextTools {
-		return texttools.Overhead()
-	}
-	return 0
+func toolsInText(m *fleet.Model) bool {
+	return m.Tools == fleet.TextTools || m.Provider.Kind.IsCLI()
 }

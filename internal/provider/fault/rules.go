@@ -18,7 +18,7 @@ type rule struct {
 }
 
 const (
-	keyHint     = "check the key that key_env names, and that it is for this endpoint, plan and region"
+	keyHint     = "check the key or login, and that it is for this endpoint, plan and region"
 	balanceHint = "add credit to the account"
 	modelHint   = "check the model's id and the provider's base_url"
 )
@@ -44,7 +44,7 @@ var rules = []rule{
 		`prompt (is )?too long|prompt exceeds max|exceeded model token limit|context window exceeds|range of input length|` +
 		`exceeds? (the )?(available |model's )?context|exceed_context_size|input token count.*exceeds|` +
 		`greater than the context length|context (the )?overflows|context size has been exceeded|` +
-		`longer than the maximum model length|request[_ ]too[_ ]large|ran out of room`)},
+		`longer than the maximum model length|request[_ ]too[_ ]large|ran out of room|input exceeds the maximum length`)},
 	{class: llm.Lasting, words: re(`(invalid|range of) max_tokens|max_(completion_|output_)?tokens(: \d+ >| is too large: \d+\. this model supports)`),
 		hint: "lower the model's max_output"},
 
@@ -68,7 +68,8 @@ var rules = []rule{
 	{class: llm.Lasting, codes: []string{"1004", "2049"}, hint: keyHint,
 		words: re(`authentication[_ ](error|fail)|(invalid|incorrect|valid)[_ ]api[_ ]key|api key not valid`)},
 	{class: llm.Lasting, codes: []string{"1211"}, hint: modelHint, words: re(`model_?not_?found|not_found_error|supported api model names|` +
-		`no longer available|no endpoints found|model not exist|unknown model|not a valid model|issue with the selected model`)},
+		`no longer available|no endpoints found|model not exist|unknown model|not a valid model|issue with the selected model|` +
+		`is not configured in config|model is not supported`)},
 
 	{class: llm.Refused, codes: []string{"1301", "1026", "1027"}, words: re(`content exists risk|content_(filter|policy)|` +
 		`data_?inspection_?failed|moderation|flagged|invalid_prompt`)},
@@ -87,6 +88,7 @@ var failedFinishes = map[string]llm.Class{
 	"schema_enforcement_failed":     llm.Passing,
 	"model_context_window_exceeded": llm.Overflow,
 	"content_filter":                llm.Refused,
+	"filtered":                      llm.Refused,
 	"sensitive":                     llm.Refused,
 	"refusal":                       llm.Refused,
 	"safety":                        llm.Refused,
