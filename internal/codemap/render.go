@@ -1,0 +1,57 @@
+package codemap
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// render gives each folder with something to show a line, and each described
+// file a line beneath that:
+//
+//	./ go.mod cmd/(2) +3 files
+//	shop/ cart_test.go
+//	  cart.go: Cart, Cart.Add, Total
+//
+// partial says whether any file goes unnamed.
+func render(root *folder) (text string, partial bool) {
+	var r renderer
+	text, _ = r.folder(root)
+	return text, r.partial
+}
+
+type renderer struct{ partial bool }
+
+// folder also returns how many files it leaves for its parent to account for.
+func (r *renderer) folder(d *folder) (text string, rest int) {
+	var line, described, below strings.Builder
+	for _, f := range d.files {
+		switch f.detail {
+		case omitted:
+			r.partial = true
+			rest++
+		case listed:
+			line.WriteString(" " + f.label)
+		default:
+			described.WriteString("  " + f.label + ": " + f.summary[f.detail] + "\n")
+		}
+	}
+	for _, sub := range d.folders {
+		text, n := r.folder(sub)
+		below.WriteString(text)
+		if sub.counted && n > 0 {
+			fmt.Fprintf(&line, " %s(%d)", strings.TrimPrefix(sub.label, d.label), n)
+		} else {
+			rest += n
+		}
+	}
+	if line.Len()+described.Len() == 0 && (d.depth > 0 || rest == 0) {
+		return below.String(), rest
+	}
+	if rest == 1 {
+		line.WriteString(" +1 file")
+	} else if rest > 1 {
+		fmt.Fprintf(&line, " +%d files", rest)
+	}
+	return cmp.Or(d.label, "./") + line.String() + "\n" + described.String() + below.String(), 0
+}
