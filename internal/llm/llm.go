@@ -32,6 +32,7 @@ type Caller struct {
 	Run    string
 	Sprint string
 	Role   Role
+	Task   string // the piece of work, such as one audit, which may take several threads
 	Thread string // the conversation that the reply belongs to
 }
 
@@ -44,9 +45,8 @@ type Request struct {
 	Messages []Message
 	Tools    []Tool
 
-	// NotFamilies and NotModels narrow the router's choice.
-	NotFamilies []string
-	NotModels   []string
+	NotFamilies []string          // families that may not answer
+	NotModels   map[string]string // models that may not answer, each with the cause
 }
 
 // Speaker is who a message is from.
@@ -97,7 +97,6 @@ type Reply struct {
 	Usage    *Usage // nil when the provider did not count
 	CutOff   bool   // the output limit ended it, so its last call is not whole
 	ServedBy string // the model id that the provider says answered
-	Model    string // the fleet's name for the model; set by the budget
 }
 
 // Usage counts tokens. The four parts do not overlap.

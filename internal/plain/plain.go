@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -12,7 +13,7 @@ import (
 // control characters other than newline and tab.
 func Text(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if hidden(r) {
 			return -1
 		}
 		return r
@@ -22,4 +23,47 @@ func Text(s string) string {
 // Line is s as [Text] on one line of at most width columns.
 func Line(s string, width int) string {
 	return ansi.Truncate(strings.Join(strings.Fields(Text(s)), " "), width, "…")
+}
+
+// Visible is s with what [Text] would remove spelt out instead, for a reader
+// who must be shown all that is there.
+func Visible(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if hidden(r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func hidden(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// Clip is s in about size bytes: its head and tail, where it is longer.
+func Clip(s string, size int) string {
+	if len(s) <= size {
+		return s
+	}
+	head, tail := s[:size/2], s[len(s)-size/2:]
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, len(s)-len(head)-len(tail), tail), "")
+}
+
+// List joins the first few of the items, and counts the rest.
+func List(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
+
+// Count is "1 test" or "2 tests".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

@@ -1,0 +1,66 @@
+package journal
+
+import (
+	"time"
+
+	"bob/internal/fleet"
+	"bob/internal/llm"
+)
+
+// Who is a model as the fleet described it at the time.
+type Who struct {
+	Model  string     `json:"model"`
+	Family string     `json:"family"`
+	Tier   fleet.Tier `json:"tier"`
+}
+
+// Billing is how a call is paid for.
+type Billing string
+
+// The ways of paying.
+const (
+	Metered Billing = "metered"
+	OnPlan  Billing = "plan" // its cost is a share of one week's allowance
+	Free    Billing = "free"
+)
+
+// CallBegan reserves a call's worst case. The call is made only after this.
+type CallBegan struct {
+	Call string `json:"call"`
+	Who
+	Role    llm.Role `json:"role"`
+	Task    string   `json:"task,omitempty"`
+	Billing Billing  `json:"billing"`
+	Worst   Money    `json:"worst"`
+	Holds   []Charge `json:"holds,omitempty"`
+}
+
+// CallEnded settles a call. A reply is recorded with it, as a Said.
+type CallEnded struct {
+	Call     string        `json:"call"`
+	Cost     Money         `json:"cost"`
+	InDoubt  bool          `json:"in_doubt,omitempty"` // no count came, so Cost is the worst case
+	Usage    *llm.Usage    `json:"usage,omitempty"`
+	ServedBy string        `json:"served_by,omitempty"`
+	Failure  string        `json:"failure,omitempty"`
+	Took     time.Duration `json:"took_ns"`
+}
+
+// FellBack says that a role has moved to a later model of its class.
+type FellBack struct {
+	Role  llm.Role `json:"role"`
+	From  string   `json:"from"`
+	To    string   `json:"to"`
+	Cause string   `json:"cause"`
+}
+
+// Kind implements Event.
+func (CallBegan) Kind() Kind { return "call_began" }
+func (CallEnded) Kind() Kind { return "call_ended" }
+func (FellBack) Kind() Kind  { return "fell_back" }
+
+func init() {
+	register[CallBegan]()
+	register[CallEnded]()
+	register[FellBack]()
+}

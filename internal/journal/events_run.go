@@ -1,0 +1,87 @@
+package journal
+
+import "bob/internal/board"
+
+// RunStarted is a run's first event.
+type RunStarted struct {
+	Repo      string      `json:"repo"`
+	Commit    string      `json:"commit"` // checked out at the start; empty in a repository with no commit
+	Board     board.Board `json:"board"`
+	BoardPath string      `json:"board_path"`
+}
+
+// Launched says that a process has taken the run, at its start or to resume it.
+type Launched struct {
+	Fleet   string   `json:"fleet"` // the fleet file's path
+	Caps    Caps     `json:"caps"`  // as the fleet file has them
+	Sandbox string   `json:"sandbox"`
+	Gaps    []string `json:"gaps,omitempty"` // what the sandbox cannot enforce
+}
+
+// Caps bound metered spending. Zero is unset.
+type Caps struct {
+	Run    Money `json:"run,omitempty"`
+	Sprint Money `json:"sprint,omitempty"`
+	Day    Money `json:"day,omitempty"`
+}
+
+// Resumed is a person's word to try again whatever is paused or has failed.
+type Resumed struct {
+	Caps Caps `json:"caps,omitzero"` // new caps for this run
+}
+
+// BoardChanged is a person's amendment of the board.
+type BoardChanged struct {
+	Board board.Board `json:"board"`
+	Path  string      `json:"path"`
+}
+
+// Prepared says that setup and the suite have run on the base commit.
+type Prepared struct {
+	Base    string   `json:"base"`
+	Suite   Tally    `json:"suite"`
+	Failing []string `json:"failing,omitempty"` // tests that nobody will be blamed for
+}
+
+// Tally sums up one run of the suite.
+type Tally struct {
+	Thread string `json:"thread"` // where its SuiteRan is
+	Named  bool   `json:"named"`  // whether there were per-test results to count
+	Passed int    `json:"passed"`
+	Failed int    `json:"failed"`
+}
+
+// Warned is something that a person should know and that stops nothing.
+type Warned struct {
+	Text string `json:"text"`
+}
+
+// StopAsked asks the live process to stop.
+type StopAsked struct{}
+
+// Ended says that the process has let go of the run.
+type Ended struct {
+	Stopped bool   `json:"stopped,omitempty"`
+	Error   string `json:"error,omitempty"`
+}
+
+// Kind implements Event.
+func (RunStarted) Kind() Kind   { return "run_started" }
+func (Launched) Kind() Kind     { return "launched" }
+func (Resumed) Kind() Kind      { return "resumed" }
+func (BoardChanged) Kind() Kind { return "board_changed" }
+func (Prepared) Kind() Kind     { return "prepared" }
+func (Warned) Kind() Kind       { return "warned" }
+func (StopAsked) Kind() Kind    { return "stop_asked" }
+func (Ended) Kind() Kind        { return "ended" }
+
+func init() {
+	register[RunStarted]()
+	register[Launched]()
+	register[Resumed]()
+	register[BoardChanged]()
+	register[Prepared]()
+	register[Warned]()
+	register[StopAsked]()
+	register[Ended]()
+}

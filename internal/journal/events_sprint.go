@@ -1,0 +1,196 @@
+package journal
+
+// RoundBegan says that the lane is ready for the worker.
+type RoundBegan struct {
+	Round int    `json:"round"`
+	Base  string `json:"base"` // the integration commit under the lane
+}
+
+// Submitted is the worker's word that it is done, with the commit to judge.
+type Submitted struct {
+	Commit  string  `json:"commit"`
+	Tree    string  `json:"tree"`
+	Account Account `json:"account"`
+}
+
+// Account is what the worker says it did.
+type Account struct {
+	Summary  string     `json:"summary"`
+	Files    []string   `json:"files"`
+	Findings []Response `json:"findings,omitempty"`
+}
+
+// Response is the worker's answer to a finding.
+type Response struct {
+	ID     string `json:"id"`
+	Action Action `json:"action"`
+	Reason string `json:"reason"`
+}
+
+// Action is what was done about a finding.
+type Action string
+
+// The actions.
+const (
+	Fixed    Action = "fixed"
+	Declined Action = "declined"
+)
+
+// Gated is the verdict of the gates on a commit.
+type Gated struct {
+	Commit   string     `json:"commit"`
+	Checks   []Check    `json:"checks"`
+	Criteria []Evidence `json:"criteria,omitempty"`
+}
+
+// Gate names a mechanical check.
+type Gate string
+
+// The gates.
+const (
+	GatePaths     Gate = "paths"
+	GateAccount   Gate = "account"
+	GateChange    Gate = "change"
+	GateConflict  Gate = "conflict"
+	GateSetup     Gate = "setup"
+	GateSuite     Gate = "suite"
+	GateCriterion Gate = "criterion"
+	GateFix       Gate = "fix"
+	GateE2E       Gate = "e2e"
+)
+
+// Check is the result of one gate.
+type Check struct {
+	Gate   Gate   `json:"gate"`
+	Passed bool   `json:"passed"`
+	Detail string `json:"detail,omitempty"` // its first line stands alone; of a failure, it says what to do
+}
+
+// Failures returns the checks that did not pass.
+func Failures(checks []Check) []Check {
+	var failed []Check
+	for _, c := range checks {
+		if !c.Passed {
+			failed = append(failed, c)
+		}
+	}
+	return failed
+}
+
+// Truth is the state of a criterion.
+type Truth string
+
+// The states of a criterion.
+const (
+	False        Truth = "false"
+	Verified     Truth = "verified"
+	Unverifiable Truth = "unverifiable"
+)
+
+// Evidence is what the harness found out about one criterion.
+type Evidence struct {
+	Index  int    `json:"index"` // in the sprint's done list
+	State  Truth  `json:"state"`
+	Reason string `json:"reason"`
+}
+
+// Audited is a full audit of a commit.
+type Audited struct {
+	Commit   string     `json:"commit"`
+	Critics  []Who      `json:"critics"`
+	Findings []Finding  `json:"findings,omitempty"`
+	Criteria []Evidence `json:"criteria,omitempty"`
+}
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Blocker Severity = "blocker"
+	Major   Severity = "major"
+	Minor   Severity = "minor"
+)
+
+// Serious reports whether a finding keeps a sprint from converging.
+func (s Severity) Serious() bool { return s != Minor }
+
+// Finding is a fault that a critic reports. One raised again keeps its ID.
+type Finding struct {
+	ID       string   `json:"id"`
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Severity Severity `json:"severity"`
+	Problem  string   `json:"problem"`
+	Repro    string   `json:"repro,omitempty"`
+}
+
+// Returned sends converged work back, because it failed at integration. The
+// lane goes on from Tree, which is its merge with Base.
+type Returned struct {
+	Base      string   `json:"base"`
+	Tree      string   `json:"tree"`
+	Conflicts []string `json:"conflicts,omitempty"`
+	Checks    []Check  `json:"checks"`
+}
+
+// Merged makes a commit that passed at integration the new tip.
+type Merged struct {
+	Commit  string   `json:"commit"`
+	Checks  []Check  `json:"checks"`
+	Suite   Tally    `json:"suite"`
+	Retired []string `json:"retired,omitempty"` // tests that changes_tests let it remove
+}
+
+// Landed says that the user's repository has the merge. The sprint is green.
+type Landed struct{}
+
+// Why is the cause of a halt.
+type Why string
+
+// The causes of a halt.
+const (
+	Asked       Why = "question"
+	Stalemate   Why = "stalemate"
+	RoundsSpent Why = "rounds"
+	BudgetSpent Why = "budget"
+	NoModel     Why = "no_model"
+	Failure     Why = "failure" // of this machine, not of the work
+)
+
+// NeedsAnswer reports whether only an answer, and not a resume, ends the halt.
+func (w Why) NeedsAnswer() bool { return w != BudgetSpent && w != NoModel && w != Failure }
+
+// Halted leaves a sprint to a person.
+type Halted struct {
+	Why  Why    `json:"why"`
+	Text string `json:"text"`
+}
+
+// Answered is a person's answer to a halted sprint.
+type Answered struct {
+	Text string `json:"text"`
+}
+
+// Kind implements Event.
+func (RoundBegan) Kind() Kind { return "round_began" }
+func (Submitted) Kind() Kind  { return "submitted" }
+func (Gated) Kind() Kind      { return "gated" }
+func (Audited) Kind() Kind    { return "audited" }
+func (Returned) Kind() Kind   { return "returned" }
+func (Merged) Kind() Kind     { return "merged" }
+func (Landed) Kind() Kind     { return "landed" }
+func (Halted) Kind() Kind     { return "halted" }
+func (Answered) Kind() Kind   { return "answered" }
+
+func init() {
+	register[RoundBegan]()
+	register[Submitted]()
+	register[Gated]()
+	register[Audited]()
+	register[Returned]()
+	register[Merged]()
+	register[Landed]()
+	register[Halted]()
+	register[Answered]()
+}

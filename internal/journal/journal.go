@@ -1,0 +1,107 @@
+// Package journal is bob's one source of truth: an append-only list of typed
+// events. Whatever bob shows or resumes is read from here, and an action whose
+// event cannot be written does not happen.
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Journal is the record of all runs under one BOB_HOME. Several processes may
+// have it open.
+type Journal struct {
+	db      *sql.DB
+	writing sync.Mutex // SQLite's own lock would make our goroutines sleep and poll
+	secrets *strings.Replacer
+}
+
+// Open opens the journal in the file at path, and creates or migrates it.
+func Open(ctx context.Context, path string) (*Journal, error) {
+	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)" +
+		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"}
+	db, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxIdleConns(8)
+	if err := migrate(ctx, db, path); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the journal %s: %w", path, err), db.Close())
+	}
+	return &Journal{db: db, secrets: strings.NewReplacer()}, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB, path string) error {
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	if err != nil {
+		return err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err == nil && stored > known {
+		return errNewer
+	}
+	return err
+}
+
+var errNewer = errors.New("it was written by a newer bob; upgrade to read it")
+
+// Close closes the journal.
+func (j *Journal) Close() error { return j.db.Close() }
+
+// shortestSecret keeps placeholder keys, such as "ollama", from mangling text.
+const shortestSecret = 12
+
+// Conceal keeps the keys out of all later events. Prompts are built from
+// events, so it keeps them out of prompts too. Call it before any write.
+func (j *Journal) Conceal(keys ...string) {
+	var pairs []string
+	for _, key := range keys {
+		if len(key) >= shortestSecret {
+			pairs = append(pairs, key, "[key]")
+		}
+	}
+	j.secrets = strings.NewReplacer(pairs...)
+}
+
+// Log is the journal as one run, or one of its sprints, writes and reads it.
+type Log struct {
+	journal *Journal
+	Run     string
+	Sprint  string
+}
+
+// Log returns the log of a run.
+func (j *Journal) Log(run string) Log { return Log{journal: j, Run: run} }
+
+// For returns the log of one sprint of the same run.
+func (l Log) For(sprint string) Log {
+	l.Sprint = sprint
+	return l
+}

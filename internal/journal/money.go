@@ -1,0 +1,31 @@
+package journal
+
+import (
+	"fmt"
+	"math"
+)
+
+// Money is in billionths of a US dollar, so that sums are exact.
+type Money int64
+
+// mostUSD is past any real amount, and far enough from the integer's limit
+// that sums cannot wrap around.
+const mostUSD = 1e6
+
+// USD converts dollars to Money.
+func USD(dollars float64) Money { return Money(math.Round(min(dollars, mostUSD) * 1e9)) }
+
+// USD is the amount in dollars.
+func (m Money) USD() float64 { return float64(m) / 1e9 }
+
+// String shows cents, and more digits where cents would hide a cost.
+func (m Money) String() string {
+	switch usd := m.USD(); {
+	case m == 0 || usd >= 0.1:
+		return fmt.Sprintf("$%.2f", usd)
+	case usd < 0.0001:
+		return "<$0.0001"
+	default:
+		return fmt.Sprintf("$%.4f", usd)
+	}
+}

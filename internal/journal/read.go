@@ -1,0 +1,88 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Entry is an event with its place in the journal.
+type Entry struct {
+	Seq    int64     `json:"seq"`
+	At     time.Time `json:"at"`
+	Sprint string    `json:"sprint,omitempty"`
+	Kind   Kind      `json:"kind"`
+	Event  Event     `json:"data"`
+}
+
+// Events returns the run's events after a sequence number, without the bulky
+// ones that belong to a thread.
+func (l Log) Events(ctx context.Context, after int64) ([]Entry, error) {
+	return l.Thread(ctx, "", after)
+}
+
+// Thread returns the events of one thread after a sequence number.
+func (l Log) Thread(ctx context.Context, thread string, after int64) ([]Entry, error) {
+	return l.read(ctx, `SELECT seq, at, sprint, kind, data FROM events WHERE run = $1 AND thread = $2 AND seq > $3 ORDER BY seq`,
+		l.Run, thread, after)
+}
+
+// Everything returns all of the run's events after a sequence number.
+func (l Log) Everything(ctx context.Context, after int64) ([]Entry, error) {
+	return l.read(ctx, `SELECT seq, at, sprint, kind, data FROM events WHERE run || '' = $1 AND seq > $2 ORDER BY seq`, l.Run, after)
+}
+
+func (l Log) read(ctx context.Context, query string, args ...any) ([]Entry, error) {
+	rows, err := l.journal.db.QueryContext(context.WithoutCancel(ctx), query, args...)
+	if err != nil {
+		return nil, fmt.Errorf("read the journal: %w", err)
+	}
+	defer rows.Close()
+	var entries []Entry
+	for rows.Next() {
+		var (
+			e    Entry
+			at   int64
+			data []byte
+		)
+		if err := rows.Scan(&e.Seq, &at, &e.Sprint, &e.Kind, &data); err != nil {
+			return nil, err
+		}
+		e.At = time.UnixMilli(at)
+		if e.Event, err = decode(e.Kind, data); err != nil {
+			return nil, fmt.Errorf("read event %d of the journal: %w", e.Seq, err)
+		}
+		entries = append(entries, e)
+	}
+	return entries, rows.Err()
+}
+
+// Balance returns what an account has been charged, open reservations included.
+func (l Log) Balance(ctx context.Context, account string) (int64, error) {
+	var balance int64
+	err := l.journal.db.QueryRowContext(context.WithoutCancel(ctx), `SELECT balance FROM accounts WHERE name = $1`, account).Scan(&balance)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	return balance, err
+}
+
+// Runs lists the runs of a repository, or of all with "", the latest first.
+func (j *Journal) Runs(ctx context.Context, repo string) ([]string, error) {
+	rows, err := j.db.QueryContext(ctx, `SELECT id FROM runs WHERE $1 IN (repo, '') ORDER BY started DESC`, repo)
+	if err != nil {
+		return nil, fmt.Errorf("read the journal: %w", err)
+	}
+	defer rows.Close()
+	var ids []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, rows.Err()
+}

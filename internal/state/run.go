@@ -1,0 +1,194 @@
+// Package state folds a run's events into where it stands, and makes the
+// decisions that follow from that alone: what is ready, what comes next, what
+// has converged. Because they are pure, a resumed run decides as the first did.
+package state
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"time"
+
+	"bob/internal/board"
+	"bob/internal/fleet"
+	"bob/internal/journal"
+	"bob/internal/llm"
+)
+
+// Run is where a run stands.
+type Run struct {
+	ID string
+	journal.RunStarted
+	Started time.Time
+
+	Launch    journal.Launched
+	Raised    journal.Caps // by a person, over the fleet file's
+	Resumes   int
+	StopAsked bool
+	Ended     *journal.Ended // nil while a process has the run, or after it was killed
+
+	Prepared *journal.Prepared
+	Tip      string   // of the integration branch
+	Merges   []string // the sprints in it, in order
+
+	Spent          journal.Money   // metered and settled
+	Open           map[string]Call // calls that have not ended
+	FrontierAudits []string        // the tasks of audits that a frontier model took part in
+
+	sprints map[string]*Sprint
+	order   []string
+}
+
+// Call is a call in flight, or lost in a crash.
+type Call struct {
+	Sprint string
+	journal.CallBegan
+}
+
+// Fold returns the state after the entries.
+func Fold(id string, entries []journal.Entry) *Run {
+	r := &Run{ID: id, Open: map[string]Call{}}
+	for _, e := range entries {
+		r.Apply(e)
+	}
+	return r
+}
+
+// Apply folds one more entry in.
+func (r *Run) Apply(entry journal.Entry) {
+	switch e := entry.Event.(type) {
+	case journal.RunStarted:
+		r.RunStarted, r.Started = e, entry.At
+		r.adopt(e.Board)
+	case journal.BoardChanged:
+		r.BoardPath = e.Path
+		r.adopt(e.Board)
+	case journal.Launched:
+		r.Launch, r.StopAsked, r.Ended = e, false, nil
+	case journal.Resumed:
+		r.resume(e)
+	case journal.StopAsked:
+		r.StopAsked = true
+	case journal.Ended:
+		r.Ended = &e
+	case journal.Prepared:
+		r.Prepared, r.Tip = &e, e.Base
+	case journal.Merged:
+		r.Tip, r.Merges = e.Commit, append(r.Merges, entry.Sprint)
+	case journal.CallBegan:
+		r.begin(Call{entry.Sprint, e})
+	case journal.CallEnded:
+		r.end(e)
+	}
+	if s := r.sprints[entry.Sprint]; s != nil {
+		s.apply(entry)
+	}
+}
+
+// adopt takes a board. A sprint whose contract changes loses its verdicts.
+func (r *Run) adopt(b board.Board) {
+	commands := func(b board.Board) [4]string { return [4]string{b.Setup, b.Test, b.TestReport, b.E2E} }
+	sprints := make(map[string]*Sprint, len(b.Sprints))
+	r.order = nil
+	for _, spec := range b.Order() {
+		s := cmp.Or(r.sprints[spec.ID], &Sprint{})
+		if s.Round > 0 && s.Merged == nil && (!reflect.DeepEqual(s.Sprint, spec) || commands(r.Board) != commands(b)) {
+			s.Amended++
+			s.void()
+			s.restart()
+		}
+		s.Sprint = spec
+		sprints[spec.ID], r.order = s, append(r.order, spec.ID)
+	}
+	r.Board, r.sprints = b, sprints
+}
+
+func (r *Run) resume(e journal.Resumed) {
+	r.Resumes++
+	r.Raised = over(r.Raised, e.Caps)
+	for _, s := range r.sprints {
+		if s.Halt != nil && !s.Halt.Why.NeedsAnswer() {
+			s.wake()
+		}
+	}
+}
+
+// Caps are the caps in force.
+func (r *Run) Caps() journal.Caps { return over(r.Launch.Caps, r.Raised) }
+
+func over(under, top journal.Caps) journal.Caps {
+	return journal.Caps{Run: cmp.Or(top.Run, under.Run), Sprint: cmp.Or(top.Sprint, under.Sprint), Day: cmp.Or(top.Day, under.Day)}
+}
+
+func (r *Run) begin(c Call) {
+	r.Open[c.Call] = c
+	if s := r.sprints[c.Sprint]; s != nil {
+		s.Model = c.Model
+	}
+}
+
+func (r *Run) end(e journal.CallEnded) {
+	c := r.Open[e.Call]
+	delete(r.Open, e.Call)
+	s := cmp.Or(r.sprints[c.Sprint], &Sprint{})
+	if c.Billing == journal.Metered {
+		r.Spent += e.Cost
+		s.Spent += e.Cost
+	}
+	if e.Failure != "" {
+		return
+	}
+	// Any reply may have steered the work, so each one counts as authorship.
+	if c.Role == llm.Worker && !slices.Contains(s.Authors, c.Who) {
+		s.Authors = append(slices.Clip(s.Authors), c.Who)
+	}
+	if c.Role == llm.Critic && c.Tier == fleet.Frontier && !slices.Contains(r.FrontierAudits, c.Task) {
+		r.FrontierAudits = append(r.FrontierAudits, c.Task)
+	}
+}
+
+// Sprint returns a copy of one sprint's state.
+func (r *Run) Sprint(id string) (Sprint, bool) {
+	s, ok := r.sprints[id]
+	if !ok {
+		return Sprint{}, false
+	}
+	return *s, true
+}
+
+// Sprints returns copies of all sprints, in the order of their priority.
+func (r *Run) Sprints() []Sprint {
+	sprints := make([]Sprint, len(r.order))
+	for i, id := range r.order {
+		sprints[i] = *r.sprints[id]
+	}
+	return sprints
+}
+
+// Ready lists the sprints that can take a step: those under way first, then
+// the rest by the longest path that waits on them.
+func (r *Run) Ready() []Sprint {
+	var underWay, fresh []Sprint
+	for _, id := range r.order {
+		s := r.sprints[id]
+		switch {
+		case !s.Active() || slices.ContainsFunc(s.Needs, func(need string) bool { return !r.sprints[need].Landed }):
+		case s.Round > 0:
+			underWay = append(underWay, *s)
+		default:
+			fresh = append(fresh, *s)
+		}
+	}
+	return append(underWay, fresh...)
+}
+
+// Green reports whether every sprint has landed.
+func (r *Run) Green() bool {
+	return len(r.order) > 0 && !slices.ContainsFunc(r.order, func(id string) bool { return !r.sprints[id].Landed })
+}
+
+// Branch names one of the run's branches in the user's repository.
+func Branch(run, name string) string { return "bob/" + run + "/" + name }
+
+// Integration is the name of the branch that a run builds.
+const Integration = "integration"

@@ -1,0 +1,226 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+
+	"bob/internal/board"
+	"bob/internal/journal"
+)
+
+// Sprint is where one sprint stands. Folding never changes a slice in place,
+// so a copy stays true to its moment.
+type Sprint struct {
+	board.Sprint
+
+	Halt    *journal.Halted
+	Episode int        // how often it has gone on after a halt
+	Answers []Exchange // with a person
+	Heard   int64      // the sequence number of the last answer
+	Amended int        // how often a person has changed its contract
+
+	Round   int
+	Granted int // the round from which the cap on rounds counts
+	Idle    int // rounds in a row that changed nothing
+	Working bool
+
+	Base      string   // the integration commit under the lane
+	Tree      string   // what the lane held when the last round ended; empty before that
+	Accounted string   // the last tree for which the worker's account was true; empty for Base
+	Conflicts []string // files in which a merge has left markers
+
+	// The current commit and the verdicts on it, each nil until it is made.
+	Submitted *journal.Submitted
+	Gated     *journal.Gated
+	Audited   *journal.Audited
+	Merged    *journal.Merged
+	Landed    bool
+
+	Summary  string          // the worker's first, since later ones tell only of mends
+	Problems []journal.Check // why the work last went back
+	Findings []Finding
+	Authors  []journal.Who
+	Model    string        // the one last called
+	Spent    journal.Money // metered
+}
+
+// Exchange is a question and a person's answer to it.
+type Exchange struct{ Question, Answer string }
+
+// Stage is the step that a sprint takes next.
+type Stage string
+
+// The stages, in order.
+const (
+	Brief   Stage = "brief"
+	Work    Stage = "work"
+	Gates   Stage = "gates"
+	Audit   Stage = "audit"
+	Merge   Stage = "merge"
+	Publish Stage = "publish"
+	Done    Stage = "done"
+)
+
+// Stage decides the next step. No other path leads to a merge.
+func (s Sprint) Stage() Stage {
+	switch {
+	case s.Landed:
+		return Done
+	case s.Merged != nil:
+		return Publish
+	case s.Working:
+		return Work
+	case s.Submitted == nil:
+		return Brief
+	case s.Gated == nil:
+		return Gates
+	case s.Audited == nil && s.passedGates():
+		return Audit
+	case s.Converged():
+		return Merge
+	default:
+		return Brief
+	}
+}
+
+func (s Sprint) passedGates() bool {
+	return s.Gated != nil && len(s.Gated.Checks) > 0 && len(journal.Failures(s.Gated.Checks)) == 0
+}
+
+// Converged reports whether the current commit has earned integration.
+func (s Sprint) Converged() bool {
+	if !s.passedGates() || s.Audited == nil || len(s.Audited.Critics) == 0 {
+		return false
+	}
+	authors := s.Families()
+	if slices.ContainsFunc(s.Audited.Critics, func(c journal.Who) bool { return slices.Contains(authors, c.Family) }) {
+		return false
+	}
+	if slices.ContainsFunc(s.Findings, Finding.Blocks) {
+		return false
+	}
+	states := map[journal.Truth]int{}
+	for _, e := range s.Criteria() {
+		states[e.State]++
+	}
+	return states[journal.Verified] > 0 && states[journal.False] == 0
+}
+
+// Criteria gives the state of each criterion at the current commit.
+func (s Sprint) Criteria() []journal.Evidence {
+	criteria := make([]journal.Evidence, len(s.Done))
+	for i := range criteria {
+		criteria[i] = journal.Evidence{Index: i, State: journal.False, Reason: "not checked yet"}
+	}
+	var found []journal.Evidence
+	if s.Gated != nil {
+		found = s.Gated.Criteria
+	}
+	if s.Audited != nil {
+		found = slices.Concat(found, s.Audited.Criteria)
+	}
+	for _, e := range found {
+		criteria[e.Index] = e
+	}
+	return criteria
+}
+
+// Refuted lists the claims that the last audit did not support, each with why.
+func (s Sprint) Refuted() []string {
+	if s.Audited == nil {
+		return nil
+	}
+	var refuted []string
+	for _, e := range s.Audited.Criteria {
+		if e.State == journal.False {
+			refuted = append(refuted, s.Done[e.Index].Text+"\n"+e.Reason)
+		}
+	}
+	return refuted
+}
+
+// Families lists the families that wrote any of the work.
+func (s Sprint) Families() []string {
+	var families []string
+	for _, a := range s.Authors {
+		families = append(families, a.Family)
+	}
+	slices.Sort(families)
+	return slices.Compact(families)
+}
+
+// Active reports whether the sprint has a step to take, its needs aside.
+func (s Sprint) Active() bool { return !s.Landed && s.Halt == nil }
+
+func (s *Sprint) apply(entry journal.Entry) {
+	switch e := entry.Event.(type) {
+	case journal.RoundBegan:
+		s.Round, s.Base, s.Working = e.Round, e.Base, true
+	case journal.Submitted:
+		s.submit(e)
+	case journal.Gated:
+		if s.judges(e.Commit) {
+			s.Gated, s.Problems = &e, journal.Failures(e.Checks)
+			if !slices.ContainsFunc(s.Problems, func(c journal.Check) bool { return c.Gate == journal.GateAccount }) {
+				s.Accounted = s.Tree
+			}
+		}
+	case journal.Audited:
+		if s.judges(e.Commit) {
+			s.Audited, s.Findings = &e, audited(s.Findings, e)
+		}
+	case journal.Returned:
+		s.void()
+		s.Base, s.Tree, s.Accounted = e.Base, e.Tree, e.Tree
+		s.Conflicts, s.Problems = e.Conflicts, journal.Failures(e.Checks)
+	case journal.Merged:
+		s.Merged = &e
+	case journal.Landed:
+		s.Landed = true
+	case journal.Halted:
+		s.Halt = &e
+	case journal.Answered:
+		exchange := Exchange{Answer: e.Text}
+		if s.Halt != nil {
+			exchange.Question = s.Halt.Text
+		}
+		s.Answers, s.Heard = append(slices.Clip(s.Answers), exchange), entry.Seq
+		s.restart()
+	}
+}
+
+func (s *Sprint) submit(e journal.Submitted) {
+	s.Idle++
+	if e.Tree != s.Tree {
+		s.Idle = 0
+	}
+	s.void()
+	s.Submitted, s.Tree, s.Working = &e, e.Tree, false
+	s.Summary = cmp.Or(s.Summary, e.Account.Summary)
+	s.Findings = responded(s.Findings, e.Account.Findings)
+}
+
+// judges reports whether a verdict is on the current commit. It counts for no other.
+func (s *Sprint) judges(commit string) bool {
+	return s.Submitted != nil && s.Submitted.Commit == commit
+}
+
+func (s *Sprint) void() { s.Submitted, s.Gated, s.Audited = nil, nil, nil }
+
+// wake ends a halt.
+func (s *Sprint) wake() {
+	if s.Halt != nil {
+		s.Halt = nil
+		s.Episode++
+	}
+}
+
+// restart ends a halt with new guidance, which earns a new allowance of rounds.
+func (s *Sprint) restart() {
+	s.wake()
+	s.Granted, s.Idle = s.Round, 0
+	s.Findings = slices.Clone(s.Findings)
+	for i := range s.Findings {
+		s.Findings[i].Disputes = 0
+	}
+}
