@@ -1,0 +1,70 @@
+package budget
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"bob/internal/fleet"
+	"bob/internal/journal"
+	"bob/internal/llm"
+)
+
+// hold is a reservation on one account.
+type hold struct {
+	journal.Charge
+	title  string
+	flag   string // of `bob resume`, which raises the cap
+	tokens bool   // the account counts tokens, not money
+}
+
+// holdsFor lists the accounts that a call is charged to. One without a cap is
+// charged too, so that a cap set later counts what went before.
+func holdsFor(m *fleet.Model, c llm.Caller, caps journal.Caps, worst amount, now time.Time) []hold {
+	holds := []hold{{
+		Charge: journal.Charge{Account: "tokens/" + c.Run + "/" + m.Name, Amount: worst.tokens, Cap: m.TokensPerRun},
+		title:  "the token cap of " + m.Name, tokens: true,
+	}}
+	money := func(account string, limit journal.Money, title, flag string) {
+		holds = append(holds, hold{Charge: journal.Charge{Account: account, Amount: int64(worst.cost), Cap: int64(limit)}, title: title, flag: flag})
+	}
+	if billing(m) == journal.Metered {
+		money("run/"+c.Run, caps.Run, "the run's budget", "--run-usd")
+		money("day/"+now.Format(time.DateOnly), caps.Day, "today's budget", "--day-usd")
+		if c.Sprint != "" {
+			money("sprint/"+c.Run+"/"+c.Sprint, caps.Sprint, "the sprint's budget", "--sprint-usd")
+		}
+	}
+	return holds
+}
+
+func (h hold) of(a amount) int64 {
+	if h.tokens {
+		return a.tokens
+	}
+	return int64(a.cost)
+}
+
+func (h hold) format(n int64) string {
+	if h.tokens {
+		return fmt.Sprint(n, " tokens")
+	}
+	return journal.Money(n).String()
+}
+
+// Spent says that a cap on money leaves no room for the next call.
+type Spent struct{ text string }
+
+func (s *Spent) Error() string { return s.text }
+
+// refusal explains a cap that is in the way. A cap on money pauses the work.
+// A cap on tokens is one model's, so the role may fall back.
+func refusal(holds []hold, account string, spent int64) error {
+	h := holds[slices.IndexFunc(holds, func(h hold) bool { return h.Account == account })]
+	text := fmt.Sprintf("%s is spent: %s of %s is used, and the next call could take %s",
+		h.title, h.format(spent), h.format(h.Cap), h.format(h.Amount))
+	if h.tokens {
+		return &llm.Failure{Class: llm.Lasting, Message: text, Hint: "raise tokens_per_run in the fleet file", Unbilled: true}
+	}
+	return &Spent{fmt.Sprintf("%s. The work is kept; `bob resume %s AMOUNT` raises the cap", text, h.flag)}
+}

@@ -1,0 +1,37 @@
+package route
+
+import (
+	"fmt"
+	"strings"
+
+	"bob/internal/llm"
+)
+
+// NoModel says that nobody is left to answer for a role.
+type NoModel struct {
+	role        llm.Role
+	notFamilies []string
+	over        []passed
+}
+
+func (e *NoModel) Error() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "no %s is left", e.role)
+	if len(e.notFamilies) > 0 {
+		fmt.Fprintf(&b, " outside the family of the authors (%s)", strings.Join(e.notFamilies, ", "))
+	}
+	b.WriteString(".")
+	for _, p := range e.over {
+		fmt.Fprintf(&b, "\n- %s: %s", p.model.Name, p.cause)
+	}
+	return b.String()
+}
+
+// TooLong says that the request does not fit the model whose turn it is.
+type TooLong struct {
+	Model string
+	Room  int // bytes that it may take
+	Cause string
+}
+
+func (e *TooLong) Error() string { return e.Model + ": " + e.Cause }
