@@ -1,0 +1,111 @@
+// Package checkout joins a folder of files to a box in the sandbox: a throwaway
+// copy for a gate or a critic, or the lane in which a worker writes.
+package checkout
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"bob/internal/proc"
+	"bob/internal/repo"
+	"bob/internal/sandbox"
+)
+
+// Yard is where one run keeps its checkouts.
+type Yard struct {
+	Dir     string
+	Clone   *repo.Clone
+	Sandbox *sandbox.Sandbox
+	Timeout time.Duration // of any one command
+}
+
+func (y *Yard) copies() string { return filepath.Join(y.Dir, "copies") }
+func (y *Yard) lanes() string  { return filepath.Join(y.Dir, "lanes") }
+func (y *Yard) seed() string   { return filepath.Join(y.Dir, "seed") }
+
+// Sweep removes the copies that an earlier process left.
+func (y *Yard) Sweep() error { return sandbox.Remove(y.copies()) }
+
+// Copy is a checkout with a sandbox of its own.
+type Copy struct {
+	*repo.Worktree
+	yard *Yard
+	home string // holds the folder, its index and the box's private files
+	box  sandbox.Box
+}
+
+func (y *Yard) at(home string) *Copy {
+	dir := filepath.Join(home, "files")
+	return &Copy{
+		Worktree: y.Clone.Worktree(dir, filepath.Join(home, "index")),
+		yard:     y,
+		home:     home,
+		box:      sandbox.Box{Dir: dir, Private: filepath.Join(home, "private"), Seed: y.seed(), Read: []string{y.Clone.Objects()}},
+	}
+}
+
+// Fresh returns a clean checkout of a commit, which nothing else has touched.
+func (y *Yard) Fresh(ctx context.Context, commit string) (*Copy, error) {
+	c := y.at(filepath.Join(y.copies(), rand.Text()[:8]))
+	if err := c.populate(ctx, commit, commit); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+func (c *Copy) populate(ctx context.Context, rev, head string) error {
+	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
+		return err
+	}
+	if err := c.Populate(ctx, rev); err != nil {
+		return err
+	}
+	return c.Decoy(ctx, head)
+}
+
+// Close removes the checkout.
+func (c *Copy) Close() error { return sandbox.Remove(c.home) }
+
+// Seed keeps what was downloaded and built here, under the caches of every later
+// checkout. It is for the base commit alone, which holds no model's code.
+func (c *Copy) Seed() error {
+	if err := errors.Join(sandbox.Remove(c.yard.seed()), os.MkdirAll(c.box.Private, 0o700)); err != nil {
+		return err
+	}
+	return os.Rename(c.box.Private, c.yard.seed())
+}
+
+// Inside is the path of the folder as commands see it.
+func (c *Copy) Inside() string { return c.yard.Sandbox.Inside(c.box) }
+
+// Run runs a command in the sandbox, for no longer than the run allows.
+func (c *Copy) Run(ctx context.Context, cmd sandbox.Command) (proc.Result, error) {
+	if cmd.Timeout <= 0 || cmd.Timeout > c.yard.Timeout {
+		cmd.Timeout = c.yard.Timeout
+	}
+	return c.yard.Sandbox.Run(ctx, c.box, cmd)
+}
+
+// Script returns the command for one of the board's scripts. One of several
+// lines stops at the first that fails, or only its last line would be a check.
+func Script(script string) sandbox.Command {
+	if strings.Contains(strings.TrimSpace(script), "\n") {
+		script = "set -e\n" + script
+	}
+	return sandbox.Command{Script: script}
+}
+
+// Setup runs the board's setup, the one command that has the network.
+func (c *Copy) Setup(ctx context.Context, script string) (proc.Result, error) {
+	if script == "" {
+		return proc.Result{}, nil
+	}
+	cmd := Script(script)
+	cmd.Network = true
+	return c.Run(ctx, cmd)
+}

@@ -1,0 +1,123 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bob/internal/proc"
+)
+
+// User is the user's own repository.
+type User struct {
+	Root   string // of the working tree
+	GitDir string // shared by all of its worktrees
+	Head   string // the commit checked out; empty before the first
+	format string // of its object names
+}
+
+// ErrNoRepository says that a folder is in no working tree that git will use.
+var ErrNoRepository = errors.New("not in a git repository that bob can use")
+
+// Find returns the repository around a folder.
+func Find(ctx context.Context, dir string) (User, error) {
+	// The user's settings are read here alone: they say whose repositories to trust.
+	g := git{dir: dir, env: append(proc.Environ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SUDO_UID"), "LC_ALL=C")}
+	out, err := g.line(ctx, "rev-parse", "--path-format=absolute", "--show-object-format", "--show-toplevel", "--git-common-dir")
+	if _, refused := errors.AsType[*exitError](err); refused {
+		return User{}, fmt.Errorf("%w (%w); go to one, or run `git init`", ErrNoRepository, err)
+	} else if err != nil {
+		return User{}, err
+	}
+	parts := strings.Split(out, "\n")
+	if len(parts) != 3 {
+		return User{}, fmt.Errorf("%w: its path holds a line break, or git is older than 2.38", ErrNoRepository)
+	}
+	u := User{format: parts[0], Root: parts[1], GitDir: parts[2]}
+	u.Head, err = g.resolve(ctx, "HEAD^{commit}")
+	return u, err
+}
+
+// CheckGit returns git's version, and an error if bob cannot work with it.
+func CheckGit(ctx context.Context) (string, error) {
+	out, err := git{env: proc.Environ("PATH")}.line(ctx, "version")
+	if err != nil {
+		return "", fmt.Errorf("%w; install git 2.38 or later", err)
+	}
+	var major, minor int
+	if _, err := fmt.Sscanf(out, "git version %d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
+		return "", fmt.Errorf("%s is too old to merge without a checkout; install git 2.38 or later", out)
+	}
+	return out, nil
+}
+
+// Publish makes a branch under bob/ in the user's repository point at a commit.
+// It leaves alone a branch that they have checked out or committed to.
+func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
+	if !strings.HasPrefix(branch, "bob/") {
+		return fmt.Errorf("%s is not one of bob's branches", branch)
+	}
+	c.publishing.Lock()
+	defer c.publishing.Unlock()
+	theirs, ref := isolated(c.user.GitDir), "refs/heads/"+branch
+
+	out, err := theirs.line(ctx, "for-each-ref", "--format=%(objectname)%00%(worktreepath)%00%(symref)", ref)
+	if err != nil {
+		return err
+	}
+	old, rest, _ := strings.Cut(out, "\x00")
+	worktree, symref, _ := strings.Cut(rest, "\x00")
+	if old == commit {
+		return nil
+	}
+	if worktree != "" {
+		return fmt.Errorf("%s is checked out in %s, and bob moves no branch under you; run `git switch --detach` there", branch, worktree)
+	}
+	if old != "" {
+		ours, err := c.git.resolve(ctx, old+"^{commit}")
+		if err != nil {
+			return err
+		}
+		if ours == "" || symref != "" {
+			return fmt.Errorf("%s has commits that bob did not make; keep them with `git branch -m %s mine`", branch, branch)
+		}
+	}
+
+	// Plumbing, because fetch and push would follow the repository's own settings.
+	revs := commit + "\n"
+	if c.fetched != "" {
+		revs += "^" + c.fetched + "\n"
+	}
+	if old != "" {
+		revs += "^" + old + "\n"
+	}
+	pack, err := c.git.feed(ctx, revs, "pack-objects", "--quiet", "--revs", "--stdout")
+	if err != nil {
+		return err
+	}
+	if _, err := theirs.feed(ctx, pack, "unpack-objects", "-q"); err != nil {
+		return err
+	}
+	if err := theirs.do(ctx, "update-ref", "--no-deref", "-m", "bob", ref, commit, old); err != nil {
+		return fmt.Errorf("%w; bob needs the branch names under bob/ to be free", err)
+	}
+	return nil
+}
+
+// Unlock removes the locks that a killed git left on branches under a prefix.
+func (u User) Unlock(prefix string) error {
+	return removeLocks(filepath.Join(u.GitDir, "refs", "heads", prefix))
+}
+
+func removeLocks(dir string) error {
+	return filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() && strings.HasSuffix(path, ".lock") {
+			return os.Remove(path)
+		}
+		return nil // a folder that is not there holds no lock
+	})
+}
