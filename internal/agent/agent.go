@@ -1,0 +1,226 @@
+// Package agent is the tool loop. A conversation lives in the journal: each
+// turn is decided from what is recorded, so a resume is just the next turn.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bob/internal/journal"
+	"bob/internal/llm"
+	"bob/internal/plain"
+	"bob/internal/route"
+)
+
+// Agent holds one conversation.
+type Agent struct {
+	Models      llm.Model
+	Log         journal.Log
+	Caller      llm.Caller
+	NotFamilies []string
+	Tools       []Tool
+	Turns       int   // the most that one model gets after a note
+	Guard       Guard // optional
+
+	// Divisible makes a conversation that cannot be trimmed to fit end with
+	// route.TooLong, for the caller to split. Otherwise the next model takes it.
+	Divisible bool
+}
+
+// Guard brackets each tool call, so that one cut short can be undone.
+type Guard interface {
+	Before(ctx context.Context, call string) error
+	After(ctx context.Context)
+}
+
+// Note is a message from the harness. It is said once, however often it is given.
+type Note struct {
+	Key    string
+	Text   string
+	System bool
+	Keep   bool // through any trimming
+}
+
+// Outcome is how a model ended its turn.
+type Outcome struct {
+	Call llm.ToolCall  // of a final tool
+	By   []journal.Who // all who replied in the conversation
+}
+
+// Run says the notes that are new, and goes on until a final tool succeeds.
+func (a Agent) Run(ctx context.Context, notes ...Note) (Outcome, error) {
+	t := newThread()
+	for ctx.Err() == nil {
+		entries, err := a.Log.Thread(ctx, a.Caller.Thread, t.seq)
+		if err != nil {
+			return Outcome{}, err
+		}
+		t.apply(entries)
+
+		unsaid := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return t.keys[n.Key] })
+		switch stuck := t.progress.stuck(a.Turns); {
+		case len(t.pending) > 0:
+			err = a.use(ctx, t)
+		case len(unsaid) > 0:
+			err = a.tell(ctx, unsaid)
+		case t.final != nil:
+			return Outcome{Call: *t.final, By: t.by}, nil
+		case stuck != "":
+			err = a.bench(ctx, t.last.By.Model, stuck)
+		case t.messages[len(t.messages)-1].Message.From == llm.Assistant:
+			err = a.Log.Append(ctx, a.said(llm.User, a.nudge(t.last)))
+		default:
+			err = a.ask(ctx, t)
+		}
+		if err != nil {
+			return Outcome{}, err
+		}
+	}
+	return Outcome{}, ctx.Err()
+}
+
+func (a Agent) in() journal.InThread { return journal.InThread{Thread: a.Caller.Thread} }
+
+func (a Agent) said(from llm.Speaker, text string) journal.Said {
+	return journal.Said{InThread: a.in(), Message: llm.Message{From: from, Text: text}}
+}
+
+func (a Agent) tell(ctx context.Context, notes []Note) error {
+	var events []journal.Event
+	for _, n := range notes {
+		said := a.said(llm.User, n.Text)
+		if n.System {
+			said.Message.From = llm.System
+		}
+		said.Key, said.Keep = n.Key, n.Keep || n.System
+		events = append(events, said)
+	}
+	return a.Log.Append(ctx, events...)
+}
+
+// mostBytes bounds a conversation in any context: past it, a model costs more
+// and does worse.
+const mostBytes = 400_000
+
+// ask gets the next reply, which the budget records as it pays for it.
+func (a Agent) ask(ctx context.Context, t *thread) error {
+	req := llm.Request{Caller: a.Caller, Messages: t.view(t.trim), NotFamilies: a.NotFamilies, NotModels: t.benched}
+	for _, tool := range a.Tools {
+		req.Tools = append(req.Tools, tool.Tool)
+	}
+	tools := llm.Request{Tools: req.Tools}.Size()
+	if trim, ok := t.trimTo(mostBytes); ok {
+		trim.InThread = a.in()
+		return a.Log.Append(ctx, trim)
+	}
+
+	_, err := a.Models.Complete(ctx, req)
+	if long, ok := errors.AsType[*route.TooLong](err); ok {
+		if trim, ok := t.trimTo(long.Room - tools); ok {
+			trim.InThread = a.in()
+			return a.Log.Append(ctx, trim)
+		}
+		if !a.Divisible {
+			return a.Log.Append(ctx, journal.Benched{InThread: a.in(), Model: long.Model, Cause: long.Cause})
+		}
+	}
+	if _, ok := errors.AsType[*route.NoModel](err); ok && len(t.benched) > 0 {
+		// A person will see this, and then everyone deserves another try.
+		return errors.Join(a.Log.Append(ctx, journal.Unbenched{InThread: a.in()}), err)
+	}
+	return err
+}
+
+func (a Agent) bench(ctx context.Context, model, cause string) error {
+	return a.Log.Append(ctx, journal.Benched{InThread: a.in(), Model: model, Cause: "it " + cause},
+		a.said(llm.User, "The attempt so far "+cause+". Take stock of where things stand, and go on in a different way."))
+}
+
+const cutOff = "Your reply reached the output limit and was cut off, so nothing in it was done. " +
+	"Think less, and do less in one reply: write a long file in parts."
+
+func (a Agent) nudge(reply journal.Said) string {
+	if reply.CutOff {
+		return cutOff
+	}
+	return "That reply called no tool, so nothing was done: text alone is not read, even if it looks like a call. " +
+		"Call a tool now. When you are done, call " + strings.Join(a.names(true), " or ") + "."
+}
+
+func (a Agent) names(finalOnly bool) []string {
+	var names []string
+	for _, t := range a.Tools {
+		if t.final || !finalOnly {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+func (a Agent) tool(name string) (Tool, bool) {
+	i := slices.IndexFunc(a.Tools, func(t Tool) bool { return t.Name == name })
+	if i < 0 {
+		return Tool{}, false
+	}
+	return a.Tools[i], true
+}
+
+// use runs the next pending call, and records its result.
+func (a Agent) use(ctx context.Context, t *thread) error {
+	call := t.pending[0]
+	if a.Guard != nil {
+		if err := a.Guard.Before(ctx, fmt.Sprint(a.Caller.Thread, "#", len(t.messages))); err != nil {
+			return err
+		}
+	}
+	tool, known := a.tool(call.Name)
+	var text string
+	var err error
+	switch {
+	case t.last.CutOff:
+		err = malformed{cutOff}
+	case !known:
+		err = malformed{Advice(fmt.Sprintf("There is no tool %q. The tools are: %s.", plain.Line(call.Name, 60), strings.Join(a.names(false), ", ")))}
+	case tool.final && !a.endsAlone(t):
+		err = malformed{Advice(fmt.Sprintf("Not accepted: %s must be called once, as the last call of a reply. Call it again, alone.", call.Name))}
+	default:
+		text, err = tool.run(ctx, call.Args)
+	}
+
+	_, advice := errors.AsType[Advice](err)
+	_, unclear := errors.AsType[malformed](err)
+	if advice || unclear {
+		text = "Error: " + err.Error()
+	} else if err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err // the result may be that of the interruption
+	}
+	result := a.said(llm.ToolResult, text)
+	result.Message.CallID, result.Print = call.ID, fingerprint(call, text)
+	result.Unusable, result.Final = unclear || advice && tool.final, tool.final && err == nil
+	if !result.Final {
+		result.Message.Text += t.progress.warning(result.Print, a.Turns)
+	}
+	if err := a.Log.Append(ctx, result); err != nil {
+		return err
+	}
+	if a.Guard != nil {
+		a.Guard.After(ctx)
+	}
+	return nil
+}
+
+// endsAlone reports whether the pending call is its reply's last, and its only
+// final one. Of two verdicts, neither may be the one that counts.
+func (a Agent) endsAlone(t *thread) bool {
+	calls := t.last.Message.Calls
+	return len(t.pending) == 1 && !slices.ContainsFunc(calls[:len(calls)-1], func(c llm.ToolCall) bool {
+		tool, _ := a.tool(c.Name)
+		return tool.final
+	})
+}

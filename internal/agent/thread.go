@@ -1,0 +1,64 @@
+package agent
+
+import (
+	"slices"
+
+	"bob/internal/journal"
+	"bob/internal/llm"
+)
+
+// thread is a conversation, folded from its events.
+type thread struct {
+	seq      int64
+	messages []journal.Said
+	keys     map[string]bool // of the notes said
+	by       []journal.Who
+
+	last     journal.Said   // reply
+	pending  []llm.ToolCall // its calls that have no result yet
+	final    *llm.ToolCall  // the call that ended the turn, until the next note
+	progress progress
+	benched  map[string]string
+	trim     trim
+}
+
+func newThread() *thread {
+	return &thread{keys: map[string]bool{}, benched: map[string]string{}}
+}
+
+func (t *thread) apply(entries []journal.Entry) {
+	for _, entry := range entries {
+		t.seq = entry.Seq
+		switch e := entry.Event.(type) {
+		case journal.Said:
+			t.hear(e)
+		case journal.Trimmed:
+			t.trim = trim{Trimmed: e, at: len(t.messages)}
+		case journal.Benched:
+			t.benched[e.Model], t.progress = e.Cause, progress{}
+		case journal.Unbenched:
+			t.benched = map[string]string{}
+		}
+	}
+}
+
+func (t *thread) hear(said journal.Said) {
+	t.messages = append(t.messages, said)
+	switch {
+	case said.Key != "":
+		t.keys[said.Key] = true
+		t.final, t.progress = nil, progress{}
+	case said.Message.From == llm.Assistant:
+		t.last, t.pending = said, said.Message.Calls
+		t.progress.replied()
+		if !slices.Contains(t.by, said.By) {
+			t.by = append(t.by, said.By)
+		}
+	case said.Message.From == llm.ToolResult:
+		if said.Final {
+			t.final = &t.pending[0]
+		}
+		t.pending = t.pending[1:]
+		t.progress.used(said)
+	}
+}
