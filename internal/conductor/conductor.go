@@ -1,0 +1,185 @@
+// Package conductor drives a run: it prepares the base, starts the sprints that
+// are ready, and integrates them one at a time.
+package conductor
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"bob/internal/budget"
+	"bob/internal/durable"
+	"bob/internal/journal"
+	"bob/internal/manager"
+	"bob/internal/route"
+	"bob/internal/state"
+)
+
+// Conductor drives one run, in the one process that holds it.
+type Conductor struct {
+	manager.Manager
+	State       *state.Tracker
+	Checkpoints string // the path of the durable engine's file
+	Parallel    int
+	Wait        bool // for a person, instead of ending
+
+	merging, publishing sync.Mutex
+}
+
+// ErrStopped says that a person stopped the run.
+var ErrStopped = errors.New("stopped")
+
+// pollEvery is how soon another process's answer or stop is seen.
+const pollEvery = 200 * time.Millisecond
+
+// Run goes on until no sprint can. The journal says how they ended.
+func (c *Conductor) Run(ctx context.Context) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go c.listen(ctx, stop)
+
+	err := c.prepare(ctx)
+	if err == nil {
+		err = c.schedule(ctx)
+	}
+	if err != nil && ctx.Err() != nil {
+		if err = context.Cause(ctx); errors.Is(err, context.Canceled) {
+			return ErrStopped
+		}
+	}
+	return err
+}
+
+// listen hears `bob stop`.
+func (c *Conductor) listen(ctx context.Context, stop context.CancelCauseFunc) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pollEvery):
+		}
+		if asked, err := state.Read(ctx, c.State, func(r *state.Run) bool { return r.StopAsked }); err != nil {
+			stop(err)
+		} else if asked {
+			stop(ErrStopped)
+		}
+	}
+}
+
+// prepare does all that comes before spending.
+func (c *Conductor) prepare(ctx context.Context) error {
+	r, err := state.Load(ctx, c.Log)
+	if err != nil {
+		return err
+	}
+	if err := c.Yard.Sweep(); err != nil || r.Prepared != nil {
+		return err
+	}
+	base, err := c.Yard.Clone.Base(ctx, r.Started)
+	if err != nil {
+		return err
+	}
+	prepared, err := c.Gates.Baseline(ctx, r.Board, base)
+	if err != nil {
+		return err
+	}
+	if err := c.Yard.Clone.Publish(ctx, state.Branch(r.ID, state.Integration), base); err != nil {
+		return err
+	}
+	return c.Log.Append(ctx, prepared)
+}
+
+type agenda struct {
+	ready []state.Sprint
+	green bool
+}
+
+func (c *Conductor) schedule(ctx context.Context) (err error) {
+	engine, err := durable.Start(c.Checkpoints, c.step)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, engine.Stop()) }()
+
+	type ending struct {
+		sprint string
+		err    error
+	}
+	ended := make(chan ending, c.Parallel)
+	running := map[string]bool{}
+	for {
+		now, err := state.Read(ctx, c.State, func(r *state.Run) agenda { return agenda{ready: r.Ready(), green: r.Green()} })
+		if err != nil {
+			return err
+		}
+		for _, s := range now.ready {
+			if len(running) < c.Parallel && !running[s.ID] {
+				running[s.ID] = true
+				go func() { ended <- ending{s.ID, engine.Run(durable.Job{Sprint: s.ID, Episode: s.Episode})} }()
+			}
+		}
+		if len(running) == 0 && (now.green || !c.Wait) {
+			return nil
+		}
+		select {
+		case e := <-ended:
+			if e.err != nil {
+				return e.err
+			}
+			delete(running, e.sprint)
+		case err := <-engine.Broken():
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollEvery):
+		}
+	}
+}
+
+// step takes a sprint's next step, and records it.
+func (c *Conductor) step(ctx context.Context, j durable.Job) (done bool, err error) {
+	job, err := state.Read(ctx, c.State, func(r *state.Run) *manager.Job {
+		c.Models.Resumed(r.Resumes)
+		s, ok := r.Sprint(j.Sprint)
+		if !ok || !s.Active() || s.Episode != j.Episode {
+			return nil
+		}
+		return new(manager.JobOf(r, s))
+	})
+	if job == nil {
+		return err == nil, err
+	}
+
+	log := c.Log.For(j.Sprint)
+	var event journal.Event
+	switch job.Sprint.Stage() {
+	case state.Merge:
+		// Held until the event is written, since that is what moves the tip.
+		c.merging.Lock()
+		defer c.merging.Unlock()
+		event, err = c.merge(ctx, *job)
+	case state.Publish:
+		event, err = c.publish(ctx, job.Sprint)
+	default:
+		event, err = c.Step(ctx, *job)
+	}
+	if ctx.Err() != nil {
+		return false, ctx.Err() // whatever the step found, the interruption may have caused
+	}
+	if err != nil {
+		event = halt(err)
+	}
+	return false, log.Append(ctx, event)
+}
+
+// halt leaves a sprint that cannot go on to a person. The others go on.
+func halt(err error) journal.Halted {
+	if _, ok := errors.AsType[*budget.Spent](err); ok {
+		return journal.Halted{Why: journal.BudgetSpent, Text: err.Error()}
+	}
+	if _, ok := errors.AsType[*route.NoModel](err); ok {
+		return journal.Halted{Why: journal.NoModel, Text: err.Error()}
+	}
+	return journal.Halted{Why: journal.Failure, Text: err.Error()}
+}

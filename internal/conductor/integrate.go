@@ -1,0 +1,87 @@
+package conductor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"bob/internal/journal"
+	"bob/internal/manager"
+	"bob/internal/plain"
+	"bob/internal/state"
+)
+
+// front is the integration branch as a lane meets it.
+type front struct {
+	tip   string
+	since []state.Sprint // merged after the lane's base
+}
+
+func (c *Conductor) front(ctx context.Context, base string) (front, error) {
+	return state.Read(ctx, c.State, func(r *state.Run) front {
+		f := front{tip: r.Tip}
+		for _, id := range slices.Backward(r.Merges) {
+			s, _ := r.Sprint(id)
+			if s.Merged.Commit == base {
+				break
+			}
+			f.since = append(f.since, s)
+		}
+		return f
+	})
+}
+
+// merge joins a converged lane with the tip and runs the gates on the result.
+// What fails goes back to the worker, with the others' work in its lane.
+func (c *Conductor) merge(ctx context.Context, job manager.Job) (journal.Event, error) {
+	s, clone := job.Sprint, c.Yard.Clone
+	f, err := c.front(ctx, s.Base)
+	if err != nil {
+		return nil, err
+	}
+	var others []string
+	for _, other := range f.since {
+		others = append(others, other.ID)
+	}
+	joined := "Other work (" + plain.List(others, 10) + ") was finished meanwhile, and is now in your files."
+
+	tree, conflicts, err := clone.Merge(ctx, s.Submitted.Commit, f.tip)
+	if err != nil {
+		return nil, err
+	}
+	back := journal.Returned{Base: f.tip, Tree: tree, Conflicts: conflicts}
+	if len(conflicts) > 0 {
+		back.Checks = []journal.Check{{Gate: journal.GateConflict, Detail: fmt.Sprintf("conflicts in %s\n%s Between <<<<<<< and ======= is yours, "+
+			"and from there to >>>>>>> is theirs. Keep what both meant, and remove the markers. A file with no markers was removed, "+
+			"or is binary, on one side: `git show HEAD:FILE` is theirs.", plain.List(conflicts, 30), joined)}}
+		return back, nil
+	}
+
+	commit, err := clone.Commit(ctx, tree, f.tip, manager.MergeMessage(c.Log.Run, s))
+	if err != nil {
+		return nil, err
+	}
+	merged, err := c.Gates.Merge(ctx, job.Board, s, f.tip, commit, f.since)
+	if back.Checks = journal.Failures(merged.Checks); len(back.Checks) == 0 {
+		return merged, err
+	}
+	if len(others) > 0 {
+		back.Checks[0].Detail += "\n\n" + joined + " Yours passed alone, but fails together with it."
+	}
+	return back, err
+}
+
+// publish moves the user's integration branch to the tip, which has the sprint.
+func (c *Conductor) publish(ctx context.Context, s state.Sprint) (journal.Event, error) {
+	// Reading the tip and moving the branch go together, so it never moves back.
+	c.publishing.Lock()
+	defer c.publishing.Unlock()
+	f, err := c.front(ctx, s.Merged.Commit)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Yard.Clone.Publish(ctx, state.Branch(c.Log.Run, state.Integration), f.tip); err != nil {
+		return nil, err
+	}
+	return journal.Landed{}, c.Yard.Retire(s.ID)
+}

@@ -1,0 +1,94 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"bob/internal/journal"
+	"bob/internal/plain"
+	"bob/internal/repo"
+)
+
+const listed = 30
+
+func (t *trial) withinPaths(context.Context) error {
+	outside := slices.DeleteFunc(repo.Paths(t.changes), t.sprint.Allows)
+	if len(outside) == 0 {
+		t.pass(journal.GatePaths, "%s changed, all within the sprint's paths", plain.Count(len(t.changes), "file"))
+		return nil
+	}
+	t.fail(journal.GatePaths, "changed outside the sprint's paths: %s\nOnly these may change: %s. "+
+		"Put a file back with `git checkout HEAD -- FILE`, and remove a new one with `rm`. If the task needs them, call ask.",
+		plain.List(outside, listed), strings.Join(t.sprint.Paths, ", "))
+	return nil
+}
+
+// trueAccount holds the worker's list of files against the diff. A file that
+// it left out stays owed until an account is true.
+func (t *trial) trueAccount(ctx context.Context) error {
+	recent, err := t.keeper.yard.Clone.Changes(ctx, cmp.Or(t.sprint.Accounted, t.base), t.commit)
+	if err != nil {
+		return err
+	}
+	named, inLane, inRound := set(t.sprint.Submitted.Account.Files), set(repo.Paths(t.changes)), set(repo.Paths(recent))
+	owed := slices.DeleteFunc(repo.Paths(recent), func(p string) bool { return !inLane[p] })
+	unnamed := slices.DeleteFunc(slices.Clone(owed), func(p string) bool { return named[p] })
+	invented := slices.DeleteFunc(slices.Clone(t.sprint.Submitted.Account.Files), func(p string) bool { return inLane[p] || inRound[p] })
+
+	var faults []string
+	if len(unnamed) > 0 {
+		faults = append(faults, "changed but not named: "+plain.List(unnamed, listed))
+	}
+	if len(invented) > 0 {
+		faults = append(faults, "named but not changed (or ignored by git): "+plain.List(invented, listed))
+	}
+	if len(faults) == 0 {
+		t.pass(journal.GateAccount, "the worker's list of files matches the diff")
+		return nil
+	}
+	t.fail(journal.GateAccount, "%s\nMake any change that you thought was made, and remove any file that you did not mean to leave. "+
+		"As things stand, files must name: %s", strings.Join(faults, "; "), cmp.Or(plain.List(owed, 200), "nothing"))
+	return nil
+}
+
+func set(items []string) map[string]bool {
+	s := make(map[string]bool, len(items))
+	for _, item := range items {
+		s[item] = true
+	}
+	return s
+}
+
+// marker is a line that git wrote into a conflict, labelled with a commit.
+var marker = regexp.MustCompile(`(?m)^(<{7}|>{7}) [0-9a-f]{40}`)
+
+func (t *trial) noMarkers(ctx context.Context) error {
+	var marked []string
+	for _, c := range t.changes {
+		if !c.Mode.Regular() || !slices.Contains(t.sprint.Conflicts, c.Path) {
+			continue
+		}
+		content, err := t.keeper.yard.Clone.Read(ctx, c.File)
+		if err != nil {
+			return err
+		}
+		if marker.MatchString(content) {
+			marked = append(marked, c.Path)
+		}
+	}
+	if len(marked) > 0 {
+		t.fail(journal.GateConflict, "conflict markers are left in %s\nKeep what both sides meant, and remove the <<<<<<<, ======= and >>>>>>> lines.", plain.List(marked, listed))
+	}
+	return nil
+}
+
+// changedSomething keeps a criterion that was already true from passing for work.
+func (t *trial) changedSomething(context.Context) error {
+	if len(t.changes) == 0 {
+		t.fail(journal.GateChange, "nothing was changed\nThe checks pass without any work, so they do not show that the task is done. Do the task; if it is already done, call ask and say so.")
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bob/internal/board"
+	"bob/internal/checkout"
+	"bob/internal/plain"
+	"bob/internal/proc"
+	"bob/internal/repo"
+	"bob/internal/source"
+)
+
+// site is a commit under test. Its clean checkout is made when first needed.
+type site struct {
+	keeper *Keeper
+	board  board.Board
+	commit string
+	copy   *checkout.Copy
+	failed *setupFailed
+}
+
+func (k *Keeper) site(b board.Board, commit string) *site {
+	return &site{keeper: k, board: b, commit: commit}
+}
+
+func (s *site) close() {
+	if s.copy != nil {
+		_ = s.copy.Close() // the next start sweeps up what is left
+	}
+}
+
+// setupFailed says that the board's setup fails on a commit.
+type setupFailed struct {
+	script string
+	result proc.Result
+}
+
+func (e *setupFailed) Error() string { return failure("setup", e.script, e.result) }
+
+func (s *site) open(ctx context.Context) (*checkout.Copy, error) {
+	if s.copy == nil {
+		c, err := s.keeper.yard.Fresh(ctx, s.commit)
+		if err != nil {
+			return nil, err
+		}
+		s.copy = c
+		result, err := c.Setup(ctx, s.board.Setup)
+		if err != nil {
+			return nil, err
+		}
+		if !result.OK() {
+			bare, err := s.bare(ctx)
+			if err != nil {
+				return nil, err
+			}
+			if !bare {
+				s.failed = &setupFailed{s.board.Setup, result}
+			}
+		}
+	}
+	if s.failed != nil {
+		return nil, s.failed
+	}
+	return s.copy, nil
+}
+
+// bare reports whether the commit holds no code yet, so nothing to set up or test.
+func (s *site) bare(ctx context.Context) (bool, error) {
+	files, err := s.keeper.yard.Clone.Files(ctx, s.commit)
+	return !slices.ContainsFunc(files, func(f repo.File) bool { return !source.IsPaperwork(f.Path) }), err
+}
+
+// run runs one of the board's checks. Tracked files that earlier commands
+// changed are first put back, since the verdict is on the commit.
+func (s *site) run(ctx context.Context, script string) (proc.Result, error) {
+	c, err := s.open(ctx)
+	if err != nil {
+		return proc.Result{}, err
+	}
+	dirt, err := c.Dirt(ctx)
+	if err != nil {
+		return proc.Result{}, err
+	}
+	// Setup may rightly have brought a lock file or manifest up to date.
+	if err := c.Discard(ctx, repo.Dirt{Tracked: dirt.Tracked}.Without(source.IsLock)); err != nil {
+		return proc.Result{}, err
+	}
+	cmd := checkout.Script(script)
+	cmd.Keep = 1 << 20 // enough to tell whether any test ran
+	return c.Run(ctx, cmd)
+}
+
+const outputBytes = 4000
+
+// failure describes a command that failed.
+func failure(what, script string, r proc.Result) string {
+	end := fmt.Sprint("exited ", r.Exit)
+	if r.TimedOut {
+		end = "ran past limits.command and was stopped"
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s `%s` %s\n%s", what, plain.Line(script, 200), end, plain.Clip(r.Output, outputBytes)))
+}
+
+func isSetupFailure(err error) bool {
+	_, ok := errors.AsType[*setupFailed](err)
+	return ok
+}

@@ -1,0 +1,140 @@
+package gate
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"bob/internal/checkout"
+	"bob/internal/journal"
+	"bob/internal/proc"
+	"bob/internal/testreport"
+)
+
+// suite is a run of the test suite, as the journal has it.
+type suite struct {
+	journal.SuiteRan
+	seq int64
+}
+
+func (s suite) ok() bool { return s.Exit == 0 && !s.TimedOut }
+
+func (s suite) tally() journal.Tally {
+	return journal.Tally{Thread: s.Thread, Named: s.Named, Passed: s.Tests.Count(testreport.Passed), Failed: s.Tests.Count(testreport.Failed)}
+}
+
+// suite returns the suite's result on the site's tree. It runs the suite only
+// if no lane has yet, or if the recorded result is stale.
+func (s *site) suite(ctx context.Context, stale func(suite) bool) (suite, error) {
+	k, b := s.keeper, s.board
+	tree, err := k.yard.Clone.Tree(ctx, s.commit)
+	if err != nil {
+		return suite{}, err
+	}
+	commands := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", b.Setup, b.Test, b.TestReport))
+	thread := fmt.Sprintf("suite/%s/%x", tree, commands[:4])
+	defer k.lock(thread)()
+
+	if last, found, err := recorded(ctx, k.log, thread); err != nil || found && (stale == nil || !stale(last)) {
+		return last, err
+	}
+	ran, err := s.runSuite(ctx)
+	if err != nil {
+		return suite{}, err
+	}
+	ran.Thread = thread
+	if err := k.log.Append(ctx, ran); err != nil {
+		return suite{}, err
+	}
+	last, _, err := recorded(ctx, k.log, thread)
+	return last, err
+}
+
+func recorded(ctx context.Context, log journal.Log, thread string) (last suite, found bool, err error) {
+	entries, err := log.Thread(ctx, thread, 0)
+	for _, e := range entries {
+		if ran, ok := e.Event.(journal.SuiteRan); ok {
+			last, found = suite{ran, e.Seq}, true
+		}
+	}
+	return last, found, err
+}
+
+func (s *site) runSuite(ctx context.Context) (journal.SuiteRan, error) {
+	c, err := s.open(ctx)
+	if err != nil {
+		return journal.SuiteRan{}, err
+	}
+	root, err := os.OpenRoot(c.Dir)
+	if err != nil {
+		return journal.SuiteRan{}, err
+	}
+	defer root.Close()
+	// A report that was there before the suite ran is not its report.
+	for _, name := range reports(root, s.board.TestReport) {
+		if err := root.Remove(name); err != nil {
+			return journal.SuiteRan{}, err
+		}
+	}
+
+	other := proc.NewTail(outputBytes)
+	stream := testreport.NewGoStream(other)
+	cmd := checkout.Script(s.board.Test)
+	cmd.Stdout, cmd.Keep = stream, outputBytes
+	result, err := c.Run(ctx, cmd)
+	if err != nil {
+		return journal.SuiteRan{}, err
+	}
+	ran := journal.SuiteRan{Exit: result.Exit, TimedOut: result.TimedOut}
+	ran.Tests, ran.Named = stream.Report()
+	ran.Output = other.String() + result.Output
+	if s.board.TestReport != "" {
+		junit, err := readJUnit(root, s.board.TestReport)
+		if err != nil {
+			ran.Fault = err.Error()
+		}
+		ran.Tests, ran.Named = append(ran.Tests, junit...), err == nil
+	}
+	return ran, nil
+}
+
+func reports(root *os.Root, pattern string) []string {
+	if pattern == "" {
+		return nil
+	}
+	names, _ := doublestar.Glob(root.FS(), path.Clean(pattern), doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // the board has checked the pattern
+	return names
+}
+
+const largestReport = 256 << 20
+
+func readJUnit(root *os.Root, pattern string) (testreport.Report, error) {
+	var files []io.Reader
+	size := int64(0)
+	for _, name := range reports(root, pattern) {
+		info, err := root.Stat(name)
+		if err != nil {
+			return nil, err
+		}
+		if size += info.Size(); !info.Mode().IsRegular() || size > largestReport {
+			return nil, fmt.Errorf("%s is too large, or is not a plain file", name)
+		}
+		content, err := fs.ReadFile(root.FS(), name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, bytes.NewReader(content))
+	}
+	if len(files) == 0 {
+		return nil, errors.New("it wrote no report at " + pattern)
+	}
+	return testreport.ParseJUnit(files...)
+}

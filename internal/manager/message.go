@@ -1,0 +1,45 @@
+package manager
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"bob/internal/journal"
+	"bob/internal/plain"
+	"bob/internal/state"
+)
+
+func laneMessage(run string, s state.Sprint, what string) string {
+	return fmt.Sprintf("%s: %s, not yet accepted\n\n%s", s.ID, what, trailers(run, s))
+}
+
+// MergeMessage is the message of a sprint's commit on the integration branch.
+// The worker's summary is quoted, so that none of it can pass for a trailer.
+func MergeMessage(run string, s state.Sprint) string {
+	var b strings.Builder
+	subject, _, _ := strings.Cut(strings.TrimSpace(s.Goal), "\n")
+	fmt.Fprintf(&b, "%s\n\n", plain.Line(s.ID+": "+subject, 72))
+	if summary := plain.Line(s.Summary, 1500); summary != "" {
+		fmt.Fprintf(&b, "The worker's summary:\n> %s\n\n", strings.ReplaceAll(ansi.Wrap(summary, 70, ""), "\n", "\n> "))
+	}
+	for _, e := range s.Criteria() {
+		fmt.Fprintf(&b, "- %s: %s\n", e.State, plain.Line(s.Done[e.Index].Text, 200))
+	}
+	b.WriteString("\n" + trailers(run, s))
+	b.WriteString(credit("Bob-Critic", s.Audited.Critics))
+	return b.String()
+}
+
+func trailers(run string, s state.Sprint) string {
+	return fmt.Sprintf("Bob-Run: %s\nBob-Sprint: %s\n%s", run, s.ID, credit("Bob-Author", s.Authors))
+}
+
+func credit(key string, models []journal.Who) string {
+	var b strings.Builder
+	for _, m := range models {
+		fmt.Fprintf(&b, "%s: %s\n", key, plain.Line(m.Model+" ("+m.Family+")", 200))
+	}
+	return b.String()
+}
