@@ -25,7 +25,7 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 	}
 	defer info.Close()
 	defer tell.Close()
-	cmd.Path, cmd.Dir = "bwrap", "/"
+	cmd.Path, cmd.Dir, cmd.Env = "bwrap", "/", p.Env
 	cmd.Args = append([]string{"--info-fd", strconv.Itoa(3 + len(cmd.Files))}, bubblewrapArgs(p)...)
 	cmd.Files = append(cmd.Files, tell)
 

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,7 +66,7 @@ func (c cache) mount(b Box, layered bool) mount {
 	if b.Seed != "" && b.Seed != b.Private && filled(c.upper(b.Seed)) {
 		m.Lower = append(m.Lower, c.upper(b.Seed))
 	}
-	if c.host != "" {
+	if exists(c.host) { // the user may have cleaned it since
 		m.Lower = append(m.Lower, c.host)
 		if c.name == goModules {
 			m.At = c.host // a dependency's path is part of its key in Go's build cache
@@ -75,6 +76,12 @@ func (c cache) mount(b Box, layered bool) mount {
 		m.Kind, m.Work = overlay, filepath.Join(b.Private, "work", c.name)
 	}
 	return m
+}
+
+// goProxyFirst puts a folder at the head of a GOPROXY list.
+func goProxyFirst(dir, list string) string {
+	proxy := url.URL{Scheme: "file", Path: dir}
+	return strings.ReplaceAll(proxy.String(), ",", "%2C") + "," + cmp.Or(list, "https://proxy.golang.org,direct")
 }
 
 func filled(dir string) bool {

@@ -23,7 +23,7 @@ func drivers() []driver {
 			unbounded,
 		},
 		run: func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
-			cmd.Path, cmd.Args, cmd.Dir = "/usr/bin/sandbox-exec", seatbeltArgs(p), p.Dir
+			cmd.Path, cmd.Args, cmd.Dir, cmd.Env = "/usr/bin/sandbox-exec", seatbeltArgs(p), p.Dir, p.Env
 			return proc.Run(ctx, cmd)
 		},
 	}}
@@ -34,7 +34,7 @@ func unconfined() driver {
 		backend: None,
 		gaps:    []string{nothingConfined, unbounded},
 		run: func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
-			cmd.Path, cmd.Args, cmd.Dir = p.Argv[0], p.Argv[1:], p.Dir
+			cmd.Path, cmd.Args, cmd.Dir, cmd.Env = p.Argv[0], p.Argv[1:], p.Dir, p.Env
 			return proc.Run(ctx, cmd)
 		},
 	}

@@ -59,20 +59,20 @@ func viaHelper(mode helperMode) func(context.Context, plan, proc.Cmd) (proc.Resu
 		if !initCalled {
 			return proc.Result{}, errors.New("the program did not call sandbox.Init")
 		}
-		var input bytes.Buffer
-		if err := gob.NewEncoder(&input).Encode(order{mode, p}); err != nil {
-			return proc.Result{}, err
-		}
-		cmd.Path, cmd.Args, cmd.Dir, cmd.Stdin = "/proc/self/exe", []string{helperFlag}, "/", &input
-		cmd.Env = nil // the command's settings are not meant for the helper
 		if mode == inNamespaces {
 			release := func() {}
 			defer func() { release() }()
+			p.Mounts = append(kernelControls(), p.Mounts...)
 			cmd.Attr = namespaces(p.Network)
 			cmd.Started = func(pid int) { release = holdMounts(pid) }
 		} else {
 			cmd.Attr.Pdeathsig = syscall.SIGTERM // it must live to clear up
 		}
+		var input bytes.Buffer
+		if err := gob.NewEncoder(&input).Encode(order{mode, p}); err != nil {
+			return proc.Result{}, err
+		}
+		cmd.Path, cmd.Args, cmd.Dir, cmd.Stdin = "/proc/self/exe", []string{helperFlag}, "/", &input
 		return runWatched(ctx, cmd, p.limits)
 	}
 }

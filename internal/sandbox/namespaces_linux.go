@@ -81,7 +81,7 @@ func buildRoot(p plan) error {
 		}
 	}
 	sealed := []string{p.Stage}
-	for _, m := range slices.Concat(deviceLinks, kernelControls(), p.Mounts) {
+	for _, m := range slices.Concat(deviceLinks, p.Mounts) {
 		if err := m.apply(p.Stage + m.At); err != nil {
 			return err
 		}

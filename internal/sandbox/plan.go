@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,17 +56,28 @@ type mount struct {
 
 func (m mount) masks() bool { return m.Kind == maskFolder || m.Kind == maskFile }
 
-// prepare makes the box's folders and the plan for running c in them.
-func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
+// settled is b with real paths, and with a working folder that can be entered
+// whatever mode the last command gave it.
+func (b Box) settled() (Box, error) {
 	if b.Dir == "" || b.Private == "" {
-		return plan{}, errors.New("a box needs a working folder and a private one")
-	}
-	if _, err := os.Stat(b.Dir); err != nil {
-		return plan{}, err
+		return b, errors.New("a box needs a working folder and a private one")
 	}
 	b.Dir, b.Private = realPath(b.Dir), realPath(b.Private)
 	if b.Seed != "" {
 		b.Seed = realPath(b.Seed)
+	}
+	info, err := os.Stat(b.Dir)
+	if err == nil && info.Mode()&0o700 != 0o700 {
+		err = os.Chmod(b.Dir, info.Mode()|0o700)
+	}
+	return b, err
+}
+
+// prepare makes the box's folders and the plan for running c in them.
+func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
+	b, err := b.settled()
+	if err != nil {
+		return plan{}, err
 	}
 	private := func(name string) string { return filepath.Join(b.Private, name) }
 
@@ -100,9 +110,9 @@ func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
 			at = cache.host
 		case cache.name == goModules:
 			// Without an overlay, the host's modules can still serve as a proxy.
-			proxy := url.URL{Scheme: "file", Path: filepath.Join(cache.host, "cache", "download")}
-			read = append(read, proxy.Path)
-			env["GOPROXY"] = proxy.String() + "," + cmp.Or(env["GOPROXY"], "https://proxy.golang.org,direct")
+			downloads := filepath.Join(cache.host, "cache", "download")
+			read = append(read, downloads)
+			env["GOPROXY"] = goProxyFirst(downloads, env["GOPROXY"])
 		}
 		if cache.variable != "" {
 			env[cache.variable] = at
@@ -110,9 +120,13 @@ func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
 			links[cache.link] = at
 		}
 	}
+	if s.Backend() != None {
+		env["PIP_BREAK_SYSTEM_PACKAGES"] = "1" // it cannot: pip falls back to the box's home
+	}
 	p.Env = env.list()
-	// The kernel's process limit is a backstop for the one that is sampled.
-	p.Argv = []string{"/bin/sh", "-c", fmt.Sprintf(prelude, 2*s.limits.tasks), "sh", s.host.shell, script}
+	// The kernel's process limit is a backstop for the one that is sampled. It is
+	// higher because, outside a namespace, it counts all of the user's threads.
+	p.Argv = []string{"/bin/sh", "-c", fmt.Sprintf(prelude, 4*s.limits.tasks), "sh", s.host.shell, script}
 
 	view := s.host.view
 	if c.Network {
@@ -120,7 +134,7 @@ func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
 	}
 	p.Mounts = arrange(slices.Concat(view.with(read).mounts(), p.Mounts))
 
-	err := cmp.Or(
+	err = cmp.Or(
 		makeFolders(folders...),
 		makeHome(private("home"), s.host.home, links),
 		replaceFile(private("script"), c.Script),

@@ -75,7 +75,7 @@ func (s *Sandbox) attempt(ctx context.Context, b Box, c Command, layered bool) (
 	}
 	defer heard.Close()
 	result, err := s.driver.run(ctx, p, proc.Cmd{
-		Env: p.Env, Files: []*os.File{tell}, Timeout: c.Timeout, Stdout: c.Stdout, Keep: c.Keep,
+		Files: []*os.File{tell}, Timeout: c.Timeout, Stdout: c.Stdout, Keep: c.Keep,
 	})
 	tell.Close()
 	if err != nil || result.TimedOut {

@@ -150,10 +150,12 @@ func (v *view) broad(path string) bool {
 
 // with is the view and also the given paths, hidden or not.
 func (v view) with(paths []string) view {
-	v.shown, v.links = slices.Clone(v.shown), slices.Clone(v.links)
+	v.shown, v.links, v.hidden = slices.Clone(v.shown), slices.Clone(v.links), slices.Clone(v.hidden)
 	for _, path := range paths {
 		if abs, err := filepath.Abs(path); err == nil {
-			v.add(trace(abs))
+			target, links := trace(abs)
+			v.hidden = slices.DeleteFunc(v.hidden, func(hidden string) bool { return hidden == target })
+			v.add(target, links)
 		}
 	}
 	return v
