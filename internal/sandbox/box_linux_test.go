@@ -334,6 +334,21 @@ func TestBoxCachesAreCopyOnWrite(t *testing.T) {
 	})
 }
 
+func TestBoxWithoutOverlaysCopiesTheSeed(t *testing.T) {
+	each(t, confining, func(w *world) {
+		withCache(w)
+		w.sandbox().cold.Store(true)
+		seed := w.box.Private
+		w.ok(`mkdir "$GOCACHE/deep"; echo seed > "$GOCACHE/deep/c"`)
+		for _, name := range []string{"worker", "gate"} {
+			w.box = w.newBox(name)
+			w.box.Seed = seed
+			w.ok(`echo ` + name + ` >> "$GOCACHE/deep/c"`)
+			w.prints(`cat "$GOCACHE/deep/c"`, "seed\n"+name)
+		}
+	})
+}
+
 func TestBoxesRunSideBySide(t *testing.T) {
 	each(t, confining, func(w *world) {
 		withCache(w)

@@ -57,7 +57,7 @@ func ours(dir string) bool {
 // upper is where a box keeps what it wrote to the cache.
 func (c cache) upper(private string) string { return filepath.Join(private, "cache", c.name) }
 
-// mount gives b the cache: over the seed's and the host's if layered, else cold.
+// mount gives b the cache: over the seed's and the host's if layered, else alone.
 func (c cache) mount(b Box, layered bool) mount {
 	m := mount{Kind: writable, At: filepath.Join(cachesInside, c.name), From: c.upper(b.Private)}
 	if !layered {
@@ -76,6 +76,19 @@ func (c cache) mount(b Box, layered bool) mount {
 		m.Kind, m.Work = overlay, filepath.Join(b.Private, "work", c.name)
 	}
 	return m
+}
+
+// copySeed stands in for an overlay: a box's cache starts as a copy of the seed's.
+func (c cache) copySeed(b Box) {
+	from, to := c.upper(b.Seed), c.upper(b.Private)
+	if b.Seed == "" || exists(to) || !filled(from) {
+		return
+	}
+	// Half a copy could mislead a tool, while none only costs time.
+	draft := to + ".new"
+	if Remove(draft) == nil && os.CopyFS(draft, os.DirFS(from)) == nil {
+		_ = os.Rename(draft, to)
+	}
 }
 
 // goProxyFirst puts a folder at the head of a GOPROXY list.

@@ -1,11 +1,9 @@
 package sandbox
 
 import (
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 )
 
 // fakeBubblewrap puts a bwrap on PATH that runs script, and then the real one.
@@ -59,19 +57,5 @@ func TestBusyOverlayIsTriedAgain(t *testing.T) {
 	w.prints("echo ran", "ran")
 	if !exists(w.root+"/refused") || !w.sandbox().layered() {
 		t.Errorf("gaps: %v", w.sandbox().Gaps())
-	}
-}
-
-func BenchmarkRun(b *testing.B) {
-	home := os.Getenv("HOME")
-	for _, name := range every {
-		b.Run(name, func(b *testing.B) {
-			w := newWorld(b, name)
-			b.Setenv("HOME", home) // for the real caches
-			w.ok("true")
-			for b.Loop() {
-				w.must(Command{Script: "true", Timeout: time.Minute})
-			}
-		})
 	}
 }

@@ -101,6 +101,9 @@ func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
 
 	env, links, read := s.host.environment(home, temporary["/tmp"], c.Network), map[string]string{}, slices.Clone(b.Read)
 	for _, cache := range s.host.caches {
+		if !layered {
+			cache.copySeed(b)
+		}
 		m := cache.mount(b, layered)
 		at := place(m)
 		folders = append(folders, m.From, cmp.Or(m.Work, m.From))

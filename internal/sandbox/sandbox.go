@@ -134,7 +134,7 @@ func (s *Sandbox) Backend() Backend { return s.driver.backend }
 func (s *Sandbox) Gaps() []string {
 	gaps := slices.Clone(s.driver.gaps)
 	if !s.layered() && s.Backend() != None {
-		gaps = append(gaps, "Build caches start cold: sharing them takes overlay mounts (Linux 5.11, and bubblewrap 0.10 if it is used).")
+		gaps = append(gaps, "The first build starts cold: sharing your caches takes overlay mounts (Linux 5.11, and bubblewrap 0.10 if it is used).")
 	}
 	return gaps
 }
