@@ -103,14 +103,15 @@ func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
 func (a Audit) converse(ctx context.Context, system, prompt string, final agent.Tool, divisible bool) (agent.Outcome, error) {
 	desk := &desk{audit: a}
 	families := a.Sprint.Families()
-	task := a.Sprint.ID + "/audit/" + a.Sprint.Submitted.Commit[:12]
-	// A conversation is its question, so a resume finds it again.
-	id := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", families, system, prompt))
+	task := fmt.Sprint(a.Sprint.ID, "/audit/", a.Sprint.Round)
+	// A conversation is its question, so a resume finds it again, and a verdict
+	// cannot be shopped for by submitting the same commit twice.
+	id := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", a.Sprint.Submitted.Tree, families, system, prompt))
 	size := tools.OutputCap(a.Room)
 	outcome, err := agent.Agent{
 		Models:      a.Models,
 		Log:         a.Log,
-		Caller:      llm.Caller{Run: a.Log.Run, Sprint: a.Sprint.ID, Role: llm.Critic, Task: task, Thread: fmt.Sprintf("%s/%x", task, id[:6])},
+		Caller:      llm.Caller{Run: a.Log.Run, Sprint: a.Sprint.ID, Role: llm.Critic, Task: task, Thread: fmt.Sprintf("%s/audit/%x", a.Sprint.ID, id[:6])},
 		NotFamilies: families,
 		Tools:       []agent.Tool{final.Final(), tools.Read(desk.files, size), tools.Shell(desk.ready, size)},
 		Turns:       criticTurns,

@@ -27,8 +27,8 @@ type Budget struct {
 	warned  map[journal.Charge]bool
 }
 
-// Open returns the budget of a run that this process has taken. Calls that an
-// earlier process left open may have been billed, and keep their worst case.
+// Open returns the budget of a run that this process has taken, and ends the
+// calls that an earlier process left open.
 func Open(ctx context.Context, log journal.Log, tracker *state.Tracker) (*Budget, error) {
 	lost, err := state.Read(ctx, tracker, func(r *state.Run) (calls []state.Call) {
 		for _, c := range r.Open {
@@ -40,8 +40,7 @@ func Open(ctx context.Context, log journal.Log, tracker *state.Tracker) (*Budget
 		return nil, err
 	}
 	for _, c := range lost {
-		ended := journal.CallEnded{Call: c.Call, Cost: c.Worst, InDoubt: true, Failure: "bob was killed during the call"}
-		if err := log.For(c.Sprint).Append(ctx, ended); err != nil {
+		if err := log.For(c.Sprint).Append(ctx, c.Lost()); err != nil {
 			return nil, err
 		}
 	}
@@ -66,7 +65,8 @@ func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error
 	worst := worstCase(m.model, int64(req.Size()+m.overhead))
 	began := journal.CallBegan{Call: rand.Text(), Who: who, Role: req.Caller.Role, Task: req.Caller.Task,
 		Billing: billing(m.model), Worst: worst.cost}
-	holds, err := m.reserve(ctx, req.Caller, began, worst)
+	log := m.budget.log.For(req.Caller.Sprint)
+	holds, err := m.reserve(ctx, log, began, worst)
 	if err != nil {
 		return llm.Reply{}, err
 	}
@@ -83,7 +83,7 @@ func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error
 		// One transaction, so that no reply is ever paid for and then lost.
 		events = append(events, journal.Said{InThread: journal.InThread{Thread: req.Caller.Thread}, Message: reply.Message, By: who, CutOff: reply.CutOff})
 	}
-	if err := m.budget.settle(ctx, m.budget.log.For(req.Caller.Sprint), holds, used, events); err != nil {
+	if err := m.budget.settle(ctx, log, holds, used, events); err != nil {
 		return llm.Reply{}, err
 	}
 	return reply, callErr
@@ -91,21 +91,21 @@ func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error
 
 // reserve records the call with its holds. Where only our other calls in flight
 // are in the way, it waits for them: most settle far below their worst case.
-func (m *meter) reserve(ctx context.Context, caller llm.Caller, began journal.CallBegan, worst amount) ([]hold, error) {
+func (m *meter) reserve(ctx context.Context, log journal.Log, began journal.CallBegan, worst amount) ([]hold, error) {
 	b := m.budget
 	for ctx.Err() == nil {
 		caps, err := state.Read(ctx, b.state, (*state.Run).Caps)
 		if err != nil {
 			return nil, err
 		}
-		holds := holdsFor(m.model, caller, caps, worst, time.Now())
+		holds := holdsFor(m.model, log, caps, worst, time.Now())
 		began.Holds = nil
 		for _, h := range holds {
 			began.Holds = append(began.Holds, h.Charge)
 		}
 
 		b.mu.Lock()
-		err = b.log.For(caller.Sprint).Charge(ctx, began.Holds, began)
+		err = log.Charge(ctx, began.Holds, began)
 		over, refused := errors.AsType[*journal.OverCap](err)
 		if !refused {
 			if err == nil {

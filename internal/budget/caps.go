@@ -20,7 +20,7 @@ type hold struct {
 
 // holdsFor lists the accounts that a call is charged to. One without a cap is
 // charged too, so that a cap set later counts what went before.
-func holdsFor(m *fleet.Model, c llm.Caller, caps journal.Caps, worst amount, now time.Time) []hold {
+func holdsFor(m *fleet.Model, c journal.Log, caps journal.Caps, worst amount, now time.Time) []hold {
 	holds := []hold{{
 		Charge: journal.Charge{Account: "tokens/" + c.Run + "/" + m.Name, Amount: worst.tokens, Cap: m.TokensPerRun},
 		title:  "the token cap of " + m.Name, tokens: true,

@@ -3,6 +3,7 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -84,7 +85,7 @@ func (c *Conductor) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Yard.Clone.Publish(ctx, state.Branch(r.ID, state.Integration), base); err != nil {
+	if err := c.Yard.Clone.Publish(ctx, state.Branch(r.ID, state.Integration), cmp.Or(r.Tip, base)); err != nil {
 		return err
 	}
 	return c.Log.Append(ctx, prepared)

@@ -101,25 +101,25 @@ func (e *Engine) Broken() <-chan error { return e.broken }
 
 // Run starts a job, or joins it if it is under way, and waits until it is done.
 func (e *Engine) Run(job Job) error {
-	id := fmt.Sprintf("%s/%d", job.Sprint, job.Episode)
-	err := e.await(id, job)
+	err := e.await(job)
 	if err == nil || e.dbos.Err() != nil {
 		return err
 	}
-	// The checkpoints cannot be replayed. The journal knows where to go on.
-	if err := dbos.DeleteWorkflows(e.dbos, []string{id}); err != nil {
-		return err
-	}
-	return e.await(id, job)
+	// The checkpoints could not be replayed. The journal knows where to go on.
+	return e.await(job)
 }
 
-func (e *Engine) await(id string, job Job) error {
+// await leaves no checkpoint of a job that has ended, to answer for a later one.
+func (e *Engine) await(job Job) error {
+	id := fmt.Sprintf("%s/%d", job.Sprint, job.Episode)
 	handle, err := dbos.RunWorkflow(e.dbos, e.workflow, job, dbos.WithWorkflowID(id))
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = handle.GetResult(dbos.WithHandlePollingInterval(pollEvery))
 	}
-	_, err = handle.GetResult(dbos.WithHandlePollingInterval(pollEvery))
-	return err
+	if e.dbos.Err() != nil {
+		return e.dbos.Err()
+	}
+	return errors.Join(err, dbos.DeleteWorkflows(e.dbos, []string{id}))
 }
 
 // Stop cancels the steps in flight and waits for them. Their jobs stay unfinished.

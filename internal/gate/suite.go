@@ -43,7 +43,8 @@ func (s *site) suite(ctx context.Context, stale func(suite) bool) (suite, error)
 	thread := fmt.Sprintf("suite/%s/%x", tree, commands[:4])
 	defer k.lock(thread)()
 
-	if last, found, err := recorded(ctx, k.log, thread); err != nil || found && (stale == nil || !stale(last)) {
+	var last suite
+	if last.SuiteRan, last.seq, err = k.log.Suite(ctx, thread); err != nil || last.seq > 0 && (stale == nil || !stale(last)) {
 		return last, err
 	}
 	ran, err := s.runSuite(ctx)
@@ -54,18 +55,8 @@ func (s *site) suite(ctx context.Context, stale func(suite) bool) (suite, error)
 	if err := k.log.Append(ctx, ran); err != nil {
 		return suite{}, err
 	}
-	last, _, err := recorded(ctx, k.log, thread)
+	last.SuiteRan, last.seq, err = k.log.Suite(ctx, thread)
 	return last, err
-}
-
-func recorded(ctx context.Context, log journal.Log, thread string) (last suite, found bool, err error) {
-	entries, err := log.Thread(ctx, thread, 0)
-	for _, e := range entries {
-		if ran, ok := e.Event.(journal.SuiteRan); ok {
-			last, found = suite{ran, e.Seq}, true
-		}
-	}
-	return last, found, err
 }
 
 func (s *site) runSuite(ctx context.Context) (journal.SuiteRan, error) {

@@ -35,6 +35,12 @@ type CallBegan struct {
 	Holds   []Charge `json:"holds,omitempty"`
 }
 
+// Lost is the ending of a call that was open when its process was killed. It
+// may have been billed, so it keeps its worst case.
+func (c CallBegan) Lost() CallEnded {
+	return CallEnded{Call: c.Call, Cost: c.Worst, InDoubt: true, Failure: "bob was killed during the call"}
+}
+
 // CallEnded settles a call. A reply is recorded with it, as a Said.
 type CallEnded struct {
 	Call     string        `json:"call"`

@@ -1,6 +1,10 @@
 package journal
 
-import "bob/internal/board"
+import (
+	"strings"
+
+	"bob/internal/board"
+)
 
 // RunStarted is a run's first event.
 type RunStarted struct {
@@ -23,6 +27,16 @@ type Caps struct {
 	Run    Money `json:"run,omitempty"`
 	Sprint Money `json:"sprint,omitempty"`
 	Day    Money `json:"day,omitempty"`
+}
+
+func (c Caps) String() string {
+	var parts []string
+	for i, limit := range []Money{c.Run, c.Sprint, c.Day} {
+		if limit > 0 {
+			parts = append(parts, limit.String()+" a "+[]string{"run", "sprint", "day"}[i])
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Resumed is a person's word to try again whatever is paused or has failed.

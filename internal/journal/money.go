@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 )
@@ -17,6 +18,22 @@ func USD(dollars float64) Money { return Money(math.Round(min(dollars, mostUSD) 
 
 // USD is the amount in dollars.
 func (m Money) USD() float64 { return float64(m) / 1e9 }
+
+// Dollars is Money that JSON shows as US dollars, for reports.
+type Dollars Money
+
+// MarshalJSON implements json.Marshaler.
+func (d Dollars) MarshalJSON() ([]byte, error) { return json.Marshal(Money(d).USD()) }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (d *Dollars) UnmarshalJSON(data []byte) error {
+	var usd float64
+	err := json.Unmarshal(data, &usd)
+	*d = Dollars(USD(usd))
+	return err
+}
+
+func (d Dollars) String() string { return Money(d).String() }
 
 // String shows cents, and more digits where cents would hide a cost.
 func (m Money) String() string {

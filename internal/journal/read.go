@@ -59,6 +59,18 @@ func (l Log) read(ctx context.Context, query string, args ...any) ([]Entry, erro
 	return entries, rows.Err()
 }
 
+// Suite returns the last result in a suite's thread, and its sequence number,
+// which is 0 if there is none.
+func (l Log) Suite(ctx context.Context, thread string) (last SuiteRan, seq int64, err error) {
+	entries, err := l.Thread(ctx, thread, 0)
+	for _, e := range entries {
+		if ran, ok := e.Event.(SuiteRan); ok {
+			last, seq = ran, e.Seq
+		}
+	}
+	return last, seq, err
+}
+
 // Balance returns what an account has been charged, open reservations included.
 func (l Log) Balance(ctx context.Context, account string) (int64, error) {
 	var balance int64

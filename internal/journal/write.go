@@ -24,9 +24,9 @@ type OverCap struct {
 func (e *OverCap) Error() string { return "over the cap of " + e.Account }
 
 // Begin records a new run in a repository, and returns its log.
-func (j *Journal) Begin(ctx context.Context, run string, started RunStarted) (Log, error) {
+func (j *Journal) Begin(ctx context.Context, run string, started RunStarted, more ...Event) (Log, error) {
 	log := j.Log(run)
-	return log, log.write(ctx, []Event{started}, func(ctx context.Context, tx *sql.Tx) error {
+	return log, log.write(ctx, append([]Event{started}, more...), func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO runs (id, repo, started) VALUES ($1, $2, $3)`,
 			run, started.Repo, time.Now().UnixMicro())
 		return err

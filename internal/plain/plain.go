@@ -3,10 +3,13 @@ package plain
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+	encodings "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Text is s as valid UTF-8, without escape sequences, direction overrides or
@@ -66,4 +69,9 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
+}
+
+// Decode reads text as people save it: UTF-8, or whatever its byte-order mark says.
+func Decode(r io.Reader) io.Reader {
+	return transform.NewReader(r, encodings.BOMOverride(encodings.UTF8.NewDecoder()))
 }

@@ -58,31 +58,24 @@ func CheckGit(ctx context.Context) (string, error) {
 // Publish makes a branch under bob/ in the user's repository point at a commit.
 // It leaves alone a branch that they have checked out or committed to.
 func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
-	if !strings.HasPrefix(branch, "bob/") {
-		return fmt.Errorf("%s is not one of bob's branches", branch)
-	}
 	c.publishing.Lock()
 	defer c.publishing.Unlock()
 	theirs, ref := isolated(c.user.GitDir), "refs/heads/"+branch
 
-	out, err := theirs.line(ctx, "for-each-ref", "--format=%(objectname)%00%(worktreepath)%00%(symref)", ref)
-	if err != nil {
+	b, err := c.user.branch(ctx, branch)
+	old := b.commit
+	if err != nil || old == commit {
 		return err
 	}
-	old, rest, _ := strings.Cut(out, "\x00")
-	worktree, symref, _ := strings.Cut(rest, "\x00")
-	if old == commit {
-		return nil
-	}
-	if worktree != "" {
-		return fmt.Errorf("%s is checked out in %s, and bob moves no branch under you; run `git switch --detach` there", branch, worktree)
+	if b.worktree != "" {
+		return fmt.Errorf("%s is checked out in %s, and bob moves no branch under you; run `git switch --detach` there", branch, b.worktree)
 	}
 	if old != "" {
 		ours, err := c.git.resolve(ctx, old+"^{commit}")
 		if err != nil {
 			return err
 		}
-		if ours == "" || symref != "" {
+		if ours == "" || b.symref != "" {
 			return fmt.Errorf("%s has commits that bob did not make; keep them with `git branch -m %s mine`", branch, branch)
 		}
 	}
@@ -106,6 +99,27 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 		return fmt.Errorf("%w; bob needs the branch names under bob/ to be free", err)
 	}
 	return nil
+}
+
+// Withdraw deletes a branch under bob/, unless it has moved from a commit or is checked out.
+func (u User) Withdraw(ctx context.Context, branch, commit string) (deleted bool, err error) {
+	b, err := u.branch(ctx, branch)
+	if err != nil || b != (branchState{commit: commit}) {
+		return false, err
+	}
+	return true, isolated(u.GitDir).do(ctx, "update-ref", "--no-deref", "-d", "refs/heads/"+branch, commit)
+}
+
+type branchState struct{ commit, worktree, symref string }
+
+func (u User) branch(ctx context.Context, name string) (branchState, error) {
+	if !strings.HasPrefix(name, "bob/") {
+		return branchState{}, fmt.Errorf("%s is not one of bob's branches", name)
+	}
+	out, err := isolated(u.GitDir).line(ctx, "for-each-ref", "--format=%(objectname)%00%(worktreepath)%00%(symref)", "refs/heads/"+name)
+	commit, rest, _ := strings.Cut(out, "\x00")
+	worktree, symref, _ := strings.Cut(rest, "\x00")
+	return branchState{commit, worktree, symref}, err
 }
 
 // Unlock removes the locks that a killed git left on branches under a prefix.

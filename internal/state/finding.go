@@ -22,12 +22,22 @@ func (f Finding) Blocks() bool { return !f.Closed && f.Severity.Serious() }
 // Unanswered reports whether the worker has yet to fix or decline the finding.
 func (f Finding) Unanswered() bool { return f.Response.Action == "" }
 
-// Fate is "open", "fixed" or "declined".
-func (f Finding) Fate() string {
+// Fate is what has become of a finding.
+type Fate string
+
+// The fates.
+const (
+	Open     Fate = "open"
+	Fixed         = Fate(journal.Fixed)
+	Declined      = Fate(journal.Declined)
+)
+
+// Fate is open until an audit has let the worker's response stand.
+func (f Finding) Fate() Fate {
 	if f.Closed {
-		return string(f.Response.Action)
+		return Fate(f.Response.Action)
 	}
-	return "open"
+	return Open
 }
 
 func responded(findings []Finding, responses []journal.Response) []Finding {

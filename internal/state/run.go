@@ -5,6 +5,7 @@ package state
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"time"
@@ -20,6 +21,7 @@ type Run struct {
 	ID string
 	journal.RunStarted
 	Started time.Time
+	Seq     int64 // of the last entry folded in
 
 	Launch    journal.Launched
 	Raised    journal.Caps // by a person, over the fleet file's
@@ -47,7 +49,7 @@ type Call struct {
 
 // Fold returns the state after the entries.
 func Fold(id string, entries []journal.Entry) *Run {
-	r := &Run{ID: id, Open: map[string]Call{}}
+	r := &Run{ID: id, Open: map[string]Call{}, sprints: map[string]*Sprint{}}
 	for _, e := range entries {
 		r.Apply(e)
 	}
@@ -56,6 +58,7 @@ func Fold(id string, entries []journal.Entry) *Run {
 
 // Apply folds one more entry in.
 func (r *Run) Apply(entry journal.Entry) {
+	r.Seq = entry.Seq
 	switch e := entry.Event.(type) {
 	case journal.RunStarted:
 		r.RunStarted, r.Started = e, entry.At
@@ -72,7 +75,7 @@ func (r *Run) Apply(entry journal.Entry) {
 	case journal.Ended:
 		r.Ended = &e
 	case journal.Prepared:
-		r.Prepared, r.Tip = &e, e.Base
+		r.Prepared, r.Tip = &e, cmp.Or(r.Tip, e.Base)
 	case journal.Merged:
 		r.Tip, r.Merges = e.Commit, append(r.Merges, entry.Sprint)
 	case journal.CallBegan:
@@ -85,10 +88,16 @@ func (r *Run) Apply(entry journal.Entry) {
 	}
 }
 
-// adopt takes a board. A sprint whose contract changes loses its verdicts.
+// adopt takes a board. A sprint whose contract changes loses its verdicts, and
+// one that is dropped keeps its history, in case it comes back.
 func (r *Run) adopt(b board.Board) {
 	commands := func(b board.Board) [4]string { return [4]string{b.Setup, b.Test, b.TestReport, b.E2E} }
-	sprints := make(map[string]*Sprint, len(b.Sprints))
+	if commands(r.Board) != commands(b) {
+		r.Prepared = nil
+	}
+	for _, s := range r.sprints {
+		s.Dropped = true
+	}
 	r.order = nil
 	for _, spec := range b.Order() {
 		s := cmp.Or(r.sprints[spec.ID], &Sprint{})
@@ -97,10 +106,24 @@ func (r *Run) adopt(b board.Board) {
 			s.void()
 			s.restart()
 		}
-		s.Sprint = spec
-		sprints[spec.ID], r.order = s, append(r.order, spec.ID)
+		s.Sprint, s.Dropped = spec, false
+		r.sprints[spec.ID], r.order = s, append(r.order, spec.ID)
 	}
-	r.Board, r.sprints = b, sprints
+	r.Board = b
+}
+
+// Admits says why the run cannot take a changed board, if it cannot.
+func (r *Run) Admits(b board.Board) error {
+	for _, s := range r.sprints {
+		next, kept := b.Sprint(s.ID)
+		if s.Merged != nil && !reflect.DeepEqual(next, s.Sprint) {
+			return fmt.Errorf("the sprint %q is already merged, so it must stay as it was; add a new sprint for further work", s.ID)
+		}
+		if kept && s.Round > 0 && slices.ContainsFunc(next.Needs, func(id string) bool { return !slices.Contains(s.Needs, id) }) {
+			return fmt.Errorf("the sprint %q has begun, so it cannot gain needs; give it a new id to start it afresh", s.ID)
+		}
+	}
+	return nil
 }
 
 func (r *Run) resume(e journal.Resumed) {
@@ -145,6 +168,17 @@ func (r *Run) end(e journal.CallEnded) {
 	if c.Role == llm.Critic && c.Tier == fleet.Frontier && !slices.Contains(r.FrontierAudits, c.Task) {
 		r.FrontierAudits = append(r.FrontierAudits, c.Task)
 	}
+}
+
+// Reserved is the most that the open calls can add to Spent.
+func (r *Run) Reserved() journal.Money {
+	var sum journal.Money
+	for _, c := range r.Open {
+		if c.Billing == journal.Metered {
+			sum += c.Worst
+		}
+	}
+	return sum
 }
 
 // Sprint returns a copy of one sprint's state.

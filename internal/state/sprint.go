@@ -18,6 +18,7 @@ type Sprint struct {
 	Answers []Exchange // with a person
 	Heard   int64      // the sequence number of the last answer
 	Amended int        // how often a person has changed its contract
+	Dropped bool       // from the board
 
 	Round   int
 	Granted int // the round from which the cap on rounds counts
@@ -150,7 +151,7 @@ func (s Sprint) Families() []string {
 }
 
 // Active reports whether the sprint has a step to take, its needs aside.
-func (s Sprint) Active() bool { return !s.Landed && s.Halt == nil }
+func (s Sprint) Active() bool { return !s.Landed && !s.Dropped && s.Halt == nil }
 
 func (s *Sprint) apply(entry journal.Entry) {
 	switch e := entry.Event.(type) {

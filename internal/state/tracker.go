@@ -13,7 +13,6 @@ type Tracker struct {
 
 	mu  sync.Mutex
 	run *Run
-	seq int64
 }
 
 // Track returns a tracker of the log's run.
@@ -24,14 +23,13 @@ func Track(log journal.Log) *Tracker { return &Tracker{log: log, run: Fold(log.R
 func Read[T any](ctx context.Context, t *Tracker, look func(*Run) T) (T, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	entries, err := t.log.Events(ctx, t.seq)
+	entries, err := t.log.Events(ctx, t.run.Seq)
 	if err != nil {
 		var none T
 		return none, err
 	}
 	for _, e := range entries {
 		t.run.Apply(e)
-		t.seq = e.Seq
 	}
 	return look(t.run), nil
 }

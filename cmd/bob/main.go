@@ -1,0 +1,10 @@
+// Bob builds a board of sprints in a git repository, unattended, with cheap models.
+package main
+
+import (
+	"os"
+
+	"bob/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

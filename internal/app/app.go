@@ -1,0 +1,126 @@
+// Package app holds the operations that every front door shares. It alone wires
+// providers to the rest.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"bob/internal/journal"
+	"bob/internal/plain"
+	"bob/internal/repo"
+	"bob/internal/yamlfile"
+)
+
+// Place says where bob works and keeps its state.
+type Place struct {
+	Dir   string // a folder in the user's repository
+	Home  string
+	Fleet string // the fleet file, if one was named
+}
+
+// Here is the place that the working directory and the environment describe.
+func Here() (Place, error) {
+	if os.Getenv("BOB_DATABASE_URL") != "" {
+		return Place{}, Misuse("BOB_DATABASE_URL is set, but this bob keeps its state only in SQLite; unset it")
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return Place{}, err
+	}
+	home := os.Getenv("BOB_HOME")
+	if home == "" {
+		if home, err = xdg("XDG_STATE_HOME", ".local/state", "BOB_HOME"); err != nil {
+			return Place{}, err
+		}
+	}
+	home, err = filepath.Abs(home)
+	return Place{Dir: dir, Home: home, Fleet: os.Getenv("BOB_FLEET")}, err
+}
+
+// FleetPath is the fleet file that was named, or else the usual one.
+func (p Place) FleetPath() (string, error) {
+	if p.Fleet != "" {
+		return p.Fleet, nil
+	}
+	dir, err := xdg("XDG_CONFIG_HOME", ".config", "BOB_FLEET")
+	return filepath.Join(dir, "fleet.yaml"), err
+}
+
+func xdg(variable, underHome, instead string) (string, error) {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "bob"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", misuse("%v; set it, or %s", err, instead)
+	}
+	return filepath.Join(home, underHome, "bob"), nil
+}
+
+// App is bob at one place.
+type App struct {
+	Place
+	journal *journal.Journal
+}
+
+// Open opens the state at a place, and first creates it if need be.
+func Open(ctx context.Context, p Place) (*App, error) {
+	if err := os.MkdirAll(filepath.Join(p.Home, "locks"), 0o700); err != nil {
+		return nil, fmt.Errorf("%w; set BOB_HOME to a folder that bob may write", err)
+	}
+	j, err := journal.Open(ctx, filepath.Join(p.Home, "journal.db"))
+	return &App{Place: p, journal: j}, err
+}
+
+// Close lets go of the state.
+func (a *App) Close() error { return a.journal.Close() }
+
+func (a *App) runDir(run string) string { return filepath.Join(a.Home, "runs", run) }
+
+// Misuse is a request that cannot be right. Nothing was done.
+type Misuse string
+
+func (m Misuse) Error() string { return string(m) }
+
+func misuse(format string, args ...any) error { return Misuse(fmt.Sprintf(format, args...)) }
+
+// IsMisuse reports whether an error lies in the user's command, board or fleet.
+func IsMisuse(err error) bool {
+	_, request := errors.AsType[Misuse](err)
+	_, file := errors.AsType[*yamlfile.Error](err)
+	return request || file || errors.Is(err, repo.ErrNoRepository)
+}
+
+// runs lists the runs of the repository around the working directory, the latest first.
+func (a *App) runs(ctx context.Context) ([]string, error) {
+	user, err := repo.Find(ctx, a.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return a.journal.Runs(ctx, user.Root)
+}
+
+// find returns the log of a run, or with "" of this repository's latest.
+func (a *App) find(ctx context.Context, run string) (journal.Log, error) {
+	if run != "" {
+		all, err := a.journal.Runs(ctx, "")
+		if err == nil && !slices.Contains(all, run) {
+			err = misuse("there is no run %q; the latest are: %s", run, cmp.Or(plain.List(all, 5), "none"))
+		}
+		return a.journal.Log(run), err
+	}
+	here, err := a.runs(ctx)
+	if err != nil {
+		return journal.Log{}, err
+	}
+	if len(here) == 0 {
+		return journal.Log{}, Misuse("this repository has had no run; start one with `bob run`")
+	}
+	return a.journal.Log(here[0]), nil
+}

@@ -1,0 +1,98 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"bob/internal/manager"
+	"bob/internal/repo"
+	"bob/internal/sandbox"
+	"bob/internal/state"
+)
+
+// Cleaned is what Clean did.
+type Cleaned struct {
+	Bytes    int64    `json:"freed_bytes"`
+	Branches []string `json:"deleted_branches"`
+	Live     []string `json:"live_runs"` // left alone
+}
+
+// Clean frees the space of this repository's runs, or of all. Unfinished work is
+// first saved to its lane's branch, and every run can still be resumed.
+func (a *App) Clean(ctx context.Context, all bool) (Cleaned, error) {
+	runs, err := a.journal.Runs(ctx, "")
+	if !all {
+		runs, err = a.runs(ctx)
+	}
+	done, errs := Cleaned{Branches: []string{}, Live: []string{}}, []error{err}
+	for _, run := range runs {
+		if err := a.clean(ctx, run, &done); errors.Is(err, errHeld) {
+			done.Live = append(done.Live, run)
+		} else if err != nil {
+			errs = append(errs, fmt.Errorf("run %s: %w", run, err))
+		}
+	}
+	return done, errors.Join(errs...)
+}
+
+func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
+	release, err := a.take(ctx, run)
+	if err != nil {
+		return err
+	}
+	defer release()
+	log, dir := a.journal.Log(run), a.runDir(run)
+	r, err := state.Load(ctx, log)
+	if err != nil {
+		return err
+	}
+	before := size(dir)
+	defer func() { done.Bytes += max(before-size(dir), 0) }()
+
+	user, err := repo.Find(ctx, r.Repo)
+	if err != nil && before > 0 && !r.Green() {
+		return fmt.Errorf("its work cannot be saved, since %s is gone; if you do not need it, delete %s", r.Repo, dir)
+	}
+	for _, s := range r.Sprints() {
+		if branch := state.Branch(run, s.ID); s.Landed && user.Root != "" {
+			if deleted, err := user.Withdraw(ctx, branch, s.Submitted.Commit); err != nil {
+				return err
+			} else if deleted {
+				done.Branches = append(done.Branches, branch)
+			}
+		}
+	}
+	if _, err := os.Stat(dir); err != nil || r.Green() || r.Tip == "" {
+		return sandbox.Remove(dir)
+	}
+
+	yard, err := a.yard(ctx, run, user, r.Commit)
+	if err != nil {
+		return err
+	}
+	m, errs := manager.Manager{Log: log, Yard: yard}, []error{yard.Shrink()}
+	for _, s := range r.Sprints() {
+		if s.Round == 0 || s.Landed {
+			errs = append(errs, yard.Retire(s.ID))
+		} else {
+			errs = append(errs, yard.Shelve(ctx, m.Lane(r.Board, s)))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func size(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, d fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := d.Info(); err == nil {
+				bytes += info.Size()
+			}
+		}
+		return nil // what cannot be read is not counted
+	})
+	return bytes
+}

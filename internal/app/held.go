@@ -1,0 +1,80 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"bob/internal/checkout"
+	"bob/internal/conductor"
+	"bob/internal/gate"
+	"bob/internal/journal"
+	"bob/internal/manager"
+	"bob/internal/repo"
+	"bob/internal/sandbox"
+	"bob/internal/state"
+)
+
+// Held is a run that this process has taken, and no other can.
+type Held struct {
+	ID  string
+	Seq int64 // of the last event before it was taken
+
+	app *App
+	log journal.Log
+	kit
+	wait    bool
+	release func()
+}
+
+// Run drives the run until no sprint can go on or ctx ends, and lets go of it.
+// How it went is in the journal: the error says only that this is not so.
+func (h *Held) Run(ctx context.Context) error {
+	defer h.release()
+	tracker := state.Track(h.log)
+	var ended journal.Ended
+	switch err := h.conduct(ctx, tracker); {
+	case errors.Is(err, conductor.ErrStopped) || err != nil && ctx.Err() != nil:
+		ended.Stopped = true
+	case err != nil:
+		ended.Error = err.Error()
+	}
+	green, err := state.Read(ctx, tracker, (*state.Run).Green)
+	if green {
+		_ = sandbox.Remove(h.app.runDir(h.ID)) // `bob clean` tries again, and reports
+	}
+	if err = errors.Join(err, h.log.Append(ctx, ended)); err != nil && ended.Error != "" {
+		return errors.Join(errors.New(ended.Error), err)
+	}
+	return err
+}
+
+func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
+	models, err := routed(ctx, h.fleet, h.log, tracker)
+	if err != nil {
+		return err
+	}
+	commit, err := state.Read(ctx, tracker, func(r *state.Run) string { return r.Commit })
+	if err != nil {
+		return err
+	}
+	yard, err := h.app.yard(ctx, h.ID, h.user, commit)
+	if err != nil {
+		return err
+	}
+	limits := h.fleet.Limits
+	yard.Sandbox, yard.Timeout = h.sandbox, limits.Command
+	c := &conductor.Conductor{
+		Manager:     manager.Manager{Models: models, Log: h.log, Yard: yard, Gates: gate.New(yard, h.log), Rounds: limits.Rounds},
+		State:       tracker,
+		Checkpoints: filepath.Join(yard.Dir, "checkpoints.db"),
+		Parallel:    limits.Parallel,
+		Wait:        h.wait,
+	}
+	return c.Run(ctx)
+}
+
+func (a *App) yard(ctx context.Context, run string, user repo.User, commit string) (*checkout.Yard, error) {
+	clone, err := repo.Open(ctx, filepath.Join(a.runDir(run), "git"), user, commit)
+	return &checkout.Yard{Dir: a.runDir(run), Clone: clone}, err
+}

@@ -1,0 +1,61 @@
+package app
+
+import (
+	"context"
+
+	"bob/internal/budget"
+	"bob/internal/fleet"
+	"bob/internal/journal"
+	"bob/internal/llm"
+	"bob/internal/provider"
+	"bob/internal/route"
+	"bob/internal/state"
+)
+
+// metered returns the fleet's models, each behind its provider's limit and the
+// budget. No call to a model is made any other way.
+func metered(ctx context.Context, f *fleet.Fleet, log journal.Log, tracker *state.Tracker) (map[string]llm.Model, error) {
+	money, err := budget.Open(ctx, log, tracker)
+	if err != nil {
+		return nil, err
+	}
+	slots := map[string]route.Slots{}
+	for name, p := range f.Providers {
+		if p.Concurrency > 0 {
+			slots[name] = make(route.Slots, p.Concurrency)
+		}
+	}
+	models := map[string]llm.Model{}
+	for name, m := range f.Models {
+		bare, err := provider.New(m, f.Limits.Stall)
+		if err != nil {
+			return nil, err
+		}
+		models[name] = slots[m.Provider.Name].Limit(money.Meter(m, provider.Overhead(m), bare))
+	}
+	return models, nil
+}
+
+// routed adds retries, and the choice of a model for each role.
+func routed(ctx context.Context, f *fleet.Fleet, log journal.Log, tracker *state.Tracker) (*route.Router, error) {
+	models, err := metered(ctx, f, log, tracker)
+	if err != nil {
+		return nil, err
+	}
+	for name, m := range models {
+		models[name] = route.Retry(m, f.Limits.Stall)
+	}
+	return state.Read(ctx, tracker, func(r *state.Run) *route.Router { return route.New(f, models, log, r.FrontierAudits) })
+}
+
+func (a *App) conceal(f *fleet.Fleet) {
+	var keys []string
+	for _, p := range f.Providers {
+		keys = append(keys, string(p.Key))
+	}
+	a.journal.Conceal(keys...)
+}
+
+func capsOf(f *fleet.Fleet) journal.Caps {
+	return journal.Caps{Run: journal.USD(f.Budget.RunUSD), Sprint: journal.USD(f.Budget.SprintUSD), Day: journal.USD(f.Budget.DayUSD)}
+}

@@ -1,0 +1,67 @@
+package app
+
+import (
+	"context"
+
+	"bob/internal/fleet"
+	"bob/internal/journal"
+	"bob/internal/llm"
+	"bob/internal/route"
+)
+
+// Preview is what a run would do.
+type Preview struct {
+	Repository string          `json:"repository"`
+	Commit     string          `json:"commit"`
+	Sandbox    string          `json:"sandbox"`
+	Gaps       []string        `json:"sandbox_gaps"`
+	Budget     journal.Dollars `json:"budget_usd"`
+	Parallel   int             `json:"parallel"`
+	Sprints    []Step          `json:"sprints"` // in order of priority
+	Crews      []Crew          `json:"crews"`   // in order of preference
+	Warnings   []string        `json:"warnings"`
+}
+
+// Step is a sprint's place in the order.
+type Step struct {
+	ID    string   `json:"id"`
+	Goal  string   `json:"goal"`
+	Needs []string `json:"needs"`
+	Wave  int      `json:"wave"` // 1 more than the latest of its needs
+}
+
+// Crew is a worker, and the critics that may judge it.
+type Crew struct {
+	Worker  string   `json:"worker"`
+	Critics []string `json:"critics"`
+}
+
+// Preview checks all that Start would, and records and spends nothing.
+func (a *App) Preview(ctx context.Context, o Options) (Preview, error) {
+	started, k, err := a.check(ctx, o)
+	if err != nil {
+		return Preview{}, err
+	}
+	p := Preview{Repository: started.Repo, Commit: started.Commit, Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps(),
+		Budget: journal.Dollars(capsOf(k.fleet).Run), Parallel: k.fleet.Limits.Parallel, Warnings: k.fleet.Warnings()}
+	waves := map[string]int{}
+	for _, s := range started.Board.Order() {
+		for _, need := range s.Needs {
+			waves[s.ID] = max(waves[s.ID], waves[need])
+		}
+		waves[s.ID]++
+		p.Sprints = append(p.Sprints, Step{s.ID, s.Goal, s.Needs, waves[s.ID]})
+	}
+	for _, w := range route.Eligible(k.fleet, llm.Worker, nil) {
+		p.Crews = append(p.Crews, Crew{w.Name, names(route.Eligible(k.fleet, llm.Critic, []string{w.Family}))})
+	}
+	return p, nil
+}
+
+func names(models []*fleet.Model) []string {
+	var names []string
+	for _, m := range models {
+		names = append(names, m.Name)
+	}
+	return names
+}

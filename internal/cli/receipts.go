@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/journal"
+	"bob/internal/plain"
+	"bob/internal/receipts"
+	"bob/internal/sandbox"
+	"bob/internal/state"
+)
+
+func (c *cli) receipts() *cobra.Command {
+	var markdown bool
+	cmd := c.reports(&cobra.Command{
+		Use:     "receipts [RUN]",
+		Short:   "Show what a run cost, who did what, and what was proven",
+		Example: "  bob receipts\n  bob receipts --markdown > pull-request.md",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			r, err := a.Receipts(ctx, optional(args))
+			if err != nil {
+				return err
+			}
+			return report(c, r, func(r receipts.Receipts) string {
+				if markdown {
+					return receiptsSheet(r).markdown()
+				}
+				return receiptsSheet(r).text()
+			})
+		}),
+	})
+	cmd.Flags().BoolVar(&markdown, "markdown", false, "print Markdown, for a pull request")
+	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+	return cmd
+}
+
+func receiptsSheet(r receipts.Receipts) *sheet {
+	s := &sheet{title: "Receipts of run " + r.Run}
+	addFacts(s, r)
+
+	use := []string{"Calls", "Tokens in", "Cached", "Out", "Time", "Metered", "Plan share"}
+	var roles, models, sprints, work, criteria, findings, fallbacks, interventions [][]string
+	for _, role := range r.Roles {
+		roles = append(roles, append([]string{string(role.Role)}, useCells(role.Use)...))
+	}
+	for _, m := range r.Models {
+		models = append(models, slices.Concat([]string{m.Model, m.Family, string(m.Tier)}, useCells(m.Use), []string{plain.List(m.ServedBy, 3)}))
+	}
+	for _, sp := range r.Sprints {
+		sprints = append(sprints, append([]string{sp.ID}, useCells(sp.Use)...))
+		fates := map[state.Fate]int{}
+		for _, f := range sp.Findings {
+			fates[f.Fate]++
+			if f.Fate != state.Fixed {
+				findings = append(findings, []string{sp.ID, f.ID, string(f.Severity), string(f.Fate), plain.Line(f.Problem, 120), plain.Line(f.Reason, 120)})
+			}
+		}
+		work = append(work, []string{sp.ID, string(sp.State), fmt.Sprint(sp.Rounds), whoCell(sp.Authors), whoCell(sp.Critics),
+			fmt.Sprint(fates[state.Fixed]), fmt.Sprint(fates[state.Declined]), fmt.Sprint(fates[state.Open]), frontierCell(sp.FrontierFree, sp.FrontierAudits)})
+		for _, c := range sp.Criteria {
+			criteria = append(criteria, []string{sp.ID, string(c.State), string(c.Means), plain.Line(c.Text, 80), plain.Line(c.Reason, 100)})
+		}
+	}
+	for _, f := range r.Fallbacks {
+		fallbacks = append(fallbacks, []string{f.At.Format(time.DateTime), f.Sprint, string(f.Role), f.From, f.To, f.Cause})
+	}
+	for _, i := range r.Interventions {
+		interventions = append(interventions, []string{i.At.Format(time.DateTime), string(i.Kind), i.Sprint, plain.Line(i.Detail, 120)})
+	}
+	s.table("Work", []string{"Sprint", "State", "Rounds", "Authors", "Critics", "Fixed", "Declined", "Open", "Frontier-free"}, work)
+	s.table("Criteria", []string{"Sprint", "State", "Means", "Criterion", "Evidence"}, criteria)
+	s.table("Findings that were not fixed", []string{"Sprint", "Finding", "Severity", "Fate", "Problem", "The worker's reason"}, findings)
+	s.table("Fallbacks", []string{"At", "Sprint", "Role", "From", "To", "Cause"}, fallbacks)
+	s.table("Human interventions", []string{"At", "Kind", "Sprint", "Detail"}, interventions)
+	s.table("By role", append([]string{"Role"}, use...), roles)
+	s.table("By model", slices.Concat([]string{"Model", "Family", "Tier"}, use, []string{"Served by"}), models)
+	s.table("By sprint", append([]string{"Sprint"}, use...), sprints)
+	return s
+}
+
+func addFacts(s *sheet, r receipts.Receipts) {
+	s.fact("State", fmt.Sprintf("%s, on %s", r.State, r.Branch))
+	metered := fmt.Sprintf("%s of a budget of %s", r.Metered, r.Budget)
+	if r.InDoubt > 0 {
+		metered += fmt.Sprintf("; %s of it is the worst case of calls that were not counted", r.InDoubt)
+	}
+	if r.Reserved > 0 {
+		metered += fmt.Sprintf("; calls in flight may add %s", r.Reserved)
+	}
+	s.fact("Metered", metered)
+	if slices.ContainsFunc(r.Models, func(m *receipts.Model) bool { return m.Billing == journal.OnPlan }) {
+		s.fact("Plan shares", fmt.Sprintf("worth %s of weekly allowances; not billed, and not part of the metered sum", r.Plan))
+	}
+	s.fact("Tests", testsCell(r.Tests))
+	if len(r.Tests.Failing) > 0 {
+		s.fact("Failing at the base", plain.List(r.Tests.Failing, 5))
+	}
+	if len(r.Tests.Retired) > 0 {
+		s.fact("Removed by leave", plain.List(r.Tests.Retired, 5))
+	}
+	s.fact("Frontier-free", frontierCell(r.FrontierFree, r.FrontierAudits)+", as checked from the calls")
+	confinement := strings.Join(r.Sandboxes, ", ")
+	if slices.Contains(r.Sandboxes, string(sandbox.None)) {
+		confinement += " (the models' code ran unconfined, by --no-sandbox)"
+	}
+	s.fact("Sandbox", confinement)
+	s.fact("Effort", fmt.Sprintf("%s in %s, %s, %s", plain.Count(r.Calls, "call"), r.Elapsed,
+		plain.Count(len(r.Fallbacks), "fallback"), plain.Count(len(r.Interventions), "human intervention")))
+}
+
+func testsCell(t receipts.Tests) string {
+	count := func(n *int) string {
+		if n == nil {
+			return "unknown"
+		}
+		return fmt.Sprint(*n)
+	}
+	return fmt.Sprintf("passing before %s, after %s; regressions %s", count(t.Before), count(t.After), count(t.Regressions))
+}
+
+func frontierCell(free bool, audits int) string {
+	switch {
+	case free:
+		return "yes"
+	case audits > 0:
+		return "no (" + plain.Count(audits, "frontier audit") + ")"
+	default:
+		return "no"
+	}
+}
+
+func whoCell(models []journal.Who) string {
+	var names []string
+	for _, m := range models {
+		names = append(names, m.Model+" ("+m.Family+")")
+	}
+	return strings.Join(names, ", ")
+}
+
+func useCells(u receipts.Use) []string {
+	calls := fmt.Sprint(u.Calls)
+	if u.Failed > 0 {
+		calls += fmt.Sprintf(" (%d failed)", u.Failed)
+	}
+	in, cached, out := "-", "-", "-"
+	if t := u.Tokens; t != nil {
+		in, cached, out = humanize.Comma(t.Prompt()), fmt.Sprint(t.Cached*100/max(t.Prompt(), 1), "%"), humanize.Comma(t.Output)
+		if u.Uncounted > 0 {
+			in, out = "over "+in, "over "+out
+		}
+	} else if u.Uncounted > 0 {
+		in, out = "unknown", "unknown"
+	}
+	return []string{calls, in, cached, out, u.Took.String(), u.Metered.String(), u.Plan.String()}
+}

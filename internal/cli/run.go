@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/journal"
+	"bob/internal/plain"
+	"bob/internal/status"
+	"bob/internal/story"
+)
+
+func runFlags(cmd *cobra.Command, o *app.Options) {
+	cmd.Flags().BoolVar(&o.Wait, "wait", false, "stay up while a sprint waits for you, instead of exiting 3")
+	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the models' code unconfined; the receipts record it")
+}
+
+func (c *cli) run() *cobra.Command {
+	var o app.Options
+	var dry bool
+	cmd := &cobra.Command{
+		Use:   "run [BOARD]",
+		Short: "Build a board, on a branch of its own",
+		Long: `Build a board (default board.yaml), from the commit that is checked out, on the branch
+bob/RUN/integration. Your branches and files are never touched, and nothing is merged.`,
+		Example: "  bob run --dry-run\n  bob run\n  nohup bob run --wait night.yaml &",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			o.Board = optional(args)
+			if dry {
+				preview, err := a.Preview(ctx, o)
+				if err != nil {
+					return err
+				}
+				return report(c, preview, previewText)
+			}
+			held, err := a.Start(ctx, o)
+			if err != nil {
+				return err
+			}
+			return c.drive(ctx, a, held)
+		}),
+	}
+	runFlags(cmd, &o)
+	cmd.Flags().BoolVar(&dry, "dry-run", false, "check everything and show the plan; call no model")
+	return c.reports(cmd)
+}
+
+func (c *cli) resume() *cobra.Command {
+	var o app.Options
+	cmd := &cobra.Command{
+		Use:   "resume [RUN]",
+		Short: "Go on with a run that waited, failed or was interrupted",
+		Long: `Go on with a run. No recorded reply is paid for again. The fleet file is read anew, and every
+model gets another chance. If the run is alive, it is told to retry what it has paused.`,
+		Example: "  bob resume\n  bob resume --run-usd 10\n  bob resume --board board.yaml",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			held, err := a.Resume(ctx, optional(args), o)
+			if err != nil {
+				return err
+			}
+			if held != nil {
+				return c.drive(ctx, a, held)
+			}
+			now, err := a.Status(ctx, optional(args))
+			if err != nil {
+				return err
+			}
+			return report(c, now, statusText)
+		}),
+	}
+	runFlags(cmd, &o)
+	cmd.Flags().StringVar(&o.Board, "board", "", "take a changed board from this `file`")
+	cmd.Flags().Var((*usd)(&o.Caps.Run), "run-usd", "the run's new budget, in all")
+	cmd.Flags().Var((*usd)(&o.Caps.Sprint), "sprint-usd", "each sprint's new budget")
+	cmd.Flags().Var((*usd)(&o.Caps.Day), "day-usd", "the day's new budget, for this run")
+	return c.reports(cmd)
+}
+
+// drive runs a run, shows its progress, and reports how it ended.
+func (c *cli) drive(ctx context.Context, a *app.App, held *app.Held) error {
+	end, err := watched(ctx, a, held)
+	if err != nil {
+		return err
+	}
+	_ = show(os.Stderr, "\n")
+	if err := report(c, end, statusText); err != nil {
+		return err
+	}
+	return exitOf(end.State)
+}
+
+func exitOf(s status.State) error {
+	switch s {
+	case status.Green:
+		return nil
+	case status.Failed:
+		return exitFailed
+	default:
+		return exitWaiting
+	}
+}
+
+// usd is a flag's amount of money.
+type usd journal.Money
+
+func (u *usd) Set(text string) error {
+	amount, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
+	if err != nil || !(amount >= 1e-6 && amount <= 1e6) {
+		return errors.New("give an amount of US dollars above 0, such as 7.50")
+	}
+	*u = usd(journal.USD(amount))
+	return nil
+}
+
+func (u *usd) String() string { return fmt.Sprint(journal.Money(*u).USD()) }
+func (u *usd) Type() string   { return "dollars" }
+
+func previewText(v app.Preview) string {
+	var p page
+	p.linef("The board and the fleet are in order. Nothing was run, and no model was called.")
+	p.heading(fmt.Sprintf("Sprints, up to %d at once", v.Parallel))
+	rows := [][]string{header("WAVE", "SPRINT", "NEEDS", "GOAL")}
+	for _, s := range v.Sprints {
+		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, plain.List(s.Needs, 4), plain.Line(s.Goal, 70)})
+	}
+	p.table("  ", rows)
+	p.heading("Models, in order of fallback")
+	rows = [][]string{header("WORKER", "JUDGED BY")}
+	for _, crew := range v.Crews {
+		rows = append(rows, []string{crew.Worker, strings.Join(crew.Critics, ", ")})
+	}
+	p.table("  ", rows)
+	for _, w := range v.Warnings {
+		p.linef("  %s", paint(story.Warning, w))
+	}
+	p.heading("Budget: " + v.Budget.String())
+	p.heading("Sandbox: " + v.Sandbox)
+	for _, gap := range v.Gaps {
+		p.linef("  %s", gap)
+	}
+	return p.String()
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/journal"
+	"bob/internal/plain"
+	"bob/internal/state"
+	"bob/internal/status"
+	"bob/internal/story"
+)
+
+func (c *cli) status() *cobra.Command {
+	return c.reports(&cobra.Command{
+		Use:   "status [RUN]",
+		Short: "Show where a run stands, and what it needs from you",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			now, err := a.Status(ctx, optional(args))
+			if err != nil {
+				return err
+			}
+			return report(c, now, statusText)
+		}),
+	})
+}
+
+func statusText(r status.Run) string {
+	var p page
+	p.linef("%s %s · %d of %s green · %s of %s spent", bold.Render("Run "+r.ID+":"), paintState(r.State),
+		r.Count(status.Green), plain.Count(len(r.Sprints), "sprint"), r.Metered, r.Budget)
+	p.quote("  ", r.Reason)
+	p.linef("")
+	p.sprints(r.Sprints)
+	p.built(r)
+	p.toCheck(r)
+	p.halts(r)
+	p.next(r)
+	return p.String()
+}
+
+func (p *page) sprints(sprints []status.Sprint) {
+	rows := [][]string{header("SPRINT", "STATE", "STAGE", "ROUND", "MODEL", "SPENT")}
+	for _, s := range sprints {
+		row := []string{s.ID, paintState(s.State)}
+		if s.Round > 0 {
+			row = append(row, string(s.Stage), fmt.Sprint(s.Round), s.Model, s.Metered.String())
+		}
+		rows = append(rows, row)
+	}
+	p.table("  ", rows)
+}
+
+// section adds a heading and what fill writes for each sprint, if that is anything.
+func (p *page) section(title string, r status.Run, fill func(*page, status.Sprint)) {
+	var body page
+	for _, s := range r.Sprints {
+		fill(&body, s)
+	}
+	if body.Len() > 0 {
+		p.heading(title)
+		p.WriteString(body.String())
+	}
+}
+
+func (p *page) built(r status.Run) {
+	p.section("Built", r, func(p *page, s status.Sprint) {
+		if s.State != status.Green {
+			return
+		}
+		p.linef("  %s %s: %s", story.Short(s.Commit), s.ID, plain.Line(s.Goal, 100))
+		for _, c := range s.Criteria {
+			if c.State == journal.Verified {
+				p.linef("    %s %s", paint(story.Good, "verified"), plain.Line(c.Text, 100))
+			}
+		}
+	})
+}
+
+func (p *page) toCheck(r status.Run) {
+	p.section("Not verified: check these yourself", r, func(p *page, s status.Sprint) {
+		for _, c := range s.Criteria {
+			if c.State == journal.Unverifiable {
+				p.linef("  %s: %s (%s: %s)", s.ID, plain.Line(c.Text, 300), paint(story.Warning, string(c.State)), plain.Line(c.Reason, 200))
+			}
+		}
+	})
+	p.section("Findings that were not fixed", r, func(p *page, s status.Sprint) {
+		for _, f := range s.Findings {
+			if s.State != status.Green || f.Fate == state.Fixed {
+				continue
+			}
+			p.linef("  %s %s (%s, %s) %s:%d: %s", s.ID, f.ID, f.Severity, f.Fate, f.File, f.Line, plain.Line(f.Problem, 300))
+			p.quote("    ", f.Reason)
+		}
+	})
+}
+
+func (p *page) halts(r status.Run) {
+	p.section("Needs you", r, func(p *page, s status.Sprint) {
+		if s.State != status.Waiting && s.State != status.Failed {
+			return
+		}
+		p.linef("  %s: %s", bold.Render(s.ID), plain.Line(s.Goal, 200))
+		p.quote("    ", s.Reason)
+		if s.State == status.Waiting && s.WaitsFor.NeedsAnswer() {
+			p.linef(`    Answer with: bob answer %s "..."`, s.ID)
+		}
+	})
+	p.section("Held back", r, func(p *page, s status.Sprint) {
+		if s.State == status.Blocked {
+			p.linef("  %s: %s", s.ID, s.Reason)
+		}
+	})
+}
+
+func (p *page) next(r status.Run) {
+	var rows [][]string
+	switch {
+	case r.State == status.Green:
+	case r.Live:
+		rows = append(rows, []string{"Watch:", "bob log --follow"})
+	default:
+		rows = append(rows, []string{"Go on:", "bob resume"})
+	}
+	if r.Count(status.Green) > 0 {
+		rows = append(rows, []string{"Review:", fmt.Sprintf("git log -p --reverse %s..%s", story.Short(r.Base), r.Branch)},
+			[]string{"Merge:", "git merge " + r.Branch})
+	}
+	p.heading("Next")
+	p.table("  ", append(rows, []string{"The bill:", "bob receipts"}))
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/plain"
+)
+
+func (c *cli) answer() *cobra.Command {
+	var run string
+	cmd := &cobra.Command{
+		Use:     "answer SPRINT TEXT",
+		Short:   "Answer a sprint that is waiting for you",
+		Long:    "Answer a sprint that is waiting for you, whether or not the run is alive. A TEXT of - reads standard input.",
+		Example: "  bob answer parser \"Round down, always.\"\n  bob answer parser - < answer.txt",
+		Args:    cobra.MinimumNArgs(2),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			text := strings.Join(args[1:], " ")
+			if text == "-" {
+				input, err := io.ReadAll(io.LimitReader(plain.Decode(os.Stdin), 2*app.LongestAnswer))
+				if err != nil {
+					return err
+				}
+				text = string(input)
+			}
+			live, err := a.Answer(ctx, run, args[0], text)
+			switch {
+			case err != nil:
+				return err
+			case live:
+				return show(os.Stdout, "Answered. The run is alive, and goes on.\n")
+			default:
+				return show(os.Stdout, "Answered. Go on with: "+strings.TrimSpace("bob resume "+run)+"\n")
+			}
+		}),
+	}
+	cmd.Flags().StringVar(&run, "run", "", "the `run` (default the latest of this repository)")
+	return cmd
+}
+
+func (c *cli) stop() *cobra.Command {
+	return &cobra.Command{
+		Use:   "stop [RUN]",
+		Short: "Stop a run, so that it can be resumed",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			was, err := a.Stop(ctx, optional(args))
+			switch {
+			case err != nil:
+				return err
+			case was:
+				return show(os.Stdout, "Stopped. Go on with: bob resume\n")
+			default:
+				return show(os.Stdout, "The run is not alive, so there is nothing to stop.\n")
+			}
+		}),
+	}
+}
+
+func (c *cli) clean() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "clean",
+		Short: "Free the disk space of runs that are not alive",
+		Long: `Remove the checkouts and caches of this repository's runs that are not alive, and the lane
+branches of green sprints. Unfinished work is first saved to its lane's branch. Records and
+integration branches stay, and every run can still be resumed.`,
+		Args: cobra.NoArgs,
+		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) error {
+			done, err := a.Clean(ctx, all)
+			if app.IsMisuse(err) {
+				return err
+			}
+			if err := report(c, done, cleanedText); err != nil {
+				return err
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "the runs of every repository")
+	return c.reports(cmd)
+}
+
+func cleanedText(done app.Cleaned) string {
+	text := fmt.Sprintf("Freed %s. Lane branches deleted: %d.\n", humanize.IBytes(uint64(done.Bytes)), len(done.Branches))
+	if len(done.Live) > 0 {
+		text += "Left alone, because they are alive: " + plain.List(done.Live, 10) + "\n"
+	}
+	return text
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"bob/internal/plain"
+	"bob/internal/status"
+	"bob/internal/story"
+)
+
+var (
+	bold  = lipgloss.NewStyle().Bold(true)
+	tones = map[story.Tone]lipgloss.Style{
+		story.Quiet:   lipgloss.NewStyle().Faint(true),
+		story.Good:    lipgloss.NewStyle().Foreground(lipgloss.Green),
+		story.Warning: lipgloss.NewStyle().Foreground(lipgloss.Yellow),
+		story.Bad:     lipgloss.NewStyle().Foreground(lipgloss.Red),
+	}
+	stateTones = map[status.State]story.Tone{
+		status.Green: story.Good, status.Waiting: story.Warning, status.Interrupted: story.Warning,
+		status.Failed: story.Bad, status.Blocked: story.Quiet, status.Pending: story.Quiet,
+	}
+)
+
+func paint(tone story.Tone, text string) string { return tones[tone].Render(text) }
+
+func paintState(s status.State) string { return paint(stateTones[s], string(s)) }
+
+// write prints styled text, without its styles where they are not wanted.
+func write(to *os.File, text string) error {
+	if os.Getenv("NO_COLOR") != "" {
+		text = ansi.Strip(text)
+	}
+	_, err := lipgloss.Fprint(to, text)
+	return err
+}
+
+// show is write for text that nobody has to read.
+func show(to *os.File, text string) error { return quietPipe(write(to, text)) }
+
+// page is text being put together.
+type page struct{ strings.Builder }
+
+func (p *page) linef(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+func (p *page) heading(text string) { p.linef("\n%s", bold.Render(text)) }
+
+// quote adds someone else's text, with a bar that keeps it from passing for ours.
+func (p *page) quote(indent, text string) {
+	for line := range strings.Lines(strings.TrimSpace(plain.Text(text))) {
+		p.linef("%s%s %s", indent, paint(story.Quiet, "│"), strings.TrimRight(line, "\n"))
+	}
+}
+
+// table adds rows in columns.
+func (p *page) table(indent string, rows [][]string) {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], lipgloss.Width(cell))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-lipgloss.Width(cell)+2))
+		}
+		p.linef("%s%s", indent, strings.TrimRight(line.String(), " "))
+	}
+}
+
+func header(titles ...string) []string {
+	row := make([]string, len(titles))
+	for i, t := range titles {
+		row[i] = paint(story.Quiet, t)
+	}
+	return row
+}

@@ -1,0 +1,152 @@
+// Package status says where a run stands, in the terms that people and scripts
+// are promised.
+package status
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"bob/internal/board"
+	"bob/internal/journal"
+	"bob/internal/state"
+)
+
+// State is the state of a run or of a sprint.
+type State string
+
+// The states. Pending and Blocked are a sprint's alone, and Interrupted a run's.
+const (
+	Pending     State = "pending"
+	Running     State = "running"
+	Green       State = "green"
+	Waiting     State = "waiting"
+	Failed      State = "failed"
+	Blocked     State = "blocked"
+	Interrupted State = "interrupted"
+)
+
+// Run is the status of a run.
+type Run struct {
+	ID         string          `json:"run"`
+	State      State           `json:"state"`
+	Reason     string          `json:"reason,omitempty"`
+	Live       bool            `json:"live"` // a process holds it
+	Repository string          `json:"repository"`
+	Started    time.Time       `json:"started"`
+	Base       string          `json:"base,omitempty"`
+	Branch     string          `json:"integration_branch"`
+	Metered    journal.Dollars `json:"metered_usd"`
+	Budget     journal.Dollars `json:"budget_usd"`
+	Sprints    []Sprint        `json:"sprints"` // as on the board
+}
+
+// Sprint is the status of a sprint.
+type Sprint struct {
+	ID       string          `json:"id"`
+	Goal     string          `json:"goal"`
+	State    State           `json:"state"`
+	Reason   string          `json:"reason"`
+	WaitsFor journal.Why     `json:"waits_for,omitempty"`
+	Stage    state.Stage     `json:"stage"`
+	Round    int             `json:"round"`
+	Model    string          `json:"model,omitempty"` // the one last called
+	Metered  journal.Dollars `json:"metered_usd"`
+	Summary  string          `json:"summary,omitempty"` // the worker's own words
+	Commit   string          `json:"commit,omitempty"`  // on the integration branch
+	Criteria []Criterion     `json:"criteria"`
+	Findings []Finding       `json:"findings"`
+}
+
+// Criterion is one condition of a sprint, with its evidence.
+type Criterion struct {
+	board.Criterion
+	State  journal.Truth `json:"state"`
+	Reason string        `json:"reason"`
+}
+
+// Finding is a critic's finding, with its fate.
+type Finding struct {
+	journal.Finding
+	Fate   state.Fate `json:"fate"`
+	Reason string     `json:"reason,omitempty"` // the worker's
+}
+
+// Of returns the status of a run. live says whether a process holds it.
+func Of(r *state.Run, live bool) Run {
+	live = live && r.Ended == nil
+	out := Run{ID: r.ID, Live: live, Repository: r.Repo, Started: r.Started, Base: r.Commit, Branch: state.Branch(r.ID, state.Integration),
+		Metered: journal.Dollars(r.Spent), Budget: journal.Dollars(r.Caps().Run)}
+	if r.Prepared != nil {
+		out.Base = r.Prepared.Base
+	}
+	if !live {
+		out.Metered += journal.Dollars(r.Reserved())
+	}
+	byID := map[string]Sprint{}
+	for _, s := range r.Sprints() { // each after all that it needs
+		byID[s.ID] = sprintOf(s, byID, live)
+	}
+	for _, s := range r.Board.Sprints {
+		out.Sprints = append(out.Sprints, byID[s.ID])
+	}
+	out.State, out.Reason = out.overall(r)
+	return out
+}
+
+func (out Run) overall(r *state.Run) (State, string) {
+	switch {
+	case r.Green():
+		return Green, ""
+	case out.Live && (r.Prepared == nil || len(r.Ready()) > 0):
+		return Running, ""
+	case !out.Live && r.Ended == nil:
+		return Interrupted, "its process was killed"
+	case !out.Live && r.Ended.Error != "":
+		return Failed, r.Ended.Error
+	case !out.Live && r.Ended.Stopped && (r.Prepared == nil || len(r.Ready()) > 0):
+		return Interrupted, "it was stopped"
+	case out.Count(Failed) > 0:
+		return Failed, ""
+	default:
+		return Waiting, ""
+	}
+}
+
+// Count is the number of sprints in a state.
+func (out Run) Count(state State) int {
+	n := 0
+	for _, s := range out.Sprints {
+		if s.State == state {
+			n++
+		}
+	}
+	return n
+}
+
+func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
+	out := Sprint{ID: s.ID, Goal: s.Goal, State: Pending, Stage: s.Stage(), Round: s.Round, Model: s.Model,
+		Metered: journal.Dollars(s.Spent), Summary: s.Summary, Findings: []Finding{}}
+	for _, e := range s.Criteria() {
+		out.Criteria = append(out.Criteria, Criterion{s.Done[e.Index], e.State, e.Reason})
+	}
+	for _, f := range s.Findings {
+		out.Findings = append(out.Findings, Finding{f.Finding, f.Fate(), f.Response.Reason})
+	}
+	held := slices.IndexFunc(s.Needs, func(id string) bool { return slices.Contains([]State{Waiting, Failed, Blocked}, earlier[id].State) })
+	switch {
+	case s.Landed:
+		out.State, out.Commit = Green, s.Merged.Commit
+	case s.Halt != nil && s.Halt.Why == journal.Failure:
+		out.State, out.Reason = Failed, s.Halt.Text
+	case s.Halt != nil:
+		out.State, out.Reason, out.WaitsFor = Waiting, s.Halt.Text, s.Halt.Why
+	case held >= 0:
+		out.State, out.Reason = Blocked, fmt.Sprintf("it needs %s, which is %s", s.Needs[held], earlier[s.Needs[held]].State)
+	case s.Round > 0 && live:
+		out.State = Running
+	case s.Round > 0:
+		out.Reason = fmt.Sprintf("it goes on from round %d at the next resume", s.Round)
+	}
+	return out
+}
