@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/charmbracelet/x/ansi"
 	encodings "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -75,3 +76,6 @@ func Count(n int, noun string) string {
 func Decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, encodings.BOMOverride(encodings.UTF8.NewDecoder()))
 }
+
+// Shell is s as one word of a shell command.
+func Shell(s string) string { return shellescape.Quote(s) }

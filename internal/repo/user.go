@@ -42,6 +42,13 @@ func Find(ctx context.Context, dir string) (User, error) {
 	return u, err
 }
 
+// Create makes a new folder of bob's own into a repository, with one commit of its files.
+func Create(ctx context.Context, dir string) error {
+	g := isolated(filepath.Join(dir, ".git"))
+	g.dir = dir
+	return errors.Join(g.do(ctx, "init", "--quiet", "--initial-branch=main", "--template="), g.do(ctx, "add", "--all"), g.do(ctx, "commit", "--quiet", "--message=Start"))
+}
+
 // CheckGit returns git's version, and an error if bob cannot work with it.
 func CheckGit(ctx context.Context) (string, error) {
 	out, err := git{env: proc.Environ("PATH")}.line(ctx, "version")

@@ -1,0 +1,52 @@
+package app
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"bob/internal/doctor"
+	"bob/internal/fleet"
+	"bob/internal/journal"
+	"bob/internal/repo"
+	"bob/internal/sandbox"
+	"bob/internal/state"
+)
+
+// Doctor checks the machine and the fleet. Its calls are metered like a run's,
+// and count toward the day's budget. With an error, the report has what came before it.
+func (a *App) Doctor(ctx context.Context) (doctor.Report, error) {
+	version, err := repo.CheckGit(ctx)
+	r := doctor.Report{Machine: []doctor.Check{doctor.Checked("git", version, err)}, Models: []doctor.Check{}, Providers: []doctor.Exposure{}, Warnings: []string{}}
+	var confinement string
+	box, err := sandbox.Open(ctx, sandbox.Options{Hide: []string{a.Home}})
+	if err == nil {
+		confinement = strings.Join(append([]string{string(box.Backend())}, box.Gaps()...), "\n")
+	}
+	r.Machine = append(r.Machine, doctor.Checked("sandbox", confinement, err))
+
+	path, err := a.FleetPath()
+	if err != nil {
+		return r, err
+	}
+	f, err := fleet.LoadUnkeyed(path, os.Getenv)
+	if err != nil {
+		return r, err
+	}
+	a.conceal(f)
+	log := a.journal.Log("doctor-" + newID())
+	if err := log.Append(ctx, journal.Launched{Fleet: f.Path, Caps: capsOf(f)}); err != nil {
+		return r, err
+	}
+	tracker := state.Track(log)
+	models, err := metered(ctx, f, log, tracker)
+	if err != nil {
+		return r, err
+	}
+	r.Models = doctor.Probe(ctx, f, models)
+	r.Providers, r.Warnings = doctor.Exposures(f, r.Models), append(r.Warnings, f.Warnings()...)
+	r.OK = !slices.ContainsFunc(slices.Concat(r.Machine, r.Models), func(c doctor.Check) bool { return !c.OK })
+	r.Metered, err = state.Read(ctx, tracker, func(r *state.Run) journal.Dollars { return journal.Dollars(r.Spent) })
+	return r, err
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/doctor"
+	"bob/internal/plain"
+	"bob/internal/story"
+)
+
+func (c *cli) doctor() *cobra.Command {
+	return c.reports(&cobra.Command{
+		Use:   "doctor",
+		Short: "Check git, the sandbox and each model",
+		Long: `Check git and the sandbox, and have each model that holds a role make one tiny tool call.
+Also say which roles each provider would leave empty if it vanished. Exits 1 if a check fails.`,
+		Args: cobra.NoArgs,
+		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) error {
+			r, err := a.Doctor(ctx)
+			if err = cmp.Or(err, report(c, r, doctorText)); err == nil && !r.OK {
+				return exitFailed
+			}
+			return err
+		}),
+	})
+}
+
+func doctorText(r doctor.Report) string {
+	var p page
+	p.linef("%s", bold.Render("This machine"))
+	p.checks(r.Machine)
+	if len(r.Models) == 0 {
+		return p.String()
+	}
+	p.heading("Models")
+	p.checks(r.Models)
+	p.linef("  These calls cost %s.", r.Metered)
+	p.heading("If a provider vanished tonight")
+	var rows [][]string
+	for _, e := range r.Providers {
+		var roles []string
+		for _, role := range e.Empty {
+			roles = append(roles, string(role))
+		}
+		outcome := paint(story.Good, "every role would go on")
+		if len(roles) > 0 {
+			outcome = paint(story.Warning, "left empty: "+strings.Join(roles, ", "))
+		}
+		rows = append(rows, []string{e.Provider, outcome})
+	}
+	p.table("  ", rows)
+	for _, w := range r.Warnings {
+		p.linef("  %s", paint(story.Warning, w))
+	}
+	return p.String()
+}
+
+func (p *page) checks(checks []doctor.Check) {
+	for _, c := range checks {
+		mark := paint(story.Good, "ok  ")
+		if !c.OK {
+			mark = paint(story.Bad, "FAIL")
+		}
+		first, rest, _ := strings.Cut(plain.Text(c.Detail), "\n")
+		p.linef("  %s %s: %s", mark, c.Name, first)
+		p.quote("       ", rest+"\n"+c.Mend)
+	}
+}
