@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"os"
+	"slices"
 	"testing"
+	"time"
 
 	"bob/internal/testkit"
 )
@@ -20,21 +22,33 @@ func eachOnThisHost(b *testing.B, measure func(*testing.B, *world)) {
 	}
 }
 
+// repeat also reports the median and the best time, which a busy machine
+// disturbs less than the mean.
+func repeat(b *testing.B, step func()) {
+	var took []float64
+	for b.Loop() {
+		began := time.Now()
+		step()
+		took = append(took, time.Since(began).Seconds()*1000)
+	}
+	slices.Sort(took)
+	b.ReportMetric(took[len(took)/2], "median-ms")
+	b.ReportMetric(took[0], "best-ms")
+}
+
 func BenchmarkOpen(b *testing.B) {
 	eachOnThisHost(b, func(b *testing.B, w *world) {
-		for b.Loop() {
+		repeat(b, func() {
 			w.opened = nil
 			w.sandbox()
-		}
+		})
 	})
 }
 
 func BenchmarkCommand(b *testing.B) {
 	eachOnThisHost(b, func(b *testing.B, w *world) {
 		w.ok("true")
-		for b.Loop() {
-			w.ok("true")
-		}
+		repeat(b, func() { w.ok("true") })
 	})
 }
 
@@ -49,9 +63,9 @@ func BenchmarkGoTest(b *testing.B) {
 		const script = "go test -count=1 ./..."
 		w.ok(script)
 		w.box.Seed, w.box.Private = w.box.Private, w.newBox("gate").Private
-		for b.Loop() {
+		repeat(b, func() {
 			w.ok(script)
 			check(b, Remove(w.box.Private))
-		}
+		})
 	})
 }

@@ -11,7 +11,7 @@ const (
 	unbounded = "Memory is not limited, and a process that starts its own session can outlive its command."
 )
 
-// Init must come first in main and TestMain. macOS needs no helper process.
+// Init does nothing: macOS needs no helper process.
 func Init() {}
 
 func drivers() []driver {

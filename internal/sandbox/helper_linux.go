@@ -37,12 +37,13 @@ type order struct {
 	Plan plan
 }
 
-var initCalled bool
+// From here the helper need not wait, as it would in main, for the packages that
+// are initialised later. Those cost each command some 7 ms.
+func init() { Init() }
 
-// Init must come first in main and TestMain. It returns at once, unless this
-// process is the sandbox's helper.
+// Init returns at once, unless this process is the sandbox's helper. Importing
+// the package calls it.
 func Init() {
-	initCalled = true
 	if len(os.Args) != 2 || os.Args[1] != helperFlag {
 		return
 	}
@@ -56,9 +57,6 @@ func Init() {
 
 func viaHelper(mode helperMode) func(context.Context, plan, proc.Cmd) (proc.Result, error) {
 	return func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
-		if !initCalled {
-			return proc.Result{}, errors.New("the program did not call sandbox.Init")
-		}
 		if mode == inNamespaces {
 			release := func() {}
 			defer func() { release() }()

@@ -59,6 +59,7 @@ func (h *host) findToolchains(user environment) {
 			h.env[name] = roots[name]
 		}
 	}
+	var bins []string // the folders that the entries lead to
 	for _, entry := range entries {
 		target, _ := trace(entry)
 		if slices.Contains(h.path, entry) || !h.view.allows(target) {
@@ -67,9 +68,12 @@ func (h *host) findToolchains(user environment) {
 		h.showAround(target)
 		h.view.show(entry)
 		h.path = append(h.path, entry)
+		if !slices.Contains(bins, target) {
+			bins = append(bins, target)
+		}
 	}
-	for _, entry := range h.path {
-		h.showLinkedPrograms(entry)
+	for _, bin := range bins {
+		h.showLinkedPrograms(bin)
 	}
 	for _, dir := range filepath.SplitList(h.env["LD_LIBRARY_PATH"]) {
 		h.view.show(dir)

@@ -6,11 +6,6 @@ import (
 	"testing"
 )
 
-func TestMain(m *testing.M) {
-	Init()
-	os.Exit(m.Run())
-}
-
 func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
