@@ -91,7 +91,7 @@ Exit codes: 0 green or done, 1 failed, 2 bad usage, board or fleet, 3 waiting fo
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start", c.demo(), c.doctor())
+	group("Start", c.demo(), c.init(), c.doctor())
 	group("Run", c.run(), c.resume(), c.answer(), c.stop(), c.clean())
 	group("Look", c.status(), c.log(), c.receipts())
 	return root
