@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bob/internal/fleet"
+	"bob/internal/llm"
 	"bob/internal/provider/anthropic"
 	"bob/internal/provider/fault"
 	"bob/internal/provider/turns"
@@ -51,11 +52,22 @@ func readClaude(o *outcome, line gjson.Result) bool {
 		if tool := line.Get("tools.0"); tool.Exists() {
 			o.armed(tool.String())
 		}
+		// It names a stored key whether or not it has a subscription to use first.
+		if source := line.Get("apiKeySource").Str; source != "" && source != "none" {
+			o.abort(llm.Lasting, "it has an API key that it may bill, from "+source,
+				"log out of claude and in again with the subscription, or use kind anthropic")
+		}
+	case "user": // claude tells the model to go on from where it was
+		o.broke()
 	case "stream_event":
 		return readClaudeStream(o, line.Get("event"))
 	case "rate_limit_event":
-		if info := line.Get("rate_limit_info"); info.Get("status").Str == "rejected" && info.Get("resetsAt").Int() > 0 {
-			o.reset = time.Unix(info.Get("resetsAt").Int(), 0)
+		info := line.Get("rate_limit_info")
+		if at := info.Get("resetsAt").Int(); at > 0 && info.Get("status").Str == "rejected" {
+			o.reset = time.Unix(at, 0)
+		}
+		if info.Get("isUsingOverage").Bool() {
+			o.abort(llm.Window, "the plan is spent, and more would be billed as extra usage", "")
 		}
 	case "result":
 		o.usage = turns.Counted(anthropic.Usage(line.Get("usage")))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -74,7 +75,14 @@ func readCodex(o *outcome, line gjson.Result) bool {
 			o.armed(kind)
 		}
 	case "error", "turn.failed":
-		o.complaint.Body = cmp.Or(line.Get("error.message").Str, line.Get("message").Str)
+		switch message := cmp.Or(line.Get("error.message").Str, line.Get("message").Str); {
+		case strings.Contains(message, "reason: max_output_tokens"):
+			o.finish, o.complaint.Body, o.halt = cutOff, "", true
+		case o.text.Len() > 0 && strings.HasPrefix(message, "Reconnecting"):
+			o.broke()
+		default:
+			o.complaint.Body = message
+		}
 	case "turn.completed":
 		u := line.Get("usage")
 		o.usage = turns.Inclusive(u.Get("input_tokens").Int(), u.Get("cached_input_tokens").Int(),

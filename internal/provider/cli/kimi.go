@@ -75,6 +75,10 @@ func readKimiRecord(o *outcome) {
 			sum.Output += u.Get("output").Int()
 		}
 		o.finish = cmp.Or(entry.Get("event.finishReason").Str, o.finish)
+		if entry.Get("message.meta.finish.finishReason").Raw == "null" { // the server gave none
+			o.broke()
+			return
+		}
 	}
 	o.usage = turns.Counted(sum)
 }

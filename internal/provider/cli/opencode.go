@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bob/internal/fleet"
+	"bob/internal/llm"
 	"bob/internal/provider/fault"
 	"bob/internal/provider/turns"
 )
@@ -56,15 +57,13 @@ func readOpenCode(o *outcome, line gjson.Result) bool {
 		}
 	case "step_finish":
 		t := part.Get("tokens")
-		o.tally.Input += t.Get("input").Int()
-		o.tally.Cached += t.Get("cache.read").Int()
-		o.tally.CacheWrite += t.Get("cache.write").Int()
-		o.tally.Output += t.Get("output").Int() + t.Get("reasoning").Int()
-		o.usage = turns.Counted(o.tally)
+		o.usage = turns.Counted(llm.Usage{Input: t.Get("input").Int(), Cached: t.Get("cache.read").Int(),
+			CacheWrite: t.Get("cache.write").Int(), Output: t.Get("output").Int() + t.Get("reasoning").Int()})
 		switch reason := part.Get("reason").Str; reason {
 		case "length":
 			o.finish = cutOff
-		case "unknown", "other", "tool-calls": // the stream broke, or another step follows
+		case "unknown", "other", "tool-calls": // it would take another step
+			o.broke()
 		default:
 			o.finish = cmp.Or(strings.ReplaceAll(reason, "-", "_"), "stop")
 		}

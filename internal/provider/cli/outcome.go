@@ -29,10 +29,10 @@ type outcome struct {
 	servedBy  string
 	session   string
 	complaint fault.Complaint
-	reset     time.Time // of the plan's window, when that is spent
-	ownTool   string    // a tool of the program's that turned out to be on
-	began     bool      // the model has produced something
-	halt      bool      // the program is to be stopped now
+	reset     time.Time    // of the plan's window, when that is spent
+	began     bool         // the model has produced something
+	halt      bool         // the program is to be stopped now
+	failure   *llm.Failure // why, unless that is its finish
 }
 
 // say adds a message to the reply.
@@ -43,18 +43,30 @@ func (o *outcome) say(text string) {
 	o.text.WriteString(text)
 }
 
+// abort stops the program, and fails the call.
+func (o *outcome) abort(class llm.Class, message, hint string) {
+	o.failure, o.halt = &llm.Failure{Class: class, Message: message, Hint: hint}, true
+}
+
+// broke stops a program whose stream ended early. Left alone, each of them would
+// pass off a fragment as the reply, or join two replies, or ask again for ever.
+func (o *outcome) broke() {
+	o.usage = nil
+	o.abort(llm.Passing, "the reply broke off", "")
+}
+
 // armed stops a program that has a tool of its own, which would act outside
 // bob's sandbox. A new version may have changed what the flags mean.
 func (o *outcome) armed(tool string) {
-	o.ownTool, o.halt = tool, true
+	o.abort(llm.Lasting, "its own tool "+tool+" is on", "install the version that docs/providers.md names")
 }
 
 // judge turns a run into a reply. stopped is why bob ended it, if it did.
 func (m model) judge(o *outcome, result proc.Result, stopped error) (llm.Reply, error) {
 	var f *llm.Failure
 	switch {
-	case o.ownTool != "":
-		f = &llm.Failure{Class: llm.Lasting, Message: "its own tool " + o.ownTool + " is on", Hint: m.installHint()}
+	case o.failure != nil:
+		f = o.failure
 	case o.finish != "" && o.complaint.Body == "" && !errors.Is(stopped, errTooLong) && (result.OK() || stopped != nil):
 		if f = fault.Finish(o.finish); f == nil {
 			return llm.Reply{Message: llm.Message{Text: o.text.String()}, Usage: o.usage, CutOff: o.finish == cutOff, ServedBy: o.servedBy}, nil
@@ -63,6 +75,9 @@ func (m model) judge(o *outcome, result proc.Result, stopped error) (llm.Reply, 
 		f = &llm.Failure{Class: llm.Passing, Message: strings.TrimSuffix(stopped.Error()+": "+o.complaint.Body, ": ")}
 	default:
 		f = m.failure(o, result)
+	}
+	if f.Class == llm.Window && !o.reset.IsZero() {
+		f.Wait = max(time.Until(o.reset), 0)
 	}
 	f.Message, f.Usage = m.program.name+": "+f.Message, o.usage
 	return llm.Reply{}, f
@@ -90,7 +105,7 @@ func (m model) failure(o *outcome, result proc.Result) *llm.Failure {
 	}
 	f := fault.Classify(m.Model, c)
 	if !o.reset.IsZero() {
-		f.Class, f.Wait = llm.Window, max(time.Until(o.reset), 0)
+		f.Class = llm.Window
 	}
 	// Not every program tells the status, but these are all refusals at the door.
 	turnedDown := f.Unbilled || f.Class == llm.Window || f.Class == llm.Lasting || f.Class == llm.Overflow
