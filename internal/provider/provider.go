@@ -24,6 +24,9 @@ func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", m.Name, err)
 	}
+	if m.Tier == fleet.Local {
+		model = local{model}
+	}
 	if toolsInText(m) {
 		model = texttools.Wrap(model)
 	}

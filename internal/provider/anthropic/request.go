@@ -51,20 +51,10 @@ func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Asse
 	if tools != nil {
 		b["tools"] = tools
 	}
-	cache, given := m.Params["cache_control"]
-	if !given {
-		cache = json.RawMessage(`{"type":"ephemeral"}`)
-	}
 	if c.system != nil {
 		b["system"] = c.system
-		c.system[len(c.system)-1].Cache = cache // with the tools, this is shared between conversations
 	}
-	if q.Has(quirk.BlockCache) && c.messages != nil {
-		last := c.messages[len(c.messages)-1].Content
-		last[len(last)-1].Cache = cache
-	} else {
-		b["cache_control"] = cache // the server moves this mark along, so no message ever changes
-	}
+	c.markForCache(m.Params["cache_control"])
 	return b, &assembler{model: m.Name, prefix: c.prefix.String()}
 }
 
@@ -107,6 +97,25 @@ func (c *conversation) reply(h llm.Message, layout turns.Layout) {
 		case json.Unmarshal(p.Reasoning, &thought) == nil:
 			c.say(llm.Assistant, thought)
 		}
+	}
+}
+
+// markForCache marks the system prompt, which with the tools is shared between
+// conversations, and the last block. Marks go on blocks because a server that
+// does not know the request's own cache_control ignores it without a word.
+func (c *conversation) markForCache(mark json.RawMessage) {
+	switch string(mark) {
+	case "null":
+		return
+	case "":
+		mark = json.RawMessage(`{"type":"ephemeral"}`)
+	}
+	if n := len(c.system); n > 0 {
+		c.system[n-1].Cache = mark
+	}
+	if n := len(c.messages); n > 0 {
+		last := c.messages[n-1].Content
+		last[len(last)-1].Cache = mark
 	}
 }
 

@@ -11,9 +11,5 @@ import (
 
 // New returns the model behind a provider of kind openai.
 func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
-	model, err := wire.New(m, stall, wire.Dialect{Path: "chat/completions", Prepare: prepare})
-	if err != nil || m.Tier != fleet.Local {
-		return model, err
-	}
-	return local{model}, nil
+	return wire.New(m, stall, wire.Dialect{Path: "chat/completions", Prepare: prepare})
 }

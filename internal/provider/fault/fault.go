@@ -135,7 +135,7 @@ func (s *statement) readJSON(doc gjson.Result) string {
 		}
 	}
 	var labels []string
-	for _, path := range []string{"code", "type", "status", "details", "resets_at"} {
+	for _, path := range []string{"code", "type", "status", "details", "resets_at", "metadata.@keys"} {
 		if v := e.Get(path); v.Exists() {
 			labels = append(labels, path+"="+v.String())
 		}

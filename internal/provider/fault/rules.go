@@ -28,7 +28,7 @@ var re = regexp.MustCompile
 // rules are tried in order: where vendors share words, the narrower comes first.
 var rules = []rule{
 	{class: llm.Lasting, codes: []string{"1113"}, words: re(`no resource package`),
-		hint: "a Z.ai coding-plan key works only at the coding endpoint, https://api.z.ai/api/coding/paas/v4; a metered key needs credit"},
+		hint: "a Z.ai coding-plan key works only at the coding-plan endpoint, https://api.z.ai/api/coding/paas/v4; a metered key needs credit"},
 	{class: llm.Lasting, codes: []string{"1309"}, hint: "renew the plan"},
 	{class: llm.Lasting, codes: []string{"1311"}, hint: "choose a model that the plan includes"},
 	{class: llm.Lasting, words: re(`only available for coding agents`),

@@ -20,7 +20,6 @@ const (
 	NoReasoning                     // the server will not take back the reasoning that it sent
 	NoStreamOptions                 // the server rejects stream_options
 	Alternating                     // the chat template rejects two user messages in a row
-	BlockCache                      // cache_control goes on a block, not on the request
 )
 
 // Has reports whether s holds q.
@@ -43,7 +42,6 @@ var signs = []struct {
 		`invalid .?signature.? in .?thinking|bound to a different conversation|invalid_encrypted_content|its required following item`)},
 	{NoStreamOptions, nil, re(`^HTTP 4\d\d.*stream_options`)},
 	{Alternating, nil, re(`(?i)roles must alternate|successive user or assistant`)},
-	{BlockCache, nil, re(`^HTTP 4\d\d.*cache_control`)},
 }
 
 // Expected is the quirks that m's lineage is known for.

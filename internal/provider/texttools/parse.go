@@ -20,7 +20,7 @@ const (
 
 var (
 	// A tag in the middle of a sentence, with no JSON after it, is only talked about.
-	tagged = regexp.MustCompile("(?:```\\w*\\s*)?<tool_call>\\s*(?:```\\w*\\s*)?(\\{)")
+	tagged = regexp.MustCompile("(?:```\\w+\\s*)?<tool_call>\\s*(?:```\\w*\\s*)?(\\{)")
 	// Small models often leave the tags out, or put a code fence in their place.
 	untagged = regexp.MustCompile("(?m)^(?:```\\w*\\s*)?(\\{)\\s*\"name\"\\s*:")
 	// Anything else after the JSON means that a stray quote ended it early.

@@ -62,13 +62,16 @@ func (l Layout) fits(m llm.Message) bool {
 }
 
 func (l Layout) plain(m llm.Message) (plain Layout) {
+	var text Slot // it keeps its name, by which the reasoning before it is known
 	for _, slot := range l {
 		if slot.Reasoning != nil {
 			plain = append(plain, slot)
+		} else if slot.Bytes > 0 {
+			text = slot
 		}
 	}
-	if m.Text != "" {
-		plain = append(plain, Slot{Bytes: len(m.Text)})
+	if text.Bytes = len(m.Text); text.Bytes > 0 {
+		plain = append(plain, text)
 	}
 	return append(plain, make(Layout, len(m.Calls))...)
 }

@@ -33,6 +33,7 @@ func Repair(messages []llm.Message, model string, goodID *regexp.Regexp) []llm.M
 		if m.Echo != nil && m.Echo.Model != model {
 			m.Echo = nil
 		}
+		m.Text = valid(m.Text)
 		if len(m.Calls) == 0 && strings.TrimSpace(m.Text) == "" {
 			m.Text = Blank
 		}
@@ -57,10 +58,15 @@ func Object(args string) string {
 	if !strings.HasPrefix(strings.TrimSpace(args), "{") || !json.Valid([]byte(args)) {
 		return "{}"
 	}
-	if !utf8.ValidString(args) {
-		return string([]rune(args)) // byte by byte, as the journal's JSON does
+	return valid(args)
+}
+
+// valid is s as it will be once it has been through the journal's JSON.
+func valid(s string) string {
+	if utf8.ValidString(s) {
+		return s
 	}
-	return args
+	return string([]rune(s))
 }
 
 func legalName(name string) string {

@@ -1,4 +1,4 @@
-package chat
+package provider
 
 import (
 	"context"
@@ -34,29 +34,9 @@ func checkTruncation(req llm.Request, u *llm.Usage) error {
 	if least < smallestContext || counted >= least {
 		return nil
 	}
-	// Some servers count only what their cache did not hold: the latest turn.
-	latest := llm.Request{Messages: latestTurn(req.Messages)}
-	if u.Cached == 0 && fewestTokens(latest.Messages) <= counted && counted <= latest.Size()/2 {
-		return nil
-	}
 	return &llm.Failure{Class: llm.Overflow, Usage: u,
 		Message: fmt.Sprintf("the server read only %d tokens of a prompt of at least %d", counted, least),
 		Hint:    "raise the server's context size (for Ollama, OLLAMA_CONTEXT_LENGTH), or lower the model's context to match"}
-}
-
-// latestTurn is the last reply with all after it, or all but the system prompt.
-func latestTurn(messages []llm.Message) []llm.Message {
-	start := 0
-	for i, m := range messages {
-		switch m.From {
-		case llm.Assistant:
-			start = i
-		case llm.System:
-			start = i + 1
-		default:
-		}
-	}
-	return messages[start:]
 }
 
 // fewestTokens bounds the tokens of messages from below. It goes by words, since
