@@ -53,12 +53,13 @@ func (p project) node() (stack, bool) {
 		s.Name = "Vitest"
 		s.Test = run + " --run --reporter=default --reporter=junit --outputFile.junit=" + junitFile
 	case "jest":
-		const aside = "node_modules/.bob" // so that package.json stays as it is
+		// In the checkout's private home, where neither package.json nor Yarn's Plug'n'Play has a say.
+		const aside = `"$HOME/.bob-jest"`
 		s.Name = "Jest"
 		s.Setup = append(s.Setup, "npm install --no-save --prefix "+aside+" jest-junit@16")
 		s.Test = "JEST_JUNIT_OUTPUT_FILE=" + junitFile + " JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true" +
 			" JEST_JUNIT_CLASSNAME='{filepath}' JEST_JUNIT_TITLE='{classname} > {title}' " +
-			run + ` --reporters=default --reporters="$PWD/` + aside + `/node_modules/jest-junit"`
+			run + " --reporters=default --reporters=" + aside + "/node_modules/jest-junit"
 	default:
 		s.Name, s.Test, s.Report, s.Check = "Node", manager.test, "", manager.test+" duration"
 		s.Note = "Neither Jest nor Vitest was found, so only the exit code of test counts. Have it write JUnit XML, and name that in test_report."
