@@ -194,6 +194,10 @@ func (l *Lane) Work(ctx context.Context) (string, error) {
 	if err := l.stage(ctx); err != nil {
 		return "", err
 	}
+	// A snapshot may have taken in a file before the worker told git to ignore it.
+	if err := l.Unstage(ctx, l.spec.Base); err != nil {
+		return "", err
+	}
 	return l.Tree(ctx)
 }
 

@@ -15,7 +15,6 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/plain"
-	"bob/internal/sandbox"
 )
 
 // exit is an exit code. As an error, it has nothing more to say.
@@ -32,7 +31,6 @@ func (e exit) Error() string { return fmt.Sprint("exit ", int(e)) }
 
 // Main runs the command in os.Args, and returns its exit code.
 func Main() int {
-	sandbox.Init()
 	// A run must outlive its reader, and a hang-up too if nohup says so.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}

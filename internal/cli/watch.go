@@ -26,12 +26,12 @@ func watched(ctx context.Context, a *app.App, held *app.Held) (status.Run, error
 	ran := make(chan error, 1)
 	go func() { ran <- held.Run(ctx) }()
 
-	ctx = context.WithoutCancel(ctx) // the end of a stopped run is worth seeing
+	view := context.WithoutCancel(ctx) // the end of a stopped run is worth seeing
 	screen := newDisplay(os.Stderr)
 	screen.print(bold.Render("Run "+held.ID) + "\n")
 	var teller story.Teller
 	run := state.Fold(held.ID, nil)
-	shown := a.Read(ctx, app.Reading{Run: held.ID, Follow: true}, func(entries []journal.Entry) error {
+	shown := a.Read(view, app.Reading{Run: held.ID, Follow: true}, func(entries []journal.Entry) error {
 		var p page
 		for _, e := range entries {
 			run.Apply(e)
@@ -47,7 +47,7 @@ func watched(ctx context.Context, a *app.App, held *app.Held) (status.Run, error
 	if err := errors.Join(<-ran, shown); err != nil {
 		return status.Run{}, err
 	}
-	return a.Status(ctx, held.ID)
+	return a.Status(view, held.ID)
 }
 
 func (p *page) event(l story.Line) {

@@ -39,18 +39,21 @@ func (t *trial) trueAccount(ctx context.Context) error {
 	invented := slices.DeleteFunc(slices.Clone(t.sprint.Submitted.Account.Files), func(p string) bool { return inLane[p] || inRound[p] })
 
 	var faults []string
+	mend := ""
 	if len(unnamed) > 0 {
 		faults = append(faults, "changed but not named: "+plain.List(unnamed, listed))
+		mend += " If one of those is only scratch, remove it instead."
 	}
 	if len(invented) > 0 {
 		faults = append(faults, "named but not changed (or ignored by git): "+plain.List(invented, listed))
+		mend += " If you meant to change a file that did not change, do so now."
 	}
 	if len(faults) == 0 {
 		t.pass(journal.GateAccount, "the worker's list of files matches the diff")
 		return nil
 	}
-	t.fail(journal.GateAccount, "%s\nMake any change that you thought was made, and remove any file that you did not mean to leave. "+
-		"As things stand, files must name: %s", strings.Join(faults, "; "), cmp.Or(plain.List(owed, 200), "nothing"))
+	t.fail(journal.GateAccount, "%s\nIn finish, files must name: %s.%s No test has been run yet.",
+		strings.Join(faults, "; "), cmp.Or(plain.List(owed, 200), "nothing"), mend)
 	return nil
 }
 

@@ -3,20 +3,24 @@
 package journal
 
 import (
+	"fmt"
 	"os"
-	"strconv"
 	"syscall"
 )
 
 var crashPoints int // guarded by the journal's write lock
 
-// crashPoint kills the process at the point that BOB_CRASH_AT numbers. Every
-// step of a run begins and ends with a write, so a test that counts upward
-// meets every boundary.
+// crashPoint names each point on standard error, and kills the process at the
+// one that BOB_CRASH_AT numbers. Every step of a run begins and ends with a
+// write, so these are all of its boundaries.
 func crashPoint(side string, events []Event) {
+	at, on := os.LookupEnv("BOB_CRASH_AT")
+	if !on {
+		return
+	}
 	crashPoints++
-	if os.Getenv("BOB_CRASH_AT") == strconv.Itoa(crashPoints) {
-		_, _ = os.Stderr.WriteString("crash " + side + " " + string(events[0].Kind()) + "\n")
+	fmt.Fprintln(os.Stderr, "crash point:", side, events[0].Kind())
+	if at == fmt.Sprint(crashPoints) {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		select {}
 	}

@@ -131,6 +131,27 @@ func (w *Worktree) Stage(ctx context.Context, d Dirt) error {
 	return err
 }
 
+// Unstage takes out of the index the files that are ignored and that a commit lacks.
+func (w *Worktree) Unstage(ctx context.Context, commit string) error {
+	ignored, err := w.git.list(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+	if err != nil || len(ignored) == 0 {
+		return err
+	}
+	added, err := w.git.list(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "--diff-filter=A", commit)
+	if err != nil {
+		return err
+	}
+	slices.Sort(added)
+	ignored = slices.DeleteFunc(ignored, func(name string) bool {
+		_, found := slices.BinarySearch(added, name)
+		return !found
+	})
+	if len(ignored) > 0 {
+		_, err = w.git.feed(ctx, joinZ(ignored), "update-index", "--force-remove", "-z", "--stdin")
+	}
+	return err
+}
+
 // Discard undoes changes.
 func (w *Worktree) Discard(ctx context.Context, d Dirt) error {
 	if err := w.remove(d.New...); err != nil || len(d.Tracked) == 0 {

@@ -1,8 +1,8 @@
 package state
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"bob/internal/board"
 	"bob/internal/journal"
@@ -37,7 +37,7 @@ type Sprint struct {
 	Merged    *journal.Merged
 	Landed    bool
 
-	Summary  string          // the worker's first, since later ones tell only of mends
+	Summary  string          // the worker's, with the mends that it told of later
 	Problems []journal.Check // why the work last went back
 	Findings []Finding
 	Authors  []journal.Who
@@ -194,10 +194,12 @@ func (s *Sprint) submit(e journal.Submitted) {
 	s.Idle++
 	if e.Tree != s.Tree {
 		s.Idle = 0
+		if !strings.Contains(s.Summary, e.Account.Summary) {
+			s.Summary = strings.TrimPrefix(s.Summary+" Then: "+e.Account.Summary, " Then: ")
+		}
 	}
 	s.void()
 	s.Submitted, s.Tree, s.Working = &e, e.Tree, false
-	s.Summary = cmp.Or(s.Summary, e.Account.Summary)
 	s.Findings = responded(s.Findings, e.Account.Findings)
 }
 

@@ -69,8 +69,29 @@ func within(ctx context.Context, open Opener, name string, use func(root *os.Roo
 	}
 }
 
-// nearest lists the deepest folder on the way to a missing file.
+// namesakes finds files with the same name in other folders.
+func namesakes(root *os.Root, name string) (found []string) {
+	const mostVisits = 20_000
+	visits := 0
+	_ = fs.WalkDir(root.FS(), ".", func(at string, d fs.DirEntry, err error) error {
+		switch visits++; {
+		case visits > mostVisits:
+			return fs.SkipAll
+		case err != nil || d.IsDir() && at != "." && (d.Name()[0] == '.' || d.Name() == "node_modules"):
+			return fs.SkipDir
+		case strings.EqualFold(d.Name(), path.Base(name)):
+			found = append(found, at)
+		}
+		return nil
+	})
+	return found
+}
+
+// nearest points to what a missing file may have been meant to be.
 func nearest(root *os.Root, name string) string {
+	if found := namesakes(root, name); len(found) > 0 {
+		return plain.Text("Did you mean " + plain.List(found, 5) + "?")
+	}
 	dir := path.Dir(name)
 	for ; dir != "."; dir = path.Dir(dir) {
 		if info, err := root.Stat(dir); err == nil && info.IsDir() {
