@@ -51,8 +51,8 @@ type Provider struct {
 
 // Plan is a subscription.
 type Plan struct {
-	USDPerMonth   float64
-	TokensPerWeek int64
+	USDPerMonth   float64 `json:"usd_per_month"`
+	TokensPerWeek int64   `json:"tokens_per_week"`
 }
 
 // Tier says what a model may be used for.
@@ -91,10 +91,10 @@ type Model struct {
 
 // Rates are in USD for a million tokens.
 type Rates struct {
-	Input      float64
-	Cached     float64
-	CacheWrite float64
-	Output     float64
+	Input      float64 `json:"input"`
+	Cached     float64 `json:"cached"`
+	CacheWrite float64 `json:"cache_write"`
+	Output     float64 `json:"output"`
 }
 
 // Price is what a model costs.
@@ -103,8 +103,8 @@ type Price struct {
 
 	// Long holds for the whole of a call whose prompt is over LongAbove tokens.
 	// LongAbove is 0 when there is no such rate.
-	LongAbove int64
-	Long      Rates
+	LongAbove int64 `json:"long_above,omitempty"`
+	Long      Rates `json:"long,omitzero"`
 }
 
 // Budget holds the caps on metered spending. An optional cap is 0 when unset.

@@ -28,11 +28,13 @@ const (
 type CallBegan struct {
 	Call string `json:"call"`
 	Who
-	Role    llm.Role `json:"role"`
-	Task    string   `json:"task,omitempty"`
-	Billing Billing  `json:"billing"`
-	Worst   Money    `json:"worst"`
-	Holds   []Charge `json:"holds,omitempty"`
+	Role    llm.Role     `json:"role"`
+	Task    string       `json:"task,omitempty"`
+	Billing Billing      `json:"billing"`
+	Price   *fleet.Price `json:"price,omitempty"` // if metered
+	Plan    *fleet.Plan  `json:"plan,omitempty"`
+	Worst   Money        `json:"worst"`
+	Holds   []Charge     `json:"holds,omitempty"`
 }
 
 // Lost is the ending of a call that was open when its process was killed. It
