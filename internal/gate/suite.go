@@ -77,7 +77,7 @@ func (s *site) runSuite(ctx context.Context) (journal.SuiteRan, error) {
 	}
 
 	other := proc.NewTail(outputBytes)
-	stream := testreport.NewGoStream(other)
+	stream := testreport.NewStream(other)
 	cmd := checkout.Script(s.board.Test)
 	cmd.Stdout, cmd.Keep = stream, outputBytes
 	result, err := c.Run(ctx, cmd)

@@ -11,7 +11,7 @@ import (
 
 func stream(text string, chunk int) (r Report, found bool, other string) {
 	var rest strings.Builder
-	g := NewGoStream(&rest)
+	g := NewStream(&rest)
 	for part := range slices.Chunk([]byte(text), chunk) {
 		_, _ = g.Write(part)
 	}
@@ -30,7 +30,7 @@ func events(steps ...string) string {
 	return b.String()
 }
 
-func TestGoStreamReadsARealRun(t *testing.T) {
+func TestStreamReadsARealRun(t *testing.T) {
 	for _, chunk := range []int{1, 77, 1 << 20} {
 		r, found, other := stream(strings.ReplaceAll(fixture(t, "go.jsonl"), "example.com/x/", ""), chunk)
 		if !found || other != "" {
@@ -50,14 +50,14 @@ func TestGoStreamReadsARealRun(t *testing.T) {
 	}
 }
 
-func TestGoStreamReadsBuildFailuresOutsideTheJSON(t *testing.T) {
+func TestStreamReadsBuildFailuresOutsideTheJSON(t *testing.T) {
 	r, _, _ := stream(fixture(t, "go-text-build.jsonl"), 100)
 	expect(t, r, "fail example.com/x/build|", "skip example.com/x/ok|TestSkip")
 	r, _, _ = stream("FAIL\tq [setup failed]\n"+events("pass"), 100)
 	expect(t, r, "fail q|")
 }
 
-func TestGoStreamEndings(t *testing.T) {
+func TestStreamEndings(t *testing.T) {
 	for name, c := range map[string]struct {
 		input string
 		want  []string
@@ -80,7 +80,7 @@ func TestGoStreamEndings(t *testing.T) {
 	}
 }
 
-func TestGoStreamPassesOtherLinesOn(t *testing.T) {
+func TestStreamPassesOtherLinesOn(t *testing.T) {
 	noise := "make: hello\n" + `{"action":"pass","package":"p"}` + "\n" + strings.Repeat("x", 3*maxLine) + "\nFAIL\tp [build failed]\n{broken"
 	if r, found, other := stream(noise, 4096); found || r != nil || other != noise {
 		t.Errorf("found = %v, report = %v, and %d of %d bytes were passed on", found, r, len(other), len(noise))
@@ -89,7 +89,7 @@ func TestGoStreamPassesOtherLinesOn(t *testing.T) {
 	expect(t, r, "pass p|TestA")
 }
 
-func TestGoStreamKeepsHeadAndTail(t *testing.T) {
+func TestStreamKeepsHeadAndTail(t *testing.T) {
 	flood := strings.Repeat(events("output TestA é\x1b[31m noise\n"), 5000)
 	r, _, _ := stream(events("run TestA", "output TestA first\n")+flood+events("output TestA last\n", "fail TestA", "fail"), 4096)
 	expect(t, r, "fail p|TestA")
@@ -99,7 +99,7 @@ func TestGoStreamKeepsHeadAndTail(t *testing.T) {
 }
 
 func TestAReportThatOverflowedNeverLooksClean(t *testing.T) {
-	g := NewGoStream(nil)
+	g := NewStream(nil)
 	g.run.room = 20_000
 	for i := range 1000 {
 		_, _ = io.WriteString(g, events(fmt.Sprint("run Test", i), fmt.Sprint("pass Test", i)))

@@ -11,9 +11,9 @@ import (
 // maxLine is far above any real event: go test splits long output itself.
 const maxLine = 1 << 20
 
-// GoStream reads the standard output of a command that runs "go test -json",
+// Stream reads the standard output of a command that runs "go test -json",
 // in bounded memory.
-type GoStream struct {
+type Stream struct {
 	other    io.Writer
 	line     []byte
 	overlong bool // the current line is no event, and is being passed on
@@ -21,17 +21,17 @@ type GoStream struct {
 	run      goRun
 }
 
-// NewGoStream passes whatever is not a Go test event on to other. A failure to
+// NewStream passes whatever is not a Go test event on to other. A failure to
 // write there is ignored, because it must not cut the report short.
-func NewGoStream(other io.Writer) *GoStream {
+func NewStream(other io.Writer) *Stream {
 	if other == nil {
 		other = io.Discard
 	}
-	return &GoStream{other: other, run: newGoRun()}
+	return &Stream{other: other, run: newGoRun()}
 }
 
 // Write never fails.
-func (g *GoStream) Write(p []byte) (int, error) {
+func (g *Stream) Write(p []byte) (int, error) {
 	for part := range bytes.Lines(p) {
 		if g.overlong || len(g.line)+len(part) > maxLine {
 			_, _ = g.other.Write(g.line)
@@ -49,7 +49,7 @@ func (g *GoStream) Write(p []byte) (int, error) {
 
 // Report ends the stream: a test or package that is still running has failed.
 // found says whether any Go test event was seen.
-func (g *GoStream) Report() (r Report, found bool) {
+func (g *Stream) Report() (r Report, found bool) {
 	g.endLine()
 	if !g.found {
 		return nil, false
@@ -60,7 +60,7 @@ func (g *GoStream) Report() (r Report, found bool) {
 // Before Go 1.24, a package that did not build is reported outside the JSON.
 var goBuildFailed = regexp.MustCompile(`^FAIL\s+(\S+) \[(?:build|setup) failed\]`)
 
-func (g *GoStream) endLine() {
+func (g *Stream) endLine() {
 	if e, ok := parseGoEvent(g.line); ok {
 		g.found = true
 		g.run.apply(e)
