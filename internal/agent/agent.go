@@ -28,6 +28,8 @@ type Agent struct {
 	// Divisible makes a conversation that cannot be trimmed to fit end with
 	// route.TooLong, for the caller to split. Otherwise the next model takes it.
 	Divisible bool
+	// Impatient makes a call that stalls end with route.TooLong too, at once.
+	Impatient bool
 }
 
 // Guard brackets each tool call, so that one cut short can be undone.
@@ -48,6 +50,7 @@ type Note struct {
 type Outcome struct {
 	Call llm.ToolCall  // of a final tool
 	By   []journal.Who // all who replied in the conversation
+	Last journal.Who   // who made the final call
 }
 
 // Run says the notes that are new, and goes on until a final tool succeeds.
@@ -67,7 +70,7 @@ func (a Agent) Run(ctx context.Context, notes ...Note) (Outcome, error) {
 		case len(unsaid) > 0:
 			err = a.tell(ctx, unsaid)
 		case t.final != nil:
-			return Outcome{Call: *t.final, By: t.by}, nil
+			return Outcome{Call: *t.final, By: t.by, Last: t.last.By}, nil
 		case stuck != "":
 			err = a.bench(ctx, t.last.By.Model, stuck)
 		case t.messages[len(t.messages)-1].Message.From == llm.Assistant:
@@ -107,7 +110,7 @@ const mostBytes = 400_000
 
 // ask gets the next reply, which the budget records as it pays for it.
 func (a Agent) ask(ctx context.Context, t *thread) error {
-	req := llm.Request{Caller: a.Caller, Messages: t.view(t.trim), NotFamilies: a.NotFamilies, NotModels: t.benched}
+	req := llm.Request{Caller: a.Caller, Messages: t.view(t.trim), NotFamilies: a.NotFamilies, NotModels: t.benched, Impatient: a.Impatient}
 	for _, tool := range a.Tools {
 		req.Tools = append(req.Tools, tool.Tool)
 	}
@@ -118,7 +121,7 @@ func (a Agent) ask(ctx context.Context, t *thread) error {
 	}
 
 	_, err := a.Models.Complete(ctx, req)
-	if long, ok := errors.AsType[*route.TooLong](err); ok {
+	if long, ok := errors.AsType[*route.TooLong](err); ok && !long.Stalled {
 		if trim, ok := t.trimTo(long.Room - tools); ok {
 			trim.InThread = a.in()
 			return a.Log.Append(ctx, trim)

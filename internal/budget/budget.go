@@ -61,10 +61,9 @@ type meter struct {
 }
 
 func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	who := journal.Who{Model: m.model.Name, Family: m.model.Family, Tier: m.model.Tier}
-	worst := worstCase(m.model, int64(req.Size()+m.overhead))
-	began := journal.CallBegan{Call: rand.Text(), Who: who, Role: req.Caller.Role, Task: req.Caller.Task,
-		Billing: billing(m.model), Worst: worst.cost}
+	began := terms(m.model)
+	worst := worstCase(began, int64(req.Size()+m.overhead), int64(m.model.MaxOutput))
+	began.Call, began.Role, began.Task, began.Worst = rand.Text(), req.Caller.Role, req.Caller.Task, worst.cost
 	log := m.budget.log.For(req.Caller.Sprint)
 	holds, err := m.reserve(ctx, log, began, worst)
 	if err != nil {
@@ -73,7 +72,7 @@ func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error
 
 	start := time.Now()
 	reply, callErr := m.inner.Complete(ctx, req)
-	used, usage, inDoubt := settlement(m.model, worst, reply, callErr)
+	used, usage, inDoubt := settlement(began, worst, reply, callErr)
 	ended := journal.CallEnded{Call: began.Call, Cost: used.cost, InDoubt: inDoubt, Usage: usage, ServedBy: reply.ServedBy, Took: time.Since(start)}
 	events := []journal.Event{ended}
 	if callErr != nil {
@@ -81,7 +80,7 @@ func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error
 		events[0] = ended
 	} else {
 		// One transaction, so that no reply is ever paid for and then lost.
-		events = append(events, journal.Said{InThread: journal.InThread{Thread: req.Caller.Thread}, Message: reply.Message, By: who, CutOff: reply.CutOff})
+		events = append(events, journal.Said{InThread: journal.InThread{Thread: req.Caller.Thread}, Message: reply.Message, By: began.Who, CutOff: reply.CutOff})
 	}
 	if err := m.budget.settle(ctx, log, holds, used, events); err != nil {
 		return llm.Reply{}, err

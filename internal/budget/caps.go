@@ -28,7 +28,7 @@ func holdsFor(m *fleet.Model, c journal.Log, caps journal.Caps, worst amount, no
 	money := func(account string, limit journal.Money, title, flag string) {
 		holds = append(holds, hold{Charge: journal.Charge{Account: account, Amount: int64(worst.cost), Cap: int64(limit)}, title: title, flag: flag})
 	}
-	if billing(m) == journal.Metered {
+	if m.Metered() {
 		money("run/"+c.Run, caps.Run, "the run's budget", "--run-usd")
 		money("day/"+now.Format(time.DateOnly), caps.Day, "today's budget", "--day-usd")
 		if c.Sprint != "" {

@@ -14,43 +14,46 @@ type amount struct {
 	tokens int64
 }
 
-func billing(m *fleet.Model) journal.Billing {
+// terms says who a model is and how its calls are paid for.
+func terms(m *fleet.Model) journal.CallBegan {
+	began := journal.CallBegan{Who: journal.Who{Model: m.Name, Family: m.Family, Tier: m.Tier}, Billing: journal.Free}
 	switch {
 	case m.Provider.Plan != nil:
-		return journal.OnPlan
+		began.Billing, began.Plan = journal.OnPlan, m.Provider.Plan
 	case m.Metered():
-		return journal.Metered
-	default:
-		return journal.Free
+		began.Billing, began.Price = journal.Metered, m.Price
 	}
+	return began
 }
 
-func amountOf(m *fleet.Model, u llm.Usage) amount {
-	a := amount{tokens: u.Total()}
-	switch billing(m) {
-	case journal.OnPlan:
-		a.cost = journal.USD(m.Provider.Plan.Cost(a.tokens))
-	case journal.Metered:
-		a.cost = journal.USD(m.Price.Cost(u))
-	case journal.Free:
+// Cost is what usage comes to at the price or on the plan recorded with a call.
+func Cost(began journal.CallBegan, usage llm.Usage) journal.Money {
+	switch {
+	case began.Plan != nil:
+		return journal.USD(began.Plan.Cost(usage.Total()))
+	case began.Price != nil:
+		return journal.USD(began.Price.Cost(usage))
 	}
-	return a
+	return 0
+}
+
+func amountOf(began journal.CallBegan, u llm.Usage) amount {
+	return amount{cost: Cost(began, u), tokens: u.Total()}
 }
 
 // worstCase is the most that a call can use: a whole prompt at its dearest
 // rate, and the whole output limit.
-func worstCase(m *fleet.Model, prompt int64) amount {
-	output := int64(m.MaxOutput)
-	worst := amountOf(m, llm.Usage{Input: prompt, Output: output})
+func worstCase(began journal.CallBegan, prompt, output int64) amount {
+	worst := amountOf(began, llm.Usage{Input: prompt, Output: output})
 	for _, u := range []llm.Usage{{Cached: prompt, Output: output}, {CacheWrite: prompt, Output: output}} {
-		worst.cost = max(worst.cost, amountOf(m, u).cost)
+		worst.cost = max(worst.cost, Cost(began, u))
 	}
 	return worst
 }
 
 // settlement is what a call is charged: by the provider's count, nothing if it
 // surely did no work, and otherwise its worst case. Unknown is never zero.
-func settlement(m *fleet.Model, worst amount, reply llm.Reply, err error) (used amount, usage *llm.Usage, inDoubt bool) {
+func settlement(began journal.CallBegan, worst amount, reply llm.Reply, err error) (used amount, usage *llm.Usage, inDoubt bool) {
 	usage = reply.Usage
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
 		usage = failure.Usage
@@ -61,5 +64,5 @@ func settlement(m *fleet.Model, worst amount, reply llm.Reply, err error) (used 
 	if usage == nil {
 		return worst, nil, true
 	}
-	return amountOf(m, *usage), usage, false
+	return amountOf(began, *usage), usage, false
 }

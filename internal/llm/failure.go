@@ -1,6 +1,9 @@
 package llm
 
-import "time"
+import (
+	"errors"
+	"time"
+)
 
 // Class says what to do about a failure.
 type Class string
@@ -14,12 +17,16 @@ const (
 	Refused  Class = "refused"  // this model will not take this request; another may
 )
 
+// ErrStalled is the cause with which a provider ends a silent call.
+var ErrStalled = errors.New("stalled")
+
 // Failure is a call that brought no usable reply.
 type Failure struct {
 	Class   Class
 	Message string        // the cause, on one line, with no key in it
 	Hint    string        // what a person can do about it, where that is known
 	Wait    time.Duration // how long the provider said to wait; 0 when it did not
+	Stalled bool          // the provider took the request, and then sent no data for too long
 
 	// Unbilled is set only when the provider surely did no work: it was not
 	// reached, or it turned the request down. Otherwise the call is charged by

@@ -47,6 +47,10 @@ type Request struct {
 
 	NotFamilies []string          // families that may not answer
 	NotModels   map[string]string // models that may not answer, each with the cause
+
+	// Impatient hands a stall back to the caller, who can ask for less. The call
+	// is not retried, no fallback takes it, and the model stays in.
+	Impatient bool
 }
 
 // Speaker is who a message is from.

@@ -32,6 +32,8 @@ type TooLong struct {
 	Model string
 	Room  int // bytes that it may take
 	Cause string
+
+	Stalled bool // it fitted, but the model stalled on an impatient request
 }
 
 func (e *TooLong) Error() string { return e.Model + ": " + e.Cause }

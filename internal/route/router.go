@@ -86,7 +86,7 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 			return llm.Reply{}, err
 		}
 		if req.Size() > Room(m) {
-			return llm.Reply{}, &TooLong{m.Name, Room(m), fmt.Sprintf("the request is too long for its context of %d tokens", m.Context)}
+			return llm.Reply{}, &TooLong{Model: m.Name, Room: Room(m), Cause: fmt.Sprintf("the request is too long for its context of %d tokens", m.Context)}
 		}
 		reply, err := r.models[m.Name].Complete(ctx, req)
 		failure, failed := errors.AsType[*llm.Failure](err)
@@ -97,7 +97,9 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 			}
 			return reply, err
 		case failure.Class == llm.Overflow:
-			return llm.Reply{}, &TooLong{m.Name, req.Size() * 3 / 4, failure.Error()}
+			return llm.Reply{}, &TooLong{Model: m.Name, Room: req.Size() * 3 / 4, Cause: failure.Error()}
+		case failure.Stalled && req.Impatient:
+			return llm.Reply{}, &TooLong{Model: m.Name, Room: req.Size() / 2, Cause: failure.Error(), Stalled: true}
 		}
 		tried[m.Name] = r.failed(m, req.Caller, failure)
 	}

@@ -73,6 +73,7 @@ func (m model) judge(o *outcome, result proc.Result, stopped error) (llm.Reply, 
 		}
 	case stopped != nil:
 		f = &llm.Failure{Class: llm.Passing, Message: strings.TrimSuffix(stopped.Error()+": "+o.complaint.Body, ": ")}
+		f.Stalled = errors.Is(stopped, llm.ErrStalled) && o.complaint.Body == "" // else it is retrying an outage
 	default:
 		f = m.failure(o, result)
 	}

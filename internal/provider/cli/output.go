@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"bob/internal/llm"
 )
 
 // Bounds in bytes on what a program may print, far beyond any honest reply.
@@ -35,7 +37,7 @@ type output struct {
 }
 
 func watch(read func(*outcome, gjson.Result) bool, silence time.Duration, stop context.CancelCauseFunc) *output {
-	watchdog := time.AfterFunc(silence, func() { stop(fmt.Errorf("stalled: no data for %s", silence)) })
+	watchdog := time.AfterFunc(silence, func() { stop(fmt.Errorf("%w: no data for %s", llm.ErrStalled, silence)) })
 	return &output{read: read, silence: silence, watchdog: watchdog, stop: stop}
 }
 

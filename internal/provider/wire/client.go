@@ -95,17 +95,18 @@ func (c *client) call(ctx context.Context, caller llm.Caller, body Body, a Assem
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(c.stall, func() { cancel(fmt.Errorf("stalled: no data for %s", c.stall)) })
+	watchdog := time.AfterFunc(c.stall, func() { cancel(fmt.Errorf("%w: no data for %s", llm.ErrStalled, c.stall)) })
 	defer watchdog.Stop()
 
 	res, failure := c.post(ctx, caller, data)
 	if failure != nil {
+		failure.Stalled = !failure.Unbilled && errors.Is(context.Cause(ctx), llm.ErrStalled)
 		return llm.Reply{}, failure
 	}
 	defer res.Body.Close()
 	reply, failure := c.receive(ctx, res, watchdog, a)
 	if failure != nil {
-		failure.Usage = a.Usage()
+		failure.Usage, failure.Stalled = a.Usage(), errors.Is(context.Cause(ctx), llm.ErrStalled)
 		return llm.Reply{}, failure
 	}
 	reply.Usage = a.Usage()
