@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 
@@ -26,8 +27,16 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 	defer info.Close()
 	defer tell.Close()
 	cmd.Path, cmd.Dir, cmd.Env = "bwrap", "/", p.Env
-	cmd.Args = append([]string{"--info-fd", strconv.Itoa(3 + len(cmd.Files))}, bubblewrapArgs(p)...)
+	cmd.Args = slices.Concat(earlyArgs(p), []string{"--info-fd", strconv.Itoa(3 + len(cmd.Files))}, bubblewrapArgs(p))
 	cmd.Files = append(cmd.Files, tell)
+	if len(p.Early) > 0 {
+		// The inner bubblewrap is spared, since it is what waits for the rest to end.
+		cmd.Stop = func(outer int) {
+			for _, inner := range takeCensus()[outer] {
+				killDescendants(inner.pid)
+			}
+		}
+	}
 
 	release := func() {}
 	defer func() { release() }()
@@ -41,6 +50,28 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 		}
 	}
 	return runWatched(ctx, cmd, p.limits)
+}
+
+// earlyArgs makes the early mounts in an outer bubblewrap, because one cannot
+// bind what it has itself mounted.
+func earlyArgs(p plan) []string {
+	if len(p.Early) == 0 {
+		return nil
+	}
+	args := []string{"--unshare-user", "--die-with-parent", "--dev-bind", "/", "/"}
+	for _, m := range p.Early {
+		args = append(args, overlayArgs(m)...)
+	}
+	// The command's own PATH starts with folders that it can write to.
+	self, _ := exec.LookPath("bwrap")
+	return append(args, "--", self)
+}
+
+func overlayArgs(m mount) (args []string) {
+	for _, lower := range slices.Backward(m.Lower) {
+		args = append(args, "--overlay-src", lower)
+	}
+	return append(args, "--overlay", m.From, m.Work, m.At)
 }
 
 func bubblewrapArgs(p plan) []string {
@@ -62,10 +93,7 @@ func bubblewrapArgs(p plan) []string {
 		case writable:
 			args = append(args, "--bind", m.From, m.At)
 		case overlay:
-			for _, lower := range slices.Backward(m.Lower) {
-				args = append(args, "--overlay-src", lower)
-			}
-			args = append(args, "--overlay", m.From, m.Work, m.At)
+			args = append(args, overlayArgs(m)...)
 		case symlink:
 			args = append(args, "--symlink", m.From, m.At)
 		case maskFolder:

@@ -18,6 +18,8 @@ type host struct {
 	caches []cache
 	home   map[string]string // the files of a new home folder, by relative path
 
+	userHome string // as HOME spells it; may be empty
+
 	// For commands with the network.
 	onlineEnv  environment
 	onlineView view
@@ -26,6 +28,7 @@ type host struct {
 func survey(o Options) (host, error) {
 	user := userEnvironment(o.Keys)
 	h := host{view: systemView(o.Hide), env: user.only(toolVariables), onlineEnv: user.only(networkVariables)}
+	h.userHome = strings.TrimRight(user["HOME"], "/")
 	h.findToolchains(user)
 	h.findCaches(user)
 	h.furnishHome(user)

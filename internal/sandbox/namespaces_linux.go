@@ -53,6 +53,11 @@ func enter(p plan) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("make mounts private: %w", err)
 	}
+	for _, m := range p.Early {
+		if err := m.apply(m.At); err != nil {
+			return err
+		}
+	}
 	if err := buildRoot(p); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,8 +11,8 @@ import (
 	"strings"
 )
 
-// Where things are, on a backend that mounts. No mount point lies in the lane
-// or the home folder, where a command could swap it for a link.
+// Where things are, on a backend that mounts. No mount point lies in the lane,
+// where a command could swap it for a link.
 const (
 	laneInside   = "/lane"
 	homeInside   = "/bob/home"
@@ -24,6 +25,7 @@ var scratch = map[string]string{"/tmp": "tmp", "/var/tmp": "var-tmp", "/dev/shm"
 
 // plan is all that a backend needs to know to run one command.
 type plan struct {
+	Early   []mount // overlays on host folders, made first so that Mounts can show each in several places
 	Mounts  []mount // parents first
 	Argv    []string
 	Dir     string
@@ -74,7 +76,7 @@ func (b Box) settled() (Box, error) {
 }
 
 // prepare makes the box's folders and the plan for running c in them.
-func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
+func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, layered, copying bool) (plan, error) {
 	b, err := b.settled()
 	if err != nil {
 		return plan{}, err
@@ -126,6 +128,9 @@ func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
 	if s.Backend() != None {
 		env["PIP_BREAK_SYSTEM_PACKAGES"] = "1" // it cannot: pip falls back to the box's home
 	}
+	if err := s.addClones(ctx, &p, env, b, layered && !copying); err != nil {
+		return plan{}, err
+	}
 	p.Env = env.list()
 	// The kernel's process limit is a backstop for the one that is sampled. It is
 	// higher because, outside a namespace, it counts all of the user's threads.
@@ -135,7 +140,7 @@ func (s *Sandbox) prepare(b Box, c Command, layered bool) (plan, error) {
 	if c.Network {
 		view = s.host.onlineView
 	}
-	p.Mounts = arrange(slices.Concat(view.with(read).mounts(), p.Mounts))
+	p.Mounts = arrange(slices.Concat(view.with(read).without(b.Clones).mounts(), p.Mounts))
 
 	err = cmp.Or(
 		makeFolders(folders...),
@@ -178,10 +183,15 @@ func replaceFile(path, text string) error {
 	return os.WriteFile(path, []byte(text), 0o600)
 }
 
-// clearMountPoints removes the way to each mount in a temporary folder, where
-// the last command may have left a link to lead the mount astray.
+// clearMountPoints clears the way to each mount in a temporary or home folder,
+// where the last command may have left a link to lead the mount astray.
 func clearMountPoints(private string, mounts []mount) error {
 	for _, m := range mounts {
+		if rest, ok := strings.CutPrefix(m.At, homeInside+"/"); ok {
+			if err := makeWay(private, "home/"+rest); err != nil {
+				return err
+			}
+		}
 		for at, name := range scratch {
 			if rest, ok := strings.CutPrefix(m.At, at+"/"); ok {
 				first, _, _ := strings.Cut(rest, "/")
@@ -190,6 +200,23 @@ func clearMountPoints(private string, mounts []mount) error {
 					return err
 				}
 			}
+		}
+	}
+	return nil
+}
+
+// makeWay makes each step of path under dir a real folder that can be entered.
+func makeWay(dir, path string) error {
+	for step := range strings.SplitSeq(path, "/") {
+		dir = filepath.Join(dir, step)
+		info, err := os.Lstat(dir)
+		if err == nil && info.IsDir() {
+			err = os.Chmod(dir, info.Mode()|0o700)
+		} else {
+			err = cmp.Or(os.RemoveAll(dir), os.Mkdir(dir, 0o700))
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -39,9 +39,10 @@ const (
 // Run runs c in b. An error means that the sandbox did not start, or that ctx
 // ended. How the script fared is in the result.
 func (s *Sandbox) Run(ctx context.Context, b Box, c Command) (proc.Result, error) {
+	copying := false // whether clones are copied even where caches are layered
 	for try := 0; ; try++ {
 		layered := s.layered()
-		result, err := s.attempt(ctx, b, c, layered)
+		result, err := s.attempt(ctx, b, c, layered, copying)
 		if err == nil {
 			return result, nil
 		}
@@ -56,6 +57,9 @@ func (s *Sandbox) Run(ctx context.Context, b Box, c Command) (proc.Result, error
 			case <-ctx.Done():
 			case <-time.After(busyDelay << try):
 			}
+		case said != "" && layered && len(b.Clones) > 0 && !copying:
+			// Some systems refuse one bubblewrap in another, or an overlay of this folder.
+			copying = true
 		case strings.Contains(string(said), "overlay") && layered:
 			s.cold.Store(true)
 		default:
@@ -64,8 +68,8 @@ func (s *Sandbox) Run(ctx context.Context, b Box, c Command) (proc.Result, error
 	}
 }
 
-func (s *Sandbox) attempt(ctx context.Context, b Box, c Command, layered bool) (proc.Result, error) {
-	p, err := s.prepare(b, c, layered)
+func (s *Sandbox) attempt(ctx context.Context, b Box, c Command, layered, copying bool) (proc.Result, error) {
+	p, err := s.prepare(ctx, b, c, layered, copying)
 	if err != nil {
 		return proc.Result{}, err
 	}

@@ -50,13 +50,7 @@ type Box struct {
 	Private string   // keeps the box's home, temporary files and caches; made on demand
 	Seed    string   // the Private folder of a frozen box whose caches warm this one; may not exist
 	Read    []string // folders readable at their own path, even under a hidden one
-	Clones  []Clone
-}
-
-// Clone stands in for a live folder. Each box has its own writes to it.
-type Clone struct {
-	Dir string // the clone on the host, which no command changes
-	Of  string // the live folder's path
+	Clones  []Clone  // what stands in for the user's live folders
 }
 
 // Command is a script to run under bash, or under sh where there is no bash.

@@ -161,6 +161,24 @@ func (v view) with(paths []string) view {
 	return v
 }
 
+// without is the view less the clones' live folders, whatever else would show
+// them, and with the links that lead to where they were.
+func (v view) without(clones []Clone) view {
+	v = v.with(nil) // a copy
+	for _, c := range clones {
+		_, links := trace(c.Of)
+		v.links = append(v.links, slices.DeleteFunc(links, func(link mount) bool { return v.shows(link.At) })...)
+	}
+	for _, c := range clones {
+		live := realPath(c.Of)
+		inLive := func(path string) bool { return within(path, live) }
+		v.shown, v.secrets = slices.DeleteFunc(v.shown, inLive), slices.DeleteFunc(slices.Clone(v.secrets), inLive)
+		v.hidden = append(slices.DeleteFunc(v.hidden, inLive), live)
+		v.links = slices.DeleteFunc(v.links, func(link mount) bool { return inLive(link.At) })
+	}
+	return v
+}
+
 // mounts is the view as it stands now: a hidden path may have come to exist.
 func (v view) mounts() []mount {
 	all := slices.Clone(v.links)

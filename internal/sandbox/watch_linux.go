@@ -35,7 +35,9 @@ func runWatched(ctx context.Context, cmd proc.Cmd, l limits) (proc.Result, error
 		}
 	}
 	// Killed from below, the top process exits last: when it has, all are gone.
-	cmd.Stop = killDescendants
+	if cmd.Stop == nil {
+		cmd.Stop = killDescendants
+	}
 	result, err := proc.Run(watched, cmd)
 	if over, ok := errors.AsType[overLimit](context.Cause(watched)); ok && ctx.Err() == nil {
 		result.Exit = 128 + int(syscall.SIGKILL)
