@@ -3,6 +3,7 @@ package corpus
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -43,6 +44,9 @@ func level(ctx context.Context, dir string, had, want tree) error {
 		return err
 	}
 	for _, name := range want.names() { // parents first
+		if !want[filepath.Dir(name)].Mode.IsDir() { // merged object stores can disagree
+			return fmt.Errorf("%s is both a link and a folder", shown(filepath.Dir(name)))
+		}
 		if !kept[name] {
 			if err := want[name].create(ctx, filepath.Join(dir, name)); err != nil {
 				return err
