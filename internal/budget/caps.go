@@ -2,7 +2,6 @@ package budget
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"bob/internal/fleet"
@@ -17,6 +16,10 @@ type hold struct {
 	flag   string // of `bob resume`, which raises the cap
 	tokens bool   // the account counts tokens, not money
 }
+
+// spentOf names the twin of an account that leaves out open reservations, by
+// which a process can tell another's calls in flight from its spending.
+func spentOf(account string) string { return "spent/" + account }
 
 // holdsFor lists the accounts that a call is charged to. One without a cap is
 // charged too, so that a cap set later counts what went before.
@@ -59,10 +62,12 @@ func (s *Spent) Error() string { return s.text }
 
 // refusal explains a cap that is in the way. A cap on money pauses the work.
 // A cap on tokens is one model's, so the role may fall back.
-func refusal(holds []hold, account string, spent int64) error {
-	h := holds[slices.IndexFunc(holds, func(h hold) bool { return h.Account == account })]
-	text := fmt.Sprintf("%s is spent: %s of %s is used, and the next call could take %s",
-		h.title, h.format(spent), h.format(h.Cap), h.format(h.Amount))
+func (h hold) refusal(spent, foreign int64) error {
+	text := fmt.Sprintf("%s is spent: %s of %s is used, ", h.title, h.format(spent), h.format(h.Cap))
+	if foreign > 0 {
+		text += h.format(foreign) + " is reserved for calls that another run has not ended, "
+	}
+	text += "and the next call could take " + h.format(h.Amount)
 	if h.tokens {
 		return &llm.Failure{Class: llm.Lasting, Message: text, Hint: "raise tokens_per_run in the fleet file", Unbilled: true}
 	}

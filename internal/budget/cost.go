@@ -48,6 +48,10 @@ func worstCase(began journal.CallBegan, prompt, output int64) amount {
 	for _, u := range []llm.Usage{{Cached: prompt, Output: output}, {CacheWrite: prompt, Output: output}} {
 		worst.cost = max(worst.cost, Cost(began, u))
 	}
+	// The true prompt may fall short of the long rates, and those may be the cheaper.
+	if p := began.Price; p != nil && p.LongAbove > 0 && prompt > p.LongAbove {
+		worst.cost = max(worst.cost, worstCase(began, p.LongAbove, output).cost)
+	}
 	return worst
 }
 
