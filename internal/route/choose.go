@@ -33,6 +33,7 @@ func Room(m *fleet.Model) int { return llm.Bytes(m.Context - m.MaxOutput) }
 type absence struct {
 	cause string
 	until time.Time // zero when waiting will not bring it back
+	local bool      // it holds for this conversation alone
 }
 
 type passed struct {
@@ -51,7 +52,7 @@ func choose(models []*fleet.Model, size int, absent func(*fleet.Model) (absence,
 	for i, m := range models {
 		why, away := absent(m)
 		if !away && i > 0 && size > Room(m) && slices.ContainsFunc(models[i+1:], fits) {
-			why, away = absence{cause: fmt.Sprintf("its context of %d tokens is too small", m.Context)}, true
+			why, away = absence{cause: fmt.Sprintf("its context of %d tokens is too small", m.Context), local: true}, true
 		}
 		if !away {
 			return m, over

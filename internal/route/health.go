@@ -18,10 +18,13 @@ type health struct {
 // seat is a model in one thread, or in all when thread is empty.
 type seat struct{ model, thread string }
 
+// fallback is a step down a class, with what tells one occasion from the next.
 type fallback struct {
-	sprint   string
-	role     llm.Role
-	from, to string
+	sprint  string
+	role    llm.Role
+	from    seat
+	to      string
+	lasting bool
 }
 
 func newHealth() health {
@@ -45,18 +48,21 @@ const (
 // failed takes a model away for as long as its failure calls for.
 func (h health) failed(model, thread string, f *llm.Failure, now time.Time, coolDown time.Duration) absence {
 	s, a := seat{model: model}, absence{cause: f.Error()}
+	earlier, away := h.absence(model, "", now)
 	switch f.Class {
 	case llm.Passing:
-		a.until = now.Add(max(f.Wait, coolDown<<min(h.strikes[model], mostDoublings)))
-		h.strikes[model]++
+		if !away { // calls that fail together are one outage
+			h.strikes[model]++
+		}
+		a.until = now.Add(max(f.Wait, coolDown<<min(max(h.strikes[model]-1, 0), mostDoublings)))
 	case llm.Window:
 		a.until = now.Add(cmp.Or(f.Wait, unknownWindow*coolDown))
 	case llm.Refused, llm.Overflow:
-		s.thread = thread
+		s.thread, a.local = thread, true
 	case llm.Lasting:
 	}
-	// A call that was in flight must not shorten a lasting absence.
-	if earlier, ok := h.away[s]; ok && earlier.until.IsZero() {
+	// A call that was in flight must not shorten an absence.
+	if away && (earlier.until.IsZero() || !a.until.IsZero() && a.until.Before(earlier.until)) {
 		return earlier
 	}
 	h.away[s] = a
@@ -64,10 +70,14 @@ func (h health) failed(model, thread string, f *llm.Failure, now time.Time, cool
 }
 
 // recovered notes that a model answers again, so that losing it is news again.
-func (h health) recovered(model string) {
-	if a, ok := h.away[seat{model: model}]; ok && !a.until.IsZero() {
-		delete(h.away, seat{model: model})
-		delete(h.strikes, model)
-		maps.DeleteFunc(h.announced, func(f fallback, _ bool) bool { return f.from == model })
+// A reply that was in flight when the model went away does not bring it back.
+func (h health) recovered(model, thread string, now time.Time) {
+	if _, away := h.absence(model, thread, now); away {
+		return
 	}
+	delete(h.away, seat{model: model})
+	delete(h.strikes, model)
+	maps.DeleteFunc(h.announced, func(f fallback, _ bool) bool {
+		return f.from == seat{model: model} || f.from == seat{model, thread}
+	})
 }

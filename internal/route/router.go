@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -25,12 +24,16 @@ type Router struct {
 	mu       sync.Mutex
 	health   health
 	resumes  int
-	frontier []string // the audits that have taken a frontier model
+	frontier map[string]int // by audit: the calls to a frontier model that have been answered, or may yet be
 }
 
 // New returns a router. frontierAudits are those that the run has had so far.
 func New(f *fleet.Fleet, models map[string]llm.Model, log journal.Log, frontierAudits []string) *Router {
-	return &Router{fleet: f, models: models, log: log, health: newHealth(), frontier: frontierAudits}
+	r := &Router{fleet: f, models: models, log: log, health: newHealth(), frontier: map[string]int{}}
+	for _, task := range frontierAudits {
+		r.frontier[task] = 1
+	}
+	return r
 }
 
 // Resumed says how often the run has been resumed. Each time gives every model
@@ -82,19 +85,11 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 			continue
 		}
 
-		if err := r.announce(ctx, log, req.Caller, m, over); err != nil {
-			return llm.Reply{}, err
-		}
-		if req.Size() > Room(m) {
-			return llm.Reply{}, &TooLong{Model: m.Name, Room: Room(m), Cause: fmt.Sprintf("the request is too long for its context of %d tokens", m.Context)}
-		}
-		reply, err := r.models[m.Name].Complete(ctx, req)
+		reply, err := r.call(ctx, log, req, m, over)
+		r.ended(m, req.Caller, err == nil)
 		failure, failed := errors.AsType[*llm.Failure](err)
 		switch {
 		case !failed:
-			if err == nil {
-				r.recovered(m)
-			}
 			return reply, err
 		case failure.Class == llm.Overflow:
 			return llm.Reply{}, &TooLong{Model: m.Name, Room: req.Size() * 3 / 4, Cause: failure.Error()}
@@ -105,17 +100,28 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	}
 }
 
+func (r *Router) call(ctx context.Context, log journal.Log, req llm.Request, m *fleet.Model, over []passed) (llm.Reply, error) {
+	if err := r.announce(ctx, log, req.Caller, m, over); err != nil {
+		return llm.Reply{}, err
+	}
+	if req.Size() > Room(m) {
+		return llm.Reply{}, &TooLong{Model: m.Name, Room: Room(m), Cause: fmt.Sprintf("the request is too long for its context of %d tokens", m.Context)}
+	}
+	return r.models[m.Name].Complete(ctx, req)
+}
+
+func frontierAudit(m *fleet.Model, c llm.Caller) bool {
+	return m.Tier == fleet.Frontier && c.Role == llm.Critic
+}
+
 func (r *Router) choose(req llm.Request, tried map[string]absence) (*fleet.Model, []passed) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	frontierAudit := func(m *fleet.Model) bool {
-		return m.Tier == fleet.Frontier && req.Caller.Role == llm.Critic && !slices.Contains(r.frontier, req.Caller.Task)
-	}
 	m, over := choose(Eligible(r.fleet, req.Caller.Role, req.NotFamilies), req.Size(), func(m *fleet.Model) (absence, bool) {
 		if cause, ok := req.NotModels[m.Name]; ok {
-			return absence{cause: cause}, true
+			return absence{cause: cause, local: true}, true
 		}
-		if frontierAudit(m) && len(r.frontier) >= r.fleet.Limits.FrontierAudits {
+		if frontierAudit(m, req.Caller) && r.frontier[req.Caller.Task] == 0 && len(r.frontier) >= r.fleet.Limits.FrontierAudits {
 			return absence{cause: "limits.frontier_audits is used up"}, true
 		}
 		if why, ok := tried[m.Name]; ok {
@@ -123,13 +129,14 @@ func (r *Router) choose(req llm.Request, tried map[string]absence) (*fleet.Model
 		}
 		return r.health.absence(m.Name, req.Caller.Thread, time.Now())
 	})
-	if m != nil && frontierAudit(m) {
-		r.frontier = append(r.frontier, req.Caller.Task)
+	if m != nil && frontierAudit(m, req.Caller) {
+		r.frontier[req.Caller.Task]++
 	}
 	return m, over
 }
 
-// announce records a fallback, once for each sprint and step down the class.
+// announce records a fallback, once for each sprint, step down the class and
+// absence.
 func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, chosen *fleet.Model, over []passed) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -138,8 +145,12 @@ func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, ch
 		if i+1 < len(over) {
 			to = over[i+1].model
 		}
-		if step := (fallback{c.Sprint, c.Role, p.model.Name, to.Name}); !r.health.announced[step] {
-			if err := log.Append(ctx, journal.FellBack{Role: c.Role, From: step.from, To: step.to, Cause: p.cause}); err != nil {
+		step := fallback{c.Sprint, c.Role, seat{model: p.model.Name}, to.Name, p.until.IsZero()}
+		if p.local {
+			step.from.thread = c.Thread
+		}
+		if !r.health.announced[step] {
+			if err := log.Append(ctx, journal.FellBack{Role: c.Role, From: p.model.Name, To: step.to, Cause: p.cause}); err != nil {
 				return err
 			}
 			r.health.announced[step] = true
@@ -154,8 +165,16 @@ func (r *Router) failed(m *fleet.Model, c llm.Caller, f *llm.Failure) absence {
 	return r.health.failed(m.Name, c.Thread, f, time.Now(), r.fleet.Limits.Stall/3)
 }
 
-func (r *Router) recovered(m *fleet.Model) {
+// ended notes how a model's turn went. A frontier audit counts only once it
+// has had a reply, as it does in the record that a resumed run starts from.
+func (r *Router) ended(m *fleet.Model, c llm.Caller, answered bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.health.recovered(m.Name)
+	if answered {
+		r.health.recovered(m.Name, c.Thread, time.Now())
+	} else if frontierAudit(m, c) {
+		if r.frontier[c.Task]--; r.frontier[c.Task] == 0 {
+			delete(r.frontier, c.Task)
+		}
+	}
 }
