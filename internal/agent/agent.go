@@ -64,7 +64,7 @@ func (a Agent) Run(ctx context.Context, notes ...Note) (Outcome, error) {
 		t.apply(entries)
 
 		unsaid := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return t.keys[n.Key] })
-		switch stuck := t.progress.stuck(a.Turns); {
+		switch stuck := t.progress().stuck(a.Turns); {
 		case len(t.pending) > 0:
 			err = a.use(ctx, t)
 		case len(unsaid) > 0:
@@ -207,7 +207,7 @@ func (a Agent) use(ctx context.Context, t *thread) error {
 	result.Message.CallID, result.Print = call.ID, fingerprint(call, text)
 	result.Unusable, result.Final = unclear || advice && tool.final, tool.final && err == nil
 	if !result.Final {
-		result.Message.Text += t.progress.warning(result.Print, a.Turns)
+		result.Message.Text += t.progress().warning(result.Print, a.Turns)
 	}
 	if err := a.Log.Append(ctx, result); err != nil {
 		return err

@@ -37,9 +37,6 @@ func (p *progress) used(result journal.Said) {
 	if !p.seen[result.Print] {
 		p.stale = 0
 	}
-	if p.seen == nil {
-		p.seen = map[string]bool{}
-	}
 	p.seen[result.Print] = true
 }
 

@@ -14,16 +14,25 @@ type thread struct {
 	keys     map[string]bool // of the notes said
 	by       []journal.Who
 
-	last     journal.Said   // reply
-	pending  []llm.ToolCall // its calls that have no result yet
-	final    *llm.ToolCall  // the call that ended the turn, until the next note
-	progress progress
+	last     journal.Said         // reply
+	pending  []llm.ToolCall       // its calls that have no result yet
+	final    *llm.ToolCall        // the call that ended the turn, until the next note
+	attempts map[string]*progress // by model, so that a fallback is not blamed for the one before
 	benched  map[string]string
 	trim     trim
 }
 
 func newThread() *thread {
-	return &thread{keys: map[string]bool{}, benched: map[string]string{}}
+	return &thread{keys: map[string]bool{}, benched: map[string]string{}, attempts: map[string]*progress{}}
+}
+
+// progress is that of the model that replied last.
+func (t *thread) progress() *progress {
+	model := t.last.By.Model
+	if t.attempts[model] == nil {
+		t.attempts[model] = &progress{seen: map[string]bool{}}
+	}
+	return t.attempts[model]
 }
 
 func (t *thread) apply(entries []journal.Entry) {
@@ -35,7 +44,8 @@ func (t *thread) apply(entries []journal.Entry) {
 		case journal.Trimmed:
 			t.trim = trim{Trimmed: e, at: len(t.messages)}
 		case journal.Benched:
-			t.benched[e.Model], t.progress = e.Cause, progress{}
+			t.benched[e.Model] = e.Cause
+			clear(t.attempts)
 		case journal.Unbenched:
 			t.benched = map[string]string{}
 		}
@@ -47,10 +57,11 @@ func (t *thread) hear(said journal.Said) {
 	switch {
 	case said.Key != "":
 		t.keys[said.Key] = true
-		t.final, t.progress = nil, progress{}
+		t.final = nil
+		clear(t.attempts)
 	case said.Message.From == llm.Assistant:
 		t.last, t.pending = said, said.Message.Calls
-		t.progress.replied()
+		t.progress().replied()
 		if !slices.Contains(t.by, said.By) {
 			t.by = append(t.by, said.By)
 		}
@@ -59,6 +70,6 @@ func (t *thread) hear(said journal.Said) {
 			t.final = &t.pending[0]
 		}
 		t.pending = t.pending[1:]
-		t.progress.used(said)
+		t.progress().used(said)
 	}
 }
