@@ -30,15 +30,20 @@ func Build(fsys fs.FS, files []string, near func(path string) bool, budget int) 
 	m.show(t.neighbours, listed, 8)
 	m.show(t.root.files, listed, 6)
 	m.count(t.folders, 10)
+	m.show(t.helpers, listed, 3)
+	m.show(t.helpers, mainNames, 5)
 	// Then whatever still fits, nearest first.
 	major := slices.DeleteFunc(slices.Clone(t.near), func(f *file) bool { return f.minor })
-	for level := listed; level <= signatures; level++ {
+	for level := listed; level <= publicSignatures; level++ {
 		m.show(major, level, 100)
 	}
 	m.show(t.near, listed, 100)
 	m.show(t.neighbours, listed, 100)
 	m.show(t.root.files, listed, 100)
 	m.count(t.folders, 100)
+	if !slices.ContainsFunc(major, func(f *file) bool { return f.summary != nil && f.detail < publicSignatures }) {
+		m.show(major, signatures, 100)
+	}
 	m.show(t.neighbours, mainNames, 100)
 	m.show(t.loners, listed, 100)
 

@@ -61,6 +61,61 @@ func TestRoomGoesToNearFilesFirst(t *testing.T) {
 	}
 }
 
+func TestManyDataFilesAreCounted(t *testing.T) {
+	files := map[string]string{"src/app.py": "TYPE_CHECKING = False\ndef run():"}
+	for i := range 35 {
+		files[fmt.Sprintf("src/locale/l%02d/LC_MESSAGES/app.po", i)] = ""
+		files[fmt.Sprintf("native/f%02d.c", i)] = ""
+	}
+	for near, want := range map[string]string{
+		"":               " f34.c\nsrc/ locale/(35)\n  app.py: run()\n",
+		"src/app":        "src/ locale/(35)\n  app.py: run()\n",
+		"src/locale/l07": "src/locale/l07/LC_MESSAGES/ app.po\n",
+		"src/locale/":    "src/locale/l34/LC_MESSAGES/ app.po\n",
+	} {
+		if got := build(files, near, 3000); !strings.Contains(got, want) {
+			t.Errorf("near %q:\n%s", near, got)
+		}
+	}
+}
+
+func TestPublicSignaturesComeBeforePrivateOnes(t *testing.T) {
+	files := map[string]string{
+		"a.go": "package p\nfunc tiny(n int)",
+		"b.go": "package p\nfunc Total(prices []int, discount float64) int\nfunc round(amount float64, digits int) float64",
+	}
+	for budget, want := range map[int]string{
+		60: "./\n  a.go: tiny\n  b.go: Total, round\n",
+		75: "./\n  a.go: tiny\n  b.go: Total(prices []int, discount float64) int; round\n",
+	} {
+		if got := build(files, "", budget); got != want {
+			t.Errorf("in %d bytes:\n%s", budget, got)
+		}
+	}
+}
+
+func TestALoneFileIsNamed(t *testing.T) {
+	files := map[string]string{"a/near.c": "", "b/one.c": "", "b/two.c": "", "b/x/1.c": "", "b/x/2.c": ""}
+	for budget := range 100 {
+		if got := build(files, "b/", budget); strings.Contains(got, "+1 ") {
+			t.Errorf("in %d bytes:\n%s", budget, got)
+		}
+	}
+}
+
+func TestSharedTestHelpersAreDescribed(t *testing.T) {
+	files := map[string]string{
+		"cart_test.go":         "package shop\nfunc TestAdd()\nfunc local()",
+		"common_test.go":       "package shop\nfunc TestMain()\ntype cases []int\nfunc (c cases) validate()",
+		"tests/conftest.py":    "def cart(): ...",
+		"vendor/x/conftest.py": "def theirs(): ...",
+	}
+	const want = "./ cart_test.go vendor/x/(1)\n  common_test.go: cases, cases.validate\ntests/\n  conftest.py: cart\n" + legend
+	if got := build(files, "cart", 3000); got != want {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestDeclarations(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"a.go": {`package a

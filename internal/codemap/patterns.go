@@ -118,7 +118,7 @@ func (l language) declarations(text string) []declaration {
 			found = append(found, owner)
 		} else if name := nameIn(line, l.function); name != "" {
 			found = append(found, declare(name, typeOrFunc))
-		} else if name := nameIn(line, l.value); name != "" {
+		} else if name := nameIn(line, l.value); name != "" && name != "TYPE_CHECKING" { // an idiom of Python's imports
 			found = append(found, declare(name, value))
 		}
 	}

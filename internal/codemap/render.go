@@ -20,16 +20,20 @@ func render(root *folder) (text string, partial bool) {
 	return text, r.partial
 }
 
-type renderer struct{ partial bool }
+type renderer struct {
+	partial bool
+	last    *file // the last that a folder left for its parent
+}
 
 // folder also returns how many files it leaves for its parent to account for.
 func (r *renderer) folder(d *folder) (text string, rest int) {
 	var line, described, below strings.Builder
+	var lone *file // the one file left, if rest is 1
 	for _, f := range d.files {
 		switch f.detail {
 		case omitted:
-			r.partial = true
 			rest++
+			lone = f
 		case listed:
 			line.WriteString(" " + f.label)
 		default:
@@ -41,17 +45,20 @@ func (r *renderer) folder(d *folder) (text string, rest int) {
 		below.WriteString(text)
 		if sub.counted && n > 0 {
 			fmt.Fprintf(&line, " %s(%d)", strings.TrimPrefix(sub.label, d.label), n)
-		} else {
-			rest += n
+			r.partial = true
+		} else if n > 0 {
+			rest, lone = rest+n, r.last
 		}
 	}
-	if line.Len()+described.Len() == 0 && (d.depth > 0 || rest == 0) {
+	if line.Len()+described.Len() == 0 && (d.label != "" || rest == 0) {
+		r.last = lone
 		return below.String(), rest
 	}
 	if rest == 1 {
-		line.WriteString(" +1 file")
+		line.WriteString(" " + strings.TrimPrefix(lone.folder, d.label) + lone.label)
 	} else if rest > 1 {
 		fmt.Fprintf(&line, " +%d files", rest)
+		r.partial = true
 	}
 	return cmp.Or(d.label, "./") + line.String() + "\n" + described.String() + below.String(), 0
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,15 @@ func (d declaration) rank() int {
 	return int(d.kind)
 }
 
+func (d declaration) publicSignature() string {
+	if d.private || d.kind == value {
+		return d.name
+	}
+	return d.signature
+}
+
+var testName = regexp.MustCompile(`^(Test|Benchmark|Fuzz|Example|test_)`)
+
 // source reads a bounded number of files.
 type source struct {
 	fsys  fs.FS
@@ -52,15 +62,20 @@ type source struct {
 // describe fills f.summary on first use, and says whether there is one.
 func (s *source) describe(f *file) bool {
 	parse := languageOf(f.path)
-	if !f.read && !f.minor && parse != nil && s.reads < maxReads {
+	if !f.read && (!f.minor || f.helper) && parse != nil && s.reads < maxReads {
 		f.read = true
 		s.reads++
-		if found := parse(s.read(f.path)); len(found) > 0 {
+		found := parse(s.read(f.path))
+		if f.helper {
+			found = slices.DeleteFunc(found, func(d declaration) bool { return testName.MatchString(d.name) })
+		}
+		if len(found) > 0 {
 			name := func(d declaration) string { return d.name }
 			f.summary = map[detail]string{
-				mainNames:  summarise(found, maxMain, ", ", name),
-				allNames:   summarise(found, maxListed, ", ", name),
-				signatures: summarise(found, maxListed, "; ", func(d declaration) string { return d.signature }),
+				mainNames:        summarise(found, maxMain, ", ", name),
+				allNames:         summarise(found, maxListed, ", ", name),
+				publicSignatures: summarise(found, maxListed, "; ", declaration.publicSignature),
+				signatures:       summarise(found, maxListed, "; ", func(d declaration) string { return d.signature }),
 			}
 		}
 	}
