@@ -1,6 +1,16 @@
 // Package mutate plants small faults in changed lines, to learn whether tests notice.
 package mutate
 
+import (
+	"cmp"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+
+	"bob/internal/source"
+)
+
 // File is a source file and its changed lines, from 1.
 type File struct {
 	Path, Content string
@@ -15,8 +25,76 @@ type Mutant struct {
 	Content  string // the whole file
 }
 
-// Supports reports whether Plant knows a file's language.
-func Supports(path string) bool { return false }
+var handsOff = regexp.MustCompile(`\.(?:d\.[cm]?ts|min\.js)$`)
 
-// Plant returns at most n distinct mutants of the given lines, the same for the same seed.
-func Plant(files []File, seed uint64, n int) []Mutant { return nil }
+// Supports reports whether a file is code in a language that [Plant] knows.
+func Supports(path string) bool { return source.LanguageOf(path) != "" && !handsOff.MatchString(path) }
+
+// Plant returns at most n distinct mutants of the given lines, the same for
+// the same seed. Those that an honest test is likeliest to catch come first.
+func Plant(files []File, seed uint64, n int) []Mutant {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var pool []candidate
+	for _, f := range slices.SortedStableFunc(slices.Values(files), func(a, b File) int { return cmp.Compare(a.Path, b.Path) }) {
+		for _, c := range candidates(f) {
+			c.cost += cost(random.IntN(int(jitter)))
+			pool = append(pool, c)
+		}
+	}
+
+	var planted []Mutant
+	for len(pool) > 0 && len(planted) < n {
+		best := slices.MinFunc(pool, func(a, b candidate) int { return cmp.Compare(a.cost, b.cost) })
+		planted = append(planted, best.mutant())
+		pool = slices.DeleteFunc(pool, func(c candidate) bool { return c.path == best.path && c.line == best.line && c.now == best.now })
+		for i, c := range pool {
+			pool[i].cost += c.crowding(best)
+		}
+	}
+	return planted
+}
+
+// cost orders mutants: the higher, the likelier that its test run is wasted.
+type cost int
+
+const (
+	sure     cost = 0    // compiles, and changes a result
+	turns    cost = 6    // compiles, and takes the other branch
+	likely   cost = 10   // may change nothing that a test should see
+	doubtful cost = 30   // may not compile, or may crash
+	risky    cost = 80   // may never end
+	last     cost = 1000 // boundaries and error paths, which honest tests often miss
+
+	jitter cost = 6
+	// What each earlier mutant adds to the others in its file, function and line.
+	sameFile, sameFunction, sameLine cost = 4, 8, 20
+)
+
+// candidate is a mutant whose file is not yet written out.
+type candidate struct {
+	path, content  string
+	line, function int
+	whole          source.Span // the line
+	now            string
+	cost           cost
+}
+
+func (c candidate) crowding(planted candidate) cost {
+	switch {
+	case c.path != planted.path:
+		return 0
+	case c.line == planted.line:
+		return sameFile + sameFunction + sameLine
+	case c.function == planted.function:
+		return sameFile + sameFunction
+	}
+	return sameFile
+}
+
+func (c candidate) mutant() Mutant {
+	trim := func(s string) string { return strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF")) }
+	return Mutant{
+		Path: c.path, Line: c.line, Was: trim(c.content[c.whole.From:c.whole.To]), Now: trim(c.now),
+		Content: c.content[:c.whole.From] + c.now + c.content[c.whole.To:],
+	}
+}

@@ -13,6 +13,7 @@ type Code struct {
 	Language Language
 	Text     string
 	Mask     string // as [Mask] gives it
+	Strings  []Span // the insides of string literals
 	comments []Span
 	partners map[int]int // of each bracket that has one
 	lines    []int       // where each starts
@@ -21,7 +22,7 @@ type Code struct {
 // Scan reads a file, however broken.
 func Scan(path, content string) *Code {
 	l := lex(LanguageOf(path), content)
-	c := &Code{Language: l.lang, Text: content, Mask: l.masked(), comments: l.comments, partners: map[int]int{}, lines: []int{0}}
+	c := &Code{Language: l.lang, Text: content, Mask: l.masked(), Strings: l.strings, comments: l.comments, partners: map[int]int{}, lines: []int{0}}
 	var open []int
 	for i, b := range l.mask {
 		switch b {
@@ -67,6 +68,16 @@ func (c *Code) Trim(s Span) Span {
 
 // Skip is the offset after the byte at i, or after its partner if it opens a bracket.
 func (c *Code) Skip(i int) int { return min(max(i, c.partners[i])+1, len(c.Mask)) }
+
+// Around is the offset of the bracket that i is in, or -1.
+func (c *Code) Around(i int) int {
+	for i--; i >= 0 && strings.IndexByte("([{", c.Mask[i]) < 0; i-- {
+		if open, ok := c.partners[i]; ok {
+			i = open
+		}
+	}
+	return i
+}
 
 // Find is the offset of the first of stops from i on, outside any brackets that
 // open on the way; or else of the end of the brackets or file that i is in.

@@ -41,6 +41,7 @@ type lexer struct {
 	text     string
 	mask     []byte
 	comments []Span
+	strings  []Span // their insides
 	nesting  int
 }
 
@@ -78,6 +79,13 @@ func (l *lexer) blank(from, to int) {
 		if l.mask[i] != '\n' && l.mask[i] != '\r' {
 			l.mask[i] = ' '
 		}
+	}
+}
+
+func (l *lexer) blankString(from, to int) {
+	l.blank(from, to)
+	if l.nesting == 0 && from <= to && (l.lang != Go || l.text[from-1] != '\'') {
+		l.strings = append(l.strings, Span{from, to})
 	}
 }
 
@@ -148,7 +156,7 @@ func (l *lexer) literal(i int) int {
 	}
 	raw := func(closer string) int {
 		end := l.after(i+1, closer)
-		l.blank(i+1, end-len(closer))
+		l.blankString(i+1, end-len(closer))
 		return end
 	}
 	switch {
@@ -177,7 +185,7 @@ func (l *lexer) quoted(open int, quote string) int {
 	for i := from; i < len(l.text); i++ {
 		switch {
 		case l.has(i, quote):
-			l.blank(from, i)
+			l.blankString(from, i)
 			return i + len(quote)
 		case l.has(i, "\\\r\n"):
 			i += 2

@@ -13,13 +13,14 @@ const (
 
 var (
 	scriptHead  = regexp.MustCompile(scriptName + `\s*` + generics + `\(`)
-	scriptBound = regexp.MustCompile(`(?:\b(?:const|let|var)\s+` + scriptName + `\s*:(?:[^=;\n]|=>)+=|` + scriptName + `\s*[=:])` +
+	scriptBound = regexp.MustCompile(`(?:\b(?:const|let|var)\s+` + scriptName + `\s*:(?:[^=;\n]|=>)+=|` + scriptName + `(?:\s*[=:]|: *[\w.<>\[\]]+ =))` +
 		`\s*(?:async\b\s*)?(?:(function\b[\s*]*[\w$]*\s*)?` + generics + `\(|[\w$]+\s*=>)`)
 	scriptTest     = regexp.MustCompile(`\b[xf]?(?:it|test)(?:\.\w+)*\s*[(` + "`]")
 	scriptKeywords = strings.Fields("if for while switch catch with function return await async super")
 	// After these comes a call, or a function that goes by another name.
 	notDeclared  = regexp.MustCompile(`(?:[.?!&|+]|\b(?:extends|case|new|await)\s|[=:]\s*(?:async\s+)?function\b\s*\*?)\s*$`)
 	decoratorEnd = regexp.MustCompile(`@[\w$.]+$`)
+	typeHead     = regexp.MustCompile(`\b(?:interface|type) \w[^{};\n]*$`)
 	unescape     = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`, "\\`", "`")
 )
 
@@ -51,13 +52,19 @@ func (c *Code) boundFunctions() (all []Definition) {
 			end = c.Trim(Span{body, c.End(body, ",;")}).To
 			// "type F = () => T" and "f: () => T;" only describe a function.
 			member := m[4] >= 0 && c.At(c.Next(m[5])) == ':'
-			if strings.HasSuffix(c.Mask[:m[0]], "type ") || member && (c.At(end) == ';' || c.At(c.Find(end, "")) == ')') {
+			if strings.HasSuffix(c.Mask[:m[0]], "type ") || member && (c.At(end) == ';' || c.inType(m[0])) {
 				continue
 			}
 		}
 		all = append(all, Definition{name, Span{c.withDecorators(m[0]), end}, body})
 	}
 	return all
+}
+
+// inType reports whether an offset is among parameters, or the members of a type.
+func (c *Code) inType(i int) bool {
+	open := c.Around(i)
+	return open >= 0 && (c.Mask[open] == '(' || typeHead.MatchString(c.Mask[max(0, open-200):open]))
 }
 
 // afterSignature skips the parameters that open at i, and any result type.
@@ -72,7 +79,7 @@ func (c *Code) afterSignature(i int) int {
 		case b == '>' && c.Mask[i-1] != '=':
 			angles--
 		case strings.IndexByte(";)]}", b) >= 0, angles == 0 && (b == '=' || b == ','),
-			angles == 0 && b == '{' && strings.IndexByte(":|&?", c.At(c.Previous(i))) < 0: // else an object type
+			angles == 0 && b == '{' && strings.IndexByte(":|&?", c.At(c.Previous(i))) < 0 && !strings.HasSuffix(c.Mask[:i], " is "): // else an object type
 			return i
 		}
 	}

@@ -67,7 +67,11 @@ type F = () => void
 exports.d = function named() {}
 const o = { e: (x) => x, f() {} }
 function g(done: () => void) {}
-`, "a:1-3 b:4-6 c:7-7 m:9-12 field:13-13 d:17-17 e:18-18 f:18-18 g:19-19"},
+interface I {
+  member: () => void
+}
+class L { typed: Fn = (x): x is { a: 1 } => true }
+`, "a:1-3 b:4-6 c:7-7 m:9-12 field:13-13 d:17-17 e:18-18 f:18-18 g:19-19 typed:23-23"},
 		{"a.test.js", `describe("math", () => {
   it('doesn\'t add', () => {
     /a/.test("a")
