@@ -14,6 +14,8 @@ const (
 	overflowSuite = "(too many tests to record)"
 )
 
+var overflow = Test{Suite: overflowSuite, Outcome: Failed, Output: "Run fewer tests with one command."}
+
 // goRun turns Go test events into tests.
 type goRun struct {
 	tests    []Test
@@ -115,14 +117,31 @@ func (r *goRun) endTest(suite, name string, outcome Outcome) {
 		}
 	}
 	p.explained = p.explained || outcome == Failed
+	if strings.Contains(t.Output, "\npanic: ") {
+		r.sharePanic(t)
+	}
 	r.record(t)
+}
+
+// sharePanic explains a subtest that failed without a word: go test reports
+// its panic as the output of the function that it belongs to.
+func (r *goRun) sharePanic(parent Test) {
+	for i, t := range slices.Backward(r.tests) {
+		if t.Suite != parent.Suite || !strings.HasPrefix(t.Name, parent.Name+"/") {
+			return
+		}
+		if t.Outcome == Failed && !strings.Contains(t.Output, "\n") && r.room >= 0 {
+			r.tests[i].Output = parent.Output
+			r.room -= len(parent.Output)
+		}
+	}
 }
 
 func (r *goRun) endPackage(suite string, failed bool) {
 	p := r.packages[suite]
 	cutShort := len(p.running) > 0
 	for name, output := range p.running {
-		output.add("\nThe test started and never ended.\n" + p.output.String())
+		output.add("\n" + neverEnded + "\n" + p.output.String())
 		r.endTest(suite, name, Failed)
 	}
 	if failed && !cutShort && (p.crashed || !p.explained) {
@@ -158,7 +177,7 @@ func (r *goRun) finish() []Test {
 	}
 	tests := slices.Clone(r.tests)
 	if full {
-		tests = append(tests, Test{Suite: overflowSuite, Outcome: Failed, Output: "Run fewer tests with one command."})
+		tests = append(tests, overflow)
 	}
 	return tests
 }

@@ -22,7 +22,7 @@ const (
 
 // Test is one execution of a test.
 type Test struct {
-	// Suite is a Go package, or a JUnit class or file.
+	// Suite is a Go package, a JUnit class or file, or "cargo".
 	Suite string `json:"suite"`
 	// Name is empty for a failure of the suite as a whole, such as a build
 	// failure or a crash outside any test.

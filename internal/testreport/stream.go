@@ -11,14 +11,15 @@ import (
 // maxLine is far above any real event: go test splits long output itself.
 const maxLine = 1 << 20
 
-// Stream reads the standard output of a command that runs "go test -json",
-// in bounded memory.
+// Stream reads the standard output of a command that runs "go test -json"
+// or "cargo test", in bounded memory.
 type Stream struct {
 	other    io.Writer
 	line     []byte
 	overlong bool // the current line is no event, and is being passed on
 	found    bool
 	run      goRun
+	rust     libtest
 }
 
 // NewStream passes whatever is not a Go test event on to other. A failure to
@@ -27,7 +28,7 @@ func NewStream(other io.Writer) *Stream {
 	if other == nil {
 		other = io.Discard
 	}
-	return &Stream{other: other, run: newGoRun()}
+	return &Stream{other: other, run: newGoRun(), rust: libtest{room: maxHeld}}
 }
 
 // Write never fails.
@@ -48,13 +49,14 @@ func (g *Stream) Write(p []byte) (int, error) {
 }
 
 // Report ends the stream: a test or package that is still running has failed.
-// found says whether any Go test event was seen.
+// found says whether the output was that of a runner that names its tests.
 func (g *Stream) Report() (r Report, found bool) {
 	g.endLine()
-	if !g.found {
-		return nil, false
+	tests, found := g.rust.finish()
+	if g.found {
+		tests = append(tests, g.run.finish()...)
 	}
-	return newReport(g.run.finish()), true
+	return newReport(tests), found || g.found
 }
 
 // Before Go 1.24, a package that did not build is reported outside the JSON.
@@ -69,6 +71,7 @@ func (g *Stream) endLine() {
 			g.run.apply(goEvent{Action: "output", Package: string(m[1]), Output: string(m[0])})
 			g.run.apply(goEvent{Action: "fail", Package: string(m[1])})
 		}
+		g.rust.read(g.line)
 		_, _ = g.other.Write(g.line)
 	}
 	g.line, g.overlong = g.line[:0], false
