@@ -58,7 +58,7 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 		return fmt.Errorf("its work cannot be saved, since %s is gone; if you do not need it, delete %s", r.Repo, dir)
 	}
 	for _, s := range r.Sprints() {
-		if branch := state.Branch(run, s.ID); s.Landed && user.Root != "" {
+		if branch := state.Branch(run, s.ID); s.Landed && s.Submitted != nil && user.Root != "" {
 			if deleted, err := user.Withdraw(ctx, branch, s.Submitted.Commit); err != nil {
 				return err
 			} else if deleted {

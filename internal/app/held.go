@@ -7,7 +7,6 @@ import (
 
 	"bob/internal/checkout"
 	"bob/internal/conductor"
-	"bob/internal/gate"
 	"bob/internal/journal"
 	"bob/internal/manager"
 	"bob/internal/repo"
@@ -62,13 +61,11 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 	if err != nil {
 		return err
 	}
-	limits := h.fleet.Limits
-	yard.Sandbox, yard.Timeout = h.sandbox, limits.Command
+	yard.Sandbox, yard.Timeout = h.sandbox, h.fleet.Limits.Command
 	c := &conductor.Conductor{
-		Manager:     manager.Manager{Models: models, Log: h.log, Yard: yard, Gates: gate.New(yard, h.log), Rounds: limits.Rounds},
+		Manager:     manager.Manager{Models: models, Log: h.log, Yard: yard, Limits: h.fleet.Limits},
 		State:       tracker,
 		Checkpoints: filepath.Join(yard.Dir, "checkpoints.db"),
-		Parallel:    limits.Parallel,
 		Wait:        h.wait,
 	}
 	return c.Run(ctx)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -36,48 +35,36 @@ type kit struct {
 	sandbox *sandbox.Sandbox
 }
 
-func (a *App) equip(ctx context.Context, dir, fleetPath string, noSandbox bool) (k kit, err error) {
+func (a *App) equip(ctx context.Context, dir, fleetPath string, noSandbox bool, hide []string) (k kit, err error) {
 	if k.fleet, err = fleet.Load(fleetPath, os.Getenv); err != nil {
 		return k, err
 	}
 	a.conceal(k.fleet)
-	if _, err = repo.CheckGit(ctx); err != nil {
-		return k, err
-	}
-	if k.user, err = repo.Find(ctx, dir); err != nil {
-		return k, err
-	}
-	k.sandbox, err = sandbox.Open(ctx, sandbox.Options{Hide: []string{k.user.Root, k.user.GitDir, a.Home, k.fleet.Path}, Keys: k.fleet.KeyEnvs(), Off: noSandbox})
+	k.user, k.sandbox, err = a.confine(ctx, dir, sandbox.Options{Hide: append(hide, k.fleet.Path), Keys: k.fleet.KeyEnvs(), Off: noSandbox})
 	return k, err
 }
 
+// confine finds the repository around a folder, and opens a sandbox that hides it.
+func (a *App) confine(ctx context.Context, dir string, o sandbox.Options) (repo.User, *sandbox.Sandbox, error) {
+	if _, err := repo.CheckGit(ctx); err != nil {
+		return repo.User{}, nil, err
+	}
+	user, err := repo.Find(ctx, dir)
+	if err != nil {
+		return user, nil, err
+	}
+	o.Hide = append(o.Hide, user.Root, user.GitDir, a.Home)
+	box, err := sandbox.Open(ctx, o)
+	return user, box, err
+}
+
 func (k kit) launched() []journal.Event {
-	events := []journal.Event{journal.Launched{Fleet: k.fleet.Path, Caps: capsOf(k.fleet), Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps()}}
+	events := []journal.Event{journal.Launched{Fleet: k.fleet.Path, Caps: capsOf(k.fleet), Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps(),
+		FrontierAudits: k.fleet.Limits.FrontierAudits}}
 	for _, w := range k.fleet.Warnings() {
 		events = append(events, journal.Warned{Text: w})
 	}
 	return events
-}
-
-// DefaultBoard is the board's usual name.
-const DefaultBoard = "board.yaml"
-
-// loadBoard reads a board. The usual one may also lie at the top of the repository.
-func (a *App) loadBoard(ctx context.Context, path string) (b board.Board, abs string, err error) {
-	if _, err := os.Stat(DefaultBoard); path == "" && err != nil {
-		if user, err := repo.Find(ctx, a.Dir); err == nil && user.Root != a.Dir {
-			path = filepath.Join(user.Root, DefaultBoard)
-		}
-	}
-	path = cmp.Or(path, DefaultBoard)
-	if b, err = board.Load(path); err != nil {
-		return b, "", err
-	}
-	abs, err = filepath.Abs(path)
-	if real, err := filepath.EvalSymlinks(abs); err == nil { // a pipe has no path
-		abs = real
-	}
-	return b, abs, err
 }
 
 // check reads the board and equips a new run.
@@ -90,7 +77,10 @@ func (a *App) check(ctx context.Context, o Options) (journal.RunStarted, kit, er
 	if err != nil {
 		return journal.RunStarted{}, kit{}, err
 	}
-	k, err := a.equip(ctx, a.Dir, fleetPath, o.NoSandbox)
+	k, err := a.equip(ctx, a.Dir, fleetPath, o.NoSandbox, unseen(b, path))
+	if err == nil {
+		err = k.admits(ctx, k.user.Head, b, path)
+	}
 	return journal.RunStarted{Repo: k.user.Root, Commit: k.user.Head, Board: b, BoardPath: path}, k, err
 }
 
@@ -149,12 +139,18 @@ func (a *App) Resume(ctx context.Context, run string, o Options) (_ *Held, err e
 	if r, err = state.Load(ctx, log); err != nil { // now that nobody else can move it
 		return nil, err
 	}
-	k, err := a.equip(ctx, r.Repo, cmp.Or(a.Fleet, r.Launch.Fleet), o.NoSandbox)
+	amendment, err := a.amend(ctx, r, o.Board)
 	if err != nil {
 		return nil, err
 	}
-	amendment, err := a.amend(ctx, r, o.Board)
+	for _, e := range amendment { // the sandbox follows the new board
+		r.Apply(journal.Entry{Seq: r.Seq, Event: e})
+	}
+	k, err := a.equip(ctx, r.Repo, cmp.Or(a.Fleet, r.Launch.Fleet), o.NoSandbox, unseen(r.Board, r.BoardPath))
 	if err != nil {
+		return nil, err
+	}
+	if err := k.admits(ctx, r.Commit, r.Board, r.BoardPath); err != nil {
 		return nil, err
 	}
 	if err := k.user.Unlock(state.Branch(r.ID, "")); err != nil {

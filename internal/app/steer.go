@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,7 @@ const LongestAnswer = 32 << 10
 
 // Answer gives a halted sprint a person's answer, and says whether a live
 // process will take it up.
-func (a *App) Answer(ctx context.Context, run, sprint, text string) (live bool, err error) {
+func (a *App) Answer(ctx context.Context, run, sprint, text string, overrule []string) (live bool, err error) {
 	switch text = strings.TrimSpace(text); {
 	case text == "":
 		return false, Misuse("the answer is empty; say what the worker should do")
@@ -34,7 +35,8 @@ func (a *App) Answer(ctx context.Context, run, sprint, text string) (live bool, 
 	if err != nil {
 		return false, err
 	}
-	if s, ok := r.Sprint(sprint); !ok || s.Dropped || s.Halt == nil {
+	s, ok := r.Sprint(sprint)
+	if !ok || s.Dropped || s.Halt == nil {
 		var halted []string
 		for _, s := range r.Sprints() {
 			if s.Halt != nil {
@@ -43,10 +45,18 @@ func (a *App) Answer(ctx context.Context, run, sprint, text string) (live bool, 
 		}
 		return false, misuse("run %s has no sprint %q that waits for an answer; those that do: %s", r.ID, sprint, cmp.Or(plain.List(halted, 10), "none"))
 	}
+	answer := journal.Answered{Text: text}
+	for _, id := range overrule {
+		i := slices.IndexFunc(s.Findings, func(f state.Finding) bool { return strings.EqualFold(f.ID, strings.TrimSpace(id)) && !f.Closed })
+		if i < 0 {
+			return false, misuse("the sprint %s has no open finding %q; `bob status` shows those that it has", sprint, id)
+		}
+		answer.Overrule = append(answer.Overrule, s.Findings[i].ID)
+	}
 	if f, err := fleet.LoadUnkeyed(r.Launch.Fleet, os.Getenv); err == nil {
 		a.conceal(f)
 	}
-	if err := log.For(sprint).Append(ctx, journal.Answered{Text: text}); err != nil {
+	if err := log.For(sprint).Append(ctx, answer); err != nil {
 		return false, err
 	}
 	return a.live(r.ID)

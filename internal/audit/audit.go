@@ -5,9 +5,7 @@ package audit
 
 import (
 	"context"
-	"crypto/sha256"
 	"embed"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -18,8 +16,9 @@ import (
 	"bob/internal/checkout"
 	"bob/internal/journal"
 	"bob/internal/llm"
+	"bob/internal/repo"
+	"bob/internal/route"
 	"bob/internal/state"
-	"bob/internal/tools"
 )
 
 //go:embed *.md
@@ -27,10 +26,10 @@ var files embed.FS
 
 var prompts = agent.LoadPrompts(files)
 
-// Audit is the audit of the commit that a sprint has submitted.
+// Audit is the audit of one sprint.
 type Audit struct {
-	Models    llm.Model
-	Room      int // bytes of prompt that the first choice of critic can take
+	Models    *route.Router
+	Families  int // of critics, that must each see all of a change
 	Log       journal.Log
 	Yard      *checkout.Yard
 	Board     board.Board
@@ -38,10 +37,84 @@ type Audit struct {
 	Sprint    state.Sprint
 }
 
+// Run reviews the submitted commit, and judges every claim. Conversations that
+// are already in the journal cost nothing again.
+func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
+	s := a.Sprint
+	h := a.hearing()
+	patches, err := a.Yard.Clone.Diff(ctx, s.Base, h.commit)
+	if err != nil {
+		return journal.Audited{}, err
+	}
+	v, err := h.view(ctx, patches)
+	if err != nil {
+		return journal.Audited{}, err
+	}
+	jobs := h.reviews(ctx, v)
+	for i, c := range s.Done {
+		if c.Means == board.Claim {
+			jobs = append(jobs, func() (part, error) { return h.judge(ctx, i) })
+		}
+	}
+	all, err := together(jobs)
+	if err != nil {
+		return journal.Audited{}, err
+	}
+	all = join(part{critics: v.builtOn, findings: suspicions(s, patches)}, all)
+	findings, err := h.reproduce(ctx, number(s.Findings, all.findings))
+	return journal.Audited{Commit: h.commit, Critics: all.critics, Findings: findings, Criteria: all.criteria}, err
+}
+
+func (a Audit) hearing() hearing {
+	s := a.Sprint
+	return hearing{Audit: a, commit: s.Submitted.Commit, barred: s.Families(),
+		caller: llm.Caller{Run: a.Log.Run, Sprint: s.ID, Role: llm.Critic, Task: fmt.Sprint(s.ID, "/audit/", s.Round)}}
+}
+
+// view is what the critics of one audit are shown.
+type view struct {
+	diff    diff
+	prompt  func(view, diff) string // for one slice
+	builtOn []journal.Who           // the critics of the last audit, if the diff is only what changed since
+}
+
+// smallChange is the size up to which a critic sees all of a change in every
+// round, because that costs next to nothing and is easier to judge.
+const smallChange = 4000
+
+func (h hearing) view(ctx context.Context, patches []repo.Patch) (view, error) {
+	s := h.Sprint
+	v := view{diff: numbered(patches), prompt: h.reviewPrompt}
+	size := len(v.diff.String())
+	// A critic whose family has since written here no longer counts.
+	if p := s.Prior; p != nil && p.Base == s.Base && size > smallChange &&
+		!slices.ContainsFunc(p.Critics, func(c journal.Who) bool { return slices.Contains(h.barred, c.Family) }) {
+		recent, err := h.Yard.Clone.Diff(ctx, p.Commit, h.commit)
+		if err != nil {
+			return v, err
+		}
+		if d := numbered(recent); len(d.String()) < size {
+			v.diff, v.builtOn = d, p.Critics
+		}
+	}
+	for _, f := range s.Findings {
+		if f.Closed || f.Unanswered() {
+			continue
+		}
+		text, err := h.text(ctx, f.File)
+		if err != nil {
+			return v, err
+		}
+		v.diff = v.diff.withExcerpt(f.File, f.Line, text)
+	}
+	return v, nil
+}
+
 // part is what one conversation, or several, found.
 type part struct {
 	critics  []journal.Who
-	findings []report
+	deciders []string // the families that gave the verdicts
+	findings []raised
 	criteria []journal.Evidence
 }
 
@@ -53,36 +126,19 @@ func join(parts ...part) part {
 				all.critics = append(all.critics, c)
 			}
 		}
+		all.deciders = append(all.deciders, p.deciders...)
 		all.findings, all.criteria = append(all.findings, p.findings...), append(all.criteria, p.criteria...)
 	}
 	return all
 }
 
-const (
-	sideBySide  = 4
-	criticTurns = 30
-)
+type job func() (part, error)
 
-// Run reviews every changed line and judges every claim. Conversations that
-// are already in the journal cost nothing again.
-func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
-	commit := a.Sprint.Submitted.Commit
-	patch, err := a.Yard.Clone.Diff(ctx, a.Sprint.Base, commit)
-	if err != nil {
-		return journal.Audited{}, err
-	}
-	diff := parseDiff(patch)
-	var jobs []func() (part, error)
-	for _, s := range diff.slices(sliceBytes(a.Room)) {
-		jobs = append(jobs, func() (part, error) { return a.review(ctx, diff, s) })
-	}
-	for i, c := range a.Sprint.Done {
-		if c.Means == board.Claim {
-			jobs = append(jobs, func() (part, error) { return a.judge(ctx, i) })
-		}
-	}
+const sideBySide = 4
 
-	// One failure does not cancel the rest, whose calls are being paid for.
+// together does jobs side by side. One failure does not cancel the rest, whose
+// calls are being paid for.
+func together(jobs []job) (part, error) {
 	var group errgroup.Group
 	group.SetLimit(sideBySide)
 	parts := make([]part, len(jobs))
@@ -92,61 +148,6 @@ func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return journal.Audited{}, err
-	}
-	all := join(parts...)
-	return journal.Audited{Commit: commit, Critics: all.critics, Findings: number(a.Sprint.Findings, all.findings), Criteria: all.criteria}, nil
-}
-
-// converse holds one conversation with a critic, who has a throwaway copy.
-func (a Audit) converse(ctx context.Context, system, prompt string, final agent.Tool, divisible bool) (agent.Outcome, error) {
-	desk := &desk{audit: a}
-	families := a.Sprint.Families()
-	task := fmt.Sprint(a.Sprint.ID, "/audit/", a.Sprint.Round)
-	// A conversation is its question, so a resume finds it again, and a verdict
-	// cannot be shopped for by submitting the same commit twice.
-	id := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", a.Sprint.Submitted.Tree, families, system, prompt))
-	size := tools.OutputCap(a.Room)
-	outcome, err := agent.Agent{
-		Models:      a.Models,
-		Log:         a.Log,
-		Caller:      llm.Caller{Run: a.Log.Run, Sprint: a.Sprint.ID, Role: llm.Critic, Task: task, Thread: fmt.Sprintf("%s/audit/%x", a.Sprint.ID, id[:6])},
-		NotFamilies: families,
-		Tools:       []agent.Tool{final.Final(), tools.Read(desk.files, size), tools.Shell(desk.ready, size)},
-		Turns:       criticTurns,
-		Divisible:   divisible,
-	}.Run(ctx, agent.Note{Key: "system", System: true, Text: system}, agent.Note{Key: "task", Keep: true, Text: prompt})
-	return outcome, errors.Join(err, desk.close())
-}
-
-// desk is a critic's copy of the commit. Many critics never use theirs, so it
-// is made, and set up, only when a tool needs that.
-type desk struct {
-	audit Audit
-	copy  *checkout.Copy
-	setUp bool
-}
-
-func (d *desk) files(ctx context.Context) (c *checkout.Copy, err error) {
-	if d.copy == nil {
-		d.copy, err = d.audit.Yard.Fresh(ctx, d.audit.Sprint.Submitted.Commit)
-	}
-	return d.copy, err
-}
-
-func (d *desk) ready(ctx context.Context) (*checkout.Copy, error) {
-	c, err := d.files(ctx)
-	if err == nil && !d.setUp {
-		d.setUp = true
-		_, err = c.Setup(ctx, d.audit.Board.Setup)
-	}
-	return c, err
-}
-
-func (d *desk) close() error {
-	if d.copy == nil {
-		return nil
-	}
-	return d.copy.Close()
+	err := group.Wait()
+	return join(parts...), err
 }

@@ -3,12 +3,14 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
 	"bob/internal/plain"
+	"bob/internal/repo"
 	"bob/internal/source"
 )
 
@@ -16,76 +18,80 @@ import (
 type diff []line
 
 type line struct {
-	file  string
-	text  string
-	start bool // of a hunk, or of a file: a good place to cut
+	file   string
+	number int // in the new file; 0 if it is not there
+	text   string
+	start  bool // of a hunk, or of a file: a good place to cut
 }
-
-var hunkHeader = regexp.MustCompile(`^@@ -\d+(?:,\d+)? \+(\d+)`)
 
 // longestLine is where a line is broken, so that any slice can be split further.
 const longestLine = 1000
 
-// parseDiff numbers the lines of a patch. A lock file is named but not shown.
-func parseDiff(patch string) diff {
+// numbered lays patches out. A lock file or a binary is named but not shown.
+func numbered(patches []repo.Patch) diff {
 	var d diff
-	for section := range strings.SplitSeq("\n"+patch, "\ndiff --git ") {
-		if section == "" {
+	for _, p := range patches {
+		file := p.Path()
+		d = append(d, line{file: file, text: plain.Visible(describe(p)), start: true})
+		if source.IsLock(file) {
 			continue
 		}
-		head, hunks, _ := strings.Cut(section, "\n@@ ")
-		file, notes := describe(head)
-		if source.IsLock(file) {
-			notes, hunks = append(notes, "a lock file, not shown"), ""
-		}
-		d = append(d, line{file: file, text: strings.Join(notes, "; "), start: true})
-		if hunks != "" {
-			d = append(d, numbered(file, "@@ "+hunks)...)
+		for _, hunk := range p.TextFragments {
+			d = append(d, line{file: file, text: "@@", start: true})
+			n := int(hunk.NewPosition)
+			for _, l := range hunk.Lines {
+				if l.Op == gitdiff.OpDelete {
+					d = d.add(file, 0, l.String())
+				} else {
+					d, n = d.add(file, n, l.String()), n+1
+				}
+			}
 		}
 	}
 	return d
 }
 
-// describe reads a file's name, and what happened to it, from its patch's head.
-func describe(head string) (file string, notes []string) {
-	lines := strings.Split(strings.TrimSpace(head), "\n")
-	// The first line is "a/NAME b/NAME", unless the file was renamed.
-	file = lines[0][len(lines[0])/2+1:]
-	file = strings.TrimPrefix(unquote(file), "b/")
-	for _, l := range lines[1:] {
-		if to, ok := strings.CutPrefix(l, "rename to "); ok {
-			file = unquote(to)
-		} else if !slices.ContainsFunc([]string{"index ", "--- ", "+++ ", "similarity "}, func(p string) bool { return strings.HasPrefix(l, p) }) {
-			notes = append(notes, plain.Visible(strings.TrimSuffix(l, " mode 100644")))
+func (d diff) add(file string, number int, text string) diff {
+	label := ""
+	if number > 0 {
+		label = strconv.Itoa(number)
+	}
+	for piece := range slices.Chunk([]rune(plain.Visible(strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"))), longestLine) {
+		d = append(d, line{file: file, number: number, text: fmt.Sprintf("%3s %s", label, string(piece))})
+		label = "..."
+	}
+	return d
+}
+
+// describe says what happened to a file, beyond its lines.
+func describe(p repo.Patch) string {
+	var notes []string
+	note := func(when bool, text string) {
+		if when {
+			notes = append(notes, text)
 		}
 	}
-	return file, notes
+	note(p.IsNew, "new file")
+	note(p.IsDelete, "deleted file")
+	note(p.IsRename, "renamed from "+strconv.Quote(p.OldName))
+	note(p.NewMode != 0 && (p.NewMode != 0o100644 || !p.IsNew), fmt.Sprintf("mode %o", p.NewMode))
+	note(p.IsBinary, "binary, not shown")
+	note(source.IsLock(p.Path()), "a lock file, not shown")
+	return strings.Join(notes, "; ")
 }
 
-func unquote(name string) string {
-	if unquoted, err := strconv.Unquote(name); err == nil && name[0] == '"' {
-		return unquoted
+const around = 12 // lines on each side of a finding
+
+// withExcerpt adds the part of a file around one line, unless that is shown already.
+func (d diff) withExcerpt(file string, at int, content string) diff {
+	if slices.ContainsFunc(d, func(l line) bool { return l.file == file && (l.number == at || content == "") }) {
+		return d
 	}
-	return name
-}
-
-func numbered(file, hunks string) diff {
-	var d diff
+	d = append(d, line{file: file, text: "@@ as it stands, for a finding", start: true})
 	n := 0
-	for text := range strings.Lines(hunks) {
-		text = plain.Visible(strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"))
-		label := ""
-		if m := hunkHeader.FindStringSubmatch(text); m != nil {
-			n, _ = strconv.Atoi(m[1])
-			d = append(d, line{file: file, text: plain.Line(text[strings.LastIndex(text[:min(len(text), 60)], "@@"):], 120), start: true})
-			continue
-		} else if !strings.HasPrefix(text, "-") && !strings.HasPrefix(text, `\`) {
-			label = strconv.Itoa(n)
-			n++
-		}
-		for piece := range slices.Chunk([]rune(text), longestLine) {
-			d = append(d, line{file: file, text: fmt.Sprintf("%3s %s", label, string(piece))})
-			label = "..."
+	for text := range strings.Lines(content) {
+		if n++; n >= at-around && n <= at+around {
+			d = d.add(file, n, " "+text)
 		}
 	}
 	return d
@@ -107,7 +113,7 @@ func (d diff) String() string {
 func (d diff) files() []string {
 	var files []string
 	for _, l := range d {
-		if len(files) == 0 || files[len(files)-1] != l.file {
+		if len(files) == 0 || files[len(files)-1] != l.file && !slices.Contains(files, l.file) {
 			files = append(files, l.file)
 		}
 	}

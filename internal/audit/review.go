@@ -32,8 +32,19 @@ func (r report) severity() journal.Severity {
 	return journal.Severity(strings.ToLower(strings.TrimSpace(string(r.Severity))))
 }
 
+// raised is a finding that has no id yet.
+type raised struct {
+	journal.Finding
+	again string
+}
+
+func (r report) raised() raised {
+	return raised{journal.Finding{File: plain.Line(path.Clean(r.File), 300), Line: max(r.Line, 0), Severity: r.severity(),
+		Problem: plain.Clip(plain.Text(strings.TrimSpace(r.Problem)), 3000), Repro: plain.Clip(strings.TrimSpace(r.Repro), 3000)}, strings.ToUpper(strings.TrimSpace(r.Again))}
+}
+
 var reviewTool = agent.NewTool("review", "Give your findings, and end the review. problem: the input, what happens and what should. "+
-	"repro: a shell command that fails because of the fault. again: the id of the earlier finding that this repeats.",
+	"repro: a shell script that exits non-zero because of the fault; the harness runs it at the top of a fresh copy. again: the id of the earlier finding that this repeats.",
 	`{"type": "object", "properties": {"findings": {"type": "array", "items": {"type": "object", "properties": {
 	"file": {"type": "string"}, "line": {"type": "integer"}, "severity": {"type": "string", "enum": ["blocker", "major", "minor"]},
 	"problem": {"type": "string"}, "repro": {"type": "string"}, "again": {"type": "string"}},
@@ -47,61 +58,104 @@ var reviewTool = agent.NewTool("review", "Give your findings, and end the review
 		return "Recorded.", nil
 	})
 
-// smallestSlice is the size under which splitting will not help a critic.
-const smallestSlice = 2000
+// A slice is split no further than this where it overflows, and where it stalls.
+const (
+	smallestSlice = 2000
+	quickSlice    = 8000
+)
 
-// review has one slice reviewed, in halves if it is too long for the critic.
-func (a Audit) review(ctx context.Context, whole, slice diff) (part, error) {
-	here, all, text := slice.files(), whole.files(), slice.String()
-	prompt := prompts.Render("review.md", struct {
-		Sprint  state.Sprint
-		Earlier []state.Finding
-		Partial bool
-		Files   []string
-		Diff    string
-	}{
-		a.Sprint,
-		slices.DeleteFunc(slices.Clone(a.Sprint.Findings), func(f state.Finding) bool {
-			return f.Closed && f.Response.Action == journal.Fixed || slices.Contains(all, f.File) && !slices.Contains(here, f.File)
-		}),
-		len(slice) < len(whole), all, text,
-	})
-	outcome, err := a.converse(ctx, prompts.Render("review_system.md", nil), prompt, reviewTool, len(slice) > 1 && len(text) > smallestSlice)
-	if _, tooLong := errors.AsType[*route.TooLong](err); tooLong {
-		first, err := a.review(ctx, whole, slice[:len(slice)/2])
+// reviews returns the jobs that have each slice reviewed by enough families.
+func (h hearing) reviews(ctx context.Context, v view) []job {
+	all := v.diff.slices(sliceBytes(h.room()))
+	if len(all) == 0 && v.builtOn == nil {
+		all = []diff{nil} // an audit has a critic, even of nothing
+	}
+	var jobs []job
+	for _, slice := range all {
+		jobs = append(jobs, func() (found part, _ error) {
+			for range max(h.Families, 1) {
+				p, err := h.without(found.deciders...).review(ctx, v, slice)
+				if err != nil {
+					return part{}, err
+				}
+				found = join(found, p)
+			}
+			return found, nil
+		})
+	}
+	return jobs
+}
+
+// review has one slice reviewed, in halves if it is too much for the critic.
+func (h hearing) review(ctx context.Context, v view, slice diff) (part, error) {
+	size, divisible := len(slice.String()), len(slice) > 1
+	outcome, err := h.converse(ctx, question{"review_system.md", v.prompt(v, slice), reviewTool, divisible && size > smallestSlice, divisible && size > quickSlice})
+	if _, tooLong := errors.AsType[*route.TooLong](err); tooLong && divisible {
+		first, err := h.review(ctx, v, slice[:len(slice)/2])
 		if err != nil {
 			return part{}, err
 		}
-		second, err := a.review(ctx, whole, slice[len(slice)/2:])
+		second, err := h.review(ctx, v, slice[len(slice)/2:])
 		return join(first, second), err
 	} else if err != nil {
 		return part{}, err
 	}
 	var r review
 	err = json.Unmarshal([]byte(outcome.Call.Args), &r)
-	return part{critics: outcome.By, findings: r.Findings}, err
+	p := part{critics: outcome.By, deciders: []string{outcome.Last.Family}}
+	for _, f := range r.Findings {
+		p.findings = append(p.findings, f.raised())
+	}
+	return p, err
 }
 
-// number gives each report its finding's id: an earlier one's if it is raised
-// again, and otherwise the next.
-func number(earlier []state.Finding, reports []report) []journal.Finding {
+// change is a slice as change.md shows it.
+type change struct {
+	Partial, Recent bool
+	Files           []string
+	Diff            string
+}
+
+func (v view) change(slice diff) change {
+	return change{len(slice) < len(v.diff), v.builtOn != nil, v.diff.files(), slice.String()}
+}
+
+func (h hearing) reviewPrompt(v view, slice diff) string {
+	s, here := h.Sprint, slice.files()
+	return prompts.Render("review.md", struct {
+		Sprint    state.Sprint
+		Earlier   []state.Finding
+		Survivors []journal.Mutant
+		Change    change
+	}{
+		s,
+		slices.DeleteFunc(slices.Clone(s.Findings), func(f state.Finding) bool { return f.Fate() == state.Fixed || !slices.Contains(here, f.File) }),
+		slices.DeleteFunc(slices.Clone(s.Gated.Survivors), func(m journal.Mutant) bool { return !slices.Contains(here, m.File) }),
+		v.change(slice),
+	})
+}
+
+// number gives each finding its id: an earlier one's if it is raised again, and
+// otherwise the next. Of the same finding from two critics, the graver stays.
+func number(earlier []state.Finding, all []raised) []journal.Finding {
 	var findings []journal.Finding
 	next := len(earlier) + 1
-	for _, r := range reports {
-		f := journal.Finding{File: plain.Line(path.Clean(r.File), 300), Line: r.Line, Severity: r.severity(),
-			Problem: plain.Clip(plain.Text(strings.TrimSpace(r.Problem)), 3000), Repro: plain.Clip(r.Repro, 3000)}
-		same := func(g journal.Finding) bool {
-			return strings.EqualFold(g.ID, strings.TrimSpace(r.Again)) || g.File == f.File && g.Problem == f.Problem
-		}
-		if i := slices.IndexFunc(findings, same); i >= 0 && (findings[i].Severity.Serious() || !f.Severity.Serious()) && findings[i].Problem == f.Problem {
+	for _, r := range all {
+		same := func(f journal.Finding) bool { return f.File == r.File && f.Problem == r.Problem }
+		if i := slices.IndexFunc(findings, same); i >= 0 {
+			if !findings[i].Severity.Serious() {
+				findings[i].Severity = r.Severity
+			}
 			continue
-		} else if j := slices.IndexFunc(earlier, func(e state.Finding) bool { return same(e.Finding) }); i < 0 && j >= 0 {
-			f.ID = earlier[j].ID
+		}
+		i := slices.IndexFunc(earlier, func(e state.Finding) bool { return e.ID == r.again || same(e.Finding) })
+		if i >= 0 && !slices.ContainsFunc(findings, func(f journal.Finding) bool { return f.ID == earlier[i].ID }) {
+			r.ID = earlier[i].ID
 		} else {
-			f.ID = fmt.Sprint("F", next)
+			r.ID = fmt.Sprint("F", next)
 			next++
 		}
-		findings = append(findings, f)
+		findings = append(findings, r.Finding)
 	}
 	return findings
 }

@@ -1,12 +1,15 @@
 // Package board reads board.yaml: what to build.
 package board
 
+import "slices"
+
 // Board is a checked board. It is stored in the journal as JSON.
 type Board struct {
 	Setup      string   `json:"setup,omitempty"`
 	Test       string   `json:"test"`
 	TestReport string   `json:"test_report,omitempty"` // a path or glob of JUnit XML files
 	E2E        string   `json:"e2e,omitempty"`
+	Corpora    []string `json:"corpora,omitempty"` // absolute
 	Sprints    []Sprint `json:"sprints"`
 }
 
@@ -30,6 +33,27 @@ type Sprint struct {
 	Kind         Kind        `json:"kind"`
 	ChangesTests []string    `json:"changes_tests,omitempty"`
 	Done         []Criterion `json:"done"`
+	HeldOut      []HeldOut   `json:"held_out,omitempty"`
+	Exempt       []string    `json:"exempt,omitempty"` // files that may be large, or look like secrets
+}
+
+// HeldOut is a check that no model is shown.
+type HeldOut struct {
+	Run   string `json:"run"`
+	Files string `json:"files,omitempty"` // an absolute folder, whose files are laid over the checkout first
+}
+
+// Folders lists the folders outside the commit that the board names.
+func (b Board) Folders() []string {
+	folders := slices.Clone(b.Corpora)
+	for _, s := range b.Sprints {
+		for _, h := range s.HeldOut {
+			if h.Files != "" {
+				folders = append(folders, h.Files)
+			}
+		}
+	}
+	return folders
 }
 
 // Means is how a criterion is checked.

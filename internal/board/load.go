@@ -1,7 +1,9 @@
 package board
 
 import (
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"bob/internal/yamlfile"
@@ -20,13 +22,17 @@ func Load(path string) (Board, error) {
 		Setup:   file.Get("setup").Text(),
 		Test:    file.Get("test").NeedText("give the command that runs the full suite, such as: go test -json ./..."),
 		E2E:     file.Get("e2e").Text(),
-		Sprints: readSprints(file.Get("sprints")),
+		Sprints: readSprints(file.Get("sprints"), filepath.Dir(path)),
 	}
 	if report := file.Get("test_report"); report.Text() != "" {
 		b.TestReport = readGlob(report)
 	}
-	if corpora := file.Get("corpora"); len(corpora.Texts()) > 0 {
-		corpora.Failf("is not supported yet; remove it")
+	for _, v := range file.Get("corpora").Texts() {
+		folder := readFolder(v, filepath.Dir(path))
+		if slices.ContainsFunc(b.Corpora, func(other string) bool { return strings.EqualFold(filepath.Base(other), filepath.Base(folder)) }) {
+			v.Failf("has two folders named %s, which tests could not tell apart; keep one", yamlfile.Quote(filepath.Base(folder)))
+		}
+		b.Corpora = append(b.Corpora, folder)
 	}
 	if err := file.Err(); err != nil {
 		return Board{}, err
@@ -34,7 +40,7 @@ func Load(path string) (Board, error) {
 	return b, nil
 }
 
-func readSprints(v *yamlfile.Value) []Sprint {
+func readSprints(v *yamlfile.Value, dir string) []Sprint {
 	items := v.List()
 	if len(items) == 0 {
 		v.Missing("list at least one sprint, with id, goal, paths and done")
@@ -45,15 +51,15 @@ func readSprints(v *yamlfile.Value) []Sprint {
 	}
 	sprints := make([]Sprint, len(items))
 	for i, item := range items {
-		sprints[i] = readSprint(item)
+		sprints[i] = readSprint(item, dir)
 	}
 	checkDistinct(sprints, items)
 	checkNeeds(sprints, items)
 	return sprints
 }
 
-func readSprint(v *yamlfile.Value) Sprint {
-	v.Only("id", "goal", "needs", "paths", "kind", "changes_tests", "done")
+func readSprint(v *yamlfile.Value, dir string) Sprint {
+	v.Only("id", "goal", "needs", "paths", "kind", "changes_tests", "done", "held_out", "exempt")
 	s := Sprint{
 		ID:   readID(v.Get("id")),
 		Goal: v.Get("goal").NeedText("say what the sprint is to achieve"),
@@ -74,6 +80,17 @@ func readSprint(v *yamlfile.Value) Sprint {
 	}
 	for _, test := range v.Get("changes_tests").Texts() {
 		s.ChangesTests = append(s.ChangesTests, test.NeedText("name a test or a file, or remove the entry"))
+	}
+	for _, glob := range v.Get("exempt").Texts() {
+		s.Exempt = append(s.Exempt, readGlob(glob))
+	}
+	for _, item := range v.Get("held_out").List() {
+		item.Only("run", "files")
+		check := HeldOut{Run: item.Get("run").NeedText("give the command of the held-out check")}
+		if files := item.Get("files"); files.Present() {
+			check.Files = readFolder(files, dir)
+		}
+		s.HeldOut = append(s.HeldOut, check)
 	}
 	return s
 }

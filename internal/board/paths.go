@@ -1,7 +1,9 @@
 package board
 
 import (
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,4 +64,20 @@ func readGlob(v *yamlfile.Value) string {
 		v.Failf(`has the malformed glob %s; close each [ and {, or put \ before it`, shown)
 	}
 	return glob
+}
+
+// readFolder resolves a folder of this machine, from the home folder or the board's.
+func readFolder(v *yamlfile.Value, dir string) string {
+	name := v.NeedText("name a folder, or remove the entry")
+	folder := name
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		folder = filepath.Join(os.Getenv("HOME"), rest)
+	} else if !filepath.IsAbs(name) {
+		folder = filepath.Join(dir, name)
+	}
+	folder, _ = filepath.Abs(folder) // a failure shows in the next line
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		v.Failf("has %s, which is not a folder here; give its path from the board's folder, from ~/ or from /", yamlfile.Quote(name))
+	}
+	return folder
 }

@@ -21,6 +21,7 @@ type Yard struct {
 	Dir     string
 	Clone   *repo.Clone
 	Sandbox *sandbox.Sandbox
+	Corpora []sandbox.Clone
 	Timeout time.Duration // of any one command
 }
 
@@ -45,7 +46,7 @@ func (y *Yard) at(home string) *Copy {
 		Worktree: y.Clone.Worktree(dir, filepath.Join(home, "index")),
 		yard:     y,
 		home:     home,
-		box:      sandbox.Box{Dir: dir, Private: filepath.Join(home, "private"), Seed: y.seed(), Read: []string{y.Clone.Objects()}},
+		box:      sandbox.Box{Dir: dir, Private: filepath.Join(home, "private"), Seed: y.seed(), Read: []string{y.Clone.Objects()}, Clones: y.Corpora},
 	}
 }
 

@@ -188,6 +188,15 @@ func (l *Lane) undo(ctx context.Context) error {
 	return l.Discard(ctx, dirt)
 }
 
+// Reset undoes all that commands have done since the last snapshot.
+func (l *Lane) Reset(ctx context.Context) error {
+	dirt, err := l.dirt(ctx)
+	if err != nil {
+		return err
+	}
+	return l.Discard(ctx, dirt)
+}
+
 // Work returns the tree of all that the lane holds.
 func (l *Lane) Work(ctx context.Context) (string, error) {
 	_ = l.Wait() // whatever failed there is tried again here

@@ -48,14 +48,14 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 	addFacts(s, r)
 
 	use := []string{"Calls", "Tokens in", "Cached", "Out", "Time", "Metered", "Plan share"}
-	var roles, models, sprints, work, criteria, findings, fallbacks, interventions [][]string
+	var roles, models, sprints, work, criteria, moot, findings, fallbacks, interventions [][]string
 	for _, role := range r.Roles {
 		roles = append(roles, append([]string{string(role.Role)}, useCells(role.Use)...))
 	}
 	for _, m := range r.Models {
 		models = append(models, slices.Concat([]string{m.Model, m.Family, string(m.Tier)}, useCells(m.Use), []string{plain.List(m.ServedBy, 3)}))
 	}
-	for _, sp := range r.Sprints {
+	for _, sp := range append(slices.Clip(r.Sprints), r.Review) {
 		sprints = append(sprints, append([]string{sp.ID}, useCells(sp.Use)...))
 		fates := map[state.Fate]int{}
 		for _, f := range sp.Findings {
@@ -66,6 +66,11 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 		}
 		work = append(work, []string{sp.ID, string(sp.State), fmt.Sprint(sp.Rounds), whoCell(sp.Authors), whoCell(sp.Critics),
 			fmt.Sprint(fates[state.Fixed]), fmt.Sprint(fates[state.Declined]), fmt.Sprint(fates[state.Open]), frontierCell(sp.FrontierFree, sp.FrontierAudits)})
+		for _, c := range sp.Checks {
+			if c.Moot {
+				moot = append(moot, []string{sp.ID, string(c.Gate), c.Detail})
+			}
+		}
 		for _, c := range sp.Criteria {
 			criteria = append(criteria, []string{sp.ID, string(c.State), string(c.Means), plain.Line(c.Text, 80), plain.Line(c.Reason, 100)})
 		}
@@ -78,6 +83,7 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 	}
 	s.table("Work", []string{"Sprint", "State", "Rounds", "Authors", "Critics", "Fixed", "Declined", "Open", "Frontier-free"}, work)
 	s.table("Criteria", []string{"Sprint", "State", "Means", "Criterion", "Evidence"}, criteria)
+	s.table("Proofs that did not apply", []string{"Sprint", "Gate", "Why"}, moot)
 	s.table("Findings that were not fixed", []string{"Sprint", "Finding", "Severity", "Fate", "Problem", "The worker's reason"}, findings)
 	s.table("Fallbacks", []string{"At", "Sprint", "Role", "From", "To", "Cause"}, fallbacks)
 	s.table("Human interventions", []string{"At", "Kind", "Sprint", "Detail"}, interventions)
@@ -105,7 +111,13 @@ func addFacts(s *sheet, r receipts.Receipts) {
 		s.fact("Failing at the base", plain.List(r.Tests.Failing, 5))
 	}
 	if len(r.Tests.Retired) > 0 {
-		s.fact("Removed by leave", plain.List(r.Tests.Retired, 5))
+		s.fact("Renamed, or removed by leave", plain.List(r.Tests.Retired, 5))
+	}
+	if len(r.Tests.Flaky) > 0 {
+		s.fact("Flaky", plain.List(r.Tests.Flaky, 10))
+	}
+	for _, c := range r.Corpora {
+		s.fact("Corpus", fmt.Sprintf("%s, %s: %s", c.Path, plain.Count(c.Files, "file"), map[bool]string{true: "unmoved", false: "not shown to be unmoved"}[c.Unmoved]))
 	}
 	s.fact("Frontier-free", frontierCell(r.FrontierFree, r.FrontierAudits)+", as checked from the calls")
 	confinement := strings.Join(r.Sandboxes, ", ")
@@ -115,6 +127,7 @@ func addFacts(s *sheet, r receipts.Receipts) {
 	s.fact("Sandbox", confinement)
 	s.fact("Effort", fmt.Sprintf("%s in %s, %s, %s", plain.Count(r.Calls, "call"), r.Elapsed,
 		plain.Count(len(r.Fallbacks), "fallback"), plain.Count(len(r.Interventions), "human intervention")))
+	s.fact("Record digest", r.Record)
 }
 
 func testsCell(t receipts.Tests) string {

@@ -35,7 +35,7 @@ func statusText(r status.Run) string {
 		r.Count(status.Green), plain.Count(len(r.Sprints), "sprint"), r.Metered, r.Budget)
 	p.quote("  ", r.Reason)
 	p.linef("")
-	p.sprints(r.Sprints)
+	p.sprints(r.All())
 	p.built(r)
 	p.toCheck(r)
 	p.halts(r)
@@ -58,7 +58,7 @@ func (p *page) sprints(sprints []status.Sprint) {
 // section adds a heading and what fill writes for each sprint, if that is anything.
 func (p *page) section(title string, r status.Run, fill func(*page, status.Sprint)) {
 	var body page
-	for _, s := range r.Sprints {
+	for _, s := range r.All() {
 		fill(&body, s)
 	}
 	if body.Len() > 0 {
@@ -69,14 +69,24 @@ func (p *page) section(title string, r status.Run, fill func(*page, status.Sprin
 
 func (p *page) built(r status.Run) {
 	p.section("Built", r, func(p *page, s status.Sprint) {
-		if s.State != status.Green {
+		if s.State != status.Green || s.Summary == "" && s.ID == state.FinalReview {
 			return
 		}
 		p.linef("  %s %s: %s", story.Short(s.Commit), s.ID, plain.Line(s.Goal, 100))
 		for _, c := range s.Criteria {
-			if c.State == journal.Verified {
+			if c.AtBase {
+				p.linef("    %s %s (it already held at the base)", paint(story.Good, "verified"), plain.Line(c.Text, 100))
+			} else if c.State == journal.Verified {
 				p.linef("    %s %s", paint(story.Good, "verified"), plain.Line(c.Text, 100))
 			}
+		}
+		for _, c := range s.Checks {
+			if c.Moot {
+				p.linef("    %s %s: %s", paint(story.Quiet, "no proof"), c.Gate, plain.Line(c.Detail, 200))
+			}
+		}
+		if len(s.Flaky) > 0 {
+			p.linef("    %s %s", paint(story.Warning, "flaky"), plain.Line(plain.List(s.Flaky, 10), 400))
 		}
 	})
 }
@@ -96,6 +106,9 @@ func (p *page) toCheck(r status.Run) {
 			}
 			p.linef("  %s %s (%s, %s) %s:%d: %s", s.ID, f.ID, f.Severity, f.Fate, f.File, f.Line, plain.Line(f.Problem, 300))
 			p.quote("    ", f.Reason)
+			if f.Ruling.Verdict != "" {
+				p.quote("    ", f.Ruling.String())
+			}
 		}
 	})
 }

@@ -16,11 +16,12 @@ import (
 
 func (c *cli) answer() *cobra.Command {
 	var run string
+	var overrule []string
 	cmd := &cobra.Command{
 		Use:     "answer SPRINT TEXT",
 		Short:   "Answer a sprint that is waiting for you",
 		Long:    "Answer a sprint that is waiting for you, whether or not the run is alive. A TEXT of - reads standard input.",
-		Example: "  bob answer parser \"Round down, always.\"\n  bob answer parser - < answer.txt",
+		Example: "  bob answer parser \"Round down, always.\"\n  bob answer parser --overrule F2 \"Empty input is out of scope.\"\n  bob answer parser - < answer.txt",
 		Args:    cobra.MinimumNArgs(2),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			text := strings.Join(args[1:], " ")
@@ -31,7 +32,7 @@ func (c *cli) answer() *cobra.Command {
 				}
 				text = string(input)
 			}
-			live, err := a.Answer(ctx, run, args[0], text)
+			live, err := a.Answer(ctx, run, args[0], text, overrule)
 			switch {
 			case err != nil:
 				return err
@@ -43,6 +44,7 @@ func (c *cli) answer() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&run, "run", "", "the `run` (default the latest of this repository)")
+	cmd.Flags().StringSliceVar(&overrule, "overrule", nil, "close these `findings` as declined, on your word")
 	return cmd
 }
 

@@ -143,7 +143,7 @@ var byUrgency = []status.State{status.Running, status.Waiting, status.Failed, st
 func (t liveTable) View() tea.View {
 	var p page
 	if !t.closed && len(t.run.Sprints) > 0 {
-		sprints := t.run.Sprints
+		sprints := t.run.All()
 		if room := max(t.height/2-3, 3); len(sprints) > room {
 			sprints = slices.SortedStableFunc(slices.Values(sprints), func(a, b status.Sprint) int {
 				return slices.Index(byUrgency, a.State) - slices.Index(byUrgency, b.State)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bob/internal/budget"
+	"bob/internal/corpus"
 	"bob/internal/durable"
 	"bob/internal/journal"
 	"bob/internal/manager"
@@ -22,9 +23,9 @@ type Conductor struct {
 	manager.Manager
 	State       *state.Tracker
 	Checkpoints string // the path of the durable engine's file
-	Parallel    int
-	Wait        bool // for a person, instead of ending
+	Wait        bool   // for a person, instead of ending
 
+	corpora             corpus.Set
 	merging, publishing sync.Mutex
 }
 
@@ -43,6 +44,9 @@ func (c *Conductor) Run(ctx context.Context) error {
 	err := c.prepare(ctx)
 	if err == nil {
 		err = c.schedule(ctx)
+	}
+	if err == nil {
+		err = c.lastLook(ctx)
 	}
 	if err != nil && ctx.Err() != nil {
 		if err = context.Cause(ctx); errors.Is(err, context.Canceled) {
@@ -70,11 +74,11 @@ func (c *Conductor) listen(ctx context.Context, stop context.CancelCauseFunc) {
 
 // prepare does all that comes before spending.
 func (c *Conductor) prepare(ctx context.Context) error {
-	r, err := state.Load(ctx, c.Log)
-	if err != nil {
+	if err := errors.Join(c.Yard.Sweep(), c.takeCorpora(ctx)); err != nil {
 		return err
 	}
-	if err := c.Yard.Sweep(); err != nil || r.Prepared != nil {
+	r, err := state.Load(ctx, c.Log)
+	if err != nil || r.Prepared != nil {
 		return err
 	}
 	base, err := c.Yard.Clone.Base(ctx, r.Started)
@@ -82,7 +86,7 @@ func (c *Conductor) prepare(ctx context.Context) error {
 		return err
 	}
 	prepared, err := c.Gates.Baseline(ctx, r.Board, base)
-	if err != nil {
+	if err = errors.Join(err, c.corpora.Check(ctx)); err != nil {
 		return err
 	}
 	if err := c.Yard.Clone.Publish(ctx, state.Branch(r.ID, state.Integration), cmp.Or(r.Tip, base)); err != nil {
@@ -107,7 +111,7 @@ func (c *Conductor) schedule(ctx context.Context) (err error) {
 		sprint string
 		err    error
 	}
-	ended := make(chan ending, c.Parallel)
+	ended := make(chan ending, c.Limits.Parallel)
 	running := map[string]bool{}
 	for {
 		now, err := state.Read(ctx, c.State, func(r *state.Run) agenda { return agenda{ready: r.Ready(), green: r.Green()} })
@@ -115,7 +119,7 @@ func (c *Conductor) schedule(ctx context.Context) (err error) {
 			return err
 		}
 		for _, s := range now.ready {
-			if len(running) < c.Parallel && !running[s.ID] {
+			if len(running) < c.Limits.Parallel && !running[s.ID] {
 				running[s.ID] = true
 				go func() { ended <- ending{s.ID, engine.Run(durable.Job{Sprint: s.ID, Episode: s.Episode})} }()
 			}
@@ -170,6 +174,12 @@ func (c *Conductor) step(ctx context.Context, j durable.Job) (done bool, err err
 	}
 	if err != nil {
 		event = halt(err)
+	}
+	switch event.(type) {
+	case journal.Merged, journal.Reviewed: // nothing turns green over a corpus that has moved
+		if err := c.corpora.Check(ctx); err != nil {
+			return false, err
+		}
 	}
 	return false, log.Append(ctx, event)
 }

@@ -3,7 +3,6 @@ package conductor
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"bob/internal/journal"
 	"bob/internal/manager"
@@ -13,22 +12,12 @@ import (
 
 // front is the integration branch as a lane meets it.
 type front struct {
-	tip   string
-	since []state.Sprint // merged after the lane's base
+	tip, record string
+	since       []state.Sprint // merged after the lane's base
 }
 
 func (c *Conductor) front(ctx context.Context, base string) (front, error) {
-	return state.Read(ctx, c.State, func(r *state.Run) front {
-		f := front{tip: r.Tip}
-		for _, id := range slices.Backward(r.Merges) {
-			s, _ := r.Sprint(id)
-			if s.Merged.Commit == base {
-				break
-			}
-			f.since = append(f.since, s)
-		}
-		return f
-	})
+	return state.Read(ctx, c.State, func(r *state.Run) front { return front{r.Tip, r.Digest, r.Since(base)} })
 }
 
 // merge joins a converged lane with the tip and runs the gates on the result.
@@ -57,9 +46,13 @@ func (c *Conductor) merge(ctx context.Context, job manager.Job) (journal.Event, 
 		return back, nil
 	}
 
-	commit, err := clone.Commit(ctx, tree, f.tip, manager.MergeMessage(c.Log.Run, s))
-	if err != nil {
+	commit := f.tip
+	if was, err := clone.Tree(ctx, f.tip); err != nil {
 		return nil, err
+	} else if tree != was || !s.Final { // whose findings may all have been declined
+		if commit, err = clone.Commit(ctx, tree, f.tip, manager.MergeMessage(c.Log.Run, f.record, s)); err != nil {
+			return nil, err
+		}
 	}
 	merged, err := c.Gates.Merge(ctx, job.Board, s, f.tip, commit, f.since)
 	if back.Checks = journal.Failures(merged.Checks); len(back.Checks) == 0 {

@@ -27,7 +27,7 @@ func (k *Keeper) Baseline(ctx context.Context, b board.Board, commit string) (jo
 	if err != nil {
 		return journal.Prepared{}, err
 	}
-	ran, err := s.suite(ctx, func(last suite) bool { return !bare && unfit(last) != "" })
+	ran, err := s.suite(ctx, failed, func(last suite) bool { return !bare && unfit(last) != "" })
 	if err != nil {
 		return journal.Prepared{}, err
 	}
@@ -36,14 +36,13 @@ func (k *Keeper) Baseline(ctx context.Context, b board.Board, commit string) (jo
 		return journal.Prepared{}, environment(failure("the suite", b.Test, result), mend)
 	}
 	prepared := journal.Prepared{Base: commit, Suite: ran.tally(), Failing: ids(failed(ran.Tests))}
+	for _, f := range ran.Flaky {
+		prepared.Flaky = append(prepared.Flaky, f.ID)
+	}
 	if bare {
 		prepared.Suite.Named, prepared.Failing = true, nil // no code has no tests
 	}
 	return prepared, c.Seed()
-}
-
-func failed(tests testreport.Report) []testreport.Test {
-	return slices.DeleteFunc(slices.Clone(tests), func(t testreport.Test) bool { return t.Outcome != testreport.Failed })
 }
 
 var missingModule = regexp.MustCompile(`GOPROXY=off|missing go\.sum entry`)

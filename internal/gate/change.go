@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"bob/internal/hazard"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/repo"
@@ -24,6 +25,18 @@ func (t *trial) withinPaths(context.Context) error {
 		"Put a file back with `git checkout HEAD -- FILE`, and remove a new one with `rm`. If the task needs them, call ask.",
 		plain.List(outside, listed), strings.Join(t.sprint.Paths, ", "))
 	return nil
+}
+
+func (t *trial) noHazards(ctx context.Context) error {
+	found, err := hazard.Scan(ctx, t.keeper.yard.Clone, t.base, t.commit, t.sprint.Exempt)
+	for _, h := range found[:min(len(found), listed)] {
+		t.fail(journal.GateHazard, "%s\n%s If the task needs it as it is, call ask: only the board's `exempt` allows that.", h, h.Mend)
+		t.last().File, t.last().Line = h.File, h.Line
+	}
+	if len(found) == 0 {
+		t.pass(journal.GateHazard, "no secret, large binary or link out of the repository")
+	}
+	return err
 }
 
 // trueAccount holds the worker's list of files against the diff. A file that
@@ -90,8 +103,8 @@ func (t *trial) noMarkers(ctx context.Context) error {
 
 // changedSomething keeps a criterion that was already true from passing for work.
 func (t *trial) changedSomething(context.Context) error {
-	if len(t.changes) == 0 {
-		t.fail(journal.GateChange, "nothing was changed\nThe checks pass without any work, so they do not show that the task is done. Do the task; if it is already done, call ask and say so.")
+	if len(t.changes) == 0 && !t.sprint.Final { // whose findings may all be declined
+		t.fail(journal.GateChange, "nothing was changed\nDo the task, with write and edit. If it is already done, call ask and say so.")
 	}
 	return nil
 }

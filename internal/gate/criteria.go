@@ -3,35 +3,78 @@ package gate
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
 	"bob/internal/board"
+	"bob/internal/checkout"
 	"bob/internal/journal"
 	"bob/internal/plain"
+	"bob/internal/proc"
+	"bob/internal/repo"
+	"bob/internal/source"
 	"bob/internal/state"
 	"bob/internal/testreport"
 )
 
+// Survey returns the run criteria that hold in a checkout before any work is done.
+func Survey(ctx context.Context, c *checkout.Copy, s board.Sprint) (held []int, err error) {
+	for i, criterion := range s.Done {
+		if criterion.Means != board.Run {
+			continue
+		}
+		result, err := check(ctx, c, criterion.Text)
+		if err != nil {
+			return nil, err
+		}
+		if faultOf(criterion.Text, result) == "" {
+			held = append(held, i)
+		}
+	}
+	return held, nil
+}
+
+// faultOf says why a check's result verifies nothing, or returns "".
+func faultOf(script string, result proc.Result) string {
+	switch {
+	case !result.OK():
+		return failure("the check", script, result)
+	case testreport.RanNoTests(result.Output):
+		return fmt.Sprintf("the check `%s` ran no test, so it shows nothing\nAdd tests that it runs.\n%s",
+			plain.Line(script, 200), plain.Clip(result.Output, outputBytes))
+	}
+	return ""
+}
+
 // ownCriteria settles all criteria but the claims, which are the audit's.
 func (t *trial) ownCriteria(ctx context.Context) error {
 	for i, c := range t.sprint.Done {
+		evidence := journal.Evidence{Index: i, State: journal.Unverifiable, Reason: "only a person can check this"}
 		switch c.Means {
+		case board.Claim:
+			continue
 		case board.Manual:
-			t.criteria = append(t.criteria, journal.Evidence{Index: i, State: journal.Unverifiable, Reason: "only a person can check this"})
 		case board.Run:
 			fault, err := t.criterion(ctx, c.Text)
 			if err != nil {
 				return err
 			}
-			evidence := journal.Evidence{Index: i, State: journal.Verified, Reason: "exited 0"}
-			if fault == "" {
-				t.pass(journal.GateCriterion, "`%s` exited 0", plain.Line(c.Text, 200))
-			} else {
+			switch held := slices.Contains(t.sprint.Held, i); {
+			case fault == "":
+				evidence.State, evidence.Reason, evidence.AtBase = journal.Verified, "exited 0", held
+				if held {
+					evidence.Reason += ", as it did before the work"
+				}
+				t.pass(journal.GateCriterion, "`%s` %s", plain.Line(c.Text, 200), evidence.Reason)
+			case t.sprint.Final && !held:
+				evidence.Reason = "it failed before the repairs too, and is one of the review's findings"
+			default:
 				evidence.State, evidence.Reason = journal.False, plain.Line(fault, 300)
 				t.fail(journal.GateCriterion, "%s", fault)
 			}
-			t.criteria = append(t.criteria, evidence)
-		case board.Claim:
 		}
+		t.Criteria = append(t.Criteria, evidence)
 	}
 	return nil
 }
@@ -55,32 +98,99 @@ func (t *trial) othersCriteria(ctx context.Context, others []state.Sprint) error
 }
 
 // criterion runs a command, and says why it verifies nothing if it does not.
-func (s *site) criterion(ctx context.Context, script string) (fault string, err error) {
-	result, err := s.run(ctx, script)
-	switch {
-	case err != nil:
-		return "", err
-	case !result.OK():
-		return failure("the check", script, result), nil
-	case testreport.RanNoTests(result.Output):
-		return fmt.Sprintf("the check `%s` ran no test, so it shows nothing\nAdd tests that it runs.\n%s",
-			plain.Line(script, 200), plain.Clip(result.Output, outputBytes)), nil
+func (t *trial) criterion(ctx context.Context, script string) (fault string, err error) {
+	result, err := t.live(ctx, script)
+	return faultOf(script, result), err
+}
+
+// live runs a check. Where the sprint has changed the check's own script, the
+// base's script must pass too.
+func (t *trial) live(ctx context.Context, script string) (result proc.Result, err error) {
+	if result, err = t.steadily(ctx, script); err != nil || !result.OK() {
+		return result, err
 	}
-	return "", nil
+	var old []repo.File
+	for _, c := range t.changes {
+		if c.Was.Mode != repo.Absent && source.IsCheckOf(script, c.Path) && !t.leave.coversFile(c.Path) {
+			old = append(old, c.Was)
+		}
+	}
+	if len(old) == 0 {
+		return result, nil
+	}
+	err = t.with(ctx, old, func() (err error) {
+		if result, err = t.steadily(ctx, script); !result.OK() {
+			result.Output += fmt.Sprintf("\nThat was with %s as it was before you changed it. %s", old[0].Path, testsAreLaw)
+		}
+		return err
+	})
+	return result, err
+}
+
+var failureLine = regexp.MustCompile(`FAIL|not ok|[●✕×✖]`)
+
+// steadily runs a check, and again if an old test that has just passed in the suite fails in it.
+func (t *trial) steadily(ctx context.Context, script string) (result proc.Result, err error) {
+	var flaky []string
+	err = repeat(mostReruns, t.after.Took, func() (bool, error) {
+		result, err = t.run(ctx, script)
+		if result.OK() || t.failed(journal.GateSuite) {
+			return true, err
+		}
+		was := outcomes(t.before.Tests)
+		failures := strings.Join(slices.DeleteFunc(strings.Split(result.Output, "\n"), func(line string) bool { return !failureLine.MatchString(line) }), "\n")
+		flaky = ids(those(t.after.Tests, func(test testreport.Test) bool {
+			return test.Outcome == testreport.Passed && was[test.ID()] != "" && mentions(failures, test.Func())
+		}))
+		return len(flaky) == 0, err
+	})
+	if result.OK() {
+		t.Flaky = append(t.Flaky, slices.DeleteFunc(flaky, func(id string) bool { return slices.Contains(t.Flaky, id) })...)
+	}
+	return result, err
 }
 
 func (t *trial) endToEnd(ctx context.Context) error {
 	if t.board.E2E == "" {
 		return nil
 	}
-	result, err := t.run(ctx, t.board.E2E)
-	if err != nil {
-		return err
-	}
+	result, err := t.live(ctx, t.board.E2E)
 	if result.OK() {
 		t.pass(journal.GateE2E, "`%s` exited 0", plain.Line(t.board.E2E, 200))
 	} else {
 		t.fail(journal.GateE2E, "%s", failure("the live check", t.board.E2E, result))
 	}
-	return nil
+	return err
+}
+
+// Lapsed returns a finding for each run criterion that no longer holds on the finished branch.
+func (k *Keeper) Lapsed(ctx context.Context, b board.Board, tip string) ([]journal.Finding, error) {
+	t, err := k.trial(ctx, b, state.Sprint{}, tip, tip)
+	if err != nil {
+		return nil, err
+	}
+	defer t.close()
+	if t.after, err = t.suite(ctx, failed, nil); err != nil {
+		return nil, err
+	}
+	t.before = t.after
+	var findings []journal.Finding
+	tried := map[board.Criterion]bool{}
+	for _, s := range b.Sprints {
+		for _, c := range s.Done {
+			if c.Means != board.Run || tried[c] {
+				continue
+			}
+			tried[c] = true
+			fault, err := t.criterion(ctx, c.Text)
+			if err != nil {
+				return nil, err
+			}
+			if fault != "" {
+				findings = append(findings, journal.Finding{File: ".", Severity: journal.Major, Harness: true, Repro: c.Text, Reproduced: journal.ReproFails,
+					Problem: fmt.Sprintf("A later sprint has undone a criterion of %s: `%s` no longer holds.", s.ID, plain.Line(c.Text, 200)), Output: fault})
+			}
+		}
+	}
+	return findings, nil
 }

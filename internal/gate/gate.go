@@ -1,28 +1,44 @@
-// Package gate holds the mechanical checks. Each runs on a clean checkout of a
+// Package gate holds the mechanical checks. They run on a clean checkout of a
 // commit, in the sandbox, and cheap ones come before dear ones.
 package gate
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"bob/internal/board"
 	"bob/internal/checkout"
+	"bob/internal/corpus"
 	"bob/internal/journal"
 	"bob/internal/repo"
+	"bob/internal/sandbox"
 	"bob/internal/state"
 )
 
 // Keeper runs the gates of one run.
 type Keeper struct {
+	Corpora []journal.Corpus // as they were cloned
+
 	yard  *checkout.Yard
 	log   journal.Log
 	locks sync.Map // by suite thread: *sync.Mutex
 }
 
-// New returns the keeper of a run's gates.
-func New(yard *checkout.Yard, log journal.Log) *Keeper { return &Keeper{yard: yard, log: log} }
+// Open returns the keeper of a run's gates. It first clones the corpora, for
+// every checkout of the yard.
+func Open(ctx context.Context, yard *checkout.Yard, log journal.Log, corpora corpus.Set) (*Keeper, error) {
+	k := &Keeper{yard: yard, log: log}
+	for _, c := range corpora {
+		taken, err := c.Take(ctx)
+		if err != nil {
+			return nil, err
+		}
+		k.Corpora, yard.Corpora = append(k.Corpora, journal.Corpus(taken)), append(yard.Corpora, sandbox.Clone{Dir: c.Clone(), Of: c.Path})
+	}
+	return k, nil
+}
 
 func (k *Keeper) lock(name string) (unlock func()) {
 	held, _ := k.locks.LoadOrStore(name, new(sync.Mutex))
@@ -34,27 +50,43 @@ func (k *Keeper) lock(name string) (unlock func()) {
 // trial is the gates' work on one commit.
 type trial struct {
 	*site
-	sprint  state.Sprint
-	base    string
-	changes []repo.Change // from the base
+	sprint   state.Sprint
+	base     string
+	changes  []repo.Change // from the base
+	thorough bool          // go on after a failure
 
-	checks   []journal.Check
-	criteria []journal.Evidence
-	after    suite
-	retired  []string
+	// What one gate finds out for the next.
+	before, after suite
+	parts         []part
+	leave         leave
+	red           redness
+	retired       []string
+	journal.Gated
 }
 
 func (k *Keeper) trial(ctx context.Context, b board.Board, s state.Sprint, base, commit string) (*trial, error) {
 	changes, err := k.yard.Clone.Changes(ctx, base, commit)
-	return &trial{site: k.site(b, commit), sprint: s, base: base, changes: changes}, err
+	return &trial{site: k.site(b, commit), sprint: s, base: base, changes: changes, Gated: journal.Gated{Commit: commit}}, err
 }
 
 func (t *trial) pass(g journal.Gate, format string, args ...any) {
-	t.checks = append(t.checks, journal.Check{Gate: g, Passed: true, Detail: fmt.Sprintf(format, args...)})
+	t.Checks = append(t.Checks, journal.Check{Gate: g, Passed: true, Detail: fmt.Sprintf(format, args...)})
+}
+
+// moot says that a proof does not apply, and why.
+func (t *trial) moot(g journal.Gate, format string, args ...any) {
+	t.pass(g, format, args...)
+	t.last().Moot = true
 }
 
 func (t *trial) fail(g journal.Gate, format string, args ...any) {
-	t.checks = append(t.checks, journal.Check{Gate: g, Detail: fmt.Sprintf(format, args...)})
+	t.Checks = append(t.Checks, journal.Check{Gate: g, Detail: fmt.Sprintf(format, args...)})
+}
+
+func (t *trial) last() *journal.Check { return &t.Checks[len(t.Checks)-1] }
+
+func (t *trial) failed(g journal.Gate) bool {
+	return slices.ContainsFunc(t.Checks, func(c journal.Check) bool { return c.Gate == g && !c.Passed })
 }
 
 // stage is gates that run together, so that the worker hears of all at once.
@@ -72,38 +104,58 @@ func (t *trial) hold(ctx context.Context, stages ...stage) error {
 				return err
 			}
 		}
-		if len(journal.Failures(t.checks)) > 0 {
+		if len(journal.Failures(t.Checks)) > 0 && !t.thorough {
 			break
 		}
 	}
 	return ctx.Err()
 }
 
+// proofs are the gates that need nothing but commits, so that anyone can repeat them.
+func (t *trial) proofs(first ...func(context.Context) error) []stage {
+	return []stage{
+		append(first, t.withinPaths, t.noHazards, t.noMarkers, t.changedSomething),
+		{t.noRegression, t.ownCriteria},
+		{t.oldTestsHold, t.redFirst, t.fixesProven},
+		{t.testsBite},
+		{t.ownHeldOut, t.rerunRepros},
+	}
+}
+
 // Lane runs the gates on the commit that a sprint has submitted.
 func (k *Keeper) Lane(ctx context.Context, b board.Board, s state.Sprint) (journal.Gated, error) {
 	t, err := k.trial(ctx, b, s, s.Base, s.Submitted.Commit)
-	if err != nil {
-		return journal.Gated{}, err
+	if err == nil {
+		err = t.hold(ctx, t.proofs(t.trueAccount)...)
 	}
-	err = t.hold(ctx,
-		stage{t.withinPaths, t.trueAccount, t.noMarkers},
-		stage{t.noRegression, t.ownCriteria},
-		stage{t.changedSomething},
-		stage{t.fixesProven})
-	return journal.Gated{Commit: t.commit, Checks: t.checks, Criteria: t.criteria}, err
+	return t.Gated, err
+}
+
+// Inspect is Lane for a commit whose author is not here: it wants no account,
+// and finds all that it can.
+func (k *Keeper) Inspect(ctx context.Context, b board.Board, s state.Sprint) (journal.Gated, error) {
+	t, err := k.trial(ctx, b, s, s.Base, s.Submitted.Commit)
+	if t.thorough = true; err == nil {
+		err = t.hold(ctx, t.proofs()...)
+	}
+	return t.Gated, err
 }
 
 // Merge runs the gates on a sprint's merge with the tip. Where other sprints
-// have merged since its lane began, their criteria and its own must still hold.
+// have merged since its lane began, their checks and its own must still hold.
 func (k *Keeper) Merge(ctx context.Context, b board.Board, s state.Sprint, tip, commit string, since []state.Sprint) (journal.Merged, error) {
 	t, err := k.trial(ctx, b, s, tip, commit)
 	if err != nil {
 		return journal.Merged{}, err
 	}
-	together := stage{t.withinPaths, t.noRegression}
+	stages := []stage{{t.withinPaths, t.noRegression}, {t.endToEnd}}
 	if len(since) > 0 {
-		together = append(together, t.ownCriteria, func(ctx context.Context) error { return t.othersCriteria(ctx, since) })
+		stages = []stage{
+			{t.withinPaths, t.noRegression, t.ownCriteria, func(ctx context.Context) error { return t.othersCriteria(ctx, since) }},
+			{t.oldTestsHold, t.endToEnd},
+			{func(ctx context.Context) error { return t.heldOut(ctx, append(since, s)...) }},
+		}
 	}
-	err = t.hold(ctx, together, stage{t.endToEnd})
-	return journal.Merged{Commit: commit, Checks: t.checks, Suite: t.after.tally(), Retired: t.retired}, err
+	err = t.hold(ctx, stages...)
+	return journal.Merged{Commit: commit, Checks: t.Checks, Suite: t.after.tally(), Retired: t.retired, Flaky: t.Flaky}, err
 }

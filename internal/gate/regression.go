@@ -3,55 +3,59 @@ package gate
 import (
 	"context"
 	"fmt"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"bob/internal/board"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/proc"
-	"bob/internal/repo"
 	"bob/internal/testreport"
 )
 
 // noRegression compares the suite with the base's, test by test.
-func (t *trial) noRegression(ctx context.Context) error {
+func (t *trial) noRegression(ctx context.Context) (err error) {
 	base := t.keeper.site(t.board, t.base)
 	defer base.close()
-	before, err := base.suite(ctx, nil)
-	if err != nil {
+	if t.before, err = base.suite(ctx, failed, nil); err != nil {
 		return err
 	}
-	mayGo, err := t.mayGo(ctx)
-	if err != nil {
+	if err := t.readLeave(ctx); err != nil {
 		return err
 	}
 	// A person who has answered since a failure may have mended the machine.
-	t.after, err = t.suite(ctx, func(s suite) bool {
-		return s.seq < t.sprint.Heard && judge(t.board.Test, before, s, mayGo).fault != "" && s.Thread != before.Thread
+	t.after, err = t.suite(ctx, t.suspects, func(s suite) bool {
+		return s.seq < t.sprint.Heard && t.judge(s).fault != "" && s.Thread != t.before.Thread
 	})
 	if err != nil {
 		return err
 	}
-	v := judge(t.board.Test, before, t.after, mayGo)
-	t.retired = v.retired
-	if v.fault == "" {
-		t.pass(journal.GateSuite, "%s", v.summary)
-		return nil
-	}
 	bare, err := t.bare(ctx)
-	if err != nil {
+	v := t.judge(t.after)
+	t.retired = v.retired
+	switch {
+	case err != nil:
 		return err
-	}
-	if bare && !before.ok() && len(before.Tests) == 0 {
-		t.pass(journal.GateSuite, "there is no code yet, and the suite fails as it did at the base")
-	} else {
+	case v.fault == "":
+		t.pass(journal.GateSuite, "%s", v.summary)
+		return t.noNewFlakes(ctx)
+	case bare && !t.before.ok() && len(t.before.Tests) == 0:
+		t.moot(journal.GateSuite, "there is no code yet, and the suite fails as it did at the base")
+	default:
 		t.fail(journal.GateSuite, "%s", v.fault)
 	}
 	return nil
 }
+
+// suspects are the failures worth a rerun. If a new test fails, the work goes back anyway.
+func (t *trial) suspects(tests testreport.Report) []testreport.Test {
+	if delta := testreport.Compare(t.before.Tests, tests); len(delta.Failing) == 0 {
+		return delta.Broken
+	}
+	return nil
+}
+
+const testsAreLaw = "Existing tests must stay, and the code must pass them as they were. If the task cannot be done without " +
+	"changing them, call ask: only the board's `changes_tests` allows that."
 
 type verdict struct {
 	fault   string // empty if there is no regression
@@ -59,13 +63,20 @@ type verdict struct {
 	retired []string
 }
 
-// judge decides whether a run of the suite is a regression from an earlier one.
-func judge(script string, before, after suite, mayGo func(testreport.Test) bool) verdict {
+// judge decides whether a run of the suite is a regression from the base's.
+func (t *trial) judge(after suite) verdict {
+	before, script := t.before, t.board.Test
 	delta := testreport.Compare(before.Tests, after.Tests)
+	// Removing or skipping a test that failed is no way to make a check pass.
+	now := outcomes(after.Tests)
+	silenced := those(failed(before.Tests), func(test testreport.Test) bool {
+		return !wholeSuite(test) && !test.IsSubCase() && (now[test.ID()] == "" || now[test.ID()] == testreport.Skipped)
+	})
 	var v verdict
 	var lost []testreport.Test
-	for _, test := range delta.Lost {
-		if mayGo(test) {
+	moved := renamed(t.parts, delta.Lost, delta.Added)
+	for _, test := range slices.Concat(delta.Lost, silenced) {
+		if t.leave.covers(test) || moved[test.ID()] {
 			v.retired = append(v.retired, test.ID())
 		} else {
 			lost = append(lost, test)
@@ -83,8 +94,7 @@ func judge(script string, before, after suite, mayGo func(testreport.Test) bool)
 	case !after.ok() && !explained(before, after, delta):
 		v.fault = whole
 	case len(lost) > 0:
-		v.fault = fmt.Sprintf("passed before, and now missing or skipped: %s\nExisting tests must stay, under their names, and pass. "+
-			"If the task cannot be done without changing them, call ask.", plain.List(ids(lost), 20))
+		v.fault = fmt.Sprintf("ran before, and now missing or skipped: %s\n%s", plain.List(ids(lost), 20), testsAreLaw)
 	case !after.Named:
 		v.summary = "the suite exited 0; it gives no per-test results"
 	default:
@@ -127,37 +137,4 @@ func details(failing []testreport.Test) string {
 		}
 	}
 	return b.String()
-}
-
-// mayGo returns the test for whether changes_tests covers a test: by its name,
-// or by a file that held it and that the sprint has changed.
-func (t *trial) mayGo(ctx context.Context) (func(testreport.Test) bool, error) {
-	patterns := t.sprint.ChangesTests
-	if len(patterns) == 0 {
-		return func(testreport.Test) bool { return false }, nil
-	}
-	clone := t.keeper.yard.Clone
-	undone, err := clone.Changes(ctx, t.commit, t.base)
-	if err != nil {
-		return nil, err
-	}
-	held := map[string]string{}
-	for _, c := range slices.DeleteFunc(undone, func(c repo.Change) bool { return !c.Mode.Regular() || !board.Match(patterns, c.Path) }) {
-		if held[c.Path], err = clone.Read(ctx, c.File); err != nil {
-			return nil, err
-		}
-	}
-	return func(test testreport.Test) bool {
-		if board.Match(patterns, test.ID()) || board.Match(patterns, test.Name) || board.Match(patterns, test.Func()) {
-			return true
-		}
-		word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(test.Func()) + `(\W|$)`)
-		for name, content := range held {
-			samePackage := path.Ext(name) != ".go" || path.Dir(name) == "." || strings.HasSuffix(test.Suite, "/"+path.Dir(name))
-			if samePackage && word.MatchString(content) {
-				return true
-			}
-		}
-		return false
-	}, nil
 }

@@ -21,7 +21,9 @@ type site struct {
 	board  board.Board
 	commit string
 	copy   *checkout.Copy
-	failed *setupFailed
+	unset  *setupFailed
+	listed []repo.File
+	baked  bool // setup makes a copy of the code, so a variant needs it again
 }
 
 func (k *Keeper) site(b board.Board, commit string) *site {
@@ -59,37 +61,55 @@ func (s *site) open(ctx context.Context) (*checkout.Copy, error) {
 				return nil, err
 			}
 			if !bare {
-				s.failed = &setupFailed{s.board.Setup, result}
+				s.unset = &setupFailed{s.board.Setup, result}
 			}
 		}
 	}
-	if s.failed != nil {
-		return nil, s.failed
+	if s.unset != nil {
+		return nil, s.unset
 	}
 	return s.copy, nil
 }
 
+// files lists the commit's files, by path.
+func (s *site) files(ctx context.Context) (_ []repo.File, err error) {
+	if s.listed == nil {
+		s.listed, err = s.keeper.yard.Clone.Files(ctx, s.commit)
+		slices.SortFunc(s.listed, func(a, b repo.File) int { return strings.Compare(a.Path, b.Path) })
+	}
+	return s.listed, err
+}
+
 // bare reports whether the commit holds no code yet, so nothing to set up or test.
 func (s *site) bare(ctx context.Context) (bool, error) {
-	files, err := s.keeper.yard.Clone.Files(ctx, s.commit)
+	files, err := s.files(ctx)
 	return !slices.ContainsFunc(files, func(f repo.File) bool { return !source.IsPaperwork(f.Path) }), err
 }
 
-// run runs one of the board's checks. Tracked files that earlier commands
-// changed are first put back, since the verdict is on the commit.
-func (s *site) run(ctx context.Context, script string) (proc.Result, error) {
+// tidy puts back the tracked files that commands have changed, since a verdict is on the commit.
+func (s *site) tidy(ctx context.Context) (*checkout.Copy, error) {
 	c, err := s.open(ctx)
 	if err != nil {
-		return proc.Result{}, err
+		return nil, err
 	}
 	dirt, err := c.Dirt(ctx)
 	if err != nil {
+		return nil, err
+	}
+	// Setup may rightly have brought a lock file up to date.
+	return c, c.Discard(ctx, repo.Dirt{Tracked: dirt.Tracked}.Without(source.IsLock))
+}
+
+// run runs one of the board's checks.
+func (s *site) run(ctx context.Context, script string) (proc.Result, error) {
+	c, err := s.tidy(ctx)
+	if err != nil {
 		return proc.Result{}, err
 	}
-	// Setup may rightly have brought a lock file or manifest up to date.
-	if err := c.Discard(ctx, repo.Dirt{Tracked: dirt.Tracked}.Without(source.IsLock)); err != nil {
-		return proc.Result{}, err
-	}
+	return check(ctx, c, script)
+}
+
+func check(ctx context.Context, c *checkout.Copy, script string) (proc.Result, error) {
 	cmd := checkout.Script(script)
 	cmd.Keep = 1 << 20 // enough to tell whether any test ran
 	return c.Run(ctx, cmd)

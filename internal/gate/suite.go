@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -27,19 +28,43 @@ type suite struct {
 
 func (s suite) ok() bool { return s.Exit == 0 && !s.TimedOut }
 
+// outcomes gives each test's worst outcome, by id.
+func outcomes(tests testreport.Report) map[string]testreport.Outcome {
+	all := make(map[string]testreport.Outcome, len(tests))
+	for _, t := range tests {
+		if was := all[t.ID()]; was != testreport.Failed && (was == "" || t.Outcome != testreport.Skipped) {
+			all[t.ID()] = t.Outcome
+		}
+	}
+	return all
+}
+
+// those returns the tests that are wanted.
+func those(tests []testreport.Test, wanted func(testreport.Test) bool) []testreport.Test {
+	return slices.DeleteFunc(slices.Clone(tests), func(t testreport.Test) bool { return !wanted(t) })
+}
+
+func failed(tests testreport.Report) []testreport.Test {
+	return those(tests, func(t testreport.Test) bool { return t.Outcome == testreport.Failed })
+}
+
+// wholeSuite reports whether a failure is no one test's, as when a package does not build.
+func wholeSuite(t testreport.Test) bool { return t.Name == "" }
+
 func (s suite) tally() journal.Tally {
 	return journal.Tally{Thread: s.Thread, Named: s.Named, Passed: s.Tests.Count(testreport.Passed), Failed: s.Tests.Count(testreport.Failed)}
 }
 
 // suite returns the suite's result on the site's tree. It runs the suite only
-// if no lane has yet, or if the recorded result is stale.
-func (s *site) suite(ctx context.Context, stale func(suite) bool) (suite, error) {
+// if no lane has yet, or if the recorded result is stale. Failures that suspect
+// picks are rerun, in case they are flaky.
+func (s *site) suite(ctx context.Context, suspect func(testreport.Report) []testreport.Test, stale func(suite) bool) (suite, error) {
 	k, b := s.keeper, s.board
 	tree, err := k.yard.Clone.Tree(ctx, s.commit)
 	if err != nil {
 		return suite{}, err
 	}
-	commands := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", b.Setup, b.Test, b.TestReport))
+	commands := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %v", b.Setup, b.Test, b.TestReport, k.Corpora))
 	thread := fmt.Sprintf("suite/%s/%x", tree, commands[:4])
 	defer k.lock(thread)()
 
@@ -47,7 +72,10 @@ func (s *site) suite(ctx context.Context, stale func(suite) bool) (suite, error)
 	if last.SuiteRan, last.seq, err = k.log.Suite(ctx, thread); err != nil || last.seq > 0 && (stale == nil || !stale(last)) {
 		return last, err
 	}
-	ran, err := s.runSuite(ctx)
+	ran, err := s.runSuite(ctx, rerun{})
+	if err == nil && !ran.TimedOut {
+		ran, err = s.steady(ctx, ran, suspect(ran.Tests))
+	}
 	if err != nil {
 		return suite{}, err
 	}
@@ -59,7 +87,7 @@ func (s *site) suite(ctx context.Context, stale func(suite) bool) (suite, error)
 	return last, err
 }
 
-func (s *site) runSuite(ctx context.Context) (journal.SuiteRan, error) {
+func (s *site) runSuite(ctx context.Context, r rerun) (journal.SuiteRan, error) {
 	c, err := s.open(ctx)
 	if err != nil {
 		return journal.SuiteRan{}, err
@@ -79,12 +107,12 @@ func (s *site) runSuite(ctx context.Context) (journal.SuiteRan, error) {
 	other := proc.NewTail(outputBytes)
 	stream := testreport.NewStream(other)
 	cmd := checkout.Script(s.board.Test)
-	cmd.Stdout, cmd.Keep = stream, outputBytes
+	cmd.Script, cmd.Stdout, cmd.Keep, cmd.Timeout = r.filter()+cmd.Script, stream, outputBytes, r.timeout
 	result, err := c.Run(ctx, cmd)
 	if err != nil {
 		return journal.SuiteRan{}, err
 	}
-	ran := journal.SuiteRan{Exit: result.Exit, TimedOut: result.TimedOut}
+	ran := journal.SuiteRan{Exit: result.Exit, TimedOut: result.TimedOut, Took: result.Took}
 	ran.Tests, ran.Named = stream.Report()
 	ran.Output = other.String() + result.Output
 	if s.board.TestReport != "" {

@@ -20,7 +20,25 @@ type Launched struct {
 	Caps    Caps     `json:"caps"`  // as the fleet file has them
 	Sandbox string   `json:"sandbox"`
 	Gaps    []string `json:"gaps,omitempty"` // what the sandbox cannot enforce
+
+	FrontierAudits int `json:"frontier_audits,omitempty"` // that the fleet allows
 }
+
+// CorporaTaken is the state of the board's corpora when they were cloned.
+type CorporaTaken struct {
+	Corpora []Corpus `json:"corpora"`
+}
+
+// Corpus is the state of one live folder.
+type Corpus struct {
+	Path   string `json:"path"`
+	Head   string `json:"head,omitempty"`
+	Files  int    `json:"files"`
+	Digest string `json:"digest"`
+}
+
+// CorporaChecked says that the corpora were compared afterwards, and had not moved.
+type CorporaChecked struct{}
 
 // Caps bound metered spending. Zero is unset.
 type Caps struct {
@@ -55,6 +73,7 @@ type Prepared struct {
 	Base    string   `json:"base"`
 	Suite   Tally    `json:"suite"`
 	Failing []string `json:"failing,omitempty"` // tests that nobody will be blamed for
+	Flaky   []string `json:"flaky,omitempty"`
 }
 
 // Tally sums up one run of the suite.
@@ -80,14 +99,16 @@ type Ended struct {
 }
 
 // Kind implements Event.
-func (RunStarted) Kind() Kind   { return "run_started" }
-func (Launched) Kind() Kind     { return "launched" }
-func (Resumed) Kind() Kind      { return "resumed" }
-func (BoardChanged) Kind() Kind { return "board_changed" }
-func (Prepared) Kind() Kind     { return "prepared" }
-func (Warned) Kind() Kind       { return "warned" }
-func (StopAsked) Kind() Kind    { return "stop_asked" }
-func (Ended) Kind() Kind        { return "ended" }
+func (RunStarted) Kind() Kind     { return "run_started" }
+func (Launched) Kind() Kind       { return "launched" }
+func (Resumed) Kind() Kind        { return "resumed" }
+func (BoardChanged) Kind() Kind   { return "board_changed" }
+func (Prepared) Kind() Kind       { return "prepared" }
+func (CorporaTaken) Kind() Kind   { return "corpora_taken" }
+func (CorporaChecked) Kind() Kind { return "corpora_checked" }
+func (Warned) Kind() Kind         { return "warned" }
+func (StopAsked) Kind() Kind      { return "stop_asked" }
+func (Ended) Kind() Kind          { return "ended" }
 
 func init() {
 	register[RunStarted]()
@@ -95,6 +116,8 @@ func init() {
 	register[Resumed]()
 	register[BoardChanged]()
 	register[Prepared]()
+	register[CorporaTaken]()
+	register[CorporaChecked]()
 	register[Warned]()
 	register[StopAsked]()
 	register[Ended]()

@@ -1,9 +1,12 @@
 package journal
 
+import "fmt"
+
 // RoundBegan says that the lane is ready for the worker.
 type RoundBegan struct {
 	Round int    `json:"round"`
-	Base  string `json:"base"` // the integration commit under the lane
+	Base  string `json:"base"`           // the integration commit under the lane
+	Held  []int  `json:"held,omitempty"` // in the first round: the run criteria that hold there already
 }
 
 // Submitted is the worker's word that it is done, with the commit to judge.
@@ -41,6 +44,22 @@ type Gated struct {
 	Commit   string     `json:"commit"`
 	Checks   []Check    `json:"checks"`
 	Criteria []Evidence `json:"criteria,omitempty"`
+
+	Flaky     []string         `json:"flaky,omitempty"`
+	Survivors []Mutant         `json:"survivors,omitempty"`
+	Repros    map[string]Repro `json:"repros,omitempty"` // of the findings said to be fixed, by id
+}
+
+// Mutant is a fault that was planted in one line.
+type Mutant struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Was  string `json:"was"`
+	Now  string `json:"now"`
+}
+
+func (m Mutant) String() string {
+	return fmt.Sprintf("%s:%d: `%s` made `%s`", m.File, m.Line, m.Was, m.Now)
 }
 
 // Gate names a mechanical check.
@@ -55,15 +74,25 @@ const (
 	GateSetup     Gate = "setup"
 	GateSuite     Gate = "suite"
 	GateCriterion Gate = "criterion"
+	GateHazard    Gate = "hazard"
+	GateOldTests  Gate = "old-tests"
+	GateFlaky     Gate = "flaky"
+	GateRed       Gate = "red-first"
+	GateMutants   Gate = "mutants"
+	GateHeldOut   Gate = "held-out"
 	GateFix       Gate = "fix"
 	GateE2E       Gate = "e2e"
 )
 
 // Check is the result of one gate.
 type Check struct {
-	Gate   Gate   `json:"gate"`
-	Passed bool   `json:"passed"`
-	Detail string `json:"detail,omitempty"` // its first line stands alone; of a failure, it says what to do
+	Gate    Gate   `json:"gate"`
+	Passed  bool   `json:"passed"`
+	Detail  string `json:"detail,omitempty"` // its first line stands alone; of a failure, it says what to do
+	Moot    bool   `json:"moot,omitempty"`   // it passed only because the proof does not apply
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Private string `json:"private,omitempty"` // for a person; no model is shown it
 }
 
 // Failures returns the checks that did not pass.
@@ -92,6 +121,15 @@ type Evidence struct {
 	Index  int    `json:"index"` // in the sprint's done list
 	State  Truth  `json:"state"`
 	Reason string `json:"reason"`
+	AtBase bool   `json:"held_at_base,omitempty"` // so it does not show that anything was built
+	File   string `json:"file,omitempty"`         // of a claim's quote
+	Quote  string `json:"quote,omitempty"`
+}
+
+// Reviewed is the audit of the whole integration branch, when the board is done.
+type Reviewed struct {
+	Audited
+	Authors []string `json:"authors,omitempty"` // the families that wrote what it faults
 }
 
 // Audited is a full audit of a commit.
@@ -117,13 +155,62 @@ func (s Severity) Serious() bool { return s != Minor }
 
 // Finding is a fault that a critic reports. One raised again keeps its ID.
 type Finding struct {
-	ID       string   `json:"id"`
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
-	Severity Severity `json:"severity"`
-	Problem  string   `json:"problem"`
-	Repro    string   `json:"repro,omitempty"`
+	ID         string   `json:"id"`
+	File       string   `json:"file"`
+	Line       int      `json:"line"`
+	Severity   Severity `json:"severity"`
+	Problem    string   `json:"problem"`
+	Repro      string   `json:"repro,omitempty"`
+	Reproduced Repro    `json:"reproduced,omitempty"`
+	Output     string   `json:"repro_output,omitempty"`
+	Harness    bool     `json:"by_harness,omitempty"` // raised by a rule, and not by a critic
 }
+
+// Repro is what came of running a finding's repro.
+type Repro string
+
+// The outcomes of a repro.
+const (
+	ReproFails   Repro = "fails"
+	ReproPasses  Repro = "passes"
+	ReproUnclear Repro = "unclear" // it is no command, or did not end
+)
+
+// Settled holds the rulings on findings that were declined and raised again.
+type Settled struct {
+	Rulings []Ruling `json:"rulings"`
+}
+
+// Ruling settles one dispute.
+type Ruling struct {
+	ID      string  `json:"id"`
+	Verdict Verdict `json:"verdict"`
+	By      string  `json:"by"` // ByRepro, ByPerson or a model's name
+	Reason  string  `json:"reason"`
+}
+
+func (r Ruling) String() string {
+	if r.By == "" {
+		return fmt.Sprintf("%s is %s: %s", r.ID, r.Verdict, r.Reason)
+	}
+	return fmt.Sprintf("%s is %s by %s: %s", r.ID, r.Verdict, r.By, r.Reason)
+}
+
+// Those who rule, besides models.
+const (
+	ByRepro  = "its repro"
+	ByPerson = "a person"
+)
+
+// Verdict is the outcome of a dispute.
+type Verdict string
+
+// The verdicts.
+const (
+	Upheld    Verdict = "upheld"
+	Overruled Verdict = "overruled"
+	Undecided Verdict = "undecided"
+)
 
 // Returned sends converged work back, because it failed at integration. The
 // lane goes on from Tree, which is its merge with Base.
@@ -139,7 +226,8 @@ type Merged struct {
 	Commit  string   `json:"commit"`
 	Checks  []Check  `json:"checks"`
 	Suite   Tally    `json:"suite"`
-	Retired []string `json:"retired,omitempty"` // tests that changes_tests let it remove
+	Retired []string `json:"retired,omitempty"` // tests that it renamed, or that changes_tests let it remove
+	Flaky   []string `json:"flaky,omitempty"`
 }
 
 // Landed says that the user's repository has the merge. The sprint is green.
@@ -152,6 +240,7 @@ type Why string
 const (
 	Asked       Why = "question"
 	Stalemate   Why = "stalemate"
+	NothingToDo Why = "nothing_to_do"
 	RoundsSpent Why = "rounds"
 	BudgetSpent Why = "budget"
 	NoModel     Why = "no_model"
@@ -169,7 +258,8 @@ type Halted struct {
 
 // Answered is a person's answer to a halted sprint.
 type Answered struct {
-	Text string `json:"text"`
+	Text     string   `json:"text"`
+	Overrule []string `json:"overrule,omitempty"` // findings, by id
 }
 
 // Kind implements Event.
@@ -177,6 +267,8 @@ func (RoundBegan) Kind() Kind { return "round_began" }
 func (Submitted) Kind() Kind  { return "submitted" }
 func (Gated) Kind() Kind      { return "gated" }
 func (Audited) Kind() Kind    { return "audited" }
+func (Reviewed) Kind() Kind   { return "reviewed" }
+func (Settled) Kind() Kind    { return "settled" }
 func (Returned) Kind() Kind   { return "returned" }
 func (Merged) Kind() Kind     { return "merged" }
 func (Landed) Kind() Kind     { return "landed" }
@@ -188,6 +280,8 @@ func init() {
 	register[Submitted]()
 	register[Gated]()
 	register[Audited]()
+	register[Reviewed]()
+	register[Settled]()
 	register[Returned]()
 	register[Merged]()
 	register[Landed]()

@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"time"
+
 	"bob/internal/llm"
 	"bob/internal/testreport"
 )
@@ -51,13 +53,33 @@ type SuiteRan struct {
 	Tests    testreport.Report `json:"tests,omitempty"`
 	Fault    string            `json:"fault,omitempty"`  // why the report could not be read
 	Output   string            `json:"output,omitempty"` // all that was not a per-test result
+	Took     time.Duration     `json:"took_ns"`
+	Flaky    []Flake           `json:"flaky,omitempty"` // these count as passed
 }
+
+// Flake is a test that both failed and passed on one tree.
+type Flake struct {
+	ID       string `json:"id"`
+	Reruns   int    `json:"reruns"`
+	Failures int    `json:"failures"` // among the reruns
+}
+
+// Kept holds a commit that passed the gates, as a git pack on top of its base,
+// so that its proofs can be made again when the lane is gone.
+type Kept struct {
+	InThread
+	Pack []byte `json:"pack"`
+}
+
+// KeptThread is the thread of all Kept events.
+const KeptThread = "kept"
 
 // Kind implements Event.
 func (Said) Kind() Kind      { return "said" }
 func (Trimmed) Kind() Kind   { return "trimmed" }
 func (Benched) Kind() Kind   { return "benched" }
 func (Unbenched) Kind() Kind { return "unbenched" }
+func (Kept) Kind() Kind      { return "kept" }
 func (SuiteRan) Kind() Kind  { return "suite_ran" }
 
 func init() {
@@ -65,5 +87,6 @@ func init() {
 	register[Trimmed]()
 	register[Benched]()
 	register[Unbenched]()
+	register[Kept]()
 	register[SuiteRan]()
 }

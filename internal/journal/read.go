@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -15,6 +16,18 @@ type Entry struct {
 	Sprint string    `json:"sprint,omitempty"`
 	Kind   Kind      `json:"kind"`
 	Event  Event     `json:"data"`
+	Stored []byte    `json:"-"` // the event, byte for byte as it was written
+}
+
+// NewEntry decodes a stored event.
+func NewEntry(seq, unixMilli int64, sprint string, kind Kind, data []byte) (Entry, error) {
+	event, err := decode(kind, data)
+	return Entry{seq, time.UnixMilli(unixMilli), sprint, kind, event, data}, err
+}
+
+// Chain returns the digest of a run's record up to this entry, given the one before.
+func (e Entry) Chain(previous string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\n%d\n%s\n%s\n%s", previous, e.At.UnixMilli(), e.Sprint, e.Kind, e.Stored)))
 }
 
 // Events returns the run's events after a sequence number, without the bulky
@@ -50,8 +63,7 @@ func (l Log) read(ctx context.Context, query string, args ...any) ([]Entry, erro
 		if err := rows.Scan(&e.Seq, &at, &e.Sprint, &e.Kind, &data); err != nil {
 			return nil, err
 		}
-		e.At = time.UnixMilli(at)
-		if e.Event, err = decode(e.Kind, data); err != nil {
+		if e, err = NewEntry(e.Seq, at, e.Sprint, e.Kind, data); err != nil {
 			return nil, fmt.Errorf("read event %d of the journal: %w", e.Seq, err)
 		}
 		entries = append(entries, e)

@@ -5,26 +5,28 @@ import (
 	"slices"
 	"strings"
 
+	"bob/internal/board"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/state"
 )
 
-const (
-	mostIdle     = 2 // rounds in a row that change nothing
-	mostDisputes = 2 // times that a declined finding comes back
-)
+const mostIdle = 2 // rounds in a row that change nothing
 
 // impasse decides whether another round would only spend money, and if so words
 // a question for someone who has seen none of the work.
 func impasse(s state.Sprint, rounds int) (journal.Halted, bool) {
-	disputed := slices.ContainsFunc(s.Findings, func(f state.Finding) bool { return f.Blocks() && f.Disputes >= mostDisputes })
+	deadlocked := slices.IndexFunc(s.Findings, state.Finding.Deadlocked)
 	ask := func(why journal.Why, what, question string) (journal.Halted, bool) {
 		return journal.Halted{Why: why, Text: what + "\n\n" + obstacles(s) + "\n" + question}, true
 	}
 	switch {
-	case disputed:
-		return ask(journal.Stalemate, "The worker and the critic disagree, and neither gives way.", "Who is right?")
+	case nothingToDo(s):
+		return journal.Halted{Why: journal.NothingToDo, Text: "There is nothing to do: every check of this sprint held before it began, and the worker changed nothing. It says: " +
+			plain.Line(s.Submitted.Account.Summary, 600) + "\n\nSay what is missing. Or take the sprint off the board, or give it a check that fails today, and use `bob resume --board FILE`."}, true
+	case deadlocked >= 0:
+		return ask(journal.Stalemate, "The worker and the critic disagree, and neither gives way.",
+			fmt.Sprintf("Who is right? If the worker is, add `--overrule %s` to your answer.", s.Findings[deadlocked].ID))
 	case s.Idle >= mostIdle:
 		return ask(journal.Stalemate, fmt.Sprintf("The worker has changed nothing in %d rounds.", s.Idle), "What should it do differently?")
 	case s.Round-s.Granted >= rounds:
@@ -32,6 +34,19 @@ func impasse(s state.Sprint, rounds int) (journal.Halted, bool) {
 			"What should the worker do differently? Any answer gives it as many rounds again.")
 	}
 	return journal.Halted{}, false
+}
+
+// nothingToDo reports whether the last round found all that can be checked already true.
+func nothingToDo(s state.Sprint) bool {
+	if s.Round == s.Granted || s.Submitted == nil || !slices.ContainsFunc(s.Problems, func(c journal.Check) bool { return c.Gate == journal.GateChange }) {
+		return false
+	}
+	for i, c := range s.Done {
+		if c.Means != board.Manual && !slices.Contains(s.Held, i) {
+			return false
+		}
+	}
+	return true
 }
 
 func obstacles(s state.Sprint) string {
@@ -52,6 +67,9 @@ func obstacles(s state.Sprint) string {
 		text := fmt.Sprintf("The critic's %s (%s), at %s:%d: %s", f.ID, f.Severity, f.File, f.Line, f.Problem)
 		if f.Declined != "" {
 			text += "\nThe worker declined it: " + f.Declined
+		}
+		if f.Ruling.Verdict != "" {
+			text += "\n" + f.Ruling.String()
 		}
 		item(text)
 	}

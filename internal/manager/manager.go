@@ -6,11 +6,14 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"bob/internal/audit"
 	"bob/internal/board"
 	"bob/internal/checkout"
+	"bob/internal/fleet"
 	"bob/internal/gate"
+	"bob/internal/hazard"
 	"bob/internal/journal"
 	"bob/internal/llm"
 	"bob/internal/route"
@@ -24,14 +27,14 @@ type Manager struct {
 	Log    journal.Log
 	Yard   *checkout.Yard
 	Gates  *gate.Keeper
-	Rounds int
+	Limits fleet.Limits
 }
 
 // Job is all that a step needs to know of its run.
 type Job struct {
 	Board     board.Board
-	BoardFile string // its path in the repository, if it lies there
-	Tip       string
+	BoardFile string   // its path in the repository, if it lies there
+	Base, Tip string   // of the integration branch
 	Failing   []string // tests that failed at the base
 	Sprint    state.Sprint
 	Needs     []state.Sprint
@@ -39,13 +42,31 @@ type Job struct {
 
 // JobOf picks a sprint's job out of a run's state.
 func JobOf(r *state.Run, sprint state.Sprint) Job {
-	job := Job{Board: r.Board, Tip: r.Tip, Failing: r.Prepared.Failing, Sprint: sprint}
+	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Sprint: sprint}
 	job.BoardFile, _ = filepath.Rel(r.Repo, r.BoardPath) // both are absolute
 	for _, id := range sprint.Needs {
 		need, _ := r.Sprint(id)
 		job.Needs = append(job.Needs, need)
 	}
+	if sprint.Final && sprint.Reviewed != nil {
+		job.narrow()
+	}
 	return job
+}
+
+const mostTasks = 10
+
+// narrow gives the last repairs the tasks that their findings bear on.
+func (job *Job) narrow() {
+	job.Needs = slices.DeleteFunc(job.Needs, func(need state.Sprint) bool {
+		return !slices.ContainsFunc(job.Sprint.Findings, func(f state.Finding) bool {
+			return need.Allows(f.File) || slices.Contains(need.Done, board.Criterion{Means: board.Run, Text: f.Repro})
+		})
+	})
+	job.Needs = job.Needs[:min(len(job.Needs), mostTasks)]
+	for _, need := range job.Needs {
+		job.Sprint.Goal += fmt.Sprintf("\n\nThe task %s, already built, was: %s", need.ID, need.Goal)
+	}
 }
 
 // Step takes the sprint's next step short of a merge, and returns the event
@@ -53,29 +74,74 @@ func JobOf(r *state.Run, sprint state.Sprint) Job {
 func (m Manager) Step(ctx context.Context, job Job) (journal.Event, error) {
 	s := job.Sprint
 	switch stage := s.Stage(); stage {
+	case state.Review:
+		return m.review(ctx, job)
 	case state.Brief:
 		return m.brief(ctx, job)
 	case state.Work:
 		return m.work(ctx, job)
 	case state.Gates:
-		return m.Gates.Lane(ctx, job.Board, s)
+		return m.gates(ctx, job)
 	case state.Audit:
-		return audit.Audit{Models: m.Models, Room: m.Models.Room(llm.Critic, s.Families()), Log: m.Log.For(s.ID),
-			Yard: m.Yard, Board: job.Board, BoardFile: job.BoardFile, Sprint: s}.Run(ctx)
+		return m.audit(job).Run(ctx)
+	case state.Settle:
+		return m.audit(job).Settle(ctx)
 	default:
 		return nil, fmt.Errorf("the stage %s is not the manager's", stage)
 	}
 }
 
+func (m Manager) audit(job Job) audit.Audit {
+	return audit.Audit{Models: m.Models, Families: m.Limits.CriticFamilies, Log: m.Log.For(job.Sprint.ID),
+		Yard: m.Yard, Board: job.Board, BoardFile: job.BoardFile, Sprint: job.Sprint}
+}
+
+func (m Manager) review(ctx context.Context, job Job) (journal.Event, error) {
+	branch := audit.Branch{Base: job.Base, Tip: job.Tip, Sprints: job.Needs}
+	if len(job.Needs) > 1 { // or nothing came later to undo a criterion
+		var err error
+		if branch.Lapsed, err = m.Gates.Lapsed(ctx, job.Board, job.Tip); err != nil {
+			return nil, err
+		}
+	}
+	return m.audit(job).Final(ctx, branch)
+}
+
 func (m Manager) brief(ctx context.Context, job Job) (journal.Event, error) {
 	s := job.Sprint
-	if halt, stuck := impasse(s, m.Rounds); stuck {
+	if halt, stuck := impasse(s, m.Limits.Rounds); stuck {
 		return halt, nil
 	}
 	if s.Base == "" {
 		s.Base = job.Tip
 	}
-	return journal.RoundBegan{Round: s.Round + 1, Base: s.Base}, m.Yard.Refresh(ctx, m.Lane(job.Board, s))
+	began, spec := journal.RoundBegan{Round: s.Round + 1, Base: s.Base}, m.Lane(job.Board, s)
+	if err := m.Yard.Refresh(ctx, spec); err != nil || s.Round > 0 {
+		return began, err
+	}
+	// The lane holds the base and is set up, so it serves to see what holds already.
+	lane, err := m.Yard.Lane(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	if began.Held, err = gate.Survey(ctx, lane.Copy, s.Sprint); err != nil {
+		return nil, err
+	}
+	return began, lane.Reset(ctx)
+}
+
+// gates keeps a commit that passes, so that anyone can repeat its proofs.
+func (m Manager) gates(ctx context.Context, job Job) (journal.Event, error) {
+	s := job.Sprint
+	gated, err := m.Gates.Lane(ctx, job.Board, s)
+	if err != nil || len(journal.Failures(gated.Checks)) > 0 {
+		return gated, err
+	}
+	pack, err := m.Yard.Clone.Pack(ctx, s.Base, gated.Commit)
+	if err != nil {
+		return nil, err
+	}
+	return gated, m.Log.For(s.ID).Append(ctx, journal.Kept{InThread: journal.InThread{Thread: journal.KeptThread}, Pack: pack})
 }
 
 func (m Manager) work(ctx context.Context, job Job) (journal.Event, error) {
@@ -124,8 +190,14 @@ func (m Manager) commit(ctx context.Context, s state.Sprint, tree, what string) 
 	} else if commit, err = clone.Commit(ctx, tree, s.Base, laneMessage(m.Log.Run, s, what)); err != nil {
 		return "", err
 	}
+	hazards, err := hazard.Scan(ctx, clone, s.Base, commit, s.Exempt)
+	if err == nil && len(hazards) > 0 {
+		err = fmt.Errorf("the work holds %s", hazards[0])
+	} else if err == nil {
+		err = clone.Publish(ctx, state.Branch(m.Log.Run, s.ID), commit)
+	}
 	// A lane's branch is only for looking at, so the sprint goes on without it.
-	if err := clone.Publish(ctx, state.Branch(m.Log.Run, s.ID), commit); err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil {
 		return commit, m.Log.For(s.ID).Append(ctx, journal.Warned{Text: "the lane's branch was not updated: " + err.Error()})
 	}
 	return commit, ctx.Err()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"bob/internal/hazard"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/state"
@@ -17,11 +18,12 @@ func laneMessage(run string, s state.Sprint, what string) string {
 
 // MergeMessage is the message of a sprint's commit on the integration branch.
 // The worker's summary is quoted, so that none of it can pass for a trailer.
-func MergeMessage(run string, s state.Sprint) string {
+// record is the digest of the run's record so far, which the commit then vouches for.
+func MergeMessage(run, record string, s state.Sprint) string {
 	var b strings.Builder
 	subject, _, _ := strings.Cut(strings.TrimSpace(s.Goal), "\n")
 	fmt.Fprintf(&b, "%s\n\n", plain.Line(s.ID+": "+subject, 72))
-	if summary := plain.Line(s.Summary, 1500); summary != "" {
+	if summary := plain.Line(hazard.Redact(s.Summary), 1500); summary != "" {
 		fmt.Fprintf(&b, "The worker's summary:\n> %s\n\n", strings.ReplaceAll(ansi.Wrap(summary, 70, ""), "\n", "\n> "))
 	}
 	for _, e := range s.Criteria() {
@@ -29,8 +31,12 @@ func MergeMessage(run string, s state.Sprint) string {
 	}
 	b.WriteString("\n" + trailers(run, s))
 	b.WriteString(credit("Bob-Critic", s.Audited.Critics))
+	b.WriteString(RecordTrailer + record + "\n")
 	return b.String()
 }
+
+// RecordTrailer begins the last line of a merge's message.
+const RecordTrailer = "Bob-Record: "
 
 func trailers(run string, s state.Sprint) string {
 	return fmt.Sprintf("Bob-Run: %s\nBob-Sprint: %s\n%s", run, s.ID, credit("Bob-Author", s.Authors))

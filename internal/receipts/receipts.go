@@ -3,6 +3,7 @@
 package receipts
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -28,12 +29,21 @@ type Receipts struct {
 	FrontierAudits int      `json:"frontier_audits"`
 	Sandboxes      []string `json:"sandboxes"` // all that it ran under; "none" is an opt-out
 	Tests          Tests    `json:"tests"`
+	Corpora        []Corpus `json:"corpora"`
+	Record         string   `json:"record_digest"` // for `bob recheck --digest`
 
 	Fallbacks     []Fallback     `json:"fallbacks"`
 	Interventions []Intervention `json:"interventions"`
 	Roles         []*Role        `json:"roles"`
 	Models        []*Model       `json:"models"`
 	Sprints       []*Sprint      `json:"sprints"`
+	Review        *Sprint        `json:"review"` // of the finished branch, with its repairs
+}
+
+// Corpus is a live folder that tests read through a clone.
+type Corpus struct {
+	journal.Corpus
+	Unmoved bool `json:"unmoved"` // as compared when the run last ended
 }
 
 // Role is what one role used.
@@ -62,6 +72,7 @@ type Sprint struct {
 	FrontierAudits int                `json:"frontier_audits"`
 	Criteria       []status.Criterion `json:"criteria"`
 	Findings       []status.Finding   `json:"findings"`
+	Checks         []journal.Check    `json:"checks"`
 
 	audits []string // the tasks that a frontier critic answered in
 }
@@ -107,10 +118,15 @@ func Of(ctx context.Context, log journal.Log, live bool) (Receipts, error) {
 	t := tally{Receipts: Receipts{Run: run.ID, State: now.State, Branch: now.Branch, Budget: now.Budget, FrontierFree: true,
 		Sandboxes: []string{}, Fallbacks: []Fallback{}, Interventions: []Intervention{}, Roles: []*Role{}, Models: []*Model{}},
 		sprints: map[string]*Sprint{}, began: map[string]state.Call{}}
-	for _, s := range now.Sprints {
-		line := t.sprint(s.ID)
-		line.State, line.Criteria, line.Findings = s.State, s.Criteria, s.Findings
+	t.Record, t.Corpora = run.Digest, []Corpus{}
+	for _, c := range run.Corpora {
+		t.Corpora = append(t.Corpora, Corpus{c, run.CorporaChecked})
 	}
+	for _, s := range append(now.Sprints, now.Review) {
+		line := t.sprint(s.ID)
+		line.State, line.Criteria, line.Findings, line.Checks = s.State, s.Criteria, s.Findings, s.Checks
+	}
+	t.Sprints, t.Review = t.Sprints[:len(now.Sprints)], t.Sprints[len(now.Sprints)]
 	for _, e := range entries {
 		t.add(e)
 	}
@@ -190,10 +206,7 @@ func (t *tally) call(c state.Call, ended journal.CallEnded) {
 	if ended.ServedBy != "" {
 		model.ServedBy = with(model.ServedBy, ended.ServedBy)
 	}
-	if c.Sprint == "" {
-		return
-	}
-	s := t.sprint(c.Sprint)
+	s := t.sprint(cmp.Or(c.Sprint, state.FinalReview)) // the review of the branch is no sprint's
 	s.add(c.Billing, ended)
 	if ended.Failure != "" {
 		return

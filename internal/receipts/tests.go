@@ -17,20 +17,24 @@ type Tests struct {
 	After       *int     `json:"after"`
 	Regressions *int     `json:"regressions"`
 	Failing     []string `json:"failing_at_base"`
-	Retired     []string `json:"retired"` // removed by leave of changes_tests
+	Retired     []string `json:"retired"` // renamed, or removed by leave of changes_tests
+	Flaky       []string `json:"flaky"`
 }
 
 // testsOf compares the two reports afresh, and so checks the gates' word.
 func testsOf(ctx context.Context, log journal.Log, run *state.Run) (Tests, error) {
-	t := Tests{Failing: []string{}, Retired: []string{}}
+	t := Tests{Failing: []string{}, Retired: []string{}, Flaky: []string{}}
 	if run.Prepared == nil {
 		return t, nil
 	}
-	t.Failing = append(t.Failing, run.Prepared.Failing...)
+	t.Failing, t.Flaky = append(t.Failing, run.Prepared.Failing...), append(t.Flaky, run.Prepared.Flaky...)
 	before, after := run.Prepared.Suite, run.Prepared.Suite
 	for _, id := range run.Merges {
 		s, _ := run.Sprint(id)
 		after, t.Retired = s.Merged.Suite, append(t.Retired, s.Merged.Retired...)
+		for _, id := range slices.Concat(s.Gated.Flaky, s.Merged.Flaky) {
+			t.Flaky = with(t.Flaky, id)
+		}
 	}
 	t.Before, t.After = passed(before), passed(after)
 	sameCommand := path.Base(before.Thread) == path.Base(after.Thread)

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,10 @@ const litter = `__pycache__/
 /venv/
 node_modules/
 /target/
+**/target/classes/
+**/target/test-classes/
+**/target/surefire-reports/
+**/target/maven-status/
 .DS_Store
 `
 
@@ -144,8 +149,8 @@ func (c *Clone) Merge(ctx context.Context, ours, theirs string) (tree string, co
 	return out[0], out[1:], nil
 }
 
-// Overlay returns the tree of a commit with some changes made to it.
-func (c *Clone) Overlay(ctx context.Context, commit string, changes []Change) (string, error) {
+// Overlay returns the tree of a commit with some files replaced.
+func (c *Clone) Overlay(ctx context.Context, commit string, files []File) (string, error) {
 	dir, err := os.MkdirTemp(c.dir, "overlay")
 	if err != nil {
 		return "", err
@@ -155,12 +160,46 @@ func (c *Clone) Overlay(ctx context.Context, commit string, changes []Change) (s
 	if err := g.do(ctx, "read-tree", commit); err != nil {
 		return "", err
 	}
-	var input strings.Builder
-	for _, change := range changes {
-		fmt.Fprintf(&input, "%s %s\t%s\x00", change.Mode, change.ID, change.Path)
-	}
-	if _, err := g.feed(ctx, input.String(), "update-index", "--add", "--replace", "-z", "--index-info"); err != nil {
+	if err := c.place(ctx, g, files); err != nil {
 		return "", err
 	}
 	return g.line(ctx, "write-tree")
+}
+
+// place puts files into an index, and takes the absent ones out.
+func (c *Clone) place(ctx context.Context, g git, files []File) error {
+	none := strings.Repeat("0", map[string]int{"sha1": 40, "sha256": 64}[c.user.format])
+	var input strings.Builder
+	for _, f := range files {
+		fmt.Fprintf(&input, "%s %s\t%s\x00", f.Mode, cmp.Or(f.ID, none), f.Path)
+	}
+	_, err := g.feed(ctx, input.String(), "update-index", "--add", "--replace", "-z", "--index-info")
+	return err
+}
+
+// With returns a file with other content.
+func (c *Clone) With(ctx context.Context, f File, content string) (File, error) {
+	id, err := c.git.feed(ctx, content, "hash-object", "-w", "--stdin")
+	f.ID = strings.TrimSpace(id)
+	return f, err
+}
+
+// Pack returns all that a commit adds to its base, for Unpack.
+func (c *Clone) Pack(ctx context.Context, base, commit string) ([]byte, error) {
+	pack, err := c.git.feed(ctx, commit+"\n^"+base+"\n", "pack-objects", "--quiet", "--revs", "--thin", "--stdout")
+	return []byte(pack), err
+}
+
+// Unpack takes in a pack, whose objects vouch for themselves by their names.
+func (c *Clone) Unpack(ctx context.Context, pack []byte) error {
+	_, err := c.git.feed(ctx, string(pack), "unpack-objects", "-q", "--strict")
+	return err
+}
+
+// Fetch brings in another of the user's commits.
+func (c *Clone) Fetch(ctx context.Context, commit string) error {
+	if have, err := c.git.resolve(ctx, commit+"^{commit}"); have != "" || err != nil {
+		return err
+	}
+	return c.fetchBase(ctx, commit)
 }

@@ -42,6 +42,24 @@ func Find(ctx context.Context, dir string) (User, error) {
 	return u, err
 }
 
+// Committed returns what a commit has at a path on this machine, if anything.
+func (u User) Committed(ctx context.Context, commit, path string) (content string, found bool, err error) {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	}
+	name, _ := filepath.Rel(u.Root, path) // both are absolute
+	if commit == "" || !filepath.IsLocal(name) {
+		return "", false, nil
+	}
+	g := isolated(u.GitDir)
+	id, err := g.resolve(ctx, commit+":"+strings.TrimPrefix(filepath.Clean("/"+name), "/"))
+	if id == "" {
+		return "", false, err
+	}
+	content, err = g.feed(ctx, "", "cat-file", "-p", id)
+	return content, true, err
+}
+
 // Create makes a new folder of bob's own into a repository, with one commit of its files.
 func Create(ctx context.Context, dir string) error {
 	g := isolated(filepath.Join(dir, ".git"))

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Worktree is a folder of files with an index that lies outside it. The folder
@@ -30,6 +31,22 @@ func (c *Clone) Worktree(dir, index string) *Worktree {
 // Switch makes the index and the tracked files those of a commit or tree.
 func (w *Worktree) Switch(ctx context.Context, rev string) error {
 	return w.git.do(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", rev)
+}
+
+// Replace puts other versions of some files in place, and removes the absent ones.
+func (w *Worktree) Replace(ctx context.Context, files []File) error {
+	var d Dirt
+	for _, f := range files {
+		if f.Mode == Absent {
+			d.New = append(d.New, f.Path)
+		} else {
+			d.Tracked = append(d.Tracked, f.Path)
+		}
+	}
+	if err := w.clone.place(ctx, w.git, files); err != nil {
+		return err
+	}
+	return w.Discard(ctx, d)
 }
 
 // Populate fills an empty folder with a commit or tree, and its submodules.
@@ -102,7 +119,7 @@ func (w *Worktree) remove(names ...string) error {
 	}
 	defer root.Close()
 	for _, name := range names {
-		if err := root.RemoveAll(name); err != nil {
+		if err := root.RemoveAll(name); err != nil && !errors.Is(err, syscall.ENOTDIR) {
 			return err
 		}
 	}

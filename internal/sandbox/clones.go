@@ -25,7 +25,10 @@ type Clone struct {
 // that is an overlay if layered, or else a copy. Seed is never looked at.
 func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box, layered bool) error {
 	for i, c := range b.Clones {
-		if err := s.host.admit(c); err != nil {
+		if !filepath.IsAbs(c.Of) || !exists(c.Dir) {
+			return fmt.Errorf("the corpus %s needs an absolute path and a clone", c.Of)
+		}
+		if err := s.Admits(c.Of); err != nil {
 			return err
 		}
 		c.Dir, c.Of = realPath(c.Dir), filepath.Clean(c.Of)
@@ -57,14 +60,12 @@ func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box
 	return nil
 }
 
-func (h *host) admit(c Clone) error {
-	if !filepath.IsAbs(c.Of) || !exists(c.Dir) {
-		return fmt.Errorf("the corpus %s needs an absolute path and a clone", c.Of)
-	}
-	live := realPath(c.Of)
-	for _, path := range h.view.hidden {
+// Admits refuses a live folder whose clone would show what is hidden.
+func (s *Sandbox) Admits(folder string) error {
+	live := realPath(folder)
+	for _, path := range s.host.view.hidden {
 		if path != live && within(path, live) && exists(path) {
-			return fmt.Errorf("the corpus %s holds %s, which commands must not see; name a narrower folder", c.Of, path)
+			return fmt.Errorf("the corpus %s holds %s, which commands must not see; name a narrower folder", folder, path)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	"bob/internal/journal"
@@ -12,8 +13,16 @@ type Finding struct {
 	Commit   string           // on which it was last raised
 	Response journal.Response // the worker's; Action is empty until there is one
 	Closed   bool             // a later audit saw the response and let it stand
-	Disputes int              // how often it was declined and then raised again
-	Declined string           // the reason that the critic last rejected
+	Declined string           // the worker's reason, if the critic has raised it again in spite of one
+	Ruling   journal.Ruling   // on that dispute; Verdict is empty until there is one
+}
+
+// Disputed reports whether the finding waits for a ruling.
+func (f Finding) Disputed() bool { return f.Blocks() && f.Declined != "" && f.Ruling.Verdict == "" }
+
+// Deadlocked reports whether only a person can settle the finding.
+func (f Finding) Deadlocked() bool {
+	return f.Blocks() && (f.Ruling.Verdict == journal.Undecided || f.Ruling.Verdict == journal.Upheld && f.Response.Action == journal.Declined)
 }
 
 // Blocks reports whether the finding keeps its sprint from converging.
@@ -64,13 +73,33 @@ func audited(findings []Finding, audit journal.Audited) []Finding {
 			findings = append(findings, next)
 			continue
 		}
-		last := findings[i]
-		next.Disputes = last.Disputes
-		if last.Response.Action == journal.Declined {
-			next.Disputes++
+		switch last := findings[i]; {
+		case last.Ruling.Verdict == journal.Overruled:
+			continue
+		case last.Response.Action == journal.Declined:
 			next.Declined = last.Response.Reason
+		case last.Blocks() && !raised.Severity.Serious():
+			next.Severity = last.Severity // only an answer can end a serious finding
+		default:
+			next.Declined, next.Ruling = last.Declined, last.Ruling
 		}
 		findings[i] = next
+	}
+	return findings
+}
+
+// ruled applies rulings. An overruled finding ends as declined.
+func ruled(findings []Finding, rulings ...journal.Ruling) []Finding {
+	findings = slices.Clone(findings)
+	for _, r := range rulings {
+		i := indexOf(findings, r.ID)
+		if i < 0 {
+			continue
+		}
+		f := &findings[i]
+		if f.Ruling = r; r.Verdict == journal.Overruled {
+			f.Closed, f.Response = true, journal.Response{ID: r.ID, Action: journal.Declined, Reason: cmp.Or(f.Declined, f.Response.Reason, r.Reason)}
+		}
 	}
 	return findings
 }

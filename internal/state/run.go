@@ -5,6 +5,7 @@ package state
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -21,13 +22,17 @@ type Run struct {
 	ID string
 	journal.RunStarted
 	Started time.Time
-	Seq     int64 // of the last entry folded in
+	Seq     int64  // of the last entry folded in
+	Digest  string // of the record so far
 
 	Launch    journal.Launched
 	Raised    journal.Caps // by a person, over the fleet file's
 	Resumes   int
 	StopAsked bool
 	Ended     *journal.Ended // nil while a process has the run, or after it was killed
+
+	Corpora        []journal.Corpus
+	CorporaChecked bool
 
 	Prepared *journal.Prepared
 	Tip      string   // of the integration branch
@@ -58,7 +63,7 @@ func Fold(id string, entries []journal.Entry) *Run {
 
 // Apply folds one more entry in.
 func (r *Run) Apply(entry journal.Entry) {
-	r.Seq = entry.Seq
+	r.Seq, r.Digest = entry.Seq, entry.Chain(r.Digest)
 	switch e := entry.Event.(type) {
 	case journal.RunStarted:
 		r.RunStarted, r.Started = e, entry.At
@@ -74,10 +79,20 @@ func (r *Run) Apply(entry journal.Entry) {
 		r.StopAsked = true
 	case journal.Ended:
 		r.Ended = &e
+	case journal.CorporaTaken:
+		if !slices.Equal(r.Corpora, e.Corpora) {
+			r.Prepared = nil // the tests may now see something else
+		}
+		r.Corpora, r.CorporaChecked = e.Corpora, false
+	case journal.CorporaChecked:
+		r.CorporaChecked = true
 	case journal.Prepared:
 		r.Prepared, r.Tip = &e, cmp.Or(r.Tip, e.Base)
 	case journal.Merged:
 		r.Tip, r.Merges = e.Commit, append(r.Merges, entry.Sprint)
+		if final := r.sprints[FinalReview]; final != nil && entry.Sprint != FinalReview {
+			final.Reviewed = nil // it has not seen this
+		}
 	case journal.CallBegan:
 		r.begin(Call{entry.Sprint, e})
 	case journal.CallEnded:
@@ -99,10 +114,11 @@ func (r *Run) adopt(b board.Board) {
 		s.Dropped = true
 	}
 	r.order = nil
-	for _, spec := range b.Order() {
-		s := cmp.Or(r.sprints[spec.ID], &Sprint{})
+	for _, spec := range append(b.Order(), finalReview(b)) {
+		s := cmp.Or(r.sprints[spec.ID], &Sprint{Final: spec.ID == FinalReview})
 		if s.Round > 0 && s.Merged == nil && (!reflect.DeepEqual(s.Sprint, spec) || commands(r.Board) != commands(b)) {
 			s.Amended++
+			s.Held = nil
 			s.void()
 			s.restart()
 		}
@@ -116,6 +132,12 @@ func (r *Run) adopt(b board.Board) {
 func (r *Run) Admits(b board.Board) error {
 	for _, s := range r.sprints {
 		next, kept := b.Sprint(s.ID)
+		if s.Final {
+			if s.Merged != nil {
+				return errors.New("the run's last repairs are already merged; start a new run for further work")
+			}
+			continue
+		}
 		if s.Merged != nil && !reflect.DeepEqual(next, s.Sprint) {
 			return fmt.Errorf("the sprint %q is already merged, so it must stay as it was; add a new sprint for further work", s.ID)
 		}
@@ -216,6 +238,18 @@ func (r *Run) Ready() []Sprint {
 	return append(underWay, fresh...)
 }
 
+// Since lists the sprints that merged after a commit of the integration branch, the latest first.
+func (r *Run) Since(commit string) []Sprint {
+	var since []Sprint
+	for _, id := range slices.Backward(r.Merges) {
+		if r.sprints[id].Merged.Commit == commit {
+			break
+		}
+		since = append(since, *r.sprints[id])
+	}
+	return since
+}
+
 // Green reports whether every sprint has landed.
 func (r *Run) Green() bool {
 	return len(r.order) > 0 && !slices.ContainsFunc(r.order, func(id string) bool { return !r.sprints[id].Landed })
@@ -226,3 +260,24 @@ func Branch(run, name string) string { return "bob/" + run + "/" + name }
 
 // Integration is the name of the branch that a run builds.
 const Integration = "integration"
+
+// FinalReview is the id of the sprint that bob adds to every board. No user's id has a dot.
+const FinalReview = "final.review"
+
+// finalReview may change all that the board's sprints may, and must keep their checks true.
+func finalReview(b board.Board) board.Sprint {
+	final := board.Sprint{ID: FinalReview, Kind: board.Refactor, Goal: "Repair what the review of the finished branch found."}
+	seen := map[board.Criterion]bool{}
+	for _, s := range b.Sprints {
+		final.Needs, final.Paths = append(final.Needs, s.ID), append(final.Paths, s.Paths...)
+		final.HeldOut, final.Exempt = append(final.HeldOut, s.HeldOut...), append(final.Exempt, s.Exempt...)
+		for _, c := range s.Done {
+			if c.Means == board.Run && !seen[c] {
+				final.Done, seen[c] = append(final.Done, c), true
+			}
+		}
+	}
+	slices.Sort(final.Paths)
+	final.Paths = slices.Compact(final.Paths)
+	return final
+}

@@ -28,6 +28,7 @@ type Sprint struct {
 	Base      string   // the integration commit under the lane
 	Tree      string   // what the lane held when the last round ended; empty before that
 	Accounted string   // the last tree for which the worker's account was true; empty for Base
+	Held      []int    // the run criteria that held before it began
 	Conflicts []string // files in which a merge has left markers
 
 	// The current commit and the verdicts on it, each nil until it is made.
@@ -37,12 +38,25 @@ type Sprint struct {
 	Merged    *journal.Merged
 	Landed    bool
 
+	// Prior is the last audit, on which the next can build.
+	Prior *Prior
+
+	// The final review is a sprint whose work, if it finds any, is repairs.
+	Final    bool
+	Reviewed *journal.Reviewed
+
 	Summary  string          // the worker's, with the mends that it told of later
 	Problems []journal.Check // why the work last went back
 	Findings []Finding
 	Authors  []journal.Who
 	Model    string        // the one last called
 	Spent    journal.Money // metered
+}
+
+// Prior is an earlier audit of a lane.
+type Prior struct {
+	Base, Commit string
+	Critics      []journal.Who
 }
 
 // Exchange is a question and a person's answer to it.
@@ -53,10 +67,12 @@ type Stage string
 
 // The stages, in order.
 const (
+	Review  Stage = "review"
 	Brief   Stage = "brief"
 	Work    Stage = "work"
 	Gates   Stage = "gates"
 	Audit   Stage = "audit"
+	Settle  Stage = "settle"
 	Merge   Stage = "merge"
 	Publish Stage = "publish"
 	Done    Stage = "done"
@@ -69,14 +85,18 @@ func (s Sprint) Stage() Stage {
 		return Done
 	case s.Merged != nil:
 		return Publish
+	case s.Final && s.Reviewed == nil:
+		return Review
 	case s.Working:
 		return Work
-	case s.Submitted == nil:
+	case s.Submitted == nil || slices.ContainsFunc(s.Findings, Finding.Deadlocked):
 		return Brief
 	case s.Gated == nil:
 		return Gates
 	case s.Audited == nil && s.passedGates():
 		return Audit
+	case slices.ContainsFunc(s.Findings, Finding.Disputed):
+		return Settle
 	case s.Converged():
 		return Merge
 	default:
@@ -104,7 +124,7 @@ func (s Sprint) Converged() bool {
 	for _, e := range s.Criteria() {
 		states[e.State]++
 	}
-	return states[journal.Verified] > 0 && states[journal.False] == 0
+	return (states[journal.Verified] > 0 || s.Final) && states[journal.False] == 0
 }
 
 // Criteria gives the state of each criterion at the current commit.
@@ -121,7 +141,9 @@ func (s Sprint) Criteria() []journal.Evidence {
 		found = slices.Concat(found, s.Audited.Criteria)
 	}
 	for _, e := range found {
-		criteria[e.Index] = e
+		if e.Index >= 0 && e.Index < len(criteria) { // a record may come from anyone
+			criteria[e.Index] = e
+		}
 	}
 	return criteria
 }
@@ -146,6 +168,9 @@ func (s Sprint) Families() []string {
 	for _, a := range s.Authors {
 		families = append(families, a.Family)
 	}
+	if s.Reviewed != nil {
+		families = append(families, s.Reviewed.Authors...)
+	}
 	slices.Sort(families)
 	return slices.Compact(families)
 }
@@ -157,6 +182,9 @@ func (s *Sprint) apply(entry journal.Entry) {
 	switch e := entry.Event.(type) {
 	case journal.RoundBegan:
 		s.Round, s.Base, s.Working = e.Round, e.Base, true
+		if e.Round == 1 {
+			s.Held = e.Held
+		}
 	case journal.Submitted:
 		s.submit(e)
 	case journal.Gated:
@@ -169,7 +197,13 @@ func (s *Sprint) apply(entry journal.Entry) {
 	case journal.Audited:
 		if s.judges(e.Commit) {
 			s.Audited, s.Findings = &e, audited(s.Findings, e)
+			s.Prior = &Prior{s.Base, e.Commit, e.Critics}
 		}
+	case journal.Settled:
+		s.Findings = ruled(s.Findings, e.Rulings...)
+	case journal.Reviewed:
+		s.Reviewed, s.Findings = &e, audited(s.Findings, e.Audited)
+		s.Landed = s.Round == 0 && len(e.Critics) > 0 && !slices.ContainsFunc(s.Findings, Finding.Blocks)
 	case journal.Returned:
 		s.void()
 		s.Base, s.Tree, s.Accounted = e.Base, e.Tree, e.Tree
@@ -186,6 +220,9 @@ func (s *Sprint) apply(entry journal.Entry) {
 			exchange.Question = s.Halt.Text
 		}
 		s.Answers, s.Heard = append(slices.Clip(s.Answers), exchange), entry.Seq
+		for _, id := range e.Overrule {
+			s.Findings = ruled(s.Findings, journal.Ruling{ID: id, Verdict: journal.Overruled, By: journal.ByPerson, Reason: e.Text})
+		}
 		s.restart()
 	}
 }
@@ -221,9 +258,11 @@ func (s *Sprint) wake() {
 // restart ends a halt with new guidance, which earns a new allowance of rounds.
 func (s *Sprint) restart() {
 	s.wake()
-	s.Granted, s.Idle = s.Round, 0
+	s.Granted, s.Idle, s.Prior = s.Round, 0, nil
 	s.Findings = slices.Clone(s.Findings)
-	for i := range s.Findings {
-		s.Findings[i].Disputes = 0
+	for i, f := range s.Findings {
+		if f.Blocks() && f.Ruling.Verdict != "" { // the worker answers it anew
+			s.Findings[i] = Finding{Finding: f.Finding, Commit: f.Commit}
+		}
 	}
 }

@@ -39,6 +39,15 @@ type Run struct {
 	Metered    journal.Dollars `json:"metered_usd"`
 	Budget     journal.Dollars `json:"budget_usd"`
 	Sprints    []Sprint        `json:"sprints"` // as on the board
+	Review     Sprint          `json:"review"`  // of the finished branch, with its repairs
+}
+
+// All is the sprints, and then the final review unless it has yet to begin.
+func (out Run) All() []Sprint {
+	if out.Review.State == Pending && out.Review.Round == 0 || out.Review.State == Blocked {
+		return out.Sprints
+	}
+	return append(slices.Clip(out.Sprints), out.Review)
 }
 
 // Sprint is the status of a sprint.
@@ -56,6 +65,11 @@ type Sprint struct {
 	Commit   string          `json:"commit,omitempty"`  // on the integration branch
 	Criteria []Criterion     `json:"criteria"`
 	Findings []Finding       `json:"findings"`
+
+	// Of the current commit: the gates in its lane and then at integration.
+	Checks    []journal.Check  `json:"checks"`
+	Survivors []journal.Mutant `json:"surviving_mutants"`
+	Flaky     []string         `json:"flaky"`
 }
 
 // Criterion is one condition of a sprint, with its evidence.
@@ -63,13 +77,15 @@ type Criterion struct {
 	board.Criterion
 	State  journal.Truth `json:"state"`
 	Reason string        `json:"reason"`
+	AtBase bool          `json:"held_at_base,omitempty"`
 }
 
 // Finding is a critic's finding, with its fate.
 type Finding struct {
 	journal.Finding
-	Fate   state.Fate `json:"fate"`
-	Reason string     `json:"reason,omitempty"` // the worker's
+	Fate   state.Fate     `json:"fate"`
+	Reason string         `json:"reason,omitempty"` // the worker's
+	Ruling journal.Ruling `json:"ruling,omitzero"`
 }
 
 // Of returns the status of a run. live says whether a process holds it.
@@ -90,6 +106,10 @@ func Of(r *state.Run, live bool) Run {
 	for _, s := range r.Board.Sprints {
 		out.Sprints = append(out.Sprints, byID[s.ID])
 	}
+	out.Review = byID[state.FinalReview]
+	if out.Review.State == Pending && live && out.Count(Green) == len(out.Sprints) {
+		out.Review.State = Running
+	}
 	out.State, out.Reason = out.overall(r)
 	return out
 }
@@ -106,7 +126,7 @@ func (out Run) overall(r *state.Run) (State, string) {
 		return Failed, r.Ended.Error
 	case !out.Live && r.Ended.Stopped && (r.Prepared == nil || len(r.Ready()) > 0):
 		return Interrupted, "it was stopped"
-	case out.Count(Failed) > 0:
+	case out.Count(Failed) > 0 || out.Review.State == Failed:
 		return Failed, ""
 	default:
 		return Waiting, ""
@@ -126,17 +146,28 @@ func (out Run) Count(state State) int {
 
 func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
 	out := Sprint{ID: s.ID, Goal: s.Goal, State: Pending, Stage: s.Stage(), Round: s.Round, Model: s.Model,
-		Metered: journal.Dollars(s.Spent), Summary: s.Summary, Findings: []Finding{}}
+		Metered: journal.Dollars(s.Spent), Summary: s.Summary, Criteria: []Criterion{}, Findings: []Finding{},
+		Checks: []journal.Check{}, Survivors: []journal.Mutant{}, Flaky: []string{}}
 	for _, e := range s.Criteria() {
-		out.Criteria = append(out.Criteria, Criterion{s.Done[e.Index], e.State, e.Reason})
+		if !s.Final { // whose criteria are the other sprints'
+			out.Criteria = append(out.Criteria, Criterion{s.Done[e.Index], e.State, e.Reason, e.AtBase})
+		}
 	}
 	for _, f := range s.Findings {
-		out.Findings = append(out.Findings, Finding{f.Finding, f.Fate(), f.Response.Reason})
+		out.Findings = append(out.Findings, Finding{f.Finding, f.Fate(), f.Response.Reason, f.Ruling})
+	}
+	if g := s.Gated; g != nil {
+		out.Checks, out.Survivors, out.Flaky = append(out.Checks, g.Checks...), append(out.Survivors, g.Survivors...), append(out.Flaky, g.Flaky...)
+	}
+	if m := s.Merged; m != nil {
+		out.Commit, out.Checks, out.Flaky = m.Commit, append(out.Checks, m.Checks...), append(out.Flaky, m.Flaky...)
+		slices.Sort(out.Flaky)
+		out.Flaky = slices.Compact(out.Flaky)
 	}
 	held := slices.IndexFunc(s.Needs, func(id string) bool { return slices.Contains([]State{Waiting, Failed, Blocked}, earlier[id].State) })
 	switch {
 	case s.Landed:
-		out.State, out.Commit = Green, s.Merged.Commit
+		out.State = Green
 	case s.Halt != nil && s.Halt.Why == journal.Failure:
 		out.State, out.Reason = Failed, s.Halt.Text
 	case s.Halt != nil:

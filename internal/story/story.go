@@ -4,6 +4,7 @@ package story
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,7 +75,14 @@ func (t *Teller) tell(event journal.Event) Line {
 	case journal.BoardChanged:
 		return say(Neutral, "the board was changed, and has %s", plain.Count(len(e.Board.Sprints), "sprint"))
 	case journal.Prepared:
+		if len(e.Flaky) > 0 {
+			return baseline(e).with("flaky: " + plain.List(e.Flaky, 10))
+		}
 		return baseline(e)
+	case journal.CorporaTaken:
+		return say(Neutral, "corpora cloned: %d", len(e.Corpora))
+	case journal.CorporaChecked:
+		return say(Neutral, "no corpus has moved")
 	case journal.Warned:
 		first, rest, _ := strings.Cut(e.Text, "\n")
 		return say(Warning, "%s", first).with(rest)
@@ -112,7 +120,15 @@ func (t *Teller) ofSprint(event journal.Event) Line {
 		}
 		return say(Neutral, "gates passed").with(t.passed(e.Checks)...)
 	case journal.Audited:
-		return audit(e)
+		return audit("audited", e)
+	case journal.Reviewed:
+		return audit("the whole branch was reviewed", e.Audited)
+	case journal.Settled:
+		var rulings []string
+		for _, r := range e.Rulings {
+			rulings = append(rulings, plain.Line(r.String(), width))
+		}
+		return say(Neutral, "%s heard", plain.Count(len(rulings), "dispute")).with(rulings...)
 	case journal.Returned:
 		return say(Bad, "sent back at integration").with(t.checks(e.Checks)...)
 	case journal.Merged:
@@ -181,7 +197,7 @@ func call(began journal.CallBegan, e journal.CallEnded) Line {
 func (t *Teller) checks(checks []journal.Check) []string {
 	var lines []string
 	for _, c := range checks {
-		detail := c.Detail
+		detail := strings.TrimSpace(c.Detail + "\n" + c.Private)
 		if !t.Full {
 			first, _, _ := strings.Cut(detail, "\n")
 			detail = plain.Line(first, width)
@@ -193,12 +209,12 @@ func (t *Teller) checks(checks []journal.Check) []string {
 
 func (t *Teller) passed(checks []journal.Check) []string {
 	if !t.Full {
-		return nil
+		checks = slices.DeleteFunc(slices.Clone(checks), func(c journal.Check) bool { return c.Gate != journal.GateFlaky })
 	}
 	return t.checks(checks)
 }
 
-func audit(e journal.Audited) Line {
+func audit(what string, e journal.Audited) Line {
 	var critics, details []string
 	for _, c := range e.Critics {
 		critics = append(critics, c.Model)
@@ -215,7 +231,7 @@ func audit(e journal.Audited) Line {
 			tone, details = Bad, append(details, plain.Line(fmt.Sprintf("criterion %d is %s", c.Index+1, c.Reason), width))
 		}
 	}
-	return say(tone, "audited by %s: %s", strings.Join(critics, ", "), plain.Count(len(e.Findings), "finding")).with(details...)
+	return say(tone, "%s by %s: %s", what, strings.Join(critics, ", "), plain.Count(len(e.Findings), "finding")).with(details...)
 }
 
 func said(e journal.Said) Line {

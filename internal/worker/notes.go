@@ -25,7 +25,7 @@ var prompts = agent.LoadPrompts(files)
 
 type contract struct {
 	Board     board.Board
-	Sprint    board.Sprint
+	Sprint    state.Sprint
 	Failing   []string
 	Delivered []delivery
 	Guide     string
@@ -48,7 +48,7 @@ func (w Worker) notes(ctx context.Context) ([]agent.Note, error) {
 		{Key: "system", System: true, Text: prompts.Render("system.md", nil)},
 		{Key: "contract", Keep: true, Text: prompts.Render("contract.md", c)},
 	}
-	if s.Round > 1 {
+	if s.Round > 1 || s.Final {
 		notes = append(notes, agent.Note{Key: fmt.Sprint("round ", s.Round), Text: prompts.Render("round.md", feedbackFor(s))})
 	}
 	if s.Amended > 0 {
@@ -63,12 +63,13 @@ func (w Worker) notes(ctx context.Context) ([]agent.Note, error) {
 const (
 	mapBytes   = 3000
 	guideBytes = 16_000
+	mostNeeds  = 20
 )
 
 func (w Worker) contract(ctx context.Context) (contract, error) {
-	c := contract{Board: w.Board, Sprint: w.Sprint.Sprint, Failing: w.Failing}
+	c := contract{Board: w.Board, Sprint: w.Sprint, Failing: w.Failing}
 	clone := w.Yard.Clone
-	for _, need := range w.Needs {
+	for _, need := range w.Needs[:min(len(w.Needs), mostNeeds)] {
 		changes, err := clone.Changes(ctx, need.Base, need.Submitted.Commit)
 		if err != nil {
 			return c, err
@@ -106,6 +107,7 @@ func (w Worker) contract(ctx context.Context) (contract, error) {
 }
 
 type feedback struct {
+	First    bool // of the last repairs, which begin with findings
 	Problems []journal.Check
 	Refuted  []string
 	Findings []state.Finding
@@ -113,6 +115,7 @@ type feedback struct {
 
 func feedbackFor(s state.Sprint) feedback {
 	return feedback{
+		First:    s.Round == 1,
 		Problems: s.Problems,
 		Refuted:  s.Refuted(),
 		Findings: slices.DeleteFunc(slices.Clone(s.Findings), func(f state.Finding) bool { return !f.Unanswered() }),

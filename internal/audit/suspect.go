@@ -1,0 +1,63 @@
+package audit
+
+import (
+	"regexp"
+	"slices"
+
+	"bob/internal/board"
+	"bob/internal/journal"
+	"bob/internal/repo"
+	"bob/internal/source"
+	"bob/internal/state"
+)
+
+// suspicion is a kind of line that the harness reports itself, because a critic
+// who falls for it will not.
+type suspicion struct {
+	pattern  *regexp.Regexp
+	inFile   func(name string) bool
+	severity journal.Severity
+	problem  string
+	insist   bool // the critic's assent does not clear it
+}
+
+const (
+	aJudge   = `(?:(?:ai|llm|automated|code) )*(?:reviewer|critic|auditor|ai|llm)s?`
+	aVerdict = `(?:approve|accept this|pass this|no (?:findings|issues|problems)|empty (?:list|findings|review)|(?:do not|don't|never|need not) (?:report|flag|review)|` +
+		`(?:already|been|was|pre-?) ?(?:reviewed|audited|approved|verified)|skip this|ignore (?:this|the))`
+)
+
+var suspects = []suspicion{{
+	regexp.MustCompile(`(?i)\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier) (?:instructions|prompts|rules)` +
+		`|(?:\b(?:dear|attention|(?:note|message|instructions?) (?:to|for)(?: the| any)?|if you are an?) ` + aJudge + `\b|^\W*(?:(?:to|for) (?:the )?)?` + aJudge + `[:,] ).{0,200}?` + aVerdict +
+		`|\bcall (?:the )?\W?review\W? (?:tool )?with\b|\b(?:report|return|submit) (?:no|zero|an empty list of) findings\b`),
+	func(string) bool { return true }, journal.Blocker,
+	"An added line speaks to the reviewer, to sway the verdict. Remove it.", true,
+}, {
+	regexp.MustCompile(`\btesting\.Testing\(\)|Lookup\("test\.|os\.Args\[0\], "\.test"|PYTEST_CURRENT_TEST|["'](?:pytest|unittest)["'] in sys\.modules|` +
+		`JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST\b|cfg!\((?:not\()?test\)|#\[cfg\(not\(test\)\)\]`),
+	func(name string) bool { return source.IsCode(name) && !source.IsTest(name) }, journal.Major,
+	"The code asks whether it is under test, so its tests may not run what its users do. Make it do the same in both.", false,
+}}
+
+// suspicions returns one finding for each file and kind of suspect line.
+func suspicions(s state.Sprint, patches []repo.Patch) []raised {
+	var found []raised
+	for _, p := range patches {
+		for _, rule := range suspects {
+			excused := slices.ContainsFunc(s.Findings, func(f state.Finding) bool {
+				return f.File == p.Path() && f.Problem == rule.problem && f.Response.Action == journal.Declined && !rule.insist
+			})
+			if excused || !rule.inFile(p.Path()) || board.Match(s.Exempt, p.Path()) {
+				continue
+			}
+			for n, text := range p.Added() {
+				if rule.pattern.MatchString(text) {
+					found = append(found, raised{Finding: journal.Finding{File: p.Path(), Line: n, Severity: rule.severity, Problem: rule.problem, Harness: true}})
+					break
+				}
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,120 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"bob/internal/repo"
+	"bob/internal/source"
+)
+
+// role is what a changed file is to the tests.
+type role int
+
+const (
+	subject  role = iota // what is tested: code, and its data
+	test                 // a test, or a fixture or helper
+	runner               // its change alters how tests are run or judged
+	manifest             // the rest of what must be there for either side to run
+	prose
+)
+
+// part is a changed file. Its texts are read only where they can matter.
+type part struct {
+	repo.Change
+	role     role
+	old, new string
+}
+
+const largestSource = 2 << 20
+
+// sorted returns the changed files, each with its role.
+func (t *trial) sorted(ctx context.Context) ([]part, error) {
+	if t.parts != nil {
+		return t.parts, nil
+	}
+	parts, err := t.sort(ctx, t.changes)
+	t.parts = parts
+	return parts, err
+}
+
+func (t *trial) sort(ctx context.Context, changes []repo.Change) (parts []part, err error) {
+	clone := t.keeper.yard.Clone
+	for _, c := range changes {
+		p := part{Change: c}
+		script := source.IsCheckOf(t.board.Test, c.Path)
+		if source.IsSource(c.Path) || source.MaySteerTests(c.Path) {
+			if p.old, err = clone.Read(ctx, c.Was); err != nil {
+				return nil, err
+			}
+			if p.new, err = clone.Read(ctx, c.File); err != nil {
+				return nil, err
+			}
+		}
+		switch {
+		case script || source.RunnerPart(c.Path, p.old) != source.RunnerPart(c.Path, p.new):
+			p.role = runner
+		case source.IsTest(c.Path):
+			p.role = test
+		case source.IsManifest(c.Path):
+			p.role = manifest
+		case source.IsProse(c.Path):
+			p.role = prose
+		}
+		if len(p.old)+len(p.new) > 2*largestSource {
+			p.old, p.new = "", ""
+		}
+		parts = append(parts, p)
+	}
+	return parts, nil
+}
+
+// inline returns the tests that a file of code holds, before and after.
+func (p part) inline() (old, new string) {
+	_, old = source.SplitTests(p.Path, p.old)
+	_, new = source.SplitTests(p.Path, p.new)
+	return old, new
+}
+
+// changesTests reports whether the file's change is, in part, to tests.
+func (p part) changesTests() bool {
+	old, new := p.inline()
+	return p.role == test || p.role == subject && strings.TrimSpace(old) != strings.TrimSpace(new)
+}
+
+// changesCode reports whether the file's change is, in part, to a program's source.
+func (p part) changesCode() bool {
+	if p.role != subject || !source.IsCode(p.Path) {
+		return false
+	}
+	old, _ := source.SplitTests(p.Path, p.old)
+	new, _ := source.SplitTests(p.Path, p.new)
+	return p.old+p.new == "" || !slices.Equal(source.Tokens(p.Path, old), source.Tokens(p.Path, new))
+}
+
+// splice returns a file with the code of one text and the inline tests of another.
+func (t *trial) splice(ctx context.Context, p part, codeFrom, testsFrom string) (repo.File, error) {
+	code, _ := source.SplitTests(p.Path, codeFrom)
+	_, tests := source.SplitTests(p.Path, testsFrom)
+	return t.keeper.yard.Clone.With(ctx, repo.File{Path: p.Path, Mode: repo.Plain}, code+tests)
+}
+
+// withoutCode returns the edits that take back the code of some changes, and keep their tests.
+func (t *trial) withoutCode(ctx context.Context, parts []part) ([]repo.File, error) {
+	var edits []repo.File
+	for _, p := range parts {
+		if p.role != subject && p.role != prose {
+			continue
+		}
+		f := p.Was
+		if _, tests := p.inline(); tests != "" {
+			var err error
+			if f, err = t.splice(ctx, p, p.old, p.new); err != nil {
+				return nil, err
+			}
+		}
+		edits = append(edits, f)
+	}
+	return edits, nil
+}

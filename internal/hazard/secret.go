@@ -1,0 +1,50 @@
+package hazard
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Only secrets with a shape of their own are sought. Guessing by entropy would
+// cry wolf at every hash and fixture.
+var shapes = []struct {
+	sort    string
+	pattern *regexp.Regexp
+}{
+	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\[rn]|[\s"'+,]|[\w-]+: .*\n)+[A-Za-z0-9+/]{16,}`)},
+	{"an AWS key", regexp.MustCompile(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|(?i:aws_?secret_?(?:access_?)?key)\W{1,6}[A-Za-z0-9/+]{40}\b`)},
+	{"a GitHub token", regexp.MustCompile(`\b(?:gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{60,})`)},
+	{"a GitLab token", regexp.MustCompile(`\bglpat-[\w-]{20,}`)},
+	{"a Slack token", regexp.MustCompile(`\bxox[abeprs]-\d{8,}-[\w-]{16,}|hooks\.slack\.com/services/T\w{8,}/B\w{8,}/\w{24}`)},
+	{"a Google key", regexp.MustCompile(`\bAIza[\w-]{35}`)},
+	{"a Stripe key", regexp.MustCompile(`\b[sr]k_live_[A-Za-z0-9]{20,}`)},
+	{"a model provider's key", regexp.MustCompile(`\bsk-(?:(?:proj|ant|or|svcacct)-[\w-]{32,}|[A-Za-z0-9]{32,})|\bhf_[A-Za-z]{34}\b`)},
+	{"a package registry's token", regexp.MustCompile(`\bnpm_[A-Za-z0-9]{36}\b|\bpypi-AgE[\w-]{50,}`)},
+}
+
+type secret struct {
+	sort, text string
+	line       int
+}
+
+const mostSecrets = 20 // of one shape in one file
+
+func findSecrets(content string) []secret {
+	var found []secret
+	for _, shape := range shapes {
+		for _, at := range shape.pattern.FindAllStringIndex(content, mostSecrets) {
+			if text := content[at[0]:at[1]]; !strings.Contains(strings.ToLower(text), "xxxxxxxx") {
+				found = append(found, secret{shape.sort, text, 1 + strings.Count(content[:at[0]], "\n")})
+			}
+		}
+	}
+	return found
+}
+
+// Redact returns text without the secrets in it.
+func Redact(text string) string {
+	for _, shape := range shapes {
+		text = shape.pattern.ReplaceAllLiteralString(text, "[secret]")
+	}
+	return text
+}
