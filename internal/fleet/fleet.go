@@ -122,4 +122,5 @@ type Limits struct {
 	Outage         time.Duration
 	Command        time.Duration // for setup, the suite, a criterion or e2e
 	FrontierAudits int
+	CriticFamilies int // that must each audit all of a change
 }

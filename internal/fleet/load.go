@@ -112,7 +112,7 @@ func readBudget(v *yamlfile.Value) Budget {
 }
 
 func readLimits(v *yamlfile.Value) Limits {
-	v.Only("parallel", "rounds", "stall", "outage", "command", "frontier_audits")
+	v.Only("parallel", "rounds", "stall", "outage", "command", "frontier_audits", "critic_families")
 	return Limits{
 		Parallel:       count(v.Get("parallel"), 4),
 		Rounds:         count(v.Get("rounds"), 12),
@@ -120,6 +120,7 @@ func readLimits(v *yamlfile.Value) Limits {
 		Outage:         v.Get("outage").Duration(6 * time.Hour),
 		Command:        timeout(v.Get("command"), 20*time.Minute),
 		FrontierAudits: v.Get("frontier_audits").Int(0),
+		CriticFamilies: count(v.Get("critic_families"), 1),
 	}
 }
 

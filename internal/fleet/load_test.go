@@ -71,7 +71,7 @@ func TestDefaults(t *testing.T) {
 		Price: &Price{Rates: Rates{Input: 0.3, Cached: 0.3, CacheWrite: 0.3, Output: 1.2}}, Tools: NativeTools,
 	}})
 	equal(t, f.Budget, Budget{RunUSD: 5})
-	equal(t, f.Limits, Limits{Parallel: 4, Rounds: 12, Stall: 3 * time.Minute, Outage: 6 * time.Hour, Command: 20 * time.Minute})
+	equal(t, f.Limits, Limits{Parallel: 4, Rounds: 12, Stall: 3 * time.Minute, Outage: 6 * time.Hour, Command: 20 * time.Minute, CriticFamilies: 1})
 	equal(t, f.Models["qwen"].Context, 32000)
 	equal(t, f.Models["opus"].Tools, TextTools)
 	equal(t, f.Models["big"].Price.CacheWrite, 5)
@@ -98,7 +98,7 @@ func TestEveryOptionalField(t *testing.T) {
 	equal(t, f.Roles[llm.Critic], []*Model{f.Models["opus"], f.Models["qwen"]})
 	equal(t, f.Roles[llm.Conductor], []*Model{f.Models["opus"]})
 	equal(t, f.Budget, Budget{2, 1, 20})
-	equal(t, f.Limits, Limits{2, 3, 3 * time.Second, 0, time.Hour, 2})
+	equal(t, f.Limits, Limits{2, 3, 3 * time.Second, 0, time.Hour, 2, 1})
 }
 
 func TestDocumentedExampleLoads(t *testing.T) {
@@ -173,6 +173,8 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		{end, end + "\nlimits: {stall: 180}", "14: limits.stall is not a duration"},
 		{end, end + "\nlimits: {command: 0s}", "14: limits.command is zero"},
 		{end, end + "\nlimits: {rounds: 0}", "14: limits.rounds is zero"},
+		{end, end + "\nlimits: {critic_families: 0}", "14: limits.critic_families is zero"},
+		{end, end + "\nlimits: {critic_families: 2}", "13: roles.critic has only 1 of the 2 families that limits.critic_families asks for"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			_, err := Load(write(t, strings.Replace(valid, c.old, c.new, 1)), getenv)
@@ -215,6 +217,35 @@ func TestUnkeyedReadsOnlyNamedVariables(t *testing.T) {
 func TestUnauditableFallbackIsAWarning(t *testing.T) {
 	equal(t, edited(t, "[flash]", "[flash, qwen]").Warnings(),
 		[]string{`no commodity or local critic could audit the fallback worker "qwen"; add a critic outside the family "qwen"`})
+}
+
+// moreCritics adds two local models to the valid fleet, and asks for two critic families.
+var moreCritics = []string{"roles:\n", `  glm: {provider: home, id: g1, family: glm, tier: local}
+  coder: {provider: home, id: q2, family: qwen, tier: local}
+limits: {critic_families: 2, frontier_audits: 1}
+roles:
+`}
+
+func TestCriticFamilies(t *testing.T) {
+	f := edited(t, append(moreCritics, "[qwen]", "[qwen, glm]")...)
+	equal(t, f.Limits.CriticFamilies, 2)
+	equal(t, f.Warnings(), nil)
+
+	for critics, why := range map[string]string{
+		"[qwen, coder]": "two models of one family",
+		"[qwen, flash]": "the worker's own family",
+		"[qwen, opus]":  "a frontier critic",
+	} {
+		_, err := Load(write(t, strings.NewReplacer(append(moreCritics, "[qwen]", critics)...).Replace(valid)), getenv)
+		if !strings.Contains(fmt.Sprint(err), "has only 1 of the 2 families") {
+			t.Errorf("%s: got %v", why, err)
+		}
+	}
+}
+
+func TestTooFewFamiliesForAFallbackIsAWarning(t *testing.T) {
+	equal(t, edited(t, append(moreCritics, "[qwen]", "[qwen, glm]", "[flash]", "[flash, coder]")...).Warnings(),
+		[]string{`only 1 of the 2 families that limits.critic_families asks for could audit the fallback worker "coder"; add a critic of another family`})
 }
 
 func TestKeyIsNeverPrinted(t *testing.T) {

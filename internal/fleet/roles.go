@@ -34,7 +34,7 @@ func readRoles(v *yamlfile.Value, models catalog[Model], limits Limits) map[llm.
 			roles[role] = append(roles[role], m)
 		}
 	}
-	checkAuditable(v, roles)
+	checkAuditable(v, roles, limits.CriticFamilies)
 	return roles
 }
 
@@ -52,7 +52,7 @@ func checkFrontier(item *yamlfile.Value, role llm.Role, m *Model, limits Limits)
 }
 
 // checkAuditable makes sure that there is a first worker, and a critic for it.
-func checkAuditable(v *yamlfile.Value, roles map[llm.Role][]*Model) {
+func checkAuditable(v *yamlfile.Value, roles map[llm.Role][]*Model, families int) {
 	worker, critic := v.Get(string(llm.Worker)), v.Get(string(llm.Critic))
 	if len(worker.Texts()) == 0 {
 		worker.Missing("list at least one commodity or local model")
@@ -64,15 +64,26 @@ func checkAuditable(v *yamlfile.Value, roles map[llm.Role][]*Model) {
 	if len(workers) == 0 || len(workers) < len(worker.Texts()) || len(critics) < len(critic.Texts()) {
 		return // mend the names first
 	}
-	if first := workers[0]; first.Family != "" && !canAudit(critics, first) {
+	switch first, n := workers[0], auditors(critics, workers[0]); {
+	case first.Family == "":
+	case n == 0:
 		critic.Failf("has no commodity or local model outside the family %s of the first worker, %s; add one of another family",
 			yamlfile.Quote(first.Family), yamlfile.Quote(first.Name))
+	case n < families:
+		critic.Failf("has only %d of the %d families that limits.critic_families asks for, besides that of the first worker; add a critic, or lower the limit", n, families)
 	}
 }
 
-// canAudit does not count on frontier critics, whose audits run out.
-func canAudit(critics []*Model, worker *Model) bool {
-	return slices.ContainsFunc(critics, func(c *Model) bool { return c.Tier != Frontier && c.Family != worker.Family })
+// auditors counts the families that can audit a worker. It does not count on
+// frontier critics, whose audits run out.
+func auditors(critics []*Model, worker *Model) int {
+	families := map[string]bool{}
+	for _, c := range critics {
+		if c.Tier != Frontier && c.Family != worker.Family {
+			families[c.Family] = true
+		}
+	}
+	return len(families)
 }
 
 func (f *Fleet) providersInUse() []*Provider {
@@ -91,9 +102,14 @@ func (f *Fleet) providersInUse() []*Provider {
 func (f *Fleet) Warnings() []string {
 	var warnings []string
 	for _, w := range f.Roles[llm.Worker] {
-		if !canAudit(f.Roles[llm.Critic], w) {
+		switch n := auditors(f.Roles[llm.Critic], w); {
+		case n == 0:
 			warnings = append(warnings, fmt.Sprintf(
 				"no commodity or local critic could audit the fallback worker %q; add a critic outside the family %q", w.Name, w.Family))
+		case n < f.Limits.CriticFamilies:
+			warnings = append(warnings, fmt.Sprintf(
+				"only %d of the %d families that limits.critic_families asks for could audit the fallback worker %q; add a critic of another family",
+				n, f.Limits.CriticFamilies, w.Name))
 		}
 	}
 	return warnings
