@@ -96,7 +96,7 @@ func TestKillAtEveryKindOfBoundary(t *testing.T) {
 			}
 		})
 	}
-	for _, kind := range strings.Fields("prepared round_began call_began call_ended said submitted suite_ran gated audited returned merged landed fell_back ended") {
+	for _, kind := range strings.Fields("prepared round_began call_began call_ended said submitted suite_ran gated audited reviewed kept returned merged landed fell_back ended") {
 		if !seen["after "+kind+" from before "+kind] {
 			t.Errorf("no run was killed after %s", kind)
 		}
@@ -152,7 +152,7 @@ func TestInterruptedRunGoesOn(t *testing.T) {
 				if inCommand {
 					w.holds(w.told("author"), "ran 1")
 				} else {
-					same(w, "replies", w.answered(), 4)
+					same(w, "replies", w.answered(), 5)
 					same(w, "the lost call is charged", w.bill().InDoubt > 0, true)
 				}
 			})
@@ -197,7 +197,7 @@ func TestCleanSavesWorkAndTheRunGoesOn(t *testing.T) {
 		w.must(os.Remove(path))
 	}
 	w.bob(0, "resume")
-	same(w, "replies", w.answered(), 4)
+	same(w, "replies", w.answered(), 5)
 	w.bob(0, "clean")
 	same(w, "branches", w.git("branch", "--list", "--format=%(refname:short)", "bob/*"), w.status().Branch)
 }

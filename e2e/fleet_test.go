@@ -111,10 +111,13 @@ func TestPlanIsCountedApartAndCappedInTokens(t *testing.T) {
 	for _, c := range w.asked("author") {
 		tokens += c.Billed.Prompt + c.Billed.Completion
 	}
-	bill, review := w.bill(), w.asked("reviewer")[0].Billed
+	bill, reviews := w.bill(), 0.0
+	for _, c := range w.asked("reviewer") {
+		reviews += (float64(c.Billed.Prompt)*0.3 + float64(c.Billed.Completion)*1.2) / 1e6
+	}
 	same(w, "the plan was used, within its cap", tokens > 0 && tokens <= 5500, true)
 	near(w, "the plan's share", bill.Plan, float64(tokens)/1e6*100*12/52)
-	near(w, "metered", bill.Metered, (float64(review.Prompt)*0.3+float64(review.Completion)*1.2)/1e6)
+	near(w, "metered", bill.Metered, reviews)
 	w.holds(w.bob(0, "receipts"), "not part of the metered sum")
 }
 

@@ -12,10 +12,11 @@ import (
 
 func TestFalseDoneIsRefused(t *testing.T) {
 	for reason, worker := range map[string]scripted.Model{
-		"the check `sh alpha/lib_test.sh` exited": rounds(round(nil)),
-		"outside the sprint's paths: base/lib.sh": rounds(first(scripted.Shell("echo >> base/lib.sh")), round(module("alpha"))),
-		"changed but not named: alpha/extra":      rounds(first(scripted.Shell("mkdir alpha; echo > alpha/extra")), round(module("alpha"))),
-		"named but not changed":                   rounds(scripted.Write(module("alpha")), first(scripted.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "alpha/ghost"}))),
+		"the check `sh alpha/lib_test.sh` still fails": rounds(round(nil)),
+		"the check `sh alpha/lib_test.sh` exited":      rounds(round(files{"alpha/lib.sh": "true\n"})),
+		"outside the sprint's paths: base/lib.sh":      rounds(first(scripted.Shell("echo >> base/lib.sh")), round(module("alpha"))),
+		"changed but not named: alpha/extra":           rounds(first(scripted.Shell("mkdir alpha; echo > alpha/extra")), round(module("alpha"))),
+		"named but not changed":                        rounds(scripted.Write(module("alpha")), first(scripted.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "alpha/ghost"}))),
 		// It passes in the lane, but only thanks to a file that git ignores.
 		"failing: sh.alpha/lib_test.sh": rounds(first(scripted.Shell("mkdir alpha; echo 'twice() { echo 42; }' > alpha/hidden")),
 			round(merged(module("alpha"), files{"alpha/.gitignore": "hidden\n", "alpha/lib.sh": ". ./alpha/hidden\n"}))),

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"bob/internal/board"
 	"bob/internal/hazard"
 	"bob/internal/journal"
 	"bob/internal/plain"
@@ -103,8 +104,15 @@ func (t *trial) noMarkers(ctx context.Context) error {
 
 // changedSomething keeps a criterion that was already true from passing for work.
 func (t *trial) changedSomething(context.Context) error {
-	if len(t.changes) == 0 && !t.sprint.Final { // whose findings may all be declined
-		t.fail(journal.GateChange, "nothing was changed\nDo the task, with write and edit. If it is already done, call ask and say so.")
+	if len(t.changes) > 0 || t.sprint.Final { // whose findings may all be declined
+		return nil
 	}
+	still := ""
+	for i, c := range t.sprint.Done {
+		if c.Means == board.Run && !slices.Contains(t.sprint.Held, i) && t.sprint.Amended == 0 {
+			still = ", so the check `" + plain.Line(c.Text, 200) + "` still fails"
+		}
+	}
+	t.fail(journal.GateChange, "nothing was changed%s\nDo the task, with write and edit. If it is already done, call ask and say so.", still)
 	return nil
 }
