@@ -88,7 +88,9 @@ func Finish(summary string, files []string, findings ...Args) Reply {
 }
 
 // Review is a critic's findings.
-func Review(findings ...Args) Reply { return Use("review", Args{"findings": append([]Args{}, findings...)}) }
+func Review(findings ...Args) Reply {
+	return Use("review", Args{"findings": append([]Args{}, findings...)})
+}
 
 // Error is a provider's refusal.
 func Error(status int, code, message string) Reply {
