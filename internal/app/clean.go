@@ -24,6 +24,7 @@ type Cleaned struct {
 // Clean frees the space of this repository's runs, or of all. Unfinished work is
 // first saved to its lane's branch, and every run can still be resumed.
 func (a *App) Clean(ctx context.Context, all bool) (Cleaned, error) {
+	a.sweepScratch()
 	runs, err := a.journal.Runs(ctx, "")
 	if !all {
 		runs, err = a.runs(ctx)

@@ -29,6 +29,20 @@ func (b Board) Order() []Sprint {
 	return order
 }
 
+// Sound reports whether a board that did not come through Load can be put in order.
+func (b Board) Sound() bool {
+	_, cycle := sortByNeeds(b.Sprints)
+	index := indexByID(b.Sprints)
+	for _, s := range b.Sprints {
+		for _, need := range s.Needs {
+			if _, known := index[need]; !known {
+				return false
+			}
+		}
+	}
+	return len(b.Sprints) > 0 && len(index) == len(b.Sprints) && cycle == nil
+}
+
 // sortByNeeds returns the sprints' indexes, each after those that it needs.
 // Where that cannot be, cycle is the first ring found: each needs the next, and
 // the last needs the first.

@@ -91,7 +91,8 @@ Exit codes: 0 green or done, 1 failed, 2 bad usage, board or fleet, 3 waiting fo
 	}
 	group("Start", c.demo(), c.init(), c.doctor())
 	group("Run", c.run(), c.resume(), c.answer(), c.stop(), c.clean())
-	group("Look", c.status(), c.log(), c.receipts())
+	group("Look", c.status(), c.log(), c.receipts(), c.recheck())
+	group("Check", c.review())
 	return root
 }
 
@@ -139,6 +140,10 @@ func report[T any](c *cli, result T, text func(T) string) error {
 	if !c.json {
 		return show(os.Stdout, text(result))
 	}
+	return printJSON(result)
+}
+
+func printJSON[T any](result T) error {
 	out := json.NewEncoder(os.Stdout)
 	out.SetIndent("", "  ")
 	return quietPipe(out.Encode(result))

@@ -114,6 +114,9 @@ type Budget struct {
 	DayUSD    float64
 }
 
+// DefaultCommand is how long a command may run where nothing says otherwise.
+const DefaultCommand = 20 * time.Minute
+
 // Limits bound a run in everything but money.
 type Limits struct {
 	Parallel       int

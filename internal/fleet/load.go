@@ -118,7 +118,7 @@ func readLimits(v *yamlfile.Value) Limits {
 		Rounds:         count(v.Get("rounds"), 12),
 		Stall:          timeout(v.Get("stall"), 3*time.Minute),
 		Outage:         v.Get("outage").Duration(6 * time.Hour),
-		Command:        timeout(v.Get("command"), 20*time.Minute),
+		Command:        timeout(v.Get("command"), DefaultCommand),
 		FrontierAudits: v.Get("frontier_audits").Int(0),
 		CriticFamilies: count(v.Get("critic_families"), 1),
 	}

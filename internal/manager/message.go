@@ -35,11 +35,14 @@ func MergeMessage(run, record string, s state.Sprint) string {
 	return b.String()
 }
 
-// RecordTrailer begins the last line of a merge's message.
-const RecordTrailer = "Bob-Record: "
+// The trailers that tie a merge to its record.
+const (
+	RunTrailer    = "Bob-Run: "
+	RecordTrailer = "Bob-Record: " // the last line
+)
 
 func trailers(run string, s state.Sprint) string {
-	return fmt.Sprintf("Bob-Run: %s\nBob-Sprint: %s\n%s", run, s.ID, credit("Bob-Author", s.Authors))
+	return fmt.Sprintf("%s\nBob-Sprint: %s\n%s", RunTrailer+run, s.ID, credit("Bob-Author", s.Authors))
 }
 
 func credit(key string, models []journal.Who) string {

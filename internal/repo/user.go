@@ -23,10 +23,15 @@ type User struct {
 // ErrNoRepository says that a folder is in no working tree that git will use.
 var ErrNoRepository = errors.New("not in a git repository that bob can use")
 
+// theirs is the one git that reads the user's settings, which say whose
+// repositories to trust. It only looks names up.
+func theirs(dir string) git {
+	return git{dir: dir, env: append(proc.Environ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SUDO_UID"), "LC_ALL=C")}
+}
+
 // Find returns the repository around a folder.
 func Find(ctx context.Context, dir string) (User, error) {
-	// The user's settings are read here alone: they say whose repositories to trust.
-	g := git{dir: dir, env: append(proc.Environ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SUDO_UID"), "LC_ALL=C")}
+	g := theirs(dir)
 	out, err := g.line(ctx, "rev-parse", "--path-format=absolute", "--show-object-format", "--show-toplevel", "--git-common-dir")
 	if _, refused := errors.AsType[*exitError](err); refused {
 		return User{}, fmt.Errorf("%w (%w); go to one, or run `git init`", ErrNoRepository, err)
@@ -85,7 +90,7 @@ func CheckGit(ctx context.Context) (string, error) {
 func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 	c.publishing.Lock()
 	defer c.publishing.Unlock()
-	theirs, ref := isolated(c.user.GitDir), "refs/heads/"+branch
+	user, ref := isolated(c.user.GitDir), "refs/heads/"+branch
 
 	b, err := c.user.branch(ctx, branch)
 	old := b.commit
@@ -117,10 +122,10 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := theirs.feed(ctx, pack, "unpack-objects", "-q"); err != nil {
+	if _, err := user.feed(ctx, pack, "unpack-objects", "-q"); err != nil {
 		return err
 	}
-	if err := theirs.do(ctx, "update-ref", "--no-deref", "-m", "bob", ref, commit, old); err != nil {
+	if err := user.do(ctx, "update-ref", "--no-deref", "-m", "bob", ref, commit, old); err != nil {
 		return fmt.Errorf("%w; bob needs the branch names under bob/ to be free", err)
 	}
 	return nil

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
+
+	"bob/internal/board"
 )
 
 //go:embed *.tmpl
@@ -78,6 +80,13 @@ func WriteBoard(path string, force bool) (*Board, error) {
 		return nil, err
 	}
 	return &Board{File: file, Stack: s.Name, Note: s.Note}, nil
+}
+
+// Commands returns the setup, test and test_report that a starter board would
+// have, for the project in a folder. Test is empty if no runner is recognised.
+func Commands(dir string) board.Board {
+	s := project(dir).stack()
+	return board.Board{Setup: strings.Join(s.Setup, "\n"), Test: s.Test, TestReport: s.Report}
 }
 
 func render(name string, data any, path string, mode fs.FileMode, force bool) (File, error) {

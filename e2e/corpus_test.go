@@ -1,0 +1,65 @@
+package e2e
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"bob/internal/scripted"
+)
+
+// corpusWorld has a suite that reads a corpus, and scribbles in it.
+func corpusWorld(t *testing.T) (w *world, notes string) {
+	w = shellWorld(t)
+	notes = w.path("my notes")
+	w.write(notes, files{"a.md": "live\n"})
+	w.commit(files{"base/notes_test.sh": `grep -q live "$BOB_CORPUS/a.md" && echo scribble >> "$BOB_CORPUS/a.md" && touch "$BOB_CORPUS/new"` + "\n"})
+	w.board["corpora"] = []string{notes}
+	return w, notes
+}
+
+func (w *world) stamps(dir string) string {
+	var b strings.Builder
+	w.must(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		if err == nil {
+			fmt.Fprintln(&b, path, info.Size(), info.ModTime().UnixNano())
+		}
+		return err
+	}))
+	return b.String()
+}
+
+func TestCorpusIsReadThroughAClone(t *testing.T) {
+	w, notes := corpusWorld(t)
+	before := w.stamps(notes)
+	w.holds(w.run(0), "no corpus has moved")
+	same(w, "tests", w.tests(), "2 3 0")
+	w.holds(w.bob(0, "receipts"), "1 file: unmoved")
+	w.bob(0, "recheck", "--export", w.path("record"))
+	w.holds(w.bob(2, "recheck", "--record", w.path("record")), "--corpus")
+	w.bob(0, "recheck", "--record", w.path("record"), "--corpus", notes)
+	same(w, "the corpus", w.stamps(notes), before)
+}
+
+func TestMovedCorpusStopsTheRun(t *testing.T) {
+	w, notes := corpusWorld(t)
+	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+		if c.Sprint == "alpha" && len(w.asked("reviewer")) == 1 {
+			w.must(os.Chtimes(filepath.Join(notes, "a.md"), time.Time{}, time.Unix(1e9, 0)))
+		}
+		return scripted.Review()
+	})
+	w.holds(w.run(1), "has moved", "a.md", "its owner may have edited it")
+	same(w, "the work", w.integrated("alpha/lib.sh"), "absent")
+	w.holds(w.bob(0, "resume"), "goes on with a new clone")
+}
+
+func TestCorpusMayNotHoldWhatIsHidden(t *testing.T) {
+	w := shellWorld(t)
+	w.board["corpora"] = []string{w.root}
+	w.holds(w.run(2), "name a narrower folder")
+}

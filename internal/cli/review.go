@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/board"
+	"bob/internal/journal"
+	"bob/internal/plain"
+	"bob/internal/review"
+	"bob/internal/story"
+)
+
+func (c *cli) review() *cobra.Command {
+	var o app.ReviewOptions
+	var sarif bool
+	cmd := &cobra.Command{
+		Use:   "review [RANGE]",
+		Short: "Run the gates and the audit on any branch, and change nothing",
+		Long: `Run the gates and the audit on committed work, a person's or another agent's. It needs no board,
+and changes nothing. RANGE is BASE..HEAD, or one branch; the default is what HEAD adds to the
+trunk. The exit code is 1 if anything is found, and 3 if the audit could not be finished.`,
+		Example: "  bob review\n  bob review main..feature --sarif > bob.sarif\n  bob review HEAD~3.. --no-audit --test 'make test'",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			if !slices.Contains([]board.Kind{"", board.Feature, board.Refactor, board.Tests, board.Docs}, o.Leave.Kind) {
+				return app.Misuse("--kind must be feature, refactor, tests or docs")
+			}
+			if o.Commands.TestReport != "" && o.Commands.Test == "" {
+				return app.Misuse("--test-report needs --test, the command that writes it")
+			}
+			var teller story.Teller
+			o.Range, o.Progress = optional(args), func(e journal.Entry) {
+				if line, ok := teller.Tell(e); ok {
+					var p page
+					p.event(line)
+					_ = show(os.Stderr, p.String())
+				}
+			}
+			r, err := a.Review(ctx, o)
+			if err != nil {
+				return err
+			}
+			if sarif {
+				err = printJSON(r.SARIF())
+			} else {
+				err = report(c, r, reviewText)
+			}
+			switch {
+			case err != nil:
+				return err
+			case len(r.Findings) > 0:
+				return exitFailed
+			case r.Unaudited != "":
+				return exitWaiting
+			}
+			return nil
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default: told from the project's files)")
+	flags.StringVar(&o.Commands.Setup, "setup", "", "the `command` that installs what it needs; it alone has the network")
+	flags.StringVar(&o.Commands.TestReport, "test-report", "", "the JUnit XML `files` that --test writes")
+	flags.StringVar((*string)(&o.Leave.Kind), "kind", "", "the `kind` of change: feature (which must bring a test that fails first), refactor, tests or docs")
+	flags.StringArrayVar(&o.Leave.ChangesTests, "changes-tests", nil, "an existing `test`, or file of tests, that may change; repeatable")
+	flags.StringArrayVar(&o.Leave.Exempt, "exempt", nil, "a `glob` of files that may be large or look like secrets; repeatable")
+	flags.StringSliceVar(&o.Authors, "author-family", nil, "the `family` of a model that wrote it, which then may not judge it")
+	flags.BoolVar(&o.NoAudit, "no-audit", false, "run only the gates: no model, key or fleet")
+	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "run the branch's code unconfined")
+	flags.DurationVar(&o.Timeout, "timeout", 0, "how long one command may run (default limits.command, or 20m)")
+	flags.BoolVar(&sarif, "sarif", false, "print SARIF 2.1.0")
+	c.reports(cmd).MarkFlagsMutuallyExclusive("json", "sarif")
+	return cmd
+}
+
+func reviewText(r review.Report) string {
+	var p page
+	verdict := paint(story.Good, "nothing found")
+	if len(r.Findings) > 0 {
+		verdict = paint(story.Bad, plain.Count(len(r.Findings), "finding"))
+	} else if r.Unaudited != "" {
+		verdict = paint(story.Warning, "not finished")
+	}
+	p.linef("%s %s", bold.Render(fmt.Sprintf("Review of %s..%s (%s):", story.Short(r.Base), story.Short(r.Head), plain.Count(r.Commits, "commit"))), verdict)
+
+	p.heading("Gates, with: " + plain.Line(r.Test, 200))
+	var rows [][]string
+	for _, c := range r.Checks {
+		first, _, _ := strings.Cut(c.Detail, "\n")
+		rows = append(rows, []string{outcome(c.Passed, c.Moot), string(c.Gate), plain.Line(first, 160)})
+	}
+	p.table("  ", rows)
+	if len(r.Failing) > 0 {
+		p.linef("  Failing at the base too: %s", plain.Line(plain.List(r.Failing, 5), 400))
+	}
+	for _, m := range r.Survivors {
+		p.linef("  No test noticed %s", plain.Line(m.String(), 300))
+	}
+
+	p.heading("Audit")
+	switch {
+	case r.Unaudited != "":
+		p.quote("  ", r.Unaudited)
+	case len(r.Critics) == 0:
+		p.linef("  None was asked for.")
+	default:
+		p.linef("  By %s, for %s metered and %s of plans.", plain.Line(whoCell(r.Critics), 300), r.Metered, r.Plan)
+	}
+	for _, f := range r.Findings {
+		where := f.File
+		if f.Line > 0 {
+			where += fmt.Sprint(":", f.Line)
+		}
+		p.heading(plain.Line(fmt.Sprintf("%s (%s, %s) %s", f.ID, f.Rule, f.Severity, where), 300))
+		p.quote("  ", f.Problem)
+		if f.Reproduced != "" {
+			p.linef("  Its repro (%s):", f.Reproduced)
+			p.quote("  ", f.Repro+"\n"+f.Output)
+		}
+		if flag := lifts[journal.Gate(f.Rule)]; flag != "" {
+			p.linef("  If that is meant, say so with %s.", flag)
+		}
+	}
+	return p.String()
+}
+
+var lifts = map[journal.Gate]string{journal.GateOldTests: "--changes-tests", journal.GateHazard: "--exempt", journal.GateRed: "--kind"}
+
+func outcome(passed, moot bool) string {
+	switch {
+	case moot:
+		return paint(story.Quiet, "no proof")
+	case passed:
+		return paint(story.Good, "ok")
+	}
+	return paint(story.Bad, "FAILED")
+}
