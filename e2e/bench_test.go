@@ -1,0 +1,80 @@
+package e2e
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"bob/internal/board"
+	"bob/internal/checkout"
+	"bob/internal/fleet"
+	"bob/internal/gate"
+	"bob/internal/journal"
+	"bob/internal/repo"
+	"bob/internal/sandbox"
+	"bob/internal/starter"
+	"bob/internal/state"
+)
+
+// BenchmarkGates times the gates on one real commit, as a feature sprint's, in its lane
+// and at integration. It sets that against testing the commit once in a clean checkout.
+func BenchmarkGates(b *testing.B) {
+	dir, spec := os.Getenv("BOB_BENCH_REPO"), cmp.Or(os.Getenv("BOB_BENCH_COMMIT"), "HEAD")
+	if dir == "" {
+		b.Skip("set BOB_BENCH_REPO to a repository, and BOB_BENCH_COMMIT to a commit that adds code and its tests")
+	}
+	ctx := b.Context()
+	must := func(err error) {
+		b.Helper()
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	user, err := repo.Find(ctx, dir)
+	must(err)
+	r, err := user.Range(ctx, spec+"^.."+spec)
+	must(err)
+	box, err := sandbox.Open(ctx, sandbox.Options{})
+	must(err)
+	commands := starter.Commands(dir)
+	s := state.Sprint{Sprint: board.Sprint{Paths: []string{"."}, Kind: board.Feature}, Base: r.Base, Submitted: &journal.Submitted{Commit: r.Head}}
+
+	var setup, suite, gates time.Duration
+	for b.Loop() {
+		yard := &checkout.Yard{Dir: b.TempDir(), Sandbox: box, Timeout: fleet.DefaultCommand}
+		yard.Clone, err = repo.Open(ctx, filepath.Join(yard.Dir, "git"), user, r.Head)
+		must(err)
+		j, err := journal.Open(ctx, filepath.Join(yard.Dir, "journal.db"))
+		must(err)
+		keeper, err := gate.Open(ctx, yard, j.Log("bench"), nil)
+		must(err)
+		_, err = keeper.Baseline(ctx, commands, r.Base)
+		must(err)
+
+		c, err := yard.Fresh(ctx, r.Head)
+		must(err)
+		set, err := c.Setup(ctx, commands.Setup)
+		must(err)
+		ran, err := c.Run(ctx, checkout.Script(commands.Test))
+		must(cmp.Or(err, c.Close()))
+		setup, suite = setup+set.Took, suite+ran.Took
+
+		began := time.Now()
+		gated, err := keeper.Inspect(ctx, commands, s)
+		must(err)
+		merged, err := keeper.Merge(ctx, commands, s, r.Base, r.Head, nil)
+		must(err)
+		gates += time.Since(began)
+		if failed := journal.Failures(append(gated.Checks, merged.Checks...)); len(failed) > 0 {
+			b.Fatalf("the commit is not clean: %+v", failed)
+		}
+		must(cmp.Or(j.Close(), sandbox.Remove(yard.Dir)))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(setup.Seconds()/float64(b.N), "setup-s")
+	b.ReportMetric(suite.Seconds()/float64(b.N), "suite-s")
+	b.ReportMetric(gates.Seconds()/float64(b.N), "gates-s")
+	b.ReportMetric(float64(gates-setup)/float64(suite), "suites")
+}
