@@ -53,7 +53,7 @@ func doctorText(r doctor.Report) string {
 		}
 		rows = append(rows, []string{e.Provider, outcome})
 	}
-	p.table("  ", rows)
+	p.table(rows)
 	for _, w := range r.Warnings {
 		p.linef("  %s", paint(story.Warning, w))
 	}

@@ -52,7 +52,7 @@ func initText(done app.Initialized) string {
 		p.heading("Fleet")
 		p.saved(f.File, "fleet")
 		if f.Written && len(f.Workers) > 0 {
-			p.table("  ", [][]string{{"workers", plain.List(f.Workers, 5)}, {"critics", plain.List(f.Critics, 5)}, {"presets", "of " + f.Presets}})
+			p.table([][]string{{"workers", plain.List(f.Workers, 5)}, {"critics", plain.List(f.Critics, 5)}, {"presets", "of " + f.Presets}})
 		}
 	}
 	if b := done.Board; b != nil {
@@ -81,7 +81,7 @@ func (p *page) findings(found []starter.Finding) {
 		}
 		rows = append(rows, []string{string(f.Sort), f.Name, brings + paint(story.Warning, f.Note)})
 	}
-	p.table("  ", rows)
+	p.table(rows)
 }
 
 func (p *page) saved(f starter.File, which string) {

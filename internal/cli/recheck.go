@@ -98,7 +98,7 @@ func recheckText(r recheck.Report) string {
 		first, _, _ := strings.Cut(c.Detail, "\n")
 		rows = append(rows, []string{outcome(c.Passed, false), subject(c), plain.Line(first, 240)})
 	}
-	p.table("  ", rows)
+	p.table(rows)
 	for _, c := range r.Checks {
 		if strings.Contains(c.Detail, "\n") {
 			p.heading(subject(c))

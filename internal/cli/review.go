@@ -95,7 +95,7 @@ func reviewText(r review.Report) string {
 		first, _, _ := strings.Cut(c.Detail, "\n")
 		rows = append(rows, []string{outcome(c.Passed, c.Moot), string(c.Gate), plain.Line(first, 160)})
 	}
-	p.table("  ", rows)
+	p.table(rows)
 	if len(r.Failing) > 0 {
 		p.linef("  Failing at the base too: %s", plain.Line(plain.List(r.Failing, 5), 400))
 	}

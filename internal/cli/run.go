@@ -132,13 +132,13 @@ func previewText(v app.Preview) string {
 	for _, s := range v.Sprints {
 		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, plain.List(s.Needs, 4), plain.Line(s.Goal, 70)})
 	}
-	p.table("  ", rows)
+	p.table(rows)
 	p.heading("Models, in order of fallback")
 	rows = [][]string{header("WORKER", "JUDGED BY")}
 	for _, crew := range v.Crews {
 		rows = append(rows, []string{crew.Worker, strings.Join(crew.Critics, ", ")})
 	}
-	p.table("  ", rows)
+	p.table(rows)
 	for _, w := range v.Warnings {
 		p.linef("  %s", paint(story.Warning, w))
 	}

@@ -46,10 +46,10 @@ func (s *sheet) text() string {
 	same := func(cell string) string { return cell }
 	var p page
 	p.linef("%s\n", bold.Render(s.title))
-	p.table("  ", cells(s.facts, same))
+	p.table(cells(s.facts, same))
 	for _, t := range s.tables {
 		p.heading(t.title)
-		p.table("  ", append([][]string{header(t.head...)}, cells(t.rows, same)...))
+		p.table(append([][]string{header(t.head...)}, cells(t.rows, same)...))
 	}
 	return p.String()
 }

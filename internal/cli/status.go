@@ -52,7 +52,7 @@ func (p *page) sprints(sprints []status.Sprint) {
 		}
 		rows = append(rows, row)
 	}
-	p.table("  ", rows)
+	p.table(rows)
 }
 
 // section adds a heading and what fill writes for each sprint, if that is anything.
@@ -145,5 +145,5 @@ func (p *page) next(r status.Run) {
 			[]string{"Merge:", "git merge " + r.Branch})
 	}
 	p.heading("Next")
-	p.table("  ", append(rows, []string{"The bill:", "bob receipts"}))
+	p.table(append(rows, []string{"The bill:", "bob receipts"}))
 }

@@ -57,8 +57,8 @@ func (p *page) quote(indent, text string) {
 	}
 }
 
-// table adds rows in columns.
-func (p *page) table(indent string, rows [][]string) {
+// table adds rows in columns, indented.
+func (p *page) table(rows [][]string) {
 	var widths []int
 	for _, row := range rows {
 		for i, cell := range row {
@@ -73,7 +73,7 @@ func (p *page) table(indent string, rows [][]string) {
 		for i, cell := range row {
 			line.WriteString(cell + strings.Repeat(" ", widths[i]-lipgloss.Width(cell)+2))
 		}
-		p.linef("%s%s", indent, strings.TrimRight(line.String(), " "))
+		p.linef("  %s", strings.TrimRight(line.String(), " "))
 	}
 }
 

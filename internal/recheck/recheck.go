@@ -52,7 +52,7 @@ type Check struct {
 // inquiry is a recheck under way.
 type inquiry struct {
 	Recheck
-	*history
+	run    *history
 	report Report
 }
 
@@ -104,9 +104,9 @@ func (q *inquiry) onTrust() []string {
 			trust = append(trust, plain.Line(fmt.Sprintf(format, args...), 500))
 		}
 	}
-	add(q.Foreign && q.Recheck.Digest == "", "that the record is the one that the run wrote, past its last merge; --digest, with the digest from its receipts, shows that")
-	add(len(q.history.Corpora) > 0, "that the corpora did not move during the run")
-	for _, s := range q.Sprints() {
+	add(q.Foreign && q.Digest == "", "that the record is the one that the run wrote, past its last merge; --digest, with the digest from its receipts, shows that")
+	add(len(q.run.Corpora) > 0, "that the corpora did not move during the run")
+	for _, s := range q.run.Sprints() {
 		for _, h := range s.HeldOut {
 			add(q.Foreign && h.Files != "" && !s.Final, "%s: a held-out check, whose files are not in the record", s.ID)
 		}

@@ -20,11 +20,11 @@ func (q *inquiry) repeat(ctx context.Context) error {
 	if here, err := q.gather(ctx); !here || err != nil {
 		return err
 	}
-	gates, err := gate.Open(ctx, q.Yard, q.Log, q.Recheck.Corpora)
+	gates, err := gate.Open(ctx, q.Yard, q.Log, q.Corpora)
 	if err != nil {
 		return err
 	}
-	for i, m := range q.merges {
+	for i, m := range q.run.merges {
 		faults, err := q.commitFaults(ctx, m)
 		if err != nil {
 			return err
@@ -41,8 +41,8 @@ func (q *inquiry) repeat(ctx context.Context) error {
 			return err
 		}
 	}
-	if final, _ := q.Sprint(state.FinalReview); len(q.merges) > 1 && q.Green() {
-		lapsed, err := gates.Lapsed(ctx, q.Board, q.Tip)
+	if final, _ := q.run.Sprint(state.FinalReview); len(q.run.merges) > 1 && q.run.Green() {
+		lapsed, err := gates.Lapsed(ctx, q.run.Board, q.run.Tip)
 		if err != nil {
 			return err
 		}
@@ -52,12 +52,12 @@ func (q *inquiry) repeat(ctx context.Context) error {
 		}
 		q.hold("", "criteria", "every run criterion holds on the finished branch, or is listed as declined", faults...)
 	}
-	return q.Recheck.Corpora.Check(ctx)
+	return q.Corpora.Check(ctx)
 }
 
 // gather brings the commits into the clone, and says whether they are all there.
 func (q *inquiry) gather(ctx context.Context) (bool, error) {
-	own := state.Branch(q.ID, state.Integration)
+	own := state.Branch(q.run.ID, state.Integration)
 	names := []string{own, "origin/" + own}
 	if q.Branch != "" {
 		names = []string{q.Branch}
@@ -72,11 +72,11 @@ func (q *inquiry) gather(ctx context.Context) (bool, error) {
 	}
 	q.hold("", "branch", names[0]+" is at the recorded commit",
 		unless(at != "", "%s is not here; fetch it, or name it with --branch", names[0]),
-		unless(at == "" || at == q.Tip, "%s is at %s, and the record ends at %s: its commits have been changed or added to", names[0], at, q.Tip))
-	if tip, err := q.User.Commit(ctx, q.Tip); tip == "" {
+		unless(at == "" || at == q.run.Tip, "%s is at %s, and the record ends at %s: its commits have been changed or added to", names[0], at, q.run.Tip))
+	if tip, err := q.User.Commit(ctx, q.run.Tip); tip == "" {
 		return false, err
 	}
-	for _, m := range q.merges {
+	for _, m := range q.run.merges {
 		for _, commit := range []string{m.tip, m.commit} {
 			if err := q.Yard.Clone.Fetch(ctx, commit); err != nil {
 				return q.hold(m.sprint.ID, "commit", "", err.Error()), ctx.Err()
@@ -107,10 +107,10 @@ func (q *inquiry) commitFaults(ctx context.Context, m merge) ([]string, error) {
 	}
 	shown, err := clone.Show(ctx, m.commit)
 	lines := strings.Split(strings.TrimSpace(shown.Message), "\n")
-	at, anchored := q.anchors[strings.TrimPrefix(lines[len(lines)-1], manager.RecordTrailer)]
+	at, anchored := q.run.anchors[strings.TrimPrefix(lines[len(lines)-1], manager.RecordTrailer)]
 	return append(faults,
 		unless(slices.Equal(shown.Parents, []string{m.tip}), "%s is not built on %s", m.commit, m.tip),
-		unless(anchored && at >= m.judged && at < m.at && slices.Contains(lines, manager.RunTrailer+q.ID), "%s vouches for another record than this one", m.commit)), err
+		unless(anchored && at >= m.judged && at < m.at && slices.Contains(lines, manager.RunTrailer+q.run.ID), "%s vouches for another record than this one", m.commit)), err
 }
 
 func (q *inquiry) prove(ctx context.Context, gates *gate.Keeper, m merge) error {
