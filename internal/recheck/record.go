@@ -124,7 +124,7 @@ func Read(from io.Reader) (Record, error) {
 		_ = json.Compact(&data, l.Data) // what is wrong with it shows in the digest
 		e, err := journal.NewEntry(n, l.At, l.Sprint, l.Kind, data.Bytes())
 		if r.Digest = e.Chain(r.Digest); r.Digest != l.Digest {
-			return r, fmt.Errorf("the record has been changed at line %d: its digest does not follow from what it holds", n)
+			return r, fmt.Errorf("the record has been changed at line %d: its digest does not follow from what it holds; if a tool has reformatted it, use the file as it was exported", n)
 		} else if err != nil {
 			return r, fmt.Errorf("line %d of the record cannot be read: %w", n, err)
 		} else if !namesCommits(e.Event) {
