@@ -80,7 +80,7 @@ func scanFile(ctx context.Context, clone *repo.Clone, f, was repo.File, size int
 	if err != nil {
 		return nil, err
 	}
-	binary, secrets := strings.Contains(content, "\x00"), findSecrets(content)
+	binary, secrets := strings.Contains(content, "\x00"), findSecrets(content, "")
 	if binary && size > largestBinary {
 		return large, nil
 	}
@@ -93,7 +93,7 @@ func scanFile(ctx context.Context, clone *repo.Clone, f, was repo.File, size int
 		return []Hazard{{File: f.Path, What: "source code with a NUL byte, which hides it from review", Mend: "Write the byte as an escape."}}, err
 	}
 	var found []Hazard
-	for _, s := range slices.DeleteFunc(secrets, func(s secret) bool { return strings.Contains(old, s.text) }) {
+	for _, s := range findSecrets(content, old) {
 		found = append(found, Hazard{f.Path, s.line, "what looks like " + s.sort,
 			"Remove it. Read a real secret from the environment; have a test generate its own, or use one that plainly is none, such as \"test-token\"."})
 	}

@@ -11,7 +11,7 @@ var shapes = []struct {
 	sort    string
 	pattern *regexp.Regexp
 }{
-	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\[rn]|[\s"'+,]|[\w-]+: .*\n)+[A-Za-z0-9+/]{16,}`)},
+	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\[rn]|[\s"'+,]|[\w-]+: .*\n)+[A-Za-z0-9+/]{16,}=*(?:(?:\\[rn]|[\s"'+,])+[A-Za-z0-9+/]{16,}=*)*`)},
 	{"an AWS key", regexp.MustCompile(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|(?i:aws_?secret_?(?:access_?)?key)\W{1,6}[A-Za-z0-9/+]{40}\b`)},
 	{"a GitHub token", regexp.MustCompile(`\b(?:gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{60,})`)},
 	{"a GitLab token", regexp.MustCompile(`\bglpat-[\w-]{20,}`)},
@@ -23,18 +23,22 @@ var shapes = []struct {
 }
 
 type secret struct {
-	sort, text string
-	line       int
+	sort string
+	line int
 }
 
-const mostSecrets = 20 // of one shape in one file
+const mostSecrets = 20 // in one file
 
-func findSecrets(content string) []secret {
+// placeholder is how manuals mark a key that is none.
+var placeholder = regexp.MustCompile(`(?i:x{8})|EXAMPLE`)
+
+// findSecrets returns the secrets in a file, but for those that it held before.
+func findSecrets(content, old string) []secret {
 	var found []secret
 	for _, shape := range shapes {
-		for _, at := range shape.pattern.FindAllStringIndex(content, mostSecrets) {
-			if text := content[at[0]:at[1]]; !strings.Contains(strings.ToLower(text), "xxxxxxxx") {
-				found = append(found, secret{shape.sort, text, 1 + strings.Count(content[:at[0]], "\n")})
+		for _, at := range shape.pattern.FindAllStringIndex(content, -1) {
+			if text := content[at[0]:at[1]]; len(found) < mostSecrets && !placeholder.MatchString(text) && !strings.Contains(old, text) {
+				found = append(found, secret{shape.sort, 1 + strings.Count(content[:at[0]], "\n")})
 			}
 		}
 	}
