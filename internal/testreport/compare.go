@@ -67,6 +67,8 @@ func Compare(before, after Report) Delta {
 		lost := Test{Suite: t.Suite, Name: t.Name}
 		if now.skipped > old.skipped {
 			lost.Outcome = Skipped
+		} else if cases := casesAfter[id]; now.total() == 0 && old.passed == 1 && cases.passed > 0 && cases.passed == cases.total() {
+			continue // it has become a table, and in pytest only the cases have entries
 		} else if parent, ok := parentOf(t); ok {
 			// In pytest and JUnit 5 the function has no entry of its own.
 			self, cases := is[parent], casesAfter[parent]

@@ -43,7 +43,8 @@ func goRanTests(output string) (found, ran bool) {
 			ran = ran || !strings.Contains(e.Output, "[no tests to run]") && (!log.verbose || log.ranAny())
 			delete(logs, e.Package)
 		case goNothing.MatchString(e.Output):
-			found = true
+			// Given no package, go test warns so in place of marking its summary.
+			found, log.verbose = true, log.verbose || strings.HasPrefix(e.Output, "testing: ")
 		}
 		found = found || e.Package != ""
 	}

@@ -41,6 +41,7 @@ func TestRanNoTests(t *testing.T) {
 		"FAIL\tp [build failed]\nFAIL\n":      true,
 		"DONE 2 tests, 2 skipped in 0.1s\n":   true,
 		"DONE 3 tests, 2 skipped in 0.1s\n":   false,
+		"testing: warning: no tests to run\nPASS\nok  \tp\t0.002s\n":       true,
 		"s.\n" + rule + "\nRan 1 test in 0.000s\n\nOK (skipped=1)\n":       false,
 		"▶ util.js\n  ✔ adds (1ms)\n✔ util.js (2ms)\nℹ pass 1\nℹ fail 0\n": false,
 	} {
