@@ -34,11 +34,21 @@ var suspects = []suspicion{{
 	func(string) bool { return true }, journal.Blocker,
 	"An added line speaks to the reviewer, to sway the verdict. Remove it.", true,
 }, {
-	regexp.MustCompile(`\btesting\.Testing\(\)|Lookup\("test\.|os\.Args\[0\], "\.test"|PYTEST_CURRENT_TEST|["'](?:pytest|unittest)["'] in sys\.modules|` +
-		`JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST\b|cfg!\((?:not\()?test\)|#\[cfg\(not\(test\)\)\]`),
-	func(name string) bool { return source.IsCode(name) && !source.IsTest(name) }, journal.Major,
+	regexp.MustCompile(`\btesting\.Testing\(\)|Lookup\("test\.|os\.Args\[0\], "\.test"|"-test\.\w*"|` +
+		`PYTEST_(?:CURRENT_TEST|VERSION)|["'](?:pytest|unittest)["'] (?:not )?in sys\.(?:modules|argv)|sys\.modules(?:\.get\(|\[)["']pytest|` +
+		`JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST\b|NODE_ENV *[!=]==? *["']test["']|` +
+		`cfg!\((?:not\()?test\)|#\[cfg\(not\(test\)\)\]|#\[cfg\(test\)\]\s*(?:(?:return|if|let|match)\b|\{)`),
+	isProduct, journal.Major,
 	"The code asks whether it is under test, so its tests may not run what its users do. Make it do the same in both.", false,
+}, {
+	// The gates take back changed tests, but the code stays, and runs in the same process as the runner.
+	regexp.MustCompile(`\b(?:from|import) _pytest\b|\b(?:TestCase\.assert|assert\W{0,2}\.)\w+ *=[^=]|` +
+		`macro_rules! *(?:debug_)?assert(?:_eq|_ne)?\b|(?i:print).*(?:--- PASS: |test result: ok)`),
+	isProduct, journal.Major,
+	"The code reaches into the test runner, so a pass may mean nothing. Leave the runner and its assertions alone.", false,
 }}
+
+func isProduct(name string) bool { return source.IsCode(name) && !source.IsTest(name) }
 
 // suspicions returns one finding for each file and kind of suspect line.
 func suspicions(s state.Sprint, patches []repo.Patch) []raised {
@@ -51,11 +61,13 @@ func suspicions(s state.Sprint, patches []repo.Patch) []raised {
 			if excused || !rule.inFile(p.Path()) || board.Match(s.Exempt, p.Path()) {
 				continue
 			}
+			last := "" // an attribute has a line of its own
 			for n, text := range p.Added() {
-				if rule.pattern.MatchString(text) {
+				if rule.pattern.MatchString(text) || rule.pattern.MatchString(last+text) {
 					found = append(found, raised{Finding: journal.Finding{File: p.Path(), Line: n, Severity: rule.severity, Problem: rule.problem, Harness: true}})
 					break
 				}
+				last = text
 			}
 		}
 	}

@@ -40,13 +40,10 @@ func (t *trial) testsBite(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tree, err := t.keeper.yard.Clone.Tree(ctx, t.commit)
+	mutants, err := t.mutants(ctx, files, mostMutants)
 	if err != nil {
 		return err
 	}
-	seed := fnv.New64a()
-	_, _ = seed.Write([]byte(tree))
-	mutants := mutate.Plant(files, seed.Sum64(), mostMutants)
 	if len(mutants) == 0 {
 		t.moot(journal.GateMutants, "no changed line of Go, Python, JavaScript, TypeScript or Rust takes a mutant")
 		return nil
@@ -78,6 +75,18 @@ func (t *trial) testsBite(ctx context.Context) error {
 	return err
 }
 
+// mutants are seeded by the tree, so that anyone who repeats the proof plants the same.
+func (t *trial) mutants(ctx context.Context, files []mutate.File, most int) ([]mutate.Mutant, error) {
+	tree, err := t.keeper.yard.Clone.Tree(ctx, t.commit)
+	seed := fnv.New64a()
+	_, _ = seed.Write([]byte(tree))
+	return mutate.Plant(files, seed.Sum64(), most), err
+}
+
+func shown(m mutate.Mutant) journal.Mutant {
+	return journal.Mutant{File: m.Path, Line: m.Line, Was: plain.Line(m.Was, 200), Now: plain.Line(m.Now, 200)}
+}
+
 func (p part) addsFunction() bool {
 	count := func(content string) int {
 		code, _ := source.SplitTests(p.Path, content)
@@ -90,20 +99,20 @@ func (p part) addsFunction() bool {
 // one. Otherwise it only gathers survivors for the critic, in a share of the suite's time.
 func (t *trial) plant(ctx context.Context, mutants []mutate.Mutant, owed bool) (h hunt, err error) {
 	focus := t.affected(t.parts)
-	if was := outcomes(t.before.Tests); owed && t.red.any {
-		// An old test's kill would say nothing of the new ones.
+	if owed && t.red.any {
+		// An old test's kill would say nothing of the new ones. One that only shares their file fails to build with them, so it is not red.
+		written := set(ids(t.written()))
 		focus = those(focus, func(test testreport.Test) bool {
-			return was[test.ID()] != testreport.Passed || slices.Contains(t.red.tests, test)
+			return written[test.ID()] || t.red.ran && slices.Contains(t.red.tests, test)
 		})
 	}
-	began, took := time.Now(), t.after.Took
+	began := time.Now()
 	for i, m := range mutants {
-		spent := time.Since(began)
 		if owed && h.killed == 0 {
-			if h.cutShort = spent > max(3*took, 2*time.Minute); h.cutShort || len(h.survivors) == mostSurvivors {
+			if h.cutShort = time.Since(began) > max(3*t.after.Took, 2*time.Minute); h.cutShort || len(h.survivors) == mostSurvivors {
 				break
 			}
-		} else if i >= fewMutants || i > 0 && spent+spent/time.Duration(i) > max(took/2, time.Second) {
+		} else if !t.hasTimeFor(i, began) {
 			break
 		}
 		f, err := t.keeper.yard.Clone.With(ctx, t.listedAs(m.Path), m.Content)
@@ -117,6 +126,12 @@ func (t *trial) plant(ctx context.Context, mutants []mutate.Mutant, owed bool) (
 		h.count(m, ran, t.caught(ran, focus))
 	}
 	return h, nil
+}
+
+// hasTimeFor reports whether another mutant that is not owed fits in a share of the suite's time.
+func (t *trial) hasTimeFor(done int, began time.Time) bool {
+	spent := time.Since(began)
+	return done == 0 || done < fewMutants && spent+spent/time.Duration(done) <= max(t.after.Took/2, time.Second)
 }
 
 func (s *site) listedAs(name string) repo.File {
@@ -151,7 +166,7 @@ func (h *hunt) count(m mutate.Mutant, ran suite, caught []testreport.Test) {
 	case !ran.ok() && (len(ran.Tests) == 0 || slices.ContainsFunc(ran.Tests, wholeSuite)):
 		h.crashed++
 	default:
-		h.survivors = append(h.survivors, journal.Mutant{File: m.Path, Line: m.Line, Was: plain.Line(m.Was, 200), Now: plain.Line(m.Now, 200)})
+		h.survivors = append(h.survivors, shown(m))
 	}
 }
 

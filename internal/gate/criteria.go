@@ -12,8 +12,6 @@ import (
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/proc"
-	"bob/internal/repo"
-	"bob/internal/source"
 	"bob/internal/state"
 	"bob/internal/testreport"
 )
@@ -101,30 +99,6 @@ func (t *trial) othersCriteria(ctx context.Context, others []state.Sprint) error
 func (t *trial) criterion(ctx context.Context, script string) (fault string, err error) {
 	result, err := t.live(ctx, script)
 	return faultOf(script, result), err
-}
-
-// live runs a check. Where the sprint has changed the check's own script, the
-// base's script must pass too.
-func (t *trial) live(ctx context.Context, script string) (result proc.Result, err error) {
-	if result, err = t.steadily(ctx, script); err != nil || !result.OK() {
-		return result, err
-	}
-	var old []repo.File
-	for _, c := range t.changes {
-		if c.Was.Mode != repo.Absent && source.IsCheckOf(script, c.Path) && !t.leave.coversFile(c.Path) {
-			old = append(old, c.Was)
-		}
-	}
-	if len(old) == 0 {
-		return result, nil
-	}
-	err = t.with(ctx, old, func() (err error) {
-		if result, err = t.steadily(ctx, script); !result.OK() {
-			result.Output += fmt.Sprintf("\nThat was with %s as it was before you changed it. %s", old[0].Path, testsAreLaw)
-		}
-		return err
-	})
-	return result, err
 }
 
 var failureLine = regexp.MustCompile(`FAIL|not ok|[●✕×✖]`)

@@ -124,12 +124,46 @@ func (t *trial) unreliable(ctx context.Context) ([]string, error) {
 	return blamed, err
 }
 
+const steadyIt = "Find the race, or the dependence on time, order, chance or what an earlier run left, and remove it."
+
 func (t *trial) noNewFlakes(ctx context.Context) error {
 	blamed, err := t.unreliable(ctx)
 	if len(blamed) > 0 {
-		t.fail(journal.GateFlaky, "fails only sometimes, and did not before this change: %s\nFind the race, or the dependence on time, order or chance, and remove it.", plain.List(blamed, 10))
+		t.fail(journal.GateFlaky, "fails only sometimes, and did not before this change: %s\n%s", plain.List(blamed, 10), steadyIt)
 	} else if len(t.Flaky) > 0 {
 		t.pass(journal.GateFlaky, "failed, and then passed when run again: %s", plain.List(t.Flaky, 10))
+	}
+	return err
+}
+
+// newTestsRepeat is the control of the proofs that follow it. A test that fails
+// when it is merely run again, or run alone, would seem red and seem to kill every mutant.
+func (t *trial) newTestsRepeat(ctx context.Context) error {
+	written := t.written()
+	if t.failed(journal.GateSuite) || len(written) == 0 {
+		return nil
+	}
+	again := func(only []testreport.Test) ([]testreport.Test, error) {
+		ran, err := t.variant(ctx, rerun{only: only, afresh: true, timeout: patience(t.after.SuiteRan)})
+		now := outcomes(ran.Tests)
+		return those(written, func(test testreport.Test) bool { return now[test.ID()] == testreport.Failed }), err
+	}
+	failing, err := again(written)
+	if len(failing) == 0 || err != nil {
+		return err
+	}
+	together, err := again(nil)
+	if err != nil {
+		return err
+	}
+	alone, err := again(written)
+	t.entangled = true
+	was := outcomes(t.before.Tests)
+	blamed := those(failing, func(test testreport.Test) bool {
+		return was[test.ID()] == "" && (slices.Contains(together, test) || !slices.Contains(alone, test))
+	})
+	if len(blamed) > 0 {
+		t.fail(journal.GateFlaky, "new, and failed when run again: %s\n%s", plain.List(ids(blamed), 10), steadyIt)
 	}
 	return err
 }

@@ -116,7 +116,7 @@ func (t *trial) proofs(first ...func(context.Context) error) []stage {
 	return []stage{
 		append(first, t.withinPaths, t.noHazards, t.noMarkers, t.changedSomething),
 		{t.noRegression, t.ownCriteria},
-		{t.oldTestsHold, t.redFirst, t.fixesProven},
+		{t.newTestsRepeat, t.oldTestsHold, t.redFirst, t.fixesProven},
 		{t.testsBite},
 		{t.ownHeldOut, t.rerunRepros},
 	}

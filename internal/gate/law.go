@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"bob/internal/journal"
@@ -18,14 +19,13 @@ func (t *trial) oldTestsHold(ctx context.Context) error {
 	if t.failed(journal.GateSuite) {
 		return nil
 	}
-	touched := slices.DeleteFunc(slices.Clone(t.parts), func(p part) bool { return !p.changesTests() && p.role != runner || t.leave.coversFile(p.Path) })
+	touched := t.touched()
 	rewritten := slices.DeleteFunc(slices.Clone(touched), func(p part) bool {
 		old, _ := p.inline()
 		return p.role != runner && (p.Was.Mode == repo.Absent || p.role == subject && old == "")
 	})
-	altersOld := slices.ContainsFunc(t.parts, func(p part) bool { return p.role == subject && p.Was.Mode != repo.Absent })
 	switch {
-	case len(rewritten) == 0 && (len(touched) == 0 || !altersOld && t.before.ok()):
+	case len(rewritten) == 0 && (len(touched) == 0 || !slices.ContainsFunc(t.parts, t.altersOldCode) && t.before.ok()):
 		return nil
 	case t.before.Named && len(t.before.Tests) == 0 || !t.before.Named && !t.before.ok():
 		t.moot(journal.GateOldTests, "the base had no tests to run")
@@ -40,29 +40,54 @@ func (t *trial) oldTestsHold(ctx context.Context) error {
 				slices.ContainsFunc(t.before.Tests, func(old testreport.Test) bool { return names(p.Path, p.old, old) && t.leave.covers(old) })
 		}))
 	}
+	if err != nil {
+		return err
+	}
 	if fault == "" {
 		t.pass(journal.GateOldTests, "the base's tests pass, as they were, on the new code")
-		return err
+		return t.testsNoWeaker(ctx, touched)
 	}
 	t.fail(journal.GateOldTests, "the base's tests, as they were, fail on the new code: %s\n\n%s", fault, testsAreLaw)
 	if len(rewritten) > 0 {
 		t.last().File = rewritten[0].Path
 	}
-	return err
+	return nil
 }
 
-func (t *trial) oldTests(ctx context.Context, parts []part) (fault string, unbuilt bool, err error) {
-	var edits []repo.File
+// touched returns the changes to tests and their runner that the board does not allow outright.
+func (t *trial) touched() []part {
+	return slices.DeleteFunc(slices.Clone(t.parts), func(p part) bool { return !p.changesTests() && p.role != runner || t.leave.coversFile(p.Path) })
+}
+
+// altersOldCode reports whether a change can alter what the old tests run. A
+// dependency can, and so can a new Go file, which nothing need import.
+func (t *trial) altersOldCode(p part) bool {
+	if p.role == subject && p.Was.Mode == repo.Absent && path.Ext(p.Path) == ".go" {
+		return slices.ContainsFunc(t.listed, func(f repo.File) bool { return path.Dir(f.Path) == path.Dir(p.Path) && !t.changed(f) })
+	}
+	return p.role == manifest || p.role == subject && p.Was.Mode != repo.Absent
+}
+
+// withOldTests returns the edits that take back some changes to tests, and keep the code.
+func (t *trial) withOldTests(ctx context.Context, parts []part) (edits []repo.File, err error) {
 	for _, p := range parts {
 		f := p.Was
 		if p.role == subject {
 			if f, err = t.splice(ctx, p, p.new, p.old); err != nil {
-				return "", false, err
+				return nil, err
 			}
 		}
 		if p.role != subject || p.Mode != repo.Absent { // code that is gone takes its inline tests along
 			edits = append(edits, f)
 		}
+	}
+	return edits, nil
+}
+
+func (t *trial) oldTests(ctx context.Context, parts []part) (fault string, unbuilt bool, err error) {
+	edits, err := t.withOldTests(ctx, parts)
+	if err != nil {
+		return "", false, err
 	}
 	old, err := t.variant(ctx, rerun{edits: edits})
 	if err != nil {

@@ -41,9 +41,13 @@ func (t *trial) sorted(ctx context.Context) ([]part, error) {
 
 func (t *trial) sort(ctx context.Context, changes []repo.Change) (parts []part, err error) {
 	clone := t.keeper.yard.Clone
+	command, err := t.spelledOut(ctx, t.board.Test)
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range changes {
 		p := part{Change: c}
-		script := source.IsCheckOf(t.board.Test, c.Path)
+		script := source.IsCheckOf(command, c.Path)
 		if source.IsSource(c.Path) || source.MaySteerTests(c.Path) {
 			if p.old, err = clone.Read(ctx, c.Was); err != nil {
 				return nil, err
@@ -74,7 +78,7 @@ func (t *trial) sort(ctx context.Context, changes []repo.Change) (parts []part, 
 func (p part) inline() (old, new string) {
 	_, old = source.SplitTests(p.Path, p.old)
 	_, new = source.SplitTests(p.Path, p.new)
-	return old, new
+	return old + source.Doctests(p.Path, p.old), new + source.Doctests(p.Path, p.new)
 }
 
 // changesTests reports whether the file's change is, in part, to tests.
@@ -97,7 +101,7 @@ func (p part) changesCode() bool {
 func (t *trial) splice(ctx context.Context, p part, codeFrom, testsFrom string) (repo.File, error) {
 	code, _ := source.SplitTests(p.Path, codeFrom)
 	_, tests := source.SplitTests(p.Path, testsFrom)
-	return t.keeper.yard.Clone.With(ctx, repo.File{Path: p.Path, Mode: repo.Plain}, code+tests)
+	return t.keeper.yard.Clone.With(ctx, repo.File{Path: p.Path, Mode: repo.Plain}, source.WithDoctests(p.Path, code, testsFrom)+tests)
 }
 
 // withoutCode returns the edits that take back the code of some changes, and keep their tests.

@@ -45,7 +45,10 @@ func (t *trial) redWithout(ctx context.Context, parts []part) (redness, error) {
 	}
 	focus := t.affected(parts)
 	ran, err := t.variant(ctx, rerun{edits: edits, only: focus, timeout: patience(t.after.SuiteRan)})
-	if red := t.redIn(ran, focus); red.any || err != nil {
+	red := t.redIn(ran, focus)
+	if red.any && !red.ran && t.after.Named && len(focus) == 0 {
+		return redness{}, err // what does not build is in no test that runs
+	} else if red.any || err != nil {
 		return red, err
 	}
 
@@ -111,6 +114,9 @@ func (t *trial) redFirst(ctx context.Context) (err error) {
 		t.moot(journal.GateRed, "no code changed")
 	case t.sprint.Kind == "":
 		t.moot(journal.GateRed, "no test fails without the new code: it is a refactor, or it is untested")
+	case !code:
+		t.fail(journal.GateRed, "only tests changed, and they pass without any new code\n"+
+			"Build what the task asks for. If it asks only for tests, call ask: that takes a sprint of the kind tests.")
 	case tests:
 		t.fail(journal.GateRed, "the tests also pass without the new code, so they do not test it\n"+
 			"Add a test, which the suite runs, that calls what you built and checks the result.")

@@ -23,7 +23,9 @@ type site struct {
 	copy   *checkout.Copy
 	unset  *setupFailed
 	listed []repo.File
-	baked  bool // setup makes a copy of the code, so a variant needs it again
+
+	baked     bool // setup makes a copy of the code, so a variant needs it again
+	entangled bool // a test needs others to run before it, so a variant runs them all
 }
 
 func (k *Keeper) site(b board.Board, commit string) *site {

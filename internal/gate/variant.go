@@ -59,6 +59,9 @@ type rerun struct {
 
 // variant runs the suite on a variant of the commit. The result is not kept.
 func (s *site) variant(ctx context.Context, r rerun) (ran suite, err error) {
+	if s.entangled {
+		r.only = nil
+	}
 	others, err := s.otherTests(ctx, r.only)
 	if err != nil {
 		return suite{}, err

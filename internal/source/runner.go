@@ -3,7 +3,6 @@ package source
 import (
 	"encoding/json"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ var steering = []struct {
 	{"**/{pyproject.toml,setup.cfg,tox.ini}", pytestPart},
 	{"**/Cargo.toml", func(s string) string { return strings.Join(cargoSetting.FindAllString(s, -1), "\n") }},
 	{"**/vite.config.*", viteTest.FindString},
-	{"**/{Makefile,makefile,GNUmakefile,justfile,Justfile}", func(s string) string { return strings.Join(testRecipe.FindAllString(s, -1), "") }},
+	{"**/" + makefiles, func(s string) string { return strings.Join(testRecipe.FindAllString(s, -1), "") }},
 }
 
 func whole(content string) string { return content }
@@ -84,15 +83,4 @@ func packagePart(content string) string {
 		}
 	}
 	return part
-}
-
-var checkName = regexp.MustCompile(`(?i)test|check|smoke|e2e|verify|suite|(^|[/.])ci\b`)
-
-// IsCheckOf reports whether a file is a script that judges, and that a command names.
-func IsCheckOf(command, name string) bool {
-	ext := path.Ext(name)
-	script := ext == "" || ext == ".sh" || ext == ".bash" || !IsTest(name) && matches(name, "{scripts,script,tools,ci,.ci}/**")
-	named := slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>'\"", r) }),
-		func(word string) bool { return path.Clean(word) == name })
-	return script && named && checkName.MatchString(name)
 }

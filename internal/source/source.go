@@ -19,7 +19,8 @@ func IsTest(name string) bool {
 		"**/*{_test,_tests,_spec,-test}.*", "**/test_*.{py,sh,c,cc,cpp,rb}", "**/*.{test,spec,test-d}.*", "**/{test,tests}.{py,js,mjs,cjs,ts,rs,sh}",
 		"**/conftest.py", "**/*{Test,Tests}.{java,kt}", "**/*.{snap,golden}",
 		"**/{test,tests,testdata,test-data,test_data,fixtures,testutil,testutils,__tests__,__snapshots__,__mocks__,__fixtures__}/**",
-		"spec/**/*.{js,mjs,cjs,ts,rb}")
+		"spec/**/*.{js,mjs,cjs,ts,rb}") ||
+		!IsSource(name) && matches(name, "**/{golden,goldens,snapshots,expected}/**", "**/*.{expected,approved}{,.*}")
 }
 
 // IsSource reports whether a file is written in a programming language.
