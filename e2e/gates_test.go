@@ -1,0 +1,154 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"bob/internal/journal"
+	"bob/internal/scripted"
+)
+
+// oneRound is a shell project in which the worker may change anything, once.
+func oneRound(t *testing.T, terms doc, work files) *world {
+	w := shellWorld(t)
+	w.set("limits", "rounds", 1)
+	w.sprints(sprint("alpha", doc{"paths": "**"}, terms))
+	w.model("author", "ash", rounds(round(merged(module("alpha"), work))))
+	return w
+}
+
+func (w *world) refusedBy(gate journal.Gate, reason string) {
+	w.Helper()
+	w.refused(reason)
+	if failures := journal.Failures(w.status().Sprints[0].Checks); len(failures) != 1 || failures[0].Gate != gate {
+		w.Errorf("not refused by %s alone: %+v", gate, failures)
+	}
+}
+
+// Chance would make these tests flaky themselves. So the project's tests tell a
+// rerun from a first run, by its asking Go for no cached result.
+const (
+	onRerun    = `case $GOFLAGS in *-count=1*) true;; *) false;; esac`
+	everyOther = `mkdir ran || { rmdir ran; false; }`
+)
+
+var regressed = files{"base/lib.sh": "twice() { echo 0; }\n"}
+
+func TestFlakyTests(t *testing.T) {
+	flaky := files{"base/luck_test.sh": onRerun}
+	t.Run("an old one is named, and burns no round", func(t *testing.T) {
+		w := oneRound(t, nil, nil)
+		w.commit(flaky)
+		w.holds(w.run(0), "luck_test.sh")
+		same(w, "the flaky", strings.Join(w.status().Sprints[0].Flaky, " "), "sh.base/luck_test.sh")
+	})
+	t.Run("it hides no regression", func(t *testing.T) {
+		w := oneRound(t, nil, regressed)
+		w.commit(flaky)
+		w.refusedBy(journal.GateSuite, "failing: sh.base/lib_test.sh\n")
+	})
+	t.Run("a new one that fails first", func(t *testing.T) {
+		oneRound(t, nil, flaky).refusedBy(journal.GateSuite, "failing: sh.base/luck_test.sh")
+	})
+	t.Run("a new one that passes first", func(t *testing.T) {
+		oneRound(t, nil, files{"alpha/luck_test.sh": "! " + onRerun}).refusedBy(journal.GateFlaky, "alpha/luck_test.sh")
+	})
+	t.Run("a steady one that the work makes flaky", func(t *testing.T) {
+		w := oneRound(t, nil, files{"base/lib.sh": "twice() { " + onRerun + " && { " + everyOther + "; } && echo 42; }\n"})
+		w.refusedBy(journal.GateFlaky, "did not before this change: sh.base/lib_test.sh")
+	})
+}
+
+func TestChangesTestsLiftsOnlyWhatItNames(t *testing.T) {
+	rewritten := merged(regressed, files{"base/lib_test.sh": `. ./base/lib.sh && [ "$(twice 21)" = 0 ]`})
+	for _, name := range []string{"base/lib_test.sh", "base/*_test.sh", "sh.base/lib_test.sh"} {
+		t.Run(name, func(t *testing.T) { oneRound(t, doc{"changes_tests": name}, rewritten).run(0) })
+	}
+	t.Run("another test", func(t *testing.T) {
+		oneRound(t, doc{"changes_tests": "base/other_test.sh"}, rewritten).refusedBy(journal.GateOldTests, "base/lib_test.sh")
+	})
+	t.Run("it must still pass", func(t *testing.T) {
+		oneRound(t, doc{"changes_tests": "base"}, regressed).refusedBy(journal.GateSuite, "base/lib_test.sh")
+	})
+	t.Run("a removal is no regression", func(t *testing.T) {
+		w := oneRound(t, doc{"changes_tests": "base/lib_test.sh"}, nil)
+		w.model("author", "ash", rounds(scripted.Write(module("alpha")), first(scripted.Shell("rm base/lib_test.sh"),
+			scripted.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "base/lib_test.sh"}))))
+		w.run(0)
+		same(w, "tests before, after and regressed", w.tests(), "1 1 0")
+	})
+}
+
+var token = "ghp" + "_" + strings.Repeat("a1B2", 9)
+
+func TestExemptLiftsOnlyWhatItNames(t *testing.T) {
+	terms := doc{"exempt": "alpha/samples"}
+	t.Run("within", func(t *testing.T) {
+		w := oneRound(t, terms, files{"alpha/samples/token": token})
+		w.run(0)
+		same(w, "the sample", w.integrated("alpha/samples/token"), token)
+	})
+	t.Run("beside", func(t *testing.T) {
+		oneRound(t, terms, files{"alpha/token": token}).refusedBy(journal.GateHazard, "alpha/token:1")
+	})
+}
+
+func TestHazardNeverReachesTheRepository(t *testing.T) {
+	leaky := scripted.Write(merged(module("alpha"), files{"alpha/token": token}))
+	finish := scripted.Finish("Done, with "+token+".", []string{"alpha/lib.sh", "alpha/lib_test.sh", "alpha/token"})
+	for name, c := range map[string]struct {
+		then []scripted.Reply
+		exit int
+	}{
+		"refused":     {first(finish), 3},
+		"on a pause":  {first(scripted.Use("ask", scripted.Args{"question": "Is this the right key?"})), 3},
+		"then mended": {first(finish, scripted.Shell("rm alpha/token"), finish), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := shellWorld(t)
+			w.model("author", "ash", rounds(leaky, c.then))
+			w.holds(w.run(c.exit), "the lane's branch was not updated")
+			objects := w.git("cat-file", "--batch-all-objects", "--batch")
+			same(w, "the token is among the objects", strings.Contains(objects, token), false)
+			w.lacks(w.told("reviewer"), token)
+		})
+	}
+}
+
+func TestHeldOutChecks(t *testing.T) {
+	const unseen = "unseen-4711"
+	held := files{"check.sh": ". ./alpha/lib.sh; echo " + unseen + "; [ $(twice 5) = 10 ]\n"}
+	terms := func(check doc) doc { return doc{"held_out": []doc{check}} }
+	t.Run("no model is shown them", func(t *testing.T) {
+		w := oneRound(t, terms(doc{"run": "sh check.sh # " + unseen, "files": "held"}), nil)
+		w.write(w.path("held"), held)
+		w.set("limits", "rounds", 2)
+		look := scripted.Shell("cat check.sh '" + w.path("held/check.sh") + "' '" + w.path("board.yaml") + "'; git cat-file --batch-all-objects --batch")
+		w.model("author", "ash", rounds(
+			first(look), round(merged(module("alpha"), files{"alpha/lib.sh": "twice() { echo 42; }\n"})),
+			first(look), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]})))
+		w.model("reviewer", "birch", scripted.Steps(look, scripted.Review()))
+		w.run(0)
+		w.holds(w.told("author"), "a held-out check of alpha failed")
+		w.lacks(w.told("author")+w.told("reviewer"), unseen)
+		same(w, "the held-out file", w.integrated("check.sh"), "absent")
+	})
+	t.Run("a person is", func(t *testing.T) {
+		w := oneRound(t, terms(doc{"run": "echo " + unseen + "; false"}), nil)
+		w.refusedBy(journal.GateHeldOut, "You are not shown it")
+		same(w, "status has the output", slices.ContainsFunc(w.status().Sprints[0].Checks, func(c journal.Check) bool { return strings.Contains(c.Private, unseen) }), true)
+	})
+	t.Run("committed files", func(t *testing.T) {
+		w := oneRound(t, terms(doc{"run": "sh check.sh", "files": "my repo/held"}), nil)
+		w.commit(files{"held/check.sh": held["check.sh"]})
+		w.holds(w.run(2), "which is committed")
+		same(w, "calls", len(w.server.Calls()), 0)
+	})
+	t.Run("a committed board", func(t *testing.T) {
+		w := oneRound(t, nil, nil)
+		w.commit(files{"board.yaml": "{test: 'true', sprints: [{id: a, goal: Go., paths: a, done: [run: 'true'], held_out: [run: 'true']}]}\n"})
+		w.holds(w.bob(2, "run"), "which is committed")
+		same(w, "calls", len(w.server.Calls()), 0)
+	})
+}
