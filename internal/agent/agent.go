@@ -149,8 +149,8 @@ func (a Agent) nudge(reply journal.Said) string {
 	if reply.CutOff {
 		return cutOff
 	}
-	return "That reply called no tool, so nothing was done: text alone is not read, even if it looks like a call. " +
-		"Call a tool now. When you are done, call " + strings.Join(a.names(true), " or ") + "."
+	return "That reply held no tool call that could be read, so nothing was done. Prose and code blocks are not read. " +
+		"Call a tool now, in just the form that you were given. When you are done, call " + strings.Join(a.names(true), " or ") + "."
 }
 
 func (a Agent) names(finalOnly bool) []string {

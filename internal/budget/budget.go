@@ -78,7 +78,9 @@ func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error
 	reply, callErr := m.inner.Complete(ctx, req)
 	used, usage, inDoubt := settlement(began, worst, reply, callErr)
 	ended := journal.CallEnded{Call: began.Call, Cost: used.cost, InDoubt: inDoubt, Usage: usage, ServedBy: reply.ServedBy, Took: time.Since(start)}
-	if callErr != nil {
+	if callErr != nil && ctx.Err() != nil {
+		ended.Failure = "bob was stopped during the call"
+	} else if callErr != nil {
 		ended.Failure = callErr.Error()
 	}
 	events := []journal.Event{ended}

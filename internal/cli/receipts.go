@@ -55,7 +55,11 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 	for _, m := range r.Models {
 		models = append(models, slices.Concat([]string{m.Model, m.Family, string(m.Tier)}, useCells(m.Use), []string{plain.List(m.ServedBy, 3)}))
 	}
-	for _, sp := range append(slices.Clip(r.Sprints), r.Review) {
+	all := r.Sprints
+	if r.Review.Calls > 0 {
+		all = append(slices.Clip(all), r.Review)
+	}
+	for _, sp := range all {
 		sprints = append(sprints, append([]string{sp.ID}, useCells(sp.Use)...))
 		fates := map[state.Fate]int{}
 		for _, f := range sp.Findings {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -15,6 +16,7 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/journal"
+	"bob/internal/plain"
 	"bob/internal/state"
 	"bob/internal/status"
 	"bob/internal/story"
@@ -64,11 +66,35 @@ type display struct {
 	out  *os.File
 	live *tea.Program // nil when piped
 	done chan struct{}
+
+	pulse *time.Timer // when piped, it breaks a long silence
+	now   atomic.Pointer[status.Run]
+}
+
+const longSilence = 3 * time.Minute
+
+// beat says what is under way, so that a slow model is not taken for a hang.
+func (d *display) beat() {
+	doing := []string{"setup and the baseline"}
+	if now := d.now.Load(); now != nil && now.Count(status.Pending) < len(now.Sprints) {
+		doing = nil
+		for _, s := range now.All() {
+			if s.State == status.Running {
+				doing = append(doing, fmt.Sprintf("%s (%s, round %d, %s so far)", s.ID, s.Stage, s.Round, s.Metered))
+			}
+		}
+	}
+	var p page
+	if len(doing) > 0 {
+		p.event(story.Line{At: time.Now(), Text: "still at work: " + plain.List(doing, 8)})
+	}
+	d.print(p.String())
 }
 
 func newDisplay(out *os.File) *display {
 	d := &display{out: out, done: make(chan struct{})}
 	if !term.IsTerminal(out.Fd()) || os.Getenv("TERM") == "dumb" {
+		d.pulse = time.AfterFunc(longSilence, d.beat)
 		return d
 	}
 	// With no input the terminal keeps its modes, so Ctrl-C and running in the background work as ever.
@@ -84,6 +110,7 @@ func (d *display) print(text string) {
 	switch {
 	case text == "":
 	case d.live == nil:
+		d.pulse.Reset(longSilence)
 		_ = show(d.out, text)
 	default:
 		if os.Getenv("NO_COLOR") != "" {
@@ -96,16 +123,19 @@ func (d *display) print(text string) {
 }
 
 func (d *display) update(run *state.Run) {
-	if d.live != nil {
-		d.live.Send(status.Of(run, true))
+	now := status.Of(run, true)
+	if d.now.Store(&now); d.live != nil {
+		d.live.Send(now)
 	}
 }
 
 func (d *display) close() {
-	if d.live != nil {
-		d.live.Send(closing{})
-		<-d.done
+	if d.live == nil {
+		d.pulse.Stop()
+		return
 	}
+	d.live.Send(closing{})
+	<-d.done
 }
 
 // liveTable is each sprint's stage, round, model and spend.
