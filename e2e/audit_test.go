@@ -123,6 +123,16 @@ func TestDisputeIsSettled(t *testing.T) {
 		w.holds(w.told("author"), "F1 is upheld by its repro")
 	})
 	t.Run("upheld, and declined again", func(t *testing.T) { disputed(t, failing).refused("Who is right?") })
+	t.Run("upheld by its repro, but beyond the task", func(t *testing.T) {
+		w := disputed(t, failing)
+		w.model("boss", "cedar", rules("contradicted", "Add alpha, with a test."))
+		w.set("roles", "manager", []string{"boss"})
+		w.holds(w.run(0), "upheld by its repro")
+		ruling(w, journal.Overruled, "boss")
+		w.holds(w.told("boss"), "Its repro fails")
+		w.holds(w.bob(0, "receipts", "--markdown"), "| alpha | F1 | major | declined | twice -1 is 0. | Negatives never occur. | overruled by boss |\n")
+		w.bob(0, "recheck")
+	})
 	t.Run("overruled by its repro", func(t *testing.T) {
 		w := disputed(t, "true")
 		w.holds(w.run(0), "Findings that were not fixed", "overruled by its repro")
@@ -154,6 +164,7 @@ func TestDisputeIsSettled(t *testing.T) {
 	t.Run("overruled by a person", func(t *testing.T) {
 		w := disputed(t, "")
 		w.refused("--overrule F1")
+		w.lacks(w.bob(1, "recheck"), "have been changed")
 		w.holds(w.bob(2, "answer", "alpha", "--overrule", "F9", "No."), `no open finding "F9"`)
 		w.bob(0, "answer", "alpha", "--overrule", "f1", "Negatives are out of scope.")
 		w.bob(0, "resume")
@@ -220,7 +231,7 @@ func TestFinalReview(t *testing.T) {
 		w := seam(t, rounds(round(merged(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}, negative), fixed)))
 		w.run(0)
 		w.holds(w.reviewed("reviewer", "")[0], "=== alpha/lib.sh", "=== beta/lib.sh", "Nothing has checked this condition of alpha: It is pretty.")
-		w.holds(w.reviewed("author", repairs)[0], "twice -1 is 0.", "Add alpha, with a test.")
+		w.holds(w.reviewed("author", repairs)[0], "twice -1 is 0.", "Add alpha, with a test.", "Add beta, with a test.")
 		w.lacks(w.integrated("alpha/lib.sh"), "-lt")
 		same(w, "fate", w.status().Review.Findings[0].Fate, "fixed")
 		w.bob(0, "recheck")

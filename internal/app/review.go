@@ -103,7 +103,7 @@ func authorsOf(f *fleet.Fleet, r repo.Range, named []string) ([]string, error) {
 		}
 		return slices.Compact(slices.Sorted(slices.Values(all)))
 	}
-	authors := review.Authors(r.Messages, families(nil))
+	authors := review.Authors(r, named, families(nil))
 	for _, name := range named {
 		authors = append(authors, strings.ToLower(strings.TrimSpace(name)))
 	}

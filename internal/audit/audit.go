@@ -65,6 +65,12 @@ func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
 	return journal.Audited{Commit: h.commit, Critics: all.critics, Findings: findings, Criteria: all.criteria}, err
 }
 
+// Suspicions is the part of an audit that takes no model.
+func (a Audit) Suspicions(ctx context.Context) ([]journal.Finding, error) {
+	patches, err := a.Yard.Clone.Diff(ctx, a.Sprint.Base, a.Sprint.Submitted.Commit)
+	return number(a.Sprint.Findings, suspicions(a.Sprint, patches)), err
+}
+
 func (a Audit) hearing() hearing {
 	s := a.Sprint
 	return hearing{Audit: a, commit: s.Submitted.Commit, barred: s.Families(),

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -32,6 +33,8 @@ func (a Audit) Settle(ctx context.Context) (journal.Settled, error) {
 
 func (a Audit) settle(ctx context.Context, f state.Finding) (journal.Ruling, error) {
 	switch {
+	case f.Appealed():
+		f.Declined = f.Response.Reason
 	case f.Reproduced == journal.ReproFails:
 		return journal.Ruling{Verdict: journal.Upheld, By: journal.ByRepro, Reason: "it fails on this commit"}, nil
 	case f.Reproduced == journal.ReproPasses && strings.TrimSpace(f.Output) == "":
@@ -41,7 +44,7 @@ func (a Audit) settle(ctx context.Context, f state.Finding) (journal.Ruling, err
 
 	manager, third := a.hearing(), a.hearing()
 	manager.caller.Role = llm.Manager
-	for _, c := range a.Sprint.Audited.Critics {
+	for _, c := range cmp.Or(a.Sprint.Prior, &state.Prior{}).Critics {
 		third = third.without(c.Family)
 	}
 	r := journal.Ruling{Verdict: journal.Undecided, Reason: "no manager or third family is there to rule"}

@@ -65,7 +65,8 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 		for _, f := range sp.Findings {
 			fates[f.Fate]++
 			if f.Fate != state.Fixed {
-				findings = append(findings, []string{sp.ID, f.ID, string(f.Severity), string(f.Fate), plain.Line(f.Problem, 120), plain.Line(f.Reason, 120)})
+				findings = append(findings, []string{sp.ID, f.ID, string(f.Severity), string(f.Fate), plain.Line(f.Problem, 120), plain.Line(f.Reason, 120),
+					strings.TrimSuffix(string(f.Ruling.Verdict)+" by "+f.Ruling.By, " by ")})
 			}
 		}
 		work = append(work, []string{sp.ID, string(sp.State), fmt.Sprint(sp.Rounds), whoCell(sp.Authors), whoCell(sp.Critics),
@@ -88,7 +89,7 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 	s.table("Work", []string{"Sprint", "State", "Rounds", "Authors", "Critics", "Fixed", "Declined", "Open", "Frontier-free"}, work)
 	s.table("Criteria", []string{"Sprint", "State", "Means", "Criterion", "Evidence"}, criteria)
 	s.table("Proofs that did not apply", []string{"Sprint", "Gate", "Why"}, moot)
-	s.table("Findings that were not fixed", []string{"Sprint", "Finding", "Severity", "Fate", "Problem", "The worker's reason"}, findings)
+	s.table("Findings that were not fixed", []string{"Sprint", "Finding", "Severity", "Fate", "Problem", "The worker's reason", "Ruling"}, findings)
 	s.table("Fallbacks", []string{"At", "Sprint", "Role", "From", "To", "Cause"}, fallbacks)
 	s.table("Human interventions", []string{"At", "Kind", "Sprint", "Detail"}, interventions)
 	s.table("By role", append([]string{"Role"}, use...), roles)

@@ -30,6 +30,9 @@ It runs the board's commands in the sandbox, and setup has the network, as in a 
 			if o.Run = optional(args); export != "" {
 				return exportRecord(ctx, a, o.Run, export)
 			}
+			if o.Timeout < 0 {
+				return errTimeout
+			}
 			if o.Run != "" && o.Record != "" {
 				return app.Misuse("give a run or --record, not both")
 			}

@@ -32,6 +32,9 @@ trunk. The exit code is 1 if anything is found, and 3 if the audit could not be 
 			if !slices.Contains([]board.Kind{"", board.Feature, board.Refactor, board.Tests, board.Docs}, o.Leave.Kind) {
 				return app.Misuse("--kind must be feature, refactor, tests or docs")
 			}
+			if o.Timeout < 0 {
+				return errTimeout
+			}
 			if o.Commands.TestReport != "" && o.Commands.Test == "" {
 				return app.Misuse("--test-report needs --test, the command that writes it")
 			}
@@ -78,6 +81,8 @@ trunk. The exit code is 1 if anything is found, and 3 if the audit could not be 
 	c.reports(cmd).MarkFlagsMutuallyExclusive("json", "sarif")
 	return cmd
 }
+
+const errTimeout = app.Misuse("--timeout must be above 0, such as 10m")
 
 func reviewText(r review.Report) string {
 	var p page

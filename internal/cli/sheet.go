@@ -62,8 +62,8 @@ func (s *sheet) markdown() string {
 	}
 	for _, t := range s.tables {
 		p.linef("\n### %s\n\n| %s |\n|%s", t.title, strings.Join(t.head, " | "), strings.Repeat("---|", len(t.head)))
-		for _, row := range cells(t.rows, inert) {
-			p.linef("| %s |", strings.ReplaceAll(strings.Join(row, " | "), "|", `\|`))
+		for _, row := range cells(t.rows, func(cell string) string { return strings.ReplaceAll(inert(cell), "|", `\|`) }) {
+			p.linef("| %s |", strings.Join(row, " | "))
 		}
 	}
 	return p.String()

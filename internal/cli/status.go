@@ -47,7 +47,7 @@ func (p *page) sprints(sprints []status.Sprint) {
 	rows := [][]string{header("SPRINT", "STATE", "STAGE", "ROUND", "MODEL", "SPENT")}
 	for _, s := range sprints {
 		row := []string{s.ID, paintState(s.State)}
-		if s.Round > 0 {
+		if s.Round > 0 || s.Model != "" {
 			row = append(row, string(s.Stage), fmt.Sprint(s.Round), s.Model, s.Metered.String())
 		}
 		rows = append(rows, row)
@@ -141,8 +141,10 @@ func (p *page) next(r status.Run) {
 		rows = append(rows, []string{"Go on:", "bob resume"})
 	}
 	if r.Count(status.Green) > 0 {
-		rows = append(rows, []string{"Review:", fmt.Sprintf("git log -p --reverse %s..%s", story.Short(r.Base), r.Branch)},
-			[]string{"Merge:", "git merge " + r.Branch})
+		rows = append(rows, []string{"Review:", fmt.Sprintf("git log -p --reverse %s..%s", story.Short(r.Base), r.Branch)})
+	}
+	if r.State == status.Green {
+		rows = append(rows, []string{"Merge:", "git merge " + r.Branch})
 	}
 	p.heading("Next")
 	p.table(append(rows, []string{"The bill:", "bob receipts"}))

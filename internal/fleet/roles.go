@@ -3,6 +3,7 @@ package fleet
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"bob/internal/llm"
 	"bob/internal/yamlfile"
@@ -102,6 +103,11 @@ func (f *Fleet) providersInUse() []*Provider {
 func (f *Fleet) Warnings() []string {
 	var warnings []string
 	for _, w := range f.Roles[llm.Worker] {
+		for _, c := range f.Roles[llm.Critic] {
+			if c.Family != w.Family && (strings.HasPrefix(c.Family, w.Family) || strings.HasPrefix(w.Family, c.Family)) {
+				warnings = append(warnings, fmt.Sprintf("%q may audit %q, but their families, %q and %q, look like one lineage; if they are, give them one name", c.Name, w.Name, c.Family, w.Family))
+			}
+		}
 		switch n := auditors(f.Roles[llm.Critic], w); {
 		case n == 0:
 			warnings = append(warnings, fmt.Sprintf(

@@ -16,6 +16,7 @@ import (
 	"bob/internal/hazard"
 	"bob/internal/journal"
 	"bob/internal/llm"
+	"bob/internal/plain"
 	"bob/internal/route"
 	"bob/internal/state"
 	"bob/internal/worker"
@@ -56,16 +57,30 @@ func JobOf(r *state.Run, sprint state.Sprint) Job {
 
 const mostTasks = 10
 
-// narrow gives the last repairs the tasks that their findings bear on.
+// narrow gives the last repairs the tasks that they must stay true to: first
+// those that their findings bear on.
 func (job *Job) narrow() {
-	job.Needs = slices.DeleteFunc(job.Needs, func(need state.Sprint) bool {
-		return !slices.ContainsFunc(job.Sprint.Findings, func(f state.Finding) bool {
-			return need.Allows(f.File) || slices.Contains(need.Done, board.Criterion{Means: board.Run, Text: f.Repro})
-		})
-	})
-	job.Needs = job.Needs[:min(len(job.Needs), mostTasks)]
+	var near, far []state.Sprint
 	for _, need := range job.Needs {
-		job.Sprint.Goal += fmt.Sprintf("\n\nThe task %s, already built, was: %s", need.ID, need.Goal)
+		if slices.ContainsFunc(job.Sprint.Findings, func(f state.Finding) bool {
+			return need.Allows(f.File) || slices.Contains(need.Done, board.Criterion{Means: board.Run, Text: f.Repro})
+		}) {
+			near = append(near, need)
+		} else {
+			far = append(far, need)
+		}
+	}
+	job.Needs = append(near, far...)[:min(len(job.Needs), mostTasks)]
+	for _, need := range job.Needs {
+		job.Sprint.Goal += fmt.Sprintf("\n\nThe task %s, already built, still holds: %s", need.ID, plain.Clip(need.Goal, 1500))
+		for _, a := range need.Answers {
+			job.Sprint.Goal += "\nThe person who set it added: " + plain.Line(a.Answer, 400)
+		}
+		for _, f := range need.Findings {
+			if f.Ruling.Verdict == journal.Overruled {
+				job.Sprint.Goal += "\nThis was ruled to be no fault of it: " + plain.Line(f.Problem, 400)
+			}
+		}
 	}
 }
 

@@ -3,9 +3,9 @@
 package receipts
 
 import (
-	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"bob/internal/fleet"
@@ -179,6 +179,9 @@ func (t *tally) add(entry journal.Entry) {
 			did(Stop, "")
 		}
 	case journal.Answered:
+		if len(e.Overrule) > 0 {
+			e.Text = "(overrules " + strings.Join(e.Overrule, ", ") + ") " + e.Text
+		}
 		did(Answer, e.Text)
 		return // a person's word may come long after the process has gone
 	case journal.BoardChanged:
@@ -206,7 +209,7 @@ func (t *tally) call(c state.Call, ended journal.CallEnded) {
 	if ended.ServedBy != "" {
 		model.ServedBy = with(model.ServedBy, ended.ServedBy)
 	}
-	s := t.sprint(cmp.Or(c.Sprint, state.FinalReview)) // the review of the branch is no sprint's
+	s := t.sprint(c.Owner())
 	s.add(c.Billing, ended)
 	if ended.Failure != "" {
 		return

@@ -77,7 +77,7 @@ func (r Recheck) Run(ctx context.Context) (Report, error) {
 	h := walk(r.Record)
 	q := &inquiry{r, h, Report{Run: r.Record.Run, Digest: r.Record.Digest, Commit: h.Tip}}
 	sound := q.hold("", "record", fmt.Sprintf("%s in an unbroken chain, each step earned by those before it", plain.Count(len(r.Record.Entries), "event")),
-		append(h.order, unless(r.Digest == "" || strings.EqualFold(r.Digest, r.Record.Digest), "its digest is %s, not the one given", r.Record.Digest))...)
+		append(h.order, unless(r.Digest == "" || strings.EqualFold(r.Digest, r.Record.Digest), "its digest is %s, not the one given, which must be whole", r.Record.Digest))...)
 	q.hold("", "green", "every sprint, and the final review", unless(h.Green(), "the run is not green; only what it has merged is checked"))
 	q.hold("", "families", "no family judged its own work", h.family...)
 	q.hold("", "frontier", fmt.Sprintf("no frontier model wrote; %s", plain.Count(len(h.FrontierAudits), "frontier audit")), h.frontier...)

@@ -70,17 +70,24 @@ func (q *inquiry) gather(ctx context.Context) (bool, error) {
 		}
 		at = cmp.Or(at, id)
 	}
-	q.hold("", "branch", names[0]+" is at the recorded commit",
-		unless(at != "", "%s is not here; fetch it, or name it with --branch", names[0]),
-		unless(at == "" || at == q.run.Tip, "%s is at %s, and the record ends at %s: its commits have been changed or added to", names[0], at, q.run.Tip))
-	if tip, err := q.User.Commit(ctx, q.run.Tip); tip == "" {
+	tip, err := q.User.Commit(ctx, q.run.Tip)
+	if err != nil {
 		return false, err
 	}
+	merged := unless(tip == "", "; if it has been merged, check the run's own commit with --branch %.10s", tip)
+	q.hold("", "branch", names[0]+" is at the recorded commit",
+		unless(at != "", "%s is not here; fetch it, or name it with --branch%s", names[0], merged),
+		unless(at == "" || at == q.run.Tip, "%s is at %.10s, and the record ends at %.10s: its commits have been changed or added to%s", names[0], at, q.run.Tip, merged))
+	if tip == "" {
+		return false, nil
+	}
+	var commits []string
 	for _, m := range q.run.merges {
-		for _, commit := range []string{m.tip, m.commit} {
-			if err := q.Yard.Clone.Fetch(ctx, commit); err != nil {
-				return q.hold(m.sprint.ID, "commit", "", err.Error()), ctx.Err()
-			}
+		commits = append(commits, m.tip)
+	}
+	for _, commit := range append(commits, tip) {
+		if err := q.Yard.Clone.Fetch(ctx, commit); err != nil {
+			return q.hold("", "commit", "", err.Error()), ctx.Err()
 		}
 	}
 	for _, pack := range q.Record.Packs {

@@ -11,7 +11,22 @@ import (
 // Range is the commits that a branch adds to where it forked.
 type Range struct {
 	Base, Head string
-	Messages   []string // the oldest first
+	Commits    []Commit // the oldest first
+}
+
+// Commit is one commit of a range.
+type Commit struct {
+	ID string
+	Logged
+}
+
+// Messages is all that the commits say.
+func (r Range) Messages() string {
+	var b strings.Builder
+	for _, c := range r.Commits {
+		b.WriteString(c.Message + "\n")
+	}
+	return b.String()
 }
 
 // ErrRange says that a range names no change.
@@ -58,8 +73,12 @@ func (u User) Range(ctx context.Context, spec string) (r Range, err error) {
 	if r.Base == r.Head {
 		return r, fmt.Errorf("%w: %s adds no commit to %s; commit your work, or name a range, such as HEAD~3..HEAD", ErrRange, to, from)
 	}
-	log, err := g.line(ctx, "rev-list", "--reverse", "--no-commit-header", "--format=%x00%B", r.Base+".."+r.Head)
-	r.Messages = strings.Split(log, "\x00")[1:]
+	log, err := g.line(ctx, "rev-list", "--reverse", "--no-commit-header", "--format=%x00%H %P%n%B", r.Base+".."+r.Head)
+	for _, entry := range strings.Split(log, "\x00")[1:] {
+		head, message, _ := strings.Cut(entry, "\n")
+		ids := strings.Fields(head)
+		r.Commits = append(r.Commits, Commit{ids[0], Logged{ids[1:], strings.TrimSpace(message)}})
+	}
 	return r, err
 }
 

@@ -18,11 +18,21 @@ type Finding struct {
 }
 
 // Disputed reports whether the finding waits for a ruling.
-func (f Finding) Disputed() bool { return f.Blocks() && f.Declined != "" && f.Ruling.Verdict == "" }
+func (f Finding) Disputed() bool {
+	return f.Blocks() && f.Declined != "" && f.Ruling.Verdict == "" || f.Appealed()
+}
+
+// Appealed reports whether the worker declines a finding although its repro
+// fails. That shows what the code does, and not what the task asks for.
+func (f Finding) Appealed() bool { return f.defied() && f.Ruling.By == journal.ByRepro }
 
 // Deadlocked reports whether only a person can settle the finding.
 func (f Finding) Deadlocked() bool {
-	return f.Blocks() && (f.Ruling.Verdict == journal.Undecided || f.Ruling.Verdict == journal.Upheld && f.Response.Action == journal.Declined)
+	return f.Blocks() && f.Ruling.Verdict == journal.Undecided || f.defied() && !f.Appealed()
+}
+
+func (f Finding) defied() bool {
+	return f.Blocks() && f.Ruling.Verdict == journal.Upheld && f.Response.Action == journal.Declined
 }
 
 // Blocks reports whether the finding keeps its sprint from converging.

@@ -52,6 +52,9 @@ type Call struct {
 	journal.CallBegan
 }
 
+// Owner is the sprint that a call is listed under. The final review's reading is made in none.
+func (c Call) Owner() string { return cmp.Or(c.Sprint, FinalReview) }
+
 // Fold returns the state after the entries.
 func Fold(id string, entries []journal.Entry) *Run {
 	r := &Run{ID: id, Open: map[string]Call{}, sprints: map[string]*Sprint{}}
@@ -167,7 +170,7 @@ func over(under, top journal.Caps) journal.Caps {
 
 func (r *Run) begin(c Call) {
 	r.Open[c.Call] = c
-	if s := r.sprints[c.Sprint]; s != nil {
+	if s := r.sprints[c.Owner()]; s != nil {
 		s.Model = c.Model
 	}
 }
@@ -175,7 +178,7 @@ func (r *Run) begin(c Call) {
 func (r *Run) end(e journal.CallEnded) {
 	c := r.Open[e.Call]
 	delete(r.Open, e.Call)
-	s := cmp.Or(r.sprints[c.Sprint], &Sprint{})
+	s := cmp.Or(r.sprints[c.Owner()], &Sprint{})
 	if c.Billing == journal.Metered {
 		r.Spent += e.Cost
 		s.Spent += e.Cost

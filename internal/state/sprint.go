@@ -91,6 +91,8 @@ func (s Sprint) Stage() Stage {
 		return Work
 	case s.Submitted == nil || slices.ContainsFunc(s.Findings, Finding.Deadlocked):
 		return Brief
+	case slices.ContainsFunc(s.Findings, Finding.Appealed): // before an audit could let it go
+		return Settle
 	case s.Gated == nil:
 		return Gates
 	case s.Audited == nil && s.passedGates():
