@@ -23,15 +23,15 @@ func (t *trial) withinPaths(context.Context) error {
 		return nil
 	}
 	t.fail(journal.GatePaths, "changed outside the sprint's paths: %s\nOnly these may change: %s. "+
-		"Put a file back with `git checkout HEAD -- FILE`, and remove a new one with `rm`. If the task needs them, call ask.",
-		plain.List(outside, listed), strings.Join(t.sprint.Paths, ", "))
+		"Put a file back with `git checkout HEAD -- FILE`, and remove a new one with `rm`.%s",
+		plain.List(outside, listed), strings.Join(t.sprint.Paths, ", "), t.orAsk("If the task needs them, call ask."))
 	return nil
 }
 
 func (t *trial) noHazards(ctx context.Context) error {
 	found, err := hazard.Scan(ctx, t.keeper.yard.Clone, t.base, t.commit, t.sprint.Exempt)
 	for _, h := range found[:min(len(found), listed)] {
-		t.fail(journal.GateHazard, "%s\n%s If the task needs it as it is, call ask: only the board's `exempt` allows that.", h, h.Mend)
+		t.fail(journal.GateHazard, "%s\n%s%s", h, h.Mend, t.orAsk("If the task needs it as it is, call ask: only the board's `exempt` allows that."))
 		t.last().File, t.last().Line = h.File, h.Line
 	}
 	if len(found) == 0 {
@@ -113,6 +113,6 @@ func (t *trial) changedSomething(context.Context) error {
 			still = ", so the check `" + plain.Line(c.Text, 200) + "` still fails"
 		}
 	}
-	t.fail(journal.GateChange, "nothing was changed%s\nDo the task, with write and edit. If it is already done, call ask and say so.", still)
+	t.fail(journal.GateChange, "nothing was changed%s\nDo the task, with write and edit.%s", still, t.orAsk("If it is already done, call ask and say so."))
 	return nil
 }

@@ -83,6 +83,14 @@ func (t *trial) fail(g journal.Gate, format string, args ...any) {
 	t.Checks = append(t.Checks, journal.Check{Gate: g, Detail: fmt.Sprintf(format, args...)})
 }
 
+// orAsk is advice for a worker, who alone has the tool ask.
+func (t *trial) orAsk(advice string) string {
+	if t.thorough {
+		return ""
+	}
+	return " " + advice
+}
+
 func (t *trial) last() *journal.Check { return &t.Checks[len(t.Checks)-1] }
 
 func (t *trial) failed(g journal.Gate) bool {

@@ -41,7 +41,7 @@ func (t *trial) live(ctx context.Context, script string) (result proc.Result, er
 		// The check may select a test that the sprint has added.
 		if scripted || !testreport.RanNoTests(was.Output) {
 			result = was
-			result.Output += fmt.Sprintf("\nThat was with %s as it was before you changed it. %s", old[0].Path, testsAreLaw)
+			result.Output += fmt.Sprintf("\nThat was with %s as it was before you changed it. %s", old[0].Path, t.testsAreLaw())
 		}
 		return err
 	})

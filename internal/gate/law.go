@@ -47,7 +47,7 @@ func (t *trial) oldTestsHold(ctx context.Context) error {
 		t.pass(journal.GateOldTests, "the base's tests pass, as they were, on the new code")
 		return t.testsNoWeaker(ctx, touched)
 	}
-	t.fail(journal.GateOldTests, "the base's tests, as they were, fail on the new code: %s\n\n%s", fault, testsAreLaw)
+	t.fail(journal.GateOldTests, "the base's tests, as they were, fail on the new code: %s\n\n%s", fault, t.testsAreLaw())
 	if len(rewritten) > 0 {
 		t.last().File = rewritten[0].Path
 	}

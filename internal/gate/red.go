@@ -115,16 +115,16 @@ func (t *trial) redFirst(ctx context.Context) (err error) {
 	case t.sprint.Kind == "":
 		t.moot(journal.GateRed, "no test fails without the new code: it is a refactor, or it is untested")
 	case !code:
-		t.fail(journal.GateRed, "only tests changed, and they pass without any new code\n"+
-			"Build what the task asks for. If it asks only for tests, call ask: that takes a sprint of the kind tests.")
+		t.fail(journal.GateRed, "only tests changed, and they pass without any new code\nBuild what the task asks for.%s",
+			t.orAsk("If it asks only for tests, call ask: that takes a sprint of the kind tests."))
 	case tests:
 		t.fail(journal.GateRed, "the tests also pass without the new code, so they do not test it\n"+
 			"Add a test, which the suite runs, that calls what you built and checks the result.")
 	case !t.hasRoomForTests() && t.criterionTurned():
 		t.moot(journal.GateRed, "the sprint's paths leave no room for a test; a criterion that failed at the base now holds")
 	default:
-		t.fail(journal.GateRed, "no test fails without the new code\nAdd a test, which the suite runs, that calls what you built and checks the result. "+
-			"If nothing here can be tested, call ask: only a sprint of the kind refactor or docs needs no test.")
+		t.fail(journal.GateRed, "no test fails without the new code\nAdd a test, which the suite runs, that calls what you built and checks the result.%s",
+			t.orAsk("If nothing here can be tested, call ask: only a sprint of the kind refactor or docs needs no test."))
 	}
 	return nil
 }

@@ -54,8 +54,10 @@ func (t *trial) suspects(tests testreport.Report) []testreport.Test {
 	return nil
 }
 
-const testsAreLaw = "Existing tests must stay, and the code must pass them as they were. If the task cannot be done without " +
-	"changing them, call ask: only the board's `changes_tests` allows that."
+func (t *trial) testsAreLaw() string {
+	return "Existing tests must stay, and the code must pass them as they were." +
+		t.orAsk("If the task cannot be done without changing them, call ask: only the board's `changes_tests` allows that.")
+}
 
 type verdict struct {
 	fault   string // empty if there is no regression
@@ -94,7 +96,7 @@ func (t *trial) judge(after suite) verdict {
 	case !after.ok() && !explained(before, after, delta):
 		v.fault = whole
 	case len(lost) > 0:
-		v.fault = fmt.Sprintf("ran before, and now missing or skipped: %s\n%s", plain.List(ids(lost), 20), testsAreLaw)
+		v.fault = fmt.Sprintf("ran before, and now missing or skipped: %s\n%s", plain.List(ids(lost), 20), t.testsAreLaw())
 	case !after.Named:
 		v.summary = "the suite exited 0; it gives no per-test results"
 	default:

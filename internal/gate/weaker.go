@@ -54,7 +54,7 @@ func (t *trial) testsNoWeaker(ctx context.Context, touched []part) error {
 		}
 		if bites = bites || caught; len(missed) > 0 {
 			t.fail(journal.GateOldTests, "an existing test was made weaker: %s caught this planted fault, and now no test does\n%s\n%s",
-				plain.List(ids(missed), 3), plain.Line(shown(m).String(), 300), testsAreLaw)
+				plain.List(ids(missed), 3), plain.Line(shown(m).String(), 300), t.testsAreLaw())
 			t.last().File, t.last().Line = m.Path, m.Line
 			break
 		}
