@@ -158,6 +158,8 @@ func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
 	}
 	if g := s.Gated; g != nil {
 		out.Checks, out.Survivors, out.Flaky = append(out.Checks, g.Checks...), append(out.Survivors, g.Survivors...), append(out.Flaky, g.Flaky...)
+	} else if s.Submitted == nil { // it was sent back at integration
+		out.Checks = append(out.Checks, s.Problems...)
 	}
 	if m := s.Merged; m != nil {
 		out.Commit, out.Checks, out.Flaky = m.Commit, append(out.Checks, m.Checks...), append(out.Flaky, m.Flaky...)
