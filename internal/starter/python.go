@@ -50,12 +50,17 @@ func table(toml, name string) string {
 	return regexp.MustCompile(`(?ms)^\[` + regexp.QuoteMeta(name) + `\].*?(^\[|\z)`).FindString(toml)
 }
 
-var testingKey = regexp.MustCompile(`(?m)^[ \t]*"?(dev|tests?|testing)"?[ \t]*=`)
-
 // forTests lists the keys of a table that are the usual homes of what tests need.
+// They may also stand in the table above it, with dots.
 func forTests(toml, name string) (keys []string) {
-	for _, match := range testingKey.FindAllStringSubmatch(table(toml, name), -1) {
-		keys = append(keys, match[1])
+	find := func(text, prefix string) {
+		for _, match := range regexp.MustCompile(`(?m)^[ \t]*`+regexp.QuoteMeta(prefix)+`"?(dev|tests?|testing)"?[ \t]*=`).FindAllStringSubmatch(text, -1) {
+			keys = append(keys, match[1])
+		}
+	}
+	find(table(toml, name), "")
+	if above, rest, nested := strings.Cut(name, "."); nested {
+		find(table(toml, above), rest+".")
 	}
 	return keys
 }

@@ -85,3 +85,10 @@ func TestBoards(t *testing.T) {
 		}
 	}
 }
+
+func TestExtrasMayHaveDottedKeys(t *testing.T) {
+	got := forTests("[project]\noptional-dependencies.gpu = []\noptional-dependencies.tests = [\"six\"]\ndev = 1\n", "project.optional-dependencies")
+	if len(got) != 1 || got[0] != "tests" {
+		t.Errorf("got %q", got)
+	}
+}
