@@ -48,19 +48,43 @@ func parse(reply string, tools []llm.Tool) (text string, calls []llm.ToolCall) {
 	}
 }
 
-// parseUntagged takes bare JSON for a call only if it ends the reply, is whole,
-// and names a tool.
+// parseUntagged takes bare JSON for a call only if it names a tool, and either
+// is whole and ends the reply, or the reply holds nothing but calls.
 func parseUntagged(reply string, tools []llm.Tool) (string, []llm.ToolCall) {
 	at := untagged.FindStringSubmatchIndex(reply)
 	if at == nil {
 		return reply, nil
 	}
-	call, rest := readCall(reply[at[2]:])
-	offered := slices.ContainsFunc(tools, func(t llm.Tool) bool { return t.Name == call.Name })
-	if !offered || rest != "" || !json.Valid([]byte(call.Args)) {
-		return reply, nil
+	if call, rest := readCall(reply[at[2]:]); offered(call, tools) && rest == "" && json.Valid([]byte(call.Args)) {
+		return strings.TrimSpace(reply[:at[0]]), []llm.ToolCall{call}
 	}
-	return strings.TrimSpace(reply[:at[0]]), []llm.ToolCall{call}
+	if calls := onlyCalls(reply, tools); calls != nil {
+		return "", calls
+	}
+	return reply, nil
+}
+
+// onlyCalls reads a reply that is bare calls and no prose, up to the first that is broken.
+func onlyCalls(reply string, tools []llm.Tool) (calls []llm.ToolCall) {
+	for reply = strings.TrimSpace(reply); reply != ""; {
+		if at := untagged.FindStringSubmatchIndex(reply); at == nil || at[2] != 0 {
+			return nil
+		}
+		_, rest := scanObject(reply)
+		call, _ := readCall(strings.TrimSuffix(reply, rest))
+		if !offered(call, tools) {
+			return nil
+		}
+		if calls = append(calls, call); !json.Valid([]byte(call.Args)) {
+			break
+		}
+		reply = strings.TrimSpace(rest)
+	}
+	return calls
+}
+
+func offered(call llm.ToolCall, tools []llm.Tool) bool {
+	return slices.ContainsFunc(tools, func(t llm.Tool) bool { return t.Name == call.Name })
 }
 
 // readCall reads the call whose JSON begins s, and returns what follows it.

@@ -46,7 +46,8 @@ func TestParse(t *testing.T) {
 		"talk of the tag":      {"Use <tool_call> tags.", "Use <tool_call> tags.", nil},
 		"JSON that is no call": {`{"name": "bob"}`, `{"name": "bob"}`, nil},
 		"an example in prose":  {call + "\nwould read it.", call + "\nwould read it.", nil},
-		"two without tags":     {call + "\n" + call, call + "\n" + call, nil},
+		"two without tags":     {call + "\n\n" + call, "", append(read, read...)},
+		"two after prose":      {"Either\n" + call + "\n" + call, "Either\n" + call + "\n" + call, nil},
 	} {
 		if text, calls := parse(c.reply, tools); text != c.text || !reflect.DeepEqual(calls, c.calls) {
 			t.Errorf("%s: got %q and %+v", name, text, calls)
@@ -58,6 +59,7 @@ func TestBrokenCallCannotRun(t *testing.T) {
 	for _, reply := range []string{
 		`<tool_call>{"name":"write","arguments":{"content":"say "}}" twice"}}</tool_call>`,
 		`<tool_call>{"name":"write","arguments":{"content":"a",}}</tool_call>`,
+		`{"name":"write","arguments":{"content":"a" "b"}}`,
 		`<tool_call>{"name":"write","arguments":{"content":"a"</tool_call>`,
 		`<tool_call>{"name":"write","arguments":{"content":"\d"}}</tool_call>`,
 	} {
