@@ -48,6 +48,9 @@ func Main() int {
 	if code, ok := errors.AsType[exit](err); ok {
 		return int(code)
 	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
 	fmt.Fprintln(os.Stderr, "bob:", plain.Text(err.Error()))
 	switch {
 	case !c.parsed:
