@@ -3,15 +3,15 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
-
-	// So that a change to bob is a change to this package, and no cached result stands.
-	_ "bob/internal/cli"
 )
 
 var binary, goCache string
@@ -38,3 +38,12 @@ func build(dir string) error {
 	goCache = strings.TrimSpace(string(cache))
 	return err
 }
+
+// noteSources makes bob's sources inputs of these tests, so that no cached result
+// outlives a change to them. Go notes the files that a running test looks at.
+var noteSources = sync.OnceValue(func() (err error) {
+	for _, root := range []string{"../cmd", "../internal", "../go.mod"} {
+		err = errors.Join(err, filepath.Walk(root, func(_ string, _ fs.FileInfo, err error) error { return err }))
+	}
+	return err
+})

@@ -45,7 +45,7 @@ func newWorld(t *testing.T) *world {
 	root := filepath.Join(t.TempDir(), "a world")
 	w := &world{T: t, root: root, repo: filepath.Join(root, "my repo")}
 	t.Cleanup(func() { w.must(sandbox.Remove(root)) })
-	w.must(os.MkdirAll(w.repo, 0o755), os.Mkdir(w.path("home"), 0o755))
+	w.must(noteSources(), os.MkdirAll(w.repo, 0o755), os.Mkdir(w.path("home"), 0o755))
 	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.path("home"), "GOCACHE=" + goCache, "TEST_KEY=" + key,
 		"BOB_HOME=" + w.path("state"), "BOB_FLEET=" + w.path("fleet.yaml")}
 
