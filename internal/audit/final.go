@@ -12,7 +12,6 @@ import (
 	"bob/internal/llm"
 	"bob/internal/plain"
 	"bob/internal/repo"
-	"bob/internal/source"
 	"bob/internal/state"
 )
 
@@ -154,8 +153,11 @@ func (t trail) leads(files []string) []string {
 		if len(ids) > 1 {
 			lead("%s was changed by more than one task: %s", p.Path(), plain.List(ids, 5))
 		}
+		if !isProduct(p.Path()) {
+			continue
+		}
 		for n, text := range p.Added() {
-			if source.IsCode(p.Path()) && !source.IsTest(p.Path()) && reachesOut.MatchString(text) {
+			if reachesOut.MatchString(text) {
 				lines = append(lines, fmt.Sprint(n))
 			}
 		}

@@ -131,6 +131,9 @@ const mostCommits = 500
 // buried finds hazards that a later commit has taken out again. A merge would still publish them.
 func (v Review) buried(ctx context.Context) ([]journal.Check, error) {
 	commits, clone := v.Range.Commits, v.Yard.Clone
+	if len(commits) == 1 { // the gate has searched it
+		return nil, nil
+	}
 	if len(commits) > mostCommits {
 		return []journal.Check{{Gate: journal.GateHazard, Passed: true, Moot: true, Detail: fmt.Sprintf("with over %d commits, only their sum is searched", mostCommits)}}, nil
 	}
@@ -140,7 +143,7 @@ func (v Review) buried(ctx context.Context) ([]journal.Check, error) {
 	}
 	var checks []journal.Check
 	for _, c := range commits {
-		if len(c.Parents) != 1 || len(commits) == 1 {
+		if len(c.Parents) != 1 {
 			continue
 		}
 		if err := errors.Join(clone.Fetch(ctx, c.Parents[0]), clone.Fetch(ctx, c.ID)); err != nil {
