@@ -259,14 +259,29 @@ func TestFinalReview(t *testing.T) {
 		})
 		w.holds(w.run(3), "no critic is left")
 	})
-	t.Run("a criterion that a later sprint undid", func(t *testing.T) {
+	undone := func(t *testing.T, repair scripted.Model) *world {
 		w := shellWorld(t)
 		w.sprints(sprint("alpha", doc{"done": []doc{{"run": "test -e alpha/flag"}}}), sprint("beta", doc{"needs": "alpha", "paths": "**"}))
 		w.model("author", "ash", bySprint(map[string]scripted.Model{
 			"alpha": rounds(round(merged(module("alpha"), files{"alpha/flag": ""}))),
 			"beta":  rounds(scripted.Write(module("beta")), first(scripted.Shell("rm alpha/flag"), scripted.Finish("Done.", []string{"alpha/flag", "beta/lib.sh", "beta/lib_test.sh"}))),
-			repairs: rounds(round(files{"alpha/flag": "back"}, fixed)),
+			repairs: repair,
 		}))
+		return w
+	}
+	t.Run("only a person excuses a criterion that was undone", func(t *testing.T) {
+		w := undone(t, rounds(round(nil, declined)))
+		w.holds(w.run(3), "--overrule F1", "The worker declined it: Negatives never occur.")
+		asked := len(w.asked("author"))
+		w.bob(0, "answer", repairs, "Restore it.")
+		w.bob(3, "resume")
+		same(w, "the worker was asked again", len(w.asked("author")) > asked, true)
+		w.bob(0, "answer", repairs, "--overrule", "F1", "The flag may go.")
+		w.holds(w.bob(0, "resume"), "overruled by a person")
+		w.bob(0, "recheck")
+	})
+	t.Run("a criterion that a later sprint undid", func(t *testing.T) {
+		w := undone(t, rounds(round(files{"alpha/flag": "back"}, fixed)))
 		w.holds(w.run(0), "A later sprint has undone a criterion of alpha")
 		same(w, "the flag", w.integrated("alpha/flag"), "back")
 		w.bob(0, "recheck")

@@ -65,6 +65,9 @@ func obstacles(s state.Sprint) string {
 			continue
 		}
 		text := fmt.Sprintf("The critic's %s (%s), at %s:%d: %s", f.ID, f.Severity, f.File, f.Line, f.Problem)
+		if f.Response.Action == journal.Declined {
+			f.Declined = f.Response.Reason
+		}
 		if f.Declined != "" {
 			text += "\nThe worker declined it: " + f.Declined
 		}

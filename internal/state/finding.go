@@ -28,7 +28,13 @@ func (f Finding) Appealed() bool { return f.defied() && f.Ruling.By == journal.B
 
 // Deadlocked reports whether only a person can settle the finding.
 func (f Finding) Deadlocked() bool {
-	return f.Blocks() && f.Ruling.Verdict == journal.Undecided || f.defied() && !f.Appealed()
+	return f.Blocks() && f.Ruling.Verdict == journal.Undecided || f.defied() && !f.Appealed() || f.waived()
+}
+
+// waived reports whether the worker declines to restore a criterion that no
+// longer holds. No model may excuse that.
+func (f Finding) waived() bool {
+	return f.Blocks() && f.Harness && f.Repro != "" && f.Response.Action == journal.Declined
 }
 
 func (f Finding) defied() bool {

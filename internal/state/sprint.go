@@ -263,7 +263,7 @@ func (s *Sprint) restart() {
 	s.Granted, s.Idle, s.Prior = s.Round, 0, nil
 	s.Findings = slices.Clone(s.Findings)
 	for i, f := range s.Findings {
-		if f.Blocks() && f.Ruling.Verdict != "" { // the worker answers it anew
+		if f.Blocks() && f.Ruling.Verdict != "" || f.waived() { // the worker answers it anew
 			s.Findings[i] = Finding{Finding: f.Finding, Commit: f.Commit}
 		}
 	}
