@@ -47,7 +47,8 @@ func (p Place) Init(ctx context.Context, o InitOptions) (done Initialized, err e
 	} else if err != nil {
 		return done, err
 	}
-	if done.Board, err = starter.WriteBoard(filepath.Join(user.Root, DefaultBoard), o.Force); err != nil {
+	dir := starter.ProjectDir(user.Root, p.Dir)
+	if done.Board, err = starter.WriteBoard(filepath.Join(user.Root, dir, DefaultBoard), dir, o.Force); err != nil {
 		return done, err
 	}
 	done.Next = append(done.Next, afterBoard(done.Board))

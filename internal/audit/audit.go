@@ -60,7 +60,7 @@ func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
 	if err != nil {
 		return journal.Audited{}, err
 	}
-	all = join(part{critics: v.builtOn, findings: suspicions(s, patches)}, all)
+	all = join(part{critics: v.builtOn, findings: suspicions(a.Board, s, patches)}, all)
 	findings, err := h.reproduce(ctx, number(s.Findings, all.findings))
 	return journal.Audited{Commit: h.commit, Critics: all.critics, Findings: findings, Criteria: all.criteria}, err
 }
@@ -68,7 +68,7 @@ func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
 // Suspicions is the part of an audit that takes no model.
 func (a Audit) Suspicions(ctx context.Context) ([]journal.Finding, error) {
 	patches, err := a.Yard.Clone.Diff(ctx, a.Sprint.Base, a.Sprint.Submitted.Commit)
-	return number(a.Sprint.Findings, suspicions(a.Sprint, patches)), err
+	return number(a.Sprint.Findings, suspicions(a.Board, a.Sprint, patches)), err
 }
 
 func (a Audit) hearing() hearing {

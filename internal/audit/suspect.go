@@ -51,14 +51,14 @@ var suspects = []suspicion{{
 func isProduct(name string) bool { return source.IsCode(name) && !source.IsTest(name) }
 
 // suspicions returns one finding for each file and kind of suspect line.
-func suspicions(s state.Sprint, patches []repo.Patch) []raised {
+func suspicions(b board.Board, s state.Sprint, patches []repo.Patch) []raised {
 	var found []raised
 	for _, p := range patches {
 		for _, rule := range suspects {
 			excused := slices.ContainsFunc(s.Findings, func(f state.Finding) bool {
 				return f.File == p.Path() && f.Problem == rule.problem && f.Response.Action == journal.Declined && !rule.insist
 			})
-			if excused || !rule.inFile(p.Path()) || board.Match(s.Exempt, p.Path()) {
+			if excused || !rule.inFile(b.Local(p.Path())) || board.Match(s.Exempt, p.Path()) {
 				continue
 			}
 			last := "" // an attribute has a line of its own

@@ -4,7 +4,9 @@ package board
 import "slices"
 
 // Board is a checked board. It is stored in the journal as JSON.
+// Its commands and paths start at the top of the repository, whatever Dir is.
 type Board struct {
+	Dir        string   `json:"dir,omitempty"` // the project's folder; empty for the top
 	Setup      string   `json:"setup,omitempty"`
 	Test       string   `json:"test"`
 	TestReport string   `json:"test_report,omitempty"` // a path or glob of JUnit XML files
@@ -31,7 +33,7 @@ type Sprint struct {
 	Needs        []string    `json:"needs,omitempty"`
 	Paths        []string    `json:"paths"`
 	Kind         Kind        `json:"kind"`
-	ChangesTests []string    `json:"changes_tests,omitempty"`
+	ChangesTests []string    `json:"changes_tests,omitempty"` // names of tests, and paths from the board's Dir
 	Done         []Criterion `json:"done"`
 	HeldOut      []HeldOut   `json:"held_out,omitempty"`
 	Exempt       []string    `json:"exempt,omitempty"` // files that may be large, or look like secrets

@@ -17,7 +17,7 @@ func Load(path string) (Board, error) {
 	if err != nil {
 		return Board{}, err
 	}
-	file.Only("setup", "test", "test_report", "e2e", "corpora", "sprints")
+	file.Only("dir", "setup", "test", "test_report", "e2e", "corpora", "sprints")
 	b := Board{
 		Setup:   file.Get("setup").Text(),
 		Test:    file.Get("test").NeedText("give the command that runs the full suite, such as: go test -json ./..."),
@@ -34,6 +34,7 @@ func Load(path string) (Board, error) {
 		}
 		b.Corpora = append(b.Corpora, folder)
 	}
+	b.moveTo(readDir(file.Get("dir")))
 	if err := file.Err(); err != nil {
 		return Board{}, err
 	}

@@ -88,6 +88,31 @@ sprints:
 	}
 }
 
+func TestDirIsResolved(t *testing.T) {
+	got, err := loadText(t, `
+dir: ./services/api/
+test: make test
+test_report: out/*.xml
+e2e: ./smoke.sh
+sprints:
+  - id: one
+    goal: One.
+    paths: ["**"]
+    exempt: big.png
+    changes_tests: TestOld
+    done: [run: make one, claim: It holds.]
+    held_out: [run: make unseen]
+`)
+	const cd = "cd services/api || exit; "
+	want := Board{Dir: "services/api", Test: cd + "make test", TestReport: "services/api/out/*.xml", E2E: cd + "./smoke.sh", Sprints: []Sprint{{
+		ID: "one", Goal: "One.", Kind: Feature, Paths: []string{"services/api/**"}, Exempt: []string{"services/api/big.png"}, ChangesTests: []string{"TestOld"},
+		Done: []Criterion{{Run, cd + "make one"}, {Claim, "It holds."}}, HeldOut: []HeldOut{{Run: cd + "make unseen"}},
+	}}}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v, %v\nwant %+v", got, err, want)
+	}
+}
+
 func TestDocumentedExampleLoads(t *testing.T) {
 	page, err := os.ReadFile("../../docs/board.md")
 	if err != nil {
@@ -110,6 +135,10 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		{test, test + "\ncorpora: [~/no-such-notes]", `2: corpora has "~/no-such-notes", which is not a folder here`},
 		{test, test + "\ncorpora: [., ./]", "2: corpora has two folders named"},
 		{test, test + "\ntest_report: /tmp/r.xml", `2: test_report has the absolute path "/tmp/r.xml"`},
+		{test, test + "\ndir: ../api", `2: dir has "../api"; name one folder`},
+		{test, test + "\ndir: /srv/api", `2: dir has "/srv/api"; name one folder`},
+		{test, test + "\ndir: services/*", `2: dir has "services/*"; name one folder`},
+		{test, test + "\ndir: it's", `2: dir has "it's"; name one folder`},
 		{valid, test + "\nsprints: []", "2: sprints is empty"},
 		{valid, "- a", "1: the file is a list, not a map"},
 		{valid, test + "\nsprints:\n  - parser", "3: sprints is a single value, not a map"},

@@ -15,6 +15,9 @@ import (
 // Baseline runs setup and the suite before any model is called. It refuses a
 // base on which a worker's faults could not be told from the machine's.
 func (k *Keeper) Baseline(ctx context.Context, b board.Board, commit string) (journal.Prepared, error) {
+	if err := k.yard.Clone.IgnoreLitter(b.Dir); err != nil {
+		return journal.Prepared{}, err
+	}
 	s := k.site(b, commit)
 	defer s.close()
 	c, err := s.open(ctx)

@@ -210,7 +210,7 @@ func (t *trial) called(ctx context.Context, testFiles []string, text string) ([]
 		namesake := func(test string) bool {
 			return strings.Contains(path.Base(test), stem) && (path.Ext(test) != ".go" || path.Dir(test) == path.Dir(f.Path))
 		}
-		if !f.Mode.Regular() || !mutate.Supports(f.Path) || !slices.ContainsFunc(testFiles, namesake) || source.IsTest(f.Path) {
+		if !f.Mode.Regular() || !mutate.Supports(f.Path) || !slices.ContainsFunc(testFiles, namesake) || source.IsTest(t.board.Local(f.Path)) {
 			continue
 		}
 		content, err := t.keeper.yard.Clone.Read(ctx, f)

@@ -17,7 +17,7 @@ import (
 const listed = 30
 
 func (t *trial) withinPaths(context.Context) error {
-	outside := slices.DeleteFunc(repo.Paths(t.changes), t.sprint.Allows)
+	outside := slices.DeleteFunc(repo.Paths(t.changes), func(p string) bool { return t.sprint.Allows(p) && t.board.Holds(p) })
 	if len(outside) == 0 {
 		t.pass(journal.GatePaths, "%s changed, all within the sprint's paths", plain.Count(len(t.changes), "file"))
 		return nil

@@ -44,7 +44,7 @@ func (t *trial) fixesProven(ctx context.Context) error {
 			continue
 		case f.Harness:
 			continue // the audit's rule that raised it looks again
-		case source.IsProse(f.File) || source.IsManifest(f.File) || source.IsTest(f.File) && !code:
+		case source.IsProse(f.File) || source.IsManifest(f.File) || source.IsTest(t.board.Local(f.File)) && !code:
 			t.moot(journal.GateFix, "%s is in a test, a manifest or a document, so no regression test applies", f.ID)
 			continue
 		}

@@ -24,7 +24,7 @@ func (t *trial) heldOut(ctx context.Context, sprints ...state.Sprint) error {
 				return err
 			}
 			if h.Files != "" {
-				if err := layOver(c.Dir, h.Files); err != nil {
+				if err := layOver(c.Dir, t.board.Dir, h.Files); err != nil {
 					return fmt.Errorf("the held-out files of %s: %w", s.ID, err)
 				}
 			}
@@ -44,9 +44,9 @@ func (t *trial) heldOut(ctx context.Context, sprints ...state.Sprint) error {
 	return nil
 }
 
-// layOver copies files straight into a checkout. As git objects, a worker could read them.
-func layOver(dir, from string) error {
-	root, err := os.OpenRoot(dir)
+// layOver copies files straight into a folder of a checkout. As git objects, a worker could read them.
+func layOver(top, dir, from string) error {
+	root, err := os.OpenRoot(top)
 	if err != nil {
 		return err
 	}
@@ -61,6 +61,7 @@ func layOver(dir, from string) error {
 			return err
 		}
 		content, err := fs.ReadFile(files, name)
+		name = path.Join(dir, name)
 		return errors.Join(err, root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(name), root.WriteFile(name, content, info.Mode().Perm()))
 	})
 }

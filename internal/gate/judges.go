@@ -24,7 +24,7 @@ func (t *trial) live(ctx context.Context, script string) (result proc.Result, er
 	var old []repo.File
 	scripted := false
 	for _, p := range t.parts {
-		if p.Was.Mode == repo.Absent || t.leave.coversFile(p.Path) {
+		if p.Was.Mode == repo.Absent || t.leave.coversFile(p.name) {
 			continue
 		}
 		if p.isScriptOf(command) {
@@ -49,18 +49,18 @@ func (t *trial) live(ctx context.Context, script string) (result proc.Result, er
 }
 
 func (p part) isScriptOf(command string) bool {
-	recipes := source.Recipes(command, p.Path, p.old)
-	return source.IsCheckOf(command, p.Path) || recipes != "" && recipes != source.Recipes(command, p.Path, p.new)
+	recipes := source.Recipes(command, p.name, p.old)
+	return source.IsCheckOf(command, p.name) || recipes != "" && recipes != source.Recipes(command, p.name, p.new)
 }
 
 // isOwnTestOf reports whether a file is a test or fixture that a command uses, and
 // that oldTestsHold does not guard because the suite does not run it.
 func (t *trial) isOwnTestOf(command string, p part) bool {
-	return p.role == test && (source.Names(command, p.Path) || source.NamesTestsIn(command, p.Path, p.old)) &&
+	return p.role == test && (source.Names(command, p.name) || source.NamesTestsIn(command, p.name, p.old)) &&
 		(t.before.Named || !source.IsSource(p.Path)) &&
 		!slices.ContainsFunc(t.leave.patterns, func(name string) bool { return mentions(p.old, name) }) &&
 		!slices.ContainsFunc(t.before.Tests, func(test testreport.Test) bool {
-			return test.Outcome != testreport.Skipped && names(p.Path, p.old, test)
+			return test.Outcome != testreport.Skipped && names(p.name, p.old, test)
 		})
 }
 
@@ -71,7 +71,7 @@ func (t *trial) spelledOut(ctx context.Context, command string) (string, error) 
 		return "", err
 	}
 	for _, f := range files {
-		if !source.HoldsRecipes(f.Path) {
+		if !source.HoldsRecipes(t.board.Local(f.Path)) {
 			continue
 		}
 		if i := slices.IndexFunc(t.changes, func(c repo.Change) bool { return c.Path == f.Path }); i >= 0 {
@@ -81,7 +81,7 @@ func (t *trial) spelledOut(ctx context.Context, command string) (string, error) 
 		if err != nil {
 			return "", err
 		}
-		command += "\n" + source.Recipes(command, f.Path, content)
+		command += "\n" + source.Recipes(command, t.board.Local(f.Path), content)
 	}
 	return command, nil
 }

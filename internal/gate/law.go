@@ -37,7 +37,7 @@ func (t *trial) oldTestsHold(ctx context.Context) error {
 		// A test that may change can keep its whole file, or package, from building as it was.
 		fault, _, err = t.oldTests(ctx, slices.DeleteFunc(touched, func(p part) bool {
 			return p.Was.Mode == repo.Absent && p.role == test ||
-				slices.ContainsFunc(t.before.Tests, func(old testreport.Test) bool { return names(p.Path, p.old, old) && t.leave.covers(old) })
+				slices.ContainsFunc(t.before.Tests, func(old testreport.Test) bool { return names(p.name, p.old, old) && t.leave.covers(old) })
 		}))
 	}
 	if err != nil {
@@ -56,7 +56,7 @@ func (t *trial) oldTestsHold(ctx context.Context) error {
 
 // touched returns the changes to tests and their runner that the board does not allow outright.
 func (t *trial) touched() []part {
-	return slices.DeleteFunc(slices.Clone(t.parts), func(p part) bool { return !p.changesTests() && p.role != runner || t.leave.coversFile(p.Path) })
+	return slices.DeleteFunc(slices.Clone(t.parts), func(p part) bool { return !p.changesTests() && p.role != runner || t.leave.coversFile(p.name) })
 }
 
 // altersOldCode reports whether a change can alter what the old tests run. A
@@ -125,7 +125,7 @@ func (t *trial) oldTests(ctx context.Context, parts []part) (fault string, unbui
 // movedAway reports whether an inline test went, unchanged, with code that moved.
 func (t *trial) movedAway(test testreport.Test) bool {
 	return slices.Contains(t.retired, test.ID()) &&
-		slices.ContainsFunc(t.parts, func(p part) bool { return p.role == subject && p.Mode == repo.Absent && names(p.Path, p.old, test) })
+		slices.ContainsFunc(t.parts, func(p part) bool { return p.role == subject && p.Mode == repo.Absent && names(p.name, p.old, test) })
 }
 
 // stillFailing leaves out the tests that pass on a rerun, and names them as flaky.

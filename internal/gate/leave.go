@@ -19,7 +19,7 @@ type leave struct {
 
 func (t *trial) readLeave(ctx context.Context) error {
 	parts, err := t.sorted(ctx)
-	t.leave = leave{t.sprint.ChangesTests, slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !board.Match(t.sprint.ChangesTests, p.Path) })}
+	t.leave = leave{t.sprint.ChangesTests, slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !board.Match(t.sprint.ChangesTests, p.name) })}
 	return err
 }
 
@@ -28,10 +28,10 @@ func (l leave) coversFile(name string) bool { return board.Match(l.patterns, nam
 // covers reports whether a test may change: by its name, or by a file that held it.
 func (l leave) covers(test testreport.Test) bool {
 	return board.Match(l.patterns, test.ID()) || board.Match(l.patterns, test.Name) || board.Match(l.patterns, test.Func()) ||
-		slices.ContainsFunc(l.files, func(p part) bool { return names(p.Path, p.old, test) })
+		slices.ContainsFunc(l.files, func(p part) bool { return names(p.name, p.old, test) })
 }
 
-// names reports whether a file looks like the home of a test.
+// names reports whether a file, named within the project, looks like the home of a test.
 func names(file, content string, test testreport.Test) bool {
 	if dir := path.Dir(file); path.Ext(file) == ".go" && dir != "." && !strings.HasSuffix(test.Suite, "/"+path.Base(dir)) {
 		return false

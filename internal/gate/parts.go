@@ -23,6 +23,7 @@ const (
 // part is a changed file. Its texts are read only where they can matter.
 type part struct {
 	repo.Change
+	name     string // its path within the project, which is what tells its role
 	role     role
 	old, new string
 }
@@ -46,9 +47,9 @@ func (t *trial) sort(ctx context.Context, changes []repo.Change) (parts []part, 
 		return nil, err
 	}
 	for _, c := range changes {
-		p := part{Change: c}
-		script := source.IsCheckOf(command, c.Path)
-		if source.IsSource(c.Path) || source.MaySteerTests(c.Path) {
+		p := part{Change: c, name: t.board.Local(c.Path)}
+		script := source.IsCheckOf(command, p.name)
+		if source.IsSource(p.name) || source.MaySteerTests(p.name) {
 			if p.old, err = clone.Read(ctx, c.Was); err != nil {
 				return nil, err
 			}
@@ -57,13 +58,13 @@ func (t *trial) sort(ctx context.Context, changes []repo.Change) (parts []part, 
 			}
 		}
 		switch {
-		case script || source.RunnerPart(c.Path, p.old) != source.RunnerPart(c.Path, p.new):
+		case script || source.RunnerPart(p.name, p.old) != source.RunnerPart(p.name, p.new):
 			p.role = runner
-		case source.IsTest(c.Path):
+		case source.IsTest(p.name):
 			p.role = test
-		case source.IsManifest(c.Path):
+		case source.IsManifest(p.name):
 			p.role = manifest
-		case source.IsProse(c.Path):
+		case source.IsProse(p.name):
 			p.role = prose
 		}
 		if len(p.old)+len(p.new) > 2*largestSource {
@@ -89,7 +90,7 @@ func (p part) changesTests() bool {
 
 // changesCode reports whether the file's change is, in part, to a program's source.
 func (p part) changesCode() bool {
-	if p.role != subject || !source.IsCode(p.Path) {
+	if p.role != subject || !source.IsCode(p.name) {
 		return false
 	}
 	old, _ := source.SplitTests(p.Path, p.old)

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"bob/internal/board"
@@ -33,7 +34,7 @@ func (t *trial) affected(parts []part) []testreport.Test {
 	touched := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !p.changesTests() })
 	return those(t.after.Tests, func(test testreport.Test) bool {
 		return test.Outcome == testreport.Passed && !slices.Contains(t.Flaky, test.ID()) &&
-			(was[test.ID()] != testreport.Passed || slices.ContainsFunc(touched, func(p part) bool { return names(p.Path, p.new, test) }))
+			(was[test.ID()] != testreport.Passed || slices.ContainsFunc(touched, func(p part) bool { return names(p.name, p.new, test) }))
 	})
 }
 
@@ -130,9 +131,9 @@ func (t *trial) redFirst(ctx context.Context) (err error) {
 }
 
 func (t *trial) hasRoomForTests() bool {
-	return slices.ContainsFunc(t.listed, func(f repo.File) bool { return source.IsTest(f.Path) && t.sprint.Allows(f.Path) }) ||
+	return slices.ContainsFunc(t.listed, func(f repo.File) bool { return source.IsTest(t.board.Local(f.Path)) && t.sprint.Allows(f.Path) }) ||
 		slices.ContainsFunc(t.parts, func(p part) bool {
-			return p.changesCode() && slices.ContainsFunc(source.TestPlaces(p.Path), t.sprint.Allows)
+			return p.changesCode() && slices.ContainsFunc(source.TestPlaces(p.name), func(place string) bool { return t.sprint.Allows(path.Join(t.board.Dir, place)) })
 		})
 }
 

@@ -73,19 +73,20 @@ func (s *site) open(ctx context.Context) (*checkout.Copy, error) {
 	return s.copy, nil
 }
 
-// files lists the commit's files, by path.
+// files lists the project's files, by path.
 func (s *site) files(ctx context.Context) (_ []repo.File, err error) {
 	if s.listed == nil {
 		s.listed, err = s.keeper.yard.Clone.Files(ctx, s.commit)
+		s.listed = slices.DeleteFunc(s.listed, func(f repo.File) bool { return !s.board.Holds(f.Path) })
 		slices.SortFunc(s.listed, func(a, b repo.File) int { return strings.Compare(a.Path, b.Path) })
 	}
 	return s.listed, err
 }
 
-// bare reports whether the commit holds no code yet, so nothing to set up or test.
+// bare reports whether the project holds no code yet, so nothing to set up or test.
 func (s *site) bare(ctx context.Context) (bool, error) {
 	files, err := s.files(ctx)
-	return !slices.ContainsFunc(files, func(f repo.File) bool { return !source.IsPaperwork(f.Path) }), err
+	return !slices.ContainsFunc(files, func(f repo.File) bool { return !source.IsPaperwork(s.board.Local(f.Path)) }), err
 }
 
 // tidy puts back the tracked files that commands have changed, since a verdict is on the commit.

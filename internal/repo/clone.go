@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -37,15 +38,25 @@ const litter = `__pycache__/
 .tox/
 .coverage
 .venv/
-/venv/
 node_modules/
-/target/
 **/target/classes/
 **/target/test-classes/
 **/target/surefire-reports/
 **/target/maven-status/
 .DS_Store
 `
+
+// IgnoreLitter keeps litter out of commits. Some folders are litter only at the
+// top of the repository or of the project, which is in dir.
+func (c *Clone) IgnoreLitter(dir string) error {
+	patterns := litter
+	for _, name := range []string{"venv", "target"} {
+		patterns += "/" + name + "/\n" + path.Join("/", dir, name) + "/\n"
+	}
+	return os.WriteFile(c.excludes(), []byte(patterns), 0o600)
+}
+
+func (c *Clone) excludes() string { return filepath.Join(c.dir, "info", "exclude") }
 
 // Open returns the clone in dir, and first makes it if need be, from a commit of
 // the user's repository. Only the process that holds the run may call it.
@@ -66,7 +77,7 @@ func Open(ctx context.Context, dir string, user User, commit string) (*Clone, er
 			return nil, err
 		}
 	}
-	if err := os.WriteFile(filepath.Join(dir, "info", "exclude"), []byte(litter), 0o600); err != nil {
+	if err := c.IgnoreLitter(""); err != nil {
 		return nil, err
 	}
 	if err := os.WriteFile(whole+".new", []byte(attributes), 0o600); err != nil {

@@ -219,13 +219,17 @@ func (w *Worktree) Decoy(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
+	excludes, err := os.ReadFile(w.clone.excludes())
+	if err != nil {
+		return err
+	}
 	config := "[core]\nrepositoryformatversion = 0\n"
 	if format := w.clone.user.format; format != "sha1" {
 		config = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + format + "\n"
 	}
 	files := map[string]string{
 		"HEAD": "ref: refs/heads/lane\n", "refs/heads/lane": commit + "\n", "index": string(index), "config": config,
-		"objects/info/alternates": w.clone.Objects() + "\n", "info/exclude": litter, "info/attributes": attributes,
+		"objects/info/alternates": w.clone.Objects() + "\n", "info/exclude": string(excludes), "info/attributes": attributes,
 	}
 	if shallow, err := os.ReadFile(filepath.Join(w.clone.dir, "shallow")); err == nil {
 		files["shallow"] = string(shallow)

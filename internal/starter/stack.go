@@ -25,7 +25,7 @@ type stack struct {
 // junitFile lies outside any folder, which a runner might not make.
 const junitFile = "bob-junit.xml"
 
-// project is the top folder of a repository.
+// project is the top folder of a project.
 type project string
 
 // stack is the first kind that the project shows signs of. Node comes last, as

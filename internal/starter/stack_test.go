@@ -63,7 +63,7 @@ func TestBoards(t *testing.T) {
 				for name, text := range c.files {
 					put(t, filepath.Join(dir, name), encode(text))
 				}
-				written, err := WriteBoard(filepath.Join(dir, "board.yaml"), false)
+				written, err := WriteBoard(filepath.Join(dir, "board.yaml"), "", false)
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -72,10 +72,32 @@ type Board struct {
 	Note  string `json:"note,omitempty"`
 }
 
-// WriteBoard writes a starter board for the project in the same folder.
-func WriteBoard(path string, force bool) (*Board, error) {
+// ProjectDir returns the nearest folder at or above dir that holds a project, as
+// a path from the top of the repository. It is "" for the top.
+func ProjectDir(top, dir string) string {
+	if real, err := filepath.EvalSymlinks(dir); err == nil { // as git gives the top
+		dir = real
+	}
+	rel, _ := filepath.Rel(top, dir) // both are absolute
+	for ; filepath.IsLocal(rel) && rel != "."; rel = filepath.Dir(rel) {
+		// A folder of tests has signs of pytest too, but is no project.
+		if p := project(filepath.Join(top, rel)); p.stack().Name != "" && p.has(manifests...) {
+			return rel
+		}
+	}
+	return ""
+}
+
+var manifests = []string{"go.mod", "go.work", "Cargo.toml", "pom.xml", "package.json", "pyproject.toml", "setup.py", "pytest.ini", "requirements.txt"}
+
+// WriteBoard writes a starter board for the project in the same folder, which
+// is dir from the top of the repository.
+func WriteBoard(path, dir string, force bool) (*Board, error) {
 	s := project(filepath.Dir(path)).stack()
-	file, err := render("board.tmpl", s, path, 0o644, force)
+	file, err := render("board.tmpl", struct {
+		stack
+		Dir string
+	}{s, dir}, path, 0o644, force)
 	if err != nil {
 		return nil, err
 	}
