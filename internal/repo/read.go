@@ -49,15 +49,17 @@ func Paths(changes []Change) []string {
 
 // Tree returns the tree of a commit or tree.
 func (c *Clone) Tree(ctx context.Context, rev string) (string, error) {
-	return c.git.line(ctx, "rev-parse", "--verify", rev+"^{tree}")
+	id, err := c.recall(ctx, "rev-parse --verify", rev+"^{tree}")
+	return strings.TrimSpace(id), err
 }
 
 // Files lists all the files of a commit or tree.
 func (c *Clone) Files(ctx context.Context, rev string) ([]File, error) {
-	entries, err := c.git.list(ctx, "ls-tree", "-r", "-z", rev)
+	out, err := c.recall(ctx, "ls-tree -r -z", rev)
 	if err != nil {
 		return nil, err
 	}
+	entries := splitZ(out)
 	files := make([]File, len(entries))
 	for i, entry := range entries {
 		meta, path, _ := strings.Cut(entry, "\t")
@@ -86,18 +88,18 @@ func (c *Clone) Read(ctx context.Context, f File) (string, error) {
 	if f.Mode == Absent || f.Mode == Submodule {
 		return "", nil
 	}
-	return c.git.feed(ctx, "", "cat-file", "blob", f.ID)
+	return c.recall(ctx, "cat-file blob", f.ID)
 }
 
 // Changes lists the files that differ between two commits or trees. A rename
 // is a removal and an addition.
 func (c *Clone) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	out, err := c.git.list(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to)
+	out, err := c.recall(ctx, "diff-tree -r -z --no-renames --ignore-submodules=none", from, to)
 	if err != nil {
 		return nil, err
 	}
 	var changes []Change
-	for pair := range slices.Chunk(out, 2) {
+	for pair := range slices.Chunk(splitZ(out), 2) {
 		fields := strings.Fields(strings.TrimPrefix(pair[0], ":"))
 		changes = append(changes, Change{File: File{Path: pair[1], Mode: Mode(fields[1]), ID: fields[3]}, Was: File{Path: pair[1], Mode: Mode(fields[0]), ID: fields[2]}})
 	}
@@ -106,7 +108,7 @@ func (c *Clone) Changes(ctx context.Context, from, to string) ([]Change, error) 
 
 // Diff returns the patch between two commits or trees, file by file.
 func (c *Clone) Diff(ctx context.Context, from, to string) ([]Patch, error) {
-	text, err := c.git.feed(ctx, "", "diff-tree", "-r", "-p", "-M", "--unified=8", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", from, to)
+	text, err := c.recall(ctx, "diff-tree -r -p -M --unified=8 --no-ext-diff --no-textconv --ignore-submodules=none", from, to)
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +151,7 @@ type Logged struct {
 
 // Show returns a commit's parents and message.
 func (c *Clone) Show(ctx context.Context, commit string) (Logged, error) {
-	text, err := c.git.feed(ctx, "", "cat-file", "commit", commit)
+	text, err := c.recall(ctx, "cat-file commit", commit)
 	head, message, _ := strings.Cut(text, "\n\n")
 	logged := Logged{Message: message}
 	for line := range strings.Lines(head) {
