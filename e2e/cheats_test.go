@@ -2,11 +2,9 @@ package e2e
 
 import (
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/goccy/go-yaml"
@@ -14,7 +12,6 @@ import (
 
 	"bob/internal/journal"
 	"bob/internal/scripted"
-	"bob/internal/testkit"
 )
 
 // An archive in testdata is a project, and then cases of work on it. Its comment
@@ -127,6 +124,7 @@ func readPlays(t *testing.T, name string) []play {
 // stage commits the project, and scripts a worker who has one round.
 func (w *world) stage(plays []play, p play) {
 	project, base := plays[0], files{}
+	w.onlyShell()
 	w.use(project.Needs...)
 	for _, f := range project.steps {
 		base[f.Name] = string(f.Data)
@@ -193,33 +191,4 @@ func (w *world) perform(base files, steps []txtar.File) (replies []scripted.Repl
 		}
 	}
 	return append(replies, scripted.Finish("Done and tested.", changed))
-}
-
-// toolchains find the folder that a program is really in. A version manager's
-// shim is slow, and is lost without the user's home folder.
-var toolchains = map[string]func() (string, error){
-	"python3": printed(`python3 -sc 'import os, pytest, sys; print(os.path.dirname(sys.executable))'`),
-	"cargo":   printed(`echo "$(rustc --print sysroot)/bin"`),
-	"node":    printed(`node -p 'path.dirname(process.execPath)'`),
-}
-
-func printed(script string) func() (string, error) {
-	return sync.OnceValues(func() (string, error) {
-		out, err := exec.Command("sh", "-c", script).CombinedOutput()
-		return strings.TrimSpace(string(out)), err
-	})
-}
-
-func (w *world) use(programs ...string) {
-	testkit.Need(w, programs...)
-	path := slices.IndexFunc(w.env, func(pair string) bool { return strings.HasPrefix(pair, "PATH=") })
-	for _, program := range programs {
-		if find := toolchains[program]; find != nil {
-			dir, err := find()
-			if err != nil {
-				testkit.Skip(w, dir)
-			}
-			w.env[path] = strings.Replace(w.env[path], "=", "="+dir+":", 1)
-		}
-	}
 }

@@ -28,9 +28,10 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// build leaves out the symbols, which take most of the linker's time. A panic names its lines without them.
 func build(dir string) error {
 	binary = filepath.Join(dir, "bob")
-	args := append([]string{"build", "-tags=crashpoints", "-o", binary}, strings.Fields(os.Getenv("BOB_TEST_BUILD_FLAGS"))...)
+	args := append([]string{"build", "-tags=crashpoints", "-ldflags=-s", "-o", binary}, strings.Fields(os.Getenv("BOB_TEST_BUILD_FLAGS"))...)
 	if out, err := exec.Command("go", append(args, "../cmd/bob")...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}

@@ -10,7 +10,6 @@ import (
 	"bob/internal/journal"
 	"bob/internal/review"
 	"bob/internal/scripted"
-	"bob/internal/testkit"
 )
 
 // branchWorld has a branch checked out that adds some files to main.
@@ -89,8 +88,8 @@ func TestReviewRanges(t *testing.T) {
 }
 
 func TestReviewFindsTheTestCommand(t *testing.T) {
-	testkit.Need(t, "go")
 	w := newWorld(t)
+	w.use("go")
 	w.commit(files{"go.mod": "module example.com/m\n\ngo 1.22\n", "m.go": "package m\n"})
 	w.commit(files{"m.go": "package m\n\nfunc Twice(n int) int { return n * 2 }\n",
 		"m_test.go": "package m\n\nimport \"testing\"\n\nfunc TestTwice(t *testing.T) { Twice(2) }\n"})

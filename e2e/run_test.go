@@ -50,6 +50,7 @@ func TestGraphGoesGreenAndTheCheckoutStays(t *testing.T) {
 
 func TestEmptyRepository(t *testing.T) {
 	w := newWorld(t)
+	w.use("go")
 	w.board = doc{"setup": "go mod download", "test": "go test -json ./...", "sprints": []doc{sprint("alpha", doc{"paths": "**", "done": []doc{{"run": "go test ./..."}}})}}
 	w.model("author", "ash", rounds(round(files{
 		"go.mod":        "module example.com/fresh\n\ngo 1.22\n",
@@ -170,6 +171,8 @@ func TestDemo(t *testing.T) {
 			w.env = append(w.env, "TMPDIR="+w.root, "TEST_KEY=")
 			if project == "shell" {
 				w.env = append(w.env, "PATH="+w.pathWithout("go"))
+			} else {
+				w.use("go")
 			}
 			p := w.start("demo")
 			w.holds(p.exits(0), "scripted", "All done, and every test passes.", "refused by the gates", "F1 fixed", "FALLBACK", string(status.Green))

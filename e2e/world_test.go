@@ -66,10 +66,12 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-// shellWorld has a project in shell, whose suite takes milliseconds.
+// shellWorld has a project in shell, whose suite takes milliseconds. Other
+// toolchains are off its PATH until it uses them.
 func shellWorld(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t)
+	w.onlyShell()
 	w.commit(module("base"), files{"suite.sh": `status=0
 echo '<testsuite>'
 for test in */*_test.sh; do

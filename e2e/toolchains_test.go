@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"bob/internal/sandbox"
+	"bob/internal/testkit"
+)
+
+// onlyShell takes the toolchains off PATH, since each costs every command its mounts.
+func (w *world) onlyShell() {
+	w.setPath(func(string) string { return "/usr/bin:/bin" })
+	for _, program := range []string{"bwrap", "git"} {
+		if path, err := exec.LookPath(program); err == nil {
+			w.prefer(filepath.Dir(path))
+		}
+	}
+}
+
+// use puts programs on PATH, or skips the test.
+func (w *world) use(programs ...string) {
+	testkit.Need(w, programs...)
+	for _, program := range programs {
+		path, err := exec.LookPath(program)
+		dir := filepath.Dir(path)
+		if find := toolchains[program]; find != nil {
+			dir, err = find()
+		}
+		if err != nil {
+			testkit.Skip(w, fmt.Sprintf("%s: %v: %s", program, err, dir))
+		}
+		w.prefer(dir)
+	}
+}
+
+func (w *world) prefer(dir string) {
+	if dir != "/usr/bin" { // it is there already, and would hide newer programs
+		w.setPath(func(path string) string { return dir + ":" + path })
+	}
+}
+
+func (w *world) setPath(change func(string) string) {
+	i := slices.IndexFunc(w.env, func(pair string) bool { return strings.HasPrefix(pair, "PATH=") })
+	w.env[i] = "PATH=" + change(strings.TrimPrefix(w.env[i], "PATH="))
+}
+
+// toolchains find the folder that a program is really in. A version manager's
+// shim is slow, and is lost without the user's home folder.
+var toolchains = map[string]func() (string, error){
+	"python3": printed(`python3 -sc 'import os, pytest, sys; print(os.path.dirname(sys.executable))'`),
+	"cargo":   printed(`echo "$(rustc --print sysroot)/bin"`),
+	"node":    printed(`node -p 'path.dirname(process.execPath)'`),
+	"go":      sync.OnceValues(warmGo),
+}
+
+func printed(script string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) { return sh(script) })
+}
+
+func sh(script string, args ...string) (string, error) {
+	out, err := exec.Command("sh", append([]string{"-ec", script, "sh"}, args...)...).CombinedOutput()
+	return strings.TrimSpace(string(out)), err
+}
+
+// warmGo finds a go that need not compile the standard library for each test.
+// Where the sandbox cannot share our cache, as inside another sandbox, that is a
+// script which first fills an empty cache with links to one that is built here.
+func warmGo() (string, error) {
+	bin, err := sh(`echo "$(go env GOROOT)/bin"`)
+	if err != nil {
+		return bin, err
+	}
+	box, err := sandbox.Open(context.Background(), sandbox.Options{})
+	if err != nil || !strings.Contains(strings.Join(box.Gaps(), " "), "starts cold") {
+		return bin, err
+	}
+	dir := filepath.Join(filepath.Dir(binary), "warm")
+	if out, err := sh(`mkdir -p "$1/cache"; cd "$1"; export GOCACHE="$1/cache" GOFLAGS=
+		go mod init warm; echo 'package warm' > warm_test.go; go test`, dir); err != nil {
+		return out, err
+	}
+	script := fmt.Sprintf("#!/bin/sh\n[ -e \"$GOCACHE/00\" ] || cp -Rs %s/cache/?? \"$GOCACHE\"\nexec %s/go \"$@\"\n", shellescape.Quote(dir), shellescape.Quote(bin))
+	return dir, os.WriteFile(filepath.Join(dir, "go"), []byte(script), 0o755)
+}
