@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // languageOf is the reader for a file's declarations, or nil.
@@ -12,13 +13,13 @@ func languageOf(name string) func(text string) []declaration {
 	case ".go":
 		return goDeclarations
 	case ".py", ".pyi":
-		return python.declarations
+		return python().declarations
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return script.declarations
+		return script().declarations
 	case ".rs":
-		return rust.declarations
+		return rust().declarations
 	case ".java":
-		return java.declarations
+		return java().declarations
 	}
 	return nil
 }
@@ -43,43 +44,51 @@ const (
 )
 
 var (
-	python = language{
-		owner:    regexp.MustCompile(`^class (\w+)`),
-		function: regexp.MustCompile(`^(?:async )?def (\w+)`),
-		value:    regexp.MustCompile(`^([A-Z]\w*)(?::[^=]+)? ?=`),
-		method:   regexp.MustCompile(`^(?:async )?def (\w+)`),
-		prose:    regexp.MustCompile(`(?s)""".*?"""|'''.*?'''`),
-		private:  func(_, name string, _ kind) bool { return strings.HasPrefix(name, "_") && name != "__init__" },
-	}
-	script = language{
-		owner: regexp.MustCompile(scriptPrefix + `(?:class|interface|(?:const )?enum|type) ([\w$]+)`),
-		function: regexp.MustCompile(scriptPrefix + `function\*? \*?([\w$]+)|` +
-			scriptPrefix + `(?:const |let |var |(?:module\.)?exports\.)([\w$]+)(?::[^=]+)? = (?:async )?(?:function\b|\(.*=>|\($|[\w$]+ =>)`),
-		value:  regexp.MustCompile(`^(?:export (?:declare )?(?:const|let|var) |(?:module\.)?exports\.)([\w$]+)`),
-		method: regexp.MustCompile(`^(?:(?:public|protected|private|static|override|abstract|async|get|set) )*\*?(#?[\w$]+)(?:<.*>)? ?\(`),
-		prose:  regexp.MustCompile(blockComment),
-		private: func(line, name string, k kind) bool {
-			if k == method {
-				return strings.HasPrefix(line, "private ") || strings.ContainsAny(name[:1], "#_")
-			}
-			return !strings.Contains(line, "export")
-		},
-	}
-	rust = language{
-		owner:    regexp.MustCompile(rustPrefix + `(?:struct|enum|trait|union|type) (\w+)`),
-		impl:     regexp.MustCompile(`^(?:unsafe )?impl(?:<.*?>)? (?:.* for )?&?(?:\w+::)*(\w+)`),
-		function: regexp.MustCompile(rustPrefix + `fn (\w+)|^macro_rules! (\w+)`),
-		value:    regexp.MustCompile(rustPrefix + `(?:const|static(?: mut)?) (\w+):|` + rustPrefix + `mod (\w+);`),
-		method:   regexp.MustCompile(rustPrefix + `fn (\w+)`),
-		prose:    regexp.MustCompile(blockComment),
-		private:  func(line, _ string, _ kind) bool { return !strings.HasPrefix(line, "pub") },
-	}
-	java = language{
-		owner:   regexp.MustCompile(javaPrefix + `(?:class|@?interface|enum|record) (\w+)`),
-		method:  regexp.MustCompile(javaPrefix + `(?:<.*> )?[\w.]+(?:<.*>)?(?:\[\])* (\w+)\(`),
-		prose:   regexp.MustCompile(blockComment),
-		private: func(line, _ string, _ kind) bool { return strings.HasPrefix(line, "private ") },
-	}
+	python = sync.OnceValue(func() language {
+		return language{
+			owner:    regexp.MustCompile(`^class (\w+)`),
+			function: regexp.MustCompile(`^(?:async )?def (\w+)`),
+			value:    regexp.MustCompile(`^([A-Z]\w*)(?::[^=]+)? ?=`),
+			method:   regexp.MustCompile(`^(?:async )?def (\w+)`),
+			prose:    regexp.MustCompile(`(?s)""".*?"""|'''.*?'''`),
+			private:  func(_, name string, _ kind) bool { return strings.HasPrefix(name, "_") && name != "__init__" },
+		}
+	})
+	script = sync.OnceValue(func() language {
+		return language{
+			owner: regexp.MustCompile(scriptPrefix + `(?:class|interface|(?:const )?enum|type) ([\w$]+)`),
+			function: regexp.MustCompile(scriptPrefix + `function\*? \*?([\w$]+)|` +
+				scriptPrefix + `(?:const |let |var |(?:module\.)?exports\.)([\w$]+)(?::[^=]+)? = (?:async )?(?:function\b|\(.*=>|\($|[\w$]+ =>)`),
+			value:  regexp.MustCompile(`^(?:export (?:declare )?(?:const|let|var) |(?:module\.)?exports\.)([\w$]+)`),
+			method: regexp.MustCompile(`^(?:(?:public|protected|private|static|override|abstract|async|get|set) )*\*?(#?[\w$]+)(?:<.*>)? ?\(`),
+			prose:  regexp.MustCompile(blockComment),
+			private: func(line, name string, k kind) bool {
+				if k == method {
+					return strings.HasPrefix(line, "private ") || strings.ContainsAny(name[:1], "#_")
+				}
+				return !strings.Contains(line, "export")
+			},
+		}
+	})
+	rust = sync.OnceValue(func() language {
+		return language{
+			owner:    regexp.MustCompile(rustPrefix + `(?:struct|enum|trait|union|type) (\w+)`),
+			impl:     regexp.MustCompile(`^(?:unsafe )?impl(?:<.*?>)? (?:.* for )?&?(?:\w+::)*(\w+)`),
+			function: regexp.MustCompile(rustPrefix + `fn (\w+)|^macro_rules! (\w+)`),
+			value:    regexp.MustCompile(rustPrefix + `(?:const|static(?: mut)?) (\w+):|` + rustPrefix + `mod (\w+);`),
+			method:   regexp.MustCompile(rustPrefix + `fn (\w+)`),
+			prose:    regexp.MustCompile(blockComment),
+			private:  func(line, _ string, _ kind) bool { return !strings.HasPrefix(line, "pub") },
+		}
+	})
+	java = sync.OnceValue(func() language {
+		return language{
+			owner:   regexp.MustCompile(javaPrefix + `(?:class|@?interface|enum|record) (\w+)`),
+			method:  regexp.MustCompile(javaPrefix + `(?:<.*> )?[\w.]+(?:<.*>)?(?:\[\])* (\w+)\(`),
+			prose:   regexp.MustCompile(blockComment),
+			private: func(line, _ string, _ kind) bool { return strings.HasPrefix(line, "private ") },
+		}
+	})
 )
 
 func (l language) declarations(text string) []declaration {

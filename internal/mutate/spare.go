@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"regexp"
+	"sync"
 
 	"bob/internal/source"
 )
@@ -22,51 +23,54 @@ const (
 	typeGroup = `(?:[^<>;()\n]|<[^<>;\n]*>)*`
 )
 
-var zones = []zone{
-	// Logging.
-	{"", re(`(?i)\b(?:[\w.#]*[._#])?(?:s?log|logger|logging|logrus|klog|glog|console|warnings)(?:\(\))?\.(?:with\w*\(.*\)\.)?` + logLevel + `\w*\(`), ""},
-	{"", re(`(?m)^[ \t]*(?:this\.|self\.)?(_?(?:log|logf|debug|debugf|warn|trace)\()`), ""},
-	{source.Go, re(`\bfmt\.Fprint\w*\(os\.Stderr\b`), ";"},
-	{source.Python, re(`\bprint\(.*\bsys\.stderr\b|\bsys\.stderr\.write\b`), ";"},
-	{source.Rust, re(`\b(?:\w+::)?(?:debug|info|warn|error|trace|log|dbg|eprintln|eprint|\w*span)!\(`), ""},
-	// Errors' messages, and assertions.
-	{"", re(`\b(?:\w*(?:Error|Exception|Warning)(?:::\w+)?|Errorf|errors\.(?:New|Wrapf?)|panic)[({]`), ""},
-	{source.Python, re(`\b(?:raise|assert)\b`), ";"},
-	{source.Script, re(`\bthrow\b|\bassert[.(]\w*|\b(?:error|message)\s*:`), ";,"},
-	{source.Rust, re(`(?:\bErr|\.(?:expect|context|with_context|map_err|ok_or|ok_or_else)|\b(?:panic|bail|anyhow|ensure|unreachable|unimplemented|todo|\w*assert\w*)!)\(`), ""},
-	{source.Rust, re(`\bDisplay for \w*Error\w*[^{]*\{`), ""},
-	{source.Python, re(`\bclass \w*(?:Error|Exception)\b.*\n(?:(?:[ \t].*|\r)?\n)*?.*(super\(\).__init__\()`), ""},
-	{source.Script, re(`\bextends \w*Error\b[^}]*?(super\()`), ""},
-	{"", re(`\b(?:msg|message) :?= (.).*\n\s*(?:raise|throw)\b`), ";"},
-	// Imports, decorators, docstrings and directives.
-	{source.Python, re(`(?m)^[ \t]*(?:import\b|from\b|@|__\w+__\s*[+:]?=|if (?:__name__|(?:\w+\.)?TYPE_CHECKING)\b)`), ";"},
-	{source.Script, re(`(?m)^[ \t]*(?:import\b|export\s+(?:type\b|\*|\{)|@\w)`), ";"},
-	{source.Script, re(`\b(?:require|import)\(`), ""},
-	{source.Rust, re(`#!?\[|\b(?:cfg|env|include\w*)!\(|\bmacro_rules!\s*\w+\s*[({]`), ""},
-	{source.Rust, re(`\b(?:use|extern)\b`), ";{"},
-	// Types. Go's are found in its syntax tree.
-	{source.Python, re(`(?m)^[ \t]*(?:class\b|type \w|\w+: TypeAlias)`), ":"},
-	{source.Python, re(`(?m)^[ \t]*(?:self\.)?\w+(: *\S)`), "=,"},
-	{source.Python, re(`\b(?:Literal|Optional|Union|Annotated|Callable|List|Dict|list|dict|tuple)\[|\b(?:TypeVar|NewType|ParamSpec)\(`), ""},
-	{source.Python, re(`\bcast\(\s*(.)`), ","},
-	{source.Script, re(`\b(?:interface|declare)\s+\w[^{;\n]*\{`), ""},
-	{source.Script, re(`\btype\s+\w+\s*[=<]`), ";"},
-	{source.Script, re(`\b(?:const|let|var|readonly|private|public|protected)\s+[\w$#]+[?!]?(\s*:)`), "=;"},
-	{source.Script, re(`(?m)^\s*[\w$#]+\??(:.*(?:;|=\s))`), "=;"}, // a class's field
-	{source.Script, re(`\b(?:as|satisfies)\s`), ",;"},
-	{source.Script, re(`\w(<` + typeGroup + `>)[(\[]`), "("},
-	{source.Rust, re(`\b(?:(?:fn|trait|type|dyn)\s|impl[\s<]|where\b)`), "{;="},
-	{source.Rust, re(`\b(?:struct|union)\s+\w[^{(;]*[{(]`), ""},
-	{source.Rust, re(`\b(?:let|const|static)\s+(?:mut\s+)?\w+(\s*:[^:])`), "=;"},
-	{source.Rust, re(`::<|\w<[^ ]`), ">"},
-}
+// zones are compiled at first use, since the sandbox may start bob anew for every command.
+var zones = sync.OnceValue(func() []zone {
+	return []zone{
+		// Logging.
+		{"", re(`(?i)\b(?:[\w.#]*[._#])?(?:s?log|logger|logging|logrus|klog|glog|console|warnings)(?:\(\))?\.(?:with\w*\(.*\)\.)?` + logLevel + `\w*\(`), ""},
+		{"", re(`(?m)^[ \t]*(?:this\.|self\.)?(_?(?:log|logf|debug|debugf|warn|trace)\()`), ""},
+		{source.Go, re(`\bfmt\.Fprint\w*\(os\.Stderr\b`), ";"},
+		{source.Python, re(`\bprint\(.*\bsys\.stderr\b|\bsys\.stderr\.write\b`), ";"},
+		{source.Rust, re(`\b(?:\w+::)?(?:debug|info|warn|error|trace|log|dbg|eprintln|eprint|\w*span)!\(`), ""},
+		// Errors' messages, and assertions.
+		{"", re(`\b(?:\w*(?:Error|Exception|Warning)(?:::\w+)?|Errorf|errors\.(?:New|Wrapf?)|panic)[({]`), ""},
+		{source.Python, re(`\b(?:raise|assert)\b`), ";"},
+		{source.Script, re(`\bthrow\b|\bassert[.(]\w*|\b(?:error|message)\s*:`), ";,"},
+		{source.Rust, re(`(?:\bErr|\.(?:expect|context|with_context|map_err|ok_or|ok_or_else)|\b(?:panic|bail|anyhow|ensure|unreachable|unimplemented|todo|\w*assert\w*)!)\(`), ""},
+		{source.Rust, re(`\bDisplay for \w*Error\w*[^{]*\{`), ""},
+		{source.Python, re(`\bclass \w*(?:Error|Exception)\b.*\n(?:(?:[ \t].*|\r)?\n)*?.*(super\(\).__init__\()`), ""},
+		{source.Script, re(`\bextends \w*Error\b[^}]*?(super\()`), ""},
+		{"", re(`\b(?:msg|message) :?= (.).*\n\s*(?:raise|throw)\b`), ";"},
+		// Imports, decorators, docstrings and directives.
+		{source.Python, re(`(?m)^[ \t]*(?:import\b|from\b|@|__\w+__\s*[+:]?=|if (?:__name__|(?:\w+\.)?TYPE_CHECKING)\b)`), ";"},
+		{source.Script, re(`(?m)^[ \t]*(?:import\b|export\s+(?:type\b|\*|\{)|@\w)`), ";"},
+		{source.Script, re(`\b(?:require|import)\(`), ""},
+		{source.Rust, re(`#!?\[|\b(?:cfg|env|include\w*)!\(|\bmacro_rules!\s*\w+\s*[({]`), ""},
+		{source.Rust, re(`\b(?:use|extern)\b`), ";{"},
+		// Types. Go's are found in its syntax tree.
+		{source.Python, re(`(?m)^[ \t]*(?:class\b|type \w|\w+: TypeAlias)`), ":"},
+		{source.Python, re(`(?m)^[ \t]*(?:self\.)?\w+(: *\S)`), "=,"},
+		{source.Python, re(`\b(?:Literal|Optional|Union|Annotated|Callable|List|Dict|list|dict|tuple)\[|\b(?:TypeVar|NewType|ParamSpec)\(`), ""},
+		{source.Python, re(`\bcast\(\s*(.)`), ","},
+		{source.Script, re(`\b(?:interface|declare)\s+\w[^{;\n]*\{`), ""},
+		{source.Script, re(`\btype\s+\w+\s*[=<]`), ";"},
+		{source.Script, re(`\b(?:const|let|var|readonly|private|public|protected)\s+[\w$#]+[?!]?(\s*:)`), "=;"},
+		{source.Script, re(`(?m)^\s*[\w$#]+\??(:.*(?:;|=\s))`), "=;"}, // a class's field
+		{source.Script, re(`\b(?:as|satisfies)\s`), ",;"},
+		{source.Script, re(`\w(<` + typeGroup + `>)[(\[]`), "("},
+		{source.Rust, re(`\b(?:(?:fn|trait|type|dyn)\s|impl[\s<]|where\b)`), "{;="},
+		{source.Rust, re(`\b(?:struct|union)\s+\w[^{(;]*[{(]`), ""},
+		{source.Rust, re(`\b(?:let|const|static)\s+(?:mut\s+)?\w+(\s*:[^:])`), "=;"},
+		{source.Rust, re(`::<|\w<[^ ]`), ">"},
+	}
+})
 
 var openingQuote = re(`^[rRuUbB]?["']+$`)
 
 // spareNonLogic marks what is not to be mutated.
 func (f *file) spareNonLogic() {
 	everything := span(0, len(f.Mask))
-	for _, z := range zones {
+	for _, z := range zones() {
 		if z.language != "" && z.language != f.Language {
 			continue
 		}
