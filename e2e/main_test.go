@@ -17,6 +17,9 @@ import (
 var binary, goCache string
 
 func TestMain(m *testing.M) {
+	if dir := os.Getenv("BOB_TEST_TMPDIR"); dir != "" {
+		_ = os.Setenv("TMPDIR", dir) // fails only on a NUL
+	}
 	dir, err := os.MkdirTemp("", "bob-e2e-")
 	if err == nil {
 		defer os.RemoveAll(dir)

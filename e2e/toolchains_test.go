@@ -75,19 +75,23 @@ func sh(script string, args ...string) (string, error) {
 // Where the sandbox cannot share our cache, as inside another sandbox, that is a
 // script which first fills an empty cache with links to one that is built here.
 func warmGo() (string, error) {
-	bin, err := sh(`echo "$(go env GOROOT)/bin"`)
-	if err != nil {
-		return bin, err
-	}
 	box, err := sandbox.Open(context.Background(), sandbox.Options{})
-	if err != nil || !strings.Contains(strings.Join(box.Gaps(), " "), "starts cold") {
+	if err != nil {
+		return "", err
+	}
+	dir, cache := filepath.Join(filepath.Dir(binary), "warm"), goCache
+	cold := strings.Contains(strings.Join(box.Gaps(), " "), "starts cold")
+	if cold {
+		cache = filepath.Join(dir, "cache")
+	}
+	bin, err := sh(`mkdir "$1"; cd "$1"; echo 'package warm' > warm_test.go
+		GOCACHE=$2 GOFLAGS= go test warm_test.go > /dev/null; echo "$(go env GOROOT)/bin"`, dir, cache)
+	if err != nil || !cold {
 		return bin, err
 	}
-	dir := filepath.Join(filepath.Dir(binary), "warm")
-	if out, err := sh(`mkdir -p "$1/cache"; cd "$1"; export GOCACHE="$1/cache" GOFLAGS=
-		go mod init warm; echo 'package warm' > warm_test.go; go test`, dir); err != nil {
-		return out, err
-	}
-	script := fmt.Sprintf("#!/bin/sh\n[ -e \"$GOCACHE/00\" ] || cp -Rs %s/cache/?? \"$GOCACHE\"\nexec %s/go \"$@\"\n", shellescape.Quote(dir), shellescape.Quote(bin))
+	script := fmt.Sprintf(`#!/bin/sh
+[ -e "$GOCACHE/00" ] || cp -Rs %s/?? "$GOCACHE"
+exec %s/go "$@"
+`, shellescape.Quote(cache), shellescape.Quote(bin))
 	return dir, os.WriteFile(filepath.Join(dir, "go"), []byte(script), 0o755)
 }

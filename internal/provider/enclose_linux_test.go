@@ -32,9 +32,13 @@ func enclosed(t *testing.T, program string) bool {
 	if _, err := os.Stat(filepath.Join(prefix, "node_modules/.bin", program)); prefix == "" || err != nil {
 		testkit.Skip(t, "BOB_TEST_CLIS names no npm prefix with "+program+"; see docs/providers.md")
 	}
-	testkit.Need(t, "bwrap", "node")
+	testkit.Need(t, "bwrap")
+	node, err := exec.LookPath(filepath.Join(prefix, "node"))
+	if err != nil {
+		testkit.Need(t, "node")
+		node, _ = exec.LookPath("node")
+	}
 	t.Parallel()
-	node, _ := exec.LookPath("node")
 	node, nodeErr := filepath.EvalSymlinks(node)
 	self, selfErr := os.Executable()
 	if err := errors.Join(nodeErr, selfErr); err != nil {
