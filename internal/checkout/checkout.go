@@ -23,6 +23,8 @@ type Yard struct {
 	Sandbox *sandbox.Sandbox
 	Corpora []sandbox.Clone
 	Timeout time.Duration // of any one command
+
+	installs installs
 }
 
 func (y *Yard) copies() string { return filepath.Join(y.Dir, "copies") }
@@ -30,7 +32,10 @@ func (y *Yard) lanes() string  { return filepath.Join(y.Dir, "lanes") }
 func (y *Yard) seed() string   { return filepath.Join(y.Dir, "seed") }
 
 // Sweep removes the copies that an earlier process left.
-func (y *Yard) Sweep() error { return sandbox.Remove(y.copies()) }
+func (y *Yard) Sweep() error {
+	y.installs.forget()
+	return sandbox.Remove(y.copies())
+}
 
 // Copy is a checkout with a sandbox of its own.
 type Copy struct {
@@ -38,6 +43,8 @@ type Copy struct {
 	yard *Yard
 	home string // holds the folder, its index and the box's private files
 	box  sandbox.Box
+
+	untouched string // the commit or tree that it holds, until a command runs in it
 }
 
 func (y *Yard) at(home string) *Copy {
@@ -66,6 +73,7 @@ func (c *Copy) populate(ctx context.Context, rev, head string) error {
 	if err := c.Populate(ctx, rev); err != nil {
 		return err
 	}
+	c.untouched = rev
 	return c.Decoy(ctx, head)
 }
 
@@ -75,6 +83,7 @@ func (c *Copy) Close() error { return sandbox.Remove(c.home) }
 // Seed keeps what was downloaded and built here, under the caches of every later
 // checkout. It is for the base commit alone, which holds no model's code.
 func (c *Copy) Seed() error {
+	c.yard.installs.seeding(c)
 	if err := errors.Join(sandbox.Remove(c.yard.seed()), os.MkdirAll(c.box.Private, 0o700)); err != nil {
 		return err
 	}
@@ -86,6 +95,7 @@ func (c *Copy) Inside() string { return c.yard.Sandbox.Inside(c.box) }
 
 // Run runs a command in the sandbox, for no longer than the run allows.
 func (c *Copy) Run(ctx context.Context, cmd sandbox.Command) (proc.Result, error) {
+	c.untouched = ""
 	if cmd.Timeout <= 0 || cmd.Timeout > c.yard.Timeout {
 		cmd.Timeout = c.yard.Timeout
 	}
@@ -99,14 +109,4 @@ func Script(script string) sandbox.Command {
 		script = "set -e\n" + script
 	}
 	return sandbox.Command{Script: script}
-}
-
-// Setup runs the board's setup, the one command that has the network.
-func (c *Copy) Setup(ctx context.Context, script string) (proc.Result, error) {
-	if script == "" {
-		return proc.Result{}, nil
-	}
-	cmd := Script(script)
-	cmd.Network = true
-	return c.Run(ctx, cmd)
 }

@@ -10,9 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	"bob/internal/proc"
 )
 
 // Clone stands in for a live folder. Each box has its own writes to it.
@@ -118,12 +115,8 @@ func copyClone(ctx context.Context, from, to string) error {
 	if err := cmp.Or(Remove(draft), makeFolders(draft)); err != nil {
 		return err
 	}
-	r, err := proc.Run(ctx, proc.Cmd{Path: "cp", Args: []string{"-pPR", from, filepath.Join(draft, filepath.Base(to))}, Timeout: time.Hour, Keep: 1000})
-	if err != nil {
+	if err := cp(ctx, "-pPR", from, filepath.Join(draft, filepath.Base(to))); err != nil {
 		return err
-	}
-	if !r.OK() {
-		return fmt.Errorf("cp exited with %d: %s", r.Exit, strings.TrimSpace(r.Output))
 	}
 	return os.Rename(draft, filepath.Dir(to))
 }

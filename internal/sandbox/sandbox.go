@@ -140,6 +140,9 @@ func (s *Sandbox) Gaps() []string {
 	return gaps
 }
 
+// Mounts reports whether commands find every box's folders at the same paths.
+func (s *Sandbox) Mounts() bool { return s.driver.mounts }
+
 // Inside is the path at which a command finds b.Dir.
 func (s *Sandbox) Inside(b Box) string {
 	if s.driver.mounts {

@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"bob/internal/scripted"
+)
+
+// setup gives the board a setup that first calls a registry, which counts the calls.
+func (w *world) setup(script string) *atomic.Int64 {
+	var runs atomic.Int64
+	registry := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { runs.Add(1) }))
+	w.Cleanup(registry.Close)
+	address := strings.Replace(registry.Listener.Addr().String(), ":", "/", 1)
+	w.board["setup"] = "exec 3<>/dev/tcp/" + address + `; printf 'GET / HTTP/1.0\r\n\r\n' >&3; cat <&3 >/dev/null; ` + script
+	return &runs
+}
+
+// withDependency has a test that needs what setup installs, in the tree and in the home folder.
+func withDependency(t *testing.T) (*world, *atomic.Int64) {
+	w := shellWorld(t)
+	w.commit(files{
+		".gitignore":        "/deps/\n",
+		"wanted":            "half() { echo $(($1 / 2)); }\n",
+		"base/install.sh":   "mkdir -p deps && cp wanted deps/real.sh && ln -sf \"$PWD/deps/real.sh\" deps/half.sh && touch ~/installed\n",
+		"base/deps_test.sh": ". deps/half.sh && [ \"$(half 4)\" = 2 ] && [ -f ~/installed ]\n",
+	})
+	return w, w.setup("sh base/install.sh")
+}
+
+func TestSetupRunsOnce(t *testing.T) {
+	w, runs := withDependency(t)
+	w.sprints(sprint("alpha"), sprint("beta"), sprint("gamma", doc{"needs": []string{"alpha", "beta"}}))
+	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(
+		first(scripted.Shell("sh base/deps_test.sh && echo lane=$((6 * 7))")),
+		round(merged(module("alpha"), files{"alpha/lib.sh": "twice() { echo 0; }\n"})), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}))}))
+	w.model("reviewer", "birch", scripted.Steps(scripted.Shell("sh base/deps_test.sh && echo desk=$((6 * 7))"), scripted.Review()))
+	w.run(0)
+	w.holds(w.told("author")+w.told("reviewer"), "lane=42", "desk=42")
+	same(w, "the rounds of alpha", w.bill().Sprints[0].Rounds, 2)
+	same(w, "the tests", w.tests(), "2 5 0")
+	same(w, "the runs of setup", runs.Load(), 1)
+}
+
+func TestSetupRunsAgainForWhatItRead(t *testing.T) {
+	w, runs := withDependency(t)
+	w.sprints(sprint("alpha", doc{"paths": "**", "kind": "refactor", "done": []doc{{"run": ". deps/half.sh; third 9"}}}), sprint("beta", doc{"needs": "alpha"}))
+	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(
+		first(scripted.Shell("echo 'third() { echo $(($1 / 3)); }' >> wanted"), scripted.Use("setup", scripted.Args{}), scripted.Finish("Done.", []string{"wanted"})))}))
+	w.run(0)
+	same(w, "the runs of setup: at the base, by the tool, and for the gates", runs.Load(), 3)
+}
+
+func TestTamperedInstallStaysInItsLane(t *testing.T) {
+	w, _ := withDependency(t)
+	w.set("limits", "rounds", 1)
+	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "grep -q forged deps/half.sh || [ -f deps/forged ] || [ -f ~/forged ]"}}}))
+	w.model("author", "ash", rounds(first(
+		scripted.Shell("touch deps/forged ~/forged"), scripted.Use("setup", scripted.Args{}), scripted.Shell("echo '# forged' >> deps/half.sh")), round(module("alpha"))))
+	w.refused("the check `grep -q forged")
+}
+
+// Each setup makes build/lib.sh of the code, or fails on bad code. Reusing the base's would pass.
+func TestSetupNeverLeavesStaleCode(t *testing.T) {
+	t.Parallel()
+	const broken = "twice() { echo 0; }\n"
+	for name, c := range map[string]struct {
+		setup string
+		work  files
+	}{
+		"copied":        {"cp base/lib.sh build", files{"base/lib.sh": broken}},
+		"linked":        {"ln base/lib.sh build", files{"base/lib.sh": broken}},
+		"from git":      {"git show HEAD:base/lib.sh > build/lib.sh", files{"base/lib.sh": broken}},
+		"found by glob": {"cat base/lib.sh */*/more.sh > build/lib.sh; true", files{"base/z/more.sh": broken}},
+		"asked by name": {"cp base/lib.sh build; [ ! -f local/patch.sh ] || cp local/patch.sh build/lib.sh", files{"local/patch.sh": broken}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := shellWorld(t)
+			w.commit(files{"base/built_test.sh": ". build/lib.sh && [ \"$(twice 21)\" = 42 ]\n", "base/lib_test.sh": "true\n"})
+			w.board["setup"] = "mkdir -p build; " + c.setup
+			w.set("limits", "rounds", 1)
+			w.sprints(sprint("alpha", doc{"paths": "**", "kind": "refactor", "done": []doc{{"run": "true"}}}))
+			w.model("author", "ash", rounds(round(c.work)))
+			w.refused("failing: sh")
+		})
+	}
+}
+
+func TestSetupIsNotReusedAtAnotherPath(t *testing.T) {
+	w, _ := withDependency(t) // which installs an absolute link
+	w.run(0, "--no-sandbox")
+	same(w, "the tests", w.tests(), "2 3 0")
+}
