@@ -20,6 +20,9 @@ func (k *Keeper) Baseline(ctx context.Context, b board.Board, commit string) (jo
 	}
 	s := k.site(b, commit)
 	defer s.close()
+	if err := s.warnOfGaps(ctx); err != nil {
+		return journal.Prepared{}, err
+	}
 	c, err := s.open(ctx)
 	if isSetupFailure(err) {
 		return journal.Prepared{}, environment(err.Error(), "Mend `setup`, or what it needs.")

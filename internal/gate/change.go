@@ -60,7 +60,11 @@ func (t *trial) trueAccount(ctx context.Context) error {
 	}
 	if len(invented) > 0 {
 		faults = append(faults, "named but not changed (or ignored by git): "+plain.List(invented, listed))
-		mend += " If you meant to change a file that did not change, do so now."
+		advice, err := t.inSubmodules(ctx, invented)
+		if err != nil {
+			return err
+		}
+		mend += cmp.Or(advice, " If you meant to change a file that did not change, do so now.")
 	}
 	if len(faults) == 0 {
 		t.pass(journal.GateAccount, "the worker's list of files matches the diff")

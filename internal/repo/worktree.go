@@ -64,14 +64,27 @@ func (w *Worktree) Populate(ctx context.Context, rev string) error {
 	for _, f := range slices.DeleteFunc(files, func(f File) bool { return f.Mode != Submodule }) {
 		commit, err := w.clone.git.resolve(ctx, f.ID+"^{commit}")
 		if err == nil && commit != "" {
-			sub := w.clone.Worktree(filepath.Join(w.Dir, f.Path), w.index+".sub")
-			err = errors.Join(sub.Populate(ctx, commit), os.RemoveAll(sub.index))
+			err = w.populateSubmodule(ctx, f)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// populateSubmodule gives it a decoy too, so that `git submodule update` finds nothing to do.
+func (w *Worktree) populateSubmodule(ctx context.Context, f File) error {
+	scratch, err := os.MkdirTemp(filepath.Dir(w.index), "submodule")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	sub := w.clone.Worktree(filepath.Join(w.Dir, f.Path), filepath.Join(scratch, "index"))
+	if err := sub.Populate(ctx, f.ID); err != nil {
+		return err
+	}
+	return sub.Decoy(ctx, f.ID)
 }
 
 // Dirt is where a folder differs from its index.
@@ -89,7 +102,8 @@ func (d Dirt) Without(drop func(path string) bool) Dirt {
 }
 
 // Dirt finds what has changed. A repository that was made inside the folder
-// loses its .git, so that its files count like any others.
+// loses its .git, so that its files count like any others. So does a submodule
+// that was moved to another commit, which nobody else would have.
 func (w *Worktree) Dirt(ctx context.Context) (Dirt, error) {
 	entries, err := w.git.list(ctx, "ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard")
 	if err != nil {
@@ -98,8 +112,8 @@ func (w *Worktree) Dirt(ctx context.Context) (Dirt, error) {
 	var d Dirt
 	for _, entry := range entries {
 		switch tag, name, _ := strings.Cut(entry, " "); {
-		case strings.HasSuffix(name, "/"):
-			if err := w.remove(name + ".git"); err != nil {
+		case strings.HasSuffix(name, "/") || tag != "?" && w.isRepository(name):
+			if err := w.remove(path.Join(name, ".git")); err != nil {
 				return Dirt{}, err
 			}
 			return w.Dirt(ctx)
@@ -110,6 +124,20 @@ func (w *Worktree) Dirt(ctx context.Context) (Dirt, error) {
 		}
 	}
 	return d, nil
+}
+
+func (w *Worktree) isRepository(name string) bool {
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	info, err := root.Lstat(name)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	_, err = root.Lstat(name + "/.git")
+	return err == nil
 }
 
 func (w *Worktree) remove(names ...string) error {

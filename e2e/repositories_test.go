@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"bob/internal/scripted"
+	"bob/internal/testkit"
+)
+
+// merge runs to green and merges as the user would, which must leave nothing amiss.
+func (w *world) merge() (output string) {
+	w.Helper()
+	output = w.run(0)
+	w.git("merge", "-q", "--ff-only", w.status().Branch)
+	same(w, "what is uncommitted", w.git("status", "--porcelain"), "")
+	w.git("fsck", "--connectivity-only")
+	return output
+}
+
+// library makes another repository of the world, with one commit.
+func (w *world) library(name string, content files, submodules ...string) {
+	defer func(repo string) { w.repo = repo }(w.repo)
+	w.repo = w.path(name)
+	w.write(w.repo, content)
+	w.git("init", "-q", "-b", "main")
+	w.addSubmodules(submodules...)
+}
+
+func (w *world) addSubmodules(names ...string) {
+	w.git("config", "--global", "protocol.file.allow", "always")
+	for _, name := range names {
+		w.git("submodule", "add", "-q", w.path(name), "libs/"+name)
+	}
+	w.git("submodule", "update", "-q", "--init", "--recursive")
+	w.commit()
+}
+
+// withSubmodules has a test that needs a submodule and the one within it.
+func withSubmodules(t *testing.T) *world {
+	w := shellWorld(t)
+	w.library("inner", files{"value": "21\n"})
+	w.library("outer", files{"value": "2\n"}, "inner")
+	w.write(w.repo, files{"base/libs_test.sh": "[ $(($(cat libs/outer/value) * $(cat libs/outer/libs/inner/value))) = 42 ]\n"})
+	w.addSubmodules("outer")
+	return w
+}
+
+func TestNestedSubmodules(t *testing.T) {
+	w := withSubmodules(t)
+	w.board["setup"] = "git submodule update --init --recursive" // whose addresses the sandbox cannot reach
+	w.lacks(w.merge(), "submodules that")
+	same(w, "the tests", w.tests(), "2 3 0")
+}
+
+func TestSubmoduleThatIsNotCheckedOut(t *testing.T) {
+	w := withSubmodules(t)
+	w.git("-C", "libs/outer", "submodule", "deinit", "-q", "--all")
+	w.holds(w.merge(), "are empty for the tests: libs/outer/libs/inner", "git submodule update --init")
+	same(w, "the submodule", w.git("diff", "--name-only", "@{1}", "--", "libs"), "")
+}
+
+func TestWorkInASubmoduleIsNotKept(t *testing.T) {
+	w := withSubmodules(t)
+	w.sprints(sprint("alpha", doc{"paths": "**"}))
+	w.model("author", "ash", rounds(
+		first(scripted.Shell("cd libs/outer && echo 0 > value && git commit -qam Zero && echo made=$(git rev-list --count HEAD)")),
+		round(merged(module("alpha"), files{"libs/outer/new": "1"})),
+		round(module("alpha"))))
+	w.merge()
+	w.holds(w.told("author"), "made=2", "libs/outer is a submodule")
+	same(w, "what changed", w.git("diff", "--name-only", "@{1}"), "alpha/lib.sh\nalpha/lib_test.sh")
+}
+
+func TestLFSPointersStayAsTheyAre(t *testing.T) {
+	w := shellWorld(t)
+	testkit.Need(w, "git-lfs")
+	w.git("lfs", "install")
+	w.commit(files{".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "alpha/big.bin": "the content\n", "base/big_test.sh": "grep -q content alpha/big.bin\n"})
+	pointer := w.git("show", "HEAD:alpha/big.bin")
+	w.holds(pointer, "oid sha256:")
+	w.model("author", "ash", rounds(first(scripted.Shell("touch alpha/big.bin; git add -A; cat alpha/big.bin")), round(module("alpha"))))
+	w.holds(w.merge(), "files in Git LFS are only pointers for the tests: alpha/big.bin")
+	w.holds(w.told("author"), pointer)
+	same(w, "the pointer", w.git("show", "HEAD:alpha/big.bin"), pointer)
+	content, err := os.ReadFile(filepath.Join(w.repo, "alpha/big.bin"))
+	w.must(err)
+	same(w, "the user's file", string(content), "the content\n")
+}
+
+func TestShallowClone(t *testing.T) {
+	w := shellWorld(t)
+	w.commit(files{"README.md": "Newer.\n"})
+	origin := w.repo
+	w.git("clone", "-q", "--depth=1", "file://"+origin, w.path("shallow"))
+	w.repo = w.path("shallow")
+	w.sprints(sprint("alpha"), sprint("beta"))
+	w.merge()
+	same(w, "shallow", w.git("rev-parse", "--is-shallow-repository"), "true")
+	w.bob(0, "recheck")
+	w.git("push", "-q", "origin", "HEAD:built")
+	same(w, "what was pushed", w.git("-C", origin, "diff", "--name-only", "--diff-filter=A", "main", "built", "*/lib.sh"), "alpha/lib.sh\nbeta/lib.sh")
+}
+
+func TestLinkedWorktree(t *testing.T) {
+	w := withSubmodules(t)
+	main := w.git("rev-parse", "main")
+	w.git("worktree", "add", "-q", "-b", "topic", w.path("linked"))
+	w.repo = w.path("linked")
+	w.git("submodule", "update", "-q", "--init", "--recursive")
+	w.commit(module("topic"))
+	w.merge()
+	same(w, "the tests", w.tests(), "3 4 0")
+	same(w, "the other worktree's branch", w.git("rev-parse", "main"), main)
+}
