@@ -1,0 +1,5 @@
+"""Counts what is on the shelf."""
+
+
+def total(counts):
+    return sum(counts)

@@ -1,0 +1,5 @@
+from stock import total
+
+
+def test_total():
+    assert total([2, 3]) == 5
