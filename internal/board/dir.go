@@ -5,19 +5,18 @@ import (
 	"regexp"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"bob/internal/yamlfile"
 )
 
-var (
-	notInDir  = regexp.MustCompile(`[*?\[\]{}\\'[:cntrl:]]|(^|/)\.git(/|$)`)
-	plainWord = regexp.MustCompile(`^\w[\w./-]*$`)
-)
+var notInDir = regexp.MustCompile(`[*?\[\]{}\\[:cntrl:]]|^-|(^|/)\.git(/|$)`)
 
 // readDir returns the project's folder, which need not exist yet, or "" for the top.
 func readDir(v *yamlfile.Value) string {
 	dir := v.Text()
-	if absolute.MatchString(dir) || climbs.MatchString(dir) || notInDir.MatchString(dir) {
-		v.Failf("has %s; name one folder from the top of the repository, such as services/api, with no .., quote or glob", yamlfile.Quote(dir))
+	if absolute.MatchString(dir) || climbs.MatchString(dir) || notInDir.MatchString(path.Clean(dir)) {
+		v.Failf("has %s; name one folder from the top of the repository, such as services/api, with no .., glob or leading -", yamlfile.Quote(dir))
 	}
 	if dir = path.Clean(dir); dir == "." {
 		return ""
@@ -31,12 +30,8 @@ func (b *Board) moveTo(dir string) {
 	if b.Dir = dir; dir == "" {
 		return
 	}
-	word := dir
-	if !plainWord.MatchString(dir) {
-		word = "'./" + dir + "'"
-	}
 	// On the command's own line, or it would run under set -e.
-	command := func(script *string) { prefix(script, "cd "+word+" || exit; ") }
+	command := func(script *string) { prefix(script, "cd "+shellescape.Quote(dir)+" || exit; ") }
 	globs := func(all []string) {
 		for i := range all {
 			prefix(&all[i], dir+"/")

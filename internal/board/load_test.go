@@ -138,7 +138,7 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		{test, test + "\ndir: ../api", `2: dir has "../api"; name one folder`},
 		{test, test + "\ndir: /srv/api", `2: dir has "/srv/api"; name one folder`},
 		{test, test + "\ndir: services/*", `2: dir has "services/*"; name one folder`},
-		{test, test + "\ndir: it's", `2: dir has "it's"; name one folder`},
+		{test, test + "\ndir: ./-P", `2: dir has "./-P"; name one folder`},
 		{valid, test + "\nsprints: []", "2: sprints is empty"},
 		{valid, "- a", "1: the file is a list, not a map"},
 		{valid, test + "\nsprints:\n  - parser", "3: sprints is a single value, not a map"},
