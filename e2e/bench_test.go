@@ -53,13 +53,19 @@ func BenchmarkGates(b *testing.B) {
 		_, err = keeper.Baseline(ctx, commands, r.Base)
 		must(err)
 
-		c, err := yard.Fresh(ctx, r.Head)
-		must(err)
-		set, err := c.Setup(ctx, commands.Setup)
-		must(err)
+		var c *checkout.Copy
+		var set time.Duration
+		for range 2 { // the second may get a copy of the first's setup, as the gates will
+			c, err = yard.Fresh(ctx, r.Head)
+			must(err)
+			began := time.Now()
+			_, err = c.Setup(ctx, commands.Setup)
+			must(err)
+			set = time.Since(began)
+		}
 		ran, err := c.Run(ctx, checkout.Script(commands.Test))
 		must(cmp.Or(err, c.Close()))
-		setup, suite = setup+set.Took, suite+ran.Took
+		setup, suite = setup+set, suite+ran.Took
 
 		began := time.Now()
 		gated, err := keeper.Inspect(ctx, commands, s)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"maps"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	"bob/internal/testkit"
 )
 
 func TestExampleBoardsGoGreen(t *testing.T) {
@@ -21,8 +24,11 @@ func TestExampleBoardsGoGreen(t *testing.T) {
 	for name, needs := range map[string][]string{"go": {"go"}, "pytest": {"python3"}, "vitest": {"node", "npm"}, "cargo": {"cargo"}, "maven": {"mvn", "javac"}} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
+			w.onlyShell()
 			w.use(needs...)
-			w.reachRegistries()
+			if name != "go" && name != "cargo" { // which have no dependencies
+				w.reachRegistries()
+			}
 			w.must(os.CopyFS(w.repo, os.DirFS("../examples/"+name)))
 			w.commit()
 			solution := files{}
@@ -43,6 +49,9 @@ var registrySetting = regexp.MustCompile(`(?i)^((https?|no)_proxy|SSL_CERT_FILE|
 
 // reachRegistries gives the world this machine's way to the registries, and its downloads, which the sandbox only reads.
 func (w *world) reachRegistries() {
+	if all, _ := net.Interfaces(); !slices.ContainsFunc(all, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
+		testkit.Skip(w, "there is no network")
+	}
 	w.env = append(w.env, slices.DeleteFunc(os.Environ(), func(pair string) bool { return !registrySetting.MatchString(pair) })...)
 	for _, cache := range []string{".m2/repository", ".npm/_cacache", ".cache/pip"} {
 		link := w.path("home/" + cache)

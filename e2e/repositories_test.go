@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"bob/internal/scripted"
-	"bob/internal/testkit"
 )
 
 // merge runs to green and merges as the user would, which must leave nothing amiss.
@@ -75,7 +74,7 @@ func TestWorkInASubmoduleIsNotKept(t *testing.T) {
 
 func TestLFSPointersStayAsTheyAre(t *testing.T) {
 	w := shellWorld(t)
-	testkit.Need(w, "git-lfs")
+	w.use("git-lfs")
 	w.git("lfs", "install")
 	w.commit(files{".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "alpha/big.bin": "the content\n", "base/big_test.sh": "grep -q content alpha/big.bin\n"})
 	pointer := w.git("show", "HEAD:alpha/big.bin")

@@ -75,7 +75,7 @@ func TestSetupNeverLeavesStaleCode(t *testing.T) {
 		"copied":        {"cp base/lib.sh build", files{"base/lib.sh": broken}},
 		"linked":        {"ln base/lib.sh build", files{"base/lib.sh": broken}},
 		"from git":      {"git show HEAD:base/lib.sh > build/lib.sh", files{"base/lib.sh": broken}},
-		"found by glob": {"cat base/lib.sh */*/more.sh > build/lib.sh; true", files{"base/z/more.sh": broken}},
+		"found by glob": {"cat base/lib.sh */*/*.sh > build/lib.sh; true", files{"base/z/more.sh": broken}},
 		"asked by name": {"cp base/lib.sh build; [ ! -f local/patch.sh ] || cp local/patch.sh build/lib.sh", files{"local/patch.sh": broken}},
 	} {
 		t.Run(name, func(t *testing.T) {
