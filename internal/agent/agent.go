@@ -21,6 +21,8 @@ type Agent struct {
 	Log         journal.Log
 	Caller      llm.Caller
 	NotFamilies []string
+	Demoted     []string // as in llm.Request
+	Optional    bool     // likewise
 	Tools       []Tool
 	Turns       int   // the most that one model gets after a note
 	Guard       Guard // optional
@@ -110,7 +112,8 @@ const mostBytes = 400_000
 
 // ask gets the next reply, which the budget records as it pays for it.
 func (a Agent) ask(ctx context.Context, t *thread) error {
-	req := llm.Request{Caller: a.Caller, Messages: t.view(t.trim), NotFamilies: a.NotFamilies, NotModels: t.benched, Impatient: a.Impatient}
+	req := llm.Request{Caller: a.Caller, Messages: t.view(t.trim), NotFamilies: a.NotFamilies, NotModels: t.benched,
+		Demoted: a.Demoted, Optional: a.Optional, Impatient: a.Impatient}
 	for _, tool := range a.Tools {
 		req.Tools = append(req.Tools, tool.Tool)
 	}

@@ -13,7 +13,7 @@ type Prompts struct{ templates *template.Template }
 
 // LoadPrompts parses embedded templates.
 func LoadPrompts(files fs.FS) Prompts {
-	funcs := template.FuncMap{"join": strings.Join, "list": plain.List, "line": plain.Line, "quote": quote}
+	funcs := template.FuncMap{"join": strings.Join, "list": plain.List, "line": plain.Line, "quote": Quote}
 	return Prompts{template.Must(template.New("").Funcs(funcs).ParseFS(files, "*.md"))}
 }
 
@@ -26,8 +26,8 @@ func (p Prompts) Render(name string, data any) string {
 	return strings.TrimSpace(b.String())
 }
 
-// quote fences text that is data, with a fence that the text cannot close.
-func quote(text string) string {
+// Quote fences text that is data, with a fence that the text cannot close.
+func Quote(text string) string {
 	fence := "```"
 	for strings.Contains(text, fence) {
 		fence += fence[:len(fence)/2]

@@ -80,7 +80,10 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 		if s.Round == 0 || s.Landed {
 			errs = append(errs, yard.Retire(s.ID))
 		} else {
-			errs = append(errs, yard.Shelve(ctx, m.Lane(r.Board, s)))
+			errs = append(errs, yard.Shelve(ctx, m.Lane(r.Board, s)), m.RetireTasks(r.Board, s))
+			for _, t := range s.Tasks() {
+				errs = append(errs, yard.Shelve(ctx, m.TaskLane(r.Board, s, t)))
+			}
 		}
 	}
 	return errors.Join(errs...)

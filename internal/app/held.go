@@ -32,20 +32,30 @@ func (h *Held) Run(ctx context.Context) error {
 	defer h.release()
 	tracker := state.Track(h.log)
 	var ended journal.Ended
-	switch err := h.conduct(ctx, tracker); {
-	case errors.Is(err, conductor.ErrStopped) || err != nil && ctx.Err() != nil:
-		ended.Stopped = true
-	case err != nil:
-		ended.Error = err.Error()
+	for again := true; again; {
+		switch err := h.conduct(ctx, tracker); {
+		case errors.Is(err, conductor.ErrStopped) || err != nil && ctx.Err() != nil:
+			ended.Stopped = true
+		case err != nil:
+			ended.Error = err.Error()
+		}
+		if green, _ := state.Read(ctx, tracker, (*state.Run).Green); green { // a failure shows below
+			_ = sandbox.Remove(h.app.runDir(h.ID)) // `bob clean` tries again, and reports
+		}
+		// A person who steered at the last moment has been told that the run goes on.
+		err := state.Update(ctx, tracker, "", func(r *state.Run) ([]journal.Event, error) {
+			if again = ended == (journal.Ended{}) && len(r.Ready()) > 0; again {
+				return nil, nil
+			}
+			return []journal.Event{ended}, nil
+		})
+		if err != nil && ended.Error != "" {
+			return errors.Join(errors.New(ended.Error), err)
+		} else if err != nil {
+			return err
+		}
 	}
-	green, err := state.Read(ctx, tracker, (*state.Run).Green)
-	if green {
-		_ = sandbox.Remove(h.app.runDir(h.ID)) // `bob clean` tries again, and reports
-	}
-	if err = errors.Join(err, h.log.Append(ctx, ended)); err != nil && ended.Error != "" {
-		return errors.Join(errors.New(ended.Error), err)
-	}
-	return err
+	return nil
 }
 
 func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {

@@ -26,6 +26,9 @@ func (a *App) Status(ctx context.Context, run string) (status.Run, error) {
 		return status.Run{}, err
 	}
 	r, err := state.Load(ctx, log)
+	if err == nil && r.Repo == "" {
+		err = misuse("%s is no run; see it with `bob log` or `bob receipts`", r.ID)
+	}
 	return status.Of(r, live), err
 }
 

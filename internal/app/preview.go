@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"bob/internal/board"
 	"bob/internal/fleet"
 	"bob/internal/journal"
 	"bob/internal/llm"
@@ -19,6 +20,7 @@ type Preview struct {
 	Parallel   int             `json:"parallel"`
 	Sprints    []Step          `json:"sprints"` // in order of priority
 	Crews      []Crew          `json:"crews"`   // in order of preference
+	Judges     []Judge         `json:"judges"`
 	Warnings   []string        `json:"warnings"`
 }
 
@@ -36,6 +38,12 @@ type Crew struct {
 	Critics []string `json:"critics"`
 }
 
+// Judge is a role that adds judgement, and its models.
+type Judge struct {
+	Role   llm.Role `json:"role"`
+	Models []string `json:"models"`
+}
+
 // Preview checks all that Start would, and records and spends nothing.
 func (a *App) Preview(ctx context.Context, o Options) (Preview, error) {
 	started, k, err := a.check(ctx, o)
@@ -43,19 +51,29 @@ func (a *App) Preview(ctx context.Context, o Options) (Preview, error) {
 		return Preview{}, err
 	}
 	p := Preview{Repository: started.Repo, Commit: started.Commit, Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps(),
-		Budget: journal.Dollars(capsOf(k.fleet).Run), Parallel: k.fleet.Limits.Parallel, Warnings: k.fleet.Warnings()}
-	waves := map[string]int{}
-	for _, s := range started.Board.Order() {
-		for _, need := range s.Needs {
-			waves[s.ID] = max(waves[s.ID], waves[need])
+		Budget: journal.Dollars(capsOf(k.fleet).Run), Parallel: k.fleet.Limits.Parallel, Warnings: k.fleet.Warnings(), Judges: []Judge{}}
+	p.Sprints = steps(started.Board)
+	for _, role := range []llm.Role{llm.Conductor, llm.Manager, llm.Coordinator} {
+		if models := names(route.Eligible(k.fleet, role, nil)); models != nil {
+			p.Judges = append(p.Judges, Judge{role, models})
 		}
-		waves[s.ID]++
-		p.Sprints = append(p.Sprints, Step{s.ID, s.Goal, s.Needs, waves[s.ID]})
 	}
 	for _, w := range route.Eligible(k.fleet, llm.Worker, nil) {
 		p.Crews = append(p.Crews, Crew{w.Name, names(route.Eligible(k.fleet, llm.Critic, []string{w.Family}))})
 	}
 	return p, nil
+}
+
+func steps(b board.Board) []Step {
+	all, waves := []Step{}, map[string]int{}
+	for _, s := range b.Order() {
+		for _, need := range s.Needs {
+			waves[s.ID] = max(waves[s.ID], waves[need])
+		}
+		waves[s.ID]++
+		all = append(all, Step{s.ID, s.Goal, s.Needs, waves[s.ID]})
+	}
+	return all
 }
 
 func names(models []*fleet.Model) []string {

@@ -21,45 +21,79 @@ const LongestAnswer = 32 << 10
 // Answer gives a halted sprint a person's answer, and says whether a live
 // process will take it up.
 func (a *App) Answer(ctx context.Context, run, sprint, text string, overrule []string) (live bool, err error) {
+	return a.say(ctx, run, sprint, text, func(r *state.Run, text string) (journal.Event, error) {
+		s, err := halted(r, sprint)
+		if err != nil {
+			return nil, err
+		}
+		answer := journal.Answered{Text: text}
+		for _, id := range overrule {
+			i := slices.IndexFunc(s.Findings, func(f state.Finding) bool { return strings.EqualFold(f.ID, strings.TrimSpace(id)) && !f.Closed })
+			if i < 0 {
+				return nil, misuse("the sprint %s has no open finding %q; `bob status` shows those that it has", sprint, id)
+			}
+			answer.Overrule = append(answer.Overrule, s.Findings[i].ID)
+		}
+		return answer, nil
+	})
+}
+
+// Note is Answer for a sprint that has not asked. Its worker reads the note before its work can merge.
+func (a *App) Note(ctx context.Context, run, sprint, text string) (live bool, err error) {
+	return a.say(ctx, run, sprint, text, func(r *state.Run, text string) (journal.Event, error) {
+		open := func(s state.Sprint) bool {
+			return !s.Dropped && !s.Landed && s.Merged == nil && (!s.Final || s.Round > 0)
+		}
+		if s, ok := r.Sprint(sprint); !ok || !open(s) {
+			return nil, misuse("run %s has no sprint %q that is yet to be merged; those that are: %s", r.ID, sprint, those(r, open))
+		}
+		return journal.Noted{Text: text}, nil
+	})
+}
+
+func (a *App) say(ctx context.Context, run, sprint, text string, word func(*state.Run, string) (journal.Event, error)) (live bool, err error) {
 	switch text = strings.TrimSpace(text); {
 	case text == "":
 		return false, Misuse("the answer is empty; say what the worker should do")
 	case len(text) > LongestAnswer:
 		return false, misuse("the answer is longer than %d KiB; shorten it", LongestAnswer>>10)
 	}
-	log, err := a.find(ctx, run)
+	log, live, err := a.look(ctx, run)
 	if err != nil {
 		return false, err
 	}
-	r, err := state.Load(ctx, log)
+	tracker := state.Track(log)
+	path, err := state.Read(ctx, tracker, func(r *state.Run) string { return r.Launch.Fleet })
 	if err != nil {
 		return false, err
 	}
-	s, ok := r.Sprint(sprint)
-	if !ok || s.Dropped || s.Halt == nil {
-		var halted []string
-		for _, s := range r.Sprints() {
-			if s.Halt != nil {
-				halted = append(halted, s.ID)
-			}
-		}
-		return false, misuse("run %s has no sprint %q that waits for an answer; those that do: %s", r.ID, sprint, cmp.Or(plain.List(halted, 10), "none"))
-	}
-	answer := journal.Answered{Text: text}
-	for _, id := range overrule {
-		i := slices.IndexFunc(s.Findings, func(f state.Finding) bool { return strings.EqualFold(f.ID, strings.TrimSpace(id)) && !f.Closed })
-		if i < 0 {
-			return false, misuse("the sprint %s has no open finding %q; `bob status` shows those that it has", sprint, id)
-		}
-		answer.Overrule = append(answer.Overrule, s.Findings[i].ID)
-	}
-	if f, err := fleet.LoadUnkeyed(r.Launch.Fleet, os.Getenv); err == nil {
+	if f, err := fleet.LoadUnkeyed(path, os.Getenv); err == nil {
 		a.conceal(f)
 	}
-	if err := log.For(sprint).Append(ctx, answer); err != nil {
-		return false, err
+	err = state.Update(ctx, tracker, sprint, func(r *state.Run) ([]journal.Event, error) {
+		live = live && r.Ended == nil
+		event, err := word(r, text)
+		return []journal.Event{event}, err
+	})
+	return live, err
+}
+
+func halted(r *state.Run, id string) (state.Sprint, error) {
+	s, ok := r.Sprint(id)
+	if !ok || s.Dropped || s.Halt == nil {
+		return s, misuse("run %s has no sprint %q that waits for an answer or has failed; those that do: %s", r.ID, id, those(r, func(s state.Sprint) bool { return s.Halt != nil }))
 	}
-	return a.live(r.ID)
+	return s, nil
+}
+
+func those(r *state.Run, wanted func(state.Sprint) bool) string {
+	var ids []string
+	for _, s := range r.Sprints() {
+		if wanted(s) {
+			ids = append(ids, s.ID)
+		}
+	}
+	return cmp.Or(plain.List(ids, 10), "none")
 }
 
 const stopWithin = time.Minute

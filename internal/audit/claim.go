@@ -164,33 +164,9 @@ func (s sources) find(ctx context.Context, v verdict) (place, error) {
 		if err != nil {
 			return place{}, err
 		}
-		if line := locate(text, v.Quote); line > 0 {
+		if line := plain.Locate(text, v.Quote); line > 0 {
 			return place{f.Path, line}, nil
 		}
 	}
-	return place{"the task", locate(s.task, v.Quote)}, nil
-}
-
-const shortestQuote = 4
-
-// locate returns the line on which a quote begins, or 0. Only white space may differ.
-func locate(text, quote string) int {
-	quote = strings.Join(strings.Fields(quote), " ")
-	if len(quote) < shortestQuote {
-		return 0
-	}
-	var flat strings.Builder
-	var starts []int // of each line in flat
-	for line := range strings.Lines(text) {
-		starts = append(starts, flat.Len())
-		for word := range strings.FieldsSeq(line) {
-			flat.WriteString(word + " ")
-		}
-	}
-	at := strings.Index(flat.String(), quote)
-	if at < 0 {
-		return 0
-	}
-	line, _ := slices.BinarySearch(starts, at+1)
-	return line
+	return place{"the task", plain.Locate(s.task, v.Quote)}, nil
 }

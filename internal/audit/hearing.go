@@ -59,6 +59,7 @@ func (h hearing) converse(ctx context.Context, q question) (agent.Outcome, error
 		NotFamilies: h.barred,
 		Tools:       []agent.Tool{q.answer.Final(), tools.Read(desk.files, size), tools.Shell(desk.ready, size)},
 		Turns:       criticTurns,
+		Optional:    h.caller.Role == llm.Manager,
 		Divisible:   q.divisible,
 		Impatient:   q.impatient,
 	}.Run(ctx, agent.Note{Key: "system", System: true, Text: prompts.Render(q.system, nil)}, agent.Note{Key: "task", Keep: true, Text: q.prompt})

@@ -81,5 +81,5 @@ func (h hearing) hear(ctx context.Context, f state.Finding) (journal.Ruling, err
 	}{h.Sprint, f, diff{}.withExcerpt(f.File, f.Line, text).String()}
 	sources.task = prompts.Render("task.md", data)
 	r, err := h.rule(ctx, "settle_system.md", prompts.Render("settle.md", data), sources, contradicted)
-	return journal.Ruling{Verdict: rulings[r.word()], By: r.Last.Model, Reason: plain.Line(r.Reason, 600)}, err
+	return journal.Ruling{Verdict: rulings[r.word()], By: r.Last.Model, Judge: r.Last, Reason: plain.Line(r.Reason, 600)}, err
 }

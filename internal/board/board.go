@@ -6,7 +6,8 @@ import "slices"
 // Board is a checked board. It is stored in the journal as JSON.
 // Its commands and paths start at the top of the repository, whatever Dir is.
 type Board struct {
-	Dir        string   `json:"dir,omitempty"` // the project's folder; empty for the top
+	Dir        string   `json:"dir,omitempty"`  // the project's folder; empty for the top
+	Plan       string   `json:"plan,omitempty"` // that wrote it
 	Setup      string   `json:"setup,omitempty"`
 	Test       string   `json:"test"`
 	TestReport string   `json:"test_report,omitempty"` // a path or glob of JUnit XML files
@@ -37,6 +38,10 @@ type Sprint struct {
 	Done         []Criterion `json:"done"`
 	HeldOut      []HeldOut   `json:"held_out,omitempty"`
 	Exempt       []string    `json:"exempt,omitempty"` // files that may be large, or look like secrets
+
+	// The bounds on the paths of a sprint that the conductor made. No file sets them.
+	Within []string `json:"within,omitempty"` // the paths of the sprint that it is a part of
+	Except []string `json:"except,omitempty"` // files by which criteria judge
 }
 
 // HeldOut is a check that no model is shown.

@@ -17,18 +17,24 @@ func Load(path string) (Board, error) {
 	if err != nil {
 		return Board{}, err
 	}
-	file.Only("dir", "setup", "test", "test_report", "e2e", "corpora", "sprints")
+	return read(file, filepath.Dir(path))
+}
+
+// read takes the folders that a board names from its own.
+func read(file *yamlfile.Value, dir string) (Board, error) {
+	file.Only("plan", "dir", "setup", "test", "test_report", "e2e", "corpora", "sprints")
 	b := Board{
+		Plan:    file.Get("plan").Text(),
 		Setup:   file.Get("setup").Text(),
 		Test:    file.Get("test").NeedText("give the command that runs the full suite, such as: go test -json ./..."),
 		E2E:     file.Get("e2e").Text(),
-		Sprints: readSprints(file.Get("sprints"), filepath.Dir(path)),
+		Sprints: readSprints(file.Get("sprints"), dir),
 	}
 	if report := file.Get("test_report"); report.Text() != "" {
 		b.TestReport = readGlob(report)
 	}
 	for _, v := range file.Get("corpora").Texts() {
-		folder := readFolder(v, filepath.Dir(path))
+		folder := readFolder(v, dir)
 		if slices.ContainsFunc(b.Corpora, func(other string) bool { return strings.EqualFold(filepath.Base(other), filepath.Base(folder)) }) {
 			v.Failf("has two folders named %s, which tests could not tell apart; keep one", yamlfile.Quote(filepath.Base(folder)))
 		}

@@ -14,7 +14,9 @@ import (
 )
 
 // Allows says whether the sprint may change the file, named from the top of the repository.
-func (s Sprint) Allows(file string) bool { return Match(s.Paths, file) }
+func (s Sprint) Allows(file string) bool {
+	return Match(s.Paths, file) && (s.Within == nil || Match(s.Within, file)) && !Match(s.Except, file)
+}
 
 // Match says whether a pattern covers the file. A pattern is a glob, or the
 // name of a file or folder. Nothing covers a path that leaves the repository.

@@ -56,9 +56,11 @@ func (h hold) format(n int64) string {
 }
 
 // Spent says that a cap on money leaves no room for the next call.
-type Spent struct{ text string }
+type Spent struct{ Text, flag string }
 
-func (s *Spent) Error() string { return s.text }
+func (s *Spent) Error() string {
+	return fmt.Sprintf("%s. The work is kept; `bob resume %s AMOUNT` raises the cap", s.Text, s.flag)
+}
 
 // refusal explains a cap that is in the way. A cap on money pauses the work.
 // A cap on tokens is one model's, so the role may fall back.
@@ -71,5 +73,22 @@ func (h hold) refusal(spent, foreign int64) error {
 	if h.tokens {
 		return &llm.Failure{Class: llm.Lasting, Message: text, Hint: "raise tokens_per_run in the fleet file", Unbilled: true}
 	}
-	return &Spent{fmt.Sprintf("%s. The work is kept; `bob resume %s AMOUNT` raises the cap", text, h.flag)}
+	return &Spent{text, h.flag}
+}
+
+// Carried is the charges by which the calls of a plan count against the caps of the run that follows.
+func Carried(plan []journal.Entry, run string) []journal.Charge {
+	var charges []journal.Charge
+	began := map[string]journal.CallBegan{}
+	for _, entry := range plan {
+		switch e := entry.Event.(type) {
+		case journal.CallBegan:
+			began[e.Call] = e
+		case journal.CallEnded:
+			if began[e.Call].Billing == journal.Metered {
+				charges = append(charges, journal.Charge{Account: "run/" + run, Amount: int64(e.Cost)}, journal.Charge{Account: spentOf("run/" + run), Amount: int64(e.Cost)})
+			}
+		}
+	}
+	return charges
 }

@@ -35,11 +35,13 @@ type sighting struct {
 // would leave calls in doubt that had only been queueing.
 func (m *meter) reserve(ctx context.Context, log journal.Log, began journal.CallBegan, worst amount) ([]hold, error) {
 	for ctx.Err() == nil {
-		caps, err := state.Read(ctx, m.budget.state, (*state.Run).Caps)
+		// The parts of a sprint share its cap, or a split would raise it.
+		holds, err := state.Read(ctx, m.budget.state, func(r *state.Run) []hold {
+			return holdsFor(m.model, log.For(r.Root(log.Sprint)), r.Caps(), worst, time.Now())
+		})
 		if err != nil {
 			return nil, err
 		}
-		holds := holdsFor(m.model, log, caps, worst, time.Now())
 		wait, err := m.budget.try(ctx, log, began, holds)
 		if wait == nil {
 			return holds, err

@@ -79,7 +79,7 @@ func (c *cli) root() *cobra.Command {
 "Done" is earned on evidence, nothing merges itself, and every cent is in the receipts.
 
 Exit codes: 0 green or done, 1 failed, 2 bad usage, board or fleet, 3 waiting for you.`,
-		Example:       "  bob demo     # needs no key\n  bob init     # write a fleet file and a starter board\n  bob run      # build board.yaml",
+		Example:       "  bob demo     # needs no key\n  bob init     # write a fleet file and a starter board\n  bob plan IDEA   # or have a board planned\n  bob run      # build board.yaml",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -92,7 +92,7 @@ Exit codes: 0 green or done, 1 failed, 2 bad usage, board or fleet, 3 waiting fo
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start", c.demo(), c.init(), c.doctor())
+	group("Start", c.demo(), c.init(), c.doctor(), c.plan())
 	group("Run", c.run(), c.resume(), c.answer(), c.stop(), c.clean())
 	group("Look", c.status(), c.log(), c.receipts(), c.recheck())
 	group("Check", c.review())

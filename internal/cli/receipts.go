@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"bob/internal/receipts"
 	"bob/internal/sandbox"
 	"bob/internal/state"
+	"bob/internal/story"
 )
 
 func (c *cli) receipts() *cobra.Command {
@@ -45,10 +47,15 @@ func (c *cli) receipts() *cobra.Command {
 
 func receiptsSheet(r receipts.Receipts) *sheet {
 	s := &sheet{title: "Receipts of run " + r.Run}
-	addFacts(s, r)
+	if r.Branch == "" {
+		s.title = "Receipts of " + r.Run
+		addMoney(s, r)
+	} else {
+		addFacts(s, r)
+	}
 
 	use := []string{"Calls", "Tokens in", "Cached", "Out", "Time", "Metered", "Plan share"}
-	var roles, models, sprints, work, criteria, moot, findings, fallbacks, interventions [][]string
+	var roles, models, sprints, work, criteria, moot, findings, fallbacks, interventions, judged [][]string
 	for _, role := range r.Roles {
 		roles = append(roles, append([]string{string(role.Role)}, useCells(role.Use)...))
 	}
@@ -71,6 +78,7 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 		}
 		work = append(work, []string{sp.ID, string(sp.State), fmt.Sprint(sp.Rounds), whoCell(sp.Authors), whoCell(sp.Critics),
 			fmt.Sprint(fates[state.Fixed]), fmt.Sprint(fates[state.Declined]), fmt.Sprint(fates[state.Open]), frontierCell(sp.FrontierFree, sp.FrontierAudits)})
+		judged = append(judged, judgedRows(sp)...)
 		for _, c := range sp.Checks {
 			if c.Moot {
 				moot = append(moot, []string{sp.ID, string(c.Gate), c.Detail})
@@ -80,8 +88,11 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 			criteria = append(criteria, []string{sp.ID, string(c.State), string(c.Means), plain.Line(c.Text, 80), plain.Line(c.Reason, 100)})
 		}
 	}
+	for _, d := range r.Decisions {
+		judged = append(judged, []string{d.Sprint, d.Model, story.Move(d.Move, d.Sprints), d.Reason})
+	}
 	for _, f := range r.Fallbacks {
-		fallbacks = append(fallbacks, []string{f.At.Format(time.DateTime), f.Sprint, string(f.Role), f.From, f.To, f.Cause})
+		fallbacks = append(fallbacks, []string{f.At.Format(time.DateTime), f.Sprint, string(f.Role), f.From, cmp.Or(f.To, "no model"), f.Cause})
 	}
 	for _, i := range r.Interventions {
 		interventions = append(interventions, []string{i.At.Format(time.DateTime), string(i.Kind), i.Sprint, plain.Line(i.Detail, 120)})
@@ -90,6 +101,7 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 	s.table("Criteria", []string{"Sprint", "State", "Means", "Criterion", "Evidence"}, criteria)
 	s.table("Proofs that did not apply", []string{"Sprint", "Gate", "Why"}, moot)
 	s.table("Findings that were not fixed", []string{"Sprint", "Finding", "Severity", "Fate", "Problem", "The worker's reason", "Ruling"}, findings)
+	s.table("Judgement", []string{"Sprint", "Model", "Act", "Detail"}, judged)
 	s.table("Fallbacks", []string{"At", "Sprint", "Role", "From", "To", "Cause"}, fallbacks)
 	s.table("Human interventions", []string{"At", "Kind", "Sprint", "Detail"}, interventions)
 	s.table("By role", append([]string{"Role"}, use...), roles)
@@ -98,8 +110,20 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 	return s
 }
 
-func addFacts(s *sheet, r receipts.Receipts) {
-	s.fact("State", fmt.Sprintf("%s, on %s", r.State, r.Branch))
+func judgedRows(s *receipts.Sprint) (rows [][]string) {
+	for _, r := range s.Replies {
+		rows = append(rows, []string{s.ID, r.By.Model, "answered the worker", fmt.Sprintf("%s (from %s)", plain.Line(r.Text, 160), r.Source)})
+	}
+	for _, t := range s.Tasks {
+		rows = append(rows, []string{s.ID, "", "task " + t.Task, plain.List(t.Files, 6)})
+	}
+	for _, d := range s.Dictated {
+		rows = append(rows, []string{s.ID, d.By.Model, "wrote code", story.Dictated(d)})
+	}
+	return rows
+}
+
+func addMoney(s *sheet, r receipts.Receipts) {
 	metered := fmt.Sprintf("%s of a budget of %s", r.Metered, r.Budget)
 	if r.InDoubt > 0 {
 		metered += fmt.Sprintf("; %s of it is the worst case of calls that were not counted", r.InDoubt)
@@ -110,6 +134,14 @@ func addFacts(s *sheet, r receipts.Receipts) {
 	s.fact("Metered", metered)
 	if slices.ContainsFunc(r.Models, func(m *receipts.Model) bool { return m.Billing == journal.OnPlan }) {
 		s.fact("Plan shares", fmt.Sprintf("worth %s of weekly allowances; not billed, and not part of the metered sum", r.Plan))
+	}
+}
+
+func addFacts(s *sheet, r receipts.Receipts) {
+	s.fact("State", fmt.Sprintf("%s, on %s", r.State, r.Branch))
+	addMoney(s, r)
+	if p := r.Planning; p != nil {
+		s.fact("Planning", fmt.Sprintf("%s of the metered sum, in %s", p.Metered, plain.Count(p.Calls, "call")))
 	}
 	s.fact("Tests", testsCell(r.Tests))
 	if len(r.Tests.Failing) > 0 {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -38,14 +37,7 @@ trunk. The exit code is 1 if anything is found, and 3 if the audit could not be 
 			if o.Commands.TestReport != "" && o.Commands.Test == "" {
 				return app.Misuse("--test-report needs --test, the command that writes it")
 			}
-			var teller story.Teller
-			o.Range, o.Progress = optional(args), func(e journal.Entry) {
-				if line, ok := teller.Tell(e); ok {
-					var p page
-					p.event(line)
-					_ = show(os.Stderr, p.String())
-				}
-			}
+			o.Range, o.Progress = optional(args), progress(&story.Teller{})
 			r, err := a.Review(ctx, o)
 			if err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,13 +25,16 @@ func runFlags(cmd *cobra.Command, o *app.Options) {
 
 func (c *cli) run() *cobra.Command {
 	var o app.Options
-	var dry bool
-	cmd := &cobra.Command{
+	var dry, force bool
+	var idea string
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "run [BOARD]",
 		Short: "Build a board, on a branch of its own",
 		Long: `Build a board (default board.yaml), from the commit that is checked out, on the branch
-bob/RUN/integration. Your branches and files are never touched, and nothing is merged.`,
-		Example: "  bob run --dry-run\n  bob run\n  nohup bob run --wait night.yaml &",
+bob/RUN/integration. Your branches and files are never touched, and nothing is merged.
+With --idea, the board is first planned and written, as by bob plan.`,
+		Example: "  bob run --dry-run\n  bob run\n  nohup bob run --wait night.yaml &\n  bob run --idea \"A command that counts the words in files\"",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			o.Board = optional(args)
@@ -41,6 +45,19 @@ bob/RUN/integration. Your branches and files are never touched, and nothing is m
 				}
 				return report(c, preview, previewText)
 			}
+			if cmd.Flags().Changed("idea") {
+				if err := a.Idle(ctx); err != nil {
+					return err
+				}
+				plan, err := planned(ctx, a, app.PlanOptions{Out: o.Board, Force: force, NoSandbox: o.NoSandbox}, []string{idea})
+				if err != nil {
+					return err
+				} else if plan.State != app.PlanReady {
+					return c.reportPlan(plan)
+				}
+				_ = show(os.Stderr, planText(plan)+"\n")
+				o.Board, o.Planned = plan.File, true
+			}
 			held, err := a.Start(ctx, o)
 			if err != nil {
 				return err
@@ -50,6 +67,9 @@ bob/RUN/integration. Your branches and files are never touched, and nothing is m
 	}
 	runFlags(cmd, &o)
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "check everything and show the plan; call no model")
+	cmd.Flags().StringVar(&idea, "idea", "", "plan the board from this `idea`: text, a file, or - for standard input")
+	cmd.Flags().BoolVar(&force, "force", false, "with --idea, replace the board's file, and keep a backup")
+	cmd.MarkFlagsMutuallyExclusive("idea", "dry-run")
 	return c.reports(cmd)
 }
 
@@ -57,10 +77,11 @@ func (c *cli) resume() *cobra.Command {
 	var o app.Options
 	cmd := &cobra.Command{
 		Use:   "resume [RUN]",
-		Short: "Go on with a run that waited, failed or was interrupted",
+		Short: "Go on with a run, change its board, or retry a sprint",
 		Long: `Go on with a run. No recorded reply is paid for again. The fleet file is read anew, and every
-model gets another chance. If the run is alive, it is told to retry what it has paused.`,
-		Example: "  bob resume\n  bob resume --run-usd 10\n  bob resume --board board.yaml",
+model gets another chance. If the run is alive, it is told to retry what it has paused, or takes
+the changed board or the retry at once.`,
+		Example: "  bob resume\n  bob resume --run-usd 10\n  bob resume --board board.yaml\n  bob resume --retry parser",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			held, err := a.Resume(ctx, optional(args), o)
@@ -74,11 +95,15 @@ model gets another chance. If the run is alive, it is told to retry what it has 
 			if err != nil {
 				return err
 			}
+			if now.Live {
+				_ = show(os.Stderr, "The run is alive, and has your word.\n\n")
+			}
 			return report(c, now, statusText)
 		}),
 	}
 	runFlags(cmd, &o)
 	cmd.Flags().StringVar(&o.Board, "board", "", "take a changed board from this `file`")
+	cmd.Flags().StringVar(&o.Retry, "retry", "", "try this `sprint` again: a failed one where it was, a stuck one afresh")
 	cmd.Flags().Var((*usd)(&o.Caps.Run), "run-usd", "the run's new budget, in all")
 	cmd.Flags().Var((*usd)(&o.Caps.Sprint), "sprint-usd", "each sprint's new budget")
 	cmd.Flags().Var((*usd)(&o.Caps.Day), "day-usd", "the day's new budget, for this run")
@@ -128,17 +153,16 @@ func previewText(v app.Preview) string {
 	var p page
 	p.linef("The board and the fleet are in order. Nothing was run, and no model was called.")
 	p.heading(fmt.Sprintf("Sprints, up to %d at once", v.Parallel))
-	rows := [][]string{header("WAVE", "SPRINT", "NEEDS", "GOAL")}
-	for _, s := range v.Sprints {
-		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, plain.List(s.Needs, 4), plain.Line(s.Goal, 70)})
-	}
-	p.table(rows)
+	p.steps(v.Sprints)
 	p.heading("Models, in order of fallback")
-	rows = [][]string{header("WORKER", "JUDGED BY")}
+	rows := [][]string{header("WORKER", "JUDGED BY")}
 	for _, crew := range v.Crews {
 		rows = append(rows, []string{crew.Worker, strings.Join(crew.Critics, ", ")})
 	}
 	p.table(rows)
+	for _, j := range v.Judges {
+		p.linef("  %s: %s", j.Role, strings.Join(j.Models, ", "))
+	}
 	for _, w := range v.Warnings {
 		p.linef("  %s", paint(story.Warning, w))
 	}
@@ -148,4 +172,13 @@ func previewText(v app.Preview) string {
 		p.linef("  %s", gap)
 	}
 	return p.String()
+}
+
+// steps draws the graph as waves: each sprint needs only those of earlier ones.
+func (p *page) steps(steps []app.Step) {
+	rows := [][]string{header("WAVE", "SPRINT", "NEEDS", "GOAL")}
+	for _, s := range slices.SortedStableFunc(slices.Values(steps), func(a, b app.Step) int { return a.Wave - b.Wave }) {
+		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, plain.List(s.Needs, 4), plain.Line(s.Goal, 70)})
+	}
+	p.table(rows)
 }

@@ -37,6 +37,7 @@ func statusText(r status.Run) string {
 	p.linef("")
 	p.sprints(r.All())
 	p.built(r)
+	p.judged(r)
 	p.toCheck(r)
 	p.halts(r)
 	p.next(r)
@@ -87,6 +88,26 @@ func (p *page) built(r status.Run) {
 		}
 		if len(s.Flaky) > 0 {
 			p.linef("    %s %s", paint(story.Warning, "flaky"), plain.Line(plain.List(s.Flaky, 10), 400))
+		}
+	})
+}
+
+// judged shows what models decided that a person might have.
+func (p *page) judged(r status.Run) {
+	p.section("Decided by models", r, func(p *page, s status.Sprint) {
+		for _, d := range r.Decisions {
+			if d.Sprint == s.ID && d.Move != journal.Ask {
+				p.linef("  %s: %s chose %s: %s", s.ID, d.Model, story.Move(d.Move, d.Sprints), plain.Line(d.Reason, 300))
+			}
+		}
+		if s.For != "" {
+			p.linef("  %s: made for %s, and may change %s", s.ID, s.For, plain.Line(plain.List(s.Paths, 10), 300))
+		}
+		for _, a := range s.Replies {
+			p.linef("  %s: %s answered the worker, from %s: %s", s.ID, a.By.Model, plain.Line(a.Source, 100), plain.Line(a.Text, 300))
+		}
+		for _, d := range s.Dictated {
+			p.linef("  %s: %s", s.ID, paint(story.Warning, plain.Line(story.Dictated(d), 300)))
 		}
 	})
 }

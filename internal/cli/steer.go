@@ -17,11 +17,12 @@ import (
 func (c *cli) answer() *cobra.Command {
 	var run string
 	var overrule []string
+	var note bool
 	cmd := &cobra.Command{
 		Use:     "answer SPRINT TEXT",
-		Short:   "Answer a sprint that is waiting for you",
-		Long:    "Answer a sprint that is waiting for you, whether or not the run is alive. A TEXT of - reads standard input.",
-		Example: "  bob answer parser \"Round down, always.\"\n  bob answer parser --overrule F2 \"Empty input is out of scope.\"\n  bob answer parser - < answer.txt",
+		Short:   "Answer a sprint that is waiting for you, or send one a note",
+		Long:    "Answer a sprint that is waiting for you, whether or not the run is alive. A TEXT of - reads standard input.\nWith --note, any sprint that is not yet merged is sent the text, and its worker reads it at its next turn.",
+		Example: "  bob answer parser \"Round down, always.\"\n  bob answer parser --overrule F2 \"Empty input is out of scope.\"\n  bob answer parser - < answer.txt\n  bob answer parser --note \"Accept upper-case units too.\"",
 		Args:    cobra.MinimumNArgs(2),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			text := strings.Join(args[1:], " ")
@@ -32,19 +33,29 @@ func (c *cli) answer() *cobra.Command {
 				}
 				text = string(input)
 			}
-			live, err := a.Answer(ctx, run, args[0], text, overrule)
+			var live bool
+			var err error
+			did := "Answered."
+			if note {
+				live, err = a.Note(ctx, run, args[0], text)
+				did = "Noted."
+			} else {
+				live, err = a.Answer(ctx, run, args[0], text, overrule)
+			}
 			switch {
 			case err != nil:
 				return err
 			case live:
-				return show(os.Stdout, "Answered. The run is alive, and goes on.\n")
+				return show(os.Stdout, did+" The run is alive, and goes on.\n")
 			default:
-				return show(os.Stdout, "Answered. Go on with: "+strings.TrimSpace("bob resume "+run)+"\n")
+				return show(os.Stdout, did+" Go on with: "+strings.TrimSpace("bob resume "+run)+"\n")
 			}
 		}),
 	}
 	cmd.Flags().StringVar(&run, "run", "", "the `run` (default the latest of this repository)")
 	cmd.Flags().StringSliceVar(&overrule, "overrule", nil, "close these `findings` as declined, on your word")
+	cmd.Flags().BoolVar(&note, "note", false, "send the text to a sprint that has not asked")
+	cmd.MarkFlagsMutuallyExclusive("note", "overrule")
 	return cmd
 }
 

@@ -61,6 +61,17 @@ func (p *page) event(l story.Line) {
 	p.quote("         ", l.Detail)
 }
 
+// progress shows the events of a job that has no live table.
+func progress(teller *story.Teller) func(journal.Entry) {
+	return func(e journal.Entry) {
+		if line, ok := teller.Tell(e); ok {
+			var p page
+			p.event(line)
+			_ = show(os.Stderr, p.String())
+		}
+	}
+}
+
 // display shows progress: lines, and on a terminal a live table under them.
 type display struct {
 	out  *os.File

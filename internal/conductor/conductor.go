@@ -1,5 +1,6 @@
 // Package conductor drives a run: it prepares the base, starts the sprints that
-// are ready, and integrates them one at a time.
+// are ready, and integrates them one at a time. Where the fleet has a model for
+// the role, that chooses among them, and proposes moves for those that are stuck.
 package conductor
 
 import (
@@ -9,12 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"bob/internal/budget"
 	"bob/internal/corpus"
 	"bob/internal/durable"
-	"bob/internal/journal"
+	"bob/internal/llm"
 	"bob/internal/manager"
-	"bob/internal/route"
 	"bob/internal/state"
 )
 
@@ -96,8 +95,9 @@ func (c *Conductor) prepare(ctx context.Context) error {
 }
 
 type agenda struct {
-	ready []state.Sprint
-	green bool
+	ready  []state.Sprint
+	green  bool
+	choice *choice
 }
 
 func (c *Conductor) schedule(ctx context.Context) (err error) {
@@ -114,9 +114,21 @@ func (c *Conductor) schedule(ctx context.Context) (err error) {
 	ended := make(chan ending, c.Limits.Parallel)
 	running := map[string]bool{}
 	for {
-		now, err := state.Read(ctx, c.State, func(r *state.Run) agenda { return agenda{ready: r.Ready(), green: r.Green()} })
+		now, err := state.Read(ctx, c.State, func(r *state.Run) agenda {
+			now := agenda{ready: r.Ready(), green: r.Green()}
+			if c.Models.Room(llm.Conductor, nil) > 0 {
+				now.choice = c.choiceOf(r, running)
+			}
+			return now
+		})
 		if err != nil {
 			return err
+		}
+		if now.choice != nil {
+			if err := c.choose(ctx, *now.choice); err != nil {
+				return err
+			}
+			continue
 		}
 		for _, s := range now.ready {
 			if len(running) < c.Limits.Parallel && !running[s.ID] {
@@ -140,57 +152,4 @@ func (c *Conductor) schedule(ctx context.Context) (err error) {
 		case <-time.After(pollEvery):
 		}
 	}
-}
-
-// step takes a sprint's next step, and records it.
-func (c *Conductor) step(ctx context.Context, j durable.Job) (done bool, err error) {
-	job, err := state.Read(ctx, c.State, func(r *state.Run) *manager.Job {
-		c.Models.Resumed(r.Resumes)
-		s, ok := r.Sprint(j.Sprint)
-		if !ok || !s.Active() || s.Episode != j.Episode {
-			return nil
-		}
-		return new(manager.JobOf(r, s))
-	})
-	if job == nil {
-		return err == nil, err
-	}
-
-	log := c.Log.For(j.Sprint)
-	var event journal.Event
-	switch job.Sprint.Stage() {
-	case state.Merge:
-		// Held until the event is written, since that is what moves the tip.
-		c.merging.Lock()
-		defer c.merging.Unlock()
-		event, err = c.merge(ctx, *job)
-	case state.Publish:
-		event, err = c.publish(ctx, job.Sprint)
-	default:
-		event, err = c.Step(ctx, *job)
-	}
-	if ctx.Err() != nil {
-		return false, ctx.Err() // whatever the step found, the interruption may have caused
-	}
-	if err != nil {
-		event = halt(err)
-	}
-	switch event.(type) {
-	case journal.Merged, journal.Reviewed: // nothing turns green over a corpus that has moved
-		if err := c.corpora.Check(ctx); err != nil {
-			return false, err
-		}
-	}
-	return false, log.Append(ctx, event)
-}
-
-// halt leaves a sprint that cannot go on to a person. The others go on.
-func halt(err error) journal.Halted {
-	if _, ok := errors.AsType[*budget.Spent](err); ok {
-		return journal.Halted{Why: journal.BudgetSpent, Text: err.Error()}
-	}
-	if _, ok := errors.AsType[*route.NoModel](err); ok {
-		return journal.Halted{Why: journal.NoModel, Text: err.Error()}
-	}
-	return journal.Halted{Why: journal.Failure, Text: err.Error()}
 }

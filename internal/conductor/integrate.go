@@ -2,7 +2,6 @@ package conductor
 
 import (
 	"context"
-	"fmt"
 
 	"bob/internal/journal"
 	"bob/internal/manager"
@@ -38,11 +37,8 @@ func (c *Conductor) merge(ctx context.Context, job manager.Job) (journal.Event, 
 	if err != nil {
 		return nil, err
 	}
-	back := journal.Returned{Base: f.tip, Tree: tree, Conflicts: conflicts}
+	back := journal.Returned{Base: f.tip, Tree: tree, Conflicts: conflicts, Checks: manager.Conflicted(conflicts, joined)}
 	if len(conflicts) > 0 {
-		back.Checks = []journal.Check{{Gate: journal.GateConflict, Detail: fmt.Sprintf("conflicts in %s\n%s Between <<<<<<< and ======= is yours, "+
-			"and from there to >>>>>>> is theirs. Keep what both meant, and remove the markers. A file with no markers was removed, "+
-			"or is binary, on one side: `git show HEAD:FILE` is theirs.", plain.List(conflicts, 30), joined)}}
 		return back, nil
 	}
 

@@ -125,5 +125,6 @@ type Limits struct {
 	Outage         time.Duration
 	Command        time.Duration // for setup, the suite, a criterion or e2e
 	FrontierAudits int
+	Decisions      int // the conductor's moves in a run, and as many choices of order
 	CriticFamilies int // that must each audit all of a change
 }

@@ -112,7 +112,7 @@ func readBudget(v *yamlfile.Value) Budget {
 }
 
 func readLimits(v *yamlfile.Value) Limits {
-	v.Only("parallel", "rounds", "stall", "outage", "command", "frontier_audits", "critic_families")
+	v.Only("parallel", "rounds", "stall", "outage", "command", "frontier_audits", "critic_families", "decisions")
 	return Limits{
 		Parallel:       count(v.Get("parallel"), 4),
 		Rounds:         count(v.Get("rounds"), 12),
@@ -120,6 +120,7 @@ func readLimits(v *yamlfile.Value) Limits {
 		Outage:         v.Get("outage").Duration(6 * time.Hour),
 		Command:        timeout(v.Get("command"), DefaultCommand),
 		FrontierAudits: v.Get("frontier_audits").Int(0),
+		Decisions:      v.Get("decisions").Int(20),
 		CriticFamilies: count(v.Get("critic_families"), 1),
 	}
 }

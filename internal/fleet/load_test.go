@@ -71,7 +71,7 @@ func TestDefaults(t *testing.T) {
 		Price: &Price{Rates: Rates{Input: 0.3, Cached: 0.3, CacheWrite: 0.3, Output: 1.2}}, Tools: NativeTools,
 	}})
 	equal(t, f.Budget, Budget{RunUSD: 5})
-	equal(t, f.Limits, Limits{Parallel: 4, Rounds: 12, Stall: 3 * time.Minute, Outage: 6 * time.Hour, Command: 20 * time.Minute, CriticFamilies: 1})
+	equal(t, f.Limits, Limits{Parallel: 4, Rounds: 12, Stall: 3 * time.Minute, Outage: 6 * time.Hour, Command: 20 * time.Minute, Decisions: 20, CriticFamilies: 1})
 	equal(t, f.Models["qwen"].Context, 32000)
 	equal(t, f.Models["opus"].Tools, TextTools)
 	equal(t, f.Models["big"].Price.CacheWrite, 5)
@@ -98,7 +98,7 @@ func TestEveryOptionalField(t *testing.T) {
 	equal(t, f.Roles[llm.Critic], []*Model{f.Models["opus"], f.Models["qwen"]})
 	equal(t, f.Roles[llm.Conductor], []*Model{f.Models["opus"]})
 	equal(t, f.Budget, Budget{2, 1, 20})
-	equal(t, f.Limits, Limits{2, 3, 3 * time.Second, 0, time.Hour, 2, 1})
+	equal(t, f.Limits, Limits{2, 3, 3 * time.Second, 0, time.Hour, 2, 20, 1})
 }
 
 func TestDocumentedExampleLoads(t *testing.T) {

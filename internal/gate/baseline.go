@@ -70,6 +70,11 @@ func unfit(s suite) string {
 		"has no ignored files), or make `test` give per-test results: `go test -json`, or JUnit XML at `test_report`."
 }
 
-func environment(what, mend string) error {
-	return fmt.Errorf("the environment is not ready, and nothing was spent: on the base commit, %s\n\n%s Then run again", what, mend)
+// Unfit says that the base cannot be built on with the board's commands.
+type Unfit struct{ What, Mend string }
+
+func (u *Unfit) Error() string {
+	return fmt.Sprintf("the environment is not ready, and nothing was spent: on the base commit, %s\n\n%s Then run again", u.What, u.Mend)
 }
+
+func environment(what, mend string) error { return &Unfit{what, mend} }

@@ -15,7 +15,7 @@ var crashPoints int // guarded by the journal's write lock
 // write, so these are all of its boundaries.
 func crashPoint(side string, events []Event) {
 	at, on := os.LookupEnv("BOB_CRASH_AT")
-	if !on {
+	if !on || len(events) == 0 {
 		return
 	}
 	crashPoints++

@@ -54,7 +54,8 @@ type CallEnded struct {
 	Took     time.Duration `json:"took_ns"`
 }
 
-// FellBack says that a role has moved to a later model of its class.
+// FellBack says that a role has moved to a later model of its class. To is
+// empty where the last one has gone, and the run goes on without the role.
 type FellBack struct {
 	Role  llm.Role `json:"role"`
 	From  string   `json:"from"`

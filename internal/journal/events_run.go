@@ -22,6 +22,7 @@ type Launched struct {
 	Gaps    []string `json:"gaps,omitempty"` // what the sandbox cannot enforce
 
 	FrontierAudits int `json:"frontier_audits,omitempty"` // that the fleet allows
+	Decisions      int `json:"decisions,omitempty"`       // of the conductor's, likewise
 }
 
 // CorporaTaken is the state of the board's corpora when they were cloned.
@@ -64,8 +65,9 @@ type Resumed struct {
 
 // BoardChanged is a person's amendment of the board.
 type BoardChanged struct {
-	Board board.Board `json:"board"`
-	Path  string      `json:"path"`
+	Board   board.Board `json:"board"`
+	Path    string      `json:"path"`
+	Changes string      `json:"changes,omitempty"` // in words
 }
 
 // Prepared says that setup and the suite have run on the base commit.

@@ -14,6 +14,9 @@ type Submitted struct {
 	Commit  string  `json:"commit"`
 	Tree    string  `json:"tree"`
 	Account Account `json:"account"`
+
+	Shares   []Share     `json:"shares,omitempty"` // if it is the join of a divided sprint's tasks
+	Dictated []Dictation `json:"dictated,omitempty"`
 }
 
 // Account is what the worker says it did.
@@ -187,6 +190,7 @@ type Ruling struct {
 	Verdict Verdict `json:"verdict"`
 	By      string  `json:"by"` // ByRepro, ByPerson or a model's name
 	Reason  string  `json:"reason"`
+	Judge   Who     `json:"judge,omitzero"` // if a model
 }
 
 func (r Ruling) String() string {

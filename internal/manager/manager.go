@@ -4,16 +4,18 @@ package manager
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"bob/internal/audit"
 	"bob/internal/board"
 	"bob/internal/checkout"
+	"bob/internal/coordinator"
 	"bob/internal/fleet"
 	"bob/internal/gate"
-	"bob/internal/hazard"
 	"bob/internal/journal"
 	"bob/internal/llm"
 	"bob/internal/plain"
@@ -37,13 +39,17 @@ type Job struct {
 	BoardFile string   // its path in the repository, if it lies there
 	Base, Tip string   // of the integration branch
 	Failing   []string // tests that failed at the base
+	Merged    []string // sprints
 	Sprint    state.Sprint
 	Needs     []state.Sprint
+
+	// Void returns an error once the sprint has changed, and the step can count for nothing.
+	Void func(context.Context) error
 }
 
 // JobOf picks a sprint's job out of a run's state.
 func JobOf(r *state.Run, sprint state.Sprint) Job {
-	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Sprint: sprint}
+	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Merged: slices.Clip(r.Merges), Sprint: sprint}
 	job.BoardFile, _ = filepath.Rel(r.Repo, r.BoardPath) // both are absolute
 	for _, id := range sprint.Needs {
 		need, _ := r.Sprint(id)
@@ -76,6 +82,9 @@ func (job *Job) narrow() {
 		for _, a := range need.Answers {
 			job.Sprint.Goal += "\nThe person who set it added: " + plain.Line(a.Answer, 400)
 		}
+		for _, note := range need.Notes {
+			job.Sprint.Goal += "\nThe person who set it added: " + plain.Line(note, 400)
+		}
 		for _, f := range need.Findings {
 			if f.Ruling.Verdict == journal.Overruled {
 				job.Sprint.Goal += "\nThis was ruled to be no fault of it: " + plain.Line(f.Problem, 400)
@@ -91,6 +100,8 @@ func (m Manager) Step(ctx context.Context, job Job) (journal.Event, error) {
 	switch stage := s.Stage(); stage {
 	case state.Review:
 		return m.review(ctx, job)
+	case state.Rebase:
+		return m.rebase(ctx, job)
 	case state.Brief:
 		return m.brief(ctx, job)
 	case state.Work:
@@ -127,11 +138,19 @@ func (m Manager) brief(ctx context.Context, job Job) (journal.Event, error) {
 	if halt, stuck := impasse(s, m.Limits.Rounds); stuck {
 		return halt, nil
 	}
+	if s.Unopened() && !s.Final {
+		if s.Briefed == nil && m.Models.Room(llm.Manager, nil) > 0 {
+			return m.instruct(ctx, job)
+		}
+		if c := m.Counsel(job, llm.Coordinator); s.Divided == nil && c.Room() > 0 && coordinator.MayBeWide(s.Sprint) {
+			return coordinator.Divide(ctx, c, s.Sprint, strings.TrimSpace(job.Terms()+"\n\n"+worker.Brief(s)))
+		}
+	}
 	if s.Base == "" {
 		s.Base = job.Tip
 	}
 	began, spec := journal.RoundBegan{Round: s.Round + 1, Base: s.Base}, m.Lane(job.Board, s)
-	if err := m.Yard.Refresh(ctx, spec); err != nil || s.Round > 0 {
+	if err := errors.Join(m.RetireTasks(job.Board, s), m.Yard.Refresh(ctx, spec)); err != nil || !s.Unopened() {
 		return began, err
 	}
 	// The lane holds the base and is set up, so it serves to see what holds already.
@@ -148,6 +167,9 @@ func (m Manager) brief(ctx context.Context, job Job) (journal.Event, error) {
 // gates keeps a commit that passes, so that anyone can repeat its proofs.
 func (m Manager) gates(ctx context.Context, job Job) (journal.Event, error) {
 	s := job.Sprint
+	if err := m.RetireTasks(job.Board, s); err != nil {
+		return nil, err
+	}
 	gated, err := m.Gates.Lane(ctx, job.Board, s)
 	if err != nil || len(journal.Failures(gated.Checks)) > 0 {
 		return gated, err
@@ -157,63 +179,4 @@ func (m Manager) gates(ctx context.Context, job Job) (journal.Event, error) {
 		return nil, err
 	}
 	return gated, m.Log.For(s.ID).Append(ctx, journal.Kept{InThread: journal.InThread{Thread: journal.KeptThread}, Pack: pack})
-}
-
-func (m Manager) work(ctx context.Context, job Job) (journal.Event, error) {
-	s := job.Sprint
-	spec := m.Lane(job.Board, s)
-	lane, err := m.Yard.Lane(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	result, err := worker.Worker{Models: m.Models, Room: m.Models.Room(llm.Worker, nil), Log: m.Log.For(s.ID), Yard: m.Yard, Lane: lane,
-		Board: job.Board, Sprint: s, Needs: job.Needs, Failing: job.Failing}.Work(ctx)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := lane.Work(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if result.Question != "" {
-		return journal.Halted{Why: journal.Asked, Text: result.Question}, spec.Save(ctx, tree)
-	}
-	commit, err := m.commit(ctx, s, tree, fmt.Sprint("round ", s.Round))
-	return journal.Submitted{Commit: commit, Tree: tree, Account: result.Account}, err
-}
-
-// Lane describes a sprint's lane.
-func (m Manager) Lane(b board.Board, s state.Sprint) checkout.LaneSpec {
-	return checkout.LaneSpec{
-		Sprint: s.ID, Base: s.Base, Tree: s.Tree, Setup: b.Setup,
-		Ignore: func(path string) bool { return b.TestReport != "" && board.Match([]string{b.TestReport}, path) },
-		Save: func(ctx context.Context, tree string) error {
-			_, err := m.commit(ctx, s, tree, "unfinished work")
-			return err
-		},
-	}
-}
-
-// commit makes the lane's work one commit on its base, and shows it to the
-// user on the lane's branch. The same work keeps the same commit.
-func (m Manager) commit(ctx context.Context, s state.Sprint, tree, what string) (string, error) {
-	clone := m.Yard.Clone
-	var commit string
-	var err error
-	if s.Submitted != nil && s.Submitted.Tree == tree {
-		commit = s.Submitted.Commit
-	} else if commit, err = clone.Commit(ctx, tree, s.Base, laneMessage(m.Log.Run, s, what)); err != nil {
-		return "", err
-	}
-	hazards, err := hazard.Scan(ctx, clone, s.Base, commit, s.Exempt)
-	if err == nil && len(hazards) > 0 {
-		err = fmt.Errorf("the work holds %s", hazards[0])
-	} else if err == nil {
-		err = clone.Publish(ctx, state.Branch(m.Log.Run, s.ID), commit)
-	}
-	// A lane's branch is only for looking at, so the sprint goes on without it.
-	if err != nil && ctx.Err() == nil {
-		return commit, m.Log.For(s.ID).Append(ctx, journal.Warned{Text: "the lane's branch was not updated: " + err.Error()})
-	}
-	return commit, ctx.Err()
 }

@@ -3,6 +3,7 @@
 package receipts
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -32,12 +33,14 @@ type Receipts struct {
 	Corpora        []Corpus `json:"corpora"`
 	Record         string   `json:"record_digest"` // for `bob recheck --digest`
 
-	Fallbacks     []Fallback     `json:"fallbacks"`
-	Interventions []Intervention `json:"interventions"`
-	Roles         []*Role        `json:"roles"`
-	Models        []*Model       `json:"models"`
-	Sprints       []*Sprint      `json:"sprints"`
-	Review        *Sprint        `json:"review"` // of the finished branch, with its repairs
+	Fallbacks     []Fallback        `json:"fallbacks"`
+	Interventions []Intervention    `json:"interventions"`
+	Decisions     []status.Decision `json:"decisions"`
+	Planning      *Use              `json:"planning,omitempty"` // the part of the whole that went on making the board
+	Roles         []*Role           `json:"roles"`
+	Models        []*Model          `json:"models"`
+	Sprints       []*Sprint         `json:"sprints"`
+	Review        *Sprint           `json:"review"` // of the finished branch, with its repairs
 }
 
 // Corpus is a live folder that tests read through a clone.
@@ -65,14 +68,17 @@ type Sprint struct {
 	ID    string       `json:"id"`
 	State status.State `json:"state"`
 	Use
-	Rounds         int                `json:"rounds"`
-	Authors        []journal.Who      `json:"authors"`
-	Critics        []journal.Who      `json:"critics"`
-	FrontierFree   bool               `json:"frontier_free"`
-	FrontierAudits int                `json:"frontier_audits"`
-	Criteria       []status.Criterion `json:"criteria"`
-	Findings       []status.Finding   `json:"findings"`
-	Checks         []journal.Check    `json:"checks"`
+	Rounds         int                 `json:"rounds"`
+	Authors        []journal.Who       `json:"authors"`
+	Critics        []journal.Who       `json:"critics"`
+	FrontierFree   bool                `json:"frontier_free"`
+	FrontierAudits int                 `json:"frontier_audits"`
+	Criteria       []status.Criterion  `json:"criteria"`
+	Findings       []status.Finding    `json:"findings"`
+	Checks         []journal.Check     `json:"checks"`
+	Replies        []journal.Replied   `json:"manager_answers,omitempty"`
+	Tasks          []journal.Share     `json:"tasks,omitempty"`
+	Dictated       []journal.Dictation `json:"dictated,omitempty"`
 
 	audits []string // the tasks that a frontier critic answered in
 }
@@ -105,6 +111,8 @@ const (
 	Budget Act = "budget"
 	Amend  Act = "board"
 	Stop   Act = "stop"
+	Note   Act = "note"
+	Retry  Act = "retry"
 )
 
 // Of returns a run's receipts. live says whether a process holds the run.
@@ -118,13 +126,14 @@ func Of(ctx context.Context, log journal.Log, live bool) (Receipts, error) {
 	t := tally{Receipts: Receipts{Run: run.ID, State: now.State, Branch: now.Branch, Budget: now.Budget, FrontierFree: true,
 		Sandboxes: []string{}, Fallbacks: []Fallback{}, Interventions: []Intervention{}, Roles: []*Role{}, Models: []*Model{}},
 		sprints: map[string]*Sprint{}, began: map[string]state.Call{}}
-	t.Record, t.Corpora = run.Digest, []Corpus{}
+	t.Record, t.Corpora, t.Decisions = run.Digest, []Corpus{}, now.Decisions
 	for _, c := range run.Corpora {
 		t.Corpora = append(t.Corpora, Corpus{c, run.CorporaChecked})
 	}
 	for _, s := range append(now.Sprints, now.Review) {
 		line := t.sprint(s.ID)
 		line.State, line.Criteria, line.Findings, line.Checks = s.State, s.Criteria, s.Findings, s.Checks
+		line.Replies, line.Tasks = s.Replies, s.Tasks
 	}
 	t.Sprints, t.Review = t.Sprints[:len(now.Sprints)], t.Sprints[len(now.Sprints)]
 	for _, e := range entries {
@@ -138,6 +147,9 @@ func Of(ctx context.Context, log journal.Log, live bool) (Receipts, error) {
 				t.call(run.Open[began.Call], began.Lost())
 			}
 		}
+	}
+	if run.Repo == "" { // a plan, which builds nothing
+		t.State, t.Branch = "", ""
 	}
 	t.Tests, err = testsOf(ctx, log, run)
 	return t.Receipts, err
@@ -172,6 +184,14 @@ func (t *tally) add(entry journal.Entry) {
 		t.call(t.began[e.Call], e)
 	case journal.RoundBegan:
 		t.sprint(entry.Sprint).Rounds = e.Round
+	case journal.Submitted:
+		s := t.sprint(entry.Sprint)
+		for _, d := range e.Dictated {
+			s.Dictated, s.Authors = with(s.Dictated, d), with(s.Authors, d.By)
+			if d.By.Tier == fleet.Frontier {
+				s.FrontierFree, t.FrontierFree = false, false
+			}
+		}
 	case journal.FellBack:
 		t.Fallbacks = append(t.Fallbacks, Fallback{e, entry.Sprint, entry.At})
 	case journal.Ended:
@@ -185,7 +205,13 @@ func (t *tally) add(entry journal.Entry) {
 		did(Answer, e.Text)
 		return // a person's word may come long after the process has gone
 	case journal.BoardChanged:
-		did(Amend, "")
+		did(Amend, e.Changes)
+		return
+	case journal.Noted:
+		did(Note, e.Text)
+		return
+	case journal.Retried:
+		did(Retry, "")
 		return
 	case journal.Resumed:
 		if e.Caps == (journal.Caps{}) {
@@ -208,6 +234,13 @@ func (t *tally) call(c state.Call, ended journal.CallEnded) {
 	model.add(c.Billing, ended)
 	if ended.ServedBy != "" {
 		model.ServedBy = with(model.ServedBy, ended.ServedBy)
+	}
+	if c.Task == journal.PlanTask {
+		t.Planning = cmp.Or(t.Planning, &Use{})
+		t.Planning.add(c.Billing, ended)
+	}
+	if c.Owner() == "" {
+		return
 	}
 	s := t.sprint(c.Owner())
 	s.add(c.Billing, ended)

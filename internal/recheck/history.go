@@ -3,6 +3,7 @@ package recheck
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"bob/internal/board"
 	"bob/internal/budget"
@@ -64,6 +65,16 @@ func (h *history) admit(i int, entry journal.Entry) bool {
 		return i == 0 && e.Board.Sound()
 	case journal.BoardChanged:
 		return e.Board.Sound() && h.Admits(e.Board) == nil
+	case journal.Decided:
+		return h.Permits(s.ID, e) == nil
+	case journal.Rebased:
+		return known && s.Stage() == state.Rebase
+	case journal.Submitted:
+		for _, d := range e.Dictated {
+			if fault := fmt.Sprintf("the frontier model %s wrote in %s, through %s", d.By.Model, s.ID, d.In); d.By.Tier == fleet.Frontier && !slices.Contains(h.frontier, fault) {
+				h.frontier = append(h.frontier, fault)
+			}
+		}
 	case journal.CallBegan:
 		h.began(e)
 	case journal.CallEnded:
@@ -134,10 +145,11 @@ func (h *history) ended(c state.Call, e journal.CallEnded) {
 		return
 	}
 	s, _ := h.Sprint(c.Sprint)
-	if c.Role == llm.Critic {
+	if c.Role == llm.Critic && c.Task != journal.PlanTask {
 		h.replied[c.Who] = true
 	}
-	if (c.Role == llm.Critic || c.Role == llm.Manager) && slices.Contains(s.Families(), c.Family) {
+	judges := c.Role == llm.Critic || c.Role == llm.Manager && strings.HasPrefix(c.Task, s.ID+"/audit/") // a brief is no verdict
+	if judges && slices.Contains(s.Families(), c.Family) {
 		h.family = append(h.family, fmt.Sprintf("%s judged %s, which its family %s wrote in", c.Model, s.ID, c.Family))
 	}
 	switch {

@@ -69,7 +69,14 @@ func (u User) Committed(ctx context.Context, commit, path string) (content strin
 func Create(ctx context.Context, dir string) error {
 	g := isolated(filepath.Join(dir, ".git"))
 	g.dir = dir
-	return errors.Join(g.do(ctx, "init", "--quiet", "--initial-branch=main", "--template="), g.do(ctx, "add", "--all"), g.do(ctx, "commit", "--quiet", "--message=Start"))
+	return errors.Join(Init(ctx, dir), g.do(ctx, "add", "--all"), g.do(ctx, "commit", "--quiet", "--message=Start"))
+}
+
+// Init makes a folder of the user's into a repository, with no commit.
+func Init(ctx context.Context, dir string) error {
+	g := isolated(filepath.Join(dir, ".git"))
+	g.dir = dir
+	return g.do(ctx, "init", "--quiet", "--initial-branch=main", "--template=")
 }
 
 // CheckGit returns git's version, and an error if bob cannot work with it.

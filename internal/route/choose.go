@@ -26,6 +26,11 @@ func Eligible(f *fleet.Fleet, role llm.Role, notFamilies []string) []*fleet.Mode
 	return append(usual, lastResort...)
 }
 
+func demote(models []*fleet.Model, last []string) []*fleet.Model {
+	slices.SortStableFunc(models, func(a, b *fleet.Model) int { return slices.Index(last, a.Name) - slices.Index(last, b.Name) })
+	return models
+}
+
 // Room is about how many bytes of prompt a model can take.
 func Room(m *fleet.Model) int { return llm.Bytes(m.Context - m.MaxOutput) }
 

@@ -2,6 +2,7 @@ package route
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"bob/internal/llm"
@@ -25,6 +26,11 @@ func (e *NoModel) Error() string {
 		fmt.Fprintf(&b, "\n- %s: %s", p.model.Name, p.cause)
 	}
 	return b.String()
+}
+
+// Floundered reports whether every model is there, and has got nowhere with this one conversation.
+func (e *NoModel) Floundered() bool {
+	return len(e.over) > 0 && !slices.ContainsFunc(e.over, func(p passed) bool { return !p.local })
 }
 
 // TooLong says that the request does not fit the model whose turn it is.

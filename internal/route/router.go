@@ -4,9 +4,11 @@
 package route
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -55,6 +57,17 @@ func (r *Router) Room(role llm.Role, notFamilies []string) int {
 	return 0
 }
 
+// Successor is the worker that would take over a sprint, if there is one that
+// has not had its turn and that leaves enough critics.
+func (r *Router) Successor(tried, authors []string) (string, bool) {
+	next := demote(Eligible(r.fleet, llm.Worker, nil), tried)[0]
+	families := map[string]bool{}
+	for _, m := range Eligible(r.fleet, llm.Critic, append(slices.Clip(authors), next.Family)) {
+		families[m.Family] = true
+	}
+	return next.Name, !slices.Contains(tried, next.Name) && len(families) >= r.fleet.Limits.CriticFamilies
+}
+
 // Complete has the best available model answer. Where none can, its error is a
 // *NoModel, or a *TooLong if a shorter request might do.
 func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
@@ -65,6 +78,9 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 		m, over := r.choose(req, tried)
 		if m == nil {
 			none, back := &NoModel{req.Caller.Role, req.NotFamilies, over}, soonest(over)
+			if req.Optional {
+				return llm.Reply{}, cmp.Or[error](r.announce(ctx, log, req.Caller, "", over), none)
+			}
 			first := giveUp.IsZero()
 			if first {
 				giveUp = time.Now().Add(r.fleet.Limits.Outage)
@@ -101,7 +117,7 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 }
 
 func (r *Router) call(ctx context.Context, log journal.Log, req llm.Request, m *fleet.Model, over []passed) (llm.Reply, error) {
-	if err := r.announce(ctx, log, req.Caller, m, over); err != nil {
+	if err := r.announce(ctx, log, req.Caller, m.Name, over); err != nil {
 		return llm.Reply{}, err
 	}
 	if req.Size() > Room(m) {
@@ -117,7 +133,7 @@ func frontierAudit(m *fleet.Model, c llm.Caller) bool {
 func (r *Router) choose(req llm.Request, tried map[string]absence) (*fleet.Model, []passed) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	m, over := choose(Eligible(r.fleet, req.Caller.Role, req.NotFamilies), req.Size(), func(m *fleet.Model) (absence, bool) {
+	m, over := choose(demote(Eligible(r.fleet, req.Caller.Role, req.NotFamilies), req.Demoted), req.Size(), func(m *fleet.Model) (absence, bool) {
 		if cause, ok := req.NotModels[m.Name]; ok {
 			return absence{cause: cause, local: true}, true
 		}
@@ -137,15 +153,15 @@ func (r *Router) choose(req llm.Request, tried map[string]absence) (*fleet.Model
 
 // announce records a fallback, once for each sprint, step down the class and
 // absence.
-func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, chosen *fleet.Model, over []passed) error {
+func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, chosen string, over []passed) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i, p := range over {
 		to := chosen
 		if i+1 < len(over) {
-			to = over[i+1].model
+			to = over[i+1].model.Name
 		}
-		step := fallback{c.Sprint, c.Role, seat{model: p.model.Name}, to.Name, p.until.IsZero()}
+		step := fallback{c.Sprint, c.Role, seat{model: p.model.Name}, to, p.until.IsZero()}
 		if p.local {
 			step.from.thread = c.Thread
 		}

@@ -93,15 +93,21 @@ var manifests = []string{"go.mod", "go.work", "Cargo.toml", "pom.xml", "package.
 // WriteBoard writes a starter board for the project in the same folder, which
 // is dir from the top of the repository.
 func WriteBoard(path, dir string, force bool) (*Board, error) {
-	s := project(filepath.Dir(path)).stack()
-	file, err := render("board.tmpl", struct {
-		stack
-		Dir string
-	}{s, dir}, path, 0o644, force)
+	s := boardOf(path, dir)
+	file, err := render("board.tmpl", s, path, 0o644, force)
 	if err != nil {
 		return nil, err
 	}
 	return &Board{File: file, Stack: s.Name, Note: s.Note}, nil
+}
+
+type starterBoard struct {
+	stack
+	Dir string
+}
+
+func boardOf(path, dir string) starterBoard {
+	return starterBoard{project(filepath.Dir(path)).stack(), dir}
 }
 
 // Commands returns the setup, test and test_report that a starter board would

@@ -5,9 +5,6 @@ package state
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -19,11 +16,13 @@ import (
 
 // Run is where a run stands.
 type Run struct {
-	ID string
-	journal.RunStarted
-	Started time.Time
-	Seq     int64  // of the last entry folded in
-	Digest  string // of the record so far
+	ID                 string
+	journal.RunStarted             // its Board has what the conductor added
+	Written            board.Board // the board as a person gave it
+	Planned            *journal.Planned
+	Started            time.Time
+	Seq                int64  // of the last entry folded in
+	Digest             string // of the record so far
 
 	Launch    journal.Launched
 	Raised    journal.Caps // by a person, over the fleet file's
@@ -42,8 +41,12 @@ type Run struct {
 	Open           map[string]Call // calls that have not ended
 	FrontierAudits []string        // the tasks of audits that a frontier model took part in
 
+	Choices   []journal.Chose
+	Decisions []Decision
+
 	sprints map[string]*Sprint
 	order   []string
+	links   []link
 }
 
 // Call is a call in flight, or lost in a crash.
@@ -52,8 +55,13 @@ type Call struct {
 	journal.CallBegan
 }
 
-// Owner is the sprint that a call is listed under. The final review's reading is made in none.
-func (c Call) Owner() string { return cmp.Or(c.Sprint, FinalReview) }
+// Owner is the sprint that a call is listed under, if any. The final review's reading is made in none.
+func (c Call) Owner() string {
+	if c.Sprint == "" && c.Role == llm.Critic && c.Task != journal.PlanTask {
+		return FinalReview
+	}
+	return c.Sprint
+}
 
 // Fold returns the state after the entries.
 func Fold(id string, entries []journal.Entry) *Run {
@@ -70,10 +78,21 @@ func (r *Run) Apply(entry journal.Entry) {
 	switch e := entry.Event.(type) {
 	case journal.RunStarted:
 		r.RunStarted, r.Started = e, entry.At
-		r.adopt(e.Board)
+		r.adopt(e.Board, nil)
 	case journal.BoardChanged:
 		r.BoardPath = e.Path
-		r.adopt(e.Board)
+		r.adopt(e.Board, r.lasting(e.Board))
+	case journal.Planned:
+		r.Planned = &e
+		for _, planned := range e.Board.Sprints {
+			if s := r.sprints[planned.ID]; s != nil {
+				s.Idea, s.Set = e.Idea, Advice{By: e.By, In: "the plan", Text: planned.Words()}
+			}
+		}
+	case journal.Chose:
+		r.Choices = append(r.Choices, e)
+	case journal.Decided:
+		r.decide(entry.Sprint, e)
 	case journal.Launched:
 		r.Launch, r.StopAsked, r.Ended = e, false, nil
 	case journal.Resumed:
@@ -104,51 +123,6 @@ func (r *Run) Apply(entry journal.Entry) {
 	if s := r.sprints[entry.Sprint]; s != nil {
 		s.apply(entry)
 	}
-}
-
-// adopt takes a board. A sprint whose contract changes loses its verdicts, and
-// one that is dropped keeps its history, in case it comes back.
-func (r *Run) adopt(b board.Board) {
-	commands := func(b board.Board) [4]string { return [4]string{b.Setup, b.Test, b.TestReport, b.E2E} }
-	if commands(r.Board) != commands(b) {
-		r.Prepared = nil
-	}
-	for _, s := range r.sprints {
-		s.Dropped = true
-	}
-	r.order = nil
-	for _, spec := range append(b.Order(), finalReview(b)) {
-		s := cmp.Or(r.sprints[spec.ID], &Sprint{Final: spec.ID == FinalReview})
-		if s.Round > 0 && s.Merged == nil && (!reflect.DeepEqual(s.Sprint, spec) || commands(r.Board) != commands(b)) {
-			s.Amended++
-			s.Held = nil
-			s.void()
-			s.restart()
-		}
-		s.Sprint, s.Dropped = spec, false
-		r.sprints[spec.ID], r.order = s, append(r.order, spec.ID)
-	}
-	r.Board = b
-}
-
-// Admits says why the run cannot take a changed board, if it cannot.
-func (r *Run) Admits(b board.Board) error {
-	for _, s := range r.sprints {
-		next, kept := b.Sprint(s.ID)
-		if s.Final {
-			if s.Merged != nil {
-				return errors.New("the run's last repairs are already merged; start a new run for further work")
-			}
-			continue
-		}
-		if s.Merged != nil && !reflect.DeepEqual(next, s.Sprint) {
-			return fmt.Errorf("the sprint %q is already merged, so it must stay as it was; add a new sprint for further work", s.ID)
-		}
-		if kept && s.Round > 0 && slices.ContainsFunc(next.Needs, func(id string) bool { return !slices.Contains(s.Needs, id) }) {
-			return fmt.Errorf("the sprint %q has begun, so it cannot gain needs; give it a new id to start it afresh", s.ID)
-		}
-	}
-	return nil
 }
 
 func (r *Run) resume(e journal.Resumed) {
@@ -187,8 +161,10 @@ func (r *Run) end(e journal.CallEnded) {
 		return
 	}
 	// Any reply may have steered the work, so each one counts as authorship.
-	if c.Role == llm.Worker && !slices.Contains(s.Authors, c.Who) {
-		s.Authors = append(slices.Clip(s.Authors), c.Who)
+	if c.Role == llm.Worker {
+		if s.Worker = c.Model; !slices.Contains(s.Authors, c.Who) {
+			s.Authors = append(slices.Clip(s.Authors), c.Who)
+		}
 	}
 	if c.Role == llm.Critic && c.Tier == fleet.Frontier && !slices.Contains(r.FrontierAudits, c.Task) {
 		r.FrontierAudits = append(r.FrontierAudits, c.Task)
@@ -225,20 +201,26 @@ func (r *Run) Sprints() []Sprint {
 }
 
 // Ready lists the sprints that can take a step: those under way first, then
-// the rest by the longest path that waits on them.
+// the rest as the conductor chose, or by the longest path that waits on them.
 func (r *Run) Ready() []Sprint {
 	var underWay, fresh []Sprint
 	for _, id := range r.order {
 		s := r.sprints[id]
 		switch {
-		case !s.Active() || slices.ContainsFunc(s.Needs, func(need string) bool { return !r.sprints[need].Landed }):
+		case !r.CanStep(*s):
 		case s.Round > 0:
 			underWay = append(underWay, *s)
 		default:
 			fresh = append(fresh, *s)
 		}
 	}
+	slices.SortStableFunc(fresh, func(a, b Sprint) int { return r.rank(a) - r.rank(b) })
 	return append(underWay, fresh...)
+}
+
+// CanStep reports whether a sprint is ready.
+func (r *Run) CanStep(s Sprint) bool {
+	return s.Active() && !slices.ContainsFunc(s.Needs, func(need string) bool { return !r.sprints[need].Landed })
 }
 
 // Since lists the sprints that merged after a commit of the integration branch, the latest first.
@@ -263,24 +245,3 @@ func Branch(run, name string) string { return "bob/" + run + "/" + name }
 
 // Integration is the name of the branch that a run builds.
 const Integration = "integration"
-
-// FinalReview is the id of the sprint that bob adds to every board. No user's id has a dot.
-const FinalReview = "final.review"
-
-// finalReview may change all that the board's sprints may, and must keep their checks true.
-func finalReview(b board.Board) board.Sprint {
-	final := board.Sprint{ID: FinalReview, Kind: board.Refactor, Goal: "Repair what the review of the finished branch found."}
-	seen := map[board.Criterion]bool{}
-	for _, s := range b.Sprints {
-		final.Needs, final.Paths = append(final.Needs, s.ID), append(final.Paths, s.Paths...)
-		final.HeldOut, final.Exempt = append(final.HeldOut, s.HeldOut...), append(final.Exempt, s.Exempt...)
-		for _, c := range s.Done {
-			if c.Means == board.Run && !seen[c] {
-				final.Done, seen[c] = append(final.Done, c), true
-			}
-		}
-	}
-	slices.Sort(final.Paths)
-	final.Paths = slices.Compact(final.Paths)
-	return final
-}

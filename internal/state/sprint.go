@@ -13,12 +13,31 @@ import (
 type Sprint struct {
 	board.Sprint
 
+	At      int64 // the sequence number of its last change; a step begun before that is void
 	Halt    *journal.Halted
 	Episode int        // how often it has gone on after a halt
 	Answers []Exchange // with a person
 	Heard   int64      // the sequence number of the last answer
 	Amended int        // how often a person has changed its contract
 	Dropped bool       // from the board
+	Notes   []string   // from a person
+
+	For      string // the sprint that the conductor made it for
+	Set      Advice // its contract, if a model wrote that
+	Idea     string // the person's, from which it was planned
+	Briefed  *journal.Briefed
+	Divided  *journal.Divided
+	Shares   []journal.Share // nil until the tasks are joined
+	Replies  []journal.Replied
+	Guidance []Advice // the conductor's
+	Told     []Advice // all else that judging models told its workers, in any attempt
+	Dictated []journal.Dictation
+	Demoted  []string // worker models that the conductor has put last
+	Gained   []string // needs that came after it began
+	Behind   bool     // its lane lacks some of those
+	Afresh   bool     // its work is to be set aside
+	Attempt  int      // how often that has happened
+	Opened   int      // the round after which this attempt began
 
 	Round   int
 	Granted int // the round from which the cap on rounds counts
@@ -50,6 +69,7 @@ type Sprint struct {
 	Findings []Finding
 	Authors  []journal.Who
 	Model    string        // the one last called
+	Worker   string        // the one that last wrote
 	Spent    journal.Money // metered
 }
 
@@ -68,6 +88,7 @@ type Stage string
 // The stages, in order.
 const (
 	Review  Stage = "review"
+	Rebase  Stage = "rebase"
 	Brief   Stage = "brief"
 	Work    Stage = "work"
 	Gates   Stage = "gates"
@@ -87,6 +108,8 @@ func (s Sprint) Stage() Stage {
 		return Publish
 	case s.Final && s.Reviewed == nil:
 		return Review
+	case s.Afresh || s.Behind && (!s.Working || s.Tasks() == nil):
+		return Rebase
 	case s.Working:
 		return Work
 	case s.Submitted == nil || slices.ContainsFunc(s.Findings, Finding.Deadlocked):
@@ -184,7 +207,7 @@ func (s *Sprint) apply(entry journal.Entry) {
 	switch e := entry.Event.(type) {
 	case journal.RoundBegan:
 		s.Round, s.Base, s.Working = e.Round, e.Base, true
-		if e.Round == 1 {
+		if e.Round == s.Opened+1 {
 			s.Held = e.Held
 		}
 	case journal.Submitted:
@@ -203,7 +226,11 @@ func (s *Sprint) apply(entry journal.Entry) {
 		}
 	case journal.Settled:
 		s.Findings = ruled(s.Findings, e.Rulings...)
+		for _, r := range e.Rulings {
+			s.tell(r.Judge, "a ruling", r.Reason)
+		}
 	case journal.Reviewed:
+		s.reopen(func(f Finding) bool { return !f.Closed }) // it saw the branch, and not the repairs
 		s.Reviewed, s.Findings = &e, audited(s.Findings, e.Audited)
 		s.Landed = s.Round == 0 && len(e.Critics) > 0 && !slices.ContainsFunc(s.Findings, Finding.Blocks)
 	case journal.Returned:
@@ -226,10 +253,38 @@ func (s *Sprint) apply(entry journal.Entry) {
 			s.Findings = ruled(s.Findings, journal.Ruling{ID: id, Verdict: journal.Overruled, By: journal.ByPerson, Reason: e.Text})
 		}
 		s.restart()
+	case journal.Briefed:
+		s.Briefed = &e
+		s.tell(e.By, "the brief", e.Text)
+	case journal.Divided:
+		s.Divided = &e
+		s.tell(e.By, "the coordinator's tasks", e.Rest)
+		for _, t := range e.Tasks {
+			s.tell(e.By, "the coordinator's tasks", t.Goal)
+		}
+	case journal.Joined:
+		s.Tree, s.Accounted, s.Shares, s.Working, s.Summary = e.Tree, e.Tree, e.Shares, false, e.Summary()
+		s.Granted = s.Round // nothing has been judged
+	case journal.Replied:
+		s.Replies = append(slices.Clip(s.Replies), e)
+	case journal.Rebased:
+		s.rebase(e)
+	case journal.Noted:
+		s.heed(e)
+	case journal.Retried:
+		s.retry()
+	case journal.Decided:
+	default:
+		return
 	}
+	s.At = entry.Seq
 }
 
 func (s *Sprint) submit(e journal.Submitted) {
+	if s.Credit(e.Dictated); e.Shares != nil {
+		s.Shares = e.Shares
+	}
+	s.Behind = false // an older bob worked on without a rebase
 	s.Idle++
 	if e.Tree != s.Tree {
 		s.Idle = 0
@@ -261,9 +316,14 @@ func (s *Sprint) wake() {
 func (s *Sprint) restart() {
 	s.wake()
 	s.Granted, s.Idle, s.Prior = s.Round, 0, nil
+	s.reopen(func(f Finding) bool { return f.Blocks() && f.Ruling.Verdict != "" || f.waived() })
+}
+
+// reopen has the worker answer some findings anew.
+func (s *Sprint) reopen(which func(Finding) bool) {
 	s.Findings = slices.Clone(s.Findings)
 	for i, f := range s.Findings {
-		if f.Blocks() && f.Ruling.Verdict != "" || f.waived() { // the worker answers it anew
+		if which(f) {
 			s.Findings[i] = Finding{Finding: f.Finding, Commit: f.Commit}
 		}
 	}

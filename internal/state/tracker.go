@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -38,4 +39,15 @@ func Read[T any](ctx context.Context, t *Tracker, look func(*Run) T) (T, error) 
 func Load(ctx context.Context, log journal.Log) (*Run, error) {
 	entries, err := log.Events(ctx, 0)
 	return Fold(log.Run, entries), err
+}
+
+// Update records the events that follow from the state, while nobody else can change it.
+func Update(ctx context.Context, t *Tracker, sprint string, decide func(*Run) ([]journal.Event, error)) error {
+	return t.log.For(sprint).Decide(ctx, func() (events []journal.Event, err error) {
+		refusal, err := Read(ctx, t, func(r *Run) (refusal error) {
+			events, refusal = decide(r)
+			return refusal
+		})
+		return events, cmp.Or(err, refusal)
+	})
 }

@@ -5,6 +5,7 @@ package status
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"bob/internal/board"
@@ -38,8 +39,32 @@ type Run struct {
 	Branch     string          `json:"integration_branch"`
 	Metered    journal.Dollars `json:"metered_usd"`
 	Budget     journal.Dollars `json:"budget_usd"`
-	Sprints    []Sprint        `json:"sprints"` // as on the board
+	Sprints    []Sprint        `json:"sprints"` // as on the board, and then the conductor's
 	Review     Sprint          `json:"review"`  // of the finished branch, with its repairs
+
+	Decisions []Decision `json:"decisions"`
+}
+
+// Decision is a move of the conductor's, or with the move "order" its choice among ready sprints.
+type Decision struct {
+	Sprint  string       `json:"sprint,omitempty"`
+	Move    journal.Move `json:"move"`
+	Model   string       `json:"model"`
+	Reason  string       `json:"reason"`
+	Sprints []string     `json:"sprints,omitempty"` // that it put in order, or made the sprint need
+}
+
+func decisionsOf(r *state.Run) []Decision {
+	all := []Decision{}
+	for _, c := range r.Choices {
+		if c.By.Model != "" {
+			all = append(all, Decision{Move: "order", Model: c.By.Model, Reason: c.Reason, Sprints: c.Order})
+		}
+	}
+	for _, d := range r.Decisions {
+		all = append(all, Decision{d.Sprint, d.Move, d.By.Model, d.Reason, d.Needs()})
+	}
+	return all
 }
 
 // All is the sprints, and then the final review unless it has yet to begin.
@@ -61,8 +86,10 @@ type Sprint struct {
 	Round    int             `json:"round"`
 	Model    string          `json:"model,omitempty"` // the one last called
 	Metered  journal.Dollars `json:"metered_usd"`
-	Summary  string          `json:"summary,omitempty"` // the worker's own words
-	Commit   string          `json:"commit,omitempty"`  // on the integration branch
+	Summary  string          `json:"summary,omitempty"`   // the worker's own words
+	Commit   string          `json:"commit,omitempty"`    // on the integration branch
+	For      string          `json:"added_for,omitempty"` // the sprint that the conductor made it for
+	Paths    []string        `json:"paths"`
 	Criteria []Criterion     `json:"criteria"`
 	Findings []Finding       `json:"findings"`
 
@@ -70,6 +97,10 @@ type Sprint struct {
 	Checks    []journal.Check  `json:"checks"`
 	Survivors []journal.Mutant `json:"surviving_mutants"`
 	Flaky     []string         `json:"flaky"`
+
+	Replies  []journal.Replied   `json:"manager_answers,omitempty"`
+	Tasks    []journal.Share     `json:"tasks,omitempty"`
+	Dictated []journal.Dictation `json:"dictated,omitempty"`
 }
 
 // Criterion is one condition of a sprint, with its evidence.
@@ -92,7 +123,7 @@ type Finding struct {
 func Of(r *state.Run, live bool) Run {
 	live = live && r.Ended == nil
 	out := Run{ID: r.ID, Live: live, Repository: r.Repo, Started: r.Started, Base: r.Commit, Branch: state.Branch(r.ID, state.Integration),
-		Metered: journal.Dollars(r.Spent), Budget: journal.Dollars(r.Caps().Run)}
+		Metered: journal.Dollars(r.Spent), Budget: journal.Dollars(r.Caps().Run), Decisions: decisionsOf(r)}
 	if r.Prepared != nil {
 		out.Base = r.Prepared.Base
 	}
@@ -147,7 +178,8 @@ func (out Run) Count(state State) int {
 func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
 	out := Sprint{ID: s.ID, Goal: s.Goal, State: Pending, Stage: s.Stage(), Round: s.Round, Model: s.Model,
 		Metered: journal.Dollars(s.Spent), Summary: s.Summary, Criteria: []Criterion{}, Findings: []Finding{},
-		Checks: []journal.Check{}, Survivors: []journal.Mutant{}, Flaky: []string{}}
+		Checks: []journal.Check{}, Survivors: []journal.Mutant{}, Flaky: []string{},
+		For: s.For, Paths: s.Paths, Replies: s.Replies, Tasks: s.Shares, Dictated: s.Dictated}
 	for _, e := range s.Criteria() {
 		if !s.Final { // whose criteria are the other sprints'
 			out.Criteria = append(out.Criteria, Criterion{s.Done[e.Index], e.State, e.Reason, e.AtBase})
@@ -176,8 +208,10 @@ func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
 		out.State, out.Reason, out.WaitsFor = Waiting, s.Halt.Text, s.Halt.Why
 	case held >= 0:
 		out.State, out.Reason = Blocked, fmt.Sprintf("it needs %s, which is %s", s.Needs[held], earlier[s.Needs[held]].State)
-	case s.Round > 0 && live:
+	case (s.Round > 0 || s.Model != "") && live && !slices.ContainsFunc(s.Needs, func(id string) bool { return earlier[id].State != Green }):
 		out.State = Running
+	case s.Behind:
+		out.Reason = "it goes on when " + strings.Join(s.Gained, ", ") + " is green"
 	case s.Round > 0:
 		out.Reason = fmt.Sprintf("it goes on from round %d at the next resume", s.Round)
 	}

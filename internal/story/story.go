@@ -38,6 +38,8 @@ type Line struct {
 type Teller struct {
 	// Full adds every call, the conversations, and the output of what failed.
 	Full bool
+	// Calls adds every call, for a job with few other signs of life.
+	Calls bool
 
 	calls map[string]journal.CallBegan
 }
@@ -49,7 +51,8 @@ func (t *Teller) Tell(entry journal.Entry) (Line, bool) {
 	l := t.tell(entry.Event)
 	l.At, l.Sprint = entry.At, entry.Sprint
 	l.Text, l.Detail = plain.Line(l.Text, width), strings.TrimRight(plain.Text(l.Detail), "\n")
-	return l, l.Text != "" && (t.Full || l.Tone != Quiet)
+	_, call := entry.Event.(journal.CallEnded)
+	return l, l.Text != "" && (t.Full || l.Tone != Quiet || call && t.Calls)
 }
 
 func say(tone Tone, format string, args ...any) Line {
@@ -73,7 +76,7 @@ func (t *Teller) tell(event journal.Event) Line {
 		}
 		return say(Neutral, "resumed")
 	case journal.BoardChanged:
-		return say(Neutral, "the board was changed, and has %s", plain.Count(len(e.Board.Sprints), "sprint"))
+		return say(Neutral, "the board was changed, and has %s", plain.Count(len(e.Board.Sprints), "sprint")).with(e.Changes)
 	case journal.Prepared:
 		if len(e.Flaky) > 0 {
 			return baseline(e).with("flaky: " + plain.List(e.Flaky, 10))
@@ -97,9 +100,9 @@ func (t *Teller) tell(event journal.Event) Line {
 		defer delete(t.calls, e.Call)
 		return call(t.calls[e.Call], e)
 	case journal.FellBack:
-		return say(Warning, "FALLBACK %s: %s -> %s: %s", e.Role, e.From, e.To, e.Cause)
+		return say(Warning, "FALLBACK %s: %s -> %s: %s", e.Role, e.From, cmp.Or(e.To, "no model, and the run goes on"), e.Cause)
 	default:
-		return cmp.Or(t.ofSprint(event), ofThread(event))
+		return cmp.Or(t.ofSprint(event), t.ofCounsel(event), ofThread(event))
 	}
 	return Line{}
 }
@@ -113,7 +116,11 @@ func (t *Teller) ofSprint(event journal.Event) Line {
 		for _, r := range e.Account.Findings {
 			answers = append(answers, plain.Line(fmt.Sprintf("%s %s: %s", r.ID, r.Action, r.Reason), width))
 		}
-		return say(Neutral, "the worker says: %s", plain.Line(e.Account.Summary, 160)).with(answers...)
+		tone := Neutral
+		for _, d := range e.Dictated {
+			tone, answers = Warning, append(answers, plain.Line(Dictated(d), width))
+		}
+		return say(tone, "the worker says: %s", plain.Line(e.Account.Summary, 160)).with(answers...)
 	case journal.Gated:
 		if failed := journal.Failures(e.Checks); len(failed) > 0 {
 			return say(Bad, "refused by the gates").with(t.checks(failed)...)

@@ -4,18 +4,15 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"bob/internal/agent"
 	"bob/internal/board"
-	"bob/internal/codemap"
-	"bob/internal/edit"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/repo"
 	"bob/internal/state"
+	"bob/internal/tools"
 )
 
 //go:embed *.md
@@ -28,8 +25,8 @@ type contract struct {
 	Sprint    state.Sprint
 	Failing   []string
 	Delivered []delivery
-	Guide     string
-	Map       string
+	Survey    tools.Survey
+	Task      *journal.Task
 }
 
 type delivery struct {
@@ -48,66 +45,82 @@ func (w Worker) notes(ctx context.Context) ([]agent.Note, error) {
 		{Key: "system", System: true, Text: prompts.Render("system.md", nil)},
 		{Key: "contract", Keep: true, Text: prompts.Render("contract.md", c)},
 	}
-	if s.Round > 1 || s.Final {
-		notes = append(notes, agent.Note{Key: fmt.Sprint("round ", s.Round), Text: prompts.Render("round.md", feedbackFor(s))})
+	keep := func(key, text string) { notes = append(notes, agent.Note{Key: key, Keep: true, Text: text}) }
+	if brief := Brief(s); brief != "" {
+		keep("brief", brief)
+	}
+	if w.Task != nil {
+		keep("part", prompts.Render("part.md", c))
+	} else if s.Shares != nil {
+		keep("joined", prompts.Render("joined.md", s))
+	}
+	if f := feedbackFor(s); w.Task == nil && (s.Final || f.Faults() || s.Round > s.Opened+1) {
+		notes = append(notes, agent.Note{Key: fmt.Sprint("round ", s.Round), Text: prompts.Render("round.md", f)})
 	}
 	if s.Amended > 0 {
-		notes = append(notes, agent.Note{Key: fmt.Sprint("amendment ", s.Amended), Keep: true, Text: prompts.Render("amended.md", c)})
+		keep(fmt.Sprint("amendment ", s.Amended), prompts.Render("amended.md", c))
+	}
+	for _, d := range c.Delivered {
+		if slices.Contains(s.Gained, d.ID) && !s.Behind {
+			keep("need "+d.ID, fmt.Sprintf("The sprint %s was built for this task meanwhile, and is now in your files (%s): %s", d.ID, plain.List(d.Files, 15), plain.Line(d.Summary, 600)))
+		}
+	}
+	for i, r := range s.Replies {
+		keep(fmt.Sprint("reply ", i+1), fmt.Sprintf("The manager answers:\n\n%s\n\nThat rests on %s, which says:\n%s", r.Text, r.Source, agent.Quote(r.Quote)))
+	}
+	for i, a := range s.Guidance {
+		keep(fmt.Sprint("guidance ", i+1), "The conductor saw that this task was stuck, and advises this. It does not change the task.\n\n"+a.Text)
 	}
 	for i, a := range s.Answers {
-		notes = append(notes, agent.Note{Key: fmt.Sprint("answer ", i+1), Keep: true, Text: "The person who set the task answers:\n\n" + a.Answer})
+		keep(fmt.Sprint("answer ", i+1), "The person who set the task answers:\n\n"+a.Answer)
+	}
+	for i, note := range s.Notes {
+		keep(fmt.Sprint("note ", i+1), "The person who set the task adds:\n\n"+note)
+	}
+	if s.Demoted != nil {
+		keep(fmt.Sprint("handover ", len(s.Demoted)), "Another model did the work so far, and got stuck. Take stock of it with fresh eyes, and go on.")
 	}
 	return notes, nil
 }
 
+// Terms is a sprint's contract, as its worker is given it.
+func Terms(b board.Board, s state.Sprint) string {
+	return prompts.Render("terms.md", contract{Board: b, Sprint: s})
+}
+
+// Brief is the manager's brief, likewise, or "".
+func Brief(s state.Sprint) string {
+	if s.Briefed == nil || s.Briefed.Text == "" {
+		return ""
+	}
+	return "# The manager's brief\n\nWhere it differs from the task, the task holds.\n\n" + s.Briefed.Text
+}
+
 const (
-	mapBytes   = 3000
-	guideBytes = 16_000
-	mostNeeds  = 20
+	mapBytes  = 3000
+	mostNeeds = 20
 )
 
 func (w Worker) contract(ctx context.Context) (contract, error) {
-	c := contract{Board: w.Board, Sprint: w.Sprint, Failing: w.Failing}
+	c := contract{Board: w.Board, Sprint: w.Sprint, Failing: w.Failing, Task: w.Task}
 	clone := w.Yard.Clone
-	for _, need := range w.Needs[:min(len(w.Needs), mostNeeds)] {
+	for _, need := range w.Needs[max(0, len(w.Needs)-mostNeeds):] {
 		changes, err := clone.Changes(ctx, need.Base, need.Submitted.Commit)
 		if err != nil {
 			return c, err
 		}
 		c.Delivered = append(c.Delivered, delivery{need.ID, need.Summary, repo.Paths(changes)})
 	}
-
 	tracked, err := clone.Files(ctx, w.Sprint.Base)
-	if err != nil {
-		return c, err
+	if err == nil {
+		c.Survey, err = tools.Surveyed(w.Lane.Copy, tracked, w.Allows, mapBytes, w.Room)
 	}
-	root, err := os.OpenRoot(w.Lane.Dir)
-	if err != nil {
-		return c, err
-	}
-	defer root.Close()
-	var paths []string
-	for _, f := range tracked {
-		paths = append(paths, f.Path)
-	}
-	slices.Sort(paths)
-	c.Map = codemap.Build(root.FS(), paths, w.Sprint.Allows, min(mapBytes, w.Room/10))
-
-	if i := slices.IndexFunc(paths, func(p string) bool { return strings.EqualFold(p, "AGENTS.md") }); i >= 0 {
-		if info, err := root.Stat(paths[i]); err == nil && info.Mode().IsRegular() {
-			content, err := root.ReadFile(paths[i])
-			if err != nil {
-				return c, err
-			}
-			text, _ := edit.View(content)
-			c.Guide = plain.Clip(text, min(guideBytes, w.Room/6))
-		}
-	}
-	return c, nil
+	return c, err
 }
 
 type feedback struct {
-	First    bool // of the last repairs, which begin with findings
+	Refused  bool // the last round's work
+	Earlier  bool // the findings are on an attempt that was set aside
 	Problems []journal.Check
 	Refuted  []string
 	Findings []state.Finding
@@ -115,9 +128,13 @@ type feedback struct {
 
 func feedbackFor(s state.Sprint) feedback {
 	return feedback{
-		First:    s.Round == 1,
+		Refused:  s.Gated != nil || len(s.Problems) > 0,
+		Earlier:  s.Attempt > 0 && s.Tree == "",
 		Problems: s.Problems,
 		Refuted:  s.Refuted(),
 		Findings: slices.DeleteFunc(slices.Clone(s.Findings), func(f state.Finding) bool { return !f.Unanswered() }),
 	}
 }
+
+// Faults reports whether there is anything to mend.
+func (f feedback) Faults() bool { return len(f.Problems)+len(f.Refuted)+len(f.Findings) > 0 }

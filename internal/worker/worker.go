@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,11 +15,12 @@ import (
 	"bob/internal/journal"
 	"bob/internal/llm"
 	"bob/internal/plain"
+	"bob/internal/repo"
 	"bob/internal/state"
 	"bob/internal/tools"
 )
 
-// Worker works on one sprint. All of its rounds are one conversation.
+// Worker works on one sprint. All the rounds of an attempt are one conversation.
 type Worker struct {
 	Models llm.Model
 	Room   int // bytes of prompt that the first choice of model can take
@@ -29,7 +31,8 @@ type Worker struct {
 	Board   board.Board
 	Sprint  state.Sprint
 	Needs   []state.Sprint
-	Failing []string // tests that failed at the base
+	Failing []string      // tests that failed at the base
+	Task    *journal.Task // its share of a divided sprint; nil for all of it
 }
 
 // Result is how a round ended: with a question, or else with an account.
@@ -48,12 +51,13 @@ func (w Worker) Work(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	outcome, err := agent.Agent{
-		Models: w.Models,
-		Log:    w.Log,
-		Caller: llm.Caller{Run: w.Log.Run, Sprint: w.Sprint.ID, Role: llm.Worker, Thread: w.Sprint.ID + "/work"},
-		Tools:  w.tools(),
-		Turns:  turnsPerRound,
-		Guard:  w.Lane,
+		Models:  w.Models,
+		Log:     w.Log,
+		Caller:  llm.Caller{Run: w.Log.Run, Sprint: w.Sprint.ID, Role: llm.Worker, Thread: w.thread()},
+		Demoted: w.Sprint.Demoted,
+		Tools:   w.tools(),
+		Turns:   turnsPerRound,
+		Guard:   w.Lane,
 	}.Run(ctx, notes...)
 	if err != nil {
 		return Result{}, err
@@ -66,6 +70,38 @@ func (w Worker) Work(ctx context.Context) (Result, error) {
 	var account journal.Account
 	err = json.Unmarshal([]byte(outcome.Call.Args), &account)
 	return Result{Account: w.tidy(account)}, err
+}
+
+func (w Worker) thread() string {
+	name := w.Sprint.ID + "/work"
+	if w.Sprint.Attempt > 0 {
+		name += fmt.Sprint("/", w.Sprint.Attempt+1)
+	}
+	if w.Task != nil {
+		name += "+" + w.Task.ID
+	}
+	return name
+}
+
+// Allows says whether the worker may change a file.
+func (w Worker) Allows(path string) bool {
+	return w.Sprint.Allows(path) && (w.Task == nil || w.Task.Has(path))
+}
+
+func (w Worker) paths() string {
+	if w.Task != nil {
+		return strings.Join(w.Task.Files, ", ")
+	}
+	return strings.Join(w.Sprint.Paths, ", ")
+}
+
+// Changes lists what the lane holds that its base does not.
+func (w Worker) Changes(ctx context.Context) ([]repo.Change, error) {
+	tree, err := w.Lane.Work(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return w.Yard.Clone.Changes(ctx, w.Sprint.Base, tree)
 }
 
 func (w Worker) tools() []agent.Tool {
@@ -88,15 +124,15 @@ func (w Worker) tools() []agent.Tool {
 
 // writable spares the worker a round. The gate is what enforces the paths.
 func (w Worker) writable(path string) error {
-	if w.Sprint.Allows(path) && !slices.Contains(strings.Split(path, "/"), ".git") {
+	if w.Allows(path) && !slices.Contains(strings.Split(path, "/"), ".git") {
 		return nil
 	}
 	return agent.Advise("You may not change %s, only: %s. For a scratch file, use shell and $TMPDIR. If the task needs this file, call ask.",
-		path, strings.Join(w.Sprint.Paths, ", "))
+		path, w.paths())
 }
 
 func (w Worker) setup(ctx context.Context, _ struct{}) (string, error) {
-	result, err := w.Lane.Setup(ctx, w.Sprint.Allows)
+	result, err := w.Lane.Setup(ctx, w.Allows)
 	return plain.Clip(tools.Describe(result), tools.OutputCap(w.Room)), err
 }
 
@@ -117,14 +153,27 @@ func (w Worker) finish(ctx context.Context, account journal.Account) (string, er
 		}
 	}
 	for _, f := range w.Sprint.Findings {
-		if f.Blocks() && f.Unanswered() && !slices.ContainsFunc(responses, func(r journal.Response) bool { return r.ID == f.ID }) {
+		if w.Task == nil && f.Blocks() && f.Unanswered() && !slices.ContainsFunc(responses, func(r journal.Response) bool { return r.ID == f.ID }) {
 			return "", agent.Advise(`Finding %s needs an answer. Call finish again with findings: [{"id": %[1]q, "action": "fixed" or "declined", "reason": "..."}].`, f.ID)
 		}
 	}
 	if _, err := w.Lane.Work(ctx); err != nil {
 		return "", errors.Join(ctx.Err(), agent.Advise("Your files cannot be committed: %v. Remove or mend that file, then call finish again.", err))
 	}
+	if w.Task != nil {
+		return "Submitted.", w.keptToTask(ctx)
+	}
 	return "Submitted.", nil
+}
+
+// keptToTask tells the worker of changes that the join would leave behind.
+func (w Worker) keptToTask(ctx context.Context) error {
+	changes, err := w.Changes(ctx)
+	if strays := slices.DeleteFunc(repo.Paths(changes), w.Allows); len(strays) > 0 {
+		return agent.Advise("You changed %s, and your files are only: %s. Put a file back with `git checkout HEAD -- FILE`, remove a new one with `rm`, "+
+			"and call finish again. If your part needs them, call ask.", plain.List(strays, 20), w.paths())
+	}
+	return err
 }
 
 // tidy puts an account's names as the harness has them.

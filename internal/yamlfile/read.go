@@ -25,6 +25,11 @@ func Read(path, ifMissing string) (*Value, error) {
 	if err != nil {
 		return nil, &Error{File: path, Problems: []Problem{*unreadable(err, ifMissing)}, cause: err}
 	}
+	return Parse(path, data, ifMissing)
+}
+
+// Parse is [Read] for what is already in memory.
+func Parse(path string, data []byte, ifMissing string) (*Value, error) {
 	text, problem := decode(data)
 	var top *node
 	if problem == nil {

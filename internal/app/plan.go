@@ -1,0 +1,258 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"bob/internal/budget"
+	"bob/internal/gate"
+	"bob/internal/journal"
+	"bob/internal/plain"
+	"bob/internal/planner"
+	"bob/internal/receipts"
+	"bob/internal/repo"
+	"bob/internal/route"
+	"bob/internal/starter"
+	"bob/internal/state"
+)
+
+// LongestIdea is in bytes. An idea stays in every prompt of its plan.
+const LongestIdea = 64 << 10
+
+// PlanOptions say what to plan, and where the board goes.
+type PlanOptions struct {
+	Idea      string
+	Out       string // the board's file, if not the usual one
+	Force     bool   // replace that file, and keep a backup
+	NoSandbox bool
+	Ask       func(ctx context.Context, question string) (string, error) // nil if nobody is there
+	Progress  func(journal.Entry)
+}
+
+// PlanState is how planning ended.
+type PlanState string
+
+// The ways for a plan to end.
+const (
+	PlanReady   PlanState = "planned"
+	PlanFailed  PlanState = "failed"
+	PlanWaiting PlanState = "waiting" // the same command goes on from there
+)
+
+// Plan is what came of an idea.
+type Plan struct {
+	ID     string    `json:"plan"`
+	State  PlanState `json:"state"`
+	Reason string    `json:"reason,omitempty"`
+	File   string    `json:"file,omitempty"` // the board, or else the last draft
+	Backup string    `json:"backup,omitempty"`
+
+	Sprints     []Step   `json:"sprints"`
+	Assumptions []string `json:"assumptions"`
+	Remarks     []string `json:"remarks"`
+	Planner     string   `json:"planner"`
+	Critics     []string `json:"critics"`
+
+	Estimate  planner.Range       `json:"estimate"`
+	Budget    journal.Dollars     `json:"budget_usd"`
+	Metered   journal.Dollars     `json:"metered_usd"` // by planning
+	OnPlan    journal.Dollars     `json:"plan_usd"`
+	Fallbacks []receipts.Fallback `json:"fallbacks"`
+}
+
+// Plan turns an idea into a board. Once a model has been called, how it went is in the result.
+func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
+	switch o.Idea = strings.TrimSpace(plain.Text(o.Idea)); {
+	case o.Idea == "":
+		return Plan{}, Misuse(`the idea is empty; say what to build, as in: bob plan "A command that counts the words in files"`)
+	case len(o.Idea) > LongestIdea:
+		return Plan{}, misuse("the idea is longer than %d KiB; commit the details as files, and name them in it", LongestIdea>>10)
+	}
+	k, notices, err := a.equipPlan(ctx, o.NoSandbox)
+	if err != nil {
+		return Plan{}, err
+	}
+	p := planner.Planner{Idea: o.Idea, Dir: a.projectDir(k.user), Ask: o.Ask}
+	if o.Out, err = filepath.Abs(cmp.Or(o.Out, filepath.Join(k.user.Root, p.Dir, DefaultBoard))); err != nil {
+		return Plan{}, err
+	}
+	if o.Force, err = starter.MayWrite(o.Out, p.Dir, o.Force); err != nil {
+		return Plan{}, Misuse(err.Error())
+	}
+	var seq int64
+	if p.Log, seq, err = a.planLog(ctx, k.user.Root, k.user.Head, p.Dir, o.Idea); err != nil {
+		return Plan{}, err
+	}
+	yard, done, err := a.scratch(ctx, p.Log.Run, k, k.user.Head, k.fleet.Limits.Command)
+	if errors.Is(err, errHeld) {
+		return Plan{}, errors.New("another bob is planning this idea here; wait for it to end")
+	} else if err != nil {
+		return Plan{}, err
+	}
+	defer done()
+	p.Yard = yard
+	defer tail(ctx, p.Log, func(e journal.Entry) {
+		if e.Seq > seq {
+			o.Progress(e)
+		}
+	})()
+	if err := p.Log.Append(ctx, append(k.launched(), notices...)...); err != nil {
+		return Plan{}, err
+	}
+	if err := k.ready(ctx, &p); err != nil {
+		return Plan{}, err
+	}
+	made, err := p.Plan(ctx)
+	return k.keepPlan(ctx, p.Log, made, err, o)
+}
+
+// equipPlan first makes an empty folder into a repository.
+func (a *App) equipPlan(ctx context.Context, noSandbox bool) (k kit, notices []journal.Event, err error) {
+	path, err := a.FleetPath()
+	if err != nil {
+		return k, nil, err
+	}
+	k, err = a.equip(ctx, a.Dir, path, noSandbox, nil)
+	if errors.Is(err, repo.ErrNoRepository) && starter.Unstarted(a.Dir) {
+		if err = repo.Init(ctx, a.Dir); err == nil {
+			notices = append(notices, journal.Warned{Text: "this folder was no git repository, so bob ran `git init` in it"})
+			k, err = a.equip(ctx, a.Dir, path, noSandbox, nil)
+		}
+	}
+	if err == nil && k.user.Head == "" && !starter.Unstarted(k.user.Root) {
+		err = Misuse("this repository has files but no commit, and bob sees only what is committed; commit them first")
+	}
+	return k, notices, err
+}
+
+// projectDir is the folder of the project that the user is in, or is about to begin.
+func (a *App) projectDir(user repo.User) string {
+	here, _ := filepath.EvalSymlinks(a.Dir) // git has just found it
+	if rel, _ := filepath.Rel(user.Root, here); rel != "." && starter.ProjectDir(user.Root, here) == "" && starter.Commands(user.Root).Test == "" && starter.Unstarted(here) {
+		return rel
+	}
+	return starter.ProjectDir(user.Root, here)
+}
+
+const planPrefix = "plan-"
+
+// planLog names a plan after what it is made from, so that the same command
+// goes on with one that was interrupted, and pays for no reply again.
+func (a *App) planLog(ctx context.Context, from ...string) (log journal.Log, seq int64, err error) {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", from))
+	for n := 1; ; n++ {
+		log = a.journal.Log(fmt.Sprintf("%s%x-%d", planPrefix, sum[:5], n))
+		if r, err := state.Load(ctx, log); err != nil || r.Ended == nil || r.Ended.Stopped {
+			return log, r.Seq, err
+		}
+	}
+}
+
+// ready gives a planner its models, and what the repository suggests.
+func (k kit) ready(ctx context.Context, p *planner.Planner) (err error) {
+	if p.Models, err = routed(ctx, planner.Staff(k.fleet), p.Log, state.Track(p.Log)); err != nil {
+		return err
+	}
+	if p.Gates, err = gate.Open(ctx, p.Yard, p.Log, nil); err != nil {
+		return err
+	}
+	if p.Commit, err = p.Yard.Clone.Base(ctx, time.Unix(0, 0)); err != nil {
+		return err
+	}
+	c, err := p.Yard.Fresh(ctx, p.Commit)
+	if err != nil {
+		return err
+	}
+	p.Usual = starter.Commands(filepath.Join(c.Dir, p.Dir))
+	return c.Close()
+}
+
+// keepPlan writes the board, or beside it the last draft, and ends the plan's record.
+func (k kit) keepPlan(ctx context.Context, log journal.Log, made planner.Plan, failure error, o PlanOptions) (Plan, error) {
+	plan := Plan{ID: log.Run, State: PlanReady, Sprints: steps(made.Board), Planner: made.By.Model, Critics: []string{},
+		Assumptions: append([]string{}, made.Assumptions...), Remarks: append([]string{}, made.Remarks...),
+		Estimate: planner.Estimate(k.fleet, len(made.Board.Sprints)), Budget: journal.Dollars(capsOf(k.fleet).Run)}
+	for _, c := range made.Critics {
+		plan.Critics = append(plan.Critics, c.Model)
+	}
+	if failure != nil {
+		plan.State, plan.Reason = unplanned(ctx, failure)
+		o.Out, o.Force = strings.TrimSuffix(o.Out, filepath.Ext(o.Out))+".draft.yaml", true
+	}
+	if made.By.Model != "" {
+		if err := log.Append(ctx, journal.Planned{Plan: log.Run, Idea: o.Idea, Board: made.Board, By: made.By}); err != nil {
+			return plan, err
+		}
+		file, err := starter.Save(o.Out, made.YAML(), o.Force)
+		if err != nil {
+			return plan, fmt.Errorf("%w; the plan is kept, and the same command writes it at no cost", err)
+		}
+		plan.File, plan.Backup = file.Path, file.Backup
+	}
+	ended := journal.Ended{Stopped: plan.State == PlanWaiting}
+	if plan.State == PlanFailed {
+		ended.Error = plan.Reason
+	}
+	err := log.Append(ctx, ended)
+	bill, billErr := receipts.Of(ctx, log, false)
+	plan.Metered, plan.OnPlan, plan.Fallbacks = bill.Metered, bill.Plan, bill.Fallbacks
+	return plan, errors.Join(err, billErr)
+}
+
+func unplanned(ctx context.Context, failure error) (PlanState, string) {
+	const again = "\nThe same command goes on from here, and pays for no reply again."
+	if spent, ok := errors.AsType[*budget.Spent](failure); ok {
+		return PlanWaiting, spent.Text + ". Raise the budget in the fleet file." + again
+	}
+	if _, gone := errors.AsType[*route.NoModel](failure); gone {
+		return PlanWaiting, failure.Error() + again
+	}
+	if ctx.Err() != nil {
+		return PlanWaiting, "it was stopped." + again
+	}
+	if _, over := errors.AsType[planner.Failure](failure); over {
+		return PlanFailed, failure.Error()
+	}
+	return PlanWaiting, failure.Error() + again
+}
+
+// planOf returns the events by which a run knows who wrote its board. With
+// carry, the plan's calls become the run's too, and count against its budget.
+func (a *App) planOf(ctx context.Context, id, run string, carry bool) ([]journal.Charge, []journal.Event, error) {
+	if !strings.HasPrefix(id, planPrefix) {
+		return nil, nil, nil
+	}
+	entries, err := a.journal.Log(id).Events(ctx, 0)
+	var events, planned []journal.Event
+	for _, entry := range entries {
+		switch entry.Event.(type) {
+		case journal.Planned:
+			planned = []journal.Event{entry.Event}
+		case journal.CallBegan, journal.CallEnded, journal.FellBack:
+			events = append(events, entry.Event)
+		}
+	}
+	if !carry {
+		return nil, planned, err
+	}
+	return budget.Carried(entries, run), slices.Concat(events, planned), err
+}
+
+// Idle returns an error if a run is at work in this repository.
+func (a *App) Idle(ctx context.Context) error {
+	user, err := repo.Find(ctx, a.Dir)
+	if err != nil {
+		return nil //nolint:nilerr // then none is
+	}
+	if busy, err := a.live(repoLock(user.Root)); !busy {
+		return err
+	}
+	return errBusy
+}

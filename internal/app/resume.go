@@ -1,0 +1,152 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"bob/internal/board"
+	"bob/internal/journal"
+	"bob/internal/state"
+)
+
+// Resume takes a run again. It returns nil where there is nothing to take: the
+// run is green, or its own process is alive and has been told to go on.
+func (a *App) Resume(ctx context.Context, run string, o Options) (_ *Held, err error) {
+	log, err := a.find(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	r, err := state.Load(ctx, log)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.Repo == "":
+		return nil, misuse("%s is no run; the command that began it goes on with it", r.ID)
+	case r.Green() && (o.Board != "" || o.Retry != ""):
+		return nil, errGreen(r)
+	case r.Green() && r.Ended != nil:
+		return nil, nil
+	}
+	if o.Retry != "" {
+		if _, err := halted(r, o.Retry); err != nil {
+			return nil, err
+		}
+	}
+	release, err := a.take(ctx, repoLock(r.Repo), r.ID)
+	if errors.Is(err, errHeld) {
+		return nil, a.nudge(ctx, log, r, o)
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			release()
+		}
+	}()
+	if r, err = state.Load(ctx, log); err != nil { // now that nobody else can move it
+		return nil, err
+	}
+	amendment, err := a.amend(ctx, r, o.Board)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range amendment { // the sandbox follows the new board
+		r.Apply(journal.Entry{Seq: r.Seq, Event: e})
+	}
+	k, err := a.equip(ctx, r.Repo, cmp.Or(a.Fleet, r.Launch.Fleet), o.NoSandbox, unseen(r.Board, r.BoardPath))
+	if err != nil {
+		return nil, err
+	}
+	if err := k.admits(ctx, r.Commit, r.Board, r.BoardPath); err != nil {
+		return nil, err
+	}
+	if err := k.user.Unlock(state.Branch(r.ID, "")); err != nil {
+		return nil, err
+	}
+	if o.Retry != "" {
+		if err := log.For(o.Retry).Append(ctx, journal.Retried{}); err != nil {
+			return nil, err
+		}
+	}
+	held := &Held{ID: r.ID, Seq: r.Seq, app: a, log: log, kit: k, wait: o.Wait, release: release}
+	return held, log.Append(ctx, slices.Concat([]journal.Event{journal.Resumed{Caps: o.Caps}}, k.launched(), amendment)...)
+}
+
+func errGreen(r *state.Run) error {
+	return misuse("run %s is green; merge it, and start a new run for more work", r.ID)
+}
+
+// nudge steers a live run: it takes a changed board, or tries again what it has paused.
+func (a *App) nudge(ctx context.Context, log journal.Log, r *state.Run, o Options) error {
+	live, err := a.live(r.ID)
+	paused := slices.ContainsFunc(r.Sprints(), func(s state.Sprint) bool { return s.Halt != nil && !s.Halt.Why.NeedsAnswer() })
+	steers := o.Board != "" || o.Retry != ""
+	switch {
+	case err != nil:
+		return err
+	case !live:
+		return errBusy
+	case !paused && !steers && o.Caps == journal.Caps{}:
+		return fmt.Errorf("run %s is alive in another process; watch it with `bob log --follow`, or end it with `bob stop`", r.ID)
+	}
+	if o.Board != "" {
+		err = a.amendLive(ctx, log, o.Board)
+	}
+	if o.Retry != "" && err == nil {
+		err = log.For(o.Retry).Append(ctx, journal.Retried{})
+	}
+	if err != nil || steers && o.Caps == (journal.Caps{}) {
+		return err
+	}
+	return log.Append(ctx, journal.Resumed{Caps: o.Caps})
+}
+
+// amend returns the events that give a run a changed board.
+func (a *App) amend(ctx context.Context, r *state.Run, path string) ([]journal.Event, error) {
+	if path == "" {
+		if b, err := board.Load(r.BoardPath); err == nil && !reflect.DeepEqual(b, r.Written) {
+			return []journal.Event{journal.Warned{Text: r.BoardPath + " has changed, but the run keeps the board that it has; `bob resume --board FILE` takes the new one"}}, nil
+		}
+		return nil, nil
+	}
+	b, abs, err := a.loadBoard(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return amendment(r, b, abs)
+}
+
+func amendment(r *state.Run, b board.Board, path string) ([]journal.Event, error) {
+	if reflect.DeepEqual(b, r.Written) {
+		return nil, nil
+	}
+	if err := r.Admits(b); err != nil {
+		return nil, misuse("%s: %v", path, err)
+	}
+	return []journal.Event{journal.BoardChanged{Board: b, Path: path, Changes: board.Changes(r.Written, b)}}, nil
+}
+
+// amendLive changes the sprints of a live run. Its baseline and its sandbox were made for the rest of the board.
+func (a *App) amendLive(ctx context.Context, log journal.Log, path string) error {
+	b, abs, err := a.loadBoard(ctx, path)
+	if err != nil {
+		return err
+	}
+	return state.Update(ctx, state.Track(log), "", func(r *state.Run) ([]journal.Event, error) {
+		hidden := unseen(r.Board, r.BoardPath)
+		switch {
+		case r.Green():
+			return nil, errGreen(r)
+		case state.Commands(b) != state.Commands(r.Board) || !slices.Equal(b.Corpora, r.Board.Corpora) ||
+			slices.ContainsFunc(unseen(b, abs), func(name string) bool { return !slices.Contains(hidden, name) }):
+			return nil, misuse("run %s is alive, so only its sprints can change; for other commands or corpora, or new held-out checks, first end it with `bob stop`", r.ID)
+		case reflect.DeepEqual(b, r.Written):
+			return nil, misuse("%s is the board that run %s has; save your changes to it first", path, r.ID)
+		}
+		return amendment(r, b, abs)
+	})
+}

@@ -1,0 +1,103 @@
+package conductor
+
+import (
+	"context"
+	"errors"
+
+	"bob/internal/budget"
+	"bob/internal/durable"
+	"bob/internal/journal"
+	"bob/internal/manager"
+	"bob/internal/route"
+	"bob/internal/state"
+)
+
+var errVoid = errors.New("the sprint was changed meanwhile")
+
+// step takes a sprint's next step, and records it.
+func (c *Conductor) step(ctx context.Context, j durable.Job) (done bool, err error) {
+	var resumes int
+	job, err := state.Read(ctx, c.State, func(r *state.Run) *manager.Job {
+		resumes = r.Resumes
+		s, ok := r.Sprint(j.Sprint)
+		if !ok || !r.CanStep(s) || s.Episode != j.Episode {
+			return nil
+		}
+		return new(manager.JobOf(r, s))
+	})
+	if job == nil {
+		return err == nil, err
+	}
+	c.Models.Resumed(resumes)
+	void := func(r *state.Run) bool {
+		s, _ := r.Sprint(j.Sprint)
+		return s.At != job.Sprint.At || s.Dropped
+	}
+	job.Void = func(ctx context.Context) error {
+		if is, err := state.Read(ctx, c.State, void); !is {
+			return err
+		}
+		return errVoid
+	}
+
+	if job.Sprint.Stage() == state.Merge {
+		// Held until the event is written, since that is what moves the tip.
+		c.merging.Lock()
+		defer c.merging.Unlock()
+	}
+	events, err := c.take(ctx, *job)
+	if ctx.Err() != nil {
+		return false, ctx.Err() // whatever the step found, the interruption may have caused
+	}
+	if errors.Is(err, errVoid) {
+		return false, nil
+	} else if err != nil {
+		events = []journal.Event{halt(err)}
+	}
+	switch events[0].(type) {
+	case journal.Merged, journal.Reviewed: // nothing turns green over a corpus that has moved
+		if err := c.corpora.Check(ctx); err != nil {
+			return false, err
+		}
+	}
+	return false, state.Update(ctx, c.State, j.Sprint, func(r *state.Run) ([]journal.Event, error) {
+		// No verdict counts for a contract that a person has changed since. The step is taken again.
+		if d, moves := events[0].(journal.Decided); void(r) || moves && r.Permits(j.Sprint, d) != nil {
+			return nil, nil
+		}
+		return events, nil
+	})
+}
+
+func (c *Conductor) take(ctx context.Context, job manager.Job) (_ []journal.Event, err error) {
+	var event journal.Event
+	switch job.Sprint.Stage() {
+	case state.Merge:
+		event, err = c.merge(ctx, job)
+	case state.Publish:
+		event, err = c.publish(ctx, job.Sprint)
+	default:
+		event, err = c.Step(ctx, job)
+	}
+	if none, ok := errors.AsType[*route.NoModel](err); ok && none.Floundered() && job.Sprint.Working && job.Sprint.Tasks() == nil {
+		event, err = halt(err), nil
+	}
+	if stuck, ok := event.(journal.Halted); ok && err == nil {
+		if err := job.Void(ctx); err != nil {
+			return nil, err
+		}
+		return c.rescue(ctx, job, stuck)
+	}
+	return []journal.Event{event}, err
+}
+
+// halt leaves a sprint that cannot go on to a person. The others go on.
+func halt(err error) journal.Halted {
+	if _, ok := errors.AsType[*budget.Spent](err); ok {
+		return journal.Halted{Why: journal.BudgetSpent, Text: err.Error()}
+	}
+	if _, ok := errors.AsType[*route.NoModel](err); ok {
+		return journal.Halted{Why: journal.NoModel, Text: err.Error()}
+	}
+	return journal.Halted{Why: journal.Failure, Text: err.Error()}
+}

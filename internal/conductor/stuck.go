@@ -1,0 +1,149 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bob/internal/agent"
+	"bob/internal/board"
+	"bob/internal/counsel"
+	"bob/internal/gate"
+	"bob/internal/journal"
+	"bob/internal/llm"
+	"bob/internal/manager"
+	"bob/internal/plain"
+	"bob/internal/state"
+)
+
+//go:embed stuck.md
+var stuckSystem string
+
+const (
+	longestReason   = 600
+	longestGuidance = 4000
+)
+
+// proposal is a move as the conductor words it.
+type proposal struct {
+	Move                             journal.Move
+	Reason, Guidance, Need, Question string
+	Sprints                          []board.Draft
+}
+
+// rescue puts a sprint that is about to halt to the manager and then the
+// conductor. It returns the events that follow, which end in the halt if neither can help.
+func (c *Conductor) rescue(ctx context.Context, job manager.Job, halt journal.Halted) ([]journal.Event, error) {
+	if halt.Why == journal.Asked {
+		event, err := c.Reply(ctx, job, halt)
+		var still bool
+		if halt, still = event.(journal.Halted); !still || err != nil {
+			return []journal.Event{event}, err
+		}
+	}
+	s := job.Sprint
+	var earlier []state.Decision
+	moves, err := state.Read(ctx, c.State, func(r *state.Run) []journal.Move {
+		earlier = slices.DeleteFunc(slices.Clone(r.Decisions), func(d state.Decision) bool { return r.Root(d.Sprint) != r.Root(s.ID) })
+		return r.Moves(s.ID, halt.Why)
+	})
+	if len(moves) == 0 {
+		return []journal.Event{halt}, err
+	}
+	next, another := c.Models.Successor(append(slices.Clip(s.Demoted), s.Worker), s.Families())
+	moves = slices.DeleteFunc(moves, func(m journal.Move) bool { return m == journal.NextWorker && !another })
+	legal := func(ctx context.Context, p proposal) (journal.Decided, error) {
+		if !slices.Contains(moves, p.Move) {
+			return journal.Decided{}, agent.Advise("Refused: %.40q is not a move that may be made here. Those are: %v.", p.Move, moves)
+		}
+		return c.legal(ctx, job, halt.Why, p)
+	}
+
+	talk := c.Counsel(job, llm.Conductor)
+	if s.Submitted != nil {
+		talk.Commit = s.Submitted.Commit
+	}
+	h, err := counsel.Hear[proposal](ctx, talk, stuckSystem, stuckPrompt(job, halt, earlier), decideTool(moves, legal))
+	if h.Tool == "" || err != nil {
+		return []journal.Event{halt}, err
+	}
+	d, err := legal(ctx, h.Args)
+	if _, overtaken := errors.AsType[agent.Advice](err); overtaken { // by another sprint's move
+		return []journal.Event{halt}, nil
+	}
+	switch d.By = h.By; d.Move {
+	case journal.Ask:
+		return []journal.Event{d, manager.Worded(halt, llm.Conductor, cmp.Or(h.Args.Question, d.Reason))}, err
+	case journal.NextWorker:
+		return []journal.Event{d, journal.FellBack{Role: llm.Worker, From: s.Worker, To: next, Cause: "the conductor's move: " + d.Reason}}, err
+	default:
+		return []journal.Event{d}, err
+	}
+}
+
+func stuckPrompt(job manager.Job, halt journal.Halted, earlier []state.Decision) string {
+	s := job.Sprint
+	text := fmt.Sprintf("%s\n\n# Why %s is stuck\n\nIt is in round %d, with the worker %s.", job.Terms(), s.ID, s.Round, s.Worker)
+	if s.Submitted != nil {
+		text += " You can read its latest work, of which it says: " + plain.Line(s.Submitted.Account.Summary, 600)
+	} else {
+		text += " You can read the repository as it was before the work."
+	}
+	if halt.Why == journal.Asked {
+		text += " The worker has stopped with a question."
+	}
+	text += "\n\n" + agent.Quote(plain.Clip(halt.Text, 12_000))
+	for _, d := range earlier {
+		text += fmt.Sprintf("\n\nAn earlier move on %s was %s: %s %s", d.Sprint, d.Move, d.Reason, plain.Line(d.Guidance, 600))
+	}
+	return text + "\n\n" + job.Others(200)
+}
+
+func decideTool(moves []journal.Move, legal func(context.Context, proposal) (journal.Decided, error)) agent.Tool {
+	names, _ := json.Marshal(moves) // they are plain strings
+	return agent.NewTool("decide", "Make one move. reason: why, in a line, for the record. guidance: for the worker. question: for the person, with ask.",
+		`{"type": "object", "properties": {"move": {"type": "string", "enum": `+string(names)+`}, "reason": {"type": "string"}, "guidance": {"type": "string"},
+		"question": {"type": "string"}, "need": {"type": "string"}, "sprints": `+board.DraftSchema+`}, "required": ["move", "reason"]}`,
+		func(ctx context.Context, p proposal) (string, error) {
+			_, err := legal(ctx, p)
+			return "Decided.", err
+		})
+}
+
+// legal turns a proposal into a move. If it is not legal, the error is an agent.Advice.
+func (c *Conductor) legal(ctx context.Context, job manager.Job, why journal.Why, p proposal) (d journal.Decided, err error) {
+	d = journal.Decided{Why: why, Move: p.Move, Reason: plain.Line(p.Reason, longestReason), Guidance: plain.Clip(strings.TrimSpace(p.Guidance), longestGuidance), Need: p.Need}
+	var refusal error
+	if d.Sprints, refusal = board.Sprints(p.Sprints); refusal == nil {
+		refusal, err = state.Read(ctx, c.State, func(r *state.Run) error { return r.Permits(job.Sprint.ID, d) })
+	}
+	if refusal != nil {
+		return d, agent.Advise("Refused: %v.", refusal)
+	}
+	for i := 0; i < len(d.Sprints) && err == nil; i++ {
+		err = c.fence(ctx, job, d.Move, &d.Sprints[i])
+	}
+	return d, err
+}
+
+// fence keeps a new sprint off the existing files that no person has opened,
+// and off those by which the board's criteria judge.
+func (c *Conductor) fence(ctx context.Context, job manager.Job, move journal.Move, added *board.Sprint) error {
+	files, err := c.Yard.Clone.Files(ctx, job.Tip)
+	if err != nil {
+		return err
+	}
+	for _, f := range files {
+		if move == journal.Prerequisite && added.Allows(f.Path) && !slices.ContainsFunc(job.Board.Sprints, func(s board.Sprint) bool { return s.Allows(f.Path) }) {
+			return agent.Advise("Refused: %s could change %s, which no sprint of the board may. Narrow its paths, or ask.", added.ID, f.Path)
+		}
+	}
+	judges, err := gate.Judges(ctx, c.Yard.Clone, files, job.Board)
+	added.Except = slices.DeleteFunc(judges, func(path string) bool { return !added.Allows(path) })
+	return err
+}

@@ -1,0 +1,166 @@
+package manager
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"bob/internal/agent"
+	"bob/internal/counsel"
+	"bob/internal/journal"
+	"bob/internal/llm"
+	"bob/internal/plain"
+	"bob/internal/repo"
+	"bob/internal/worker"
+)
+
+var (
+	//go:embed brief.md
+	briefSystem string
+	//go:embed question.md
+	questionSystem string
+)
+
+// Counsel is a conversation about a sprint as it stands, so a resume finds it again.
+func (m Manager) Counsel(job Job, role llm.Role) counsel.Counsel {
+	s := job.Sprint
+	name := fmt.Sprint(s.ID, "/", role, "/", s.At)
+	return counsel.Counsel{Models: m.Models, Log: m.Log.For(s.ID), Yard: m.Yard, Commit: cmp.Or(s.Base, job.Tip), Near: s.Allows,
+		Caller: llm.Caller{Run: m.Log.Run, Sprint: s.ID, Role: role, Task: name, Thread: name}}
+}
+
+// Terms is a sprint as those who judge it are shown it.
+func (job Job) Terms() string {
+	text := "# The task, as its worker is given it\n\n" + worker.Terms(job.Board, job.Sprint)
+	for _, a := range job.Sprint.Answers {
+		text += "\n\nThe person who set it answered: " + a.Answer
+	}
+	for _, note := range job.Sprint.Notes {
+		text += "\n\nThe person who set it added: " + note
+	}
+	return text
+}
+
+const mostOthers = 40
+
+// Others lists the rest of the board, in some bytes for each sprint.
+func (job Job) Others(each int) string {
+	var lines []string
+	for _, s := range job.Board.Sprints {
+		if s.ID != job.Sprint.ID && len(lines) < mostOthers {
+			lines = append(lines, fmt.Sprintf("- %s (%s; changes %s): %s", s.ID, map[bool]string{true: "built", false: "not built"}[slices.Contains(job.Merged, s.ID)],
+				plain.List(s.Paths, 8), plain.Line(s.Goal, each)))
+		}
+	}
+	return "# The other sprints of the board\n\n" + cmp.Or(strings.Join(lines, "\n"), "There are none.")
+}
+
+const longestAdvice = 6000
+
+func (m Manager) instruct(ctx context.Context, job Job) (journal.Briefed, error) {
+	type args struct {
+		Instructions string
+		Read, Change []string
+	}
+	c := m.Counsel(job, llm.Manager)
+	files, err := m.Yard.Clone.Files(ctx, c.Commit)
+	if err != nil {
+		return journal.Briefed{}, err
+	}
+	h, err := counsel.Hear[args](ctx, c, briefSystem, job.Terms()+"\n\n"+job.Others(150), agent.NewTool("brief",
+		"Give the brief. read: the existing files to read first. change: the files to add or change.",
+		`{"type": "object", "properties": {"instructions": {"type": "string"}, "read": {"type": "array", "items": {"type": "string"}},
+		"change": {"type": "array", "items": {"type": "string"}}}, "required": ["instructions"]}`,
+		func(_ context.Context, a args) (string, error) {
+			absent := slices.DeleteFunc(a.Read, func(name string) bool { return find(files, name) >= 0 })
+			switch outside := slices.DeleteFunc(a.Change, job.Sprint.Allows); {
+			case strings.TrimSpace(a.Instructions) == "" || len(a.Instructions) > longestAdvice:
+				return "", agent.Advise("Give instructions of up to %d bytes.", longestAdvice)
+			case len(absent) > 0:
+				return "", agent.Advise("These are no files of the repository: %s.", plain.List(absent, 10))
+			case len(outside) > 0:
+				return "", agent.Advise("The task may not change %s, only: %s.", plain.List(outside, 10), strings.Join(job.Sprint.Paths, ", "))
+			}
+			return "Briefed.", nil
+		}))
+	text := strings.TrimSpace(h.Args.Instructions)
+	if len(h.Args.Read) > 0 {
+		text += "\n\nRead first: " + plain.List(h.Args.Read, 20)
+	}
+	if len(h.Args.Change) > 0 {
+		text += "\n\nAdd or change: " + plain.List(h.Args.Change, 40)
+	}
+	return journal.Briefed{By: h.By, Text: text}, err
+}
+
+func find(files []repo.File, name string) int {
+	return slices.IndexFunc(files, func(f repo.File) bool { return f.Path == path.Clean(name) })
+}
+
+const (
+	mostReplies   = 3 // in one sprint
+	shortestQuote = 10
+)
+
+// Reply has the manager answer a worker's question, or else word it for a
+// person. It returns a journal.Replied or a journal.Halted.
+func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (journal.Event, error) {
+	if len(job.Sprint.Replies) >= mostReplies {
+		return asked, nil
+	}
+	type args struct{ Answer, Quote, File, Question string }
+	// The base, because what the worker wrote settles nothing.
+	c, board := m.Counsel(job, llm.Manager), job.Terms()+"\n\n"+job.Others(1500)
+	files, err := m.Yard.Clone.Files(ctx, c.Commit)
+	if err != nil {
+		return nil, err
+	}
+	source := func(ctx context.Context, a args) (string, error) {
+		if len(strings.TrimSpace(a.Quote)) < shortestQuote {
+			return "", nil
+		}
+		if i := find(files, a.File); i >= 0 {
+			text, err := m.Yard.Clone.Read(ctx, files[i])
+			if line := plain.Locate(text, a.Quote); line > 0 || err != nil {
+				return fmt.Sprint(files[i].Path, ":", line), err
+			}
+		}
+		if plain.Locate(board, a.Quote) > 0 {
+			return "the board", nil
+		}
+		return "", nil
+	}
+	h, err := counsel.Hear[args](ctx, c, questionSystem, board+"\n\n# The worker's question\n\n"+agent.Quote(plain.Clip(asked.Text, longestAdvice)),
+		agent.NewTool("answer", "Answer the worker. quote: the unbroken passage that settles it. file: where that is, unless it is in the task or the board.",
+			`{"type": "object", "properties": {"answer": {"type": "string"}, "quote": {"type": "string"}, "file": {"type": "string"}}, "required": ["answer", "quote"]}`,
+			func(ctx context.Context, a args) (string, error) {
+				if strings.TrimSpace(a.Answer) == "" || len(a.Answer+a.Quote) > longestAdvice {
+					return "", agent.Advise("Give an answer and a quote of up to %d bytes together.", longestAdvice)
+				}
+				at, err := source(ctx, a)
+				if at == "" && err == nil {
+					err = agent.Advice("That quote is too short, or is not there. Copy a whole passage exactly, and give its file. If there is none, call escalate.")
+				}
+				return "Answered.", err
+			}),
+		agent.NewTool("escalate", "Pass the question on. Word it for someone who has seen none of the work: the choice, the options, and which you would take.",
+			`{"type": "object", "properties": {"question": {"type": "string"}}, "required": ["question"]}`,
+			func(context.Context, args) (string, error) { return "Passed on.", nil }))
+	if h.Tool != "answer" || err != nil {
+		return Worded(asked, llm.Manager, h.Args.Question), err
+	}
+	at, err := source(ctx, h.Args)
+	return journal.Replied{By: h.By, Question: asked.Text, Text: h.Args.Answer, Source: at, Quote: h.Args.Quote}, err
+}
+
+// Worded adds a model's wording to a halt. What it was made from stays, so that the model can hide nothing.
+func Worded(halt journal.Halted, by llm.Role, question string) journal.Halted {
+	if question = strings.TrimSpace(question); question != "" {
+		halt.Text = fmt.Sprintf("%s\n\nThe %s adds: %s", halt.Text, by, plain.Clip(question, 2000))
+	}
+	return halt
+}
