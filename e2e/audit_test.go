@@ -153,7 +153,7 @@ func TestDisputeIsSettled(t *testing.T) {
 		w.set("roles", "manager", []string{"boss"})
 		w.set("roles", "critic", []string{"reviewer", "third"})
 		w.refused("upheld by third")
-		same(w, "the manager's calls", len(w.asked("boss")), 0)
+		same(w, "the manager was asked to rule", slices.ContainsFunc(w.asked("boss"), func(c scripted.Call) bool { return c.Offers("verdict") }), false)
 	})
 	t.Run("an invented quote overrules nothing", func(t *testing.T) {
 		w := disputed(t, "")

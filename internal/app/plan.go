@@ -14,6 +14,7 @@ import (
 	"bob/internal/budget"
 	"bob/internal/gate"
 	"bob/internal/journal"
+	"bob/internal/llm"
 	"bob/internal/plain"
 	"bob/internal/planner"
 	"bob/internal/receipts"
@@ -79,7 +80,7 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	p := planner.Planner{Idea: o.Idea, Dir: a.projectDir(k.user), Ask: o.Ask}
+	p := planner.Planner{Idea: o.Idea, Dir: a.projectDir(k.user), Ask: o.Ask, Coordinated: len(k.fleet.Roles[llm.Coordinator]) > 0}
 	if o.Out, err = filepath.Abs(cmp.Or(o.Out, filepath.Join(k.user.Root, p.Dir, DefaultBoard))); err != nil {
 		return Plan{}, err
 	}

@@ -17,11 +17,14 @@ type Draft struct {
 	Paths        []string `json:"paths"`
 	Kind         Kind     `json:"kind,omitempty"`
 	ChangesTests []string `json:"changes_tests,omitempty"`
-	Done         []struct {
-		Run    string `json:"run,omitempty"`
-		Claim  string `json:"claim,omitempty"`
-		Manual string `json:"manual,omitempty"`
-	} `json:"done"`
+	Done         []Check  `json:"done"`
+}
+
+// Check is a criterion as a model words it.
+type Check struct {
+	Run    string `json:"run,omitempty"`
+	Claim  string `json:"claim,omitempty"`
+	Manual string `json:"manual,omitempty"`
 }
 
 // DraftSchema describes a list of drafts to a model.

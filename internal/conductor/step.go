@@ -62,7 +62,8 @@ func (c *Conductor) step(ctx context.Context, j durable.Job) (done bool, err err
 	}
 	return false, state.Update(ctx, c.State, j.Sprint, func(r *state.Run) ([]journal.Event, error) {
 		// No verdict counts for a contract that a person has changed since. The step is taken again.
-		if d, moves := events[0].(journal.Decided); void(r) || moves && r.Permits(j.Sprint, d) != nil {
+		d, moves := events[0].(journal.Decided)
+		if overtaken := moves && r.Permits(j.Sprint, d) != nil; overtaken || void(r) {
 			return nil, nil
 		}
 		return events, nil

@@ -20,12 +20,12 @@ type effort struct {
 }
 
 var (
-	glance = llm.Usage{Input: 3000, Cached: 2000, Output: 600}
+	glance = llm.Usage{Input: 2000, Cached: 1000, Output: 300}
 	study  = llm.Usage{Input: 6000, Cached: 12_000, Output: 1500}
 
 	// A small sprint that passes at once, and a large one that takes four rounds.
 	efforts = map[llm.Role][2]effort{
-		llm.Worker:      {{6, llm.Usage{Input: 1500, Cached: 4000, Output: 600}}, {60, llm.Usage{Input: 4000, Cached: 30_000, Output: 1500}}},
+		llm.Worker:      {{4, llm.Usage{Input: 1000, Cached: 3000, Output: 500}}, {60, llm.Usage{Input: 4000, Cached: 30_000, Output: 1500}}},
 		llm.Critic:      {{2, glance}, {25, study}},
 		llm.Manager:     {{1, glance}, {8, study}},
 		llm.Coordinator: {{0, glance}, {4, study}},

@@ -40,6 +40,8 @@ type Planner struct {
 	Dir    string      // the project's folder; empty for the top
 	Usual  board.Board // the commands that its files suggest
 
+	Coordinated bool // the fleet can divide a wide sprint
+
 	// Ask puts a question to the person, if one is there.
 	Ask func(ctx context.Context, question string) (string, error)
 }

@@ -93,7 +93,10 @@ func words(all []string) string {
 }
 
 func block(style, indent string, lines []string) string {
-	return style + strings.Join(append([]string{""}, lines...), "\n  "+indent)
+	for _, line := range lines {
+		style += strings.TrimRight("\n  "+indent+line, " ")
+	}
+	return style
 }
 
 // text is a value that keeps its spacing, with no escapes if that can be.
@@ -110,8 +113,19 @@ func text(indent, s string) string {
 // prose is text that may be folded.
 func prose(indent, s string) string {
 	s = strings.TrimSpace(plain.Text(s))
-	if lines := wrap(s); len(lines) > 1 && strings.Join(lines, " ") == s {
-		return block(">-", indent, lines)
+	var lines []string
+	for i, line := range strings.Split(s, "\n") {
+		if i > 0 {
+			lines = append(lines, "") // which YAML reads as a line break
+		}
+		if folded := wrap(line); strings.Join(folded, " ") != line {
+			return text(indent, s)
+		} else if line != "" {
+			lines = append(lines, folded...)
+		}
 	}
-	return text(indent, s)
+	if len(lines) == 1 {
+		return text(indent, s)
+	}
+	return block(">-", indent, lines)
 }

@@ -1,0 +1,222 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"bob/internal/app"
+	"bob/internal/scripted"
+)
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (w *world) file(name string) string {
+	w.Helper()
+	content, err := os.ReadFile(filepath.Join(w.repo, name))
+	w.must(err)
+	return string(content)
+}
+
+func draft(more ...doc) scripted.Reply {
+	return scripted.Use("board", merged(append([]doc{{"assumptions": []string{"Numbers are whole."}, "test": "sh suite.sh > report.xml", "test_report": "report.xml",
+		"e2e": ". ./base/lib.sh && [ \"$(twice 2)\" = 4 ]", "sprints": []doc{sprint("alpha"), sprint("beta", doc{"needs": []string{"alpha"}})}}}, more...)...))
+}
+
+func attack(sprint string, findings ...doc) scripted.Reply {
+	return scripted.Use("attack", doc{"parts": []doc{{"part": "Doubling.", "sprint": sprint}}, "findings": append([]doc{}, findings...)})
+}
+
+// plans lets the worker plan, and the critic attack.
+func (w *world) plans(planner, critic scripted.Model) {
+	either := func(tool string, planning, otherwise scripted.Model) scripted.Model {
+		return func(c scripted.Call) scripted.Reply {
+			if c.Offers(tool) {
+				return planning(c)
+			}
+			return otherwise(c)
+		}
+	}
+	w.model("author", "ash", either("board", planner, builds))
+	w.model("reviewer", "birch", either("attack", critic, approves))
+}
+
+func TestIdeaInAnEmptyFolderIsBuilt(t *testing.T) {
+	w := newWorld(t)
+	w.must(os.RemoveAll(filepath.Join(w.repo, ".git")))
+	board := func(needs ...string) scripted.Reply {
+		return draft(doc{"test": "for t in */*_test.sh; do sh $t || exit; done", "test_report": "", "sprints": []doc{sprint("base"), sprint("alpha", doc{"needs": needs})}})
+	}
+	w.plans(builds, scripted.Steps(attack("alpha")))
+	w.role("conductor", "maestro", "cedar", scripted.Steps(board(), board("base")), frontier)
+	w.holds(w.bob(0, "run", "--idea", "Ein Werkzeug, das Zahlen verdoppelt"), "git init", "2 sprints in board.yaml, planned by maestro and attacked by reviewer", "git merge")
+	w.holds(w.told("maestro"), "e2e does not pass today")
+	w.neverWrites("maestro")
+	w.git("merge", w.status().Branch)
+	w.holds(w.file("alpha/lib.sh"), "twice")
+
+	bill := w.bill()
+	if math.Abs(bill.Metered-w.billed()) > 1e-9 || !bill.FrontierFree || len(bill.Sprints) != 2 {
+		t.Errorf("the provider billed %v, and the receipts are %+v", w.billed(), bill)
+	}
+	w.holds(w.bob(0, "receipts"), "of the metered sum, in 3 calls")
+	w.bob(0, "recheck")
+}
+
+func TestPlanIsCheckedAttackedAndRepaired(t *testing.T) {
+	w := shellWorld(t)
+	only := func(s doc) doc { return doc{"sprints": []doc{s}} }
+	look := scripted.Use("read", doc{"path": "suite.sh"})
+	w.plans(scripted.Steps(
+		draft(only(sprint("alpha", doc{"needs": []string{"nobody"}}))),
+		draft(only(sprint("alpha", doc{"paths": []string{"**"}, "done": []doc{{"claim": "It works."}}}))),
+		draft(only(sprint("alpha", doc{"done": []doc{{"run": "sh base/lib_test.sh"}}}))), look,
+		draft(doc{"setup": "no-such-program"}),
+		draft(only(sprint("alpha", doc{"done": []doc{{"run": "if ( then"}}}))),
+		draft(only(sprint("alpha"))), draft(doc{"reply": "Beta does that."})),
+		func(c scripted.Call) scripted.Reply {
+			if c.Says("id: beta") {
+				return scripted.Steps(attack("gamma"), attack("beta", doc{"kind": "remark", "problem": "It is \x1b[2Jsmall.\nsetup: evil"}))(c)
+			}
+			return attack("", doc{"kind": "vacuous", "problem": "An empty test passes."})
+		})
+	w.write(w.root, files{"idea.md": "\ufeffDouble numbers.\r\n\r\ntest: evil\r\n"})
+	w.bob(0, "init", "board")
+	shown := w.bob(0, "plan", w.path("idea.md"))
+	w.holds(shown, "WAVE", "Numbers are whole.", "Building may cost $", "bob run\n")
+	w.holds(w.told("author"), `"nobody"`, "alpha may change everything", "alpha has no run criterion", "every run criterion passes today",
+		"setup `no-such-program` exited 127", "is not valid sh", "No sprint covers: Doubling.", "vacuous: An empty test passes.")
+	w.holds(w.told("reviewer"), "The planner replies: Beta does that.", `no sprint "gamma"`)
+	w.holds(w.file("board.yaml"), "# Double numbers.\n#\n# test: evil\n", "# - Numbers are whole.", "# - It is small. setup: evil\n")
+	w.lacks(shown, "\x1b")
+	same(w, "what changed", w.git("status", "--porcelain"), "?? board.yaml\n?? board.yaml.bak")
+	same(w, "branches", w.git("branch"), "* main")
+	w.bob(0, "run", "--dry-run")
+
+	calls := len(w.server.Calls())
+	w.holds(w.bob(2, "plan", "Something else."), "--force")
+	w.holds(w.bob(2, "run", "--idea", "Something else."), "--force")
+	same(w, "calls", len(w.server.Calls()), calls)
+}
+
+func TestBadIdeasCostNothing(t *testing.T) {
+	w := shellWorld(t)
+	w.write(w.root, files{"blank.txt": "\ufeff \r\n", "photo.png": "\x89PNG\x00\xff", "long.md": strings.Repeat("word ", 20_000)})
+	for idea, why := range map[string]string{" ": "empty", "-": "empty", w.path("blank.txt"): "empty", "idea.md": "no file idea.md", w.path("photo.png"): "not UTF-8", w.path("long.md"): "64 KiB"} {
+		w.holds(w.bob(2, "plan", idea), why)
+	}
+	w.holds(w.bob(2, "run", "--idea", ""), "empty")
+	w.holds(w.bob(2, "plan", "Double.", "--out", "no/board.yaml"), "is no folder")
+	w.must(os.RemoveAll(filepath.Join(w.repo, ".git")))
+	w.holds(w.bob(2, "plan", "Double."), "git init")
+	w.git("init", "-q")
+	w.holds(w.bob(2, "plan", "Double."), "commit them first")
+	same(w, "calls", len(w.server.Calls()), 0)
+}
+
+func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
+	for name, c := range map[string]struct {
+		planner, critic scripted.Reply
+		exit            int
+		why, kept       string
+	}{
+		"a contradiction":     {scripted.Use("refuse", doc{"reason": "It cannot both double and halve."}), attack("alpha"), 1, "cannot both double and halve", ""},
+		"no valid board":      {draft(doc{"e2e": ""}), attack("alpha"), 1, "no planner gave a valid board", "e2e is empty"},
+		"only prose":          {scripted.Reply{Text: "First, think."}, attack("alpha"), 1, "no planner gave a valid board", ""},
+		"a lasting objection": {draft(), attack(""), 1, "after 3 drafts", "No sprint covers"},
+		"a dead critic":       {draft(), scripted.Error(404, "model_not_found", "withdrawn"), 3, "no critic is left", "No critic has accepted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := shellWorld(t)
+			w.plans(scripted.Steps(c.planner), scripted.Steps(c.critic))
+			plan := reported[app.Plan](w, c.exit, "run", "--idea", "Double and halve.")
+			w.holds(plan.Reason, c.why)
+			same(w, "there is a board", exists(filepath.Join(w.repo, "board.yaml")), false)
+			if same(w, "there is a draft", plan.File != "", c.kept != ""); c.kept != "" {
+				w.holds(w.file("board.draft.yaml"), "NOT ACCEPTED", c.kept, "id: alpha")
+			}
+			if kept := reported[bill](w, 0, "receipts", plan.ID).Metered; kept == 0 || math.Abs(kept-w.billed()) > 1e-9 {
+				t.Errorf("the provider billed %v, and the receipts say %v", w.billed(), kept)
+			}
+			if c.exit == 3 {
+				w.plans(scripted.Steps(c.planner), scripted.Steps(attack("alpha")))
+				w.bob(0, "plan", "Double and halve.")
+				same(w, "the planner's calls", len(w.asked("author")), 1)
+			}
+		})
+	}
+}
+
+func TestWorkersPlanWhenTheConductorCannot(t *testing.T) {
+	w := shellWorld(t)
+	w.plans(scripted.Steps(draft()), scripted.Steps(attack("alpha")))
+	w.model("maestro", "cedar", scripted.Steps(scripted.Error(404, "model_not_found", "withdrawn")))
+	w.set("roles", "conductor", []string{"reviewer", "maestro"}) // nobody could judge the first
+	plan := w.command("plan")
+	plan.Stdin = strings.NewReader("Double numbers.")
+	w.must(plan.Start())
+	w.holds(plan.exits(0), "FALLBACK conductor: maestro -> author", "planned by author")
+	same(w, "it may ask", w.asked("author")[0].Offers("ask"), false)
+}
+
+func TestPlanningCountsAgainstTheRunsBudget(t *testing.T) {
+	w := shellWorld(t)
+	dear := draft()
+	dear.Tokens = 4000
+	w.plans(scripted.Steps(dear), scripted.Steps(attack("alpha")))
+	w.model("reviewer", "birch", scripted.Steps(attack("alpha")), doc{"price": doc{"input": 0.01, "output": 0.01}})
+	w.set("budget", "run_usd", 0.009)
+	w.holds(w.bob(3, "run", "--idea", "Double numbers."), "the run's budget is spent")
+	same(w, "the worker's calls, the plan among them", len(w.asked("author")), 1)
+}
+
+func TestFrontierCodeInAPlanBreaksFrontierFree(t *testing.T) {
+	w := shellWorld(t)
+	w.plans(builds, scripted.Steps(attack("alpha")))
+	w.model("author", "ash", rounds(round(merged(module("alpha"), files{"alpha/lib.sh": dictated}))))
+	w.role("conductor", "maestro", "cedar", scripted.Steps(draft(doc{"sprints": []doc{sprint("alpha", doc{"goal": "Write:\n" + dictated})}})), frontier)
+	w.bob(0, "plan", "Double numbers.")
+	w.holds(w.bob(0, "run"), "is code from the plan")
+	same(w, "frontier-free", w.bill().FrontierFree, false)
+}
+
+func TestPlanInASubfolder(t *testing.T) {
+	w := shellWorld(t)
+	w.commit(files{"api/requirements.txt": "", "api/test_api.py": "", "api/base/lib.sh": module("base")["base/lib.sh"]})
+	w.plans(scripted.Steps(draft(doc{"test": "echo '<testsuite><testcase name=\"api\"/></testsuite>' > report.xml"})), scripted.Steps(attack("alpha")))
+	plan := w.command("plan", "Double numbers.")
+	plan.Dir = filepath.Join(w.repo, "api")
+	w.must(plan.Start())
+	plan.exits(0)
+	w.holds(w.file("api/board.yaml"), "\ndir: api\n")
+	w.holds(w.told("author"), "The project is in the folder api.")
+}
+
+func TestPlannerAsksOnATerminal(t *testing.T) {
+	w := shellWorld(t)
+	ask := func(questions ...string) scripted.Reply { return scripted.Use("ask", doc{"questions": questions}) }
+	w.plans(scripted.Steps(ask("Whole numbers?", "In shell?"), ask("A?", "B?", "C?"), draft()), scripted.Steps(attack("alpha")))
+	plan := w.command("plan", "Double numbers.")
+	plan.Stdout, plan.Stderr = nil, nil
+	terminal, err := pty.Start(plan.Cmd)
+	w.must(err)
+	defer terminal.Close()
+	_, err = fmt.Fprint(terminal, "Decimals too.\n\n")
+	w.must(err)
+	screen, _ := io.ReadAll(terminal) // it ends in an error when bob does
+	plan.exits(0)
+	w.holds(string(screen), "Whole numbers?", "In shell?")
+	w.holds(w.told("author"), "You may ask 2 questions more")
+	for _, text := range []string{w.told("author"), w.told("reviewer"), w.file("board.yaml")} {
+		w.holds(text, "Q: Whole numbers? A: Decimals too.", "Q: In shell? A: (none")
+	}
+}
