@@ -52,7 +52,7 @@ func (job Job) Others(each int) string {
 	var lines []string
 	for _, s := range job.Board.Sprints {
 		if s.ID != job.Sprint.ID && len(lines) < mostOthers {
-			lines = append(lines, fmt.Sprintf("- %s (%s; changes %s): %s", s.ID, map[bool]string{true: "built", false: "not built"}[slices.Contains(job.Merged, s.ID)],
+			lines = append(lines, fmt.Sprintf("- %s (%s; changes %s): %s", s.ID, map[bool]string{true: "built", false: "not built yet"}[slices.Contains(job.Merged, s.ID)],
 				plain.List(s.Paths, 8), plain.Line(s.Goal, each)))
 		}
 	}
