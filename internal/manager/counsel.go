@@ -91,7 +91,7 @@ func (m Manager) instruct(ctx context.Context, job Job) (journal.Briefed, error)
 	if len(h.Args.Read) > 0 {
 		text += "\n\nRead first: " + plain.List(h.Args.Read, 20)
 	}
-	if len(h.Args.Change) > 0 {
+	if len(h.Args.Change) > 0 && !slices.Equal(h.Args.Change, job.Sprint.Paths) {
 		text += "\n\nAdd or change: " + plain.List(h.Args.Change, 40)
 	}
 	return journal.Briefed{By: h.By, Text: text}, err

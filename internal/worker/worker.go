@@ -115,7 +115,7 @@ func (w Worker) tools() []agent.Tool {
 	return append(set,
 		agent.NewTool("ask", "Stop and ask a person, who has seen none of your work. Say what you found, and the options.",
 			`{"type": "object", "properties": {"question": {"type": "string"}}, "required": ["question"]}`, ask).Final(),
-		agent.NewTool("finish", "Submit your work. summary: what you built, for whoever builds on it. files: every file you added, changed or removed. findings: only when a review gave you some.",
+		agent.NewTool("finish", "Submit your work. summary: what you built, in up to 80 words, for whoever builds on it. files: every file you added, changed or removed. findings: only when a review gave you some.",
 			`{"type": "object", "properties": {"summary": {"type": "string"}, "files": {"type": "array", "items": {"type": "string"}},
 			"findings": {"type": "array", "items": {"type": "object", "properties": {"id": {"type": "string"},
 			"action": {"type": "string", "enum": ["fixed", "declined"]}, "reason": {"type": "string"}}, "required": ["id", "action", "reason"]}}},
@@ -161,9 +161,9 @@ func (w Worker) finish(ctx context.Context, account journal.Account) (string, er
 		return "", errors.Join(ctx.Err(), agent.Advise("Your files cannot be committed: %v. Remove or mend that file, then call finish again.", err))
 	}
 	if w.Task != nil {
-		return "Submitted.", w.keptToTask(ctx)
+		return "Submitted for checks and review.", w.keptToTask(ctx)
 	}
-	return "Submitted.", nil
+	return "Submitted for checks and review.", nil
 }
 
 // keptToTask tells the worker of changes that the join would leave behind.
