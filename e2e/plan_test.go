@@ -61,6 +61,7 @@ func TestIdeaInAnEmptyFolderIsBuilt(t *testing.T) {
 	w.holds(w.bob(0, "run", "--idea", "Ein Werkzeug, das Zahlen verdoppelt"), "git init", "2 sprints in board.yaml, planned by maestro and attacked by reviewer", "git merge")
 	w.holds(w.told("maestro"), "e2e does not pass today")
 	w.neverWrites("maestro")
+	w.holds(w.told("reviewer"), "planned from this idea, which the person wants to find working:\n```\nEin Werkzeug")
 	w.git("merge", w.status().Branch)
 	w.holds(w.file("alpha/lib.sh"), "twice")
 

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -35,6 +36,7 @@ func (a Audit) Final(ctx context.Context, b Branch) (journal.Reviewed, error) {
 		if err != nil {
 			return journal.Reviewed{}, err
 		}
+		t.idea = cmp.Or(t.idea, s.Idea)
 		for _, c := range changes {
 			t.by[c.Path] = append(t.by[c.Path], s)
 		}
@@ -71,6 +73,7 @@ func (a Audit) Final(ctx context.Context, b Branch) (journal.Reviewed, error) {
 
 // trail is how a branch came to be.
 type trail struct {
+	idea    string // if the board was planned
 	patches []repo.Patch
 	by      map[string][]state.Sprint // that changed each file
 }
@@ -111,7 +114,9 @@ func (t trail) prompt(v view, slice diff) string {
 		Sprints []state.Sprint
 		Leads   []string
 		Change  change
-	}{sprints[:min(len(sprints), mostTasks)], leads[:min(len(leads), mostLeads)], shown})
+		Width   int
+		Idea    string
+	}{sprints[:min(len(sprints), mostTasks)], leads[:min(len(leads), mostLeads)], shown, max(1000, 10_000/max(len(sprints), 1)), plain.Clip(t.idea, 4000)})
 }
 
 var reachesOut = regexp.MustCompile(`\b(?:exec\.Command|subprocess|os\.system|child_process|Command::new|eval\(|exec\(|` +

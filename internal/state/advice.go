@@ -53,7 +53,7 @@ func (s Sprint) Unopened() bool { return s.Round == s.Opened }
 func (s *Sprint) rebase(e journal.Rebased) {
 	s.void()
 	s.Base, s.Tree, s.Accounted, s.Conflicts, s.Problems = e.Base, e.Tree, e.Tree, e.Conflicts, e.Checks
-	s.Working, s.Behind, s.Afresh, s.Prior = false, false, false, nil
+	s.Working, s.Behind, s.Afresh = false, false, false
 	if s.Final { // every criterion has had its sprint, so the repairs may break none
 		s.Held = nil
 		for i := range s.Done {
@@ -65,7 +65,7 @@ func (s *Sprint) rebase(e journal.Rebased) {
 	}
 	s.Attempt, s.Opened = s.Attempt+1, s.Round
 	s.Summary, s.Briefed, s.Divided, s.Shares, s.Gained = "", nil, nil, nil, nil
-	s.reopen(func(f Finding) bool { return !f.Closed })
+	s.Findings = unanswered(s.Findings)
 }
 
 // heed has the worker read a note before its work goes any further.

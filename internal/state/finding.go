@@ -75,6 +75,17 @@ func responded(findings []Finding, responses []journal.Response) []Finding {
 	return findings
 }
 
+// unanswered takes back the responses that no audit has seen.
+func unanswered(findings []Finding) []Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		if !f.Closed {
+			findings[i].Response = journal.Response{}
+		}
+	}
+	return findings
+}
+
 // audited closes the findings whose responses the audit let stand, and opens
 // the ones that it raised. One that nobody answered stays open.
 func audited(findings []Finding, audit journal.Audited) []Finding {

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -145,6 +144,7 @@ func (r *Run) decide(id string, d journal.Decided) {
 	if d.Move == journal.NextWorker {
 		s.Demoted = append(slices.DeleteFunc(slices.Clone(s.Demoted), func(m string) bool { return m == s.Worker }), s.Worker)
 	}
+	findings, prior := s.Findings, s.Prior
 	if len(d.Sprints) > 0 || d.Need != "" {
 		r.adopt(r.Written, r.linked(id, d))
 	}
@@ -155,18 +155,35 @@ func (r *Run) decide(id string, d journal.Decided) {
 	}
 	s.Afresh = s.Afresh || d.Move == journal.Split
 	s.restart()
+	s.Findings, s.Prior = findings, prior // only a person's word sets a ruling aside
 }
 
-// rank is a sprint's place in the conductor's last choice, before all that it left out.
-func (r *Run) rank(s Sprint) int {
-	var order []string
-	if len(r.Choices) > 0 {
-		order = r.Choices[len(r.Choices)-1].Order
+// chosen is the conductor's last order.
+func (r *Run) chosen() []string {
+	if len(r.Choices) == 0 {
+		return nil
 	}
-	return cmp.Or(slices.Index(order, s.ID)+1, len(order)+1)
+	return r.Choices[len(r.Choices)-1].Order
+}
+
+// rank deals out the places of the sprints that the conductor has put in order.
+// One that has become ready since keeps its own, so the longest path is not starved.
+func (r *Run) rank(sprints []Sprint) {
+	order := r.chosen()
+	var places []int
+	var ranked []Sprint
+	for i, s := range sprints {
+		if slices.Contains(order, s.ID) {
+			places, ranked = append(places, i), append(ranked, s)
+		}
+	}
+	slices.SortFunc(ranked, func(a, b Sprint) int { return slices.Index(order, a.ID) - slices.Index(order, b.ID) })
+	for i, place := range places {
+		sprints[place] = ranked[i]
+	}
 }
 
 // Unranked reports whether the conductor may choose among sprints, and has not yet.
 func (r *Run) Unranked(sprints []Sprint) bool {
-	return len(r.Choices) < r.Launch.Decisions && slices.ContainsFunc(sprints, func(s Sprint) bool { return r.rank(s) == r.rank(Sprint{}) })
+	return len(r.Choices) < r.Launch.Decisions && slices.ContainsFunc(sprints, func(s Sprint) bool { return !slices.Contains(r.chosen(), s.ID) })
 }

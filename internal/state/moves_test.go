@@ -62,3 +62,62 @@ func TestNoMoveWeakensTheBoard(t *testing.T) {
 		t.Errorf("the moves made were %v", made)
 	}
 }
+
+func started(sprints ...board.Sprint) (*state.Run, func(sprint string, events ...journal.Event)) {
+	r := state.Fold("run", nil)
+	apply := func(sprint string, events ...journal.Event) {
+		for _, e := range events {
+			r.Apply(journal.Entry{Seq: r.Seq + 1, Sprint: sprint, Event: e})
+		}
+	}
+	apply("", journal.RunStarted{Board: board.Board{Sprints: sprints}}, journal.Launched{Decisions: 5}, journal.Prepared{Base: "base"})
+	return r, apply
+}
+
+func TestNoMoveSetsARulingAside(t *testing.T) {
+	for _, d := range []journal.Decided{{Move: journal.Retry}, {Move: journal.Split, Sprints: []board.Sprint{{ID: "part"}}}} {
+		r, apply := started(board.Sprint{ID: "a"})
+		apply("a", journal.RoundBegan{Round: 1}, journal.Submitted{Commit: "one"},
+			journal.Audited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
+			journal.Settled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
+			d, journal.Rebased{Base: "base"}, journal.RoundBegan{Round: 2},
+			journal.Submitted{Commit: "two", Account: journal.Account{Findings: []journal.Response{{ID: "F1", Action: journal.Declined}}}})
+		if s, _ := r.Sprint("a"); !s.Findings[0].Deadlocked() {
+			t.Errorf("after a %s, the worker may decline an upheld finding: %+v", d.Move, s.Findings[0])
+		}
+	}
+}
+
+func TestAChoiceDoesNotStarveTheLongestPath(t *testing.T) {
+	r, apply := started(board.Sprint{ID: "leaf"}, board.Sprint{ID: "twig"}, board.Sprint{ID: "root"},
+		board.Sprint{ID: "trunk", Needs: []string{"root"}}, board.Sprint{ID: "crown", Needs: []string{"trunk"}})
+	apply("", journal.Chose{Order: []string{"root", "twig", "leaf"}})
+	apply("root", journal.Merged{}, journal.Landed{})
+	var order []string
+	for _, s := range r.Ready() {
+		order = append(order, s.ID)
+	}
+	if !slices.Equal(order, []string{"trunk", "twig", "leaf"}) || !r.Unranked(r.Ready()) {
+		t.Errorf("the order is %v", order)
+	}
+}
+
+func TestLastRepairsFollowALateSprint(t *testing.T) {
+	a, late := board.Sprint{ID: "a", Done: []board.Criterion{{Means: board.Run, Text: "a"}}}, board.Sprint{ID: "late", Done: []board.Criterion{{Means: board.Run, Text: "late"}}}
+	r, apply := started(a)
+	review := journal.Audited{Critics: []journal.Who{{Family: "elm"}}, Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}}
+	apply("a", journal.Merged{}, journal.Landed{})
+	apply(state.FinalReview, journal.Reviewed{Audited: review}, journal.RoundBegan{Round: 1, Held: []int{0}},
+		journal.Submitted{Tree: "mended", Account: journal.Account{Findings: []journal.Response{{ID: "F1", Action: journal.Fixed}}}})
+	apply("", journal.BoardChanged{Board: board.Board{Sprints: []board.Sprint{a, late}}})
+	apply("late", journal.Merged{}, journal.Landed{})
+	review.Findings = nil
+	apply(state.FinalReview, journal.Reviewed{Audited: review})
+	if s, _ := r.Sprint(state.FinalReview); !s.Findings[0].Blocks() || s.Stage() != state.Rebase {
+		t.Fatalf("the stage is %s, and the finding %+v", s.Stage(), s.Findings[0])
+	}
+	apply(state.FinalReview, journal.Rebased{Tree: "joined"})
+	if s, _ := r.Sprint(state.FinalReview); len(s.Held) != 2 {
+		t.Errorf("the repairs are held to the criteria %v alone", s.Held)
+	}
+}

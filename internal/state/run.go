@@ -214,7 +214,7 @@ func (r *Run) Ready() []Sprint {
 			fresh = append(fresh, *s)
 		}
 	}
-	slices.SortStableFunc(fresh, func(a, b Sprint) int { return r.rank(a) - r.rank(b) })
+	r.rank(fresh)
 	return append(underWay, fresh...)
 }
 

@@ -230,8 +230,8 @@ func (s *Sprint) apply(entry journal.Entry) {
 			s.tell(r.Judge, "a ruling", r.Reason)
 		}
 	case journal.Reviewed:
-		s.reopen(func(f Finding) bool { return !f.Closed }) // it saw the branch, and not the repairs
-		s.Reviewed, s.Findings = &e, audited(s.Findings, e.Audited)
+		// It saw the branch, and not the repairs, so it closes nothing.
+		s.Reviewed, s.Findings = &e, audited(unanswered(s.Findings), e.Audited)
 		s.Landed = s.Round == 0 && len(e.Critics) > 0 && !slices.ContainsFunc(s.Findings, Finding.Blocks)
 	case journal.Returned:
 		s.void()
@@ -316,14 +316,9 @@ func (s *Sprint) wake() {
 func (s *Sprint) restart() {
 	s.wake()
 	s.Granted, s.Idle, s.Prior = s.Round, 0, nil
-	s.reopen(func(f Finding) bool { return f.Blocks() && f.Ruling.Verdict != "" || f.waived() })
-}
-
-// reopen has the worker answer some findings anew.
-func (s *Sprint) reopen(which func(Finding) bool) {
 	s.Findings = slices.Clone(s.Findings)
 	for i, f := range s.Findings {
-		if which(f) {
+		if f.Blocks() && f.Ruling.Verdict != "" || f.waived() { // the worker answers it anew
 			s.Findings[i] = Finding{Finding: f.Finding, Commit: f.Commit}
 		}
 	}
