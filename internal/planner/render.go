@@ -3,6 +3,7 @@ package planner
 import (
 	_ "embed"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -124,7 +125,7 @@ func prose(indent, s string) string {
 			lines = append(lines, folded...)
 		}
 	}
-	if len(lines) == 1 {
+	if !slices.ContainsFunc(strings.Split(s, "\n"), func(line string) bool { return len(line) > 2*width }) && strings.Contains(s, "\n") || len(lines) == 1 {
 		return text(indent, s)
 	}
 	return block(">-", indent, lines)
