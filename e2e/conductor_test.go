@@ -103,6 +103,8 @@ func TestConductorSplits(t *testing.T) {
 	same(w, "states", w.states(), "green alpha=green beta=green half=green")
 	same(w, "decisions", w.decisions(), "alpha split half")
 	w.holds(w.told("author"), "You may not change alpha/check.sh")
+	calls := w.asked("author")
+	w.holds(calls[len(calls)-1].Text(), "Add beta", "- alpha: Done", "- half: Done") // which beta needs only through alpha
 	now := w.status()
 	same(w, "alpha's criterion", now.Sprints[0].Criteria[0].Text, "sh alpha/check.sh")
 	same(w, "the work set aside", w.git("show", "bob/"+now.ID+"/alpha.attempt1:alpha/lib.sh"), "twice() { echo 0; }")

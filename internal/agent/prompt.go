@@ -13,7 +13,7 @@ type Prompts struct{ templates *template.Template }
 
 // LoadPrompts parses embedded templates.
 func LoadPrompts(files fs.FS) Prompts {
-	funcs := template.FuncMap{"join": strings.Join, "list": plain.List, "line": plain.Line, "quote": Quote}
+	funcs := template.FuncMap{"join": strings.Join, "list": plain.List, "line": plain.Line, "quote": Quote, "script": script}
 	return Prompts{template.Must(template.New("").Funcs(funcs).ParseFS(files, "*.md"))}
 }
 
@@ -33,4 +33,12 @@ func Quote(text string) string {
 		fence += fence[:len(fence)/2]
 	}
 	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
+}
+
+// script follows a colon: on the same line, or fenced if it has several.
+func script(command string) string {
+	if !strings.Contains(strings.TrimSpace(command), "\n") {
+		return " " + strings.TrimSpace(command)
+	}
+	return "\n" + Quote("set -e\n"+command)
 }

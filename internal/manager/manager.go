@@ -41,7 +41,7 @@ type Job struct {
 	Failing   []string // tests that failed at the base
 	Merged    []string // sprints
 	Sprint    state.Sprint
-	Needs     []state.Sprint
+	Needs     []state.Sprint // and, up to a few, what those need
 
 	// Void returns an error once the sprint has changed, and the step can count for nothing.
 	Void func(context.Context) error
@@ -51,9 +51,14 @@ type Job struct {
 func JobOf(r *state.Run, sprint state.Sprint) Job {
 	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Merged: slices.Clip(r.Merges), Sprint: sprint}
 	job.BoardFile, _ = filepath.Rel(r.Repo, r.BoardPath) // both are absolute
-	for _, id := range sprint.Needs {
-		need, _ := r.Sprint(id)
+	for ids, i := slices.Clone(sprint.Needs), 0; i < len(ids); i++ {
+		need, _ := r.Sprint(ids[i])
 		job.Needs = append(job.Needs, need)
+		for _, id := range need.Needs {
+			if len(ids) < mostTasks && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
 	}
 	if sprint.Final && sprint.Reviewed != nil {
 		job.narrow()

@@ -117,7 +117,7 @@ func (p Planner) judge(ctx context.Context) (last journal.Drafted, err error) {
 		var notes []agent.Note
 		for _, entry := range entries {
 			if e, ok := entry.Event.(journal.Drafted); ok {
-				last, notes = e, append(notes, agent.Note{Key: fmt.Sprint("objections ", e.Round), Text: prompts.Render("objections.md", e.Objections)})
+				last, notes = e, append(notes, agent.Note{Key: fmt.Sprint("objections ", e.Round), Text: prompts.Render("objections.md", e)})
 			}
 		}
 		if last.Round > 0 && len(last.Objections) == 0 || last.Round == mostDrafts {
