@@ -144,6 +144,15 @@ func TestConductorAddsAPrerequisite(t *testing.T) {
 	w.bob(0, "recheck")
 }
 
+func TestPrerequisiteCannotWriteAMissingCheck(t *testing.T) {
+	w := lacking(t, move("prerequisite", doc{"sprints": []doc{sprint("gamma")}}))
+	w.set("limits", "decisions", 1)
+	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "sh gamma/accept.sh"}}}))
+	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": asks, "gamma": rounds(first(scripted.Shell("mkdir gamma; echo true > gamma/accept.sh")),
+		scripted.Write(module("gamma")), first(scripted.Finish("Done.", []string{"gamma/accept.sh", "gamma/lib.sh", "gamma/lib_test.sh"})))}))
+	w.refused("changed outside the sprint's paths: gamma/accept.sh")
+}
+
 func TestConductorAddsAMissingNeed(t *testing.T) {
 	w := lacking(t, move("prerequisite", doc{"need": "beta"}), move("prerequisite", doc{"need": "gamma"}))
 	w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha"}), sprint("gamma"))
@@ -183,6 +192,7 @@ func TestIllegalMovesAreRefused(t *testing.T) {
 		{move("split", part(doc{"id": "../up"})), "cannot name a branch"},
 		{move("prerequisite", part(doc{"changes_tests": []string{"alpha/old_test.sh"}})), "would widen changes_tests"},
 		{move("prerequisite", part(doc{"paths": []string{"*.sh"}})), "could change suite.sh, which no sprint of the board may"},
+		{move("prerequisite", part(doc{"paths": []string{"accept.sh"}})), "checks judge by accept.sh"},
 		{move("prerequisite", doc{"need": "nobody"}), "must name a sprint of the board"},
 	}
 	var replies []scripted.Reply
@@ -190,6 +200,7 @@ func TestIllegalMovesAreRefused(t *testing.T) {
 		replies = append(replies, m.reply, scripted.Use("search", doc{"pattern": fmt.Sprint("none", i)}))
 	}
 	w := stuck(t, unsaid)
+	w.board["e2e"] = "sh ./accept.sh"
 	w.sprints(sprint("alpha", doc{"changes_tests": []string{"alpha/old_test.sh"}}))
 	w.model("spare", "birch", builds)
 	w.set("roles", "worker", []string{"author", "spare"})
@@ -218,7 +229,7 @@ func TestMovesAreBounded(t *testing.T) {
 		t.Run(fmt.Sprint(limit), func(t *testing.T) {
 			w := stuck(t, unsaid, move("retry", doc{"guidance": "Try harder."}))
 			w.set("limits", "decisions", limit)
-			w.refused("bob answer alpha")
+			w.refused("The conductor was not asked")
 			same(w, "moves", len(w.asked("maestro")), want)
 		})
 	}

@@ -60,7 +60,7 @@ func TestLiveBoardIsEdited(t *testing.T) {
 	same(w, "states", w.states(), "green alpha=green beta=green more=green")
 	same(w, "what the new criterion asks for", w.integrated("alpha/NOTES.md"), "Doubles.")
 	same(w, "the dropped sprint's work", w.integrated("gone/lib.sh"), "absent")
-	w.holds(w.bob(0, "receipts"), "1 human intervention", "added more; changed alpha; dropped gone")
+	w.holds(w.bob(0, "receipts"), "1 human intervention", "added more; changed alpha (done); dropped gone")
 	w.bob(0, "recheck")
 }
 
@@ -169,4 +169,35 @@ func TestPersonsBoardKeepsTheConductorsMergedWork(t *testing.T) {
 	w.sprints(sprint("alpha"))
 	w.bob(0, "resume", "--board", w.path("board.yaml"))
 	same(w, "states", w.states(), "green alpha=green gamma=green")
+	for _, report := range []string{w.bob(0, "receipts"), w.bob(0, "recheck")} {
+		w.holds(report, "changed alpha (took out `run: sh alpha/typo.sh`, done)")
+	}
+}
+
+func TestChangedCommandsJudgeWhatIsMerged(t *testing.T) {
+	for field, command := range map[string]string{"e2e": "test ! -e alpha/junk", "test": "sh suite.sh > report.xml && test ! -e alpha/junk"} {
+		t.Run(field, func(t *testing.T) {
+			w := shellWorld(t)
+			w.sprints(sprint("alpha"), sprint("beta"))
+			w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(round(merged(module("alpha"), files{"alpha/junk": ""}))), "beta": asks,
+				"final.review": rounds(first(scripted.Shell("rm alpha/junk"), scripted.Finish("Tidied.", []string{"alpha/junk"}, fixed)))}))
+			w.run(3)
+			w.sprints(sprint("alpha"))
+			w.board[field] = command
+			w.holds(w.bob(0, "resume", "--board", w.path("board.yaml")), "the finished branch fails `"+command)
+			same(w, "what the new command forbids", w.integrated("alpha/junk"), "absent")
+			w.holds(w.bob(0, "recheck"), "passes the board's changed commands")
+		})
+	}
+}
+
+func TestTasksOfAChangedSprintAreJoinedAsTheyAre(t *testing.T) {
+	w := wide(t, map[string]scripted.Model{"both": rounds(round(module("left"))),
+		"left":  rounds(scripted.Write(module("left"))[:1], first(scripted.Error(404, "model_not_found", "withdrawn"))),
+		"right": rounds(scripted.Write(module("right"))[:1], first(scripted.Error(404, "model_not_found", "withdrawn")))},
+		divide("", task("left"), task("right")))
+	w.run(3)
+	w.sprints(sprint("both", doc{"paths": []string{"left"}, "done": []doc{{"run": "sh left/lib_test.sh"}}}))
+	w.bob(0, "resume", "--board", w.path("board.yaml"))
+	same(w, "the task that was taken out", w.integrated("right/lib.sh"), "absent")
 }

@@ -183,9 +183,10 @@ func TestPlanningCountsAgainstTheRunsBudget(t *testing.T) {
 func TestFrontierCodeInAPlanBreaksFrontierFree(t *testing.T) {
 	w := shellWorld(t)
 	w.plans(builds, scripted.Steps(attack("alpha")))
-	w.model("author", "ash", rounds(round(merged(module("alpha"), files{"alpha/lib.sh": dictated}))))
-	w.role("conductor", "maestro", "cedar", scripted.Steps(draft(doc{"sprints": []doc{sprint("alpha", doc{"goal": "Write:\n" + dictated})}})), frontier)
+	w.model("author", "ash", rounds(round(merged(module("alpha"), files{"alpha/lib.sh": ". ./alpha/tool\n", "alpha/tool": dictated}))))
+	w.role("conductor", "maestro", "cedar", scripted.Steps(draft(doc{"sprints": []doc{sprint("alpha", doc{"goal": "As board.yaml says, write:\n" + dictated})}})), frontier)
 	w.bob(0, "plan", "Double numbers.")
+	w.commit(files{"board.yaml": strings.Replace(w.file("board.yaml"), "id: alpha", "id: renamed", 1)})
 	w.holds(w.bob(0, "run"), "is code from the plan")
 	same(w, "frontier-free", w.bill().FrontierFree, false)
 }

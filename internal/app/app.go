@@ -126,7 +126,7 @@ func (a *App) find(ctx context.Context, run string) (journal.Log, error) {
 		return journal.Log{}, err
 	}
 	if len(here) == 0 {
-		return journal.Log{}, Misuse("this repository has had no run; start one with `bob run`")
+		return journal.Log{}, Misuse("this repository has had no run; start one with `bob run`. A plan that was interrupted goes on with the command that began it")
 	}
 	return a.journal.Log(here[0]), nil
 }

@@ -80,7 +80,7 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	p := planner.Planner{Idea: o.Idea, Dir: a.projectDir(k.user), Ask: o.Ask, Coordinated: len(k.fleet.Roles[llm.Coordinator]) > 0}
+	p := planner.Planner{Idea: o.Idea, Dir: a.projectDir(k.user), Coordinated: len(k.fleet.Roles[llm.Coordinator]) > 0}
 	if o.Out, err = filepath.Abs(cmp.Or(o.Out, filepath.Join(k.user.Root, p.Dir, DefaultBoard))); err != nil {
 		return Plan{}, err
 	}
@@ -99,6 +99,12 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 	}
 	defer done()
 	p.Yard = yard
+	if o.Ask != nil {
+		p.Ask = func(ctx context.Context, question string) (string, error) {
+			time.Sleep(2 * followEvery) // so that no line of progress lands in the prompt
+			return o.Ask(ctx, question)
+		}
+	}
 	defer tail(ctx, p.Log, func(e journal.Entry) {
 		if e.Seq > seq {
 			o.Progress(e)

@@ -36,7 +36,7 @@ func (a Audit) Final(ctx context.Context, b Branch) (journal.Reviewed, error) {
 		if err != nil {
 			return journal.Reviewed{}, err
 		}
-		t.idea = cmp.Or(t.idea, s.Idea)
+		t.idea = cmp.Or(t.idea, s.Idea())
 		for _, c := range changes {
 			t.by[c.Path] = append(t.by[c.Path], s)
 		}

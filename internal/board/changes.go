@@ -1,7 +1,9 @@
 package board
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"bob/internal/plain"
@@ -15,7 +17,7 @@ func Changes(was, is Board) string {
 		if i, kept := before[s.ID]; !kept {
 			added = append(added, s.ID)
 		} else if !reflect.DeepEqual(s, was.Sprints[i]) {
-			changed = append(changed, s.ID)
+			changed = append(changed, fmt.Sprintf("%s (%s)", s.ID, differences(was.Sprints[i], s)))
 		}
 	}
 	for _, s := range was.Sprints {
@@ -32,4 +34,21 @@ func Changes(was, is Board) string {
 		}
 	}
 	return strings.Join(said, "; ")
+}
+
+// differences names the fields that differ, and first each criterion that is gone.
+func differences(was, is Sprint) string {
+	var said []string
+	for _, c := range was.Done {
+		if !slices.Contains(is.Done, c) {
+			said = append(said, fmt.Sprintf("took out `%s: %s`", c.Means, plain.Line(c.Text, 80)))
+		}
+	}
+	before, after := reflect.ValueOf(was), reflect.ValueOf(is)
+	for i := range before.NumField() {
+		if name, _, _ := strings.Cut(before.Type().Field(i).Tag.Get("json"), ","); !reflect.DeepEqual(before.Field(i).Interface(), after.Field(i).Interface()) {
+			said = append(said, name)
+		}
+	}
+	return strings.Join(said, ", ")
 }

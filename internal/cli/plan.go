@@ -75,7 +75,7 @@ func readIdea(args []string) (string, error) {
 	if strings.ContainsAny(string(idea), "\x00\uFFFD") {
 		return "", app.Misuse("the idea is not UTF-8 text; save it as that")
 	}
-	return string(idea), err
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(idea)), err
 }
 
 // asker puts questions on the terminal. The end of input is no answer.

@@ -95,7 +95,7 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 		fallbacks = append(fallbacks, []string{f.At.Format(time.DateTime), f.Sprint, string(f.Role), f.From, cmp.Or(f.To, "no model"), f.Cause})
 	}
 	for _, i := range r.Interventions {
-		interventions = append(interventions, []string{i.At.Format(time.DateTime), string(i.Kind), i.Sprint, plain.Line(i.Detail, 120)})
+		interventions = append(interventions, []string{i.At.Format(time.DateTime), string(i.Kind), i.Sprint, plain.Line(i.Detail, 400)})
 	}
 	s.table("Work", []string{"Sprint", "State", "Rounds", "Authors", "Critics", "Fixed", "Declined", "Open", "Frontier-free"}, work)
 	s.table("Criteria", []string{"Sprint", "State", "Means", "Criterion", "Evidence"}, criteria)

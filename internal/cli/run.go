@@ -38,7 +38,9 @@ With --idea, the board is first planned and written, as by bob plan.`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			o.Board = optional(args)
-			if dry {
+			if dry && cmd.Flags().Changed("idea") {
+				return app.Misuse("planning calls models, so --idea has no dry run; `bob plan` plans and builds nothing")
+			} else if dry {
 				preview, err := a.Preview(ctx, o)
 				if err != nil {
 					return err
@@ -69,7 +71,6 @@ With --idea, the board is first planned and written, as by bob plan.`,
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "check everything and show the plan; call no model")
 	cmd.Flags().StringVar(&idea, "idea", "", "plan the board from this `idea`: text, a file, or - for standard input")
 	cmd.Flags().BoolVar(&force, "force", false, "with --idea, replace the board's file, and keep a backup")
-	cmd.MarkFlagsMutuallyExclusive("idea", "dry-run")
 	return c.reports(cmd)
 }
 

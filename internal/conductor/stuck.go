@@ -48,11 +48,16 @@ func (c *Conductor) rescue(ctx context.Context, job manager.Job, halt journal.Ha
 	}
 	s := job.Sprint
 	var earlier []state.Decision
+	var spent bool
 	moves, err := state.Read(ctx, c.State, func(r *state.Run) []journal.Move {
 		earlier = slices.DeleteFunc(slices.Clone(r.Decisions), func(d state.Decision) bool { return r.Root(d.Sprint) != r.Root(s.ID) })
+		spent = r.MovesSpent(s.ID)
 		return r.Moves(s.ID, halt.Why)
 	})
 	if len(moves) == 0 {
+		if spent && c.Models.Room(llm.Conductor, nil) > 0 {
+			halt.Text += fmt.Sprintf("\n\nThe conductor was not asked: it has had its %d moves for this sprint, or limits.decisions for the run.", state.MostMoves)
+		}
 		return []journal.Event{halt}, err
 	}
 	next, another := c.Models.Successor(append(slices.Clip(s.Demoted), s.Worker), s.Families())
@@ -143,7 +148,14 @@ func (c *Conductor) fence(ctx context.Context, job manager.Job, move journal.Mov
 			return agent.Advise("Refused: %s could change %s, which no sprint of the board may. Narrow its paths, or ask.", added.ID, f.Path)
 		}
 	}
-	judges, err := gate.Judges(ctx, c.Yard.Clone, files, job.Board)
-	added.Except = slices.DeleteFunc(judges, func(path string) bool { return !added.Allows(path) })
+	judges, err := gate.Judges(ctx, c.Yard.Clone, files, job.Board, job.Sprint.Sprint)
+	for _, name := range judges {
+		if slices.Contains(added.Paths, name) {
+			return agent.Advise("Refused: the board's checks judge by %s, so no new sprint may write it. Leave it out, or ask.", name)
+		}
+		if added.Allows(name) || added.Allows(name+"/any") {
+			added.Except = append(added.Except, name)
+		}
+	}
 	return err
 }

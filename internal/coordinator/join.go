@@ -39,9 +39,11 @@ func do(ctx context.Context, w worker.Worker, task journal.Task, spec checkout.L
 	if w.Lane, err = w.Yard.Lane(ctx, spec); err != nil {
 		return share, nil, err
 	}
-	result, err := w.Work(ctx)
-	if err != nil {
-		return share, nil, err
+	result := worker.Result{Question: "The task was changed before this part was handed in. Is it whole, and still wanted?"}
+	if !w.Sprint.Disband {
+		if result, err = w.Work(ctx); err != nil {
+			return share, nil, err
+		}
 	}
 	changes, err := w.Changes(ctx)
 	share = journal.Share{Task: task.ID, Summary: result.Account.Summary, Question: result.Question, Files: []string{}}

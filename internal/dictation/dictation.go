@@ -19,7 +19,7 @@ import (
 const (
 	shortest = 12 // tokens
 	long     = 24
-	oneIn    = 6 // at least this share of its tokens are marks of code, or it is a comment's prose
+	oneIn    = 6 // tokens of a shorter one must be a mark of code, or it may be a message
 )
 
 // Find compares a sprint's commit with all the advice that its workers had.
@@ -34,12 +34,15 @@ func Find(ctx context.Context, clone *repo.Clone, s state.Sprint, commit string)
 	}
 	var found []journal.Dictation
 	for _, c := range changes {
-		if !c.Mode.Regular() || !source.IsSource(c.Path) {
+		if !c.Mode.Regular() || source.IsProse(c.Path) || source.IsLock(c.Path) || source.IsTest(c.Path) && !source.IsSource(c.Path) {
 			continue
 		}
 		code, err := clone.Read(ctx, c.File)
 		if err != nil {
 			return nil, err
+		}
+		if strings.ContainsRune(code, 0) {
+			continue
 		}
 		for _, a := range all {
 			if Copied(code, a.Text, nil) == 0 {
@@ -60,8 +63,8 @@ func Find(ctx context.Context, clone *repo.Clone, s state.Sprint, commit string)
 // quotable is the texts that an adviser may only have repeated: a person's
 // words, and what it could see of the file and of those that it names.
 func quotable(ctx context.Context, clone *repo.Clone, s state.Sprint, a state.Advice, file string) ([]string, error) {
-	known := append(slices.Clone(s.Notes), s.Idea)
-	if a != s.Set {
+	known := append(slices.Clone(s.Notes), s.Idea())
+	if a != s.Set && a.In != state.InPlan {
 		known = append(known, s.Words())
 	}
 	for _, e := range s.Answers {
@@ -81,7 +84,9 @@ func quotable(ctx context.Context, clone *repo.Clone, s state.Sprint, a state.Ad
 				if err != nil {
 					return nil, err
 				}
-				known = append(known, text)
+				if s.Planned == nil || !strings.Contains(text, s.Planned.Plan) { // or it is the planner's own board
+					known = append(known, text)
+				}
 			}
 		}
 	}
@@ -94,7 +99,9 @@ const tokens = `"(?:[^"\\\n]|\\.)*"|\B'(?:[^'\\\n]|\\.)*'|[\pL\pN_]+|[^\s;` + "`
 
 var (
 	inWords = regexp.MustCompile(tokens)
-	inCode  = regexp.MustCompile("`[^`]*`|" + tokens)
+	inCode  = regexp.MustCompile(`(?s:""".*?""")|` + "`[^`]*`|" + tokens)
+	comment = regexp.MustCompile(`(?m)((?:^|[ \t]))(?://|#|/\*+) .*|^[ \t]*(?:--|\*) .*`)
+	margin  = regexp.MustCompile(`(?m)^[ \t]*(\+|>+|[-*] |\d+[.):|]? )`) // of a diff, a quotation or a list
 )
 
 type window [shortest]string
@@ -102,7 +109,8 @@ type window [shortest]string
 func windows(texts ...string) map[window]bool {
 	set := map[window]bool{}
 	for _, text := range texts {
-		all := inWords.FindAllString(text, -1)
+		// Both as it is and without margins, since code too may begin a line with such marks.
+		all := inWords.FindAllString(comment.ReplaceAllString(text+"\n"+margin.ReplaceAllString(text, ""), "$1"), -1)
 		for i := 0; i+shortest <= len(all); i++ {
 			set[window(all[i:])] = true
 		}
@@ -113,6 +121,7 @@ func windows(texts ...string) map[window]bool {
 // Copied returns the line on which some code first repeats a passage of the
 // advice that is in none of the known texts, or 0. Layout makes no difference.
 func Copied(code, advice string, known []string) int {
+	code = comment.ReplaceAllString(code, "$1")
 	spans := inCode.FindAllStringIndex(code, -1)
 	all := make([]string, len(spans))
 	for i, span := range spans {
@@ -136,7 +145,7 @@ func Copied(code, advice string, known []string) int {
 			}
 			continue
 		}
-		if n := i - start; n >= shortest && marks*oneIn >= n && (n >= long || strings.Contains(code[spans[start][0]:spans[i-1][0]], "\n")) {
+		if n := i - start; n >= long || n >= shortest && marks*oneIn >= n && strings.Contains(code[spans[start][0]:spans[i-1][0]], "\n") {
 			return 1 + strings.Count(code[:spans[start][0]], "\n")
 		}
 		start, marks = i+1, 0

@@ -136,35 +136,3 @@ func (t *trial) endToEnd(ctx context.Context) error {
 	}
 	return err
 }
-
-// Lapsed returns a finding for each run criterion that no longer holds on the finished branch.
-func (k *Keeper) Lapsed(ctx context.Context, b board.Board, tip string) ([]journal.Finding, error) {
-	t, err := k.trial(ctx, b, state.Sprint{}, tip, tip)
-	if err != nil {
-		return nil, err
-	}
-	defer t.close()
-	if t.after, err = t.suite(ctx, failed, nil); err != nil {
-		return nil, err
-	}
-	t.before = t.after
-	var findings []journal.Finding
-	tried := map[board.Criterion]bool{}
-	for _, s := range b.Sprints {
-		for _, c := range s.Done {
-			if c.Means != board.Run || tried[c] {
-				continue
-			}
-			tried[c] = true
-			fault, err := t.criterion(ctx, c.Text)
-			if err != nil {
-				return nil, err
-			}
-			if fault != "" {
-				findings = append(findings, journal.Finding{File: ".", Severity: journal.Major, Harness: true, Repro: c.Text, Reproduced: journal.ReproFails,
-					Problem: fmt.Sprintf("A later sprint has undone a criterion of %s: `%s` no longer holds.", s.ID, plain.Line(c.Text, 200)), Output: fault})
-			}
-		}
-	}
-	return findings, nil
-}

@@ -2,17 +2,24 @@ package gate
 
 import (
 	"context"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"bob/internal/board"
 	"bob/internal/repo"
 	"bob/internal/source"
 )
 
-// Judges lists the scripts, recipes and tests that a board's criteria name. The gates
-// guard each against its own sprint, and not against one with other criteria.
-func Judges(ctx context.Context, clone *repo.Clone, files []repo.File, b board.Board) ([]string, error) {
-	var commands, judges []string
+var pathLike = regexp.MustCompile(`[\pL\pN_-]*[./][\pL\pN_./-]+`)
+
+// Judges lists the files by which a board's commands judge, for a sprint that is made
+// for another to keep off: the gates guard a check only against the sprint that has it.
+// Among them is any file that a command names and that the other could not write, there or not.
+func Judges(ctx context.Context, clone *repo.Clone, files []repo.File, b board.Board, other board.Sprint) ([]string, error) {
+	var judges []string
+	commands := []string{b.Test, b.E2E}
 	for _, s := range b.Sprints {
 		for _, c := range s.Done {
 			if c.Means == board.Run {
@@ -39,6 +46,13 @@ func Judges(ctx context.Context, clone *repo.Clone, files []repo.File, b board.B
 			return source.IsCheckOf(c, f.Path) || source.IsTest(f.Path) && source.Names(c, f.Path)
 		}) {
 			judges = append(judges, f.Path)
+		}
+	}
+	for _, word := range pathLike.FindAllString(strings.Join(commands, "\n"), -1) {
+		name := path.Join(b.Dir, strings.TrimSuffix(word, "..."))
+		folder := name == "." || slices.ContainsFunc(files, func(f repo.File) bool { return strings.HasPrefix(f.Path, name+"/") })
+		if !folder && !other.Allows(name) && !other.Allows(name+"/any") {
+			judges = append(judges, name)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(judges))), nil

@@ -110,6 +110,7 @@ const (
 // person. It returns a journal.Replied or a journal.Halted.
 func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (journal.Event, error) {
 	if len(job.Sprint.Replies) >= mostReplies {
+		asked.Text += fmt.Sprintf("\n\nThe manager was not asked: it has given this sprint its %d answers.", mostReplies)
 		return asked, nil
 	}
 	type args struct{ Answer, Quote, File, Question string }

@@ -40,6 +40,7 @@ type Job struct {
 	Base, Tip string   // of the integration branch
 	Failing   []string // tests that failed at the base
 	Merged    []string // sprints
+	Retooled  bool     // some of which the present commands have not judged
 	Sprint    state.Sprint
 	Needs     []state.Sprint // and, up to a few, what those need
 
@@ -49,7 +50,7 @@ type Job struct {
 
 // JobOf picks a sprint's job out of a run's state.
 func JobOf(r *state.Run, sprint state.Sprint) Job {
-	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Merged: slices.Clip(r.Merges), Sprint: sprint}
+	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Merged: slices.Clip(r.Merges), Retooled: r.Retooled, Sprint: sprint}
 	job.BoardFile, _ = filepath.Rel(r.Repo, r.BoardPath) // both are absolute
 	for ids, i := slices.Clone(sprint.Needs), 0; i < len(ids); i++ {
 		need, _ := r.Sprint(ids[i])
@@ -134,6 +135,13 @@ func (m Manager) review(ctx context.Context, job Job) (journal.Event, error) {
 		if branch.Lapsed, err = m.Gates.Lapsed(ctx, job.Board, job.Tip); err != nil {
 			return nil, err
 		}
+	}
+	if job.Retooled {
+		failed, err := m.Gates.Retooled(ctx, job.Board, job.Base, job.Tip)
+		if err != nil {
+			return nil, err
+		}
+		branch.Lapsed = append(branch.Lapsed, failed...)
 	}
 	return m.audit(job).Final(ctx, branch)
 }

@@ -22,6 +22,7 @@ type history struct {
 	// What breaks each rule.
 	order, family, frontier, sums []string
 
+	edits   []string // of the board, by a person
 	proven  map[string][]lane
 	judged  map[string]int // the entry of each sprint's last audit
 	replied map[journal.Who]bool
@@ -64,6 +65,7 @@ func (h *history) admit(i int, entry journal.Entry) bool {
 	case journal.RunStarted:
 		return i == 0 && e.Board.Sound()
 	case journal.BoardChanged:
+		h.edits = append(h.edits, board.Changes(h.Written, e.Board))
 		return e.Board.Sound() && h.Admits(e.Board) == nil
 	case journal.Decided:
 		return h.Permits(s.ID, e) == nil

@@ -105,6 +105,9 @@ func (q *inquiry) onTrust() []string {
 		}
 	}
 	add(q.Foreign && q.Digest == "", "that the record is the one that the run wrote, past its last merge; --digest, with the digest from its receipts, shows that")
+	for _, edit := range q.run.edits {
+		add(true, "that a person was right to edit the board: %s", edit)
+	}
 	add(len(q.run.Corpora) > 0, "that the corpora did not move during the run")
 	for _, s := range q.run.Sprints() {
 		for _, h := range s.HeldOut {

@@ -41,18 +41,29 @@ func (q *inquiry) repeat(ctx context.Context) error {
 			return err
 		}
 	}
-	if final, _ := q.run.Sprint(state.FinalReview); len(q.run.merges) > 1 && q.run.Green() {
+	if len(q.run.merges) > 1 && q.run.Green() {
 		lapsed, err := gates.Lapsed(ctx, q.run.Board, q.run.Tip)
 		if err != nil {
 			return err
 		}
-		var faults []string
-		for _, f := range lapsed {
-			faults = append(faults, unless(slices.ContainsFunc(final.Findings, func(g state.Finding) bool { return g.Repro == f.Repro && g.Fate() == state.Declined }), "%s", f.Problem))
+		q.hold("", "criteria", "every run criterion holds on the finished branch, or is listed as declined", q.unexcused(lapsed)...)
+	}
+	if q.run.Retooled && q.run.Green() {
+		failed, err := gates.Retooled(ctx, q.run.Board, q.run.merges[0].tip, q.run.Tip)
+		if err != nil {
+			return err
 		}
-		q.hold("", "criteria", "every run criterion holds on the finished branch, or is listed as declined", faults...)
+		q.hold("", "commands", "the finished branch passes the board's changed commands, or that is listed as declined", q.unexcused(failed)...)
 	}
 	return q.Corpora.Check(ctx)
+}
+
+func (q *inquiry) unexcused(lapsed []journal.Finding) (faults []string) {
+	final, _ := q.run.Sprint(state.FinalReview)
+	for _, f := range lapsed {
+		faults = append(faults, unless(slices.ContainsFunc(final.Findings, func(g state.Finding) bool { return g.Repro == f.Repro && g.Fate() == state.Declined }), "%s", f.Problem))
+	}
+	return faults
 }
 
 // gather brings the commits into the clone, and says whether they are all there.

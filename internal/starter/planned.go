@@ -26,7 +26,8 @@ func MayWrite(path, dir string, force bool) (replace bool, err error) {
 	var starter bytes.Buffer
 	err = templates.ExecuteTemplate(&starter, "board.tmpl", boardOf(path, dir))
 	if !force && project(filepath.Dir(path)).read(filepath.Base(path)) != starter.String() {
-		return false, fmt.Errorf("%s is there already; name another file, or replace it with --force, which keeps a backup", path)
+		return false, fmt.Errorf("%s is there already. `bob run` builds it, and `bob resume` goes on with a run of it.\n"+
+			"For a new plan, name another file, or replace it with --force, which keeps a backup", path)
 	}
 	return true, err
 }

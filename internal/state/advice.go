@@ -14,9 +14,27 @@ type Advice struct {
 	Seen string // the tree that the lane held, from which the model may have quoted
 }
 
+// InPlan is where advice is that came as a planned board.
+const InPlan = "the plan"
+
+// Idea is the person's, if the board was planned from one.
+func (s Sprint) Idea() string {
+	if s.Planned == nil {
+		return ""
+	}
+	return s.Planned.Idea
+}
+
 // Advice lists all that judging models have said to the sprint's workers.
 func (s Sprint) Advice() []Advice {
 	all := slices.Concat([]Advice{s.Set}, s.Told, s.Guidance)
+	if s.Planned != nil { // all of it, since a person may have renamed or joined its sprints
+		plan := Advice{By: s.Planned.By, In: InPlan}
+		for _, planned := range s.Planned.Board.Sprints {
+			plan.Text += planned.Words() + "\n"
+		}
+		all = append(all, plan)
+	}
 	for _, r := range s.Replies {
 		all = append(all, Advice{By: r.By, In: "the manager's answer", Text: r.Text + "\n" + r.Source})
 	}

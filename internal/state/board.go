@@ -71,14 +71,14 @@ func (r *Run) adopt(written board.Board, links []link) {
 	b := compose(written, links)
 	retooled := Commands(r.Board) != Commands(b)
 	if retooled {
-		r.Prepared = nil
+		r.Prepared, r.Retooled = nil, len(r.Merges) > 0
 	}
 	for _, s := range r.sprints {
 		s.Dropped = true
 	}
 	r.order = nil
 	for _, spec := range append(b.Order(), finalReview(b)) {
-		s := cmp.Or(r.sprints[spec.ID], &Sprint{Final: spec.ID == FinalReview})
+		s := cmp.Or(r.sprints[spec.ID], &Sprint{Final: spec.ID == FinalReview, Planned: r.Planned})
 		if s.ID != "" && s.Merged == nil && (retooled || !reflect.DeepEqual(s.Sprint, spec)) {
 			s.amend(spec, retooled)
 			s.At = r.Seq
@@ -103,6 +103,7 @@ func (s *Sprint) amend(spec board.Sprint, retooled bool) {
 	}
 	if spec.Needs = s.Needs; retooled || !reflect.DeepEqual(s.Sprint, spec) {
 		s.Amended++
+		s.Disband = true
 	}
 	if !s.Final { // whose repairs would be let off each criterion that is not listed
 		s.Held = nil

@@ -23,16 +23,22 @@ const (
 	MostAdded = 4 // sprints in one move
 )
 
-// Moves lists what the conductor may do about a stuck sprint. With none, it goes to a person.
-func (r *Run) Moves(id string, why journal.Why) []journal.Move {
-	s, made := r.sprints[id], 0
+// MovesSpent reports whether the conductor has had all its moves for a sprint, or for the run.
+func (r *Run) MovesSpent(id string) bool {
+	made := 0
 	for _, d := range r.Decisions {
 		if d.Move != journal.Ask && r.Root(d.Sprint) == r.Root(id) {
 			made++
 		}
 	}
+	return made >= MostMoves || len(r.Decisions) >= r.Launch.Decisions
+}
+
+// Moves lists what the conductor may do about a stuck sprint. With none, it goes to a person.
+func (r *Run) Moves(id string, why journal.Why) []journal.Move {
+	s := r.sprints[id]
 	// A new start would let the worker put a dispute to the critic until it gives way.
-	if s == nil || !s.Active() || made >= MostMoves || len(r.Decisions) >= r.Launch.Decisions || slices.ContainsFunc(s.Findings, Finding.Deadlocked) {
+	if s == nil || !s.Active() || r.MovesSpent(id) || slices.ContainsFunc(s.Findings, Finding.Deadlocked) {
 		return nil
 	}
 	var moves []journal.Move

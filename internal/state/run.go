@@ -36,6 +36,7 @@ type Run struct {
 	Prepared *journal.Prepared
 	Tip      string   // of the integration branch
 	Merges   []string // the sprints in it, in order
+	Retooled bool     // the board's commands have changed since the first
 
 	Spent          journal.Money   // metered and settled
 	Open           map[string]Call // calls that have not ended
@@ -84,10 +85,8 @@ func (r *Run) Apply(entry journal.Entry) {
 		r.adopt(e.Board, r.lasting(e.Board))
 	case journal.Planned:
 		r.Planned = &e
-		for _, planned := range e.Board.Sprints {
-			if s := r.sprints[planned.ID]; s != nil {
-				s.Idea, s.Set = e.Idea, Advice{By: e.By, In: "the plan", Text: planned.Words()}
-			}
+		for _, s := range r.sprints {
+			s.Planned = &e
 		}
 	case journal.Chose:
 		r.Choices = append(r.Choices, e)

@@ -22,12 +22,13 @@ type Sprint struct {
 	Dropped bool       // from the board
 	Notes   []string   // from a person
 
-	For      string // the sprint that the conductor made it for
-	Set      Advice // its contract, if a model wrote that
-	Idea     string // the person's, from which it was planned
+	For      string           // the sprint that the conductor made it for
+	Set      Advice           // its contract, if the conductor wrote that
+	Planned  *journal.Planned // the run's board, if it was
 	Briefed  *journal.Briefed
 	Divided  *journal.Divided
 	Shares   []journal.Share // nil until the tasks are joined
+	Disband  bool            // its contract has changed under its tasks, which are to be joined as they are
 	Replies  []journal.Replied
 	Guidance []Advice // the conductor's
 	Told     []Advice // all else that judging models told its workers, in any attempt
@@ -257,7 +258,7 @@ func (s *Sprint) apply(entry journal.Entry) {
 		s.Briefed = &e
 		s.tell(e.By, "the brief", e.Text)
 	case journal.Divided:
-		s.Divided = &e
+		s.Divided, s.Disband = &e, false
 		s.tell(e.By, "the coordinator's tasks", e.Rest)
 		for _, t := range e.Tasks {
 			s.tell(e.By, "the coordinator's tasks", t.Goal)
