@@ -7,7 +7,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"bob/internal/app"
+	"bob/internal/sandbox"
 	"bob/internal/scripted"
+	"bob/internal/testkit"
 )
 
 // setup gives the board a setup that first calls a registry, which counts the calls.
@@ -32,8 +35,16 @@ func withDependency(t *testing.T) (*world, *atomic.Int64) {
 	return w, w.setup("sh base/install.sh")
 }
 
+// needMounts skips where no setup is reused, as inside bob's own sandbox.
+func (w *world) needMounts() {
+	if reported[app.Preview](w, 0, "run", "--dry-run", w.path("board.yaml")).Sandbox != string(sandbox.Bubblewrap) {
+		testkit.Skip(w, "bubblewrap does not work here")
+	}
+}
+
 func TestSetupRunsOnce(t *testing.T) {
 	w, runs := withDependency(t)
+	w.needMounts()
 	w.sprints(sprint("alpha"), sprint("beta"), sprint("gamma", doc{"needs": []string{"alpha", "beta"}}))
 	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(
 		first(scripted.Shell("sh base/deps_test.sh && echo lane=$((6 * 7))")),
@@ -48,6 +59,7 @@ func TestSetupRunsOnce(t *testing.T) {
 
 func TestSetupRunsAgainForWhatItRead(t *testing.T) {
 	w, runs := withDependency(t)
+	w.needMounts()
 	w.sprints(sprint("alpha", doc{"paths": "**", "kind": "refactor", "done": []doc{{"run": ". deps/half.sh; third 9"}}}), sprint("beta", doc{"needs": "alpha"}))
 	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(
 		first(scripted.Shell("echo 'third() { echo $(($1 / 3)); }' >> wanted"), scripted.Use("setup", scripted.Args{}), scripted.Finish("Done.", []string{"wanted"})))}))
@@ -80,6 +92,7 @@ func TestSetupNeverLeavesStaleCode(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := shellWorld(t)
+			w.needMounts()
 			w.commit(files{"base/built_test.sh": ". build/lib.sh && [ \"$(twice 21)\" = 42 ]\n", "base/lib_test.sh": "true\n"})
 			w.board["setup"] = "mkdir -p build; " + c.setup
 			w.set("limits", "rounds", 1)
