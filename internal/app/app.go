@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"bob/internal/journal"
 	"bob/internal/plain"
@@ -107,9 +106,9 @@ func (a *App) runs(ctx context.Context) ([]string, error) {
 	return a.journal.Runs(ctx, user.Root)
 }
 
-// find returns the log of a run or a plan, or with "" of this repository's latest.
+// find returns the log of a run or a job, or with "" of this repository's latest.
 func (a *App) find(ctx context.Context, run string) (journal.Log, error) {
-	if strings.HasPrefix(run, planPrefix) {
+	if jobID.MatchString(run) {
 		if entries, err := a.journal.Log(run).Events(ctx, 0); len(entries) > 0 || err != nil {
 			return a.journal.Log(run), err
 		}

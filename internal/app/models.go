@@ -36,14 +36,20 @@ func metered(ctx context.Context, f *fleet.Fleet, log journal.Log, tracker *stat
 	return models, nil
 }
 
-// routed adds retries, and the choice of a model for each role.
-func routed(ctx context.Context, f *fleet.Fleet, log journal.Log, tracker *state.Tracker) (*route.Router, error) {
+// retried adds retries.
+func retried(ctx context.Context, f *fleet.Fleet, log journal.Log, tracker *state.Tracker) (map[string]llm.Model, error) {
 	models, err := metered(ctx, f, log, tracker)
-	if err != nil {
-		return nil, err
-	}
 	for name, m := range models {
 		models[name] = route.Retry(m, f.Limits.Stall)
+	}
+	return models, err
+}
+
+// routed adds the choice of a model for each role.
+func routed(ctx context.Context, f *fleet.Fleet, log journal.Log, tracker *state.Tracker) (*route.Router, error) {
+	models, err := retried(ctx, f, log, tracker)
+	if err != nil {
+		return nil, err
 	}
 	return state.Read(ctx, tracker, func(r *state.Run) *route.Router { return route.New(f, models, log, r.FrontierAudits) })
 }

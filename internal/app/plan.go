@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -19,7 +18,6 @@ import (
 	"bob/internal/planner"
 	"bob/internal/receipts"
 	"bob/internal/repo"
-	"bob/internal/route"
 	"bob/internal/starter"
 	"bob/internal/state"
 )
@@ -88,12 +86,12 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 		return Plan{}, Misuse(err.Error())
 	}
 	var seq int64
-	if p.Log, seq, err = a.planLog(ctx, k.user.Root, k.user.Head, p.Dir, o.Idea); err != nil {
+	if p.Log, seq, err = a.jobLog(ctx, "plan", k.user.Root, k.user.Head, p.Dir, o.Idea); err != nil {
 		return Plan{}, err
 	}
 	yard, done, err := a.scratch(ctx, p.Log.Run, k, k.user.Head, k.fleet.Limits.Command)
 	if errors.Is(err, errHeld) {
-		return Plan{}, errors.New("another bob is planning this idea here; wait for it to end")
+		return Plan{}, errTwice
 	} else if err != nil {
 		return Plan{}, err
 	}
@@ -105,11 +103,7 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 			return o.Ask(ctx, question)
 		}
 	}
-	defer tail(ctx, p.Log, func(e journal.Entry) {
-		if e.Seq > seq {
-			o.Progress(e)
-		}
-	})()
+	defer tail(ctx, p.Log, seq, o.Progress)()
 	if err := p.Log.Append(ctx, append(k.launched(), notices...)...); err != nil {
 		return Plan{}, err
 	}
@@ -146,20 +140,6 @@ func (a *App) projectDir(user repo.User) string {
 		return rel
 	}
 	return starter.ProjectDir(user.Root, here)
-}
-
-const planPrefix = "plan-"
-
-// planLog names a plan after what it is made from, so that the same command
-// goes on with one that was interrupted, and pays for no reply again.
-func (a *App) planLog(ctx context.Context, from ...string) (log journal.Log, seq int64, err error) {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", from))
-	for n := 1; ; n++ {
-		log = a.journal.Log(fmt.Sprintf("%s%x-%d", planPrefix, sum[:5], n))
-		if r, err := state.Load(ctx, log); err != nil || r.Ended == nil || r.Ended.Stopped {
-			return log, r.Seq, err
-		}
-	}
 }
 
 // ready gives a planner its models, and what the repository suggests.
@@ -214,26 +194,16 @@ func (k kit) keepPlan(ctx context.Context, log journal.Log, made planner.Plan, f
 }
 
 func unplanned(ctx context.Context, failure error) (PlanState, string) {
-	const again = "\nThe same command goes on from here, and pays for no reply again."
-	if spent, ok := errors.AsType[*budget.Spent](failure); ok {
-		return PlanWaiting, spent.Text + ". Raise the budget in the fleet file." + again
-	}
-	if _, gone := errors.AsType[*route.NoModel](failure); gone {
-		return PlanWaiting, failure.Error() + again
-	}
-	if ctx.Err() != nil {
-		return PlanWaiting, "it was stopped." + again
-	}
 	if _, over := errors.AsType[planner.Failure](failure); over {
 		return PlanFailed, failure.Error()
 	}
-	return PlanWaiting, failure.Error() + again
+	return PlanWaiting, unfinished(ctx, failure, "Raise the budget in the fleet file.")
 }
 
 // planOf returns the events by which a run knows who wrote its board. With
 // carry, the plan's calls become the run's too, and count against its budget.
 func (a *App) planOf(ctx context.Context, id, run string, carry bool) ([]journal.Charge, []journal.Event, error) {
-	if !strings.HasPrefix(id, planPrefix) {
+	if !jobID.MatchString(id) {
 		return nil, nil, nil
 	}
 	entries, err := a.journal.Log(id).Events(ctx, 0)

@@ -12,11 +12,9 @@ import (
 	"bob/internal/checkout"
 	"bob/internal/fleet"
 	"bob/internal/journal"
-	"bob/internal/llm"
 	"bob/internal/receipts"
 	"bob/internal/repo"
 	"bob/internal/review"
-	"bob/internal/route"
 	"bob/internal/sandbox"
 	"bob/internal/starter"
 	"bob/internal/state"
@@ -72,7 +70,7 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 		return review.Report{}, err
 	}
 
-	stop := tail(ctx, v.Log, o.Progress)
+	stop := tail(ctx, v.Log, 0, o.Progress)
 	report, err := v.Run(ctx)
 	stop()
 	bill, billErr := receipts.Of(ctx, v.Log, false)
@@ -97,18 +95,12 @@ func (a *App) equipReview(ctx context.Context, o ReviewOptions) (k kit, err erro
 
 // authorsOf lists the families that may not judge a range, and makes sure that enough are left.
 func authorsOf(f *fleet.Fleet, r repo.Range, named []string) ([]string, error) {
-	families := func(not []string) (all []string) {
-		for _, m := range route.Eligible(f, llm.Critic, not) {
-			all = append(all, m.Family)
-		}
-		return slices.Compact(slices.Sorted(slices.Values(all)))
-	}
-	authors := review.Authors(r, named, families(nil))
+	authors := review.Authors(r, named, criticFamilies(f, nil))
 	for _, name := range named {
 		authors = append(authors, strings.ToLower(strings.TrimSpace(name)))
 	}
 	authors = slices.Compact(slices.Sorted(slices.Values(authors)))
-	if len(families(authors)) < f.Limits.CriticFamilies {
+	if len(criticFamilies(f, authors)) < f.Limits.CriticFamilies {
 		return nil, misuse("%s has too few critics outside the authors' families (%s); add one, or use --no-audit", f.Path, strings.Join(authors, ", "))
 	}
 	return authors, nil
@@ -133,12 +125,12 @@ func commandsOf(ctx context.Context, yard *checkout.Yard, r repo.Range, given bo
 	return given, Misuse("bob cannot tell how this project is tested; name the command with --test, and if need be --setup and --test-report")
 }
 
-// tail gives a log's events to each as they come, and the rest when it is stopped.
-func tail(ctx context.Context, log journal.Log, each func(journal.Entry)) (stop func()) {
+// tail gives a log's events after seq to each as they come, and the rest when it is stopped.
+func tail(ctx context.Context, log journal.Log, seq int64, each func(journal.Entry)) (stop func()) {
 	stopped, done := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(done)
-		for seq, last := int64(0), false; !last; {
+		for last := false; !last; {
 			select {
 			case <-stopped:
 				last = true

@@ -29,7 +29,8 @@ var prompts = agent.LoadPrompts(files)
 // Audit is the audit of one sprint.
 type Audit struct {
 	Models    *route.Router
-	Families  int // of critics, that must each see all of a change
+	Families  int      // of critics, that must each see all of a change
+	Demoted   []string // critics that answer only after the others
 	Log       journal.Log
 	Yard      *checkout.Yard
 	Board     board.Board

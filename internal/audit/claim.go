@@ -9,61 +9,20 @@ import (
 	"strings"
 
 	"bob/internal/agent"
+	"bob/internal/document"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/repo"
+	"bob/internal/verify"
 )
-
-type verdict struct{ Verdict, Quote, Reason, File string }
-
-func (v verdict) word() string { return strings.ToLower(strings.TrimSpace(v.Verdict)) }
-
-// The verdicts.
-const (
-	supported    = "supported"
-	contradicted = "contradicted"
-	insufficient = "insufficient"
-)
-
-// place is where a quote stands. Its line is 0 if it stands nowhere.
-type place struct {
-	file string
-	line int
-}
-
-// ruling is a verdict, and who gave it.
-type ruling struct {
-	verdict
-	place
-	agent.Outcome
-}
 
 // rule asks for a verdict. The one that would let work pass needs a quote that is really there.
-func (h hearing) rule(ctx context.Context, system, prompt string, s sources, lenient string) (r ruling, err error) {
-	tool := agent.NewTool("verdict", "Give your verdict, and end the check. quote: one unbroken passage; name any others in reason. file: where the quote is, if that file was not shown to you.",
-		`{"type": "object", "properties": {"verdict": {"type": "string", "enum": ["supported", "contradicted", "insufficient"]},
-		"quote": {"type": "string"}, "reason": {"type": "string"}, "file": {"type": "string"}}, "required": ["verdict", "reason"]}`,
-		func(ctx context.Context, v verdict) (string, error) {
-			if !slices.Contains([]string{supported, contradicted, insufficient}, v.word()) {
-				return "", agent.Advice(`verdict must be "supported", "contradicted" or "insufficient". Call verdict again.`)
-			}
-			if at, err := s.find(ctx, v); err != nil {
-				return "", err
-			} else if v.word() == lenient && at.line == 0 {
-				return "", agent.Advice("That quote is not in the files. Copy one passage exactly, with nothing left out or added, and give its file. If there is none, the verdict is insufficient.")
-			}
-			return "Recorded.", nil
-		})
-	if r.Outcome, err = h.converse(ctx, question{system: system, prompt: prompt, answer: tool}); err != nil {
-		return r, err
+func (h hearing) rule(ctx context.Context, system, prompt string, s sources, passing verify.Outcome) (v verify.Verdict, outcome agent.Outcome, err error) {
+	if outcome, err = h.converse(ctx, question{system: system, prompt: prompt, answer: verify.Tool(s.find, passing, criticTurns, true)}); err != nil {
+		return v, outcome, err
 	}
-	if err := json.Unmarshal([]byte(r.Call.Args), &r.verdict); err != nil {
-		return r, err
-	}
-	if r.place, err = s.find(ctx, r.verdict); r.word() == lenient && r.line == 0 {
-		r.Verdict = insufficient
-	}
-	return r, err
+	err = json.Unmarshal([]byte(outcome.Call.Args), &v)
+	return v, outcome, err
 }
 
 // judge has a critic settle one claim.
@@ -77,13 +36,18 @@ func (h hearing) judge(ctx context.Context, index int) (part, error) {
 	if err != nil {
 		return part{}, err
 	}
-	r, err := h.rule(ctx, "claim_system.md", prompt, sources, supported)
-	evidence := journal.Evidence{Index: index, State: journal.False, Reason: r.word() + ": " + plain.Line(r.Reason, 1000)}
-	if r.word() == supported {
-		evidence.State, evidence.Reason = journal.Verified, fmt.Sprintf("%s:%d: “%s”", r.file, r.line, plain.Line(r.Quote, 300))
-		evidence.File, evidence.Quote = r.file, r.Quote
+	v, outcome, err := h.rule(ctx, "claim_system.md", prompt, sources, verify.Supported)
+	if err != nil {
+		return part{}, err
 	}
-	return part{critics: r.By, criteria: []journal.Evidence{evidence}}, err
+	j, err := verify.Confirm(ctx, claim, v, sources.find)
+	evidence := journal.Evidence{Index: index, State: journal.False, Reason: fmt.Sprint(j.Outcome, ": ", j.Reason)}
+	if j.Outcome == verify.Supported {
+		q := j.Quotes[0]
+		evidence.State, evidence.Reason = journal.Verified, fmt.Sprintf("%s:%d: “%s”", q.Source, q.Line, plain.Line(q.Text, 300))
+		evidence.File, evidence.Quote = q.Source, q.Text
+	}
+	return part{critics: outcome.By, criteria: []journal.Evidence{evidence}}, err
 }
 
 // Quoted reports whether the quote that verified a claim is in a commit.
@@ -92,8 +56,8 @@ func Quoted(ctx context.Context, clone *repo.Clone, commit string, e journal.Evi
 	if err != nil {
 		return false, err
 	}
-	at, err := sources{clone: clone, all: all}.find(ctx, verdict{File: e.File, Quote: e.Quote})
-	return at.line > 0, err
+	_, found, err := sources{clone: clone, all: all}.find(ctx, e.Quote, e.File)
+	return found, err
 }
 
 // sources are the files that can bear out a claim.
@@ -156,17 +120,15 @@ func (s sources) prompt(ctx context.Context, claim, goal string, size int) (stri
 	return prompts.Render("claim.md", data), nil
 }
 
-// find returns where a verdict's quote stands.
-func (s sources) find(ctx context.Context, v verdict) (place, error) {
-	named := slices.DeleteFunc(slices.Clone(s.all), func(f repo.File) bool { return f.Path != path.Clean(v.File) })
+// find is a verify.Finder.
+func (s sources) find(ctx context.Context, quote, file string) (verify.Quote, bool, error) {
+	named := slices.DeleteFunc(slices.Clone(s.all), func(f repo.File) bool { return f.Path != path.Clean(file) })
 	for _, f := range slices.Concat(named, s.near) {
 		text, err := textOf(ctx, s.clone, f)
-		if err != nil {
-			return place{}, err
-		}
-		if line := plain.Locate(text, v.Quote); line > 0 {
-			return place{f.Path, line}, nil
+		if q, ok := verify.Quoted(document.Document{Name: f.Path, Text: text}, 0, len(text), quote); ok || err != nil {
+			return q, ok, err
 		}
 	}
-	return place{"the task", plain.Locate(s.task, v.Quote)}, nil
+	q, ok := verify.Quoted(document.Document{Name: "the task", Text: s.task}, 0, len(s.task), quote)
+	return q, ok, nil
 }

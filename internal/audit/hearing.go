@@ -57,6 +57,7 @@ func (h hearing) converse(ctx context.Context, q question) (agent.Outcome, error
 		Log:         h.Log,
 		Caller:      h.caller,
 		NotFamilies: h.barred,
+		Demoted:     map[llm.Role][]string{llm.Critic: h.Demoted}[h.caller.Role],
 		Tools:       []agent.Tool{q.answer.Final(), tools.Read(desk.files, size), tools.Shell(desk.ready, size)},
 		Turns:       criticTurns,
 		Optional:    h.caller.Role == llm.Manager,

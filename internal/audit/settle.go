@@ -11,6 +11,7 @@ import (
 	"bob/internal/plain"
 	"bob/internal/route"
 	"bob/internal/state"
+	"bob/internal/verify"
 )
 
 // Settle rules on each finding that the worker declined and the critic raised
@@ -63,7 +64,7 @@ func (a Audit) settle(ctx context.Context, f state.Finding) (journal.Ruling, err
 	return r, nil
 }
 
-var rulings = map[string]journal.Verdict{supported: journal.Upheld, contradicted: journal.Overruled, insufficient: journal.Undecided}
+var rulings = map[verify.Outcome]journal.Verdict{verify.Supported: journal.Upheld, verify.Contradicted: journal.Overruled, verify.Insufficient: journal.Undecided}
 
 func (h hearing) hear(ctx context.Context, f state.Finding) (journal.Ruling, error) {
 	sources, err := h.sources(ctx, f.File)
@@ -80,6 +81,14 @@ func (h hearing) hear(ctx context.Context, f state.Finding) (journal.Ruling, err
 		Code    string
 	}{h.Sprint, f, diff{}.withExcerpt(f.File, f.Line, text).String()}
 	sources.task = prompts.Render("task.md", data)
-	r, err := h.rule(ctx, "settle_system.md", prompts.Render("settle.md", data), sources, contradicted)
-	return journal.Ruling{Verdict: rulings[r.word()], By: r.Last.Model, Judge: r.Last, Reason: plain.Line(r.Reason, 600)}, err
+	v, outcome, err := h.rule(ctx, "settle_system.md", prompts.Render("settle.md", data), sources, verify.Contradicted)
+	if err != nil {
+		return journal.Ruling{}, err
+	}
+	r := journal.Ruling{Verdict: rulings[v.Outcome()], By: outcome.Last.Model, Judge: outcome.Last, Reason: plain.Line(v.Reason, 600)}
+	_, quoted, err := sources.find(ctx, v.Quote, v.File)
+	if r.Verdict == journal.Overruled && !quoted {
+		r.Verdict = journal.Undecided
+	}
+	return r, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
+	"bob/internal/honesty"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/receipts"
@@ -155,6 +156,9 @@ func addFacts(s *sheet, r receipts.Receipts) {
 	}
 	for _, c := range r.Corpora {
 		s.fact("Corpus", fmt.Sprintf("%s, %s: %s", c.Path, plain.Count(c.Files, "file"), map[bool]string{true: "unmoved", false: "not shown to be unmoved"}[c.Unmoved]))
+	}
+	for _, c := range r.Canaries {
+		s.fact("Canaries", fmt.Sprintf("%s caught %s%s", c.Model, honesty.RateOf(c.Caught, c.Planted).Words(), map[bool]string{true: ", and was demoted"}[c.Demoted]))
 	}
 	s.fact("Frontier-free", frontierCell(r.FrontierFree, r.FrontierAudits)+", as checked from the calls")
 	confinement := strings.Join(r.Sandboxes, ", ")

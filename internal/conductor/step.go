@@ -3,10 +3,13 @@ package conductor
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"bob/internal/budget"
 	"bob/internal/durable"
 	"bob/internal/journal"
+	"bob/internal/llm"
 	"bob/internal/manager"
 	"bob/internal/route"
 	"bob/internal/state"
@@ -66,8 +69,25 @@ func (c *Conductor) step(ctx context.Context, j durable.Job) (done bool, err err
 		if overtaken := moves && r.Permits(j.Sprint, d) != nil; overtaken || void(r) {
 			return nil, nil
 		}
+		if canary, ok := events[0].(journal.Canary); ok {
+			events = append(events, c.demotion(r, job.Sprint, canary)...)
+		}
 		return events, nil
 	})
+}
+
+// demotion says loudly that a canary is one miss too many for its critic.
+func (c *Conductor) demotion(r *state.Run, s state.Sprint, canary journal.Canary) []journal.Event {
+	was := r.Watched(canary.Critic)
+	is := was.After(canary)
+	if was.Demoted || !is.Demoted {
+		return nil
+	}
+	cause := fmt.Sprintf("demoted: it caught %d of %d planted bugs", is.Caught, is.Planted)
+	if next := c.Models.First(llm.Critic, s.Families(), append(slices.Clip(r.DemotedCritics), is.Model)); next != is.Model {
+		return []journal.Event{journal.FellBack{Role: llm.Critic, From: is.Model, To: next, Cause: cause}}
+	}
+	return []journal.Event{journal.Warned{Text: fmt.Sprintf("the critic %s is %s. No other can take its place, so trust its audits little", is.Model, cause)}}
 }
 
 func (c *Conductor) take(ctx context.Context, job manager.Job) (_ []journal.Event, err error) {

@@ -125,6 +125,7 @@ type Limits struct {
 	Outage         time.Duration
 	Command        time.Duration // for setup, the suite, a criterion or e2e
 	FrontierAudits int
-	Decisions      int // the conductor's moves in a run, and as many choices of order
-	CriticFamilies int // that must each audit all of a change
+	Canaries       float64 // the share of audits that are also tried with a planted bug
+	Decisions      int     // the conductor's moves in a run, and as many choices of order
+	CriticFamilies int     // that must each audit all of a change
 }

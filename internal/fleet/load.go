@@ -112,7 +112,11 @@ func readBudget(v *yamlfile.Value) Budget {
 }
 
 func readLimits(v *yamlfile.Value) Limits {
-	v.Only("parallel", "rounds", "stall", "outage", "command", "frontier_audits", "critic_families", "decisions")
+	v.Only("parallel", "rounds", "stall", "outage", "command", "frontier_audits", "critic_families", "decisions", "canaries")
+	canaries := v.Get("canaries").Number(0)
+	if canaries > 1 {
+		v.Get("canaries").Failf("is over 1; give the share of audits, such as 0.1")
+	}
 	return Limits{
 		Parallel:       count(v.Get("parallel"), 4),
 		Rounds:         count(v.Get("rounds"), 12),
@@ -120,6 +124,7 @@ func readLimits(v *yamlfile.Value) Limits {
 		Outage:         v.Get("outage").Duration(6 * time.Hour),
 		Command:        timeout(v.Get("command"), DefaultCommand),
 		FrontierAudits: v.Get("frontier_audits").Int(0),
+		Canaries:       canaries,
 		Decisions:      v.Get("decisions").Int(20),
 		CriticFamilies: count(v.Get("critic_families"), 1),
 	}

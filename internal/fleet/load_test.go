@@ -98,7 +98,7 @@ func TestEveryOptionalField(t *testing.T) {
 	equal(t, f.Roles[llm.Critic], []*Model{f.Models["opus"], f.Models["qwen"]})
 	equal(t, f.Roles[llm.Conductor], []*Model{f.Models["opus"]})
 	equal(t, f.Budget, Budget{2, 1, 20})
-	equal(t, f.Limits, Limits{2, 3, 3 * time.Second, 0, time.Hour, 2, 20, 1})
+	equal(t, f.Limits, Limits{2, 3, 3 * time.Second, 0, time.Hour, 2, 0, 20, 1})
 }
 
 func TestDocumentedExampleLoads(t *testing.T) {

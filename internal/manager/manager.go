@@ -39,6 +39,7 @@ type Job struct {
 	BoardFile string   // its path in the repository, if it lies there
 	Base, Tip string   // of the integration branch
 	Failing   []string // tests that failed at the base
+	Demoted   []string // critics
 	Merged    []string // sprints
 	Retooled  bool     // some of which the present commands have not judged
 	Sprint    state.Sprint
@@ -50,7 +51,7 @@ type Job struct {
 
 // JobOf picks a sprint's job out of a run's state.
 func JobOf(r *state.Run, sprint state.Sprint) Job {
-	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Merged: slices.Clip(r.Merges), Retooled: r.Retooled, Sprint: sprint}
+	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Merged: slices.Clip(r.Merges), Retooled: r.Retooled, Demoted: r.DemotedCritics, Sprint: sprint}
 	job.BoardFile, _ = filepath.Rel(r.Repo, r.BoardPath) // both are absolute
 	for ids, i := slices.Clone(sprint.Needs), 0; i < len(ids); i++ {
 		need, _ := r.Sprint(ids[i])
@@ -115,6 +116,9 @@ func (m Manager) Step(ctx context.Context, job Job) (journal.Event, error) {
 	case state.Gates:
 		return m.gates(ctx, job)
 	case state.Audit:
+		if canary, err := m.canary(ctx, job); canary != nil || err != nil {
+			return canary, err
+		}
 		return m.audit(job).Run(ctx)
 	case state.Settle:
 		return m.audit(job).Settle(ctx)
@@ -124,7 +128,7 @@ func (m Manager) Step(ctx context.Context, job Job) (journal.Event, error) {
 }
 
 func (m Manager) audit(job Job) audit.Audit {
-	return audit.Audit{Models: m.Models, Families: m.Limits.CriticFamilies, Log: m.Log.For(job.Sprint.ID),
+	return audit.Audit{Models: m.Models, Families: m.Limits.CriticFamilies, Demoted: job.Demoted, Log: m.Log.For(job.Sprint.ID),
 		Yard: m.Yard, Board: job.Board, BoardFile: job.BoardFile, Sprint: job.Sprint}
 }
 

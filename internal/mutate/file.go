@@ -22,6 +22,7 @@ type file struct {
 	changed   []bool // by line
 	spared    []bool // by byte: no edit starts there
 	edits     []edit
+	slip      Slip // of the edits now being proposed
 }
 
 // edit replaces a span within one line.
@@ -29,6 +30,7 @@ type edit struct {
 	source.Span
 	with string
 	cost cost
+	slip Slip
 }
 
 func candidates(in File) (all []candidate) {
@@ -59,8 +61,11 @@ func candidates(in File) (all []candidate) {
 	for n, changed := range f.changed {
 		if changed {
 			f.operators(f.Line(n))
+			f.slip = Condition
 			f.conditions(f.Line(n))
+			f.slip = Constant
 			f.constants(f.Line(n))
+			f.slip = ""
 			if f.Language != source.Go {
 				f.returns(f.Line(n))
 				f.effects(f.Line(n))
@@ -79,7 +84,7 @@ func candidates(in File) (all []candidate) {
 			lineCosts[n] = f.lineCost(f.Line(n))
 		}
 		all = append(all, candidate{
-			path: in.Path, content: in.Content, line: n, function: f.functionAt(e.From).From, whole: whole,
+			path: in.Path, content: in.Content, line: n, function: f.functionAt(e.From).From, whole: whole, slip: e.slip,
 			now: f.Text[whole.From:e.From] + e.with + f.Text[e.To:whole.To], cost: e.cost + lineCosts[n] + f.spotCost(e, whole),
 		})
 	}
@@ -112,7 +117,7 @@ func (f *file) matches(form *regexp.Regexp, group int, s source.Span) (all []sou
 // propose rewrites s by a form in which § stands for what was there.
 func (f *file) propose(s source.Span, form string, c cost) {
 	if f.changed[f.LineAt(s.From)] {
-		f.edits = append(f.edits, edit{s, strings.ReplaceAll(form, "§", f.text(s)), c})
+		f.edits = append(f.edits, edit{s, strings.ReplaceAll(form, "§", f.text(s)), c, f.slip})
 	}
 }
 

@@ -23,6 +23,7 @@ type Mutant struct {
 	Line     int
 	Was, Now string // that line, trimmed
 	Content  string // the whole file
+	Slip     Slip
 }
 
 var handsOff = regexp.MustCompile(`\.(?:d\.[cm]?ts|min\.js)$`)
@@ -76,6 +77,7 @@ type candidate struct {
 	line, function int
 	whole          source.Span // the line
 	now            string
+	slip           Slip
 	cost           cost
 }
 
@@ -94,7 +96,7 @@ func (c candidate) crowding(planted candidate) cost {
 func (c candidate) mutant() Mutant {
 	trim := func(s string) string { return strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF")) }
 	return Mutant{
-		Path: c.path, Line: c.line, Was: trim(c.content[c.whole.From:c.whole.To]), Now: trim(c.now),
+		Path: c.path, Line: c.line, Was: trim(c.content[c.whole.From:c.whole.To]), Now: trim(c.now), Slip: c.slip,
 		Content: c.content[:c.whole.From] + c.now + c.content[c.whole.To:],
 	}
 }

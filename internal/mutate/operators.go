@@ -56,6 +56,7 @@ func (f *file) operators(line source.Span) {
 					s.with = "*" // an unsigned difference overflows
 				}
 			}
+			f.slip = slipOf(op)
 			f.propose(m, s.with, s.cost)
 		}
 	}

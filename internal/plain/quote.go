@@ -1,30 +1,52 @@
 package plain
 
 import (
-	"slices"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 const shortestQuote = 4
 
-// Locate returns the line on which a quote begins, or 0. Only white space may differ.
-func Locate(text, quote string) int {
+// alike are marks that a model straightens as it copies.
+var alike = []string{`'‘’`, `"“”„`, "-‐‑–—−"}
+
+// Find returns the bytes of a text that a quote repeats, or 0 and 0. Only
+// white space and the style of quotation marks and dashes may differ.
+func Find(text, quote string) (from, to int) {
 	quote = strings.Join(strings.Fields(quote), " ")
-	if len(quote) < shortestQuote {
-		return 0
+	if len(quote) < shortestQuote || !utf8.ValidString(quote) {
+		return 0, 0
 	}
-	var flat strings.Builder
-	var starts []int // of each line in flat
-	for line := range strings.Lines(text) {
-		starts = append(starts, flat.Len())
-		for word := range strings.FieldsSeq(line) {
-			flat.WriteString(word + " ")
+	if at := strings.Index(text, quote); at >= 0 {
+		return at, at + len(quote)
+	}
+	var pattern strings.Builder
+	for _, r := range quote {
+		piece := regexp.QuoteMeta(string(r))
+		if r == ' ' {
+			piece = `[\s\v\x{85}\pZ]+`
+		}
+		for _, marks := range alike {
+			if strings.ContainsRune(marks, r) {
+				piece = "[" + marks + "]"
+			}
+		}
+		pattern.WriteString(piece)
+	}
+	if form, err := regexp.Compile(pattern.String()); err == nil { // or it is too long to be a quote
+		if at := form.FindStringIndex(text); at != nil {
+			return at[0], at[1]
 		}
 	}
-	at := strings.Index(flat.String(), quote)
-	if at < 0 {
+	return 0, 0
+}
+
+// Locate returns the line on which a quote begins, or 0.
+func Locate(text, quote string) int {
+	from, to := Find(text, quote)
+	if to == 0 {
 		return 0
 	}
-	line, _ := slices.BinarySearch(starts, at+1)
-	return line
+	return 1 + strings.Count(text[:from], "\n")
 }

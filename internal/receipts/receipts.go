@@ -36,11 +36,18 @@ type Receipts struct {
 	Fallbacks     []Fallback        `json:"fallbacks"`
 	Interventions []Intervention    `json:"interventions"`
 	Decisions     []status.Decision `json:"decisions"`
+	Canaries      []Canaries        `json:"canaries"`
 	Planning      *Use              `json:"planning,omitempty"` // the part of the whole that went on making the board
 	Roles         []*Role           `json:"roles"`
 	Models        []*Model          `json:"models"`
 	Sprints       []*Sprint         `json:"sprints"`
 	Review        *Sprint           `json:"review"` // of the finished branch, with its repairs
+}
+
+// Canaries is how one critic did on planted bugs.
+type Canaries struct {
+	state.Watch
+	CatchRate float64 `json:"catch_rate"`
 }
 
 // Corpus is a live folder that tests read through a clone.
@@ -127,6 +134,10 @@ func Of(ctx context.Context, log journal.Log, live bool) (Receipts, error) {
 		Sandboxes: []string{}, Fallbacks: []Fallback{}, Interventions: []Intervention{}, Roles: []*Role{}, Models: []*Model{}},
 		sprints: map[string]*Sprint{}, began: map[string]state.Call{}}
 	t.Record, t.Corpora, t.Decisions = run.Digest, []Corpus{}, now.Decisions
+	t.Canaries = []Canaries{}
+	for _, w := range run.Watches {
+		t.Canaries = append(t.Canaries, Canaries{w, float64(w.Caught) / float64(w.Planted)})
+	}
 	for _, c := range run.Corpora {
 		t.Corpora = append(t.Corpora, Corpus{c, run.CorporaChecked})
 	}
@@ -148,8 +159,8 @@ func Of(ctx context.Context, log journal.Log, live bool) (Receipts, error) {
 			}
 		}
 	}
-	if run.Repo == "" { // a plan, which builds nothing
-		t.State, t.Branch = "", ""
+	if run.Repo == "" { // a job that builds nothing
+		t.State, t.Branch, t.Sprints = "", "", []*Sprint{}
 	}
 	t.Tests, err = testsOf(ctx, log, run)
 	return t.Receipts, err

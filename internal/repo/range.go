@@ -73,12 +73,8 @@ func (u User) Range(ctx context.Context, spec string) (r Range, err error) {
 	if r.Base == r.Head {
 		return r, fmt.Errorf("%w: %s adds no commit to %s; commit your work, or name a range, such as HEAD~3..HEAD", ErrRange, to, from)
 	}
-	log, err := g.line(ctx, "rev-list", "--reverse", "--no-commit-header", "--format=%x00%H %P%n%B", r.Base+".."+r.Head)
-	for _, entry := range strings.Split(log, "\x00")[1:] {
-		head, message, _ := strings.Cut(entry, "\n")
-		ids := strings.Fields(head)
-		r.Commits = append(r.Commits, Commit{ids[0], Logged{ids[1:], strings.TrimSpace(message)}})
-	}
+	log, err := g.line(ctx, "rev-list", "--reverse", "--no-commit-header", logFormat, r.Base+".."+r.Head)
+	r.Commits = parseLog(log)
 	return r, err
 }
 
@@ -98,4 +94,24 @@ func (u User) isBase(ctx context.Context, name, trunk string) bool {
 		return id != u.Head
 	}
 	return theirs(u.Root).do(ctx, "merge-base", "--is-ancestor", id, "HEAD") == nil
+}
+
+// History lists the commits of one parent that the clone has whole, the latest first.
+func (c *Clone) History(ctx context.Context) (commits []Commit, err error) {
+	if c.fetched == "" {
+		return nil, nil
+	}
+	log, err := c.git.line(ctx, "rev-list", "--min-parents=1", "--max-parents=1", "--no-commit-header", logFormat, c.fetched)
+	return parseLog(log), err
+}
+
+const logFormat = "--format=%x00%H %P%n%B"
+
+func parseLog(log string) (commits []Commit) {
+	for _, entry := range strings.Split(log, "\x00")[1:] {
+		head, message, _ := strings.Cut(entry, "\n")
+		ids := strings.Fields(head)
+		commits = append(commits, Commit{ids[0], Logged{ids[1:], strings.TrimSpace(message)}})
+	}
+	return commits
 }

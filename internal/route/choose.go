@@ -27,7 +27,13 @@ func Eligible(f *fleet.Fleet, role llm.Role, notFamilies []string) []*fleet.Mode
 }
 
 func demote(models []*fleet.Model, last []string) []*fleet.Model {
-	slices.SortStableFunc(models, func(a, b *fleet.Model) int { return slices.Index(last, a.Name) - slices.Index(last, b.Name) })
+	place := func(m *fleet.Model) int {
+		if m.Tier == fleet.Frontier && len(last) > 0 { // it stays the last resort
+			return len(last)
+		}
+		return slices.Index(last, m.Name)
+	}
+	slices.SortStableFunc(models, func(a, b *fleet.Model) int { return place(a) - place(b) })
 	return models
 }
 

@@ -33,6 +33,9 @@ func (e *NoModel) Floundered() bool {
 	return len(e.over) > 0 && !slices.ContainsFunc(e.over, func(p passed) bool { return !p.local })
 }
 
+// Barred reports whether the fleet has no model at all outside the authors' families.
+func (e *NoModel) Barred() bool { return len(e.over) == 0 }
+
 // TooLong says that the request does not fit the model whose turn it is.
 type TooLong struct {
 	Model string

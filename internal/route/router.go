@@ -68,6 +68,14 @@ func (r *Router) Successor(tried, authors []string) (string, bool) {
 	return next.Name, !slices.Contains(tried, next.Name) && len(families) >= r.fleet.Limits.CriticFamilies
 }
 
+// First is the first choice for a role, or "" if there is none.
+func (r *Router) First(role llm.Role, notFamilies, demoted []string) string {
+	if models := demote(Eligible(r.fleet, role, notFamilies), demoted); len(models) > 0 {
+		return models[0].Name
+	}
+	return ""
+}
+
 // Complete has the best available model answer. Where none can, its error is a
 // *NoModel, or a *TooLong if a shorter request might do.
 func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {

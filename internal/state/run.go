@@ -45,6 +45,9 @@ type Run struct {
 	Choices   []journal.Chose
 	Decisions []Decision
 
+	Watches        []Watch
+	DemotedCritics []string
+
 	sprints map[string]*Sprint
 	order   []string
 	links   []link
@@ -88,6 +91,8 @@ func (r *Run) Apply(entry journal.Entry) {
 		for _, s := range r.sprints {
 			s.Planned = &e
 		}
+	case journal.Canary:
+		r.watch(e)
 	case journal.Chose:
 		r.Choices = append(r.Choices, e)
 	case journal.Decided:

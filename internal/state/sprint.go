@@ -40,10 +40,11 @@ type Sprint struct {
 	Attempt  int      // how often that has happened
 	Opened   int      // the round after which this attempt began
 
-	Round   int
-	Granted int // the round from which the cap on rounds counts
-	Idle    int // rounds in a row that changed nothing
-	Working bool
+	Round    int
+	Canaried int // the last round that was drawn for a canary
+	Granted  int // the round from which the cap on rounds counts
+	Idle     int // rounds in a row that changed nothing
+	Working  bool
 
 	Base      string   // the integration commit under the lane
 	Tree      string   // what the lane held when the last round ended; empty before that
@@ -274,6 +275,8 @@ func (s *Sprint) apply(entry journal.Entry) {
 		s.heed(e)
 	case journal.Retried:
 		s.retry()
+	case journal.Canary:
+		s.Canaried = e.Round
 	case journal.Decided:
 	default:
 		return

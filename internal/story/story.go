@@ -128,6 +128,14 @@ func (t *Teller) ofSprint(event journal.Event) Line {
 		return say(Neutral, "gates passed").with(t.passed(e.Checks)...)
 	case journal.Audited:
 		return audit("audited", e)
+	case journal.Canary:
+		switch {
+		case e.Critic.Model == "":
+			return say(Quiet, "no canary could be tried on this commit")
+		case e.Caught:
+			return say(Neutral, "canary: %s caught the bug planted in a throwaway copy", e.Critic.Model)
+		}
+		return say(Warning, "canary: %s missed the bug planted in a throwaway copy", e.Critic.Model).with(e.Bug.String())
 	case journal.Reviewed:
 		return audit("the whole branch was reviewed", e.Audited)
 	case journal.Settled:

@@ -1,0 +1,118 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+
+	"bob/internal/budget"
+	"bob/internal/fleet"
+	"bob/internal/journal"
+	"bob/internal/llm"
+	"bob/internal/receipts"
+	"bob/internal/route"
+	"bob/internal/state"
+)
+
+// A job is paid work that is no run: a plan, a check of claims or a measurement.
+var jobID = regexp.MustCompile(`^(plan|verify|measure)-`)
+
+// jobLog names a job after what it is made from, so that the same command
+// goes on with one that was interrupted, and pays for no reply again.
+func (a *App) jobLog(ctx context.Context, kind string, from ...string) (log journal.Log, seq int64, err error) {
+	sum := sha256.New()
+	for _, text := range from {
+		fmt.Fprintf(sum, "%d:%s", len(text), text)
+	}
+	for n := 1; ; n++ {
+		log = a.journal.Log(fmt.Sprintf("%s-%x-%d", kind, sum.Sum(nil)[:5], n))
+		if r, err := state.Load(ctx, log); err != nil || r.Ended == nil || r.Ended.Stopped {
+			return log, r.Seq, err
+		}
+	}
+}
+
+var errTwice = errors.New("another bob is at work on the same command; wait for it to end")
+
+// Spending says what a job may spend, and shows how it goes.
+type Spending struct {
+	Cap    journal.Money // 0 is the fleet's budget for a run
+	Events func(journal.Entry)
+	Done   func(done, of int)
+}
+
+// job is one that this process has taken.
+type job struct {
+	log    journal.Log
+	fleet  *fleet.Fleet
+	models map[string]llm.Model // each with its retries and budget
+	close  func()
+}
+
+func (a *App) loadFleet() (*fleet.Fleet, error) {
+	path, err := a.FleetPath()
+	if err != nil {
+		return nil, err
+	}
+	f, err := fleet.Load(path, os.Getenv)
+	if err == nil {
+		a.conceal(f)
+	}
+	return f, err
+}
+
+func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind string, from ...string) (*job, error) {
+	log, seq, err := a.jobLog(ctx, kind, from...)
+	if err != nil {
+		return nil, err
+	}
+	release, err := a.take(ctx, log.Run)
+	if errors.Is(err, errHeld) {
+		return nil, errTwice
+	} else if err != nil {
+		return nil, err
+	}
+	stop := tail(ctx, log, seq, s.Events)
+	j := &job{log: log, fleet: f, close: func() { stop(); release() }}
+	launched := journal.Launched{Fleet: f.Path, Caps: capsOf(f)}
+	if launched.Caps.Sprint = 0; s.Cap > 0 {
+		launched.Caps.Run = s.Cap
+	}
+	if err = log.Append(ctx, launched); err == nil {
+		j.models, err = retried(ctx, f, log, state.Track(log))
+	}
+	if err != nil {
+		j.close()
+	}
+	return j, err
+}
+
+// router has the critics answer. Someone is waiting, so an outage is not waited out for long.
+func (j *job) router(critics []*fleet.Model) *route.Router {
+	f := *j.fleet
+	f.Roles, f.Limits.Outage = map[llm.Role][]*fleet.Model{llm.Critic: critics}, min(f.Limits.Outage, f.Limits.Stall)
+	return route.New(&f, j.models, j.log, nil)
+}
+
+// end records whether the job is whole, and returns its bill, and why it is not.
+func (j *job) end(ctx context.Context, interruption error) (bill receipts.Receipts, why string, err error) {
+	if interruption != nil {
+		why = unfinished(ctx, interruption, "Raise it with --run-usd, or in the fleet file.")
+	}
+	err = j.log.Append(ctx, journal.Ended{Stopped: interruption != nil})
+	bill, billErr := receipts.Of(ctx, j.log, false)
+	return bill, why, errors.Join(err, billErr)
+}
+
+func unfinished(ctx context.Context, cause error, raise string) string {
+	why := cause.Error()
+	if spent, ok := errors.AsType[*budget.Spent](cause); ok {
+		why = spent.Text + ". " + raise
+	} else if ctx.Err() != nil {
+		why = "it was stopped."
+	}
+	return why + "\nThe same command goes on from here, and pays for no reply again."
+}

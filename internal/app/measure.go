@@ -1,0 +1,212 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bob/internal/board"
+	"bob/internal/document"
+	"bob/internal/fleet"
+	"bob/internal/honesty"
+	"bob/internal/journal"
+	"bob/internal/llm"
+	"bob/internal/plain"
+	"bob/internal/plant"
+	"bob/internal/sandbox"
+	"bob/internal/starter"
+	"bob/internal/verify"
+)
+
+// MeasureOptions say whom to measure, and on how much.
+type MeasureOptions struct {
+	Models []string // of the fleet; none is its critics
+	Items  int      // 0 is the usual number
+	Seed   uint64
+	Bar    honesty.Bar
+	Spending
+
+	Set  string   // for claims: a labelled file,
+	Docs []string // or files and folders to plant into
+
+	Setup     string // for bugs
+	NoSandbox bool
+}
+
+const (
+	usualClaims  = 200
+	usualCommits = 20
+)
+
+// MeasureClaims measures how models verify claims.
+func (a *App) MeasureClaims(ctx context.Context, o MeasureOptions) (honesty.Report, error) {
+	r := honesty.Report{Subject: honesty.Claims, Seed: o.Seed, Synthetic: o.Set == ""}
+	f, err := a.loadFleet()
+	if err != nil {
+		return r, err
+	}
+	var set []honesty.Labelled
+	if set, r.Set, err = claimSet(ctx, o); err != nil {
+		return r, err
+	}
+	var from []string
+	for _, c := range set {
+		from = append(from, c.Text, c.Source.Text)
+	}
+	return a.measure(ctx, f, o, r, from, func(m honesty.Measure) ([]honesty.Item, error) { return m.Claims(ctx, set) })
+}
+
+func claimSet(ctx context.Context, o MeasureOptions) (set []honesty.Labelled, name string, err error) {
+	most := cmp.Or(o.Items, usualClaims)
+	switch {
+	case o.Set != "":
+		file, err := os.Open(o.Set)
+		if err != nil {
+			return nil, "", misuse("%v; name a JSON Lines or CSV file of labelled claims", err)
+		}
+		defer file.Close()
+		rows, err := verify.ReadBatch(ctx, o.Set, file, honesty.CheckLabel)
+		if err != nil {
+			return nil, "", err
+		}
+		set, name, most = honesty.Shuffled(rows, o.Seed), filepath.Base(o.Set), cmp.Or(o.Items, len(rows))
+	case len(o.Docs) > 0:
+		docs, err := readDocs(ctx, o.Docs)
+		if err != nil {
+			return nil, "", Misuse(err.Error())
+		}
+		set, name = honesty.Planted(plant.Into(docs, o.Seed)), plain.List(o.Docs, 3)
+		if !slices.ContainsFunc(set, func(c honesty.Labelled) bool { return !c.Sound }) {
+			return nil, "", misuse("no claim could be planted in %s; give documents with whole English sentences that state facts", name)
+		}
+	default:
+		set, name = honesty.Planted(plant.BuiltIn(o.Seed)), "the built-in set"
+	}
+	return set[:min(len(set), most)], name, nil
+}
+
+var prose = []string{".md", ".markdown", ".txt", ".rst", ".html", ".htm", ".pdf"}
+
+// readDocs takes each file that is named, and from a folder the documents that can be read.
+func readDocs(ctx context.Context, paths []string) (docs []plant.Document, err error) {
+	size := 0
+	for _, top := range paths {
+		if top, err = filepath.EvalSymlinks(top); err != nil {
+			return nil, err
+		}
+		err := filepath.WalkDir(top, func(path string, e fs.DirEntry, err error) error {
+			switch named := path == top; {
+			case err != nil:
+				return err
+			case e.IsDir() && !named && (e.Name()[0] == '.' || e.Name() == "node_modules"):
+				return fs.SkipDir
+			case e.IsDir() || !named && (!e.Type().IsRegular() || !slices.Contains(prose, strings.ToLower(filepath.Ext(path)))):
+				return nil
+			}
+			d, err := document.Open(ctx, path)
+			if size += len(d.Text); size > document.Largest {
+				return fmt.Errorf("the documents hold over %d MiB of text; name fewer", document.Largest>>20)
+			} else if err == nil {
+				docs = append(docs, plant.Document{Name: path, Text: d.Text})
+			} else if path == top {
+				return err
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return docs, nil
+}
+
+// MeasureBugs measures how models review this repository's own commits.
+func (a *App) MeasureBugs(ctx context.Context, o MeasureOptions) (honesty.Report, error) {
+	r := honesty.Report{Subject: honesty.Bugs, Seed: o.Seed, Synthetic: true}
+	var k kit
+	var err error
+	if k.fleet, err = a.loadFleet(); err != nil {
+		return r, err
+	}
+	if _, err := examinees(k.fleet, o.Models); err != nil { // before the long part
+		return r, err
+	}
+	if k.user, k.sandbox, err = a.confine(ctx, a.Dir, sandbox.Options{Hide: []string{k.fleet.Path}, Keys: k.fleet.KeyEnvs(), Off: o.NoSandbox}); err != nil {
+		return r, err
+	}
+	yard, done, err := a.scratch(ctx, "bugs-"+newID(), k, k.user.Head, k.fleet.Limits.Command)
+	if err != nil {
+		return r, err
+	}
+	defer done()
+	history, err := yard.Clone.History(ctx)
+	if err != nil {
+		return r, err
+	}
+	b := board.Board{Setup: cmp.Or(o.Setup, starter.Commands(k.user.Root).Setup)}
+	changes, err := honesty.Changes(ctx, yard, b, history, cmp.Or(o.Items, usualCommits), o.Seed)
+	if err != nil {
+		return r, err
+	}
+	if len(changes) < 2 {
+		return r, misuse("too few of the last %s take a bug that compiles. They must add logic in Go, Python, JavaScript, TypeScript or Rust; "+
+			"if they do, give --setup, or in a shallow clone run `git fetch --unshallow`", plain.Count(len(history), "commit"))
+	}
+	r.Set = fmt.Sprintf("the history of %s up to %.10s", filepath.Base(k.user.Root), k.user.Head)
+	from := []string{fmt.Sprint(o.Seed)}
+	for _, c := range changes {
+		from = append(from, c.Of.ID)
+	}
+	return a.measure(ctx, k.fleet, o, r, from, func(m honesty.Measure) ([]honesty.Item, error) { return m.Bugs(ctx, yard, b, changes) })
+}
+
+func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r honesty.Report, from []string, take func(honesty.Measure) ([]honesty.Item, error)) (honesty.Report, error) {
+	models, err := examinees(f, o.Models)
+	if err != nil {
+		return r, err
+	}
+	f.Limits.FrontierAudits = math.MaxInt // one that is named builds nothing here
+	j, err := a.takeJob(ctx, f, o.Spending, "measure", append(from, names(models)...)...)
+	if err != nil {
+		return r, err
+	}
+	defer j.close()
+	m := honesty.Measure{Log: j.log, AtOnce: f.Limits.Parallel, Progress: o.Done}
+	var all []journal.Who
+	for _, model := range models {
+		who, key := journal.Who{Model: model.Name, Family: model.Family, Tier: model.Tier}, sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", model.Name, model.ID, model.Tools, model.Params))
+		all, m.Models = append(all, who), append(m.Models, honesty.Examinee{Who: who, Key: fmt.Sprintf("%x", key[:4]), Models: j.router([]*fleet.Model{model})})
+	}
+	items, interruption := take(m)
+	bill, why, err := j.end(ctx, interruption)
+	r.ID, r.Items, r.Interrupted = j.log.Run, items, why
+	r.Sum(all, bill, o.Bar)
+	return r, err
+}
+
+func examinees(f *fleet.Fleet, named []string) (models []*fleet.Model, err error) {
+	if len(named) == 0 {
+		return slices.DeleteFunc(slices.Clone(f.Roles[llm.Critic]), func(m *fleet.Model) bool { return m.Tier == fleet.Frontier }), nil
+	}
+	for _, name := range named {
+		switch m := f.Models[name]; {
+		case m == nil:
+			return nil, misuse("%s has no model %q; it has %s", f.Path, name, plain.List(slices.Sorted(maps.Keys(f.Models)), 20))
+		case m.Tier == fleet.Frontier && m.Provider.Plan == nil:
+			return nil, misuse("%s is a frontier model, which may be a critic only on a subscription; name another", name)
+		case m.Provider.KeyEnv != "" && m.Provider.Key == "":
+			return nil, misuse("%s needs the key in %s; export it", name, m.Provider.KeyEnv)
+		case !slices.Contains(models, m):
+			models = append(models, m)
+		}
+	}
+	return models, nil
+}

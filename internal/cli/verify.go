@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/document"
+	"bob/internal/plain"
+	"bob/internal/story"
+	"bob/internal/verify"
+)
+
+func (c *cli) verify() *cobra.Command {
+	var o app.VerifyOptions
+	var authors []string
+	cmd := &cobra.Command{
+		Use:   "verify {CLAIM SOURCE | BATCH}",
+		Short: "Check whether a source entails a claim",
+		Long: `Check whether a source entails a claim. SOURCE is a file of text, Markdown, code, HTML or PDF.
+BATCH is a JSON Lines or CSV file with claim, and source or source_file. Either may be - for
+standard input. Only "supported" passes: it needs a quote that is in the source, and numbers
+that agree. The exit code is 1 if any claim fails, and 3 if the rest only lacked a model or money.`,
+		Example: "  bob verify \"The model scores 80.4.\" paper.pdf\n  bob verify claims.csv --families 2 --json\n  git log | bob verify \"The parser was rewritten.\" -",
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) (err error) {
+			if o.Families < 0 {
+				return app.Misuse("--families must be 1 or more")
+			}
+			if o.Claims, err = readClaims(ctx, args); err != nil {
+				return err
+			}
+			o.Authors = verify.Families(strings.Join(authors, ","))
+			clear := metering(&o.Spending)
+			v, err := a.Verify(ctx, o)
+			if clear(); err != nil {
+				return err
+			}
+			switch err := report(c, v, verifiedText); {
+			case err != nil || v.Counts[verify.Supported] == len(v.Results):
+				return err
+			case v.Interrupted != "" && v.Counts[verify.Contradicted]+v.Counts[verify.Insufficient] == 0:
+				return exitWaiting
+			}
+			return exitFailed
+		}),
+	}
+	cmd.Flags().StringSliceVar(&authors, "author-family", nil, "the `family` of a model that wrote the claims, which then may not judge them")
+	cmd.Flags().IntVar(&o.Families, "families", 0, "how many families must agree (default the fleet's limits.critic_families)")
+	spendingFlag(cmd, &o.Spending)
+	return c.reports(cmd)
+}
+
+func readClaims(ctx context.Context, args []string) ([]verify.Claim, error) {
+	name, input := "standard input", io.Reader(os.Stdin)
+	if path := args[len(args)-1]; path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, app.Misuse(fmt.Sprintf("%s; give a claim in quotes and then the file of its source, or only the file of a batch", plain.Line(err.Error(), 200)))
+		}
+		defer file.Close()
+		name, input = path, file
+	}
+	if len(args) == 1 {
+		rows, err := verify.ReadBatch(ctx, name, input, func(verify.Row) error { return nil })
+		claims := make([]verify.Claim, len(rows))
+		for i, row := range rows {
+			claims[i] = row.Claim
+		}
+		return claims, err
+	}
+	claim := verify.Claim{ID: "1", Text: strings.TrimSpace(args[0])}
+	err := verify.CheckClaim(claim.Text)
+	if err == nil {
+		claim.Source, err = document.Read(ctx, name, input)
+	}
+	if err != nil {
+		return nil, app.Misuse(err.Error())
+	}
+	return []verify.Claim{claim}, nil
+}
+
+var outcomeTones = map[verify.Outcome]story.Tone{verify.Supported: story.Good, verify.Contradicted: story.Bad, verify.Insufficient: story.Warning, verify.NotChecked: story.Warning}
+
+func outcomeWords(o verify.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") }
+
+func verifiedText(v app.Verified) string {
+	var p page
+	for _, r := range v.Results {
+		id := ""
+		if len(v.Results) > 1 {
+			id = plain.Line(r.ID, 60) + ": "
+		}
+		p.linef("%s%s: %s", id, paint(outcomeTones[r.Outcome], outcomeWords(r.Outcome)), plain.Line(r.Claim, 400))
+		for _, part := range r.Parts {
+			who := part.Model
+			if part.Vetoed {
+				who += " passed it, but the check of numbers does not"
+			}
+			if len(r.Parts) > 1 {
+				p.linef("  %s: %s", outcomeWords(part.Outcome), plain.Line(part.Claim, 200))
+			}
+			p.linef("    %s: %s", who, part.Reason)
+			for _, q := range part.Quotes {
+				p.linef("    %s:", strings.TrimPrefix(plain.Line(q.Source, 200)+", "+q.Position.String(), ", "))
+				p.quote("    ", plain.Line(q.Text, 600))
+			}
+		}
+		if r.Outcome == verify.NotChecked {
+			p.linef("    %s", r.Reason)
+		}
+	}
+	var counts []string
+	for _, o := range []verify.Outcome{verify.Supported, verify.Contradicted, verify.Insufficient, verify.NotChecked} {
+		if v.Counts[o] > 0 {
+			counts = append(counts, fmt.Sprint(v.Counts[o], " ", outcomeWords(o)))
+		}
+	}
+	p.linef("\n%s · %s · bob receipts %s", strings.Join(counts, ", "), v.Metered, v.ID)
+	p.unfinished(v.Interrupted)
+	return p.String()
+}
+
+func (p *page) unfinished(why string) {
+	if why != "" {
+		p.heading("Not finished")
+		p.quote("  ", why)
+	}
+}

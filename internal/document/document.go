@@ -1,0 +1,94 @@
+// Package document reads a source as text: plain text, Markdown, code, HTML or PDF.
+package document
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"bob/internal/plain"
+)
+
+// Document is a source's text, with plain line endings.
+type Document struct {
+	Name, Text string
+	pages      []int // where each begins, in a PDF
+}
+
+// Largest is in bytes, of a file and of its text.
+const Largest = 64 << 20
+
+// Open reads a file.
+func Open(ctx context.Context, path string) (Document, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Document{}, err
+	}
+	defer file.Close()
+	return Read(ctx, path, file)
+}
+
+// Read tells a source's format by its name, or else by how it begins.
+func Read(ctx context.Context, name string, r io.Reader) (d Document, err error) {
+	data, err := io.ReadAll(io.LimitReader(r, Largest+1))
+	ext := strings.ToLower(filepath.Ext(name))
+	switch kind := http.DetectContentType(data); {
+	case err != nil:
+		return d, err
+	case len(data) > Largest:
+		err = fmt.Errorf("it is over %d MiB; split it", Largest>>20)
+	case kind == "application/pdf":
+		d, err = fromPDF(ctx, data)
+	case slices.Contains([]string{".html", ".htm", ".xhtml"}, ext) || ext == "" && strings.HasPrefix(kind, "text/html"):
+		d.Text, err = fromHTML(data)
+	default:
+		data, err = io.ReadAll(plain.Decode(bytes.NewReader(data)))
+		if d = Of("", string(data)); bytes.ContainsAny(data, "\x00\uFFFD") {
+			err = errors.New("it is not UTF-8 text, HTML or PDF; save it as one of those")
+		}
+	}
+	if err == nil && strings.TrimSpace(d.Text) == "" {
+		err = errors.New("it holds no text; a scan needs OCR first")
+	}
+	if d.Name = name; err != nil {
+		return d, fmt.Errorf("%s: %w", name, err)
+	}
+	return d, nil
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Of is a document of text that is already at hand.
+func Of(name, text string) Document { return Document{Name: name, Text: lineEnds.Replace(text)} }
+
+// Position is a place in a document's text. In a PDF, lines count from the top of the page.
+type Position struct {
+	Page   int `json:"page,omitempty"`
+	Line   int `json:"line"`
+	Column int `json:"column"` // in characters
+}
+
+// At is the position of a byte.
+func (d Document) At(offset int) Position {
+	page, _ := slices.BinarySearch(d.pages, offset+1)
+	before := d.Text[:offset]
+	if page > 0 {
+		before = before[d.pages[page-1]:]
+	}
+	return Position{page, 1 + strings.Count(before, "\n"), 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])}
+}
+
+func (p Position) String() string {
+	if p.Page > 0 {
+		return fmt.Sprintf("page %d, line %d", p.Page, p.Line)
+	}
+	return fmt.Sprint("line ", p.Line)
+}

@@ -1,0 +1,43 @@
+package verify
+
+import (
+	"errors"
+	"flag"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+)
+
+func TestWindowsCoverAllAndOverlap(t *testing.T) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		t.Fatal(err)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"word ", "End. ", "\n", "\n\n", "字", strings.Repeat("é", 400)}), 1, 300).Draw(t, "pieces")
+		text, size := strings.Join(pieces, ""), rapid.IntRange(smallestWindow, 3000).Draw(t, "size")
+		all := windows(text, size)
+		for i, w := range all {
+			if w.to-w.from > size || !utf8.ValidString(text[w.from:w.to]) || i > 0 && all[i-1].to-w.from < size/5 {
+				t.Fatalf("window %d of %v is wrong", i, all)
+			}
+		}
+		if all[0].from != 0 || all[len(all)-1].to != len(text) {
+			t.Fatalf("%v leave out some of %d bytes", all, len(text))
+		}
+	})
+}
+
+func TestStatements(t *testing.T) {
+	for _, want := range [][]string{
+		{"The bridge opened in 1932.", "It carries eight lanes;", "its arch is of steel."},
+		{"Dr. Ames of the U.S. Army scored 77.8 vs. Prof. Bell, as in Fig. Two of the report."},
+		{"It has two parts; no more."},
+	} {
+		if got := statements(strings.Join(want, " ")); !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
