@@ -145,7 +145,7 @@ func TestBatchGoesOnWhereItStopped(t *testing.T) {
 		"data/claims.csv":   "\ufeffID;Claim;Source;source_file\r\n7;The bridge is red.;;report.md\r\n\r\n;It rains, often.;\"It rains, often.\r\nOr not.\";\r\n;It snows.;It rains.;\r\n"})
 	w.model("reviewer", "birch", literal, doc{"max_output": 100})
 	w.set("limits", "parallel", 1)
-	first := reported[app.Verified](w, 3, "verify", "data/claims.jsonl", "--run-usd", "0.0007")
+	first := reported[app.Verified](w, 3, "verify", "data/claims.jsonl", "--run-usd", "0.0006")
 	same(w, "within a small budget", fmt.Sprint(first.Counts), "map[contradicted:0 insufficient:0 not_checked:2 supported:1]")
 	w.holds(first.Interrupted, "budget is spent", "--run-usd")
 

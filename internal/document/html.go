@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
@@ -20,7 +21,8 @@ var (
 
 // fromHTML returns what a reader of the page would see, a line for each block.
 func fromHTML(data []byte) (string, error) {
-	decoded, err := charset.NewReader(bytes.NewReader(data), "")
+	// A page that names no encoding would be judged by its first kilobyte alone.
+	decoded, err := charset.NewReader(bytes.NewReader(data), map[bool]string{true: "text/html; charset=utf-8"}[utf8.Valid(data)])
 	if err != nil {
 		return "", err
 	}
