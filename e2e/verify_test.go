@@ -141,8 +141,8 @@ func jsonLines(rows ...doc) (text string) {
 func TestBatchGoesOnWhereItStopped(t *testing.T) {
 	w := newWorld(t)
 	w.write(w.repo, files{"data/report.md": report,
-		"data/claims.jsonl": jsonLines(doc{"id": 7, "claim": "The bridge is red.", "source_file": "report.md"}, doc{"claim": "It rains, often.", "source": "It rains, often.\nOr not."}, doc{"claim": "It snows.", "source": "It rains."}),
-		"data/claims.csv":   "\ufeffID;Claim;Source;source_file\r\n7;The bridge is red.;;report.md\r\n\r\n;It rains, often.;\"It rains, often.\r\nOr not.\";\r\n;It snows.;It rains.;\r\n"})
+		"data/claims.jsonl": jsonLines(doc{"id": 7, "claim": "The bridge is red.", "source_file": "report.md"}, doc{"claim": "It rains, often.", "source": "It rains, often.\nOr not."}, doc{"claim": "It snows.", "source": "It rains\ufffd"}),
+		"data/claims.csv":   "\ufeffID;Claim;Source;source_file\r\n7;The bridge is red.;;report.md\r\n\r\n;It rains, often.;\"It rains, often.\r\nOr not.\";\r\n;It snows.;It rains\ufffd;\r\n"})
 	w.model("reviewer", "birch", literal, doc{"max_output": 100})
 	w.set("limits", "parallel", 1)
 	first := reported[app.Verified](w, 3, "verify", "data/claims.jsonl", "--run-usd", "0.0006")

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -71,11 +70,11 @@ func readIdea(args []string) (string, error) {
 		}
 		defer from.Close()
 	}
-	idea, err := io.ReadAll(io.LimitReader(plain.Decode(from), 4*app.LongestIdea))
-	if strings.ContainsAny(string(idea), "\x00\uFFFD") {
+	idea, err := plain.Read(from, 4*app.LongestIdea)
+	if len(idea) <= app.LongestIdea && !plain.IsText(idea) {
 		return "", app.Misuse("the idea is not UTF-8 text; save it as that")
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(idea)), err
+	return idea, err
 }
 
 // asker puts questions on the terminal. The end of input is no answer.

@@ -50,8 +50,7 @@ func Read(ctx context.Context, name string, r io.Reader) (d Document, err error)
 	case slices.Contains([]string{".html", ".htm", ".xhtml"}, ext) || ext == "" && strings.HasPrefix(kind, "text/html"):
 		d.Text, err = fromHTML(data)
 	default:
-		data, err = io.ReadAll(plain.Decode(bytes.NewReader(data)))
-		if d = Of("", string(data)); bytes.ContainsAny(data, "\x00\uFFFD") {
+		if d.Text, err = plain.Read(bytes.NewReader(data), 2*Largest); !plain.IsText(d.Text) {
 			err = errors.New("it is not UTF-8 text, HTML or PDF; save it as one of those")
 		}
 	}

@@ -12,6 +12,8 @@ func TestFormats(t *testing.T) {
 	for _, c := range []struct{ name, content, want string }{
 		{"a.txt", "\ufeffOne.\r\nTwo.\rThree.", "One.\nTwo.\nThree."},
 		{"a.txt", "\xff\xfeO\x00n\x00e\x00", "One"},
+		{"a.txt", "A mark that was lost long ago: \ufffd", "A mark that was lost long ago: \ufffd"},
+		{"a.txt", "Caf\xe9", "a.txt: it is not UTF-8 text, HTML or PDF; save it as one of those"},
 		{"a.md", "<p>As it is.</p>", "<p>As it is.</p>"},
 		{"A.HTML", "<title>T</title><p>One\n <b>bold</b>&amp;<br>two<!-- no --><i style='display: none'>no</i><style>no</style>", "T\nOne bold&\ntwo"},
 		{"a.html", "<table><tr><td>7<td>8<tr><td>10<sup>3</sup><td><s>4</s>5</table>", "7 | 8 |\n10^3 | [struck out: 4]5 |"},

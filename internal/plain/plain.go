@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/charmbracelet/x/ansi"
@@ -76,6 +77,17 @@ func Count(n int, noun string) string {
 func Decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, encodings.BOMOverride(encodings.UTF8.NewDecoder()))
 }
+
+// Read is up to some bytes of text, likewise. What is not UTF-8 stays as it is, for [IsText] to find.
+func Read(r io.Reader, most int64) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, encodings.BOMOverride(transform.Nop)), most))
+	return lineEnds.Replace(string(data)), err
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// IsText reports whether s is UTF-8, and no binary data.
+func IsText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
 
 // Shell is s as one word of a shell command.
 func Shell(s string) string { return shellescape.Quote(s) }

@@ -52,13 +52,15 @@ func (b *batch) failf(line int, format string, args ...any) {
 // ReadBatch reads JSON Lines or CSV. check may refuse a row. All that is wrong comes as a *yamlfile.Error.
 func ReadBatch(ctx context.Context, name string, r io.Reader, check func(Row) error) ([]Row, error) {
 	b := &batch{yamlfile.Error{File: name}}
-	data, err := io.ReadAll(io.LimitReader(plain.Decode(r), largestBatch+1))
+	text, err := plain.Read(r, largestBatch+1)
 	var records []record
-	switch text := document.Of("", string(data)).Text; {
+	switch {
 	case err != nil:
 		b.failf(0, "cannot be read (%v); name a JSON Lines or CSV file", err)
-	case len(data) > largestBatch || strings.Count(text, "\n") > 10*mostRows:
+	case len(text) > largestBatch || strings.Count(text, "\n") > 10*mostRows:
 		b.failf(0, "the file is over %d MiB, or a million lines; split it", largestBatch>>20)
+	case !plain.IsText(text):
+		b.failf(1+slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool { return !plain.IsText(line) }), "this row is not UTF-8 text; save the file as UTF-8")
 	case strings.HasPrefix(strings.TrimSpace(text), "["):
 		b.failf(1, "this is one JSON array; write each object on a line of its own, as `jq -c '.[]'` does")
 	case strings.HasPrefix(strings.TrimSpace(text), "{") || strings.HasPrefix(strings.ToLower(filepath.Ext(name)), ".json"):
@@ -162,8 +164,6 @@ func (b *batch) rows(ctx context.Context, records []record, check func(Row) erro
 			err = fmt.Errorf("the id %s is already used on line %d; give each row its own", yamlfile.Quote(row.ID), first)
 		case (file == "") == (field("source") == ""):
 			err = errors.New("give either source, with its text, or source_file, with its path")
-		case strings.ContainsAny(row.Text+row.Source.Text, "\x00\uFFFD"):
-			err = errors.New("this row is not UTF-8 text; save the file as UTF-8")
 		case file != "":
 			if !filepath.IsAbs(file) {
 				file = filepath.Join(filepath.Dir(b.File), file)
