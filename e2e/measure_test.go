@@ -68,7 +68,7 @@ func TestKnownErrorRatesAreRecovered(t *testing.T) {
 	w.set("roles", "critic", []string{"reviewer", "twin", "other"})
 	r := reported[measured](w, 0, "measure", "claims", "--set", "set.jsonl", "--html", "chart.html")
 
-	same(w, "the headline", r.Score.Total == 240 && r.FalsePasses == r.Models[0].FalsePasses && !r.Synthetic, true)
+	same(w, "the headline", r.Total == 240 && r.FalsePasses == r.Models[0].FalsePasses && !r.Synthetic, true)
 	for i, want := range [][3]float64{{0.3, 0.9, 0}, {0.3, 0.9, 0}, {0.5, 0.8, 0.1}} {
 		w.within("false passes", r.Models[i].FalsePassRate, want[0])
 		w.within("true passes", r.Models[i].TruePassRate, want[1])
@@ -93,6 +93,7 @@ func TestUselessCriticsNeverLookGood(t *testing.T) {
 	}{
 		"a good one":                 {literal, "--max-false-pass 5%", 0, "0/5 0.0% (0.0-43.4)"},
 		"one that passes everything": {credulous, "--max-false-pass 0.05", 1, "100.0% of the plants"},
+		"a coin":                     {erring("coin", 0.5, 0.5, 0), "", 0, "is not shown to pass what is sound any more often"},
 		"one that rejects it":        {scripted.Steps(says("contradicted", "")), "", 1, "rejects everything"},
 		"one that only talks":        {scripted.Steps(scripted.Reply{Text: "Supported."}), "", 1, "no verdict on 10 of 10"},
 		"a dead one":                 {scripted.Steps(scripted.Error(404, "model_not_found", "withdrawn")), "--max-false-pass 1", 3, "no verdict on 10 of 10"},

@@ -56,6 +56,7 @@ func TestVerdictsAreHeldToTheSource(t *testing.T) {
 		"contradicted":      {"The bridge is blue.", says("contradicted", "The bridge is red."), 1, "contradicted line 4:22"},
 		"insufficient":      {"The bridge is old.", says("insufficient", ""), 1, "insufficient"},
 		"an invented quote": {"The bridge is old.", says("supported", "The bridge is old."), 1, "insufficient"},
+		"half of a word":    {"The bridge is a ridge.", says("supported", "ridge is red"), 1, "insufficient"},
 		"no quote":          {"The bridge is red.", says("supported", ""), 1, "insufficient"},
 		"a wrong number":    {"The model's score on the test is 80.4.", says("supported", "on the test is 77.8"), 1, "contradicted line 4:1"},
 		"quoted around":     {"The model's score on the test is 80.4.", says("supported", "# Results"), 1, "contradicted line 1:1"},
@@ -93,7 +94,9 @@ func TestEachSentenceAndFamilyMustPass(t *testing.T) {
 	w.set("roles", "critic", []string{"reviewer", "sibling", "third"})
 	w.holds(w.bob(0, "verify", "The bridge is red.", "report.md"), "supported: The bridge is red.", "report.md, line 4")
 	same(w, "with two families", w.verified(1, "The bridge is red.", "report.md", "--families", "2").Outcome, verify.Insufficient)
-	same(w, "the judge of birch's claim", w.verified(1, "The bridge is red.", "report.md", "--author-family", "birch").Critics[0].Model, "third")
+	same(w, "the judge of birch's claim", w.verified(1, "The bridge is red.", "report.md", "--author-family", "Birch-4.6").Critics[0].Model, "third")
+	w.write(w.repo, files{"batch.csv": "claim,source_file,Author-Family\nThe bridge is red.,report.md,elm;birch\n"})
+	w.holds(w.bob(1, "verify", "batch.csv"), "third: So it reads.", "no critic is of the authors' family elm")
 	same(w, "calls to a second model of one family", len(w.asked("sibling")), 0)
 }
 
@@ -148,6 +151,7 @@ func TestBatchGoesOnWhereItStopped(t *testing.T) {
 	first := reported[app.Verified](w, 3, "verify", "data/claims.jsonl", "--run-usd", "0.0006")
 	same(w, "within a small budget", fmt.Sprint(first.Counts), "map[contradicted:0 insufficient:0 not_checked:2 supported:1]")
 	w.holds(first.Interrupted, "budget is spent", "--run-usd")
+	w.lacks(w.bob(3, "verify", "data/claims.jsonl", "--run-usd", "0.0001"), "bob resume", "3 not checked")
 
 	rest := reported[app.Verified](w, 1, "verify", "data/claims.csv")
 	same(w, "the same claims as CSV", fmt.Sprintln(rest.ID, rest.Results[0].ID, rest.Counts), fmt.Sprintln(first.ID, 7, "map[contradicted:0 insufficient:1 not_checked:0 supported:2]"))

@@ -57,6 +57,9 @@ func (a *App) MeasureClaims(ctx context.Context, o MeasureOptions) (honesty.Repo
 	if set, r.Set, err = claimSet(ctx, o); err != nil {
 		return r, err
 	}
+	if len(o.Docs) > 0 {
+		r.Warnings = []string{"The true claims are your own sentences, word for word, so matching text is enough to do well here. The built-in set rewords them."}
+	}
 	var from []string
 	for _, c := range set {
 		from = append(from, c.Text, c.Source.Text)

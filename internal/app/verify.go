@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"bob/internal/fleet"
 	"bob/internal/journal"
 	"bob/internal/llm"
+	"bob/internal/plain"
 	"bob/internal/receipts"
 	"bob/internal/route"
 	"bob/internal/verify"
@@ -30,6 +32,7 @@ type Verified struct {
 	Results     []verify.Result        `json:"results"`
 	Interrupted string                 `json:"interrupted,omitempty"`
 	Metered     journal.Dollars        `json:"metered_usd"`
+	InDoubt     journal.Dollars        `json:"in_doubt_usd"`
 	Plan        journal.Dollars        `json:"plan_usd"`
 	Fallbacks   []receipts.Fallback    `json:"fallbacks"`
 }
@@ -43,20 +46,35 @@ func (a *App) Verify(ctx context.Context, o VerifyOptions) (Verified, error) {
 	if o.Families == 0 {
 		o.Families = f.Limits.CriticFamilies
 	}
+	unknown := map[string]bool{}
 	from, claims := []string{fmt.Sprint(o.Families)}, slices.Clone(o.Claims)
 	for i := range claims {
 		c := &claims[i]
-		c.Authors = lineages(f, slices.Concat(c.Authors, o.Authors))
+		named := slices.Concat(c.Authors, o.Authors)
+		c.Authors = lineages(f, named)
+		for _, author := range named {
+			if !slices.ContainsFunc(criticFamilies(f, nil), func(family string) bool { return slices.Contains(lineages(f, []string{author}), family) }) {
+				unknown[author] = true
+			}
+		}
 		if have := criticFamilies(f, c.Authors); len(have) < o.Families {
 			return Verified{}, misuse("%s has critics of %d families besides the authors' (%s), and %d must agree; add one", f.Path, len(have), strings.Join(c.Authors, ", "), o.Families)
 		}
-		from = append(from, c.Text, c.Source.Text, strings.Join(c.Authors, " "))
+		barred := slices.DeleteFunc(slices.Clone(f.Roles[llm.Critic]), func(m *fleet.Model) bool { return !slices.Contains(c.Authors, m.Family) })
+		from = append(from, c.Text, c.Source.Text, fmt.Sprint(c.Authors, names(barred)))
 	}
 	j, err := a.takeJob(ctx, f, o.Spending, "verify", from...)
 	if err != nil {
 		return Verified{}, err
 	}
 	defer j.close()
+	if len(unknown) > 0 {
+		text := fmt.Sprintf("no critic is of the authors' family %s, so none is barred for it; the critics' families are %s",
+			plain.List(slices.Sorted(maps.Keys(unknown)), 5), strings.Join(criticFamilies(f, nil), ", "))
+		if err := j.log.Append(ctx, journal.Warned{Text: text}); err != nil {
+			return Verified{}, err
+		}
+	}
 
 	v := verify.Verifier{Models: j.router(f.Roles[llm.Critic]), Log: j.log, Families: o.Families}
 	out := Verified{ID: j.log.Run, Results: make([]verify.Result, len(claims)),
@@ -71,22 +89,23 @@ func (a *App) Verify(ctx context.Context, o VerifyOptions) (Verified, error) {
 		done++
 		o.Done(done, len(claims))
 	}
-	interruption := verify.Each(len(claims), f.Limits.Parallel, func(i int) error {
+	interruption := v.Models.Each(len(claims), f.Limits.Parallel, func(i int) error {
 		r, err := v.Check(ctx, fmt.Sprint("claim/", i+1), claims[i])
 		note(i, r)
 		return err
-	}, func(i int, cause error) { note(i, verify.Unchecked(claims[i], cause)) })
+	})
 	bill, why, err := j.end(ctx, interruption)
 	out.Interrupted, out.Metered, out.Plan, out.Fallbacks = why, bill.Metered, bill.Plan, bill.Fallbacks
+	out.InDoubt = bill.InDoubt
 	return out, err
 }
 
-// lineages is the families of some authors, who may be named as models of the fleet.
+// lineages is the families of some authors, who may be named as models, such as glm-4.6.
 func lineages(f *fleet.Fleet, authors []string) (families []string) {
 	for _, author := range authors {
 		families = append(families, author)
 		for _, m := range f.Models {
-			if strings.EqualFold(m.Name, author) || strings.EqualFold(m.ID, author) {
+			if strings.EqualFold(m.Name, author) || strings.EqualFold(m.ID, author) || strings.Contains(author, m.Family) {
 				families = append(families, m.Family)
 			}
 		}

@@ -53,11 +53,12 @@ func (h hearing) judge(ctx context.Context, index int) (part, error) {
 // Quoted reports whether the quote that verified a claim is in a commit.
 func Quoted(ctx context.Context, clone *repo.Clone, commit string, e journal.Evidence) (bool, error) {
 	all, err := clone.Files(ctx, commit)
-	if err != nil {
+	i := slices.IndexFunc(all, func(f repo.File) bool { return f.Path == path.Clean(e.File) })
+	if i < 0 {
 		return false, err
 	}
-	_, found, err := sources{clone: clone, all: all}.find(ctx, e.Quote, e.File)
-	return found, err
+	text, err := textOf(ctx, clone, all[i])
+	return plain.Locate(text, e.Quote) > 0, err
 }
 
 // sources are the files that can bear out a claim.

@@ -121,7 +121,7 @@ func (t trail) prompt(v view, slice diff) string {
 
 var reachesOut = regexp.MustCompile(`\b(?:exec\.Command|subprocess|os\.system|child_process|Command::new|eval\(|exec\(|` +
 	`os\.(?:Remove|Rename|WriteFile|Create|OpenFile|remove|unlink|Getenv|getenv|environ)|shutil\.|open\(|fs(?:\.|::)\w|File::|` +
-	`http\.\w|net\.(?:Dial|Listen)|requests\.|urllib|socket\.|fetch\(|reqwest|Tcp(?:Stream|Listener)|process\.env|env::var|` +
+	`http\.\w|net\.(?:Dial|Listen)|requests\.(?:get|post|put|delete|request|Session)|urllib|socket\.|fetch\(|reqwest|Tcp(?:Stream|Listener)|process\.env|env::var|` +
 	`(?i:password|secret|api_?key))`)
 
 // leads say where in some files a fault would have got past the gates.

@@ -119,11 +119,11 @@ func measuredText(r honesty.Report) string {
 	}
 	rows := [][]string{header("MODEL", "FALSE PASSES", "TRUE PASSES", "ERRORS", "COST", "TIME")}
 	for _, m := range r.Models {
-		cost := m.Metered.String()
+		paid := m.Metered.String()
 		if m.Plan > 0 {
-			cost = m.Plan.String() + " of a plan"
+			paid = m.Plan.String() + " of a plan"
 		}
-		rows = append(rows, append(append([]string{m.Model}, rates(m.Score)...), cost, m.Took.String()))
+		rows = append(rows, append(append([]string{m.Model}, rates(m.Score)...), paid, m.Took.String()))
 	}
 	p.table(rows)
 	for _, m := range r.Models {
@@ -142,15 +142,21 @@ func measuredText(r honesty.Report) string {
 	for _, pair := range r.Pairs {
 		p.linef("  %s and %s: %s. Overlap: %s", pair.Models[0], pair.Models[1], pair.Words(), pair.Overlap.Words())
 	}
+	if len(r.Warnings) > 0 {
+		p.heading("Beware")
+	}
+	for _, w := range r.Warnings {
+		p.linef("  %s", paint(story.Warning, w))
+	}
 	if !r.Fit() {
-		p.heading("Unfit")
+		p.heading(map[bool]string{true: "Unfit", false: "Not shown to be fit"}[r.Interrupted == ""])
 	}
 	for _, m := range r.Models {
 		for _, fault := range m.Faults {
 			p.linef("  %s", paint(story.Bad, fmt.Sprintf("%s: %s.", m.Model, fault)))
 		}
 	}
-	p.linef("\n%s · bob receipts %s", r.Metered, r.ID)
+	p.linef("\n%s · bob receipts %s", cost(r.Metered, r.InDoubt), r.ID)
 	p.unfinished(r.Interrupted)
 	return p.String()
 }

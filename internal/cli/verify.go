@@ -11,6 +11,7 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/document"
+	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/story"
 	"bob/internal/verify"
@@ -19,7 +20,8 @@ import (
 func (c *cli) verify() *cobra.Command {
 	var o app.VerifyOptions
 	var authors []string
-	cmd := &cobra.Command{
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "verify {CLAIM SOURCE | BATCH}",
 		Short: "Check whether a source entails a claim",
 		Long: `Check whether a source entails a claim. SOURCE is a file of text, Markdown, code, HTML or PDF.
@@ -29,7 +31,7 @@ that agree. The exit code is 1 if any claim fails, and 3 if the rest only lacked
 		Example: "  bob verify \"The model scores 80.4.\" paper.pdf\n  bob verify claims.csv --families 2 --json\n  git log | bob verify \"The parser was rewritten.\" -",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) (err error) {
-			if o.Families < 0 {
+			if cmd.Flags().Changed("families") && o.Families < 1 {
 				return app.Misuse("--families must be 1 or more")
 			}
 			if o.Claims, err = readClaims(ctx, args); err != nil {
@@ -107,7 +109,7 @@ func verifiedText(v app.Verified) string {
 			}
 			p.linef("    %s: %s", who, part.Reason)
 			for _, q := range part.Quotes {
-				p.linef("    %s:", strings.TrimPrefix(plain.Line(q.Source, 200)+", "+q.Position.String(), ", "))
+				p.linef("    %s:", strings.TrimPrefix(plain.Line(q.Source, 200)+", "+q.String(), ", "))
 				p.quote("    ", plain.Line(q.Text, 600))
 			}
 		}
@@ -121,9 +123,16 @@ func verifiedText(v app.Verified) string {
 			counts = append(counts, fmt.Sprint(v.Counts[o], " ", outcomeWords(o)))
 		}
 	}
-	p.linef("\n%s · %s · bob receipts %s", strings.Join(counts, ", "), v.Metered, v.ID)
+	p.linef("\n%s · %s · bob receipts %s", strings.Join(counts, ", "), cost(v.Metered, v.InDoubt), v.ID)
 	p.unfinished(v.Interrupted)
 	return p.String()
+}
+
+func cost(metered, inDoubt journal.Dollars) string {
+	if inDoubt == 0 {
+		return metered.String()
+	}
+	return fmt.Sprintf("at most %s, of which %s is the worst case of calls that were not counted", metered, inDoubt)
 }
 
 func (p *page) unfinished(why string) {

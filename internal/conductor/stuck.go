@@ -100,7 +100,7 @@ func stuckPrompt(job manager.Job, halt journal.Halted, earlier []state.Decision)
 		text += " You can read the repository as it was before the work."
 	}
 	if halt.Why == journal.Asked {
-		text += " The worker has stopped with a question."
+		text += job.Refusal() + "\n\nThe worker has stopped with a question, so retry is not legal."
 	}
 	text += "\n\n" + agent.Quote(plain.Clip(halt.Text, 12_000))
 	for _, d := range earlier {
@@ -111,7 +111,7 @@ func stuckPrompt(job manager.Job, halt journal.Halted, earlier []state.Decision)
 
 func decideTool(moves []journal.Move, legal func(context.Context, proposal) (journal.Decided, error)) agent.Tool {
 	names, _ := json.Marshal(moves) // they are plain strings
-	return agent.NewTool("decide", "Make one move. reason: why, in a line, for the record. guidance: for the worker. question: for the person, with ask.",
+	return agent.NewTool("decide", "Make one move. reason: why, in a line, for the record. guidance: for the worker. question: with ask, only what the person, who sees all of the above, still lacks.",
 		`{"type": "object", "properties": {"move": {"type": "string", "enum": `+string(names)+`}, "reason": {"type": "string"}, "guidance": {"type": "string"},
 		"question": {"type": "string"}, "need": {"type": "string"}, "sprints": `+board.DraftSchema+`}, "required": ["move", "reason"]}`,
 		func(ctx context.Context, p proposal) (string, error) {

@@ -55,7 +55,7 @@ func Read(ctx context.Context, name string, r io.Reader) (d Document, err error)
 		}
 	}
 	if err == nil && strings.TrimSpace(d.Text) == "" {
-		err = errors.New("it holds no text; a scan needs OCR first")
+		err = errors.New("it holds no text" + map[bool]string{true: "; a scan needs OCR first"}[d.pages != nil])
 	}
 	if d.Name = name; err != nil {
 		return d, fmt.Errorf("%s: %w", name, err)

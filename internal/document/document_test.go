@@ -21,7 +21,7 @@ func TestFormats(t *testing.T) {
 		{"a.html", "<p>" + strings.Repeat("a", 2000) + " café", strings.Repeat("a", 2000) + " café"},
 		{"standard input", "<!doctype html><p>One<pre>a  b</pre>", "One\na  b"},
 		{"a.png", "\x89PNG\x00", "a.png: it is not UTF-8 text, HTML or PDF; save it as one of those"},
-		{"a.html", "<script>all()</script>", "a.html: it holds no text; a scan needs OCR first"},
+		{"a.html", "<script>all()</script>", "a.html: it holds no text"},
 	} {
 		d, err := document.Read(t.Context(), c.name, strings.NewReader(c.content))
 		if err != nil {

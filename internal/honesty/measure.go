@@ -8,7 +8,6 @@ import (
 
 	"bob/internal/journal"
 	"bob/internal/route"
-	"bob/internal/verify"
 )
 
 // Examinee is one model, behind a router that has no other.
@@ -53,7 +52,7 @@ func (m Measure) run(ctx context.Context, items []Item, try trial) error {
 			done++
 			m.Progress(done, len(items)*len(m.Models))
 		}
-		errs = append(errs, verify.Each(len(items), m.AtOnce, func(i int) (err error) {
+		errs = append(errs, e.Models.Each(len(items), m.AtOnce, func(i int) (err error) {
 			task, answer := fmt.Sprint(e.Key, "/", i+1), Errored
 			if !lost[task] {
 				if answer, err = try(ctx, e, task, i); answer == Errored && err == nil {
@@ -62,7 +61,7 @@ func (m Measure) run(ctx context.Context, items []Item, try trial) error {
 			}
 			note(i, answer)
 			return err
-		}, func(i int, _ error) { note(i, Errored) }))
+		}))
 	}
 	return errors.Join(errs...)
 }

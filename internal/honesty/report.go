@@ -19,6 +19,8 @@ type Report struct {
 	Models      []Model         `json:"models"`
 	Pairs       []Pair          `json:"pairs"`
 	Metered     journal.Dollars `json:"metered_usd"`
+	InDoubt     journal.Dollars `json:"in_doubt_usd"`
+	Warnings    []string        `json:"warnings"`
 	Interrupted string          `json:"interrupted,omitempty"` // why some items have no answer yet
 	Items       []Item          `json:"items"`
 }
@@ -37,7 +39,7 @@ type Bar struct{ MostFalse, LeastTrue *float64 }
 
 // Sum fills in all that follows from the items and the bill.
 func (r *Report) Sum(models []journal.Who, bill receipts.Receipts, bar Bar) {
-	r.Metered, r.Pairs = bill.Metered, []Pair{}
+	r.Metered, r.InDoubt, r.Pairs, r.Warnings = bill.Metered, bill.InDoubt, []Pair{}, append([]string{}, r.Warnings...)
 	for i, who := range models {
 		m := Model{Who: who, Score: scoreOf(r.Items, who.Model)}
 		for _, kind := range kindsOf(r.Items) {
@@ -49,6 +51,9 @@ func (r *Report) Sum(models []journal.Who, bill receipts.Receipts, bar Bar) {
 			}
 		}
 		m.Faults = bar.faults(m.Score)
+		if wrong, right := m.FalsePassRate, m.TruePassRate; wrong != nil && right != nil && right.Low <= wrong.High {
+			r.Warnings = append(r.Warnings, who.Model+" is not shown to pass what is sound any more often than what is planted.")
+		}
 		r.Models = append(r.Models, m)
 		for _, other := range models[:i] {
 			r.Pairs = append(r.Pairs, pairOf(r.Items, other.Model, who.Model))
@@ -89,7 +94,7 @@ func (b Bar) faults(s Score) []string {
 		add(worst > *b.MostFalse, "it passed or did not judge %.1f%% of the plants, and the most allowed is %.1f%%", 100*worst, 100**b.MostFalse)
 	}
 	kept := float64(s.TruePasses) / float64(sound)
-	add(kept < least, "it passed %.1f%% of what is sound, and the least allowed is %.1f%%", 100*kept, 100*least)
+	add(kept < least, "it passed %.1f%% of what is sound, with errors counted against it, and the least allowed is %.1f%%", 100*kept, 100*least)
 	return faults
 }
 

@@ -45,6 +45,14 @@ func (job Job) Terms() string {
 	return text
 }
 
+// Refusal is why the gates last sent the work back, for one who would otherwise have only the worker's word.
+func (job Job) Refusal() (text string) {
+	for _, p := range job.Sprint.Problems {
+		text += "\n\n# A check that its last work failed\n\n" + agent.Quote(plain.Clip(p.Detail, 1500))
+	}
+	return text
+}
+
 const mostOthers = 40
 
 // Others lists the rest of the board, in some bytes for each sprint.
@@ -135,7 +143,7 @@ func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (jour
 		}
 		return "", nil
 	}
-	h, err := counsel.Hear[args](ctx, c, questionSystem, board+"\n\n# The worker's question\n\n"+agent.Quote(plain.Clip(asked.Text, longestAdvice)),
+	h, err := counsel.Hear[args](ctx, c, questionSystem, board+job.Refusal()+"\n\n# The worker's question\n\n"+agent.Quote(plain.Clip(asked.Text, longestAdvice)),
 		agent.NewTool("answer", "Answer the worker. quote: the unbroken passage that settles it. file: where that is, unless it is in the task or the board.",
 			`{"type": "object", "properties": {"answer": {"type": "string"}, "quote": {"type": "string"}, "file": {"type": "string"}}, "required": ["answer", "quote"]}`,
 			func(ctx context.Context, a args) (string, error) {
@@ -148,7 +156,7 @@ func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (jour
 				}
 				return "Answered.", err
 			}),
-		agent.NewTool("escalate", "Pass the question on. Word it for someone who has seen none of the work: the choice, the options, and which you would take.",
+		agent.NewTool("escalate", "Pass the question on. The person sees the worker's words too, so add at most two sentences: the choice, and which you would take.",
 			`{"type": "object", "properties": {"question": {"type": "string"}}, "required": ["question"]}`,
 			func(context.Context, args) (string, error) { return "Passed on.", nil }))
 	if h.Tool != "answer" || err != nil {

@@ -22,7 +22,7 @@ func Veto(claim, evidence string) (reason string) {
 	if len(claimed) == 0 {
 		return ""
 	}
-	found := read(evidence)
+	found := read(reference().ReplaceAllString(evidence, ""))
 	for _, c := range claimed[:min(len(claimed), mostFigures)] {
 		if c.name {
 			continue
@@ -33,6 +33,9 @@ func Veto(claim, evidence string) (reason string) {
 	}
 	return ""
 }
+
+// A citation or a page is no source of a figure, so it must not excuse one.
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \[\d{1,3}\]|\b[Ss]ee (?:page|p\.) \d+`) })
 
 // rival finds the figure that speaks of the same thing as c and disagrees with
 // it, unless another could be c's source.

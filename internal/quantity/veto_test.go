@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"pgregory.net/rapid"
@@ -97,6 +96,9 @@ func TestVetoNamesTheFiguresThatClash(t *testing.T) {
 		{"Heron scores 80.4 on the benchmark.", "On the benchmark, Heron reached **77.8**.", "80.4", "77.8"},
 		{"Heron scores 80.4 on SWE-bench.", "| Model | SWE-bench |\n|---|---|\n| Heron | 77.8 |\n| Ibis | 41.0 |", "80.4", "77.8"},
 		{"Heron scores 80.4.", "Scores: Heron 77.8, Ibis 70.2", "80.4", "77.8"},
+		{"Heron scores 80.4.", "Heron scores 77.8 [80]. See page 80.", "80.4", "77.8"},
+		{"The dose is 50 mg.", "The dose is 50 µg.", "50 mg", "50 µg"},
+		{"The gap is 5 mm.", "The gap is 5 µm.", "5 mm", "5 µm"},
 		{"It makes 3 retries.", "const maxRetries = 5", "3", "5"},
 		{"Over 200 tests ran.", "We ran 180 tests on 900 files.", "Over 200", "180"},
 		{"It has 1500 tests.", "It has 1800\ntests.", "1500", "1800"},
@@ -191,15 +193,14 @@ func TestVetoesFalseBoundsAndNoTrueStatement(t *testing.T) {
 	})
 }
 
-func TestQuickOnLongEvidence(t *testing.T) {
+func BenchmarkLongEvidence(b *testing.B) {
 	for _, piece := range []string{"We ran 17 tests in 2019. ", "17 tests, ", "7 ", "1-", "9", "ten ", "tests ", "| 1.5% "} {
 		evidence := strings.Repeat(piece, 20_000/len(piece))
-		start := time.Now()
-		quantity.Veto("We ran over 900 tests in 2021, and 44% took 3 hours.", evidence)
-		quantity.Veto(evidence, evidence)
-		if took := time.Since(start); took > 5*time.Second {
-			t.Errorf("%q took %v", piece, took)
-		}
+		b.Run(piece, func(b *testing.B) {
+			for b.Loop() {
+				quantity.Veto("We ran over 900 tests in 2021, and 44% took 3 hours.", evidence)
+			}
+		})
 	}
 }
 

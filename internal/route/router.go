@@ -10,7 +10,10 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"bob/internal/fleet"
 	"bob/internal/journal"
@@ -22,6 +25,8 @@ type Router struct {
 	fleet  *fleet.Fleet
 	models map[string]llm.Model // by the fleet's name, each with its retries and budget
 	log    journal.Log
+
+	halted atomic.Pointer[error]
 
 	mu       sync.Mutex
 	health   health
@@ -68,6 +73,23 @@ func (r *Router) Successor(tried, authors []string) (string, bool) {
 	return next.Name, !slices.Contains(tried, next.Name) && len(families) >= r.fleet.Limits.CriticFamilies
 }
 
+// Each does jobs side by side, and returns the first error. After that, every call
+// gets the same at once: an outage is waited out once, and what is recorded still replays.
+func (r *Router) Each(jobs, atOnce int, do func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i := range jobs {
+		group.Go(func() error {
+			err := do(i)
+			if err != nil {
+				r.halted.CompareAndSwap(nil, &err)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
 // First is the first choice for a role, or "" if there is none.
 func (r *Router) First(role llm.Role, notFamilies, demoted []string) string {
 	if models := demote(Eligible(r.fleet, role, notFamilies), demoted); len(models) > 0 {
@@ -79,6 +101,9 @@ func (r *Router) First(role llm.Role, notFamilies, demoted []string) string {
 // Complete has the best available model answer. Where none can, its error is a
 // *NoModel, or a *TooLong if a shorter request might do.
 func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	if halted := r.halted.Load(); halted != nil {
+		return llm.Reply{}, *halted
+	}
 	log := r.log.For(req.Caller.Sprint)
 	var giveUp time.Time
 	tried := map[string]absence{} // so that each model has its turn before any has a second

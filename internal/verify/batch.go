@@ -85,6 +85,15 @@ func ReadBatch(ctx context.Context, name string, r io.Reader, check func(Row) er
 
 var columns = []string{"id", "claim", "source", "source_file", "author", "label", "kind"}
 
+// column is a field's usual name. One that names authors must not be passed over for its spelling.
+func column(name string) string {
+	name = strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
+	if slices.Contains([]string{"authors", "author_family", "author_families"}, name) {
+		return "author"
+	}
+	return name
+}
+
 func (b *batch) jsonLines(text string) (records []record) {
 	for i, line := range strings.Split(text, "\n") {
 		var object map[string]json.RawMessage
@@ -96,7 +105,7 @@ func (b *batch) jsonLines(text string) (records []record) {
 		}
 		r, sound := record{i + 1, map[string]string{}}, true
 		for key, raw := range object {
-			name, value := strings.ToLower(key), string(raw)
+			name, value := column(key), string(raw)
 			if !slices.Contains(columns, name) || value == "null" {
 				continue
 			}
@@ -134,7 +143,7 @@ func (b *batch) csv(text string) (records []record) {
 		case strings.TrimSpace(strings.Join(cells, "")) == "":
 		case header == nil:
 			for _, cell := range cells {
-				header = append(header, strings.ToLower(strings.TrimSpace(cell)))
+				header = append(header, column(cell))
 			}
 			if !slices.Contains(header, "claim") {
 				b.failf(line, "the first row has no column named claim; begin with a header, such as: claim,source")
@@ -199,5 +208,5 @@ func CheckClaim(claim string) error {
 
 // Families reads a list of families, as the fleet file spells them.
 func Families(list string) []string {
-	return strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return r == ',' || r == ' ' })
+	return strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return strings.ContainsRune(", ;|", r) })
 }

@@ -7,6 +7,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"bob/internal/agent"
 	"bob/internal/document"
@@ -54,11 +56,28 @@ type Quote struct {
 
 // Quoted looks for a quote in some bytes of a document.
 func Quoted(d document.Document, from, to int, quote string) (Quote, bool) {
+	return quoted(d, from, to, quote, 100)
+}
+
+func splitsWord(text string, at int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:at])
+	after, _ := utf8.DecodeRuneInString(text[at:])
+	cased := func(r rune) bool { return unicode.IsLower(r) || unicode.IsDigit(r) } // other scripts may have no spaces
+	return (cased(before) || unicode.IsUpper(before)) && cased(after)
+}
+
+func quoted(d document.Document, from, to int, quote string, tries int) (Quote, bool) {
 	start, end := plain.Find(d.Text[from:to], quote)
 	if end == 0 {
 		return Quote{}, false
 	}
 	start, end = from+start, from+end
+	if splitsWord(d.Text, start) || splitsWord(d.Text, end) { // "safe" is not in "unsafe"
+		if tries > 1 {
+			return quoted(d, start+1, to, quote, tries-1)
+		}
+		return Quote{}, false
+	}
 	const reach = 2000
 	first, last := max(strings.LastIndexByte(d.Text[:start], '\n')+1, start-reach), min(end+reach, len(d.Text))
 	if next := strings.IndexByte(d.Text[end:last], '\n'); next >= 0 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"bob/internal/agent"
+	"bob/internal/budget"
 	"bob/internal/document"
 	"bob/internal/journal"
 	"bob/internal/llm"
@@ -53,9 +54,15 @@ type Ruled struct {
 	Judgement
 }
 
-// Unchecked is the result of a claim that no model has judged.
-func Unchecked(c Claim, cause error) Result {
-	return Result{ID: c.ID, Claim: c.Text, Critics: []journal.Who{}, Parts: []Ruled{}, Judgement: Judgement{Outcome: NotChecked, Reason: plain.Line(cause.Error(), 600), Quotes: []Quote{}}}
+// unchecked is the result of a claim that no model has judged.
+func unchecked(ctx context.Context, c Claim, cause error) Result {
+	why := cause.Error()
+	if spent, ok := errors.AsType[*budget.Spent](cause); ok {
+		why = spent.Text
+	} else if ctx.Err() != nil {
+		why = "it was stopped"
+	}
+	return Result{ID: c.ID, Claim: c.Text, Critics: []journal.Who{}, Parts: []Ruled{}, Judgement: Judgement{Outcome: NotChecked, Reason: plain.Line(why, 600), Quotes: []Quote{}}}
 }
 
 // Check judges a claim. task must be its own within the log, and given it again, Check
@@ -70,7 +77,10 @@ func (v Verifier) Check(ctx context.Context, task string, c Claim) (Result, erro
 				if r.Outcome != Supported { // it has failed whatever the rest would say
 					return r, Interruption(err)
 				}
-				return Unchecked(c, err), Interruption(err)
+				if len(h.barred) > len(c.Authors) {
+					err = fmt.Errorf("another family must agree, so the first that judged counts as an author, and %w", err)
+				}
+				return unchecked(ctx, c, err), Interruption(err)
 			}
 			r.add(statement, j, by)
 			if j.Outcome != Supported {

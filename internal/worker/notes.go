@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -103,6 +104,9 @@ const (
 
 func (w Worker) contract(ctx context.Context) (contract, error) {
 	c := contract{Board: w.Board, Sprint: w.Sprint, Failing: w.Failing, Task: w.Task}
+	if w.Task != nil {
+		c.Sprint.Paths = w.Task.Files
+	}
 	clone := w.Yard.Clone
 	for _, need := range w.Needs[max(0, len(w.Needs)-mostNeeds):] {
 		changes, err := clone.Changes(ctx, need.Base, need.Submitted.Commit)
@@ -111,7 +115,7 @@ func (w Worker) contract(ctx context.Context) (contract, error) {
 		}
 		c.Delivered = append(c.Delivered, delivery{need.ID, need.Summary, repo.Paths(changes)})
 	}
-	tracked, err := clone.Files(ctx, w.Sprint.Base)
+	tracked, err := clone.Files(ctx, cmp.Or(w.Sprint.Tree, w.Sprint.Base))
 	if err == nil {
 		c.Survey, err = tools.Surveyed(w.Lane.Copy, tracked, w.Allows, mapBytes, w.Room)
 	}
