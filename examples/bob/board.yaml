@@ -23,6 +23,7 @@ sprints:
       If no model that would be used is metered, say that in place of a range of nothing.
       Test it through the binary, in a new file.
     paths: [internal/app/preview.go, internal/cli/run.go, e2e/estimate_test.go, docs/run.md]
+    changes_tests: [TestKillAtEveryKindOfBoundary]   # the names of its cases differ from run to run
     done:
       - run: go test ./e2e -run DryRunEstimate
       - claim: docs/run.md says that a dry run shows a range of cost.
