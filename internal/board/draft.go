@@ -76,3 +76,9 @@ func (s Sprint) Words() string {
 	}
 	return words
 }
+
+// Subject is the first line of a goal.
+func Subject(goal string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(goal), "\n")
+	return first
+}

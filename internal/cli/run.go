@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
+	"bob/internal/board"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/status"
@@ -179,7 +180,7 @@ func previewText(v app.Preview) string {
 func (p *page) steps(steps []app.Step) {
 	rows := [][]string{header("WAVE", "SPRINT", "NEEDS", "GOAL")}
 	for _, s := range slices.SortedStableFunc(slices.Values(steps), func(a, b app.Step) int { return a.Wave - b.Wave }) {
-		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, plain.List(s.Needs, 4), plain.Line(s.Goal, 70)})
+		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, plain.List(s.Needs, 4), plain.Line(board.Subject(s.Goal), 70)})
 	}
 	p.table(rows)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
+	"bob/internal/board"
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/state"
@@ -73,7 +74,7 @@ func (p *page) built(r status.Run) {
 		if s.State != status.Green || s.Summary == "" && s.ID == state.FinalReview {
 			return
 		}
-		p.linef("  %s %s: %s", story.Short(s.Commit), s.ID, plain.Line(s.Goal, 100))
+		p.linef("  %s %s: %s", story.Short(s.Commit), s.ID, plain.Line(board.Subject(s.Goal), 100))
 		for _, c := range s.Criteria {
 			if c.AtBase {
 				p.linef("    %s %s (it already held at the base)", paint(story.Good, "verified"), plain.Line(c.Text, 100))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"bob/internal/board"
 	"bob/internal/hazard"
 	"bob/internal/journal"
 	"bob/internal/plain"
@@ -21,8 +22,7 @@ func laneMessage(run string, s state.Sprint, what string) string {
 // record is the digest of the run's record so far, which the commit then vouches for.
 func MergeMessage(run, record string, s state.Sprint) string {
 	var b strings.Builder
-	subject, _, _ := strings.Cut(strings.TrimSpace(s.Goal), "\n")
-	fmt.Fprintf(&b, "%s\n\n", plain.Line(s.ID+": "+subject, 72))
+	fmt.Fprintf(&b, "%s\n\n", plain.Line(s.ID+": "+board.Subject(s.Goal), 72))
 	if summary := plain.Line(hazard.Redact(s.Summary), 1500); summary != "" {
 		fmt.Fprintf(&b, "The worker's summary:\n> %s\n\n", strings.ReplaceAll(ansi.Wrap(summary, 70, ""), "\n", "\n> "))
 	}
