@@ -167,6 +167,11 @@ func previewText(v app.Preview) string {
 		p.linef("  %s", paint(story.Warning, w))
 	}
 	p.heading("Budget: " + v.Budget.String())
+	if v.Estimate.High == 0 {
+		p.linef("  No model that would be used is metered, unless the run falls back to one that is.")
+	} else {
+		p.linef("  Building may cost %s to %s, as a rough guess.", v.Estimate.Low, v.Estimate.High)
+	}
 	p.heading("Sandbox: " + v.Sandbox)
 	for _, gap := range v.Gaps {
 		p.linef("  %s", gap)
