@@ -148,6 +148,7 @@ func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
 			if kept := reported[bill](w, 0, "receipts", plan.ID).Metered; kept == 0 || math.Abs(kept-w.billed()) > 1e-9 {
 				t.Errorf("the provider billed %v, and the receipts say %v", w.billed(), kept)
 			}
+			w.holds(w.bob(0, "log", "--full", plan.ID), "Double and halve.")
 			if c.exit == 3 {
 				w.plans(scripted.Steps(c.planner), scripted.Steps(attack("alpha")))
 				w.bob(0, "plan", "Double and halve.")

@@ -25,14 +25,15 @@ func (c *cli) log() *cobra.Command {
 		Example: "  bob log --follow\n  bob log --sprint parser --full | less",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			now, err := a.Status(ctx, optional(args))
-			if err != nil {
-				return err
+			if reading.Run = optional(args); sprint != "" {
+				now, err := a.Status(ctx, reading.Run)
+				if err != nil {
+					return err
+				}
+				if !slices.ContainsFunc(append(now.Sprints, now.Review), func(s status.Sprint) bool { return s.ID == sprint }) {
+					return app.Misuse(fmt.Sprintf("run %s has no sprint %q; `bob status` lists them", now.ID, sprint))
+				}
 			}
-			if sprint != "" && !slices.ContainsFunc(now.Sprints, func(s status.Sprint) bool { return s.ID == sprint }) {
-				return app.Misuse(fmt.Sprintf("run %s has no sprint %q; `bob status` lists them", now.ID, sprint))
-			}
-			reading.Run = now.ID
 			return c.printLog(ctx, a, reading, sprint)
 		}),
 	}

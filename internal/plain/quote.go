@@ -3,10 +3,14 @@ package plain
 import (
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
-const shortestQuote = 4
+const (
+	shortestQuote = 4
+	space         = `[\s\v\x{85}\pZ]`
+)
 
 // alike are marks that a model straightens as it copies.
 var alike = []string{`'‘’`, `"“”„`, "-‐‑–—−"}
@@ -22,11 +26,22 @@ func Find(text, quote string) (from, to int) {
 		return at, at + len(quote)
 	}
 	var pattern strings.Builder
+	word := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+	var last rune
+	spaced := false
 	for _, r := range quote {
-		piece := regexp.QuoteMeta(string(r))
 		if r == ' ' {
-			piece = `[\s\v\x{85}\pZ]+`
+			spaced = true
+			continue
 		}
+		// Beside a mark, a space may come or go. Between letters or digits, it makes other words.
+		if last != 0 && (!word(last) || !word(r)) {
+			pattern.WriteString(space + "*")
+		} else if spaced {
+			pattern.WriteString(space + "+")
+		}
+		last, spaced = r, false
+		piece := regexp.QuoteMeta(string(r))
 		for _, marks := range alike {
 			if strings.ContainsRune(marks, r) {
 				piece = "[" + marks + "]"
