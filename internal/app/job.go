@@ -57,6 +57,11 @@ func (a *App) loadFleet() (*fleet.Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.keyedFleet(path)
+}
+
+// keyedFleet loads a fleet, and keeps its keys out of the journal.
+func (a *App) keyedFleet(path string) (*fleet.Fleet, error) {
 	f, err := fleet.Load(path, os.Getenv)
 	if err == nil {
 		a.conceal(f)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"os"
 	"strings"
 	"time"
 
@@ -32,10 +31,9 @@ type kit struct {
 }
 
 func (a *App) equip(ctx context.Context, dir, fleetPath string, noSandbox bool, hide []string) (k kit, err error) {
-	if k.fleet, err = fleet.Load(fleetPath, os.Getenv); err != nil {
+	if k.fleet, err = a.keyedFleet(fleetPath); err != nil {
 		return k, err
 	}
-	a.conceal(k.fleet)
 	k.user, k.sandbox, err = a.confine(ctx, dir, sandbox.Options{Hide: append(hide, k.fleet.Path), Keys: k.fleet.KeyEnvs(), Off: noSandbox})
 	return k, err
 }

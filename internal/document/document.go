@@ -63,10 +63,8 @@ func Read(ctx context.Context, name string, r io.Reader) (d Document, err error)
 	return d, nil
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // Of is a document of text that is already at hand.
-func Of(name, text string) Document { return Document{Name: name, Text: lineEnds.Replace(text)} }
+func Of(name, text string) Document { return Document{Name: name, Text: plain.LF(text)} }
 
 // Position is a place in a document's text. In a PDF, lines count from the top of the page.
 type Position struct {

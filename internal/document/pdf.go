@@ -13,6 +13,8 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"bob/internal/plain"
 )
 
 // Compiling PDFium takes seconds, so a process does it once.
@@ -55,7 +57,7 @@ func fromPDF(ctx context.Context, data []byte) (d Document, err error) {
 		}
 		d.pages = append(d.pages, text.Len())
 		// PDFium marks a word that was hyphenated at the end of a line.
-		if text.WriteString(lineEnds.Replace(strings.ReplaceAll(page.Text, "\x02", "")) + "\n"); text.Len() > Largest {
+		if text.WriteString(plain.LF(strings.ReplaceAll(page.Text, "\x02", "")) + "\n"); text.Len() > Largest {
 			return d, fmt.Errorf("its text is over %d MiB; split it", Largest>>20)
 		}
 	}

@@ -81,10 +81,13 @@ func Decode(r io.Reader) io.Reader {
 // Read is up to some bytes of text, likewise. What is not UTF-8 stays as it is, for [IsText] to find.
 func Read(r io.Reader, most int64) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, encodings.BOMOverride(transform.Nop)), most))
-	return lineEnds.Replace(string(data)), err
+	return LF(string(data)), err
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// LF is s with plain line endings.
+func LF(s string) string { return lineEnds.Replace(s) }
 
 // IsText reports whether s is UTF-8, and no binary data.
 func IsText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"bob/internal/plain"
 )
 
 var (
@@ -16,7 +18,7 @@ var (
 )
 
 func unixLines(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	return plain.LF(text)
 }
 
 // paragraphs returns the prose of a document without its markup, a line for each paragraph or list item.

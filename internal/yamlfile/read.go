@@ -12,10 +12,11 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"bob/internal/plain"
 )
 
 // Read parses the file at path. ifMissing tells the user how to get one.
@@ -63,9 +64,6 @@ func unreadable(err error, ifMissing string) *Problem {
 	return problemf(0, "cannot be read (%v); name a file that you may read", err)
 }
 
-// The parser miscounts lines that end in CRLF.
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 func decode(data []byte) (string, *Problem) {
 	if len(data) > maxFileBytes {
 		return "", problemf(0, "the file is over %d MiB; shorten or split it", maxFileBytes>>20)
@@ -74,11 +72,11 @@ func decode(data []byte) (string, *Problem) {
 	if err != nil {
 		return "", problemf(0, "the file is not text (%v); save it as UTF-8", err)
 	}
-	text := lineEnds.Replace(string(data))
+	text := plain.LF(string(data)) // the parser miscounts lines that end in CRLF
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+		if !plain.IsText(line) {
 			return "", problemf(number, "this line is not UTF-8 text; save the file as UTF-8")
 		}
 	}
