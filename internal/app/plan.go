@@ -25,6 +25,9 @@ import (
 // LongestIdea is in bytes. An idea stays in every prompt of its plan.
 const LongestIdea = 64 << 10
 
+// ErrLongIdea refuses a longer one.
+var ErrLongIdea = misuse("the idea is longer than %d KiB; commit the details as files, and name them in it", LongestIdea>>10)
+
 // PlanOptions say what to plan, and where the board goes.
 type PlanOptions struct {
 	Idea      string
@@ -72,7 +75,7 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 	case o.Idea == "":
 		return Plan{}, Misuse(`the idea is empty; say what to build, as in: bob plan "A command that counts the words in files"`)
 	case len(o.Idea) > LongestIdea:
-		return Plan{}, misuse("the idea is longer than %d KiB; commit the details as files, and name them in it", LongestIdea>>10)
+		return Plan{}, ErrLongIdea
 	}
 	k, notices, err := a.equipPlan(ctx, o.NoSandbox)
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -71,7 +72,9 @@ func readIdea(args []string) (string, error) {
 		defer from.Close()
 	}
 	idea, err := plain.Read(from, 4*app.LongestIdea)
-	if len(idea) <= app.LongestIdea && !plain.IsText(idea) {
+	if errors.Is(err, plain.ErrLong) {
+		return "", app.ErrLongIdea
+	} else if !plain.IsText(idea) {
 		return "", app.Misuse("the idea is not UTF-8 text; save it as that")
 	}
 	return idea, err

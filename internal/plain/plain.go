@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -78,9 +79,15 @@ func Decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, encodings.BOMOverride(encodings.UTF8.NewDecoder()))
 }
 
-// Read is up to some bytes of text, likewise. What is not UTF-8 stays as it is, for [IsText] to find.
-func Read(r io.Reader, most int64) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, encodings.BOMOverride(transform.Nop)), most))
+// ErrLong says that a text is over its limit.
+var ErrLong = errors.New("it is too long")
+
+// Read is all of a text of at most some bytes, likewise. What is not UTF-8 stays as it is, for [IsText] to find.
+func Read(r io.Reader, most int) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, encodings.BOMOverride(transform.Nop)), int64(most)+1))
+	if len(data) > most { // which plain line endings could hide
+		err = ErrLong
+	}
 	return LF(string(data)), err
 }
 

@@ -52,13 +52,13 @@ func (b *batch) failf(line int, format string, args ...any) {
 // ReadBatch reads JSON Lines or CSV. check may refuse a row. All that is wrong comes as a *yamlfile.Error.
 func ReadBatch(ctx context.Context, name string, r io.Reader, check func(Row) error) ([]Row, error) {
 	b := &batch{yamlfile.Error{File: name}}
-	text, err := plain.Read(r, largestBatch+1)
+	text, err := plain.Read(r, largestBatch)
 	var records []record
 	switch {
+	case errors.Is(err, plain.ErrLong) || strings.Count(text, "\n") > 10*mostRows:
+		b.failf(0, "the file is over %d MiB, or a million lines; split it", largestBatch>>20)
 	case err != nil:
 		b.failf(0, "cannot be read (%v); name a JSON Lines or CSV file", err)
-	case len(text) > largestBatch || strings.Count(text, "\n") > 10*mostRows:
-		b.failf(0, "the file is over %d MiB, or a million lines; split it", largestBatch>>20)
 	case !plain.IsText(text):
 		b.failf(1+slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool { return !plain.IsText(line) }), "this row is not UTF-8 text; save the file as UTF-8")
 	case strings.HasPrefix(strings.TrimSpace(text), "["):
