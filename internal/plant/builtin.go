@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"strings"
+
+	"bob/internal/plain"
 )
 
 // Each block of a file is a passage on one line, then "names: A | B", then its
@@ -28,7 +30,7 @@ func builtInPassages() []passage {
 	paths, _ := fs.Glob(files, "passages/*.txt")
 	for _, path := range paths {
 		text, _ := files.ReadFile(path)
-		for block := range strings.SplitSeq(strings.TrimSpace(unixLines(string(text))), "\n\n") {
+		for block := range strings.SplitSeq(strings.TrimSpace(plain.LF(string(text))), "\n\n") {
 			passages = append(passages, parsePassage(block))
 		}
 	}

@@ -17,10 +17,6 @@ var (
 	rawBlocks = [][2]string{{"<!--", "-->"}, {"<pre", "</pre>"}, {"<script", "</script>"}, {"<style", "</style>"}, {"<table", "</table>"}}
 )
 
-func unixLines(text string) string {
-	return plain.LF(text)
-}
-
 // paragraphs returns the prose of a document without its markup, a line for each paragraph or list item.
 func paragraphs(text string) []string {
 	var all, open []string
@@ -31,7 +27,7 @@ func paragraphs(text string) []string {
 		open = nil
 	}
 	closer := "" // of the block that is being skipped
-	for raw := range strings.Lines(withoutFrontMatter(unixLines(strings.TrimPrefix(text, "\ufeff")))) {
+	for raw := range strings.Lines(withoutFrontMatter(plain.LF(strings.TrimPrefix(text, "\ufeff")))) {
 		line := strings.Join(strings.Fields(raw), " ")
 		if closer != "" {
 			if strings.HasPrefix(line, closer) || strings.HasSuffix(closer, ">") && strings.Contains(line, closer) {
