@@ -257,7 +257,7 @@ func (n *night) mend(now status.Run) {
 	for _, s := range now.All() {
 		switch {
 		case s.WaitsFor == journal.BudgetSpent:
-			n.budget = journal.Money(now.Raise(status.RunCap).To).USD()
+			n.budget = journal.Money(now.Raise(journal.RunCap).To).USD()
 			n.tally["a raise of the budget"]++
 			n.bob(0, "resume", "--run-usd", fmt.Sprint(n.budget))
 			return

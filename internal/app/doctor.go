@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -38,7 +39,8 @@ func (a *App) Doctor(ctx context.Context, testTargets bool) (doctor.Report, erro
 		return r, misuse("%s has nobody to notify; list a target under `notify`, as docs/notify.md shows", f.Path)
 	}
 	a.conceal(f)
-	log := a.journal.Log("doctor-" + newID())
+	log := a.journal.Log(journal.DoctorJob.ID(newID()))
+	r.ID = log.Run
 	if err := log.Append(ctx, journal.Launched{Fleet: f.Path, Caps: capsOf(f)}); err != nil {
 		return r, err
 	}
@@ -52,5 +54,5 @@ func (a *App) Doctor(ctx context.Context, testTargets bool) (doctor.Report, erro
 	r.Notify = doctor.Targets(ctx, f, a.Dir, testTargets)
 	r.OK = !slices.ContainsFunc(slices.Concat(r.Machine, r.Models, r.Notify), func(c doctor.Check) bool { return !c.OK })
 	r.Metered, err = state.Read(ctx, tracker, func(r *state.Run) journal.Dollars { return journal.Dollars(r.Spent) })
-	return r, err
+	return r, errors.Join(err, log.Append(ctx, journal.Ended{}))
 }

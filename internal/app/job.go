@@ -1,13 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 
 	"bob/internal/budget"
 	"bob/internal/fleet"
@@ -18,18 +18,15 @@ import (
 	"bob/internal/state"
 )
 
-// A job is paid work that is no run: a plan, a check of claims, a measurement, research, an errand on a screen or some embedding.
-var jobID = regexp.MustCompile(`^(plan|verify|measure|research|screen|memory)-`)
-
 // jobLog names a job after what it is made from, so that the same command
 // goes on with one that was interrupted, and pays for no reply again.
-func (a *App) jobLog(ctx context.Context, f *fleet.Fleet, kind string, from ...string) (log journal.Log, seq int64, err error) {
+func (a *App) jobLog(ctx context.Context, f *fleet.Fleet, kind journal.Job, from ...string) (log journal.Log, seq int64, err error) {
 	sum := sha256.New()
 	for _, text := range from {
 		fmt.Fprintf(sum, "%d:%s", len(text), text)
 	}
 	for n := 1; ; n++ {
-		log = a.journal.Log(fmt.Sprintf("%s-%x-%d", kind, sum.Sum(nil)[:5], n))
+		log = a.journal.Log(kind.ID(fmt.Sprintf("%x-%d", sum.Sum(nil)[:5], n)))
 		if r, err := state.Load(ctx, log); err != nil || r.Ended == nil || r.Ended.Stopped {
 			a.holdTo(f, r.Launch)
 			return log, r.Seq, err
@@ -71,39 +68,26 @@ func (a *App) keyedFleet(path string) (*fleet.Fleet, error) {
 	return f, err
 }
 
-// stoppable makes `bob stop` end a job's context.
-func (s *Spending) stoppable(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := context.WithCancel(ctx)
-	show := s.Events
-	s.Events = func(e journal.Entry) {
-		if show(e); e.Kind == (journal.StopAsked{}).Kind() {
-			stop()
-		}
-	}
-	return ctx, stop
-}
-
-func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind string, from ...string) (*job, error) {
+// takeJob returns a context that `bob stop` ends.
+func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind journal.Job, from ...string) (context.Context, *job, error) {
 	log, seq, err := a.jobLog(ctx, f, kind, from...)
 	if err != nil {
-		return nil, err
+		return ctx, nil, err
 	}
 	c, err := a.hold(ctx, log.Run)
 	if errors.Is(err, errHeld) {
-		return nil, errTwice
+		return ctx, nil, errTwice
 	} else if err != nil {
-		return nil, err
+		return ctx, nil, err
 	}
 	log, release := c.log, c.release
-	stop := tail(ctx, log, seq, s.Events)
+	stoppable, stop := heed(ctx, log, seq, s.Events)
 	j := &job{log: log, fleet: f, close: func() { stop(); release() }}
 	launched := journal.Launched{Fleet: f.Path, Caps: capsOf(f)}
-	if launched.Caps.Sprint = 0; s.Cap > 0 {
-		launched.Caps.Run = s.Cap
-	}
+	launched.Caps.Run, launched.Caps.Sprint = cmp.Or(s.Cap, launched.Caps.Run), 0
 	if err = log.Append(ctx, launched); err == nil {
-		if kind == "research" || kind == "measure" || kind == "screen" { // nobody sits through these
-			leave := a.notifying(ctx, f, log, release)
+		if kind == journal.ResearchJob || kind == journal.MeasureJob || kind == journal.ScreenJob { // nobody sits through these
+			leave := a.notifying(stoppable, f, log, release)
 			j.close = func() { leave(nil); stop() }
 		}
 		j.models, err = retried(ctx, f, log, state.Track(log))
@@ -111,7 +95,7 @@ func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind stri
 	if err != nil {
 		j.close()
 	}
-	return j, err
+	return stoppable, j, err
 }
 
 // router has some critics answer, and the workers.
@@ -139,13 +123,9 @@ func interrupted(ctx context.Context, cause error) string {
 	if cause == nil {
 		return ""
 	}
-	return unfinished(ctx, cause, "Raise it with --run-usd, or in the fleet file.")
-}
-
-func unfinished(ctx context.Context, cause error, raise string) string {
 	why := cause.Error()
 	if spent, ok := errors.AsType[*budget.Spent](cause); ok {
-		why = spent.Text + ". " + raise
+		why = spent.InJob()
 	} else if ctx.Err() != nil {
 		why = "it was stopped."
 	}

@@ -20,8 +20,8 @@ func repoLock(root string) string { return fmt.Sprintf("repo-%x", sha256.Sum256(
 
 var errHeld = errors.New("held by another process")
 
-// glance is longer than any command holds a lock just to look at it.
-const glance = time.Second
+// lockWait is longer than any command holds a lock just to look at it.
+const lockWait = time.Second
 
 // take takes the named locks, all or none.
 func (a *App) take(ctx context.Context, names ...string) (release func(), err error) {
@@ -33,7 +33,7 @@ func (a *App) take(ctx context.Context, names ...string) (release func(), err er
 	}
 	for _, name := range names {
 		l := a.lock(name)
-		limited, cancel := context.WithTimeout(ctx, glance)
+		limited, cancel := context.WithTimeout(ctx, lockWait)
 		_, err := l.TryLockContext(limited, 10*time.Millisecond)
 		cancel()
 		if errors.Is(err, context.DeadlineExceeded) {

@@ -24,11 +24,15 @@ func (a *App) Status(ctx context.Context, run string) (status.Run, error) {
 	if err != nil {
 		return status.Run{}, err
 	}
-	r, err := a.glance(ctx, log)
+	r, err := a.loadCached(ctx, log)
 	if err == nil && r.Repo == "" {
-		err = misuse("%s is no run; see it with `bob log` or `bob receipts`", r.ID)
+		err = noRun(r.ID)
 	}
 	return status.Of(r, live), err
+}
+
+func noRun(id string) error {
+	return misuse("%s is no run; see it with `bob log %[1]s` or `bob receipts %[1]s`", id)
 }
 
 // Receipts account for a run.

@@ -180,7 +180,7 @@ func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r h
 		return r, err
 	}
 	f.Limits.FrontierAudits = math.MaxInt // one that is named builds nothing here
-	j, err := a.takeJob(ctx, f, o.Spending, "measure", append(from, names(models)...)...)
+	ctx, j, err := a.takeJob(ctx, f, o.Spending, journal.MeasureJob, append(from, names(models)...)...)
 	if err != nil {
 		return r, err
 	}
@@ -214,7 +214,7 @@ func examinees(f *fleet.Fleet, named []string) (models []*fleet.Model, err error
 			return nil, misuse("%s has no model %q; it has %s", f.Path, name, plain.List(slices.Sorted(maps.Keys(f.Models)), 20))
 		case m.Tier == fleet.Frontier && m.Provider.Plan == nil:
 			return nil, misuse("%s is a frontier model, which may be a critic only on a subscription; name another", name)
-		case m.Provider.KeyEnv != "" && m.Provider.Key == "":
+		case m.Provider.Unkeyed():
 			return nil, misuse("%s needs the key in %s; export it", name, m.Provider.KeyEnv)
 		case !slices.Contains(models, m):
 			models = append(models, m)

@@ -8,6 +8,7 @@ import (
 
 	"bob/internal/fleet"
 	"bob/internal/honesty"
+	"bob/internal/journal"
 	"bob/internal/llm"
 	"bob/internal/plain"
 	"bob/internal/route"
@@ -34,7 +35,7 @@ func (a *App) MeasureScreen(ctx context.Context, o MeasureOptions) (honesty.Grou
 	if err != nil {
 		return g, err
 	}
-	j, err := a.takeJob(ctx, f, o.Spending, "measure", append(names(models), fmt.Sprint(g.Subject, o.Seed, pages, o.Scale))...)
+	ctx, j, err := a.takeJob(ctx, f, o.Spending, journal.MeasureJob, append(names(models), fmt.Sprint(g.Subject, o.Seed, pages, o.Scale))...)
 	if err != nil {
 		return g, err
 	}

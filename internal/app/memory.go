@@ -48,7 +48,9 @@ func (a *App) MemoryAdd(ctx context.Context, folder string, spending Spending) (
 	if err != nil {
 		return out, err
 	}
-	out.Embedded, out.Warnings, err = a.embedding(ctx, spending, func(e memory.Embedder) ([]string, error) { return s.Refresh(ctx, []memory.Corpus{c}, e) })
+	out.Embedded, out.Warnings, err = a.embedding(ctx, spending, func(ctx context.Context, e memory.Embedder) ([]string, error) {
+		return s.Refresh(ctx, []memory.Corpus{c}, e)
+	})
 	if err == nil {
 		out.Corpora, err = contents(ctx, s, c)
 	}
@@ -61,7 +63,7 @@ func (a *App) MemoryReindex(ctx context.Context, spending Spending) (out Indexed
 	if err != nil {
 		return out, err
 	}
-	out.Embedded, out.Warnings, err = a.embedding(ctx, spending, func(e memory.Embedder) ([]string, error) { return s.Reindex(ctx, e) })
+	out.Embedded, out.Warnings, err = a.embedding(ctx, spending, func(ctx context.Context, e memory.Embedder) ([]string, error) { return s.Reindex(ctx, e) })
 	if err == nil {
 		out.Corpora, err = contents(ctx, s)
 	}
@@ -114,7 +116,7 @@ func (a *App) MemorySearch(ctx context.Context, o SearchOptions) (out Searched, 
 		return out, err
 	}
 	var found memory.Found
-	bill, warnings, err := a.embedding(ctx, o.Spending, func(e memory.Embedder) (warnings []string, err error) {
+	bill, warnings, err := a.embedding(ctx, o.Spending, func(ctx context.Context, e memory.Embedder) (warnings []string, err error) {
 		if warnings, err = s.Refresh(ctx, q.Corpora, e); err == nil {
 			found, err = s.Search(ctx, q, e)
 		}
@@ -135,10 +137,10 @@ func corporaOrNotes(ctx context.Context, s *memory.Store, names []string) (corpo
 
 // embedding does some work with the fleet's embedders, as a job with its own
 // receipts. Words need no fleet, so what is wrong with it is only a warning.
-func (a *App) embedding(ctx context.Context, s Spending, work func(memory.Embedder) ([]string, error)) (Embedded, []string, error) {
+func (a *App) embedding(ctx context.Context, s Spending, work func(context.Context, memory.Embedder) ([]string, error)) (Embedded, []string, error) {
 	f, unusable := a.embedders()
 	if f == nil {
-		warnings, err := work(nil)
+		warnings, err := work(ctx, nil)
 		return Embedded{}, memory.Distinct(unusable, warnings), err
 	}
 	show := s.Events
@@ -147,20 +149,20 @@ func (a *App) embedding(ctx context.Context, s Spending, work func(memory.Embedd
 			show(e)
 		}
 	}
-	j, err := a.takeJob(ctx, f, s, "memory", newID())
+	ctx, j, err := a.takeJob(ctx, f, s, journal.MemoryJob, newID())
 	if err != nil {
 		return Embedded{}, nil, err
 	}
 	defer j.close()
 	defer os.Remove(a.lock(j.log.Run).Path()) // nothing goes on with this job, and each search would leave one
 	for name, m := range f.Models {
-		if p := m.Provider; p.KeyEnv != "" && p.Key == "" {
-			j.models[name] = unkeyed(p.KeyEnv)
+		if m.Provider.Unkeyed() {
+			j.models[name] = unkeyed(m.Provider.KeyEnv)
 		}
 	}
 	e := embedderOf(f, j.models, llm.Caller{Run: j.log.Run})
 	e[0].Done = s.Done
-	warnings, err := work(e)
+	warnings, err := work(ctx, e)
 	err = errors.Join(err, j.log.Append(ctx, e.Fallbacks()...))
 	bill, _, endErr := j.end(context.WithoutCancel(ctx), err)
 	return Embedded{j.log.Run, bill.Metered, bill.InDoubt}, memory.Distinct(warnings), errors.Join(err, endErr)

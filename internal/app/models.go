@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strings"
@@ -85,4 +86,9 @@ func (a *App) conceal(f *fleet.Fleet) {
 
 func capsOf(f *fleet.Fleet) journal.Caps {
 	return journal.Caps{Run: journal.USD(f.Budget.RunUSD), Sprint: journal.USD(f.Budget.SprintUSD), Day: journal.USD(f.Budget.DayUSD)}
+}
+
+// capRun puts a cap that a person gave, if any, in place of the fleet file's for a run.
+func capRun(f *fleet.Fleet, limit journal.Money) {
+	f.Budget.RunUSD = cmp.Or(limit.USD(), f.Budget.RunUSD)
 }

@@ -17,6 +17,7 @@ import (
 	"bob/internal/fleet"
 	"bob/internal/journal"
 	"bob/internal/manager"
+	"bob/internal/pace"
 	"bob/internal/plain"
 	"bob/internal/postgres"
 	"bob/internal/recall"
@@ -93,16 +94,9 @@ func (a *App) Node(ctx context.Context, o NodeOptions) error {
 				all.Go(func() { defer serving.Delete(run); n.follow(ctx, run) })
 			}
 		}
-		pause(ctx, lookEvery)
+		_ = pace.Sleep(ctx, lookEvery)
 	}
 	return nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }
 
 func (n node) confine(ctx context.Context, hide []string) (*sandbox.Sandbox, error) {
@@ -115,7 +109,7 @@ func (n node) follow(ctx context.Context, run string) {
 	tracker := state.Track(log)
 	defer sandbox.Remove(filepath.Join(n.dir, run)) //nolint:errcheck // the next start tries again
 	var rested time.Time
-	for launch := 0; ctx.Err() == nil; pause(ctx, lookEvery) {
+	for launch := 0; ctx.Err() == nil; _ = pace.Sleep(ctx, lookEvery) {
 		if holder, _ := log.Holder(ctx); holder == "" {
 			return
 		}

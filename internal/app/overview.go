@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"bob/internal/board"
@@ -87,7 +86,7 @@ func (a *App) Overview(ctx context.Context, most int) (Overview, error) {
 		g.Superseded = slices.ContainsFunc(o.Runs, func(later Glance) bool { return later.Repository == g.Repository })
 		o.Runs = append(o.Runs, g)
 	})
-	for kind, list := range map[string]*[]Job{"research": &o.Research, "measure": &o.Measurements, "screen": &o.Screens} {
+	for kind, list := range map[journal.Job]*[]Job{journal.ResearchJob: &o.Research, journal.MeasureJob: &o.Measurements, journal.ScreenJob: &o.Screens} {
 		ids, listErr := a.journal.Jobs(ctx, kind)
 		err = errors.Join(err, each(ids, listErr, func(r *state.Run, live bool) { *list = append(*list, jobOf(r, live)) }))
 	}
@@ -133,8 +132,8 @@ func (a *App) View(ctx context.Context, run string) (view.Run, error) {
 	log, live, err := a.look(ctx, run)
 	if err != nil {
 		return view.Run{}, err
-	} else if jobID.MatchString(log.Run) {
-		return view.Run{}, misuse("%s is no run; see it with `bob log` or `bob receipts`", log.Run)
+	} else if journal.JobOf(log.Run) != "" {
+		return view.Run{}, noRun(log.Run)
 	}
 	v, err := view.Of(ctx, log, live)
 	v.Clone = a.near(ctx, v.Status.Repository)
@@ -149,7 +148,7 @@ func (a *App) Sprint(ctx context.Context, run, id string) (view.Sprint, error) {
 	}
 	s, known := v.Sprint(ctx, id)
 	if !known {
-		return s, misuse("run %s has no sprint %q", v.Status.ID, id)
+		return s, misuse("run %s has no sprint %q; `bob status %[1]s` lists them", v.Status.ID, id)
 	}
 	threads, err := a.journal.Log(v.Status.ID).For(id).Conversations(ctx)
 	s.Threads = append(s.Threads, threads...)
@@ -167,15 +166,15 @@ func (a *App) Transcript(ctx context.Context, run, thread string) (view.Transcri
 
 // Measurement is the latest report of a measurement.
 func (a *App) Measurement(ctx context.Context, id string) (honesty.Result, error) {
-	if kind, err := reportOf[struct{ Subject honesty.Subject }](ctx, a, "measure-", id); err == nil && kind.Subject == honesty.Screen {
-		return reportOf[honesty.Grounding](ctx, a, "measure-", id)
+	if kind, err := reportOf[struct{ Subject honesty.Subject }](ctx, a, journal.MeasureJob, id); err == nil && kind.Subject == honesty.Screen {
+		return reportOf[honesty.Grounding](ctx, a, journal.MeasureJob, id)
 	}
-	return reportOf[honesty.Report](ctx, a, "measure-", id)
+	return reportOf[honesty.Report](ctx, a, journal.MeasureJob, id)
 }
 
-func reportOf[R any](ctx context.Context, a *App, prefix, id string) (report R, err error) {
+func reportOf[R any](ctx context.Context, a *App, kind journal.Job, id string) (report R, err error) {
 	all, err := journal.All[journal.Reported](ctx, a.journal.Log(id), journal.ReportThread)
-	if err != nil || len(all) == 0 || !strings.HasPrefix(id, prefix) {
+	if err != nil || len(all) == 0 || journal.JobOf(id) != kind {
 		return report, errors.Join(err, misuse("there is no report of %q", id))
 	}
 	err = json.Unmarshal(all[len(all)-1].Report, &report)

@@ -36,6 +36,7 @@ type PlanOptions struct {
 	Out       string   // the board's file, if not the usual one
 	Force     bool     // replace that file, and keep a backup
 	NoSandbox bool
+	Cap       journal.Money                                              // 0 is the fleet's budget for a run
 	Ask       func(ctx context.Context, question string) (string, error) // nil if nobody is there
 	Progress  func(journal.Entry)
 }
@@ -64,11 +65,9 @@ type Plan struct {
 	Planner     string   `json:"planner"`
 	Critics     []string `json:"critics"`
 
-	Estimate  planner.Range       `json:"estimate"`
-	Budget    journal.Dollars     `json:"budget_usd"`
-	Metered   journal.Dollars     `json:"metered_usd"` // by planning
-	OnPlan    journal.Dollars     `json:"plan_usd"`
-	Fallbacks []receipts.Fallback `json:"fallbacks"`
+	Estimate planner.Range   `json:"estimate"`
+	Budget   journal.Dollars `json:"budget_usd"`
+	receipts.Bill
 }
 
 // Plan turns an idea into a board. Once a model has been called, how it went is in the result.
@@ -94,7 +93,7 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 		return Plan{}, err
 	}
 	var seq int64
-	if p.Log, seq, err = a.jobLog(ctx, k.fleet, "plan", append([]string{k.user.Root, k.user.Head, p.Dir, o.Idea}, o.Memory...)...); err != nil {
+	if p.Log, seq, err = a.jobLog(ctx, k.fleet, journal.PlanJob, append([]string{k.user.Root, k.user.Head, p.Dir, o.Idea}, o.Memory...)...); err != nil {
 		return Plan{}, err
 	}
 	yard, done, err := a.scratch(ctx, p.Log.Run, k, k.user.Head, k.fleet.Limits.Command)
@@ -111,7 +110,9 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 			return o.Ask(ctx, question)
 		}
 	}
-	defer tail(ctx, p.Log, seq, o.Progress)()
+	ctx, stop := heed(ctx, p.Log, seq, o.Progress)
+	defer stop()
+	capRun(k.fleet, o.Cap)
 	if err := p.Log.Append(ctx, append(k.launched(), notices...)...); err != nil {
 		return Plan{}, err
 	}
@@ -199,7 +200,7 @@ func (k kit) keepPlan(ctx context.Context, log journal.Log, made planner.Plan, f
 	}
 	err := log.Append(ctx, ended)
 	bill, billErr := receipts.Of(ctx, log, false)
-	plan.Metered, plan.OnPlan, plan.Fallbacks = bill.Metered, bill.Plan, bill.Fallbacks
+	plan.Bill = bill.Bill()
 	return plan, errors.Join(err, billErr)
 }
 
@@ -207,13 +208,13 @@ func unplanned(ctx context.Context, failure error) (PlanState, string) {
 	if _, over := errors.AsType[planner.Failure](failure); over {
 		return PlanFailed, failure.Error()
 	}
-	return PlanWaiting, unfinished(ctx, failure, "Raise the budget in the fleet file.")
+	return PlanWaiting, interrupted(ctx, failure)
 }
 
 // planOf returns the events by which a run knows who wrote its board. With
 // carry, the plan's calls become the run's too, and count against its budget.
 func (a *App) planOf(ctx context.Context, id, run string, carry bool) ([]journal.Charge, []journal.Event, error) {
-	if !jobID.MatchString(id) {
+	if journal.JobOf(id) != journal.PlanJob {
 		return nil, nil, nil
 	}
 	entries, err := a.journal.Log(id).Events(ctx, 0)
@@ -230,16 +231,4 @@ func (a *App) planOf(ctx context.Context, id, run string, carry bool) ([]journal
 		return nil, planned, err
 	}
 	return budget.Carried(entries, run), slices.Concat(events, planned), err
-}
-
-// Idle returns an error if a run is at work in this repository.
-func (a *App) Idle(ctx context.Context) error {
-	user, err := repo.Find(ctx, a.Dir)
-	if err != nil {
-		return nil //nolint:nilerr // then none is
-	}
-	if busy, err := a.locked(repoLock(user.Root)); !busy {
-		return err
-	}
-	return errBusy
 }

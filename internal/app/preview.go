@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -54,11 +55,11 @@ func (a *App) Preview(ctx context.Context, o Options) (Preview, error) {
 		return Preview{}, err
 	}
 	p := Preview{Repository: started.Repo, Commit: started.Commit, Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps(),
-		Budget: journal.Dollars(capsOf(k.fleet).Run), Parallel: k.fleet.Limits.Parallel, Warnings: k.fleet.Warnings(), Judges: []Judge{}}
+		Budget: journal.Dollars(cmp.Or(o.Caps.Run, capsOf(k.fleet).Run)), Parallel: k.fleet.Limits.Parallel, Warnings: k.fleet.Warnings(), Judges: []Judge{}}
 	p.Sprints = steps(started.Board)
 	p.Estimate = planner.Estimate(k.fleet, len(started.Board.Sprints))
 	if p.Estimate.Low > p.Budget {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("even the low end of the guess at the cost, %s, is over the budget of %s: raise budget.run_usd in the fleet file",
+		p.Warnings = append(p.Warnings, fmt.Sprintf("even the low end of the guess at the cost, %s, is over the budget of %s: raise it with --run-usd, or budget.run_usd in the fleet file",
 			p.Estimate.Low, p.Budget))
 	}
 	for _, role := range []llm.Role{llm.Conductor, llm.Manager, llm.Coordinator} {

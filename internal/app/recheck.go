@@ -75,7 +75,7 @@ func (a *App) Recheck(ctx context.Context, o RecheckOptions) (recheck.Report, er
 func readRecord(path string) (recheck.Record, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return recheck.Record{}, Misuse(err.Error())
+		return recheck.Record{}, misuse("%v; give --record a file that `bob recheck --export` wrote", err)
 	}
 	defer file.Close()
 	record, err := recheck.Read(file)

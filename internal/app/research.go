@@ -62,9 +62,6 @@ func (a *App) Research(ctx context.Context, o ResearchOptions) (research.Report,
 	return a.research(ctx, f, q, o.Spending)
 }
 
-// IsResearch reports whether an id is that of a piece of research.
-func IsResearch(id string) bool { return strings.HasPrefix(id, "research-") }
-
 // ResumeResearch goes on with a piece of research, or returns its report if it is finished.
 func (a *App) ResumeResearch(ctx context.Context, id string, s Spending) (rep research.Report, err error) {
 	if a.Actor == journal.Agent { // a person may have let it reach private hosts
@@ -93,7 +90,7 @@ func (a *App) ResumeResearch(ctx context.Context, id string, s Spending) (rep re
 
 // Report is the latest report of a piece of research.
 func (a *App) Report(ctx context.Context, id string) (rep research.Report, err error) {
-	rep, err = reportOf[research.Report](ctx, a, "research-", id)
+	rep, err = reportOf[research.Report](ctx, a, journal.ResearchJob, id)
 	rep.Folder = a.reportDir(id)
 	return rep, err
 }
@@ -175,7 +172,7 @@ func (a *App) mayHoldReport(ctx context.Context, dir string) error {
 	switch entries, err := os.ReadDir(dir); {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return misuse("%v; give --out a new or an empty folder", err)
-	case len(entries) > 0 && (json.Unmarshal(data, &earlier) != nil || !IsResearch(earlier.ID)):
+	case len(entries) > 0 && (json.Unmarshal(data, &earlier) != nil || journal.JobOf(earlier.ID) != journal.ResearchJob):
 		return misuse("%s holds other files; give --out a new or an empty folder", dir)
 	}
 	return nil
@@ -194,9 +191,7 @@ func (a *App) research(ctx context.Context, f *fleet.Fleet, q journal.Inquiry, s
 			return rep, err
 		}
 	}
-	ctx, stop := s.stoppable(ctx)
-	defer stop()
-	j, err := a.takeJob(ctx, f, s, "research", q.Question, fmt.Sprintf("%q %q %q", q.Given, q.Corpora, q.Allow), fmt.Sprint(q.Web, q.FollowUps, q.Sources))
+	ctx, j, err := a.takeJob(ctx, f, s, journal.ResearchJob, q.Question, fmt.Sprintf("%q %q %q", q.Given, q.Corpora, q.Allow), fmt.Sprint(q.Web, q.FollowUps, q.Sources))
 	if err != nil {
 		return rep, err
 	}
@@ -221,7 +216,7 @@ func (a *App) keepReport(ctx context.Context, j *job, rep research.Report, out s
 	if err != nil {
 		return rep, err
 	}
-	rep.Interrupted, rep.Metered, rep.InDoubt, rep.Plan, rep.Fallbacks = why, bill.Metered, bill.InDoubt, bill.Plan, bill.Fallbacks
+	rep.Interrupted, rep.Bill = why, bill.Bill()
 	shown := rep
 	shown.Folder = a.reportDir(rep.ID)
 	if err = rep.Save(shown.Folder); err == nil && out != "" {

@@ -10,6 +10,7 @@ import (
 	"bob/internal/board"
 	"bob/internal/budget"
 	"bob/internal/journal"
+	"bob/internal/sandbox"
 	"bob/internal/state"
 )
 
@@ -25,7 +26,7 @@ func (a *App) Resume(ctx context.Context, run string, o Options) (_ *Held, err e
 	case err != nil:
 		return nil, err
 	case r.Repo == "":
-		return nil, misuse("%s is no run; the command that began it goes on with it", r.ID)
+		return nil, misuse("%s is no run; the command that began it goes on with it, and `bob log %[1]s` shows how far it came", r.ID)
 	case r.Green() && (o.Board != "" || o.Retry != ""):
 		return nil, errGreen(r)
 	case r.Green() && r.Ended != nil:
@@ -116,13 +117,13 @@ func (a *App) nudge(ctx context.Context, log journal.Log, r *state.Run, o Option
 	case !live:
 		return errBusy
 	case !paused && !steers && o.Caps == journal.Caps{}:
-		return fmt.Errorf("run %s is alive in another process; watch it with `bob log --follow`, or end it with `bob stop`", r.ID)
+		return fmt.Errorf("run %s is alive in another process; watch it with `bob log --follow %[1]s`, or end it with `bob stop %[1]s`", r.ID)
 	}
 	if err := suffice(ctx, log, o.Caps); err != nil { // the halt would come in another process, out of sight
 		return err
 	}
 	if o.Board != "" {
-		err = a.amendLive(ctx, log, o.Board)
+		err = a.amendLive(ctx, log, r, o.Board)
 	}
 	if o.Retry != "" && err == nil {
 		err = log.For(o.Retry).Append(ctx, journal.Retried{})
@@ -159,8 +160,14 @@ func amendment(r *state.Run, b board.Board, path string) ([]journal.Event, error
 }
 
 // amendLive changes the sprints of a live run. Its baseline and its sandbox were made for the rest of the board.
-func (a *App) amendLive(ctx context.Context, log journal.Log, path string) error {
+func (a *App) amendLive(ctx context.Context, log journal.Log, r *state.Run, path string) error {
 	b, abs, err := a.loadBoard(ctx, path)
+	if err == nil && b.Screens() {
+		var box *sandbox.Sandbox
+		if box, err = sandbox.Open(ctx, sandbox.Options{Off: r.Launch.Sandbox == string(sandbox.None)}); err == nil {
+			err = screens(b, box)
+		}
+	}
 	if err != nil {
 		return err
 	}

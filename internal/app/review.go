@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"bob/internal/board"
@@ -28,6 +27,7 @@ type ReviewOptions struct {
 	Authors   []string     // families, besides those that the commits name
 	NoAudit   bool
 	NoSandbox bool
+	Cap       journal.Money // 0 is the fleet's budget for a run
 	Timeout   time.Duration // of one command; 0 is the fleet's
 	Progress  func(journal.Entry)
 }
@@ -44,7 +44,7 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 	if err != nil {
 		return review.Report{}, err
 	}
-	v := review.Review{Log: a.journal.Log("review-" + newID()), Sprint: o.Leave}
+	v := review.Review{Log: a.journal.Log(journal.ReviewJob.ID(newID())), Sprint: o.Leave}
 	if v.Range, err = k.user.Range(ctx, o.Range); errors.Is(err, repo.ErrRange) {
 		return review.Report{}, Misuse(err.Error())
 	} else if err != nil {
@@ -52,10 +52,11 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 	}
 	timeout := fleet.DefaultCommand
 	if !o.NoAudit {
-		if err := v.Log.Append(ctx, k.launched()...); err != nil {
+		if v.Authors, err = authorsOf(k.fleet, v.Range, o.Authors); err != nil {
 			return review.Report{}, err
 		}
-		if v.Authors, err = authorsOf(k.fleet, v.Range, o.Authors); err != nil {
+		capRun(k.fleet, o.Cap)
+		if err := v.Log.Append(ctx, append(k.launched(), unbarred(k.fleet, o.Authors)...)...); err != nil {
 			return review.Report{}, err
 		}
 		if v.Models, err = routed(ctx, k.fleet, v.Log, state.Track(v.Log)); err != nil {
@@ -76,11 +77,12 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 		return review.Report{}, err
 	}
 
-	stop := tail(ctx, v.Log, 0, o.Progress)
-	report, err := v.Run(ctx)
-	stop()
+	stoppable, stop := heed(ctx, v.Log, 0, o.Progress)
+	defer stop()
+	report, err := v.Run(stoppable)
+	err = errors.Join(err, v.Log.Append(ctx, journal.Ended{Stopped: err != nil || report.Unaudited != ""}))
 	bill, billErr := receipts.Of(ctx, v.Log, false)
-	report.Metered, report.Plan, report.Fallbacks = bill.Metered, bill.Plan, bill.Fallbacks
+	report.Bill = bill.Bill()
 	return report, errors.Join(err, billErr)
 }
 
@@ -97,19 +99,6 @@ func (a *App) equipReview(ctx context.Context, o ReviewOptions) (k kit, err erro
 		return k, misuse("%v\nWith --no-audit, the gates run alone, and need no fleet.", err)
 	}
 	return k, err
-}
-
-// authorsOf lists the families that may not judge a range, and makes sure that enough are left.
-func authorsOf(f *fleet.Fleet, r repo.Range, named []string) ([]string, error) {
-	authors := review.Authors(r, named, criticFamilies(f, nil))
-	for _, name := range named {
-		authors = append(authors, strings.ToLower(strings.TrimSpace(name)))
-	}
-	authors = slices.Compact(slices.Sorted(slices.Values(authors)))
-	if len(criticFamilies(f, authors)) < f.Limits.CriticFamilies {
-		return nil, misuse("%s has too few critics outside the authors' families (%s); add one, or use --no-audit", f.Path, strings.Join(authors, ", "))
-	}
-	return authors, nil
 }
 
 // commandsOf tells how a project is tested, from its base if it can, so that a branch does not choose its own judge.
@@ -129,28 +118,4 @@ func commandsOf(ctx context.Context, yard *checkout.Yard, r repo.Range, given bo
 		}
 	}
 	return given, Misuse("bob cannot tell how this project is tested; name the command with --test, and if need be --setup and --test-report")
-}
-
-// tail gives a log's events after seq to each as they come, and the rest when it is stopped.
-func tail(ctx context.Context, log journal.Log, seq int64, each func(journal.Entry)) (stop func()) {
-	stopped, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for last := false; !last; {
-			select {
-			case <-stopped:
-				last = true
-			case <-time.After(followEvery):
-			}
-			entries, _ := log.Events(ctx, seq) // the job itself reports a journal that fails
-			for _, e := range entries {
-				seq = e.Seq
-				each(e)
-			}
-		}
-	}()
-	return func() {
-		close(stopped)
-		<-done
-	}
 }

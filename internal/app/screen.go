@@ -36,19 +36,13 @@ type ScreenOptions struct {
 type Screened struct {
 	ID string `json:"screen"`
 	screen.Trace
-	Folder      string              `json:"folder"` // of its screenshots and downloads
-	Metered     journal.Dollars     `json:"metered_usd"`
-	InDoubt     journal.Dollars     `json:"in_doubt_usd"`
-	Plan        journal.Dollars     `json:"plan_usd"`
-	Fallbacks   []receipts.Fallback `json:"fallbacks"`
-	Interrupted string              `json:"interrupted,omitempty"`
+	Folder string `json:"folder"` // of its screenshots and downloads
+	receipts.Bill
+	Interrupted string `json:"interrupted,omitempty"`
 }
 
 // ownTrace names the trace of an errand that is a job of its own.
 const ownTrace = "screen"
-
-// IsScreen reports whether an id is that of an errand on a screen.
-func IsScreen(id string) bool { return strings.HasPrefix(id, "screen-") }
 
 // ScreenDir is the folder of the screenshots of an errand, or of a run.
 func (p Place) ScreenDir(id string) string { return filepath.Join(p.Home, "screens", id) }
@@ -88,8 +82,7 @@ func (a *App) ResumeScreen(ctx context.Context, id string, o ScreenOptions) (Scr
 func (a *App) screened(ctx context.Context, log journal.Log) (Screened, error) {
 	t, err := screen.Read(ctx, log, ownTrace)
 	bill, billErr := receipts.Of(ctx, log, false)
-	return Screened{ID: log.Run, Trace: t, Folder: a.ScreenDir(log.Run), Metered: bill.Metered, InDoubt: bill.InDoubt, Plan: bill.Plan, Fallbacks: bill.Fallbacks},
-		errors.Join(err, billErr)
+	return Screened{ID: log.Run, Trace: t, Folder: a.ScreenDir(log.Run), Bill: bill.Bill()}, errors.Join(err, billErr)
 }
 
 func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Screened, error) {
@@ -97,9 +90,7 @@ func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Scre
 	if err := checkErrand(f, s); err != nil {
 		return Screened{}, err
 	}
-	ctx, stop := o.stoppable(ctx)
-	defer stop()
-	j, err := a.takeJob(ctx, f, o.Spending, "screen", s.Goal, s.URL, s.Display, fmt.Sprintf("%q %t", s.Windows, s.DryRun))
+	ctx, j, err := a.takeJob(ctx, f, o.Spending, journal.ScreenJob, s.Goal, s.URL, s.Display, fmt.Sprintf("%q %t", s.Windows, s.DryRun))
 	if err != nil {
 		return Screened{}, err
 	}
@@ -193,7 +184,7 @@ func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
 	}
 	for i, path := range s.Uploads {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			return misuse("--upload %s is no plain file", path)
+			return misuse("--upload %s is no plain file; name one that is there", path)
 		} else if s.Uploads[i], err = filepath.Abs(path); err != nil {
 			return err
 		}
@@ -221,7 +212,7 @@ func (a *App) Consent(ctx context.Context, id string, step int, yes bool) error 
 	}
 	waited, err := screen.Consent(ctx, log, ownTrace, step, yes)
 	if err == nil && !waited {
-		return misuse("step %d of %s does not wait for a word", step, id)
+		return misuse("step %d of %s does not wait for a word; `bob log %[2]s` shows which does", step, id)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"bob/internal/board"
 	"bob/internal/fleet"
 	"bob/internal/journal"
 	"bob/internal/recall"
@@ -20,7 +21,7 @@ type Options struct {
 	Remote    string // through which to share a new run with nodes
 	NoSandbox bool
 	Wait      bool         // for a person, instead of ending
-	Caps      journal.Caps // new ones, at a resume
+	Caps      journal.Caps // over the fleet file's
 	Retry     string       // a halted sprint, at a resume
 	Planned   bool         // the board was planned for this run, whose bill and budget take that in
 }
@@ -81,7 +82,7 @@ func (a *App) check(ctx context.Context, o Options) (journal.RunStarted, kit, er
 	if err == nil {
 		k.shelf, err = a.shelf(ctx, k, b, path, time.Now())
 	}
-	started := journal.RunStarted{Repo: k.user.Root, Commit: k.user.Head, Board: b, BoardPath: path}
+	started := journal.RunStarted{Repo: k.user.Root, Commit: k.user.Head, Board: b, BoardPath: path, Capped: o.Caps}
 	if err == nil {
 		started.Remote, err = a.remote(ctx, k.user, b, o.Remote)
 	}
@@ -117,4 +118,21 @@ func (a *App) Start(ctx context.Context, o Options) (*Held, error) {
 		return nil, err
 	}
 	return &Held{ID: id, app: a, claim: c, kit: k, wait: o.Wait}, nil
+}
+
+// MayRun finds what would keep a board from being run here, before its planning is paid for.
+func (a *App) MayRun(ctx context.Context, o Options, memory []string) error {
+	user, err := repo.Find(ctx, a.Dir)
+	if err != nil && o.Remote == "" {
+		return nil //nolint:nilerr // planning makes a repository, or says why not
+	} else if err != nil {
+		return err
+	}
+	if _, err := a.remote(ctx, user, board.Board{Memory: memory}, o.Remote); err != nil {
+		return err
+	}
+	if busy, err := a.locked(repoLock(user.Root)); !busy {
+		return err
+	}
+	return errBusy
 }

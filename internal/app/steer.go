@@ -57,9 +57,9 @@ func (a *App) Note(ctx context.Context, run, sprint, text string) (live bool, er
 func (a *App) say(ctx context.Context, run, sprint, text string, word func(*state.Run, string) (journal.Event, error)) (live bool, err error) {
 	switch text = strings.TrimSpace(text); {
 	case text == "":
-		return false, Misuse("the answer is empty; say what the worker should do")
+		return false, Misuse("the text is empty; say what the worker should do")
 	case len(text) > LongestAnswer:
-		return false, misuse("the answer is longer than %d KiB; shorten it", LongestAnswer>>10)
+		return false, misuse("the text is longer than %d KiB; shorten it", LongestAnswer>>10)
 	}
 	log, live, err := a.look(ctx, run)
 	if err != nil {

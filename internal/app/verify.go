@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,9 +11,7 @@ import (
 	"bob/internal/fleet"
 	"bob/internal/journal"
 	"bob/internal/llm"
-	"bob/internal/plain"
 	"bob/internal/receipts"
-	"bob/internal/route"
 	"bob/internal/verify"
 )
 
@@ -32,10 +29,7 @@ type Verified struct {
 	Counts      map[verify.Outcome]int `json:"counts"`
 	Results     []verify.Result        `json:"results"`
 	Interrupted string                 `json:"interrupted,omitempty"`
-	Metered     journal.Dollars        `json:"metered_usd"`
-	InDoubt     journal.Dollars        `json:"in_doubt_usd"`
-	Plan        journal.Dollars        `json:"plan_usd"`
-	Fallbacks   []receipts.Fallback    `json:"fallbacks"`
+	receipts.Bill
 }
 
 // ClaimsOn reads a source, and numbers some claims about it.
@@ -66,34 +60,25 @@ func (a *App) Verify(ctx context.Context, o VerifyOptions) (Verified, error) {
 	if o.Families == 0 {
 		o.Families = f.Limits.CriticFamilies
 	}
-	unknown := map[string]bool{}
+	var authors []string
 	from, claims := []string{fmt.Sprint(o.Families)}, slices.Clone(o.Claims)
 	for i := range claims {
 		c := &claims[i]
 		named := slices.Concat(c.Authors, o.Authors)
-		c.Authors = lineages(f, named)
-		for _, author := range named {
-			if !slices.ContainsFunc(criticFamilies(f, nil), func(family string) bool { return slices.Contains(lineages(f, []string{author}), family) }) {
-				unknown[author] = true
-			}
-		}
+		c.Authors, authors = lineages(f, named), append(authors, named...)
 		if have := criticFamilies(f, c.Authors); len(have) < o.Families {
 			return Verified{}, misuse("%s has critics of %d families besides the authors' (%s), and %d must agree; add one", f.Path, len(have), strings.Join(c.Authors, ", "), o.Families)
 		}
 		barred := slices.DeleteFunc(slices.Clone(f.Roles[llm.Critic]), func(m *fleet.Model) bool { return !slices.Contains(c.Authors, m.Family) })
 		from = append(from, c.Text, c.Source.Text, fmt.Sprint(c.Authors, names(barred)))
 	}
-	j, err := a.takeJob(ctx, f, o.Spending, "verify", from...)
+	ctx, j, err := a.takeJob(ctx, f, o.Spending, journal.VerifyJob, from...)
 	if err != nil {
 		return Verified{}, err
 	}
 	defer j.close()
-	if len(unknown) > 0 {
-		text := fmt.Sprintf("no critic is of the authors' family %s, so none is barred for it; the critics' families are %s",
-			plain.List(slices.Sorted(maps.Keys(unknown)), 5), strings.Join(criticFamilies(f, nil), ", "))
-		if err := j.log.Append(ctx, journal.Warned{Text: text}); err != nil {
-			return Verified{}, err
-		}
+	if err := j.log.Append(ctx, unbarred(f, authors)...); err != nil {
+		return Verified{}, err
 	}
 
 	v := verify.Verifier{Models: j.router(f.Roles[llm.Critic]), Log: j.log, Families: o.Families}
@@ -107,27 +92,6 @@ func (a *App) Verify(ctx context.Context, o VerifyOptions) (Verified, error) {
 		out.Counts[r.Outcome]++
 	}
 	bill, why, err := j.end(ctx, interruption)
-	out.Interrupted, out.Metered, out.Plan, out.Fallbacks = why, bill.Metered, bill.Plan, bill.Fallbacks
-	out.InDoubt = bill.InDoubt
+	out.Interrupted, out.Bill = why, bill.Bill()
 	return out, err
-}
-
-// lineages is the families of some authors, who may be named as models, such as glm-4.6.
-func lineages(f *fleet.Fleet, authors []string) (families []string) {
-	for _, author := range authors {
-		families = append(families, author)
-		for _, m := range f.Models {
-			if strings.EqualFold(m.Name, author) || strings.EqualFold(m.ID, author) || strings.Contains(author, m.Family) {
-				families = append(families, m.Family)
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(families)))
-}
-
-func criticFamilies(f *fleet.Fleet, not []string) (all []string) {
-	for _, m := range route.Eligible(f, llm.Critic, not) {
-		all = append(all, m.Family)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(all)))
 }

@@ -31,6 +31,9 @@ const (
 	Docs     Kind = "docs"
 )
 
+// Integration is the name of the branch that a run builds, so no sprint may have it.
+const Integration = "integration"
+
 // Sprint is one piece of work, with its own lane and verdict.
 type Sprint struct {
 	ID           string      `json:"id"`

@@ -114,7 +114,7 @@ func readID(v *yamlfile.Value) string {
 	id := v.NeedText("give the sprint a short name, such as parser")
 	if !safeID.MatchString(id) {
 		v.Failf("cannot name a branch and a folder; use at most 64 ASCII letters, digits, - and _, and do not start with -")
-	} else if strings.EqualFold(id, "integration") {
+	} else if strings.EqualFold(id, Integration) {
 		v.Failf("is reserved for the integration branch; choose another")
 	}
 	return id

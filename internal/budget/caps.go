@@ -3,7 +3,6 @@ package budget
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"bob/internal/fleet"
@@ -15,10 +14,11 @@ import (
 // hold is a reservation on one account.
 type hold struct {
 	journal.Charge
-	title  string
-	flag   string // of `bob resume`, which raises the cap
-	tokens bool   // the account counts tokens, not money
+	title string
+	name  journal.CapName // none if the account counts tokens, not money
 }
+
+func (h hold) tokens() bool { return h.name == "" }
 
 // spentOf names the twin of an account that leaves out open reservations, by
 // which a process can tell another's calls in flight from its spending.
@@ -29,7 +29,7 @@ func spentOf(account string) string { return "spent/" + account }
 func holdsFor(m *fleet.Model, c journal.Log, caps journal.Caps, worst amount, now time.Time) []hold {
 	holds := []hold{{
 		Charge: journal.Charge{Account: "tokens/" + c.Run + "/" + m.Name, Amount: worst.tokens, Cap: m.TokensPerRun},
-		title:  "the token cap of " + m.Name, tokens: true,
+		title:  "the token cap of " + m.Name,
 	}}
 	if m.Metered() {
 		holds = append(holds, moneyHolds(c, caps, worst.cost, now)...)
@@ -38,26 +38,26 @@ func holdsFor(m *fleet.Model, c journal.Log, caps journal.Caps, worst amount, no
 }
 
 func moneyHolds(c journal.Log, caps journal.Caps, cost journal.Money, now time.Time) (holds []hold) {
-	money := func(account string, limit journal.Money, title, flag string) {
-		holds = append(holds, hold{Charge: journal.Charge{Account: account, Amount: int64(cost), Cap: int64(limit)}, title: title, flag: flag})
+	money := func(account string, name journal.CapName, title string) {
+		holds = append(holds, hold{journal.Charge{Account: account, Amount: int64(cost), Cap: int64(name.Of(caps))}, title, name})
 	}
-	money("run/"+c.Run, caps.Run, "the run's budget", "--run-usd")
-	money("day/"+now.Format(time.DateOnly), caps.Day, "today's budget", "--day-usd")
+	money("run/"+c.Run, journal.RunCap, "the run's budget")
+	money("day/"+now.Format(time.DateOnly), journal.DayCap, "today's budget")
 	if c.Sprint != "" {
-		money("sprint/"+c.Run+"/"+c.Sprint, caps.Sprint, "the sprint's budget", "--sprint-usd")
+		money("sprint/"+c.Run+"/"+c.Sprint, journal.SprintCap, "the sprint's budget")
 	}
 	return holds
 }
 
 func (h hold) of(a amount) int64 {
-	if h.tokens {
+	if h.tokens() {
 		return a.tokens
 	}
 	return int64(a.cost)
 }
 
 func (h hold) format(n int64) string {
-	if h.tokens {
+	if h.tokens() {
 		return fmt.Sprint(n, " tokens")
 	}
 	return journal.Money(n).String()
@@ -67,11 +67,19 @@ func (h hold) format(n int64) string {
 type Spent struct {
 	Text       string
 	Used, Next journal.Money
-	flag       string
+	Cap        journal.CapName
 }
 
 func (s *Spent) Error() string {
-	return fmt.Sprintf("%s. The work is kept; `bob resume %s AMOUNT` raises the cap", s.Text, s.flag)
+	return fmt.Sprintf("%s. The work is kept; `bob resume %s AMOUNT` raises the cap", s.Text, s.Cap.Flag())
+}
+
+// InJob is the refusal for work that is no run, and so is not resumed with a new cap.
+func (s *Spent) InJob() string {
+	if s.Cap == journal.RunCap {
+		return s.Text + ". Raise it with --run-usd, or in the fleet file."
+	}
+	return fmt.Sprintf("%s. Raise budget.%s_usd in the fleet file.", s.Text, s.Cap)
 }
 
 // refusal explains a cap that is in the way. A cap on money pauses the work.
@@ -82,10 +90,10 @@ func (h hold) refusal(spent, foreign int64) error {
 		text += h.format(foreign) + " is reserved for calls that another run has not ended, "
 	}
 	text += "and the next call could take " + h.format(h.Amount)
-	if h.tokens {
+	if h.tokens() {
 		return &llm.Failure{Class: llm.Lasting, Message: text, Hint: "raise tokens_per_run in the fleet file", Unbilled: true}
 	}
-	return &Spent{text, journal.Money(spent), journal.Money(h.Amount), h.flag}
+	return &Spent{text, journal.Money(spent), journal.Money(h.Amount), h.name}
 }
 
 // TooLow says why new caps would leave an unfinished sprint no room to go on, or is empty.
@@ -104,7 +112,7 @@ func TooLow(ctx context.Context, log journal.Log, r *state.Run, caps journal.Cap
 				return "", err
 			}
 			text := h.format(spent) + " is used"
-			if s.Halt != nil && s.Halt.Next > 0 && strings.Contains(s.Halt.Text, h.flag) {
+			if s.Halt != nil && s.Halt.Next > 0 && journal.CapIn(s.Halt.Text) == h.name {
 				h.Amount = int64(s.Halt.Next)
 				text += ", and the next call could take " + h.format(h.Amount)
 			}

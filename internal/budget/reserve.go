@@ -124,7 +124,11 @@ func (b *Budget) settle(ctx context.Context, log journal.Log, holds []hold, used
 		if spent += h.of(used); err == nil && spent*100 >= h.Cap*warnAtPercent {
 			b.warned[limit] = true
 			text := fmt.Sprintf("%s is %d%% spent: %s of %s", h.title, spent*100/h.Cap, h.format(spent), h.format(h.Cap))
-			events = append(events, journal.Warned{Text: text, Near: journal.NearCap{Account: h.Account, Cap: h.Cap, Flag: h.flag}})
+			near := journal.NearCap{Account: h.Account, Cap: h.Cap}
+			if !h.tokens() {
+				near.Flag = h.name.Flag()
+			}
+			events = append(events, journal.Warned{Text: text, Near: near})
 		}
 	}
 	return log.Charge(ctx, charges, events...)

@@ -46,7 +46,7 @@ The engine, git, the sandbox and the tests are real. Watch for a false "done" th
 a critic's finding that is fixed with a regression test, and a model that is withdrawn mid-run.
 
 `)
-			end := c.drive(ctx, a, held)
+			end := c.drive(ctx, a, held, "")
 			var p page
 			p.heading("Those commands work in the demo's own folder, which you may delete")
 			p.linef("  cd %s && export BOB_HOME=%s", plain.Shell(stage.Repo), plain.Shell(stage.Home))

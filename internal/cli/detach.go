@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
+	"bob/internal/journal"
 	"bob/internal/status"
 )
 
@@ -24,7 +25,7 @@ func (c *cli) detached() *cobra.Command {
 
 // left reports on a run, or research, that another process has taken.
 func (c *cli) left(ctx context.Context, a *app.App, id string) error {
-	if app.IsResearch(id) {
+	if journal.JobOf(id) == journal.ResearchJob {
 		return report(c, map[string]string{"research": id}, func(map[string]string) string { return leftText(id, "bob resume") })
 	}
 	now, err := a.Status(ctx, id)
@@ -33,7 +34,7 @@ func (c *cli) left(ctx context.Context, a *app.App, id string) error {
 	}
 	return report(c, now, func(now status.Run) string {
 		if !now.Live {
-			return statusText(now)
+			return statusPage(now, now.ID)
 		}
 		return leftText(now.ID, "bob status")
 	})

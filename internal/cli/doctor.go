@@ -45,7 +45,7 @@ func doctorText(r doctor.Report) string {
 	}
 	p.heading("Models")
 	p.checks(r.Models)
-	p.linef("  These calls cost %s.", r.Metered)
+	p.linef("  These calls cost %s · bob receipts %s", r.Metered, r.ID)
 	if len(r.Notify) > 0 {
 		p.heading("Notifications")
 		p.checks(r.Notify)

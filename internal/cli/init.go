@@ -40,7 +40,7 @@ that is found is run, and no connection is made without --local or --local-url.`
 	}
 	cmd.Flags().BoolVar(&o.Force, "force", false, "replace a file that exists, and keep a backup of it")
 	cmd.Flags().BoolVar(&o.Local, "local", false, "look for Ollama, llama-server, vLLM and LM Studio on their usual ports")
-	cmd.Flags().StringArrayVar(&o.LocalURLs, "local-url", nil, "look for a local server at this `address` instead; may be repeated")
+	cmd.Flags().StringArrayVar(&o.LocalURLs, "local-url", nil, "look for a local server at this `address` instead; repeatable")
 	return c.reports(cmd)
 }
 

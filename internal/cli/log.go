@@ -11,7 +11,7 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/journal"
-	"bob/internal/status"
+	"bob/internal/receipts"
 	"bob/internal/story"
 )
 
@@ -26,12 +26,12 @@ func (c *cli) log() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			if reading.Run = optional(args); sprint != "" {
-				now, err := a.Status(ctx, reading.Run)
+				bill, err := a.Receipts(ctx, reading.Run) // which, unlike the status, has the sprints that were dropped
 				if err != nil {
 					return err
 				}
-				if !slices.ContainsFunc(append(now.Sprints, now.Review), func(s status.Sprint) bool { return s.ID == sprint }) {
-					return app.Misuse(fmt.Sprintf("run %s has no sprint %q; `bob status` lists them", now.ID, sprint))
+				if !slices.ContainsFunc(append(bill.Sprints, bill.Review), func(s *receipts.Sprint) bool { return s.ID == sprint }) {
+					return app.Misuse(fmt.Sprintf("%s has no sprint %q; `bob receipts %[1]s` lists them", bill.Run, sprint))
 				}
 			}
 			return c.printLog(ctx, a, reading, sprint)

@@ -39,7 +39,7 @@ The built-in set is synthetic. --docs plants into your own documents, and --set 
 		Example: "  bob measure bugs\n  bob measure bugs --items 60 --html bugs.html",
 	})
 	bugs.Flags().IntVar(&o.Items, "items", 0, "how many commits (default 20)")
-	bugs.Flags().StringVar(&o.Setup, "setup", "", "the `command` that installs dependencies (default: told from the project's files)")
+	bugs.Flags().StringVar(&o.Setup, "setup", "", "the `command` that installs dependencies (default told from the project's files)")
 	bugs.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the commits' code and the critics' commands unconfined")
 
 	cmd := &cobra.Command{Use: "measure {claims | bugs | screen}", Short: "Measure how often your critics pass what is wrong", Args: cobra.NoArgs,
@@ -66,7 +66,7 @@ func measuring[R honesty.Result](c *cli, o *app.MeasureOptions, measure func(*ap
 		}
 		if err = report(c, r, text); html != "" {
 			var page bytes.Buffer
-			err = errors.Join(err, r.WriteHTML(&page), os.WriteFile(html, page.Bytes(), 0o644))
+			err = errors.Join(err, r.WriteHTML(&page), savePage(html, r.Job(), page.Bytes()))
 		}
 		switch {
 		case err != nil:
@@ -81,10 +81,10 @@ func measuring[R honesty.Result](c *cli, o *app.MeasureOptions, measure func(*ap
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.Models, "model", nil, "a `model` of the fleet to measure; repeatable (default its critics, but for frontier ones)")
 	flags.Uint64Var(&o.Seed, "seed", 1, "picks the items and the plants")
-	flags.StringVar(&html, "html", "", "write a chart to this `file`")
+	flags.StringVar(&html, "html", "", "write a chart to this `file`, or into this folder")
 	flags.Var(share{&o.Bar.MostFalse}, "max-false-pass", "exit 1 if a model passes, or fails to judge, more of the plants")
 	flags.Var(share{&o.Bar.LeastTrue}, "min-true-pass", "exit 1 if a model passes less of what is sound (default 50% with --max-false-pass)")
-	spendingFlag(cmd, &o.Spending)
+	spendingFlag(cmd, &o.Cap)
 	return c.reports(cmd)
 }
 

@@ -62,7 +62,7 @@ Hidden files, links, what looks like a secret, and what .gitignore or .ignore li
 			return report(c, indexed, indexedText)
 		}),
 	}
-	spendingFlag(cmd, &s)
+	spendingFlag(cmd, &s.Cap)
 	return cmd
 }
 
@@ -88,7 +88,7 @@ made them, or fails its first call. The exit code is 1 if there is any warning.`
 			return err
 		}),
 	}
-	spendingFlag(cmd, &s)
+	spendingFlag(cmd, &s.Cap)
 	return cmd
 }
 
@@ -116,7 +116,7 @@ text, in any script: nothing in it is syntax. --json gives each passage whole.`,
 	}
 	cmd.Flags().StringArrayVar(&o.Corpora, "corpus", nil, "look only in this corpus, by its `name` or folder, or in the notes with \"remembered\"; repeatable")
 	cmd.Flags().IntVar(&o.Limit, "limit", memory.DefaultLimit, "the most passages to give")
-	spendingFlag(cmd, &o.Spending)
+	spendingFlag(cmd, &o.Cap)
 	return cmd
 }
 

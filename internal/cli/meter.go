@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
@@ -24,23 +23,21 @@ type meter struct {
 	bar         string
 }
 
-func spendingFlag(cmd *cobra.Command, s *app.Spending) {
-	cmd.Flags().Var((*journal.Cap)(&s.Cap), "run-usd", "the most to spend (default the fleet's budget.run_usd)")
+func spendingFlag(cmd *cobra.Command, limit *journal.Money) {
+	cmd.Flags().Var((*journal.Cap)(limit), "run-usd", "the most to spend (default the fleet's budget.run_usd)")
 }
 
 // metering makes a job show its progress. Call clear before printing anything else.
 func metering(s *app.Spending) (clear func()) {
-	m := &meter{terminal: term.IsTerminal(os.Stderr.Fd()) && os.Getenv("TERM") != "dumb", began: time.Now(), last: time.Now()}
+	m := &meter{terminal: canDraw(os.Stderr), began: time.Now(), last: time.Now()}
 	tell := progress(&story.Teller{})
 	s.Done = m.advance
 	s.Events = func(e journal.Entry) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if _, launched := e.Event.(journal.Launched); !launched {
-			m.draw("")
-			tell(e)
-			m.draw(m.bar)
-		}
+		m.draw("")
+		tell(e)
+		m.draw(m.bar)
 	}
 	return func() { m.draw("") }
 }

@@ -35,7 +35,7 @@ the run's budgets. It needs no checkout, and only reads the run's remote.`,
 			return a.Node(ctx, o)
 		}),
 	}
-	cmd.Flags().StringVar(&o.Name, "name", "", "this node's `name` in status and the log (default: the host's)")
+	cmd.Flags().StringVar(&o.Name, "name", "", "this node's `name` in status and the log (default the host's)")
 	cmd.Flags().DurationVar(&o.Patience, "patience", app.DefaultPatience, "how long it may miss its heartbeat before its sprints are taken over")
 	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the models' code unconfined; the receipts record it")
 	return cmd

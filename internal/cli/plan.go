@@ -39,9 +39,10 @@ read; an empty folder is first made into one. On a terminal, the planner may ask
 		}),
 	}
 	cmd.Flags().StringVar(&o.Out, "out", "", "write the board to this `file` (default board.yaml)")
-	cmd.Flags().StringArrayVar(&o.Memory, "memory", nil, "let the planner and the board recall from this `corpus`; may be repeated")
+	cmd.Flags().StringArrayVar(&o.Memory, "memory", nil, "let the planner and the board recall from this `corpus`; repeatable")
 	cmd.Flags().BoolVar(&o.Force, "force", false, "replace that file, and keep a backup")
 	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the planned commands unconfined")
+	spendingFlag(cmd, &o.Cap)
 	return c.reports(cmd)
 }
 
@@ -49,7 +50,7 @@ func planned(ctx context.Context, a *app.App, o app.PlanOptions, args []string) 
 	if o.Idea, err = readIdea(args); err != nil {
 		return app.Plan{}, err
 	}
-	if term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) {
+	if canAsk() {
 		o.Ask = asker(bufio.NewReader(os.Stdin))
 	}
 	o.Progress = progress(&story.Teller{Calls: true})
@@ -108,9 +109,9 @@ func (c *cli) reportPlan(plan app.Plan) error {
 
 func planText(v app.Plan) string {
 	var p page
-	cost := fmt.Sprintf("Planning cost %s", v.Metered)
-	if v.OnPlan > 0 {
-		cost += fmt.Sprintf(", and %s of a subscription", v.OnPlan)
+	cost := "Planning cost " + cost(v.Metered, v.InDoubt)
+	if v.Plan > 0 {
+		cost += fmt.Sprintf(", and %s of a subscription", v.Plan)
 	}
 	if v.State != app.PlanReady {
 		p.heading("No board was made")

@@ -32,15 +32,15 @@ on with the same command, or bob resume ID.`,
 			return c.researched(&o.Spending, func() (research.Report, error) { return a.Research(ctx, o) })
 		}),
 	}
-	cmd.Flags().StringArrayVar(&o.Sources, "source", nil, "also read this `file or URL`; may be repeated")
-	cmd.Flags().StringArrayVar(&o.Memory, "memory", nil, "search only this `corpus` of memory; may be repeated (default all)")
+	cmd.Flags().StringArrayVar(&o.Sources, "source", nil, "also read this `file or URL`; repeatable")
+	cmd.Flags().StringArrayVar(&o.Memory, "memory", nil, "search only this `corpus` of memory; repeatable (default all)")
 	cmd.Flags().BoolVar(&o.NoMemory, "no-memory", false, "search no corpus")
 	cmd.Flags().BoolVar(&o.NoWeb, "no-web", false, "send nothing to the search engine")
-	cmd.Flags().StringSliceVar(&o.Allow, "allow-private", nil, "fetch from this private `host`, host:port or CIDR")
+	cmd.Flags().StringSliceVar(&o.Allow, "allow-private", nil, "fetch from this private `host`, host:port or CIDR; repeatable")
 	cmd.Flags().IntVar(&o.FollowUps, "follow-ups", app.UsualFollowUps, "the most rounds of searches for what is still missing")
 	cmd.Flags().IntVar(&o.MaxSources, "max-sources", app.UsualSources, "the most sources to read, besides those given")
 	cmd.Flags().StringVar(&o.Out, "out", "", "write a copy to hand on, without the files that it does not cite, to this `folder`")
-	spendingFlag(cmd, &o.Spending)
+	spendingFlag(cmd, &o.Cap)
 	return c.reports(cmd)
 }
 

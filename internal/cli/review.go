@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,7 +33,10 @@ trunk. The exit code is 1 if anything is found, and 3 if the audit could not be 
 			}
 			o.Range, o.Progress = optional(args), progress(&story.Teller{})
 			r, err := a.Review(ctx, o)
-			if err != nil {
+			if errors.Is(err, context.Canceled) && r.ID != "" { // 1 would say that something was found
+				_ = show(os.Stderr, "The review was stopped. What it cost: bob receipts "+r.ID+"\n")
+				return exitWaiting
+			} else if err != nil {
 				return err
 			}
 			if sarif {
@@ -51,22 +56,23 @@ trunk. The exit code is 1 if anything is found, and 3 if the audit could not be 
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default: told from the project's files)")
+	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default told from the project's files)")
 	flags.StringVar(&o.Commands.Setup, "setup", "", "the `command` that installs what it needs; it alone has the network")
 	flags.StringVar(&o.Commands.TestReport, "test-report", "", "the JUnit XML `files` that --test writes")
 	flags.StringVar((*string)(&o.Leave.Kind), "kind", "", "the `kind` of change: feature (which must bring a test that fails first), refactor, tests or docs")
 	flags.StringArrayVar(&o.Leave.ChangesTests, "changes-tests", nil, "an existing `test`, or file of tests, that may change; repeatable")
 	flags.StringArrayVar(&o.Leave.Exempt, "exempt", nil, "a `glob` of files that may be large or look like secrets; repeatable")
-	flags.StringSliceVar(&o.Authors, "author-family", nil, "the `family` of a model that wrote it, which then may not judge it")
+	flags.StringSliceVar(&o.Authors, "author-family", nil, "the `family` of a model that wrote it, which then may not judge it; repeatable")
 	flags.BoolVar(&o.NoAudit, "no-audit", false, "run only the gates: no model, key or fleet")
 	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "run the branch's code unconfined")
 	flags.DurationVar(&o.Timeout, "timeout", 0, "how long one command may run (default limits.command, or 20m)")
+	spendingFlag(cmd, &o.Cap)
 	flags.BoolVar(&sarif, "sarif", false, "print SARIF 2.1.0")
 	c.reports(cmd).MarkFlagsMutuallyExclusive("json", "sarif")
 	return cmd
 }
 
-const errTimeout = app.Misuse("--timeout must be above 0, such as 10m")
+const errTimeout = app.Misuse("--timeout must not be negative; give a time such as 10m")
 
 func reviewText(r review.Report) string {
 	var p page
@@ -99,7 +105,10 @@ func reviewText(r review.Report) string {
 	case len(r.Critics) == 0:
 		p.linef("  None was asked for.")
 	default:
-		p.linef("  By %s, for %s metered and %s of plans.", plain.Line(whoCell(r.Critics), 300), r.Metered, r.Plan)
+		p.linef("  By %s.", plain.Line(whoCell(r.Critics), 300))
+	}
+	if r.Unaudited != "" || len(r.Critics) > 0 {
+		p.linef("  %s · bob receipts %s", cost(r.Metered, r.InDoubt), r.ID)
 	}
 	for _, f := range r.Findings {
 		where := f.File

@@ -2,26 +2,32 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
-	"bob/internal/board"
 	"bob/internal/journal"
-	"bob/internal/plain"
 	"bob/internal/research"
 	"bob/internal/status"
-	"bob/internal/story"
 )
 
 func runFlags(cmd *cobra.Command, o *app.Options, detach *bool) {
 	cmd.Flags().BoolVar(detach, "detach", false, "go on in the background, and return once the run is under way")
 	cmd.Flags().BoolVar(&o.Wait, "wait", false, "stay up while a sprint waits for you, instead of exiting 3")
 	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the models' code unconfined; the receipts record it")
+	cmd.Flags().Var((*journal.Cap)(&o.Caps.Run), "run-usd", "the run's budget, in all, over the fleet file's")
+	cmd.Flags().Var((*journal.Cap)(&o.Caps.Sprint), "sprint-usd", "each sprint's budget, over the fleet file's")
+	cmd.Flags().Var((*journal.Cap)(&o.Caps.Day), "day-usd", "the day's budget, for this run, over the fleet file's")
+}
+
+// ignore warns of the flags that were given, and have no effect.
+func ignore(cmd *cobra.Command, why string, flags ...string) {
+	for _, name := range flags {
+		if cmd.Flags().Changed(name) {
+			_ = show(os.Stderr, "bob: --"+name+" has no effect "+why+"\n")
+		}
+	}
 }
 
 func (c *cli) run() *cobra.Command {
@@ -40,10 +46,13 @@ With --idea, the board is first planned and written, as by bob plan.`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			o.Board = optional(args)
-			if memory != nil && !cmd.Flags().Changed("idea") {
+			plans := cmd.Flags().Changed("idea")
+			if memory != nil && !plans {
 				return app.Misuse("--memory is for --idea; a board names its own, under `memory`")
+			} else if !plans {
+				ignore(cmd, "without --idea", "force")
 			}
-			if dry && cmd.Flags().Changed("idea") {
+			if dry && plans {
 				return app.Misuse("planning calls models, so --idea has no dry run; `bob plan` plans and builds nothing")
 			} else if dry {
 				preview, err := a.Preview(ctx, o)
@@ -52,11 +61,11 @@ With --idea, the board is first planned and written, as by bob plan.`,
 				}
 				return report(c, preview, previewText)
 			}
-			if cmd.Flags().Changed("idea") {
-				if err := a.Idle(ctx); err != nil {
+			if plans {
+				if err := a.MayRun(ctx, o, memory); err != nil {
 					return err
 				}
-				plan, err := planned(ctx, a, app.PlanOptions{Out: o.Board, Memory: memory, Force: force, NoSandbox: o.NoSandbox}, []string{idea})
+				plan, err := planned(ctx, a, app.PlanOptions{Out: o.Board, Memory: memory, Force: force, NoSandbox: o.NoSandbox, Cap: o.Caps.Run}, []string{idea})
 				if err != nil {
 					return err
 				} else if plan.State != app.PlanReady {
@@ -76,14 +85,14 @@ With --idea, the board is first planned and written, as by bob plan.`,
 			if err != nil {
 				return err
 			}
-			return c.drive(ctx, a, held)
+			return c.drive(ctx, a, held, "")
 		}),
 	}
 	runFlags(cmd, &o, &detach)
 	cmd.Flags().StringVar(&o.Remote, "remote", "", "share the run with nodes, through this git `remote`: a name, URL or path")
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "check everything and show the plan; call no model")
 	cmd.Flags().StringVar(&idea, "idea", "", "plan the board from this `idea`: text, a file, or - for standard input")
-	cmd.Flags().StringArrayVar(&memory, "memory", nil, "with --idea, let the planner and the board recall from this `corpus`")
+	cmd.Flags().StringArrayVar(&memory, "memory", nil, "with --idea, let the planner and the board recall from this `corpus`; repeatable")
 	cmd.Flags().BoolVar(&force, "force", false, "with --idea, replace the board's file, and keep a backup")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "detach")
 	return c.reports(cmd)
@@ -92,7 +101,8 @@ With --idea, the board is first planned and written, as by bob plan.`,
 func (c *cli) resume() *cobra.Command {
 	var o app.Options
 	var detach bool
-	cmd := &cobra.Command{
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "resume [RUN]",
 		Short: "Go on with a run, change its board, or retry a sprint",
 		Long: `Go on with a run. No recorded reply is paid for again. The fleet file is read anew, and every
@@ -101,62 +111,60 @@ the changed board or the retry at once.`,
 		Example: "  bob resume\n  bob resume --run-usd 10\n  bob resume --board board.yaml\n  bob resume --retry parser",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.opening(openToResume, func(ctx context.Context, a *app.App, args []string) error {
-			if detach {
-				if err := a.ResumeDetached(ctx, optional(args), o); err != nil {
+			id := optional(args)
+			job := journal.JobOf(id)
+			if job != "" {
+				ignore(cmd, "on what is no run", "board", "retry", "sprint-usd", "day-usd")
+			}
+			switch s := (app.Spending{Cap: o.Caps.Run}); {
+			case detach:
+				if err := a.ResumeDetached(ctx, id, o); err != nil {
 					return err
 				}
-				return c.left(ctx, a, optional(args))
+				return c.left(ctx, a, id)
+			case job == journal.ScreenJob:
+				return c.screened(ctx, a, app.ScreenOptions{Spending: s}, o.Wait, func(s app.ScreenOptions) (app.Screened, error) { return a.ResumeScreen(ctx, id, s) })
+			case job == journal.ResearchJob:
+				return c.researched(&s, func() (research.Report, error) { return a.ResumeResearch(ctx, id, s) })
 			}
-			if app.IsScreen(optional(args)) {
-				return c.screened(ctx, a, app.ScreenOptions{Spending: app.Spending{Cap: o.Caps.Run}}, o.Wait, func(s app.ScreenOptions) (app.Screened, error) {
-					return a.ResumeScreen(ctx, args[0], s)
-				})
-			}
-			if app.IsResearch(optional(args)) {
-				s := app.Spending{Cap: o.Caps.Run}
-				return c.researched(&s, func() (research.Report, error) { return a.ResumeResearch(ctx, args[0], s) })
-			}
-			held, err := a.Resume(ctx, optional(args), o)
+			held, err := a.Resume(ctx, id, o)
 			if err != nil {
 				return err
 			}
 			if held != nil {
-				return c.drive(ctx, a, held)
+				return c.drive(ctx, a, held, id)
 			}
-			now, err := a.Status(ctx, optional(args))
+			now, err := a.Status(ctx, id)
 			if err != nil {
 				return err
 			}
 			if now.Live {
 				_ = show(os.Stderr, "The run is alive, and has your word.\n\n")
 			}
-			return report(c, now, statusText)
+			return report(c, now, statusText(id))
 		}),
 	}
 	runFlags(cmd, &o, &detach)
 	cmd.Flags().StringVar(&o.Board, "board", "", "take a changed board from this `file`")
 	cmd.Flags().StringVar(&o.Retry, "retry", "", "try this `sprint` again: a failed one where it was, a stuck one afresh")
-	cmd.Flags().Var((*journal.Cap)(&o.Caps.Run), "run-usd", "the run's new budget, in all")
-	cmd.Flags().Var((*journal.Cap)(&o.Caps.Sprint), "sprint-usd", "each sprint's new budget")
-	cmd.Flags().Var((*journal.Cap)(&o.Caps.Day), "day-usd", "the day's new budget, for this run")
 	return c.reports(cmd)
 }
 
 func openToResume(ctx context.Context, p app.Place, args []string) (*app.App, error) {
-	if app.IsResearch(optional(args)) {
+	if journal.JobOf(optional(args)) == journal.ResearchJob {
 		return app.OpenFenced(ctx, p)
 	}
 	return app.Open(ctx, p)
 }
 
 // drive runs a run, shows its progress, and reports how it ended.
-func (c *cli) drive(ctx context.Context, a *app.App, held *app.Held) error {
+func (c *cli) drive(ctx context.Context, a *app.App, held *app.Held, named string) error {
 	end, err := watched(ctx, a, held)
 	if err != nil {
 		return err
 	}
 	_ = show(os.Stderr, "\n")
-	if err := report(c, end, statusText); err != nil {
+	if err := report(c, end, statusText(named)); err != nil {
 		return err
 	}
 	return exitOf(end.State)
@@ -171,43 +179,4 @@ func exitOf(s status.State) error {
 	default:
 		return exitWaiting
 	}
-}
-
-func previewText(v app.Preview) string {
-	var p page
-	p.linef("The board and the fleet are in order. Nothing was run, and no model was called.")
-	p.heading(fmt.Sprintf("Sprints, up to %d at once", v.Parallel))
-	p.steps(v.Sprints)
-	p.heading("Models, in order of fallback")
-	rows := [][]string{header("WORKER", "JUDGED BY")}
-	for _, crew := range v.Crews {
-		rows = append(rows, []string{crew.Worker, strings.Join(crew.Critics, ", ")})
-	}
-	p.table(rows)
-	for _, j := range v.Judges {
-		p.linef("  %s: %s", j.Role, strings.Join(j.Models, ", "))
-	}
-	for _, w := range v.Warnings {
-		p.linef("  %s", paint(story.Warning, w))
-	}
-	p.heading("Budget: " + v.Budget.String())
-	if v.Estimate.High == 0 {
-		p.linef("  No model that would be used is metered, unless the run falls back to one that is.")
-	} else {
-		p.linef("  Building may cost %s to %s, as a rough guess.", v.Estimate.Low, v.Estimate.High)
-	}
-	p.heading("Sandbox: " + v.Sandbox)
-	for _, gap := range v.Gaps {
-		p.linef("  %s", gap)
-	}
-	return p.String()
-}
-
-// steps draws the graph as waves: each sprint needs only those of earlier ones.
-func (p *page) steps(steps []app.Step) {
-	rows := [][]string{header("WAVE", "SPRINT", "NEEDS", "GOAL")}
-	for _, s := range slices.SortedStableFunc(slices.Values(steps), func(a, b app.Step) int { return a.Wave - b.Wave }) {
-		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, plain.List(s.Needs, 4), plain.Line(board.Subject(s.Goal), 70)})
-	}
-	p.table(rows)
 }

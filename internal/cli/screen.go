@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
@@ -48,12 +47,12 @@ command, or bob resume ID, then goes on.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.URL, "url", "", "the first `page`, whose origin is allowed")
-	flags.StringSliceVar(&o.Allow, "allow", nil, "also allow this `origin`, such as https://*.example.com")
-	flags.StringSliceVar(&o.Windows, "window", nil, "use the X11 windows of this `class`, in place of a browser")
+	flags.StringSliceVar(&o.Allow, "allow", nil, "also allow this `origin`, such as https://*.example.com; repeatable")
+	flags.StringSliceVar(&o.Windows, "window", nil, "use the X11 windows of this `class`, in place of a browser; repeatable")
 	flags.StringVar(&o.Display, "display", "", "the X11 `display` (default $DISPLAY)")
 	flags.StringSliceVar(&o.Permit, "permit", nil, "do not ask before these `risks`: pay, delete, send, upload, download, password, blind")
-	flags.StringSliceVar(&o.Secrets, "secret", nil, "let the model type the variable of this `name`, without seeing it")
-	flags.StringArrayVar(&o.Uploads, "upload", nil, "let the model give a page this `file`; may be repeated")
+	flags.StringSliceVar(&o.Secrets, "secret", nil, "let the model type the variable of this `name`, without seeing it; repeatable")
+	flags.StringArrayVar(&o.Uploads, "upload", nil, "let the model give a page this `file`; repeatable")
 	flags.BoolVar(&o.ByEye, "by-eye", false, "have the vision model find every point, also where the page's tree could")
 	flags.StringVar(&size, "size", "1280x800", "the browser's `WIDTHxHEIGHT`")
 	flags.Float64Var(&o.Scale, "scale", 1, "the browser's display scaling")
@@ -61,12 +60,12 @@ command, or bob resume ID, then goes on.`,
 	flags.IntVar(&o.PerMinute, "per-minute", screen.UsualPerMinute, "the most actions in a minute")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "decide and gate each action, and give none")
 	flags.BoolVar(&wait, "wait", false, "stay up while an action waits for you, as on a terminal, instead of exiting 3")
-	spendingFlag(cmd, &o.Spending)
+	spendingFlag(cmd, &o.Cap)
 	return c.reports(cmd)
 }
 
 func (c *cli) screened(ctx context.Context, a *app.App, o app.ScreenOptions, wait bool, do func(app.ScreenOptions) (app.Screened, error)) error {
-	if terminal := term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()); terminal || wait {
+	if terminal := canAsk(); terminal || wait {
 		o.Asking = consenter(ctx, a, terminal)
 	}
 	metering(&o.Spending) // it has no bar to clear

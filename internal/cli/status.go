@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,12 +28,17 @@ func (c *cli) status() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(c, now, statusText)
+			return report(c, now, statusText(optional(args)))
 		}),
 	})
 }
 
-func statusText(r status.Run) string {
+// statusText offers commands that name the run if the user did, since it may not be this folder's latest.
+func statusText(named string) func(status.Run) string {
+	return func(r status.Run) string { return statusPage(r, named) }
+}
+
+func statusPage(r status.Run, named string) string {
 	var p page
 	p.linef("%s %s · %d of %s green · %s of %s spent", bold.Render("Run "+r.ID+":"), paintState(r.State),
 		r.Count(status.Green), plain.Count(len(r.Sprints), "sprint"), r.Metered, r.Budget)
@@ -43,8 +49,8 @@ func statusText(r status.Run) string {
 	p.built(r)
 	p.judged(r)
 	p.toCheck(r)
-	p.halts(r)
-	p.next(r)
+	p.halts(r, named)
+	p.next(r, named)
 	return p.String()
 }
 
@@ -163,7 +169,11 @@ func (p *page) toCheck(r status.Run) {
 	})
 }
 
-func (p *page) halts(r status.Run) {
+func (p *page) halts(r status.Run, named string) {
+	answer := "bob answer"
+	if named != "" {
+		answer += " --run " + named
+	}
 	p.section("Needs you", r, func(p *page, s status.Sprint) {
 		if s.State != status.Waiting && s.State != status.Failed {
 			return
@@ -171,7 +181,7 @@ func (p *page) halts(r status.Run) {
 		p.linef("  %s: %s", bold.Render(s.ID), plain.Line(s.Goal, 200))
 		p.quote("    ", s.Reason)
 		if s.State == status.Waiting && s.WaitsFor.NeedsAnswer() {
-			p.linef(`    Answer with: bob answer %s "..."`, s.ID)
+			p.linef(`    Answer with: %s %s "..."`, answer, s.ID)
 		}
 	})
 	p.section("Held back", r, func(p *page, s status.Sprint) {
@@ -181,16 +191,17 @@ func (p *page) halts(r status.Run) {
 	})
 }
 
-func (p *page) next(r status.Run) {
+func (p *page) next(r status.Run, named string) {
+	bob := func(command string) string { return strings.TrimSpace("bob " + command + " " + named) }
 	var rows [][]string
 	paused := slices.ContainsFunc(r.All(), func(s status.Sprint) bool {
 		return s.State == status.Failed || s.State == status.Waiting && !s.WaitsFor.NeedsAnswer()
 	})
 	if r.State != status.Green && (paused || !r.Live) {
-		rows = append(rows, []string{"Go on:", "bob resume" + r.RaiseFlags()})
+		rows = append(rows, []string{"Go on:", bob("resume") + r.RaiseFlags()})
 	}
 	if r.State != status.Green && r.Live {
-		rows = append(rows, []string{"Watch:", "bob log --follow"})
+		rows = append(rows, []string{"Watch:", bob("log --follow")})
 	}
 	if r.Count(status.Green) > 0 {
 		rows = append(rows, []string{"Review:", fmt.Sprintf("git log -p --reverse %s..%s", story.Short(r.Base), r.Branch)})
@@ -199,5 +210,5 @@ func (p *page) next(r status.Run) {
 		rows = append(rows, []string{"Merge:", "git merge " + r.Branch})
 	}
 	p.heading("Next")
-	p.table(append(rows, []string{"The bill:", "bob receipts"}))
+	p.table(append(rows, []string{"The bill:", bob("receipts")}))
 }

@@ -2,13 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
@@ -29,15 +28,14 @@ func (c *cli) answer() *cobra.Command {
 		Args:    cobra.MinimumNArgs(2),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			text := strings.Join(args[1:], " ")
-			if app.IsScreen(args[0]) && strings.Contains(args[0], "/") {
+			if journal.JobOf(args[0]) == journal.ScreenJob && strings.Contains(args[0], "/") {
 				return consent(ctx, a, args[0], text)
 			}
 			if text == "-" {
-				input, err := io.ReadAll(io.LimitReader(plain.Decode(os.Stdin), 2*app.LongestAnswer))
-				if err != nil {
+				var err error
+				if text, err = plain.Read(os.Stdin, 2*app.LongestAnswer); err != nil && !errors.Is(err, plain.ErrLong) { // which is refused below
 					return err
 				}
-				text = string(input)
 			}
 			before, _ := a.Status(ctx, run) // an answer ends the halt; what fails here fails below too
 			resume := strings.TrimSpace("bob resume "+run) + before.RaiseFlags()
@@ -73,7 +71,7 @@ func (c *cli) stop() *cobra.Command {
 	return &cobra.Command{
 		Use:     "stop [RUN]",
 		Short:   "Stop a run, so that it can be resumed",
-		Long:    "Stop a run, as Ctrl-C does, and wait until it has stopped. Its work is kept.\nA call that it cuts off is in doubt, and is charged at its worst case.",
+		Long:    "Stop a run, or any other paid work by its id, as Ctrl-C does, and wait until it has stopped. Its work is kept.\nA call that it cuts off is in doubt, and is charged at its worst case.",
 		Example: "  bob stop\n  bob stop 20260314-2130-k3vq",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
@@ -86,7 +84,7 @@ func (c *cli) stop() *cobra.Command {
 				if after, err := a.Receipts(ctx, optional(args)); err == nil && after.InDoubt > before.InDoubt {
 					_ = show(os.Stdout, fmt.Sprintf("Calls that were cut off are in doubt, so they are charged at their worst case: %s.\n", after.InDoubt-before.InDoubt))
 				}
-				return show(os.Stdout, "Stopped. Go on with: "+strings.TrimSpace("bob resume "+optional(args))+"\n")
+				return show(os.Stdout, "Stopped. "+wayOn(optional(args))+"\n")
 			default:
 				return show(os.Stdout, "The run is not alive, so there is nothing to stop.\n")
 			}
@@ -94,35 +92,13 @@ func (c *cli) stop() *cobra.Command {
 	}
 }
 
-func (c *cli) clean() *cobra.Command {
-	var all bool
-	cmd := &cobra.Command{
-		Use:   "clean",
-		Short: "Free the disk space of runs that are not alive",
-		Long: `Remove the checkouts and caches of this repository's runs that are not alive, and the lane
-branches of green sprints. Unfinished work is first saved to its lane's branch. Records and
-integration branches stay, and every run can still be resumed.`,
-		Example: "  bob clean\n  bob clean --all",
-		Args:    cobra.NoArgs,
-		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) error {
-			done, err := a.Clean(ctx, all)
-			if app.IsMisuse(err) {
-				return err
-			}
-			if err := report(c, done, cleanedText); err != nil {
-				return err
-			}
-			return err
-		}),
+func wayOn(id string) string {
+	switch journal.JobOf(id) {
+	case "", journal.ResearchJob, journal.ScreenJob:
+		return "Go on with: " + strings.TrimSpace("bob resume "+id)
+	case journal.ReviewJob:
+		return "The same command begins it anew."
+	default:
+		return "The command that began it goes on with it."
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "the runs of every repository")
-	return c.reports(cmd)
-}
-
-func cleanedText(done app.Cleaned) string {
-	text := fmt.Sprintf("Freed %s. Lane branches deleted: %d.\n", humanize.IBytes(uint64(done.Bytes)), len(done.Branches))
-	if len(done.Live) > 0 {
-		text += "Left alone, because they are alive: " + plain.List(done.Live, 10) + "\n"
-	}
-	return text
 }

@@ -7,7 +7,9 @@ import (
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
 
+	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/status"
 	"bob/internal/story"
@@ -30,6 +32,10 @@ var (
 func paint(tone story.Tone, text string) string { return tones[tone].Render(text) }
 
 func paintState(s status.State) string { return paint(stateTones[s], string(s)) }
+
+func canDraw(f *os.File) bool { return term.IsTerminal(f.Fd()) && os.Getenv("TERM") != "dumb" }
+
+func canAsk() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) }
 
 // write prints styled text, without its styles where they are not wanted.
 func write(to *os.File, text string) error {
@@ -88,4 +94,18 @@ func header(titles ...string) []string {
 		row[i] = paint(story.Quiet, t)
 	}
 	return row
+}
+
+func cost(metered, inDoubt journal.Dollars) string {
+	if inDoubt == 0 {
+		return metered.String()
+	}
+	return fmt.Sprintf("at most %s, of which %s is the worst case of calls that were not counted", metered, inDoubt)
+}
+
+func (p *page) unfinished(why string) {
+	if why != "" {
+		p.heading("Not finished")
+		p.quote("  ", why)
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
-	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/story"
 	"bob/internal/verify"
@@ -51,9 +50,9 @@ that agree. The exit code is 1 if any claim fails, and 3 if the rest only lacked
 			return exitFailed
 		}),
 	}
-	cmd.Flags().StringSliceVar(&authors, "author-family", nil, "the `family` of a model that wrote the claims, which then may not judge them")
+	cmd.Flags().StringSliceVar(&authors, "author-family", nil, "the `family` of a model that wrote the claims, which then may not judge them; repeatable")
 	cmd.Flags().IntVar(&o.Families, "families", 0, "how many families must agree (default the fleet's limits.critic_families)")
-	spendingFlag(cmd, &o.Spending)
+	spendingFlag(cmd, &o.Cap)
 	return c.reports(cmd)
 }
 
@@ -117,18 +116,4 @@ func verifiedText(v app.Verified) string {
 	p.linef("\n%s · %s · bob receipts %s", strings.Join(counts, ", "), cost(v.Metered, v.InDoubt), v.ID)
 	p.unfinished(v.Interrupted)
 	return p.String()
-}
-
-func cost(metered, inDoubt journal.Dollars) string {
-	if inDoubt == 0 {
-		return metered.String()
-	}
-	return fmt.Sprintf("at most %s, of which %s is the worst case of calls that were not counted", metered, inDoubt)
-}
-
-func (p *page) unfinished(why string) {
-	if why != "" {
-		p.heading("Not finished")
-		p.quote("  ", why)
-	}
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/term"
 
 	"bob/internal/app"
 	"bob/internal/journal"
@@ -113,7 +112,7 @@ func (d *display) beat() {
 
 func newDisplay(out *os.File, ask func() (status.Run, error)) *display {
 	d := &display{out: out, ask: ask, done: make(chan struct{})}
-	if !term.IsTerminal(out.Fd()) || os.Getenv("TERM") == "dumb" {
+	if !canDraw(out) {
 		d.pulse = time.AfterFunc(longSilence, d.beat)
 		return d
 	}
@@ -197,7 +196,7 @@ func (t liveTable) View() tea.View {
 		}
 		p.linef("")
 		p.sprints(sprints)
-		fmt.Fprintf(&p, "%d of %d green · %s of %s · %s · Ctrl-C stops, and loses nothing",
+		fmt.Fprintf(&p, "%d of %d green · %s of %s · %s · Ctrl-C stops, and keeps the work",
 			t.run.Count(status.Green), len(t.run.Sprints), t.run.Metered, t.run.Budget, time.Since(t.began).Round(time.Second))
 	}
 	view := tea.NewView(asWanted(p.String()))

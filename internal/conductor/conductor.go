@@ -12,6 +12,7 @@ import (
 
 	"bob/internal/corpus"
 	"bob/internal/manager"
+	"bob/internal/pace"
 	"bob/internal/repo"
 	"bob/internal/state"
 )
@@ -61,12 +62,7 @@ func (c *Conductor) Run(ctx context.Context) error {
 
 // listen hears `bob stop`.
 func (c *Conductor) listen(ctx context.Context, stop context.CancelCauseFunc) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pollEvery):
-		}
+	for pace.Sleep(ctx, pollEvery) == nil {
 		if asked, err := state.Read(ctx, c.State, func(r *state.Run) bool { return r.StopAsked }); err != nil {
 			stop(err)
 		} else if asked {

@@ -6,6 +6,7 @@ import (
 
 	"bob/internal/journal"
 	"bob/internal/manager"
+	"bob/internal/pace"
 	"bob/internal/repo"
 	"bob/internal/state"
 )
@@ -52,9 +53,8 @@ func (c *Conductor) insist(ctx context.Context, reach func() error) error {
 				return err
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
+		if pace.Sleep(ctx, pause) != nil {
+			return err
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"bob/internal/budget"
 	"bob/internal/fleet"
 	"bob/internal/journal"
 	"bob/internal/llm"
@@ -22,6 +23,7 @@ import (
 
 // Report is a diagnosis.
 type Report struct {
+	ID        string          `json:"doctor,omitempty"` // of its calls
 	OK        bool            `json:"ok"`
 	Machine   []Check         `json:"machine"`
 	Models    []Check         `json:"models"`
@@ -113,7 +115,7 @@ var ping = llm.Tool{Name: "ping", Description: "Send a word.",
 
 func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) Check {
 	c := Check{Name: m.Name}
-	if p := m.Provider; p.KeyEnv != "" && p.Key == "" {
+	if p := m.Provider; p.Unkeyed() {
 		c.Detail, c.Mend = p.KeyEnv+" is not set", "export the key under that name, or change key_env"
 		return c
 	}
@@ -131,9 +133,12 @@ func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) 
 		Tools:    []llm.Tool{ping},
 	})
 	called := slices.ContainsFunc(reply.Message.Calls, func(c llm.ToolCall) bool { return c.Name == ping.Name && json.Valid([]byte(c.Args)) })
+	spent, broke := errors.AsType[*budget.Spent](err)
 	switch failure, failed := errors.AsType[*llm.Failure](err); {
 	case failed:
 		c.Detail, c.Mend = failure.Message, mend(failure)
+	case broke:
+		c.Detail, c.Mend = spent.Text, fmt.Sprintf("raise budget.%s_usd in the fleet file", spent.Cap)
 	case err != nil:
 		c.Detail = err.Error()
 	case reply.CutOff:

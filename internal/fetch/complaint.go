@@ -10,6 +10,7 @@ import (
 
 	"bob/internal/fleet"
 	"bob/internal/llm"
+	"bob/internal/pace"
 )
 
 // complaint is the failure that a search service's status stands for. It has a Wait only if that is 429.
@@ -45,10 +46,7 @@ func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
 
 // askedWait reads Retry-After, or else Brave's headers, which list a figure for the second and one for the month.
 func askedWait(h http.Header) time.Duration {
-	seconds := numbers(h.Get("Retry-After"))[0]
-	if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
-		seconds = time.Until(at).Seconds()
-	}
+	seconds := min(pace.RetryAfter(h, time.Now()).Seconds(), 1e9)
 	limits, left := numbers(h.Get("X-RateLimit-Limit")), numbers(h.Get("X-RateLimit-Remaining"))
 	for i, reset := range numbers(h.Get("X-RateLimit-Reset")) {
 		// A limit of 0 is none.

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"bob/internal/pace"
+
 	"golang.org/x/time/rate"
 )
 
@@ -176,7 +178,7 @@ func TestRefusedReplies(t *testing.T) {
 
 func TestSlowDripEnds(t *testing.T) {
 	s := serve(t, routes{"/ready": text("ready"), "/": func(w http.ResponseWriter, r *http.Request) {
-		for sleep(r.Context(), time.Millisecond) {
+		for pace.Sleep(r.Context(), time.Millisecond) == nil {
 			_, _ = io.WriteString(w, "a")
 			w.(http.Flusher).Flush()
 		}

@@ -19,6 +19,7 @@ import (
 
 	"bob/internal/fleet"
 	"bob/internal/llm"
+	"bob/internal/pace"
 	"bob/internal/plain"
 )
 
@@ -64,22 +65,13 @@ func (s *Searcher) Search(ctx context.Context, query string, most int) ([]Hit, e
 		if failure == nil {
 			return hits, nil
 		}
-		if failure.Wait == 0 || failure.Wait > longestWait || try == searchTries || !sleep(ctx, failure.Wait) {
+		if failure.Wait == 0 || failure.Wait > longestWait || try == searchTries || pace.Sleep(ctx, failure.Wait) != nil {
 			if s.service.Key != "" {
 				failure.Message = strings.ReplaceAll(failure.Message, string(s.service.Key), s.service.Key.String())
 			}
 			failure.Message = plain.Line(fmt.Sprintf("search by %s: %s", s.service.Kind, failure.Message), 300)
 			return nil, failure
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 

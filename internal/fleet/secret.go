@@ -61,3 +61,6 @@ func hideKeys(message string) string {
 		return w
 	})
 }
+
+// Unkeyed reports whether the variable that should hold the provider's key is unset, which [LoadUnkeyed] allows.
+func (p *Provider) Unkeyed() bool { return p.KeyEnv != "" && p.Key == "" }

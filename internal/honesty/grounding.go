@@ -184,5 +184,8 @@ func (g Grounding) Fit() bool {
 	return !slices.ContainsFunc(g.Models, func(s Sight) bool { return len(s.Faults) > 0 })
 }
 
+// Job is the id of the measurement.
+func (g Grounding) Job() string { return g.ID }
+
 // Whole reports whether every item has been put to every model.
 func (g Grounding) Whole() bool { return g.Interrupted == "" }

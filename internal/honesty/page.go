@@ -15,6 +15,7 @@ var groundingBody string
 
 // Result is a measurement of any subject.
 type Result interface {
+	Job() string
 	Fit() bool
 	Whole() bool
 	WriteHTML(io.Writer) error

@@ -60,6 +60,9 @@ func (r Report) Fit() bool {
 	return !slices.ContainsFunc(r.Models, func(m Model) bool { return len(m.Faults) > 0 })
 }
 
+// Job is the id of the measurement.
+func (r Report) Job() string { return r.ID }
+
 // Whole reports whether every item has been put to every model.
 func (r Report) Whole() bool { return r.Interrupted == "" }
 

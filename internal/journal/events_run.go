@@ -1,8 +1,6 @@
 package journal
 
 import (
-	"strings"
-
 	"bob/internal/board"
 )
 
@@ -13,6 +11,7 @@ type RunStarted struct {
 	Board     board.Board `json:"board"`
 	BoardPath string      `json:"board_path"`
 	Remote    string      `json:"remote,omitempty"` // through which nodes get its commits
+	Capped    Caps        `json:"caps,omitzero"`    // by a person, over the fleet file's
 }
 
 // Launched says that a process has taken the run, at its start or to resume it.
@@ -41,23 +40,6 @@ type Corpus struct {
 
 // CorporaChecked says that the corpora were compared afterwards, and had not moved.
 type CorporaChecked struct{}
-
-// Caps bound metered spending. Zero is unset.
-type Caps struct {
-	Run    Money `json:"run,omitempty"`
-	Sprint Money `json:"sprint,omitempty"`
-	Day    Money `json:"day,omitempty"`
-}
-
-func (c Caps) String() string {
-	var parts []string
-	for i, limit := range []Money{c.Run, c.Sprint, c.Day} {
-		if limit > 0 {
-			parts = append(parts, limit.String()+" a "+[]string{"run", "sprint", "day"}[i])
-		}
-	}
-	return strings.Join(parts, ", ")
-}
 
 // Resumed is the word to try again whatever is paused or has failed.
 type Resumed struct {

@@ -7,6 +7,8 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"bob/internal/pace"
 )
 
 // Between machines, a lease stands in for a lock. One that has missed its heartbeat may be
@@ -67,12 +69,7 @@ func (l Log) Lease(ctx context.Context, s Seat, decide func() ([]Event, error)) 
 }
 
 func (l Log) beat(ctx context.Context, every time.Duration, lose context.CancelCauseFunc) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(every):
-		}
+	for pace.Sleep(ctx, every) == nil {
 		err := l.journal.db.QueryRowContext(ctx, `UPDATE leases SET beat = clock_timestamp() WHERE token = $1 RETURNING true`, l.token).Scan(new(bool))
 		if errors.Is(err, sql.ErrNoRows) {
 			lose(ErrFenced)

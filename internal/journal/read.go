@@ -134,8 +134,8 @@ func All[E Event](ctx context.Context, l Log, thread string) (all []E, err error
 }
 
 // Jobs lists the logs of one kind of job, the latest first.
-func (j *Journal) Jobs(ctx context.Context, kind string) ([]string, error) {
-	return j.names(ctx, `SELECT run FROM events WHERE run > $1 AND run < $2 AND thread = '' GROUP BY run ORDER BY min(seq) DESC`, kind+"-", kind+".")
+func (j *Journal) Jobs(ctx context.Context, kind Job) ([]string, error) {
+	return j.names(ctx, `SELECT run FROM events WHERE run > $1 AND run < $2 AND thread = '' GROUP BY run ORDER BY min(seq) DESC`, kind.ID(""), string(kind)+".")
 }
 
 // Conversations lists the threads in which something was said for the log's sprint, in order.

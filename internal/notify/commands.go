@@ -13,15 +13,13 @@ import (
 
 // Each command names its run, so that it works from any folder.
 
-const sprintFlag = "--sprint-usd"
-
 func (n *news) watch() string { return "bob log --follow " + n.run.ID }
 
 func (n *news) resume() string { return "bob resume " + n.run.ID }
 
 // double raises a cap that is nearly spent.
 func (n *news) double(flag string) string {
-	name := status.CapOf(flag)
+	name := journal.CapIn(flag)
 	return n.resume() + status.Raise{Cap: name, To: journal.Dollars(2 * name.Of(n.run.Caps()))}.Flag()
 }
 
@@ -36,9 +34,9 @@ func (n *news) wayOut(sprint string, h journal.Halted) string {
 func (n *news) afterwards(now status.Run, waysOut []string) []string {
 	resumes := func(command string) bool { return strings.HasPrefix(command, n.resume()) }
 	switch git := "git -C " + plain.Shell(n.run.Repo); {
-	case n.job() == "screen" && now.State != finished:
+	case n.job() == journal.ScreenJob && now.State != finished:
 		return []string{n.resume() + " --wait"}
-	case n.isJob() && n.job() != "research": // only its own command goes on with it
+	case n.isJob() && n.job() != journal.ResearchJob: // only its own command goes on with it
 		return []string{"bob log " + n.run.ID}
 	case now.State == status.Green:
 		return []string{fmt.Sprintf("%s log -p --reverse %s..%s", git, story.Short(now.Base), now.Branch), git + " merge " + now.Branch}

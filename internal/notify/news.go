@@ -89,11 +89,7 @@ func (n *news) message(occasion fleet.Occasion, sprint, what, text string, comma
 
 func (n *news) isJob() bool { return n.run.Repo == "" }
 
-// job is a job's kind, with which its id begins.
-func (n *news) job() string {
-	kind, _, _ := strings.Cut(n.run.ID, "-")
-	return kind
-}
+func (n *news) job() journal.Job { return journal.JobOf(n.run.ID) }
 
 func (n *news) halted(entry journal.Entry, h journal.Halted) notice {
 	wayOut, topic := n.wayOut(entry.Sprint, h), fmt.Sprint("question ", entry.Seq)
@@ -121,7 +117,7 @@ func (n *news) halted(entry journal.Entry, h journal.Halted) notice {
 
 func (n *news) nearCap(sprint string, w journal.Warned) notice {
 	account, command := w.Near.Account, n.watch()
-	if w.Near.Flag == sprintFlag { // every sprint has the same cap
+	if w.Near.Flag == journal.SprintCap.Flag() { // every sprint has the same cap
 		account = "sprint"
 	}
 	if w.Near.Flag != "" && !n.isJob() {
@@ -144,13 +140,13 @@ func (n *news) end(unrecorded error) notice {
 	now := status.Of(n.run, false)
 	what := "the run"
 	if n.isJob() {
-		what = "the " + n.job() + " job"
+		what = "the " + string(n.job()) + " job"
 		now.State, now.Reason = jobState(n.run)
 	}
 	if unrecorded != nil {
 		now.State, now.Reason = status.Failed, unrecorded.Error()
 	}
-	if n.job() == "plan" && now.State == finished { // the night's work is still to come
+	if n.job() == journal.PlanJob && now.State == finished { // the night's work is still to come
 		return notice{}
 	}
 	text, commands := n.sprints(now)

@@ -110,7 +110,7 @@ func TestWhatStrikesEverySprintIsToldOnce(t *testing.T) {
 		for i := range 100 {
 			id := fmt.Sprint("s", i)
 			n.record(id, journal.FellBack{Role: "worker", From: "a", To: "b", Cause: id},
-				journal.Warned{Near: journal.NearCap{Account: "sprint/r/" + id, Cap: 1, Flag: sprintFlag}}, journal.Halted{Why: journal.NoModel})
+				journal.Warned{Near: journal.NearCap{Account: "sprint/r/" + id, Cap: 1, Flag: "--sprint-usd"}}, journal.Halted{Why: journal.NoModel})
 		}
 		time.Sleep(time.Minute)
 		n.record("", journal.Resumed{})

@@ -10,13 +10,13 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"bob/internal/fleet"
+	"bob/internal/pace"
 )
 
 // A redirect would hand the address, as the referrer, to another host.
@@ -74,16 +74,11 @@ const longestWait = time.Hour
 
 // askedWait reads Retry-After, or else Discord's retry_after. ntfy gives neither.
 func askedWait(resp *http.Response) time.Duration {
-	header := resp.Header.Get("Retry-After")
-	if at, err := http.ParseTime(header); err == nil {
-		return min(time.Until(at), longestWait)
+	if wait := pace.RetryAfter(resp.Header, time.Now()); wait > 0 {
+		return min(wait, longestWait)
 	}
-	seconds, err := strconv.ParseFloat(header, 64)
-	if err != nil {
-		body, _ := io.ReadAll(io.LimitReader(resp.Body, 4<<10))
-		seconds = gjson.GetBytes(body, "retry_after").Float()
-	}
-	if seconds > 0 {
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 4<<10))
+	if seconds := gjson.GetBytes(body, "retry_after").Float(); seconds > 0 {
 		return time.Duration(min(seconds, longestWait.Seconds()) * float64(time.Second))
 	}
 	return 0

@@ -194,7 +194,9 @@ func (t *tally) add(entry journal.Entry) {
 	}
 	switch e := entry.Event.(type) {
 	case journal.Launched:
-		t.Sandboxes, t.last, t.stopper = with(t.Sandboxes, e.Sandbox), entry.At, journal.Person
+		if t.last, t.stopper = entry.At, journal.Person; e.Sandbox != "" {
+			t.Sandboxes = with(t.Sandboxes, e.Sandbox)
+		}
 	case journal.NodeJoined:
 		t.Sandboxes = with(t.Sandboxes, e.Sandbox)
 	case journal.StopAsked:

@@ -68,3 +68,14 @@ func (s Seconds) String() string {
 	}
 	return time.Duration(s).Round(100 * time.Millisecond).String()
 }
+
+// Bill is what a job's result says of its cost.
+type Bill struct {
+	Metered   journal.Dollars `json:"metered_usd"`
+	InDoubt   journal.Dollars `json:"in_doubt_usd"`
+	Plan      journal.Dollars `json:"plan_usd"`
+	Fallbacks []Fallback      `json:"fallbacks"`
+}
+
+// Bill is the receipts in brief.
+func (r Receipts) Bill() Bill { return Bill{r.Metered, r.InDoubt, r.Plan, r.Fallbacks} }

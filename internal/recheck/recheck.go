@@ -81,7 +81,7 @@ func (r Recheck) Run(ctx context.Context) (Report, error) {
 	q.hold("", "green", "every sprint, and the final review", unless(h.Green(), "the run is not green; only what it has merged is checked"))
 	q.hold("", "families", "no family judged its own work", h.family...)
 	q.hold("", "frontier", fmt.Sprintf("no frontier model wrote; %s", plain.Count(len(h.FrontierAudits), "frontier audit")), h.frontier...)
-	q.hold("", "sums", fmt.Sprintf("%s come to %s metered, within the budget, and %s of plans", plain.Count(h.calls, "call"), h.Spent+h.Reserved(), h.plan), h.sums...)
+	q.hold("", "sums", fmt.Sprintf("%s come to %s metered, within the budget, and %s of a plan", plain.Count(h.calls, "call"), h.Spent+h.Reserved(), h.plan), h.sums...)
 	if sound && h.Tip != "" {
 		if err := q.repeat(ctx); err != nil {
 			return q.report, err

@@ -30,13 +30,10 @@ type Report struct {
 	Queries       []string       `json:"queries"`
 	Warnings      []string       `json:"warnings"`
 
-	Interrupted string              `json:"interrupted,omitempty"`
-	Metered     journal.Dollars     `json:"metered_usd"`
-	InDoubt     journal.Dollars     `json:"in_doubt_usd"`
-	Plan        journal.Dollars     `json:"plan_usd"`
-	Fallbacks   []receipts.Fallback `json:"fallbacks"`
-	Folder      string              `json:"folder,omitempty"` // of its files, which do not name it
-	Paused      bool                `json:"-"`                // it was stopped, or its budget is spent
+	Interrupted string `json:"interrupted,omitempty"`
+	receipts.Bill
+	Folder string `json:"folder,omitempty"` // of its files, which do not name it
+	Paused bool   `json:"-"`                // it was stopped, or its budget is spent
 
 	corpora []string // folders
 }

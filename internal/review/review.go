@@ -11,6 +11,7 @@ import (
 
 	"bob/internal/audit"
 	"bob/internal/board"
+	"bob/internal/budget"
 	"bob/internal/checkout"
 	"bob/internal/gate"
 	"bob/internal/hazard"
@@ -37,6 +38,7 @@ type Review struct {
 
 // Report is what a review found.
 type Report struct {
+	ID      string `json:"review"`
 	Base    string `json:"base"`
 	Head    string `json:"head"`
 	Commits int    `json:"commits"`
@@ -49,12 +51,10 @@ type Report struct {
 	Flaky     []string         `json:"flaky"`
 	Failing   []string         `json:"failing_at_base"`
 
-	Authors   []string            `json:"author_families"`
-	Critics   []journal.Who       `json:"critics"`             // none if there was no audit
-	Unaudited string              `json:"unaudited,omitempty"` // why an audit that was wanted did not end
-	Metered   journal.Dollars     `json:"metered_usd"`
-	Plan      journal.Dollars     `json:"plan_usd"`
-	Fallbacks []receipts.Fallback `json:"fallbacks"`
+	Authors   []string      `json:"author_families"`
+	Critics   []journal.Who `json:"critics"`             // none if there was no audit
+	Unaudited string        `json:"unaudited,omitempty"` // why an audit that was wanted did not end
+	receipts.Bill
 }
 
 // Finding is a gate's objection or a critic's.
@@ -70,7 +70,7 @@ const id = "review"
 
 // Run reviews the range. Where the audit fails, the report still has the gates' part.
 func (v Review) Run(ctx context.Context) (Report, error) {
-	r := Report{Base: v.Range.Base, Head: v.Range.Head, Commits: len(v.Range.Commits), Setup: v.Board.Setup, Test: v.Board.Test,
+	r := Report{ID: v.Log.Run, Base: v.Range.Base, Head: v.Range.Head, Commits: len(v.Range.Commits), Setup: v.Board.Setup, Test: v.Board.Test,
 		Findings: []Finding{}, Critics: []journal.Who{}, Authors: append([]string{}, v.Authors...)}
 	s := state.Sprint{Sprint: v.Sprint, Round: 1, Base: r.Base, Submitted: &journal.Submitted{Commit: r.Head}}
 	s.ID, s.Paths, s.Goal = id, []string{"."}, goal(v.Range.Messages())
@@ -111,6 +111,9 @@ func (v Review) Run(ctx context.Context) (Report, error) {
 	if v.Models != nil {
 		if audited, err = a.Run(ctx); err != nil {
 			r.Unaudited = err.Error()
+		}
+		if spent, ok := errors.AsType[*budget.Spent](err); ok {
+			r.Unaudited = spent.InJob()
 		}
 	}
 	if v.Models == nil || err != nil {
@@ -175,10 +178,9 @@ var (
 	coAuthor  = regexp.MustCompile(`(?mi)^(?:co-authored-by|assisted-by|generated-by): (.*)$`)
 )
 
-// Authors returns those of some families that the commits' trailers name, or
-// that are part of a name given, as glm is of GLM-4.
-func Authors(r repo.Range, given, families []string) []string {
-	credits := slices.Clone(given)
+// Authors returns those of some families that the commits' trailers name.
+func Authors(r repo.Range, families []string) []string {
+	var credits []string
 	for _, m := range slices.Concat(bobAuthor.FindAllStringSubmatch(r.Messages(), -1), coAuthor.FindAllStringSubmatch(r.Messages(), -1)) {
 		credits = append(credits, m[1])
 	}

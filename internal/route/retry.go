@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bob/internal/llm"
+	"bob/internal/pace"
 )
 
 const (
@@ -39,17 +40,8 @@ func (r retry) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 		}
 		// The jitter keeps lanes that failed together from coming back together.
 		pause := max(failure.Wait, r.first<<(attempt-1))
-		if err := sleep(ctx, pause+rand.N(pause/4+1)); err != nil {
+		if err := pace.Sleep(ctx, pause+rand.N(pause/4+1)); err != nil {
 			return llm.Reply{}, err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

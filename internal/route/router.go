@@ -18,6 +18,7 @@ import (
 	"bob/internal/fleet"
 	"bob/internal/journal"
 	"bob/internal/llm"
+	"bob/internal/pace"
 )
 
 // Router is the llm.Model that the rest of bob talks to.
@@ -144,7 +145,7 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 					return llm.Reply{}, err
 				}
 			}
-			if err := sleep(ctx, min(time.Until(back), longestPause)); err != nil {
+			if err := pace.Sleep(ctx, min(time.Until(back), longestPause)); err != nil {
 				return llm.Reply{}, err
 			}
 			clear(tried)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bob/internal/journal"
+	"bob/internal/pace"
 	"bob/internal/surface"
 )
 
@@ -73,7 +74,7 @@ func (s *Session) act(ctx context.Context, a action) (journal.Step, error) {
 func (s *Session) clear(ctx context.Context, p *proposal, step *journal.Step) (err error) {
 	var approved []surface.Risk
 	for {
-		if err := pause(ctx, s.early()); err != nil {
+		if err := pace.Sleep(ctx, s.early()); err != nil {
 			return err
 		}
 		p.left, p.early = s.Actions-s.given(), s.early()
@@ -146,7 +147,7 @@ func (s *Session) ask(ctx context.Context, step *journal.Step) error {
 	s.Asking(*step)
 	for step.Approved == nil {
 		t, err := Read(ctx, s.Log, s.Name)
-		if err = cmp.Or(err, pause(ctx, askEvery)); err != nil {
+		if err = cmp.Or(err, pace.Sleep(ctx, askEvery)); err != nil {
 			return err
 		}
 		step.Approved = t.Steps[step.N-1].Approved
@@ -193,14 +194,6 @@ func (s *Session) print(a action, p proposal) string {
 	}
 	sum := sha256.Sum256([]byte(text))
 	return fmt.Sprintf("%x", sum[:8])
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }
 
 func texts[To, From ~string](from []From) (to []To) {

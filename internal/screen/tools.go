@@ -8,6 +8,7 @@ import (
 
 	"bob/internal/agent"
 	"bob/internal/journal"
+	"bob/internal/pace"
 	"bob/internal/plain"
 	"bob/internal/surface"
 )
@@ -111,7 +112,7 @@ func (s *Session) wait(ctx context.Context, a action) (string, error) {
 	}
 	for {
 		if a.Expect == "" || !s.seen.Tree { // each reading of a desktop is paid for
-			if err := pause(ctx, time.Until(until)); err != nil {
+			if err := pace.Sleep(ctx, time.Until(until)); err != nil {
 				return "", err
 			}
 		}

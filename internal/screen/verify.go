@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bob/internal/journal"
+	"bob/internal/pace"
 	"bob/internal/surface"
 	"bob/internal/vision"
 )
@@ -105,7 +106,7 @@ func (s *Session) anchor(ctx context.Context, p proposal, step int) (astray stri
 func (s *Session) settle(ctx context.Context, wanted func(surface.View) bool) (sight, error) {
 	var last surface.View
 	for began := time.Now(); ; {
-		if err := pause(ctx, beat); err != nil {
+		if err := pace.Sleep(ctx, beat); err != nil {
 			return sight{}, err
 		}
 		now, err := s.look(ctx)

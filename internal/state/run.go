@@ -99,7 +99,7 @@ func (r *Run) Apply(entry journal.Entry) {
 	r.Seq, r.Latest, r.Digest = entry.Seq, entry.At, entry.Chain(r.Digest)
 	switch e := entry.Event.(type) {
 	case journal.RunStarted:
-		r.RunStarted, r.Started = e, entry.At
+		r.RunStarted, r.Started, r.Raised = e, entry.At, e.Capped
 		r.adopt(e.Board, nil)
 	case journal.BoardChanged:
 		r.BoardPath = e.Path
@@ -274,4 +274,4 @@ func (r *Run) Green() bool {
 func Branch(run, name string) string { return "bob/" + run + "/" + name }
 
 // Integration is the name of the branch that a run builds.
-const Integration = "integration"
+const Integration = board.Integration

@@ -1,41 +1,15 @@
 package status
 
 import (
-	"regexp"
 	"strconv"
 
 	"bob/internal/journal"
 	"bob/internal/state"
 )
 
-// Cap names a cap on money.
-type Cap string
-
-// The caps.
-const (
-	RunCap    Cap = "run"
-	SprintCap Cap = "sprint"
-	DayCap    Cap = "day"
-)
-
-var capFlag = regexp.MustCompile(`--(run|sprint|day)-usd`)
-
-// CapOf is the cap whose flag a text names, or else the run's.
-func CapOf(text string) Cap {
-	if match := capFlag.FindStringSubmatch(text); match != nil {
-		return Cap(match[1])
-	}
-	return RunCap
-}
-
-// Of picks the cap's amount.
-func (c Cap) Of(caps journal.Caps) journal.Money {
-	return map[Cap]journal.Money{RunCap: caps.Run, SprintCap: caps.Sprint, DayCap: caps.Day}[c]
-}
-
 // Raise is a new total for a spent cap, with which work can go on.
 type Raise struct {
-	Cap Cap             `json:"cap"`
+	Cap journal.CapName `json:"cap"`
 	To  journal.Dollars `json:"usd"`
 }
 
@@ -44,8 +18,8 @@ func RaiseOf(r *state.Run, h journal.Halted) Raise {
 	if h.Why != journal.BudgetSpent {
 		return Raise{}
 	}
-	c, used := CapOf(h.Text), h.Used
-	if c == RunCap { // other sprints may have gone on since
+	c, used := journal.CapIn(h.Text), h.Used
+	if c == journal.RunCap { // other sprints may have gone on since
 		used = max(used, r.Spent)
 	}
 	return Raise{c, journal.Dollars(max(2*c.Of(r.Caps()), ((used + h.Next) * 3 / 2).UpToCents()))}
@@ -59,11 +33,11 @@ func (r Raise) Flag() string {
 	if r.Cap == "" {
 		return ""
 	}
-	return " --" + string(r.Cap) + "-usd " + r.Amount()
+	return " " + r.Cap.Flag() + " " + r.Amount()
 }
 
 // Raise is the one of a cap that frees every sprint that waits for it. It is zero if none does.
-func (out Run) Raise(c Cap) (most Raise) {
+func (out Run) Raise(c journal.CapName) (most Raise) {
 	for _, s := range out.All() {
 		if s.Raise.Cap == c && s.Raise.To > most.To {
 			most = s.Raise
@@ -74,5 +48,5 @@ func (out Run) Raise(c Cap) (most Raise) {
 
 // RaiseFlags is what to append to `bob resume` to raise every cap that is spent.
 func (out Run) RaiseFlags() string {
-	return out.Raise(RunCap).Flag() + out.Raise(SprintCap).Flag() + out.Raise(DayCap).Flag()
+	return out.Raise(journal.RunCap).Flag() + out.Raise(journal.SprintCap).Flag() + out.Raise(journal.DayCap).Flag()
 }

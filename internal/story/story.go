@@ -77,6 +77,9 @@ func (t *Teller) tell(event journal.Event) Line {
 	case journal.RunStarted:
 		return say(Neutral, "%s, from %s; uncommitted changes are left out", plain.Count(len(e.Board.Sprints), "sprint"), cmp.Or(Short(e.Commit), "an empty repository"))
 	case journal.Launched:
+		if e.Sandbox == "" { // a job that runs no code
+			return Line{}
+		}
 		return say(Neutral, "sandbox: %s", e.Sandbox).with(e.Gaps...)
 	case journal.Resumed:
 		if e.Caps != (journal.Caps{}) {

@@ -29,7 +29,7 @@ type Concern struct {
 	Text    string   `json:"text"`
 	Reason  string   `json:"reason,omitempty"` // why a criterion is unverifiable
 
-	Cap      status.Cap       `json:"cap,omitempty"`      // that is spent
+	Cap      journal.CapName  `json:"cap,omitempty"`      // that is spent
 	Raise    status.Raise     `json:"raise,omitzero"`     // that would free all its sprints
 	Findings []status.Finding `json:"findings,omitempty"` // the unfixed one, or those that an answer may overrule
 }

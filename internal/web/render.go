@@ -19,7 +19,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/tidwall/gjson"
 
-	"bob/internal/app"
 	"bob/internal/honesty"
 	"bob/internal/journal"
 	"bob/internal/plain"
@@ -101,7 +100,7 @@ func parse(served bool) *template.Template {
 			return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(data))
 		},
 		"words": func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-		"truth": func(b *bool) bool { return *b }, "isScreen": app.IsScreen,
+		"truth": func(b *bool) bool { return *b }, "isScreen": func(id string) bool { return journal.JobOf(id) == journal.ScreenJob },
 		"next":  func(n int) int { return n + 1 },
 		"count": plain.Count, "line": plain.Line, "list": plain.List, "shell": plain.Shell, "trim": strings.TrimSpace, "has": slices.Contains[[]string],
 		"base": filepath.Base, "short": story.Short, "comma": humanize.Comma,
@@ -119,7 +118,7 @@ func pick(all []view.Concern, blocking bool) []view.Concern {
 
 // higher is a budget to suggest for a run, whether or not it has spent the one that it has.
 func higher(r status.Run) status.Raise {
-	return status.Raise{Cap: status.RunCap, To: max(r.Raise(status.RunCap).To, 2*r.Budget)}
+	return status.Raise{Cap: journal.RunCap, To: max(r.Raise(journal.RunCap).To, 2*r.Budget)}
 }
 
 // distinct shows once a gate that said the same in the lane and at integration.

@@ -57,7 +57,7 @@ func (s Server) routes() http.Handler {
 		return a.Report(ctx, r.PathValue("id"))
 	})
 	read(s, mux, "/research/{id}/sources/{file}", "snapshot", func(ctx context.Context, r *http.Request) (app.Snapshot, error) {
-		return a.Snapshot(ctx, r.PathValue("id"), "sources/"+r.PathValue("file"))
+		return a.Snapshot(ctx, r.PathValue("id"), research.SnapshotFolder+"/"+r.PathValue("file"))
 	})
 	read(s, mux, "/measurements/{id}", "measurement", func(ctx context.Context, r *http.Request) (honesty.Result, error) {
 		return a.Measurement(ctx, r.PathValue("id"))

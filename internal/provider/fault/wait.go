@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"bob/internal/pace"
 )
 
 // longestWait is a little over the longest window that any plan has.
@@ -25,7 +27,7 @@ func wait(h http.Header, s statement, now time.Time) time.Duration {
 	for _, d := range []time.Duration{
 		untilReset(s.evidence, now),
 		span(h.Get("Retry-After-Ms") + "ms"),
-		retryAfter(h.Get("Retry-After"), now),
+		pace.RetryAfter(h, now),
 		statedDelay(s.evidence),
 	} {
 		if d > 0 {
@@ -38,13 +40,6 @@ func wait(h http.Header, s statement, now time.Time) time.Duration {
 func span(s string) time.Duration {
 	d, _ := time.ParseDuration(s)
 	return d
-}
-
-func retryAfter(value string, now time.Time) time.Duration {
-	if at, err := http.ParseTime(value); err == nil {
-		return at.Sub(now)
-	}
-	return span(value + "s")
 }
 
 func statedDelay(text string) time.Duration {

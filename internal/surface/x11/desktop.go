@@ -38,15 +38,6 @@ func Open(display string, classes []string) (*Desktop, error) {
 		display, strings.Join(classes, " or "), found))
 }
 
-// Classes are those of the windows that a display shows, sorted.
-func Classes(display string) ([]string, error) {
-	d, there, err := open(display, nil)
-	if err == nil {
-		d.Close()
-	}
-	return there, err
-}
-
 func open(display string, classes []string) (*Desktop, []string, error) {
 	s, err := connect(display)
 	if err != nil {

@@ -231,9 +231,6 @@ func TestOpen(t *testing.T) {
 	t.Parallel()
 	display := xvfb.Start(t)
 	display.Wish("notes", "toplevel .a -class Editor; toplevel .b -class Editor")
-	if classes, err := Classes(display.Name); err != nil || !slices.Equal(classes, []string{"Editor", "Notes"}) {
-		t.Errorf("the classes are %q, %v", classes, err)
-	}
 	for name, want := range map[string]string{
 		"":                  "apt install xvfb",
 		"nonsense":          "apt install xvfb",
