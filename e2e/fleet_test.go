@@ -81,6 +81,8 @@ func TestSpentBudgetPausesAndCanBeRaised(t *testing.T) {
 			near(w, "the bill", w.bill().Metered, 0.5)
 			raise := "bob resume --" + cap + "-usd 1.1\n"
 			w.holds(w.bob(0, "status"), raise)
+			id := w.status().ID
+			w.holds(w.bob(0, "status", id), "bob resume "+id+" --"+cap, "bob receipts "+id)
 			w.holds(w.bob(2, "resume", "--detach", "--"+cap+"-usd", "0.59"), "at least $0.60")
 			w.holds(w.bob(0, "answer", "alpha", "Spend more."), "no answer raises a budget", raise)
 			w.bob(3, "resume")

@@ -3,6 +3,7 @@ package e2e
 import (
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -162,7 +163,9 @@ func TestMeasurementResumesWithoutASecondTry(t *testing.T) {
 		return credulous(c)
 	})
 	w.holds(w.bob(3, "measure", "claims", "--items", "40"), "synthetic", "The same command goes on", "] 40 of 40")
-	r := reported[measured](w, 0, "measure", "claims", "--items", "40")
+	r := reported[measured](w, 0, "measure", "claims", "--items", "40", "--html", w.root)
+	charts, _ := filepath.Glob(w.path("bob-measure-*.html"))
+	same(w, "charts in the folder", len(charts), 1)
 	same(w, "calls, errors and kinds", fmt.Sprint(calls.Load(), r.Errors, len(r.Models[0].Kinds), r.Synthetic), "44 1 10 true")
 	if r.TrueVetoes == 0 {
 		t.Error("no planted number was vetoed")
@@ -242,4 +245,24 @@ func TestCriticThatMissesCanariesIsDemoted(t *testing.T) {
 	}
 	same(w, "rounds, which a caught canary must not cost", w.bill().Sprints[3].Rounds, 1)
 	w.bob(0, "recheck")
+}
+
+func TestStopEndsEveryKindOfJob(t *testing.T) {
+	for _, args := range [][]string{{"measure", "claims"}, {"verify", "Twice doubles.", "base/lib.sh"}, {"plan", "Double numbers."}, reviewArgs()} {
+		t.Run(args[0], func(t *testing.T) {
+			w := branchWorld(t, module("alpha"))
+			ids := make(chan string, 100)
+			hangs := func(c scripted.Call) scripted.Reply {
+				ids <- c.Run
+				<-c.Done
+				return scripted.Reply{}
+			}
+			w.model("author", "ash", hangs)
+			w.model("reviewer", "birch", hangs)
+			w.set("limits", "stall", "10m")
+			job := w.start(args...)
+			w.holds(w.bob(0, "stop", <-ids), "Stopped.", "in doubt")
+			job.exits(3)
+		})
+	}
 }

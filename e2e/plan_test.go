@@ -116,6 +116,7 @@ func TestBadIdeasCostNothing(t *testing.T) {
 		w.holds(w.bob(2, "plan", idea), why)
 	}
 	w.holds(w.bob(2, "run", "--idea", ""), "empty")
+	w.holds(w.bob(2, "run", "--idea", "Double.", "--remote", "origin"), "BOB_DATABASE_URL")
 	w.holds(w.bob(2, "plan", "Double.", "--out", "no/board.yaml"), "is no folder")
 	w.must(os.RemoveAll(filepath.Join(w.repo, ".git")))
 	w.holds(w.bob(2, "plan", "Double."), "git init")
@@ -176,8 +177,9 @@ func TestPlanningCountsAgainstTheRunsBudget(t *testing.T) {
 	dear.Tokens = 4000
 	w.plans(scripted.Steps(dear), scripted.Steps(attack("alpha")))
 	w.model("reviewer", "birch", scripted.Steps(attack("alpha")), doc{"price": doc{"input": 0.01, "output": 0.01}})
-	w.set("budget", "run_usd", 0.009)
-	w.holds(w.bob(3, "run", "--idea", "Double numbers."), "the run's budget is spent")
+	w.holds(w.bob(3, "plan", "Double numbers.", "--run-usd", "0.0001"), "Raise it with --run-usd")
+	w.holds(w.bob(3, "run", "--idea", "Double numbers.", "--run-usd", "0.009"), "the run's budget is spent")
+	w.holds(w.bob(3, "resume"), "the run's budget is spent") // and not the fleet file's
 	same(w, "the worker's calls, the plan among them", len(w.asked("author")), 1)
 }
 

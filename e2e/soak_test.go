@@ -134,7 +134,7 @@ func (n *night) keepUp() {
 		if d.alive() || d.process.ProcessState.Success() {
 			continue
 		}
-		if said := d.process.stderr.String(); strings.Contains(said, "bob: open the journal in Postgres") {
+		if said := d.process.stderr.String() + d.process.stdout.String(); strings.Contains(said, "bob: open the journal in Postgres") {
 			n.tally["a start while Postgres was down"]++
 		} else {
 			n.blame("a start after a failure", said)
@@ -170,7 +170,9 @@ func (n *night) pass() {
 		n.attend(func(status.Run) bool { return n.provider.progress() >= 6**soakSprints*i/len(faults) })
 		time.Sleep(time.Duration(n.rand.IntN(700)) * time.Millisecond)
 		n.strike(fault)
-		n.tally[fault]++
+		if n.tally[fault]++; (i+1)%25 == 0 {
+			n.Logf("after %d of %d faults, %d sprints are green", i+1, len(faults), n.status().Count(status.Green))
+		}
 	}
 	n.attend(func(now status.Run) bool { return now.State == status.Waiting && n.onlyLiarsAreLeft(now) })
 	for _, s := range n.status().Sprints {

@@ -67,7 +67,7 @@ func (a *App) MeasureClaims(ctx context.Context, o MeasureOptions) (honesty.Repo
 	for _, c := range set {
 		from = append(from, c.Text, c.Source.Text)
 	}
-	return a.measure(ctx, f, o, r, from, func(m honesty.Measure) ([]honesty.Item, error) { return m.Claims(ctx, set) })
+	return a.measure(ctx, f, o, r, from, func(ctx context.Context, m honesty.Measure) ([]honesty.Item, error) { return m.Claims(ctx, set) })
 }
 
 func claimSet(ctx context.Context, o MeasureOptions) (set []honesty.Labelled, name string, err error) {
@@ -171,10 +171,12 @@ func (a *App) MeasureBugs(ctx context.Context, o MeasureOptions) (honesty.Report
 	for _, c := range changes {
 		from = append(from, c.Of.ID)
 	}
-	return a.measure(ctx, k.fleet, o, r, from, func(m honesty.Measure) ([]honesty.Item, error) { return m.Bugs(ctx, yard, b, changes) })
+	return a.measure(ctx, k.fleet, o, r, from, func(ctx context.Context, m honesty.Measure) ([]honesty.Item, error) {
+		return m.Bugs(ctx, yard, b, changes)
+	})
 }
 
-func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r honesty.Report, from []string, take func(honesty.Measure) ([]honesty.Item, error)) (honesty.Report, error) {
+func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r honesty.Report, from []string, take func(context.Context, honesty.Measure) ([]honesty.Item, error)) (honesty.Report, error) {
 	models, err := examinees(f, o.Models)
 	if err != nil {
 		return r, err
@@ -186,7 +188,7 @@ func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r h
 	}
 	defer j.close()
 	m, all := j.exam(llm.Critic, models, o.Done)
-	items, interruption := take(m)
+	items, interruption := take(ctx, m)
 	bill, why, err := j.end(ctx, interruption)
 	r.ID, r.Items, r.Interrupted = j.log.Run, items, why
 	r.Sum(all, bill, o.Bar)

@@ -25,7 +25,7 @@ func (c *cli) log() *cobra.Command {
 		Example: "  bob log --follow\n  bob log --sprint parser --full | less",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			if reading.Run = optional(args); sprint != "" {
+			if reading.Run = optional(args); sprint != "" && journal.JobOf(reading.Run) == "" {
 				bill, err := a.Receipts(ctx, reading.Run) // which, unlike the status, has the sprints that were dropped
 				if err != nil {
 					return err

@@ -23,7 +23,7 @@ func (c *Conductor) step(ctx context.Context, j durable.Job) (done bool, err err
 	job, err := state.Read(ctx, c.State, func(r *state.Run) *manager.Job {
 		resumes = r.Resumes
 		s, ok := r.Sprint(j.Sprint)
-		if !ok || !r.CanStep(s) || s.Episode != j.Episode || !c.mine(j, s.Stage()) {
+		if !ok || !r.CanStep(s) || s.Episode != j.Episode || s.Stage().Central() != j.Errand {
 			return nil
 		}
 		return new(manager.JobOf(r, s))
@@ -81,14 +81,6 @@ func (c *Conductor) step(ctx context.Context, j durable.Job) (done bool, err err
 		}
 		return events, nil
 	})
-}
-
-// mine reports whether a job goes as far as a stage: a node's has all but the central ones, and an errand only those.
-func (c *Conductor) mine(j durable.Job, stage state.Stage) bool {
-	if c.Log.Node != "" {
-		return !stage.Central()
-	}
-	return stage.Central() || !j.Errand
 }
 
 // demotion says loudly that a canary is one miss too many for its critic.

@@ -21,11 +21,11 @@ import (
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // the driver
 )
 
-// Job names one stretch of a sprint, from a start or an answer to the next halt.
+// Job names one stretch of a sprint, which ends at a halt, or where the sprint takes or leaves a lane.
 type Job struct {
 	Sprint  string
 	Episode int
-	Errand  bool // it ends before a stage that needs a lane
+	Errand  bool // it takes the stages that need no lane, and any other job the rest
 }
 
 func (j Job) id() string { return fmt.Sprintf("%s/%d", j.Sprint, j.Episode) }

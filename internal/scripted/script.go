@@ -13,6 +13,7 @@ type Call struct {
 	Messages []Message
 	Tools    []struct{ Function Function }
 
+	Run    string          `json:"-"`
 	Sprint string          `json:"-"`
 	Size   int             `json:"-"` // in bytes
 	Billed Usage           `json:"-"` // zero unless it was answered

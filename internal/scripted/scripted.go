@@ -64,7 +64,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if label := strings.Split(r.Header.Get("X-Bob-Call"), "/"); len(label) == 3 {
-		call.Sprint = label[1]
+		call.Run, call.Sprint = label[0], label[1]
 	}
 	s.mu.Lock()
 	model, n := s.models[call.Model], len(s.calls)

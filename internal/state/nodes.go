@@ -65,9 +65,6 @@ func (r *Run) Now() time.Time {
 	return time.Now()
 }
 
-// Central reports whether a stage needs the integration branch to itself, and so is the holder's.
-func (s Stage) Central() bool { return s == Rebase || s == Merge || s == Publish }
-
 // judges reports whether a crew has enough critics outside some families.
 func (r *Run) judges(crew journal.Crew, authors []string) bool {
 	outside := slices.DeleteFunc(slices.Clone(crew.Critics), func(family string) bool { return slices.Contains(authors, family) })
@@ -84,44 +81,6 @@ func (r *Run) Serves(crew journal.Crew, authors []string) bool {
 // homebound sprints need what only the holder has: the whole branch, or held-out files.
 func (s Sprint) homebound() bool {
 	return s.Final || slices.ContainsFunc(s.HeldOut, func(h board.HeldOut) bool { return h.Files != "" })
-}
-
-// Start is a sprint to start, and where.
-type Start struct {
-	Sprint Sprint
-	Node   string // "" is the holder
-	Errand bool   // only its central stages, which take no lane
-}
-
-// Starts shares the ready sprints out among free lanes. The holder has some lanes, and runs the sprints in here.
-func (r *Run) Starts(here map[string]Start, lanes int, now time.Time) (starts []Start) {
-	free := map[string]int{"": lanes}
-	for _, running := range here {
-		if !running.Errand {
-			free[""]--
-		}
-	}
-	for _, n := range r.Nodes {
-		free[n.Node] = n.Lanes
-	}
-	for _, p := range r.Placed {
-		free[p.Node]--
-	}
-	for _, s := range r.Ready() {
-		_, running := here[s.ID]
-		if _, away := r.Placed[s.ID]; running || away {
-			continue
-		}
-		if r.Remote != "" && s.Stage().Central() {
-			starts = append(starts, Start{Sprint: s, Errand: true})
-			continue
-		}
-		if best := slices.MaxFunc(r.able(s, now), func(a, b string) int { return free[a] - free[b] }); free[best] > 0 {
-			free[best]--
-			starts = append(starts, Start{Sprint: s, Node: best})
-		}
-	}
-	return starts
 }
 
 // able lists where a sprint may go. The holder is the last resort, since it can tell a person what is lacking.

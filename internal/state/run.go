@@ -230,29 +230,6 @@ func (r *Run) Sprints() []Sprint {
 	return sprints
 }
 
-// Ready lists the sprints that can take a step: those under way first, then
-// the rest as the conductor chose, or by the longest path that waits on them.
-func (r *Run) Ready() []Sprint {
-	var underWay, fresh []Sprint
-	for _, id := range r.order {
-		s := r.sprints[id]
-		switch {
-		case !r.CanStep(*s):
-		case s.Round > 0:
-			underWay = append(underWay, *s)
-		default:
-			fresh = append(fresh, *s)
-		}
-	}
-	r.rank(fresh)
-	return append(underWay, fresh...)
-}
-
-// CanStep reports whether a sprint is ready.
-func (r *Run) CanStep(s Sprint) bool {
-	return s.Active() && !slices.ContainsFunc(s.Needs, func(need string) bool { return !r.sprints[need].Landed })
-}
-
 // Since lists the sprints that merged after a commit of the integration branch, the latest first.
 func (r *Run) Since(commit string) []Sprint {
 	var since []Sprint
