@@ -16,6 +16,7 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/plain"
+	"bob/internal/proc"
 )
 
 // exit is an exit code. As an error, it has nothing more to say.
@@ -40,6 +41,8 @@ func Main() int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stops...)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C kills
+
+	defer proc.Finish()
 
 	c := &cli{}
 	cmd, err := c.root().ExecuteContextC(ctx)

@@ -1,9 +1,12 @@
 package proc
 
-import "syscall"
+import (
+	"cmp"
+	"syscall"
+)
 
-func dieWithParent(attr *syscall.SysProcAttr) {
-	if attr.Pdeathsig == 0 {
-		attr.Pdeathsig = syscall.SIGKILL
-	}
+// dieWithParent reports whether the program has asked for a signal that lets it clear up.
+func dieWithParent(attr *syscall.SysProcAttr) (clearsUp bool) {
+	attr.Pdeathsig = cmp.Or(attr.Pdeathsig, syscall.SIGKILL)
+	return attr.Pdeathsig != syscall.SIGKILL
 }

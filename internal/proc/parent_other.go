@@ -5,4 +5,4 @@ package proc
 import "syscall"
 
 // Only Linux has a parent-death signal.
-func dieWithParent(*syscall.SysProcAttr) {}
+func dieWithParent(*syscall.SysProcAttr) (clearsUp bool) { return false }

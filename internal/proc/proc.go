@@ -70,7 +70,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	cmd.Env = append([]string{}, c.Env...)
 	// A session is a process group that also has no terminal to prompt on.
 	c.Attr.Setsid = true
-	dieWithParent(&c.Attr)
+	clearsUp := dieWithParent(&c.Attr)
 
 	stopped := false
 	cmd.WaitDelay = stopGrace
@@ -89,7 +89,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	began := time.Now()
 	err := pipes.connect(cmd, c.Stdin, c.Stdout, output)
 	if err == nil {
-		err = execute(cmd, c.Started)
+		err = execute(cmd, clearsUp, c.Started)
 	}
 	pipes.finish()
 
@@ -114,13 +114,20 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	return result, nil
 }
 
-func execute(cmd *exec.Cmd, started func(pid int)) error {
+func execute(cmd *exec.Cmd, clearsUp bool, started func(pid int)) error {
 	// The parent-death signal fires when the starting thread ends, so keep it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
+	if err := engage(); err != nil {
+		return err
+	}
 	if err := cmd.Start(); err != nil {
 		return err
+	}
+	if !clearsUp {
+		entrust(cmd.Process.Pid, true)
+		defer entrust(cmd.Process.Pid, false)
 	}
 	defer killGroup(cmd.Process.Pid)
 	if started != nil {

@@ -34,9 +34,18 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 	}
 	defer info.Close()
 	defer tell.Close()
+	// If bubblewrap is killed just after it forks, its child waits for ever. So it
+	// first waits for more arguments, of which there are none, until proc has its group.
+	gate, hold, err := os.Pipe()
+	if err != nil {
+		return proc.Result{}, err
+	}
+	defer gate.Close()
+	defer hold.Close()
 	cmd.Path, cmd.Dir, cmd.Env = "bwrap", "/", p.Env
-	cmd.Args = slices.Concat(earlyArgs(p), []string{"--info-fd", strconv.Itoa(3 + len(cmd.Files))}, bubblewrapArgs(p))
-	cmd.Files = append(cmd.Files, tell)
+	fd := 3 + len(cmd.Files)
+	cmd.Args = slices.Concat([]string{"--args", strconv.Itoa(fd + 1)}, earlyArgs(p), []string{"--info-fd", strconv.Itoa(fd)}, bubblewrapArgs(p))
+	cmd.Files = append(cmd.Files, tell, gate)
 	if len(p.Early) > 0 {
 		// The inner bubblewrap is spared, since it is what waits for the rest to end.
 		cmd.Stop = func(outer int) {
@@ -49,6 +58,7 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 	release := func() {}
 	defer func() { release() }()
 	cmd.Started = func(int) {
+		hold.Close()
 		tell.Close()
 		var child struct {
 			PID int `json:"child-pid"`

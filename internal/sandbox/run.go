@@ -20,11 +20,11 @@ type limits struct {
 }
 
 // prelude is the first program inside. Its byte on descriptor 3 tells a sandbox
-// that failed from a script that did. It stays as the script's parent because
+// that failed from a script that did, and cannot be sent once bob is dead. It stays as the script's parent because
 // it may be process 1, which ignores signals. The option that limits processes
 // is -u in bash and -p in dash.
 const prelude = `{ ulimit -c 0; ulimit -u %[1]d || ulimit -p %[1]d; echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
-printf . >&3; exec 3>&-; "$@"; exit $?`
+printf . >&3 || exit; exec 3>&-; "$@"; exit $?`
 
 // startError is what a backend printed when it could not set the box up.
 type startError string
