@@ -203,3 +203,24 @@ func TestCleanSavesWorkAndTheRunGoesOn(t *testing.T) {
 	w.bob(0, "clean")
 	same(w, "branches", w.git("branch", "--list", "--format=%(refname:short)", "bob/*"), w.status().Branch)
 }
+
+func TestFullDiskIsNotTheWorkersFault(t *testing.T) {
+	w := shellWorld(t)
+	disk, err := w.smallDisk("32m")
+	if err != nil {
+		t.Skip(err)
+	}
+	filler := filepath.Join(disk, "filler")
+	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+		if turnOf(c) == 2 { // before it finishes; the journal keeps some room
+			var fs syscall.Statfs_t
+			w.must(syscall.Statfs(disk, &fs))
+			w.must(os.WriteFile(filler, make([]byte, fs.Bavail*uint64(fs.Bsize)-1000<<10), 0o600))
+		}
+		return builds(c)
+	})
+	w.holds(w.run(1), "the disk is full", "bob resume")
+	w.must(os.Remove(filler))
+	w.bob(0, "resume")
+	same(w, "the worker's calls", len(w.asked("author")), 3)
+}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"bob/internal/app"
 	"bob/internal/scripted"
 	"bob/internal/status"
 )
@@ -182,7 +184,7 @@ func TestASharedRunIsSteeredAndResumedFromAnotherMachine(t *testing.T) {
 	far := w.machine("far", asks, approves)
 	node := far.node()
 	run := w.start("run", w.path("board.yaml"), "--remote", "origin", "--wait")
-	w.hears(node, "handed back")
+	w.hears(node, "did its part")
 	server.Crash()
 	w.hears(run, "waiting up to")
 	server.Up()
@@ -201,6 +203,7 @@ func TestASharedRunIsSteeredAndResumedFromAnotherMachine(t *testing.T) {
 	// The first machine is gone for good.
 	w.must(node.Process.Signal(syscall.SIGTERM), os.RemoveAll(w.path("state")), os.Remove(w.path("fleet.yaml")), os.Rename(w.repo, w.path("gone")))
 	node.exits(0)
+	w.holds(far.bob(2, "resume", id), "clone "+w.path("origin.git"))
 	far.git("clone", "-q", "-b", "main", w.path("origin.git"), far.path("clone"))
 	far.repo = far.path("clone")
 	end := reported[status.Run](far, 0, "resume", id)
@@ -208,6 +211,18 @@ func TestASharedRunIsSteeredAndResumedFromAnotherMachine(t *testing.T) {
 		same(w, s.ID+"'s count", far.git("show", end.Branch+":"+s.ID+"/count"), "once")
 	}
 	far.bob(0, "recheck", id)
+
+	// It comes back, with a branch that is behind.
+	w.must(os.Rename(w.path("gone"), w.repo))
+	w.holds(w.bob(1, "recheck"), "it is behind")
+	w.holds(w.bob(0, "status"), "git merge "+end.Tip[:10], "git fetch ")
+	w.git("fetch", "-q", w.path("origin.git"), end.Branch+":"+end.Branch)
+	w.bob(0, "recheck")
+
+	far.write(far.path("state/nodes/killed"), files{"lane": "12345"})
+	same(w, "the bytes of a killed node", reported[app.Cleaned](far, 0, "clean", "--all").Bytes >= 5, true)
+	left, _ := filepath.Glob(far.path("state/nodes/*"))
+	same(w, "nodes' folders", len(left), 0)
 }
 
 func TestSharingIsRefusedWithItsCause(t *testing.T) {
@@ -219,6 +234,9 @@ func TestSharingIsRefusedWithItsCause(t *testing.T) {
 	w.lacks(w.run(2, "--remote", "https://me:hunter2@127.0.0.1/x.git"), "hunter2")
 	w.holds(w.bob(2, "node", "--name", "../x"), "--name")
 	w.holds(w.bob(2, "node", "--patience", "1s"), "--patience")
+	w.git("-C", w.path("origin.git"), "config", "receive.hideRefs", "refs/heads/bob")
+	w.set("limits", "outage", "6h")
+	w.holds(w.run(1, "--remote", "origin"), "once you may push there")
 	same(w, "calls", len(w.server.Calls()), 0)
 
 	// Without a remote, the journal is shared and the work is not.

@@ -93,7 +93,10 @@ func newNight(w *world, nodes int) *night {
 	n.budget = sprintUSD * float64(*soakSprints) / 2
 	w.fleet["budget"] = doc{"run_usd": n.budget, "sprint_usd": 5, "day_usd": 500}
 	w.fleet["limits"] = doc{"parallel": 4 - nodes, "rounds": 3, "stall": "3s", "outage": "10m"}
-	n.mountDisk()
+	var err error
+	if n.disk, err = w.smallDisk("256m"); err != nil {
+		w.Log("the disk will not fill:", err)
+	}
 
 	args := []string{"run", w.path("board.yaml"), "--wait"}
 	if nodes > 0 {
@@ -109,15 +112,15 @@ func newNight(w *world, nodes int) *night {
 	return n
 }
 
-func (n *night) mountDisk() {
-	disk := n.path("state")
-	n.must(os.Mkdir(disk, 0o700))
-	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=256m", "tmpfs", disk).CombinedOutput(); err != nil {
-		n.Logf("the disk will not fill, since this user cannot mount one: %s", out)
-		return
+// smallDisk puts BOB_HOME on a disk that can be filled.
+func (w *world) smallDisk(size string) (dir string, err error) {
+	dir = w.path("state")
+	w.must(os.Mkdir(dir, 0o700))
+	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size="+size, "tmpfs", dir).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("this user cannot mount a disk: %s", out)
 	}
-	n.disk = disk
-	n.Cleanup(func() { n.must(exec.Command("umount", "--lazy", disk).Run()) })
+	w.Cleanup(func() { w.must(exec.Command("umount", "--lazy", dir).Run()) })
+	return dir, nil
 }
 
 func (n *night) revive(d *daemon) {

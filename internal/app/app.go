@@ -86,7 +86,7 @@ func Open(ctx context.Context, p Place) (*App, error) {
 	}
 	j, err := journal.Open(ctx, cmp.Or(p.Database, filepath.Join(p.Home, "journal.db")))
 	if err != nil && p.Database != "" {
-		err = fmt.Errorf("%w; check BOB_DATABASE_URL, and that the server is up", err)
+		err = fmt.Errorf("%w\nCheck the user, password and database in BOB_DATABASE_URL, where signs such as # and / are written %%23 and %%2F, and that the server is up", err)
 	}
 	return &App{Place: p, journal: j}, err
 }
@@ -140,7 +140,7 @@ func (a *App) find(ctx context.Context, run string) (journal.Log, error) {
 	here, err := a.Runs(ctx)
 	if len(here) == 0 && a.journal.Shared() && a.Actor == journal.Person {
 		if all, _ := a.journal.Runs(ctx, ""); len(all) > 0 {
-			return journal.Log{}, misuse("no run was started in this folder, so name one; the latest in the database are: %s", plain.List(all, 5))
+			return journal.Log{}, misuse("no run was started in this folder, so name one, which `bob answer` takes as --run; the latest in the database are: %s", plain.List(all, 5))
 		}
 	}
 	if err != nil {

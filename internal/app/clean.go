@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,9 @@ func (a *App) Clean(ctx context.Context, all bool) (Cleaned, error) {
 		runs, err = a.Runs(ctx)
 	}
 	done, errs := Cleaned{Branches: []string{}, Live: []string{}}, []error{err}
+	if all {
+		errs = append(errs, a.cleanNodes(ctx, &done))
+	}
 	for _, run := range runs {
 		if err := a.clean(ctx, run, &done); errors.Is(err, errHeld) {
 			done.Live = append(done.Live, run)
@@ -46,6 +50,9 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 		return err
 	}
 	defer release()
+	if held, err := a.elsewhere(ctx, run); held || err != nil {
+		return cmp.Or(err, errHeld)
+	}
 	log, dir := a.journal.Log(run), a.runDir(run)
 	r, err := state.Load(ctx, log)
 	if err != nil {
@@ -88,6 +95,19 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// cleanNodes removes what killed nodes have left. The journal has their work.
+func (a *App) cleanNodes(ctx context.Context, done *Cleaned) (err error) {
+	nodes, _ := os.ReadDir(a.nodeDir("")) // there may be none
+	for _, n := range nodes {
+		if release, held := a.take(ctx, nodeLock(n.Name())); held == nil {
+			done.Bytes += size(a.nodeDir(n.Name()))
+			err = errors.Join(err, sandbox.Remove(a.nodeDir(n.Name())))
+			release()
+		}
+	}
+	return err
 }
 
 func size(dir string) (bytes int64) {

@@ -44,8 +44,16 @@ func (a *App) machine() string {
 
 // live reports whether a process holds a run, on any machine.
 func (a *App) live(ctx context.Context, run string) (bool, error) {
-	if here, err := a.locked(run); here || err != nil || !a.journal.Shared() {
+	if here, err := a.locked(run); here || err != nil {
 		return here, err
+	}
+	return a.elsewhere(ctx, run)
+}
+
+// elsewhere reports whether another machine holds a run.
+func (a *App) elsewhere(ctx context.Context, run string) (bool, error) {
+	if !a.journal.Shared() {
+		return false, nil
 	}
 	holder, err := a.journal.Log(run).Holder(ctx)
 	return holder != "" && holder != a.machine(), err

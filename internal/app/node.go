@@ -43,6 +43,10 @@ type node struct {
 	dir   string
 }
 
+func (a *App) nodeDir(name string) string { return filepath.Join(a.Home, "nodes", name) }
+
+func nodeLock(name string) string { return "node-" + name }
+
 var nodeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 
 const (
@@ -64,12 +68,12 @@ func (a *App) Node(ctx context.Context, o NodeOptions) error {
 	if err != nil {
 		return err
 	}
-	n := node{a, o, f, filepath.Join(a.Home, "nodes", o.Name)}
+	n := node{a, o, f, a.nodeDir(o.Name)}
 	box, err := n.confine(ctx, nil)
 	if _, gitErr := repo.CheckGit(ctx); err != nil || gitErr != nil {
 		return errors.Join(err, gitErr)
 	}
-	release, err := a.take(ctx, "node-"+o.Name)
+	release, err := a.take(ctx, nodeLock(o.Name))
 	if errors.Is(err, errHeld) {
 		return misuse("the node %s is up already; give a second one another --name", o.Name)
 	} else if err != nil {
@@ -124,8 +128,10 @@ func (n node) follow(ctx context.Context, run string) {
 		}
 		switch err := n.serve(ctx, log, tracker); {
 		case ctx.Err() != nil || errors.Is(err, errClosed) || postgres.Away(err):
-		case err == nil || errors.Is(err, journal.ErrFenced):
+		case err == nil:
 			n.Tell(run, "left")
+		case errors.Is(err, journal.ErrFenced):
+			n.Tell(run, "left: the run is over, or took this node for lost")
 		default:
 			rested = time.Now().Add(state.Rest)
 			why := "cannot serve this run: " + err.Error()
@@ -219,8 +225,10 @@ func (n node) telling(run, id string) func(journal.Entry) {
 				n.Tell(run, "took "+entry.Sprint)
 			}
 		case journal.HandedBack:
-			if e.Node == id {
-				n.Tell(run, strings.TrimSuffix("handed back "+entry.Sprint+": "+e.Trouble, ": "))
+			if e.Node == id && e.Trouble == "" {
+				n.Tell(run, "did its part of "+entry.Sprint)
+			} else if e.Node == id {
+				n.Tell(run, "handed back "+entry.Sprint+": "+e.Trouble)
 			}
 		}
 	}

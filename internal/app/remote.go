@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"bob/internal/board"
@@ -22,7 +23,7 @@ func (a *App) remote(ctx context.Context, user repo.User, b board.Board, name st
 	}
 	address, err := user.Locate(ctx, a.Dir, name)
 	if err != nil {
-		return "", misuse("--remote takes the name, URL or path of a git repository, and this one will not do: %v", err)
+		return "", misuse("--remote takes a URL, a path, or a name that `git remote` lists, and this one will not do: %v", err)
 	}
 	return address, nil
 }
@@ -52,8 +53,13 @@ func (a *App) placeOf(ctx context.Context, r *state.Run) (dir, fleet string, err
 			return "", "", err
 		}
 	}
+	if here, err := repo.Find(ctx, a.Dir); err == nil && r.Commit != "" && here.Has(ctx, r.Commit) {
+		return here.Root, fleet, nil
+	}
 	user, err := repo.Find(ctx, a.near(ctx, r.Repo))
-	if err == nil && r.Commit != "" && !user.Has(ctx, r.Commit) {
+	if errors.Is(err, repo.ErrNoRepository) {
+		err = misuse("run %s needs a repository to go on in; clone %s, and resume it there", r.ID, r.Remote)
+	} else if err == nil && r.Commit != "" && !user.Has(ctx, r.Commit) {
 		err = misuse("%s lacks the commit that run %s began from; fetch %s there, or go to a clone of it", user.Root, r.ID, r.Remote)
 	}
 	return user.Root, fleet, err

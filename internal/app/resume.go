@@ -117,6 +117,9 @@ func (a *App) nudge(ctx context.Context, log journal.Log, r *state.Run, o Option
 	case !live:
 		return errBusy
 	case !paused && !steers && o.Caps == journal.Caps{}:
+		if away, _ := a.elsewhere(ctx, r.ID); away { // live has just read that
+			return fmt.Errorf("run %s is alive on another machine; watch it with `bob log --follow %[1]s`. If that machine has just died, try again in %s", r.ID, DefaultPatience)
+		}
 		return fmt.Errorf("run %s is alive in another process; watch it with `bob log --follow %[1]s`, or end it with `bob stop %[1]s`", r.ID)
 	}
 	if err := suffice(ctx, log, o.Caps); err != nil { // the halt would come in another process, out of sight

@@ -3,6 +3,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"bob/internal/proc"
 	"bob/internal/repo"
@@ -103,7 +106,22 @@ func (c *Copy) Run(ctx context.Context, cmd sandbox.Command) (proc.Result, error
 	if c.shell != nil {
 		return c.shell.Run(ctx, cmd)
 	}
-	return c.yard.Sandbox.Run(ctx, c.box, cmd)
+	// On a full disk good work would fail, and any test would seem to catch any fault.
+	if err := room(c.Dir); err != nil {
+		return proc.Result{}, err
+	}
+	result, err := c.yard.Sandbox.Run(ctx, c.box, cmd)
+	return result, cmp.Or(err, room(c.Dir))
+}
+
+const leastRoom = 1 << 20
+
+func room(dir string) error {
+	var disk unix.Statfs_t
+	if unix.Statfs(dir, &disk) == nil && (disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < leastRoom || disk.Files > 0 && disk.Ffree == 0) {
+		return errors.New("the disk is full where BOB_HOME is, so no check can be trusted; make room, as `bob clean --all` does, and go on")
+	}
+	return nil
 }
 
 // Stand keeps the box up between commands, for a conversation. No gate runs in such a box.

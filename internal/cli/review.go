@@ -82,7 +82,7 @@ func reviewText(r review.Report) string {
 	} else if r.Unaudited != "" {
 		verdict = paint(story.Warning, "not finished")
 	}
-	p.linef("%s %s", bold.Render(fmt.Sprintf("Review of %s..%s (%s):", story.Short(r.Base), story.Short(r.Head), plain.Count(r.Commits, "commit"))), verdict)
+	p.linef("%s %s", bold.Render(fmt.Sprintf("Review of %s..%s (%s):", plain.Short(r.Base), plain.Short(r.Head), plain.Count(r.Commits, "commit"))), verdict)
 
 	p.heading("Gates, with: " + plain.Line(r.Test, 200))
 	var rows [][]string

@@ -79,7 +79,7 @@ func (p *page) nodes(r status.Run) {
 	for _, n := range r.Nodes {
 		doing := plain.List(n.Sprints, 8)
 		if n.Resting && doing == "" {
-			doing = paint(story.Warning, "resting after trouble")
+			doing = paint(story.Warning, "resting after trouble, which `bob log` tells")
 		}
 		rows = append(rows, []string{plain.Line(n.Node, 80), fmt.Sprint(n.Lanes), plain.Line(n.Sandbox, 20), doing})
 	}
@@ -103,7 +103,7 @@ func (p *page) built(r status.Run) {
 		if s.State != status.Green || s.Summary == "" && s.ID == state.FinalReview {
 			return
 		}
-		p.linef("  %s %s: %s", story.Short(s.Commit), s.ID, plain.Line(board.Subject(s.Goal), 100))
+		p.linef("  %s %s: %s", plain.Short(s.Commit), s.ID, plain.Line(board.Subject(s.Goal), 100))
 		for _, c := range s.Criteria {
 			if c.AtBase {
 				p.linef("    %s %s (it already held at the base)", paint(story.Good, "verified"), plain.Line(c.Text, 100))
@@ -203,11 +203,11 @@ func (p *page) next(r status.Run, named string) {
 	if r.State != status.Green && r.Live {
 		rows = append(rows, []string{"Watch:", bob("log --follow")})
 	}
-	if r.Count(status.Green) > 0 {
-		rows = append(rows, []string{"Review:", fmt.Sprintf("git log -p --reverse %s..%s", story.Short(r.Base), r.Branch)})
-	}
-	if r.State == status.Green {
-		rows = append(rows, []string{"Merge:", "git merge " + r.Branch})
+	git := r.Git()
+	for _, step := range [][]string{{"Fetch:", git.Fetch}, {"Review:", git.Review}, {"Merge:", git.Merge}} {
+		if step[1] != "" {
+			rows = append(rows, []string{step[0], "git " + step[1]})
+		}
 	}
 	p.heading("Next")
 	p.table(append(rows, []string{"The bill:", bob("receipts")}))

@@ -3,6 +3,7 @@ package conductor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -37,7 +38,13 @@ func (c *Conductor) share(ctx context.Context) (*nodes, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.insist(ctx, func() error { return c.Yard.Clone.Seed(ctx, c.Remote, r.Prepared.Base) }); err != nil {
+	seed := func() error { return c.Yard.Clone.Seed(ctx, c.Remote, r.Prepared.Base) }
+	if r.Shared.Format != "" {
+		err = c.insist(ctx, seed)
+	} else if err = seed(); err != nil { // one that has never taken a push is more likely wrong than down
+		err = fmt.Errorf("%w; resume once you may push there, or start a run with another --remote", err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	_, zone := time.Now().Zone()

@@ -2,6 +2,7 @@ package conductor
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"bob/internal/journal"
@@ -49,7 +50,7 @@ func (c *Conductor) insist(ctx context.Context, reach func() error) error {
 			return err
 		}
 		if pause == time.Second {
-			if err := c.Log.Append(ctx, journal.Warned{Text: "waiting for the remote: " + err.Error()}); err != nil {
+			if err := c.Log.Append(ctx, journal.Warned{Text: fmt.Sprintf("waiting up to %s for the remote: %v", c.Limits.Outage, err)}); err != nil {
 				return err
 			}
 		}

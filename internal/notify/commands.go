@@ -8,7 +8,6 @@ import (
 	"bob/internal/journal"
 	"bob/internal/plain"
 	"bob/internal/status"
-	"bob/internal/story"
 )
 
 // Each command names its run, so that it works from any folder.
@@ -39,7 +38,7 @@ func (n *news) afterwards(now status.Run, waysOut []string) []string {
 	case n.isJob() && n.job() != journal.ResearchJob: // only its own command goes on with it
 		return []string{"bob log " + n.run.ID}
 	case now.State == status.Green:
-		return []string{fmt.Sprintf("%s log -p --reverse %s..%s", git, story.Short(now.Base), now.Branch), git + " merge " + now.Branch}
+		return []string{git + " " + now.Git().Review, git + " " + now.Git().Merge}
 	}
 	answers := slices.DeleteFunc(slices.Clone(waysOut), resumes)
 	rest := slices.DeleteFunc(waysOut, func(command string) bool { return !resumes(command) })

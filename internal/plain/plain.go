@@ -101,3 +101,6 @@ func IsText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune
 
 // Shell is s as one word of a shell command.
 func Shell(s string) string { return shellescape.Quote(s) }
+
+// Short is a commit as people quote it.
+func Short(commit string) string { return commit[:min(len(commit), 10)] }

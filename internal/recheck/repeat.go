@@ -86,9 +86,13 @@ func (q *inquiry) gather(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	merged := unless(tip == "", "; if it has been merged, check the run's own commit with --branch %.10s", tip)
+	moved := "its commits have been changed or added to"
+	if slices.ContainsFunc(q.run.merges, func(m merge) bool { return m.tip == at }) {
+		moved = "it is behind, so fetch it"
+	}
 	q.hold("", "branch", names[0]+" is at the recorded commit",
 		unless(at != "", "%s is not here; fetch it, or name it with --branch%s", names[0], merged),
-		unless(at == "" || at == q.run.Tip, "%s is at %.10s, and the record ends at %.10s: its commits have been changed or added to%s", names[0], at, q.run.Tip, merged))
+		unless(at == "" || at == q.run.Tip, "%s is at %.10s, and the record ends at %.10s: %s%s", names[0], at, q.run.Tip, moved, merged))
 	if tip == "" {
 		return false, nil
 	}

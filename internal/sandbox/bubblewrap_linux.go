@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -34,17 +35,23 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 	}
 	defer info.Close()
 	defer tell.Close()
-	// If bubblewrap is killed just after it forks, its child waits for ever. So it
-	// first waits for more arguments, of which there are none, until proc has its group.
+	// The command's own PATH starts with folders that it can write to.
+	bwrap, err := exec.LookPath("bwrap")
+	if err != nil {
+		return proc.Result{}, err
+	}
+	// If bubblewrap is killed just after it forks, its child waits for ever.
+	// So it starts only on our word, once proc has made sure that its group ends with us.
 	gate, hold, err := os.Pipe()
 	if err != nil {
 		return proc.Result{}, err
 	}
 	defer gate.Close()
 	defer hold.Close()
-	cmd.Path, cmd.Dir, cmd.Env = "bwrap", "/", p.Env
 	fd := 3 + len(cmd.Files)
-	cmd.Args = slices.Concat([]string{"--args", strconv.Itoa(fd + 1)}, earlyArgs(p), []string{"--info-fd", strconv.Itoa(fd)}, bubblewrapArgs(p))
+	cmd.Path, cmd.Dir, cmd.Env = "/bin/sh", "/", p.Env
+	cmd.Args = slices.Concat([]string{"-c", fmt.Sprintf(`read -r go <&%d && exec "$0" "$@" %[1]d<&-`, fd+1), bwrap},
+		earlyArgs(p, bwrap), []string{"--info-fd", strconv.Itoa(fd)}, bubblewrapArgs(p))
 	cmd.Files = append(cmd.Files, tell, gate)
 	if len(p.Early) > 0 {
 		// The inner bubblewrap is spared, since it is what waits for the rest to end.
@@ -58,7 +65,7 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 	release := func() {}
 	defer func() { release() }()
 	cmd.Started = func(int) {
-		hold.Close()
+		fmt.Fprintln(hold)
 		tell.Close()
 		var child struct {
 			PID int `json:"child-pid"`
@@ -72,7 +79,7 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 
 // earlyArgs makes the early mounts in an outer bubblewrap, because one cannot
 // bind what it has itself mounted.
-func earlyArgs(p plan) []string {
+func earlyArgs(p plan, bwrap string) []string {
 	if len(p.Early) == 0 {
 		return nil
 	}
@@ -80,9 +87,7 @@ func earlyArgs(p plan) []string {
 	for _, m := range p.Early {
 		args = append(args, overlayArgs(m)...)
 	}
-	// The command's own PATH starts with folders that it can write to.
-	self, _ := exec.LookPath("bwrap")
-	return append(args, "--", self)
+	return append(args, "--", bwrap)
 }
 
 func overlayArgs(m mount) (args []string) {

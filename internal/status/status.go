@@ -37,6 +37,7 @@ type Run struct {
 	Started    time.Time       `json:"started"`
 	Base       string          `json:"base,omitempty"`
 	Branch     string          `json:"integration_branch"`
+	Tip        string          `json:"tip,omitempty"` // the commit that the branch has come to
 	Metered    journal.Dollars `json:"metered_usd"`
 	Budget     journal.Dollars `json:"budget_usd"`
 	Sprints    []Sprint        `json:"sprints"` // as on the board, and then the conductor's
@@ -148,7 +149,7 @@ type Finding struct {
 // Of returns the status of a run. live says whether a process holds it.
 func Of(r *state.Run, live bool) Run {
 	live = live && r.Ended == nil
-	out := Run{ID: r.ID, Live: live, Repository: r.Repo, Started: r.Started, Base: r.Commit, Branch: state.Branch(r.ID, state.Integration),
+	out := Run{ID: r.ID, Live: live, Repository: r.Repo, Started: r.Started, Base: r.Commit, Tip: r.Tip, Branch: state.Branch(r.ID, state.Integration),
 		Metered: journal.Dollars(r.Spent), Budget: journal.Dollars(r.Caps().Run), Decisions: decisionsOf(r), Remote: r.Remote}
 	if r.Prepared != nil {
 		out.Base = r.Prepared.Base
@@ -163,6 +164,11 @@ func Of(r *state.Run, live bool) Run {
 		one := sprintOf(s, byID, live)
 		if one.State == Waiting {
 			one.Raise = RaiseOf(r, *s.Halt)
+		}
+		for _, c := range r.Open {
+			if !live && c.Owner() == s.ID && c.Billing == journal.Metered {
+				one.Metered += journal.Dollars(c.Worst)
+			}
 		}
 		byID[s.ID] = one
 	}

@@ -75,7 +75,7 @@ func (l Line) with(detail ...string) Line {
 func (t *Teller) tell(event journal.Event) Line {
 	switch e := event.(type) {
 	case journal.RunStarted:
-		return say(Neutral, "%s, from %s; uncommitted changes are left out", plain.Count(len(e.Board.Sprints), "sprint"), cmp.Or(Short(e.Commit), "an empty repository"))
+		return say(Neutral, "%s, from %s; uncommitted changes are left out", plain.Count(len(e.Board.Sprints), "sprint"), cmp.Or(plain.Short(e.Commit), "an empty repository"))
 	case journal.Launched:
 		if e.Sandbox == "" { // a job that runs no code
 			return Line{}
@@ -179,7 +179,7 @@ func (t *Teller) ofSprint(event journal.Event) Line {
 	case journal.Returned:
 		return say(Bad, "sent back at integration").with(t.checks(e.Checks)...)
 	case journal.Merged:
-		return say(Quiet, "merged as %s", Short(e.Commit)).with(t.checks(e.Checks)...)
+		return say(Quiet, "merged as %s", plain.Short(e.Commit)).with(t.checks(e.Checks)...)
 	case journal.Landed:
 		return say(Good, "green")
 	case journal.Learned:
@@ -213,9 +213,6 @@ func ofThread(event journal.Event) Line {
 	}
 	return Line{}
 }
-
-// Short is a commit as people quote it.
-func Short(commit string) string { return commit[:min(len(commit), 10)] }
 
 func baseline(e journal.Prepared) Line {
 	switch {

@@ -103,7 +103,7 @@ func parse(served bool) *template.Template {
 		"truth": func(b *bool) bool { return *b }, "isScreen": func(id string) bool { return journal.JobOf(id) == journal.ScreenJob },
 		"next":  func(n int) int { return n + 1 },
 		"count": plain.Count, "line": plain.Line, "list": plain.List, "shell": plain.Shell, "trim": strings.TrimSpace, "has": slices.Contains[[]string],
-		"base": filepath.Base, "short": story.Short, "comma": humanize.Comma,
+		"base": filepath.Base, "short": plain.Short, "comma": humanize.Comma,
 		"when":  func(t time.Time) string { return t.Local().Format("2 Jan 15:04") },
 		"clock": func(t time.Time) string { return t.Local().Format(time.TimeOnly) },
 		"share": func(part, whole journal.Dollars) string { return percent(float64(part), float64(whole)) },
