@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"bob/internal/journal"
 	"bob/internal/scripted"
@@ -46,6 +47,7 @@ func (w *world) node(flags ...string) *process {
 
 // entry is an element of `bob log --json`.
 type entry struct {
+	At     time.Time
 	Sprint string
 	Kind   journal.Kind
 	Data   struct {

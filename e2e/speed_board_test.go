@@ -87,6 +87,21 @@ func scheduleSpeed(b *testing.B) {
 	}
 	ideal := max(all/lanes, slices.Max(chain)) + thought[""] + thought[state.FinalReview]
 	compare(fmt.Sprintf("%d sprints, with %d calls of %v", sprints, len(w.server.Calls()), mean), took.wall.Seconds(), "ideal", ideal.Seconds(), "s", 1.15)
+	say("A merge was waiting or under way for %.0f%% of the run", 100*w.merging().Seconds()/took.wall.Seconds())
+}
+
+// merging is how long any sprint was between its audit and its merge. If that is nearly all of a run, they are its limit.
+func (w *world) merging() (sum time.Duration) {
+	var queued int
+	var last time.Time
+	for _, e := range w.entries() {
+		if queued > 0 {
+			sum += e.At.Sub(last)
+		}
+		queued += map[journal.Kind]int{journal.Audited{}.Kind(): 1, journal.Merged{}.Kind(): -1}[e.Kind]
+		last = e.At
+	}
+	return sum
 }
 
 func scaleSpeed(b *testing.B) {

@@ -21,6 +21,7 @@ type Clone struct {
 	user       User
 	fetched    string // the user's commit that it began with; empty if they had none
 	publishing sync.Mutex
+	published  string // the last commit that the user was given
 	following  sync.Mutex
 	answers    answers
 }

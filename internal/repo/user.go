@@ -122,11 +122,10 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 
 	// Plumbing, because fetch and push would follow the repository's own settings.
 	revs := commit + "\n"
-	if c.fetched != "" {
-		revs += "^" + c.fetched + "\n"
-	}
-	if old != "" {
-		revs += "^" + old + "\n"
+	for _, theirs := range []string{c.fetched, old, c.published} { // without the last, each new lane would bring the whole run
+		if theirs != "" {
+			revs += "^" + theirs + "\n"
+		}
 	}
 	pack, err := c.git.feed(ctx, revs, "pack-objects", "--quiet", "--revs", "--stdout")
 	if err != nil {
@@ -138,6 +137,7 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 	if err := user.do(ctx, "update-ref", "--no-deref", "-m", "bob", ref, commit, old); err != nil {
 		return fmt.Errorf("%w; bob needs the branch names under bob/ to be free", err)
 	}
+	c.published = commit
 	return nil
 }
 
