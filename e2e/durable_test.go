@@ -55,14 +55,6 @@ func (w *world) answered() (n int) {
 	return n
 }
 
-// billed is the provider's own count, at the usual price.
-func (w *world) billed() (usd float64) {
-	for _, c := range w.server.Calls() {
-		usd += (float64(c.Billed.Prompt)*0.3 + float64(c.Billed.Completion)*1.2) / 1e6
-	}
-	return usd
-}
-
 func TestKillAtEveryKindOfBoundary(t *testing.T) {
 	calm := eventful(t)
 	calm.env = append(calm.env, "BOB_CRASH_AT=never")
@@ -91,7 +83,7 @@ func TestKillAtEveryKindOfBoundary(t *testing.T) {
 			if extra := w.answered() - replies; extra > 0 && bill.InDoubt == 0 || extra > 2 {
 				t.Errorf("%d replies were paid for again", extra)
 			}
-			if billed := w.billed(); bill.Metered < billed-1e-9 || bill.Metered-bill.InDoubt > billed+1e-9 {
+			if billed := costOf(w.server.Calls()); bill.Metered < billed-1e-9 || bill.Metered-bill.InDoubt > billed+1e-9 {
 				t.Errorf("the provider billed %v, and the receipts say %v, with %v in doubt", billed, bill.Metered, bill.InDoubt)
 			}
 		})

@@ -170,7 +170,7 @@ func TestDoctorExplainsEachFailure(t *testing.T) {
 	report := reported[doctor.Report](w, 0, "doctor")
 	same(w, "calls", len(w.server.Calls()), 3)
 	same(w, "what would be lost", fmt.Sprint(report.Providers), "[{home []} {loop [critic]}]")
-	near(w, "cost", float64(report.Metered)/1e9, w.billed())
+	near(w, "cost", float64(report.Metered)/1e9, costOf(w.server.Calls()))
 
 	w.model("reviewer", "birch", scripted.Steps(scripted.Error(http.StatusTooManyRequests, "1113", "Insufficient balance or no resource package.")))
 	w.model("spare", "birch", scripted.Steps(scripted.Reply{Text: "pong"}), doc{"provider": "home"})

@@ -77,7 +77,7 @@ func TestKnownErrorRatesAreRecovered(t *testing.T) {
 	}
 	same(w, "the overlap of twins", r.Pairs[0].Overlap.Share, 1)
 	w.within("what independent models both miss", honesty.RateOf(r.Pairs[1].BothMissed, r.Pairs[1].Plants), 0.15)
-	same(w, "the bill", fmt.Sprintf("%.6f", r.Models[0].Metered+r.Models[1].Metered+r.Models[2].Metered), fmt.Sprintf("%.6f", w.billed()))
+	same(w, "the bill", fmt.Sprintf("%.6f", r.Models[0].Metered+r.Models[1].Metered+r.Models[2].Metered), fmt.Sprintf("%.6f", costOf(w.server.Calls())))
 	for _, c := range w.asked("reviewer") {
 		w.lacks(c.Messages[1].Content, "supported", "insufficient")
 	}

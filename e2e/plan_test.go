@@ -66,8 +66,8 @@ func TestIdeaInAnEmptyFolderIsBuilt(t *testing.T) {
 	w.holds(w.file("alpha/lib.sh"), "twice")
 
 	bill := w.bill()
-	if math.Abs(bill.Metered-w.billed()) > 1e-9 || !bill.FrontierFree || len(bill.Sprints) != 2 {
-		t.Errorf("the provider billed %v, and the receipts are %+v", w.billed(), bill)
+	if math.Abs(bill.Metered-costOf(w.server.Calls())) > 1e-9 || !bill.FrontierFree || len(bill.Sprints) != 2 {
+		t.Errorf("the provider billed %v, and the receipts are %+v", costOf(w.server.Calls()), bill)
 	}
 	w.holds(w.bob(0, "receipts"), "of the metered sum, in 3 calls")
 	w.bob(0, "recheck")
@@ -146,8 +146,8 @@ func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
 			if same(w, "there is a draft", plan.File != "", c.kept != ""); c.kept != "" {
 				w.holds(w.file("board.draft.yaml"), "NOT ACCEPTED", c.kept, "id: alpha")
 			}
-			if kept := reported[bill](w, 0, "receipts", plan.ID).Metered; kept == 0 || math.Abs(kept-w.billed()) > 1e-9 {
-				t.Errorf("the provider billed %v, and the receipts say %v", w.billed(), kept)
+			if kept := reported[bill](w, 0, "receipts", plan.ID).Metered; kept == 0 || math.Abs(kept-costOf(w.server.Calls())) > 1e-9 {
+				t.Errorf("the provider billed %v, and the receipts say %v", costOf(w.server.Calls()), kept)
 			}
 			w.holds(w.bob(0, "log", "--full", plan.ID), "Double and halve.")
 			if c.exit == 3 {

@@ -38,7 +38,8 @@ func TestReleaseWorksForAnOrdinaryUser(t *testing.T) {
 	if kinds := run(`file -b clone/dist/*_linux_*`); strings.Count(kinds, "statically linked") != 2 {
 		t.Errorf("not static:\n%s", kinds)
 	}
-	run(`rm -rf clone; chmod a+rx ..`)
+	run(`git clone -q "file://$SOURCE" "another clone"; cd "another clone"; ./release dist linux/$ARCH; cd ../clone/dist; sha256sum --check "../../another clone/dist/SHA256SUMS"`)
+	run(`rm -rf clone "another clone"; chmod a+rx ..`)
 
 	for from, path := range map[string]string{"the package": "package/usr/bin/bob", "a clone": "installed/bob"} {
 		t.Run("from "+from, func(t *testing.T) {

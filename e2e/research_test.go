@@ -178,7 +178,7 @@ func TestOnlyWhatItsSourceSupportsIsVerified(t *testing.T) {
 	r = reported[research.Report](w, 0, "resume", r.ID)
 	same(w, "verified after the outage", r.Verified, 4)
 	same(w, "searches, fetches and calls besides the repair", [3]int{s.got("/search"), s.got("/bridge"), len(w.asked("author")) - 1}, [3]int{searches, 1, written})
-	same(w, "the bill is the provider's", math.Abs(reported[bill](w, 0, "receipts", r.ID).Metered-w.billed()) < 1e-5, true)
+	same(w, "the bill is the provider's", math.Abs(reported[bill](w, 0, "receipts", r.ID).Metered-costOf(w.server.Calls())) < 1e-5, true)
 }
 
 func TestRepairsAndDisagreements(t *testing.T) {

@@ -45,7 +45,7 @@ func TestReviewReportsGatesAndCritic(t *testing.T) {
 	same(w, "findings", len(r.Findings), 2)
 	same(w, "the gate's", r.Findings[0].Rule+" "+r.Findings[0].File, "old-tests base/lib_test.sh")
 	same(w, "the critic's", r.Findings[1].Rule+" "+string(r.Findings[1].Reproduced), "audit fails")
-	near(w, "the bill", journal.Money(r.Metered).USD(), w.billed())
+	near(w, "the bill", journal.Money(r.Metered).USD(), costOf(w.server.Calls()))
 	w.lacks(r.Findings[0].Problem, "call ask")
 
 	p := w.start(reviewArgs("--sarif")...)

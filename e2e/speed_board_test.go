@@ -21,11 +21,12 @@ const (
 func link(n int) string { return fmt.Sprint("s", n) }
 
 // grown is a module after some sprints have each added a function, and a check of it.
+// Those start no process and write no file, or the suite would grow with the board.
 func grown(name string, sprints int) files {
 	all := module(name)
 	for n := 3; n < sprints+3; n++ {
-		all[name+"/lib.sh"] += fmt.Sprintf("times%d() { echo $(($1 * %[1]d)); }\n", n)
-		all[name+"/lib_test.sh"] += fmt.Sprintf("[ $? = 0 ] && times%d 2 >out && read -r got <out && [ $got = %d ]\n", n, 2*n)
+		all[name+"/lib.sh"] += fmt.Sprintf("times%d() { got=$(($1 * %[1]d)); }\n", n)
+		all[name+"/lib_test.sh"] += fmt.Sprintf("[ $? = 0 ] && times%d 2 && [ $got = %d ]\n", n, 2*n)
 	}
 	return all
 }
@@ -34,7 +35,7 @@ func grown(name string, sprints int) files {
 // project's files and tests stay as many, so that what grows with the board is bob's own cost.
 func chained(b *testing.B, sprints int, think func(scripted.Call)) *world {
 	w := speedWorld(b)
-	project, work := files{".gitignore": "out\n"}, map[string]scripted.Model{}
+	project, work := files{}, map[string]scripted.Model{}
 	var board []doc
 	for n := range sprints {
 		name := fmt.Sprint("m", n%chains)

@@ -173,14 +173,14 @@ func (w *world) keeps(path string, now, was any) {
 // goesOn resumes a run to green, with its lane's work, and for the price of the replies that it lacked.
 func (w *world) goesOn(sprint string, run storedRun) {
 	w.Helper()
-	before, calls, billed := reported[bill](w, 0, "receipts", run.ID), len(w.asked("author")), w.billed()
+	before, calls, billed := reported[bill](w, 0, "receipts", run.ID), len(w.asked("author")), costOf(w.server.Calls())
 	w.bob(0, "resume", run.ID)
 
 	now, after := reported[status.Run](w, 0, "status", run.ID), reported[bill](w, 0, "receipts", run.ID)
 	same(w, "the state", now.State, "green")
 	same(w, "the lane's work", w.git("show", now.Branch+":"+sprint+"/count"), "once")
 	same(w, "the worker's replies", run.Replies+len(w.asked("author"))-calls, len(storedWorkers[sprint]))
-	if paid, billed := after.Metered-after.InDoubt-(before.Metered-before.InDoubt), w.billed()-billed; math.Abs(paid-billed) > 1e-9 {
+	if paid, billed := after.Metered-after.InDoubt-(before.Metered-before.InDoubt), costOf(w.server.Calls())-billed; math.Abs(paid-billed) > 1e-9 {
 		w.Errorf("the provider billed %v more, and the receipts say %v", billed, paid)
 	}
 	same(w, "a call is in doubt", after.InDoubt > 0, sprint == "interrupted")

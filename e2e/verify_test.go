@@ -161,7 +161,7 @@ func TestBatchGoesOnWhereItStopped(t *testing.T) {
 	same(w, "the same claims as CSV", fmt.Sprintln(rest.ID, rest.Results[0].ID, rest.Counts), fmt.Sprintln(first.ID, 7, "map[contradicted:0 insufficient:1 not_checked:0 supported:2]"))
 	same(w, "calls", len(w.server.Calls()), 3)
 	w.holds(w.bob(0, "log", "--full", rest.ID), "It snows.")
-	same(w, "the bill", fmt.Sprintf("%.7f", reported[bill](w, 0, "receipts", rest.ID).Metered), fmt.Sprintf("%.7f", w.billed()))
+	same(w, "the bill", fmt.Sprintf("%.7f", reported[bill](w, 0, "receipts", rest.ID).Metered), fmt.Sprintf("%.7f", costOf(w.server.Calls())))
 }
 
 func TestCriterionsNumbersAreChecked(t *testing.T) {
