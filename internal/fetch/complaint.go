@@ -46,7 +46,7 @@ func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
 
 // askedWait reads Retry-After, or else Brave's headers, which list a figure for the second and one for the month.
 func askedWait(h http.Header) time.Duration {
-	seconds := min(pace.RetryAfter(h, time.Now()).Seconds(), 1e9)
+	seconds := pace.RetryAfter(h, time.Now()).Seconds()
 	limits, left := numbers(h.Get("X-RateLimit-Limit")), numbers(h.Get("X-RateLimit-Remaining"))
 	for i, reset := range numbers(h.Get("X-RateLimit-Reset")) {
 		// A limit of 0 is none.

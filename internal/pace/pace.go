@@ -4,6 +4,7 @@ package pace
 import (
 	"context"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -23,6 +24,8 @@ func RetryAfter(h http.Header, now time.Time) time.Duration {
 	if at, err := http.ParseTime(value); err == nil {
 		return at.Sub(now)
 	}
-	wait, _ := time.ParseDuration(value + "s")
-	return wait
+	if seconds, _ := strconv.ParseFloat(value, 64); seconds > 0 {
+		return time.Duration(min(seconds, 1e9) * float64(time.Second)) // more would overflow
+	}
+	return 0
 }

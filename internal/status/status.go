@@ -165,11 +165,6 @@ func Of(r *state.Run, live bool) Run {
 		if one.State == Waiting {
 			one.Raise = RaiseOf(r, *s.Halt)
 		}
-		for _, c := range r.Open {
-			if !live && c.Owner() == s.ID && c.Billing == journal.Metered {
-				one.Metered += journal.Dollars(c.Worst)
-			}
-		}
 		byID[s.ID] = one
 	}
 	for _, s := range r.Board.Sprints {
