@@ -25,10 +25,6 @@ var extensions = map[string]Language{
 // LanguageOf tells a file's language by its name.
 func LanguageOf(name string) Language { return extensions[path.Ext(name)] }
 
-// Mask returns content with comments, the insides of string literals and a
-// byte-order mark blanked by spaces. Offsets, line ends and quotes stay.
-func Mask(path, content string) string { return lex(LanguageOf(path), content).masked() }
-
 const (
 	byteOrderMark = "\uFEFF"
 	blanks        = " \t\r\n"
@@ -59,6 +55,7 @@ func lex(lang Language, text string) *lexer {
 	return l
 }
 
+// masked has comments, the insides of string literals and a byte-order mark blanked. Offsets, line ends and quotes stay.
 func (l *lexer) masked() string { return string(l.mask) }
 
 func (l *lexer) has(i int, s string) bool { return strings.HasPrefix(l.text[i:], s) }

@@ -8,6 +8,8 @@ import (
 	"pgregory.net/rapid"
 )
 
+func maskOf(path, content string) string { return lex(LanguageOf(path), content).masked() }
+
 func TestMask(t *testing.T) {
 	// In what is wanted, · is a byte that was blanked.
 	for _, c := range []struct{ path, content, want string }{
@@ -20,7 +22,7 @@ func TestMask(t *testing.T) {
 		{"a.rs", `fn f<'a>(x: &'a str) { '"'; '\''; r#"a"\"#; /* /* */ */ 1 }`, `fn f<'a>(x: &'a str) { '·'; '··'; r#"···"#; ··········· 1 }`},
 		{"a.txt", `"a" // b`, `"a" // b`},
 	} {
-		if got, want := Mask(c.path, c.content), strings.ReplaceAll(c.want, "·", " "); got != want {
+		if got, want := maskOf(c.path, c.content), strings.ReplaceAll(c.want, "·", " "); got != want {
 			t.Errorf("%s:\n got %q\nwant %q", c.path, got, want)
 		}
 	}
@@ -114,7 +116,7 @@ func TestBrokenFilesAreReadWithinTheirBounds(t *testing.T) {
 	for seed := range 3000 {
 		content := strings.Join(soup.Example(seed), "")
 		for _, path := range []string{"a.go", "a.py", "a.ts", "a.rs"} {
-			mask := Mask(path, content)
+			mask := maskOf(path, content)
 			for i := range max(len(mask), len(content)) {
 				if mask[i] != content[i] && (mask[i] != ' ' || content[i] == '\n') {
 					t.Fatalf("%s: %q is masked as %q", path, content, mask)
