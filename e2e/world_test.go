@@ -50,7 +50,8 @@ func newWorld(t testing.TB) *world {
 	w.must(noteSources(), os.MkdirAll(w.repo, 0o755), os.Mkdir(w.path("home"), 0o755))
 	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.path("home"), "GOCACHE=" + goCache, "TEST_KEY=" + key,
 		"BOB_HOME=" + w.path("state"), "BOB_FLEET=" + w.path("fleet.yaml"),
-		"TMPDIR=" + os.TempDir(), "GOGC=400"} // a short run would spend a tenth of its time collecting
+		"TMPDIR=" + os.TempDir(), "GOGC=400", // a short run would spend a tenth of its time collecting
+		"GORACE=atexit_sleep_ms=0"}
 
 	var err error
 	w.server, err = scripted.Serve(map[string]scripted.Model{})
