@@ -46,8 +46,14 @@ func Apply(content []byte, old, new string) (out []byte, note string, err error)
 	if out, err = d.splice(c, d.crlfAt(min(c.start, whole.end-1))); err != nil {
 		return nil, "", err
 	}
+	// In Windows-1252, new neighbours can read as one character of UTF-8, or as a byte order mark.
+	if view, _ := View(out); unmarked.Replace(view) != unmarked.Replace(d.text[:c.start]+c.with+d.text[c.end:]) {
+		return nil, "", errors.New("in this file's encoding, the result would read as other characters. Write the whole file instead")
+	}
 	return out, strings.TrimSpace(describe(d.text, whole) + " " + remark), nil
 }
+
+var unmarked = strings.NewReplacer("\r", "", "\uFEFF", "")
 
 // Rewrite is the bytes with which to overwrite previous so that it reads text.
 // They keep its byte order mark, its line endings and, if text fits in it, its

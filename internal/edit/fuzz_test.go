@@ -13,6 +13,8 @@ func FuzzApply(f *testing.F) {
 	f.Add([]byte("\xef\xbb\xbfa\nb\n\nc"), "b\n\nc", "")
 	f.Add([]byte("caf\xe9\n  x\n"), "café\nx", "thé\n\ty")
 	f.Add([]byte("\xff\xfea\x00\n\x00b\x00"), "b", "😀")
+	f.Add([]byte("4\xff\xfe"), "4", "")
+	f.Add([]byte("|\xa5\xb9"), "|", "å")
 	f.Fuzz(func(t *testing.T, content []byte, old, new string) {
 		if !utf8.ValidString(old) || !utf8.ValidString(new) {
 			return // they come from JSON
