@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -83,8 +82,9 @@ func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind jour
 	log, release := c.log, c.release
 	stoppable, stop := heed(ctx, log, seq, s.Events)
 	j := &job{log: log, fleet: f, close: func() { stop(); release() }}
+	capRun(f, s.Cap)
 	launched := journal.Launched{Fleet: f.Path, Caps: capsOf(f)}
-	launched.Caps.Run, launched.Caps.Sprint = cmp.Or(s.Cap, launched.Caps.Run), 0
+	launched.Caps.Sprint = 0
 	if err = log.Append(ctx, launched); err == nil {
 		if kind == journal.ResearchJob || kind == journal.MeasureJob || kind == journal.ScreenJob { // nobody sits through these
 			leave := a.notifying(stoppable, f, log, release)

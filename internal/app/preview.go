@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -54,8 +53,9 @@ func (a *App) Preview(ctx context.Context, o Options) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
+	capRun(k.fleet, o.Caps.Run)
 	p := Preview{Repository: started.Repo, Commit: started.Commit, Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps(),
-		Budget: journal.Dollars(cmp.Or(o.Caps.Run, capsOf(k.fleet).Run)), Parallel: k.fleet.Limits.Parallel, Warnings: k.fleet.Warnings(), Judges: []Judge{}}
+		Budget: journal.Dollars(capsOf(k.fleet).Run), Parallel: k.fleet.Limits.Parallel, Warnings: k.fleet.Warnings(), Judges: []Judge{}}
 	p.Sprints = steps(started.Board)
 	p.Estimate = planner.Estimate(k.fleet, len(started.Board.Sprints))
 	if p.Estimate.Low > p.Budget {

@@ -109,10 +109,7 @@ func (c *cli) reportPlan(plan app.Plan) error {
 
 func planText(v app.Plan) string {
 	var p page
-	cost := "Planning cost " + cost(v.Metered, v.InDoubt)
-	if v.Plan > 0 {
-		cost += fmt.Sprintf(", and %s of a subscription", v.Plan)
-	}
+	cost := "Planning cost " + billed(v.Bill)
 	if v.State != app.PlanReady {
 		p.heading("No board was made")
 		p.quote("  ", v.Reason)

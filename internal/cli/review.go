@@ -108,7 +108,7 @@ func reviewText(r review.Report) string {
 		p.linef("  By %s.", plain.Line(whoCell(r.Critics), 300))
 	}
 	if r.Unaudited != "" || len(r.Critics) > 0 {
-		p.linef("  %s · bob receipts %s", cost(r.Metered, r.InDoubt), r.ID)
+		p.linef("  %s · bob receipts %s", billed(r.Bill), r.ID)
 	}
 	for _, f := range r.Findings {
 		where := f.File

@@ -11,6 +11,7 @@ import (
 
 	"bob/internal/journal"
 	"bob/internal/plain"
+	"bob/internal/receipts"
 	"bob/internal/status"
 	"bob/internal/story"
 )
@@ -101,6 +102,14 @@ func cost(metered, inDoubt journal.Dollars) string {
 		return metered.String()
 	}
 	return fmt.Sprintf("at most %s, of which %s is the worst case of calls that were not counted", metered, inDoubt)
+}
+
+// billed adds to the cost what was taken from a subscription.
+func billed(b receipts.Bill) string {
+	if b.Plan == 0 {
+		return cost(b.Metered, b.InDoubt)
+	}
+	return fmt.Sprintf("%s, and %s of a subscription", cost(b.Metered, b.InDoubt), b.Plan)
 }
 
 func (p *page) unfinished(why string) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"bob/internal/pace"
 	"bob/internal/proc"
 )
 
@@ -20,9 +21,9 @@ type limits struct {
 }
 
 // prelude is the first program inside. Its byte on descriptor 3 tells a sandbox
-// that failed from a script that did, and cannot be sent once bob is dead. It stays as the script's parent because
-// it may be process 1, which ignores signals. The option that limits processes
-// is -u in bash and -p in dash.
+// that failed from a script that did, and cannot be sent once bob is dead. It
+// stays as the script's parent because it may be process 1, which ignores signals.
+// The option that limits processes is -u in bash and -p in dash.
 const prelude = `{ ulimit -c 0; ulimit -u %[1]d || ulimit -p %[1]d; echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
 printf . >&3 || exit; exec 3>&-; "$@"; exit $?`
 
@@ -53,10 +54,7 @@ func (s *Sandbox) Run(ctx context.Context, b Box, c Command) (proc.Result, error
 		switch {
 		case strings.Contains(string(said), "busy") && try < busyRetries:
 			// The last command's overlays are still being unmounted.
-			select {
-			case <-ctx.Done():
-			case <-time.After(busyDelay << try):
-			}
+			_ = pace.Sleep(ctx, busyDelay<<try) // the next attempt sees if ctx has ended
 		case said != "" && layered && len(b.Clones) > 0 && !copying:
 			// Some systems refuse one bubblewrap in another, or an overlay of this folder.
 			copying = true
