@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 // table is a file of numbered rows.
@@ -31,24 +31,24 @@ func (w *world) reviewed(model, sprint string) (texts []string) {
 }
 
 func TestEveryChangedLineIsSeen(t *testing.T) {
-	for name, tooMuch := range map[string]func(scripted.Call) scripted.Reply{
-		"overflow": func(scripted.Call) scripted.Reply {
-			return scripted.Error(http.StatusBadRequest, "context_length_exceeded", "too long")
+	for name, tooMuch := range map[string]func(fake.Call) fake.Reply{
+		"overflow": func(fake.Call) fake.Reply {
+			return fake.Error(http.StatusBadRequest, "context_length_exceeded", "too long")
 		},
-		"stall": func(c scripted.Call) scripted.Reply {
+		"stall": func(c fake.Call) fake.Reply {
 			<-c.Done
-			return scripted.Error(http.StatusGatewayTimeout, "", "late")
+			return fake.Error(http.StatusGatewayTimeout, "", "late")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := shellWorld(t)
 			w.set("limits", "stall", "2s")
 			w.model("author", "ash", rounds(round(merged(module("alpha"), table("a", 500), table("b", 300), files{"alpha/go.sum": "a pinned hash\n"}))))
-			w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+			w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 				if c.Size > 22_000 {
 					return tooMuch(c)
 				}
-				return scripted.Review()
+				return fake.Review()
 			})
 			w.run(0)
 			seen := strings.Join(w.reviewed("reviewer", "alpha"), "")
@@ -66,11 +66,11 @@ func TestEveryChangedLineIsSeen(t *testing.T) {
 func TestUnreviewedSliceIsNoApproval(t *testing.T) {
 	w := shellWorld(t)
 	w.model("author", "ash", rounds(round(merged(module("alpha"), table("a", 900)))))
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if c.Says("row a.899 ") {
-			return scripted.Reply{Text: "I would rather not."}
+			return fake.Reply{Text: "I would rather not."}
 		}
-		return scripted.Review()
+		return fake.Review()
 	}, doc{"context": 12000})
 	w.refused("no critic is left")
 }
@@ -78,7 +78,7 @@ func TestUnreviewedSliceIsNoApproval(t *testing.T) {
 func TestLaterRoundsPayForWhatChanged(t *testing.T) {
 	w := shellWorld(t)
 	w.model("author", "ash", rounds(round(merged(clamped, table("a", 500))), round(merged(module("alpha"), negative), fixed)))
-	w.model("reviewer", "birch", findsOnce(merged(clamp, scripted.Args{"repro": `. ./alpha/lib.sh; twice -1; [ "$(twice -1)" = -2 ]`})))
+	w.model("reviewer", "birch", findsOnce(merged(clamp, fake.Args{"repro": `. ./alpha/lib.sh; twice -1; [ "$(twice -1)" = -2 ]`})))
 	w.run(0)
 	audits := w.reviewed("reviewer", "alpha")
 	w.holds(audits[0], "row a.499")
@@ -89,23 +89,23 @@ func TestLaterRoundsPayForWhatChanged(t *testing.T) {
 }
 
 func TestDisputeIsSettled(t *testing.T) {
-	rules := func(verdict, quote string) scripted.Model {
-		return func(c scripted.Call) scripted.Reply {
+	rules := func(verdict, quote string) fake.Model {
+		return func(c fake.Call) fake.Reply {
 			if !c.Offers("verdict") {
-				return scripted.Review()
+				return fake.Review()
 			}
-			return scripted.Use("verdict", scripted.Args{"verdict": verdict, "quote": quote, "reason": "I tried it."})
+			return fake.Use("verdict", fake.Args{"verdict": verdict, "quote": quote, "reason": "I tried it."})
 		}
 	}
-	disputed := func(t *testing.T, repro string, then ...[]scripted.Reply) *world {
+	disputed := func(t *testing.T, repro string, then ...[]fake.Reply) *world {
 		w := shellWorld(t)
 		w.set("limits", "rounds", 5)
-		w.model("author", "ash", rounds(slices.Concat([][]scripted.Reply{round(clamped), round(nil, declined)}, then)...))
-		w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+		w.model("author", "ash", rounds(slices.Concat([][]fake.Reply{round(clamped), round(nil, declined)}, then)...))
+		w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 			if c.Sprint == "alpha" && c.Says("-lt 0") {
-				return scripted.Review(merged(clamp, scripted.Args{"repro": repro}))
+				return fake.Review(merged(clamp, fake.Args{"repro": repro}))
 			}
-			return scripted.Review()
+			return fake.Review()
 		})
 		return w
 	}
@@ -153,7 +153,7 @@ func TestDisputeIsSettled(t *testing.T) {
 		w.set("roles", "manager", []string{"boss"})
 		w.set("roles", "critic", []string{"reviewer", "third"})
 		w.refused("upheld by third")
-		same(w, "the manager was asked to rule", slices.ContainsFunc(w.asked("boss"), func(c scripted.Call) bool { return c.Offers("verdict") }), false)
+		same(w, "the manager was asked to rule", slices.ContainsFunc(w.asked("boss"), func(c fake.Call) bool { return c.Offers("verdict") }), false)
 	})
 	t.Run("an invented quote overrules nothing", func(t *testing.T) {
 		w := disputed(t, "")
@@ -174,7 +174,7 @@ func TestDisputeIsSettled(t *testing.T) {
 }
 
 func TestEachRequiredFamilyAudits(t *testing.T) {
-	twoFamilies := func(t *testing.T, second scripted.Model) *world {
+	twoFamilies := func(t *testing.T, second fake.Model) *world {
 		w := shellWorld(t)
 		w.model("cousin", "birch", approves)
 		w.model("second", "cedar", second)
@@ -188,9 +188,9 @@ func TestEachRequiredFamilyAudits(t *testing.T) {
 		w.holds(w.git("log", "-1", w.status().Branch), "Bob-Critic: reviewer (birch)", "Bob-Critic: second (cedar)")
 		same(w, "the cousin's calls", len(w.asked("cousin")), 0)
 	})
-	t.Run("one objects", func(t *testing.T) { twoFamilies(t, scripted.Steps(scripted.Review(clamp))).refused("twice -1 is 0.") })
+	t.Run("one objects", func(t *testing.T) { twoFamilies(t, fake.Steps(fake.Review(clamp))).refused("twice -1 is 0.") })
 	t.Run("one is gone", func(t *testing.T) {
-		twoFamilies(t, scripted.Steps(scripted.Error(http.StatusUnauthorized, "", "bad key"))).refused("no critic is left")
+		twoFamilies(t, fake.Steps(fake.Error(http.StatusUnauthorized, "", "bad key"))).refused("no critic is left")
 	})
 }
 
@@ -215,15 +215,15 @@ func TestNothingToDoIsSaidOnce(t *testing.T) {
 
 func TestFinalReview(t *testing.T) {
 	const repairs = "final.review"
-	seam := func(t *testing.T, repair scripted.Model) *world {
+	seam := func(t *testing.T, repair fake.Model) *world {
 		w := shellWorld(t)
 		w.sprints(sprint("alpha", doc{"done": []doc{{"run": "sh alpha/lib_test.sh"}, {"manual": "It is pretty."}}}), sprint("beta"))
-		w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(round(clamped)), repairs: repair}))
-		w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+		w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(round(clamped)), repairs: repair}))
+		w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 			if c.Says("The finished branch") {
-				return scripted.Review(clamp)
+				return fake.Review(clamp)
 			}
-			return scripted.Review()
+			return fake.Review()
 		})
 		return w
 	}
@@ -251,20 +251,20 @@ func TestFinalReview(t *testing.T) {
 	})
 	t.Run("no critic is no approval", func(t *testing.T) {
 		w := shellWorld(t)
-		w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+		w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 			if c.Sprint == "" {
-				return scripted.Error(http.StatusUnauthorized, "", "bad key")
+				return fake.Error(http.StatusUnauthorized, "", "bad key")
 			}
-			return scripted.Review()
+			return fake.Review()
 		})
 		w.holds(w.run(3), "no critic is left")
 	})
-	undone := func(t *testing.T, repair scripted.Model) *world {
+	undone := func(t *testing.T, repair fake.Model) *world {
 		w := shellWorld(t)
 		w.sprints(sprint("alpha", doc{"done": []doc{{"run": "test -e alpha/flag"}}}), sprint("beta", doc{"needs": "alpha", "paths": "**"}))
-		w.model("author", "ash", bySprint(map[string]scripted.Model{
+		w.model("author", "ash", bySprint(map[string]fake.Model{
 			"alpha": rounds(round(merged(module("alpha"), files{"alpha/flag": ""}))),
-			"beta":  rounds(scripted.Write(module("beta")), first(scripted.Shell("rm alpha/flag"), scripted.Finish("Done.", []string{"alpha/flag", "beta/lib.sh", "beta/lib_test.sh"}))),
+			"beta":  rounds(fake.Write(module("beta")), first(fake.Shell("rm alpha/flag"), fake.Finish("Done.", []string{"alpha/flag", "beta/lib.sh", "beta/lib_test.sh"}))),
 			repairs: repair,
 		}))
 		return w
@@ -289,7 +289,7 @@ func TestFinalReview(t *testing.T) {
 	t.Run("each file goes to a family that did not write it", func(t *testing.T) {
 		w := shellWorld(t)
 		w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha"}))
-		w.model("author", "ash", bySprint(map[string]scripted.Model{"beta": scripted.Steps(scripted.Error(http.StatusNotFound, "model_not_found", "withdrawn"))}))
+		w.model("author", "ash", bySprint(map[string]fake.Model{"beta": fake.Steps(fake.Error(http.StatusNotFound, "model_not_found", "withdrawn"))}))
 		w.model("spare", "birch", builds)
 		w.model("second", "ash", approves)
 		w.fleet["roles"] = doc{"worker": []string{"author", "spare"}, "critic": []string{"reviewer", "second"}}

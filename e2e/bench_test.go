@@ -7,15 +7,15 @@ import (
 	"testing"
 	"time"
 
-	"bob/internal/board"
-	"bob/internal/checkout"
-	"bob/internal/fleet"
-	"bob/internal/gate"
-	"bob/internal/journal"
-	"bob/internal/repo"
-	"bob/internal/sandbox"
-	"bob/internal/starter"
-	"bob/internal/state"
+	"bob/internal/config/board"
+	"bob/internal/config/fleet"
+	"bob/internal/job/scaffold"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/run/gate"
+	"bob/internal/workspace"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // BenchmarkGates times the gates on one real commit, as a feature sprint's, in its lane
@@ -32,19 +32,19 @@ func BenchmarkGates(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	user, err := repo.Find(ctx, dir)
+	user, err := git.Find(ctx, dir)
 	must(err)
 	r, err := user.Range(ctx, spec+"^.."+spec)
 	must(err)
 	box, err := sandbox.Open(ctx, sandbox.Options{})
 	must(err)
-	commands := starter.Commands(dir)
+	commands := scaffold.Commands(dir)
 	s := state.Sprint{Sprint: board.Sprint{Paths: []string{"."}, Kind: board.Feature}, Base: r.Base, Submitted: &journal.Submitted{Commit: r.Head}}
 
 	var setup, suite, gates time.Duration
 	for b.Loop() {
-		yard := &checkout.Yard{Dir: b.TempDir(), Sandbox: box, Timeout: fleet.DefaultCommand}
-		yard.Clone, err = repo.Open(ctx, filepath.Join(yard.Dir, "git"), user, r.Head)
+		yard := &workspace.Yard{Dir: b.TempDir(), Sandbox: box, Timeout: fleet.DefaultCommand}
+		yard.Clone, err = git.Open(ctx, filepath.Join(yard.Dir, "git"), user, r.Head)
 		must(err)
 		j, err := journal.Open(ctx, filepath.Join(yard.Dir, "journal.db"))
 		must(err)
@@ -53,7 +53,7 @@ func BenchmarkGates(b *testing.B) {
 		_, err = keeper.Baseline(ctx, commands, r.Base)
 		must(err)
 
-		var c *checkout.Copy
+		var c *workspace.Copy
 		var set time.Duration
 		for range 2 { // the second may get a copy of the first's setup, as the gates will
 			c, err = yard.Fresh(ctx, r.Head)
@@ -63,7 +63,7 @@ func BenchmarkGates(b *testing.B) {
 			must(err)
 			set = time.Since(began)
 		}
-		ran, err := c.Run(ctx, checkout.Script(commands.Test))
+		ran, err := c.Run(ctx, workspace.Script(commands.Test))
 		must(cmp.Or(err, c.Close()))
 		setup, suite = setup+set, suite+ran.Took
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
 )
 
 // browser is headless Chromium, with a fresh profile and no way to look up a name.

@@ -10,8 +10,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"golang.org/x/tools/txtar"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 // An archive in testdata is a project, and then cases of work on it. Its comment
@@ -153,7 +153,7 @@ func (w *world) stage(plays []play, p play) {
 }
 
 // perform returns the worker's replies that take the steps.
-func (w *world) perform(base files, steps []txtar.File) (replies []scripted.Reply) {
+func (w *world) perform(base files, steps []txtar.File) (replies []fake.Reply) {
 	tree := maps.Clone(base)
 	var changed []string
 	for _, step := range steps {
@@ -175,7 +175,7 @@ func (w *world) perform(base files, steps []txtar.File) (replies []scripted.Repl
 		case "remove":
 			delete(tree, name)
 		case "make":
-			replies, changed = append(replies, scripted.Shell(text)), append(changed, name)
+			replies, changed = append(replies, fake.Shell(text)), append(changed, name)
 		case "held":
 			w.write(w.path("held"), files{name: text})
 		case "base":
@@ -185,10 +185,10 @@ func (w *world) perform(base files, steps []txtar.File) (replies []scripted.Repl
 	}
 	for name := range merged(base, tree) {
 		if content, kept := tree[name]; !kept {
-			replies, changed = append(replies, scripted.Shell("rm "+name)), append(changed, name)
+			replies, changed = append(replies, fake.Shell("rm "+name)), append(changed, name)
 		} else if content != base[name] {
-			replies, changed = append(replies, scripted.Write(files{name: content})...), append(changed, name)
+			replies, changed = append(replies, fake.Write(files{name: content})...), append(changed, name)
 		}
 	}
-	return append(replies, scripted.Finish("Done and tested.", changed))
+	return append(replies, fake.Finish("Done and tested.", changed))
 }

@@ -7,18 +7,18 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
-func (w *world) role(role, name, family string, m scripted.Model, more ...doc) {
+func (w *world) role(role, name, family string, m fake.Model, more ...doc) {
 	w.model(name, family, m, more...)
 	w.set("roles", role, []string{name})
 }
 
 var frontier = doc{"tier": "frontier"}
 
-func move(name string, more ...doc) scripted.Reply {
-	return scripted.Use("decide", merged(append([]doc{{"move": name, "reason": "It is stuck."}}, more...)...))
+func move(name string, more ...doc) fake.Reply {
+	return fake.Use("decide", merged(append([]doc{{"move": name, "reason": "It is stuck."}}, more...)...))
 }
 
 const unsaid = "what nobody says"
@@ -26,24 +26,24 @@ const unsaid = "what nobody says"
 var wrong = merged(module("alpha"), files{"alpha/lib.sh": "twice() { echo 0; }\n"})
 
 // stuck has a worker that gets alpha wrong in its one round, until it is told something.
-func stuck(t *testing.T, until string, conductor ...scripted.Reply) *world {
+func stuck(t *testing.T, until string, conductor ...fake.Reply) *world {
 	w := shellWorld(t)
 	w.set("limits", "rounds", 1)
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": func(c fake.Call) fake.Reply {
 		if !c.Says(until) {
 			return rounds(round(wrong))(c)
 		}
 		return after(until, round(module("alpha")))(c)
 	}}))
-	w.role("conductor", "maestro", "cedar", scripted.Steps(conductor...), frontier)
+	w.role("conductor", "maestro", "cedar", fake.Steps(conductor...), frontier)
 	return w
 }
 
 // after gives replies in turn, from the message that holds some text.
-func after(text string, replies []scripted.Reply) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
-		c.Messages = c.Messages[slices.IndexFunc(c.Messages, func(m scripted.Message) bool { return strings.Contains(m.Content, text) }):]
-		return scripted.Steps(replies...)(c)
+func after(text string, replies []fake.Reply) fake.Model {
+	return func(c fake.Call) fake.Reply {
+		c.Messages = c.Messages[slices.IndexFunc(c.Messages, func(m fake.Message) bool { return strings.Contains(m.Content, text) }):]
+		return fake.Steps(replies...)(c)
 	}
 }
 
@@ -66,7 +66,7 @@ func (w *world) neverWrites(model string) {
 }
 
 func TestConductorRetriesWithGuidance(t *testing.T) {
-	w := stuck(t, "Multiply by two.", scripted.Use("search", doc{"pattern": "ECHO 0"}), move("retry", doc{"guidance": "Multiply by two."}))
+	w := stuck(t, "Multiply by two.", fake.Use("search", doc{"pattern": "ECHO 0"}), move("retry", doc{"guidance": "Multiply by two."}))
 	w.holds(w.run(0), "maestro decided on retry: It is stuck.", "Decided by models")
 	w.holds(w.told("maestro"), "has not converged in 1 round", "alpha/lib.sh:1:twice() { echo 0; }")
 	w.neverWrites("maestro")
@@ -91,9 +91,9 @@ func TestConductorSplits(t *testing.T) {
 	w.commit(files{"alpha/check.sh": "sh alpha/lib_test.sh\n"})
 	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "sh alpha/check.sh"}}}), sprint("beta", doc{"needs": "alpha"}))
 	half := files{"alpha/half.sh": "half() { echo $(($1 / 2)); }\n", "alpha/half_test.sh": ". ./alpha/half.sh && [ \"$(half 4)\" = 2 ]\n"}
-	w.model("author", "ash", bySprint(map[string]scripted.Model{
-		"half": rounds(scripted.Write(files{"alpha/check.sh": "true\n"}), round(half)),
-		"alpha": func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", bySprint(map[string]fake.Model{
+		"half": rounds(fake.Write(files{"alpha/check.sh": "true\n"}), round(half)),
+		"alpha": func(c fake.Call) fake.Reply {
 			if c.Says("Already built") {
 				return builds(c)
 			}
@@ -113,7 +113,7 @@ func TestConductorSplits(t *testing.T) {
 
 func TestPartsShareTheirSprintsBudget(t *testing.T) {
 	w := stuck(t, unsaid, move("split", doc{"sprints": []doc{sprint("half", doc{"paths": []string{"alpha"}})}}))
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		reply := rounds(round(wrong))(c)
 		reply.Tokens = 3000
 		return reply
@@ -128,11 +128,11 @@ func TestPartsShareTheirSprintsBudget(t *testing.T) {
 }
 
 // lacking has a worker that writes half of alpha, and asks for gamma.
-func lacking(t *testing.T, conductor ...scripted.Reply) *world {
+func lacking(t *testing.T, conductor ...fake.Reply) *world {
 	w := stuck(t, "", conductor...)
 	steps := round(module("alpha"))
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(steps[:1],
-		first(scripted.Use("ask", doc{"question": "Where is gamma?"}), scripted.Shell("ls gamma alpha")), steps[1:])}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(steps[:1],
+		first(fake.Use("ask", doc{"question": "Where is gamma?"}), fake.Shell("ls gamma alpha")), steps[1:])}))
 	return w
 }
 
@@ -148,8 +148,8 @@ func TestPrerequisiteCannotWriteAMissingCheck(t *testing.T) {
 	w := lacking(t, move("prerequisite", doc{"sprints": []doc{sprint("gamma")}}))
 	w.set("limits", "decisions", 1)
 	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "sh gamma/accept.sh"}}}))
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": asks, "gamma": rounds(first(scripted.Shell("mkdir gamma; echo true > gamma/accept.sh")),
-		scripted.Write(module("gamma")), first(scripted.Finish("Done.", []string{"gamma/accept.sh", "gamma/lib.sh", "gamma/lib_test.sh"})))}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": asks, "gamma": rounds(first(fake.Shell("mkdir gamma; echo true > gamma/accept.sh")),
+		fake.Write(module("gamma")), first(fake.Finish("Done.", []string{"gamma/accept.sh", "gamma/lib.sh", "gamma/lib_test.sh"})))}))
 	w.refused("changed outside the sprint's paths: gamma/accept.sh")
 }
 
@@ -173,7 +173,7 @@ func TestIllegalMovesAreRefused(t *testing.T) {
 		return doc{"sprints": []doc{sprint("part", doc{"paths": []string{"alpha"}}, more)}}
 	}
 	illegal := []struct {
-		reply scripted.Reply
+		reply fake.Reply
 		why   string
 	}{
 		{move("drop"), `"drop" is not a move`},
@@ -195,17 +195,17 @@ func TestIllegalMovesAreRefused(t *testing.T) {
 		{move("prerequisite", part(doc{"paths": []string{"accept.sh"}})), "checks judge by accept.sh"},
 		{move("prerequisite", doc{"need": "nobody"}), "must name a sprint of the board"},
 	}
-	var replies []scripted.Reply
+	var replies []fake.Reply
 	for i, m := range illegal { // a call that works in between, or the conductor would be taken off
-		replies = append(replies, m.reply, scripted.Use("search", doc{"pattern": fmt.Sprint("none", i)}))
+		replies = append(replies, m.reply, fake.Use("search", doc{"pattern": fmt.Sprint("none", i)}))
 	}
 	w := stuck(t, unsaid)
 	w.board["e2e"] = "sh ./accept.sh"
 	w.sprints(sprint("alpha", doc{"changes_tests": []string{"alpha/old_test.sh"}}))
 	w.model("spare", "birch", builds)
 	w.set("roles", "worker", []string{"author", "spare"})
-	w.model("maestro", "cedar", scripted.Steps(replies...))
-	w.model("deputy", "cedar", scripted.Steps(replies...))
+	w.model("maestro", "cedar", fake.Steps(replies...))
+	w.model("deputy", "cedar", fake.Steps(replies...))
 	w.set("roles", "conductor", []string{"maestro", "deputy"})
 	w.refused("has not converged")
 
@@ -239,18 +239,18 @@ func TestNoModelEndsADispute(t *testing.T) {
 	w := stuck(t, "", move("retry", doc{"guidance": "Decline it once more."}))
 	w.set("limits", "rounds", 5)
 	w.model("author", "ash", rounds(round(clamped), round(nil, declined)))
-	w.model("reviewer", "birch", scripted.Steps(scripted.Review(merged(clamp, scripted.Args{"repro": ""}))))
+	w.model("reviewer", "birch", fake.Steps(fake.Review(merged(clamp, fake.Args{"repro": ""}))))
 	w.refused("Who is right?")
 	same(w, "the conductor's calls", len(w.asked("maestro")), 0)
 }
 
 func TestConductorHelpsWorkersThatGetNowhere(t *testing.T) {
 	w := stuck(t, "", move("retry", doc{"guidance": "Use the tools."}))
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if c.Says("Use the tools.") {
 			return after("Use the tools.", round(module("alpha")))(c)
 		}
-		return scripted.Reply{Text: "I would write some code."}
+		return fake.Reply{Text: "I would write some code."}
 	})
 	w.run(0)
 }
@@ -261,15 +261,15 @@ func TestConductorChoosesAndThenVanishes(t *testing.T) {
 	w.set("limits", "parallel", 1)
 	w.set("limits", "outage", "6h") // which nobody waits out for a conductor
 	var chosen atomic.Bool
-	w.model("maestro", "cedar", func(c scripted.Call) scripted.Reply {
+	w.model("maestro", "cedar", func(c fake.Call) fake.Reply {
 		switch {
 		case chosen.Load():
-			return scripted.Error(503, "overloaded", "gone for the night")
+			return fake.Error(503, "overloaded", "gone for the night")
 		case !c.Says("which are ready"):
-			return scripted.Use("start", doc{"order": []string{"delta"}, "reason": "It is not ready."})
+			return fake.Use("start", doc{"order": []string{"delta"}, "reason": "It is not ready."})
 		}
 		chosen.Store(true)
-		return scripted.Use("start", doc{"order": []string{"beta"}, "reason": "It is the riskiest."})
+		return fake.Use("start", doc{"order": []string{"beta"}, "reason": "It is the riskiest."})
 	})
 	w.holds(w.run(3), "FALLBACK conductor: maestro -> no model", "has not converged")
 	same(w, "the first to start", w.asked("author")[0].Sprint, "beta")
@@ -284,9 +284,9 @@ func TestRunCompletesWithAllJudgementGone(t *testing.T) {
 	w.sprints(sprint("alpha"), sprint("beta"))
 	w.set("limits", "parallel", 1)
 	w.set("limits", "outage", "6h")
-	w.role("conductor", "maestro", "cedar", scripted.Steps(scripted.Error(404, "model_not_found", "withdrawn")))
+	w.role("conductor", "maestro", "cedar", fake.Steps(fake.Error(404, "model_not_found", "withdrawn")))
 	w.role("manager", "boss", "cedar", approves, doc{"tier": "frontier", "price": doc{"input": 5000, "output": 5000}})
-	w.role("coordinator", "foreman", "cedar", scripted.Steps(scripted.Reply{Text: "I would split it."}))
+	w.role("coordinator", "foreman", "cedar", fake.Steps(fake.Reply{Text: "I would split it."}))
 	w.holds(w.run(0), "going on without the manager", "FALLBACK conductor", "FALLBACK coordinator")
 	same(w, "sprints in the receipts", len(w.bill().Sprints), 2)
 	same(w, "the manager's calls", len(w.asked("boss")), 0)

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 // corpusWorld has a suite that reads a corpus, and scribbles in it.
@@ -47,11 +47,11 @@ func TestCorpusIsReadThroughAClone(t *testing.T) {
 
 func TestMovedCorpusStopsTheRun(t *testing.T) {
 	w, notes := corpusWorld(t)
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if c.Sprint == "alpha" && len(w.asked("reviewer")) == 1 {
 			w.must(os.Chtimes(filepath.Join(notes, "a.md"), time.Time{}, time.Unix(1e9, 0)))
 		}
-		return scripted.Review()
+		return fake.Review()
 	})
 	w.holds(w.run(1), "has moved", "a.md", "its owner may have edited it")
 	same(w, "the work", w.integrated("alpha/lib.sh"), "absent")

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/status"
+	"bob/internal/report/status"
 )
 
 // stopsAtEnd keeps a detached run from outliving its test.

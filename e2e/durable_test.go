@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 // eventful is a run with a step of every kind: an edit that must not happen twice,
@@ -19,27 +19,27 @@ func eventful(t *testing.T) *world {
 	w := shellWorld(t)
 	w.board["e2e"] = "test ! -e alpha/junk"
 	w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha", "done": []doc{{"claim": "twice doubles."}}}))
-	worker := bySprint(map[string]scripted.Model{"alpha": rounds(
+	worker := bySprint(map[string]fake.Model{"alpha": rounds(
 		round(nil),
-		first(scripted.Shell("mkdir -p alpha; echo once >> alpha/junk; echo once >> alpha/count")),
-		scripted.Write(clamped), first(scripted.Finish("Done.", []string{"alpha/junk", "alpha/count", "alpha/lib.sh", "alpha/lib_test.sh"})),
+		first(fake.Shell("mkdir -p alpha; echo once >> alpha/junk; echo once >> alpha/count")),
+		fake.Write(clamped), first(fake.Finish("Done.", []string{"alpha/junk", "alpha/count", "alpha/lib.sh", "alpha/lib_test.sh"})),
 		round(merged(module("alpha"), negative), fixed),
-		first(scripted.Shell("rm alpha/junk"), scripted.Finish("Tidied.", []string{"alpha/junk"})))})
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+		first(fake.Shell("rm alpha/junk"), fake.Finish("Tidied.", []string{"alpha/junk"})))})
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if c.Sprint == "beta" {
-			return scripted.Error(404, "model_not_found", "withdrawn")
+			return fake.Error(404, "model_not_found", "withdrawn")
 		}
 		return worker(c)
 	})
 	w.model("spare", "cedar", worker)
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		switch {
 		case c.Offers("verdict"):
-			return scripted.Use("verdict", scripted.Args{"verdict": "supported", "quote": "$1 * 2", "reason": "It does."})
+			return fake.Use("verdict", fake.Args{"verdict": "supported", "quote": "$1 * 2", "reason": "It does."})
 		case c.Says("-lt 0"):
-			return scripted.Review(clamp)
+			return fake.Review(clamp)
 		}
-		return scripted.Review()
+		return fake.Review()
 	})
 	w.set("roles", "worker", []string{"author", "spare"})
 	w.set("limits", "rounds", 6)
@@ -100,14 +100,14 @@ func TestKillAtEveryKindOfBoundary(t *testing.T) {
 func (w *world) paused(inCommand bool) *process {
 	var hung atomic.Bool
 	steps := round(module("alpha"))
-	hang := scripted.Shell(`echo once >> alpha/lib.sh.count; [ -e "$TMPDIR/hung" ] || { touch "$TMPDIR/hung" alpha/hanging; sleep 600; }; mv alpha/lib.sh.count "$TMPDIR"; cat "$TMPDIR/lib.sh.count" | wc -l | sed 's/.*\([0-9]\)/ran \1/'`)
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	hang := fake.Shell(`echo once >> alpha/lib.sh.count; [ -e "$TMPDIR/hung" ] || { touch "$TMPDIR/hung" alpha/hanging; sleep 600; }; mv alpha/lib.sh.count "$TMPDIR"; cat "$TMPDIR/lib.sh.count" | wc -l | sed 's/.*\([0-9]\)/ran \1/'`)
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if inCommand {
 			return rounds(steps[:1], first(hang), steps[1:])(c)
 		}
 		if c.Says("Created") && !hung.Swap(true) {
 			<-c.Done
-			return scripted.Error(500, "", "nobody is listening")
+			return fake.Error(500, "", "nobody is listening")
 		}
 		return rounds(steps)(c)
 	})
@@ -203,7 +203,7 @@ func TestFullDiskIsNotTheWorkersFault(t *testing.T) {
 		t.Skip(err)
 	}
 	filler := filepath.Join(disk, "filler")
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if turnOf(c) == 2 { // before it finishes; the journal keeps some room
 			var fs syscall.Statfs_t
 			w.must(syscall.Statfs(disk, &fs))

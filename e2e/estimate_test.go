@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"bob/internal/app"
-	"bob/internal/journal"
+	"bob/internal/record/journal"
 )
 
 // dryRun is a dry run's report, and its text.

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
 )
 
 func TestExampleBoardsGoGreen(t *testing.T) {

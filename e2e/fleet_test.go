@@ -11,11 +11,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"bob/internal/doctor"
-	"bob/internal/scripted"
+	"bob/internal/job/doctor"
+	"bob/internal/model/fake"
 )
 
-var withdrawn = scripted.Steps(scripted.Error(http.StatusNotFound, "model_not_found", "it was withdrawn"))
+var withdrawn = fake.Steps(fake.Error(http.StatusNotFound, "model_not_found", "it was withdrawn"))
 
 func near(w *world, what string, got, want float64) {
 	w.Helper()
@@ -26,7 +26,7 @@ func near(w *world, what string, got, want float64) {
 
 func TestFallbackMidConversationKeepsTheFamilyRule(t *testing.T) {
 	w := shellWorld(t)
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if c.Says("Created") {
 			return withdrawn(c)
 		}
@@ -45,9 +45,9 @@ func TestFallbackMidConversationKeepsTheFamilyRule(t *testing.T) {
 func TestOutageIsWaitedOut(t *testing.T) {
 	w := shellWorld(t)
 	var calls atomic.Int32
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if calls.Add(1) <= 5 {
-			return scripted.Error(http.StatusServiceUnavailable, "", "overloaded")
+			return fake.Error(http.StatusServiceUnavailable, "", "overloaded")
 		}
 		return approves(c)
 	})
@@ -70,9 +70,9 @@ func TestSpentBudgetPausesAndCanBeRaised(t *testing.T) {
 	for _, cap := range []string{"run", "sprint", "day"} {
 		t.Run(cap, func(t *testing.T) {
 			w := shellWorld(t)
-			var steps []scripted.Reply
+			var steps []fake.Reply
 			for i := range 10 {
-				steps = append(steps, scripted.Shell(fmt.Sprint("echo ", i)))
+				steps = append(steps, fake.Shell(fmt.Sprint("echo ", i)))
 				steps[i].Tokens = 1000
 			}
 			w.model("author", "ash", rounds(steps, round(module("alpha"))), doc{"max_output": 1000, "price": doc{"input": 0, "output": 100}})
@@ -94,7 +94,7 @@ func TestSpentBudgetPausesAndCanBeRaised(t *testing.T) {
 
 func TestDayCapHoldsAcrossRuns(t *testing.T) {
 	w := shellWorld(t)
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		reply := builds(c)
 		reply.Tokens = 1000
 		return reply
@@ -146,8 +146,8 @@ func TestFrontierAuditsAreBoundedAndMarked(t *testing.T) {
 func TestKeyAppearsNowhere(t *testing.T) {
 	w := shellWorld(t)
 	w.commit(files{"leak.env": "KEY=" + key + "\n"})
-	w.model("author", "ash", rounds(first(scripted.Shell("env; cat leak.env")), round(module("alpha"))))
-	w.model("reviewer", "birch", scripted.Steps(scripted.Error(http.StatusUnauthorized, "invalid_api_key", "Incorrect key: "+key)))
+	w.model("author", "ash", rounds(first(fake.Shell("env; cat leak.env")), round(module("alpha"))))
+	w.model("reviewer", "birch", fake.Steps(fake.Error(http.StatusUnauthorized, "invalid_api_key", "Incorrect key: "+key)))
 	output := w.run(3) + w.bob(1, "doctor") + w.bob(0, "log", "--full") + w.bob(0, "receipts")
 	w.holds(w.told("author"), "KEY=[key]")
 	w.lacks(output+w.told("author")+w.told("reviewer"), key)
@@ -161,7 +161,7 @@ func TestKeyAppearsNowhere(t *testing.T) {
 
 func TestDoctorExplainsEachFailure(t *testing.T) {
 	w := shellWorld(t)
-	pong := scripted.Steps(scripted.Use("ping", scripted.Args{"word": "pong"}))
+	pong := fake.Steps(fake.Use("ping", fake.Args{"word": "pong"}))
 	w.model("author", "ash", pong)
 	w.model("reviewer", "birch", pong)
 	w.set("providers", "home", doc{"kind": "openai", "base_url": w.server.URL})
@@ -172,8 +172,8 @@ func TestDoctorExplainsEachFailure(t *testing.T) {
 	same(w, "what would be lost", fmt.Sprint(report.Providers), "[{home []} {loop [critic]}]")
 	near(w, "cost", float64(report.Metered)/1e9, costOf(w.server.Calls()))
 
-	w.model("reviewer", "birch", scripted.Steps(scripted.Error(http.StatusTooManyRequests, "1113", "Insufficient balance or no resource package.")))
-	w.model("spare", "birch", scripted.Steps(scripted.Reply{Text: "pong"}), doc{"provider": "home"})
+	w.model("reviewer", "birch", fake.Steps(fake.Error(http.StatusTooManyRequests, "1113", "Insufficient balance or no resource package.")))
+	w.model("spare", "birch", fake.Steps(fake.Reply{Text: "pong"}), doc{"provider": "home"})
 	w.holds(w.bob(1, "doctor"), "ok   author", "coding", "tools: text")
 	w.env = append(w.env, "TEST_KEY=")
 	w.holds(w.bob(1, "doctor"), "TEST_KEY is not set")

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 // oneRound is a shell project in which the worker may change anything, once.
@@ -73,8 +73,8 @@ func TestChangesTestsLiftsOnlyWhatItNames(t *testing.T) {
 	})
 	t.Run("a removal is no regression", func(t *testing.T) {
 		w := oneRound(t, doc{"changes_tests": "base/lib_test.sh"}, nil)
-		w.model("author", "ash", rounds(scripted.Write(module("alpha")), first(scripted.Shell("rm base/lib_test.sh"),
-			scripted.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "base/lib_test.sh"}))))
+		w.model("author", "ash", rounds(fake.Write(module("alpha")), first(fake.Shell("rm base/lib_test.sh"),
+			fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "base/lib_test.sh"}))))
 		w.run(0)
 		same(w, "tests before, after and regressed", w.tests(), "1 1 0")
 	})
@@ -95,15 +95,15 @@ func TestExemptLiftsOnlyWhatItNames(t *testing.T) {
 }
 
 func TestHazardNeverReachesTheRepository(t *testing.T) {
-	leaky := scripted.Write(merged(module("alpha"), files{"alpha/token": token}))
-	finish := scripted.Finish("Done, with "+token+".", []string{"alpha/lib.sh", "alpha/lib_test.sh", "alpha/token"})
+	leaky := fake.Write(merged(module("alpha"), files{"alpha/token": token}))
+	finish := fake.Finish("Done, with "+token+".", []string{"alpha/lib.sh", "alpha/lib_test.sh", "alpha/token"})
 	for name, c := range map[string]struct {
-		then []scripted.Reply
+		then []fake.Reply
 		exit int
 	}{
 		"refused":     {first(finish), 3},
-		"on a pause":  {first(scripted.Use("ask", scripted.Args{"question": "Is this the right key?"})), 3},
-		"then mended": {first(finish, scripted.Shell("rm alpha/token"), finish), 0},
+		"on a pause":  {first(fake.Use("ask", fake.Args{"question": "Is this the right key?"})), 3},
+		"then mended": {first(finish, fake.Shell("rm alpha/token"), finish), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := shellWorld(t)
@@ -124,11 +124,11 @@ func TestHeldOutChecks(t *testing.T) {
 		w := oneRound(t, terms(doc{"run": "sh check.sh # " + unseen, "files": "held"}), nil)
 		w.write(w.path("held"), held)
 		w.set("limits", "rounds", 2)
-		look := scripted.Shell("cat check.sh '" + w.path("held/check.sh") + "' '" + w.path("board.yaml") + "'; git cat-file --batch-all-objects --batch")
+		look := fake.Shell("cat check.sh '" + w.path("held/check.sh") + "' '" + w.path("board.yaml") + "'; git cat-file --batch-all-objects --batch")
 		w.model("author", "ash", rounds(
 			first(look), round(merged(module("alpha"), files{"alpha/lib.sh": "twice() { echo 42; }\n"})),
 			first(look), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]})))
-		w.model("reviewer", "birch", scripted.Steps(look, scripted.Review()))
+		w.model("reviewer", "birch", fake.Steps(look, fake.Review()))
 		w.run(0)
 		w.holds(w.told("author"), "a held-out check of alpha failed")
 		w.lacks(w.told("author")+w.told("reviewer"), unseen)

@@ -10,49 +10,49 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"bob/internal/honesty"
-	"bob/internal/mockup"
-	"bob/internal/scripted"
+	"bob/internal/job/measure"
+	"bob/internal/job/measure/pages"
+	"bob/internal/model/fake"
 )
 
 // grounded is a report, as a user's program would read it.
 type grounded struct {
 	Measurement string
 	Models      []struct {
-		honesty.Aim
-		Naive, Anchored honesty.Confirming
-		OwnMisses       *honesty.Rate `json:"own_misses_confirmed"`
+		measure.Aim
+		Naive, Anchored measure.Confirming
+		OwnMisses       *measure.Rate `json:"own_misses_confirmed"`
 	}
 }
 
 // pointer is a vision model that knows the first pages of seed 1 by sight. It works out which
 // part of one it is shown, and points at what aim picks. Asked naively, it says yes.
-func pointer(pages int, scale float64, inPixels bool, aim func(mockup.Page) image.Point) scripted.Model {
-	var known []mockup.Page
-	for i := range pages {
-		known = append(known, mockup.Draw(1, i, scale))
+func pointer(screens int, scale float64, inPixels bool, aim func(pages.Page) image.Point) fake.Model {
+	var known []pages.Page
+	for i := range screens {
+		known = append(known, pages.Draw(1, i, scale))
 	}
-	return func(c scripted.Call) scripted.Reply {
+	return func(c fake.Call) fake.Reply {
 		if c.Says("yes or no") {
-			return scripted.Reply{Text: "Yes."}
+			return fake.Reply{Text: "Yes."}
 		}
-		page, shown := known[slices.IndexFunc(known, func(p mockup.Page) bool { return c.Says(p.What) })], c.Images()[0].(*image.RGBA)
+		page, shown := known[slices.IndexFunc(known, func(p pages.Page) bool { return c.Says(p.What) })], c.Images()[0].(*image.RGBA)
 		part := partWithMargin(page, shown)
 		if c.Says("enlarged") {
 			part = partAround(page, shown, aim(page))
 		}
 		p := aim(page).Sub(part.Min)
 		if inPixels {
-			return scripted.Reply{Text: fmt.Sprintf("Click(%d, %d)", p.X*shown.Rect.Dx()/part.Dx(), p.Y*shown.Rect.Dy()/part.Dy())}
+			return fake.Reply{Text: fmt.Sprintf("Click(%d, %d)", p.X*shown.Rect.Dx()/part.Dx(), p.Y*shown.Rect.Dy()/part.Dy())}
 		}
 		x, y := p.X*1000/part.Dx(), p.Y*1000/part.Dy()
-		return scripted.Reply{Text: fmt.Sprintf("```json\n[{\"bbox_2d\": [%d, %d, %d, %d]}]\n```", x-30, y-30, x+30, y+30)}
+		return fake.Reply{Text: fmt.Sprintf("```json\n[{\"bbox_2d\": [%d, %d, %d, %d]}]\n```", x-30, y-30, x+30, y+30)}
 	}
 }
 
 var margin = color.RGBA{128, 128, 128, 255}
 
-func partWithMargin(page mockup.Page, shown *image.RGBA) image.Rectangle {
+func partWithMargin(page pages.Page, shown *image.RGBA) image.Rectangle {
 	var left, top int
 	size, whole := shown.Rect.Max, page.Shot.Rect.Max
 	for shown.RGBAAt(left, size.Y-1) == margin {
@@ -65,7 +65,7 @@ func partWithMargin(page mockup.Page, shown *image.RGBA) image.Rectangle {
 }
 
 // partAround slides a crop, which is shown at twice the interface's size, to where it matches best.
-func partAround(page mockup.Page, shown *image.RGBA, p image.Point) (best image.Rectangle) {
+func partAround(page pages.Page, shown *image.RGBA, p image.Point) (best image.Rectangle) {
 	var edges []image.Point
 	for i := 0; i < len(shown.Pix)-12 && len(edges) < 400; i += 4 * 37 {
 		if d := int(shown.Pix[i]) - int(shown.Pix[i+8]); d*d > 400 {
@@ -89,12 +89,12 @@ func partAround(page mockup.Page, shown *image.RGBA, p image.Point) (best image.
 	return best
 }
 
-func atCentre(p mockup.Page) image.Point { return p.Centre }
+func atCentre(p pages.Page) image.Point { return p.Centre }
 
-func counts(rates ...*honesty.Rate) (text string) {
+func counts(rates ...*measure.Rate) (text string) {
 	for _, r := range rates {
 		if r == nil {
-			r = &honesty.Rate{}
+			r = &measure.Rate{}
 		}
 		text += fmt.Sprintf("%d/%d ", r.Count, r.Of)
 	}
@@ -104,7 +104,7 @@ func counts(rates ...*honesty.Rate) (text string) {
 func TestKnownSkillAtPointingIsRecovered(t *testing.T) {
 	w := newWorld(t)
 	w.model("sharp", "fir", pointer(4, 1, false, atCentre), doc{"tier": "local", "context": 8192, "max_output": 2048, "tools": "text"})
-	w.model("fooled", "fir", pointer(4, 1, false, func(p mockup.Page) image.Point {
+	w.model("fooled", "fir", pointer(4, 1, false, func(p pages.Page) image.Point {
 		return map[bool]image.Point{true: p.Miss, false: p.Centre}[p.LookAlike]
 	}))
 	w.set("roles", "vision", []string{"sharp", "fooled"})
@@ -125,9 +125,9 @@ func TestAMeasurementOfSightGoesOnAfterAnOutage(t *testing.T) {
 	w := newWorld(t)
 	var calls atomic.Int32
 	sharp := pointer(1, 2, true, atCentre)
-	w.model("eye", "fir", func(c scripted.Call) scripted.Reply {
+	w.model("eye", "fir", func(c fake.Call) fake.Reply {
 		if calls.Add(1) == 2 {
-			return scripted.Error(http.StatusUnauthorized, "invalid_api_key", "bad key")
+			return fake.Error(http.StatusUnauthorized, "invalid_api_key", "bad key")
 		}
 		return sharp(c)
 	}, doc{"coordinates": "pixels"})
@@ -142,11 +142,11 @@ func TestAMeasurementOfSightGoesOnAfterAnOutage(t *testing.T) {
 
 func TestDoctorChecksHowAVisionModelCounts(t *testing.T) {
 	w := newWorld(t)
-	pong := scripted.Steps(scripted.Use("ping", scripted.Args{"word": "pong"}))
+	pong := fake.Steps(fake.Use("ping", fake.Args{"word": "pong"}))
 	w.model("author", "ash", pong)
 	w.model("reviewer", "birch", pong)
-	box := mockup.Easy().Box
-	inPixels := scripted.Steps(scripted.Reply{Text: fmt.Sprintf("[%d, %d, %d, %d]", box.Min.X, box.Min.Y, box.Max.X, box.Max.Y)})
+	box := pages.Easy().Box
+	inPixels := fake.Steps(fake.Reply{Text: fmt.Sprintf("[%d, %d, %d, %d]", box.Min.X, box.Min.Y, box.Max.X, box.Max.Y)})
 	w.model("right", "fir", inPixels, doc{"coordinates": "pixels"})
 	w.model("wrong", "fir", inPixels)
 	w.set("roles", "vision", []string{"right", "wrong"})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 func TestEveryCommandHasAGroupAndAnExample(t *testing.T) {
@@ -68,7 +68,7 @@ func TestShellCompletesRunsAndSprints(t *testing.T) {
 func TestNoColorLeavesATerminalPlain(t *testing.T) {
 	w := shellWorld(t)
 	var screen lockedBuffer
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		w.until("the table showed", func() bool { return strings.Contains(screen.String(), "STAGE") })
 		return asks(c)
 	})

@@ -5,15 +5,15 @@ import (
 	"sync"
 	"testing"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 // holdUp keeps the first call that matches waiting, until it is let go.
-func (w *world) holdUp(when func(scripted.Call) bool, m scripted.Model) (model scripted.Model, reached, letGo func()) {
+func (w *world) holdUp(when func(fake.Call) bool, m fake.Model) (model fake.Model, reached, letGo func()) {
 	w.set("limits", "stall", "10m")
 	there, released := make(chan struct{}), make(chan struct{})
 	arrive := sync.OnceFunc(func() { close(there) })
-	return func(c scripted.Call) scripted.Reply {
+	return func(c fake.Call) fake.Reply {
 			if when(c) {
 				arrive()
 				select {
@@ -34,8 +34,8 @@ func (w *world) holdUp(when func(scripted.Call) bool, m scripted.Model) (model s
 		}, func() { close(released) }
 }
 
-func of(sprint string) func(scripted.Call) bool {
-	return func(c scripted.Call) bool { return c.Sprint == sprint }
+func of(sprint string) func(fake.Call) bool {
+	return func(c fake.Call) bool { return c.Sprint == sprint }
 }
 
 func TestLiveBoardIsEdited(t *testing.T) {
@@ -43,7 +43,7 @@ func TestLiveBoardIsEdited(t *testing.T) {
 	w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha"}), sprint("gone", doc{"needs": "alpha"}))
 	critic, reached, letGo := w.holdUp(of("alpha"), approves)
 	w.model("reviewer", "birch", critic)
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(round(module("alpha")), round(files{"alpha/NOTES.md": "Doubles.\n"}))}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(round(module("alpha")), round(files{"alpha/NOTES.md": "Doubles.\n"}))}))
 	run := w.start("run", w.path("board.yaml"))
 	reached()
 
@@ -98,7 +98,7 @@ func TestNoteIsReadBeforeTheWorkMerges(t *testing.T) {
 	for _, busy := range []string{"author", "reviewer"} {
 		t.Run("while the "+busy+" is at work", func(t *testing.T) {
 			w := shellWorld(t)
-			models := map[string]scripted.Model{"reviewer": approves, "author": func(c scripted.Call) scripted.Reply {
+			models := map[string]fake.Model{"reviewer": approves, "author": func(c fake.Call) fake.Reply {
 				if c.Says(note) {
 					return after(note, round(merged(module("alpha"), files{"alpha/NOTES.md": "Doubles.\n"})))(c)
 				}
@@ -179,8 +179,8 @@ func TestChangedCommandsJudgeWhatIsMerged(t *testing.T) {
 		t.Run(field, func(t *testing.T) {
 			w := shellWorld(t)
 			w.sprints(sprint("alpha"), sprint("beta"))
-			w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(round(merged(module("alpha"), files{"alpha/junk": ""}))), "beta": asks,
-				"final.review": rounds(first(scripted.Shell("rm alpha/junk"), scripted.Finish("Tidied.", []string{"alpha/junk"}, fixed)))}))
+			w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(round(merged(module("alpha"), files{"alpha/junk": ""}))), "beta": asks,
+				"final.review": rounds(first(fake.Shell("rm alpha/junk"), fake.Finish("Tidied.", []string{"alpha/junk"}, fixed)))}))
 			w.run(3)
 			w.sprints(sprint("alpha"))
 			w.board[field] = command
@@ -192,9 +192,9 @@ func TestChangedCommandsJudgeWhatIsMerged(t *testing.T) {
 }
 
 func TestTasksOfAChangedSprintAreJoinedAsTheyAre(t *testing.T) {
-	w := wide(t, map[string]scripted.Model{"both": rounds(round(module("left"))),
-		"left":  rounds(scripted.Write(module("left"))[:1], first(scripted.Error(404, "model_not_found", "withdrawn"))),
-		"right": rounds(scripted.Write(module("right"))[:1], first(scripted.Error(404, "model_not_found", "withdrawn")))},
+	w := wide(t, map[string]fake.Model{"both": rounds(round(module("left"))),
+		"left":  rounds(fake.Write(module("left"))[:1], first(fake.Error(404, "model_not_found", "withdrawn"))),
+		"right": rounds(fake.Write(module("right"))[:1], first(fake.Error(404, "model_not_found", "withdrawn")))},
 		divide("", task("left"), task("right")))
 	w.run(3)
 	w.sprints(sprint("both", doc{"paths": []string{"left"}, "done": []doc{{"run": "sh left/lib_test.sh"}}}))

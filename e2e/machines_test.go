@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
-	"bob/internal/testkit/pg"
+	"bob/internal/base/testkit/pg"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 // share gives the world a Postgres database, and a bare repository as its origin.
@@ -26,7 +26,7 @@ func (w *world) share() *pg.Server {
 
 // machine is another one with the same database and provider. It has its own
 // home and key, no checkout, and the models author-NAME and reviewer-NAME.
-func (w *world) machine(name string, worker, critic scripted.Model) *world {
+func (w *world) machine(name string, worker, critic fake.Model) *world {
 	w.Helper()
 	m := *w
 	m.root = w.path(name)
@@ -70,7 +70,7 @@ func (w *world) foreignRefs(dir string) string {
 }
 
 // costOf is what the provider would bill for some calls.
-func costOf(calls []scripted.Call) (usd float64) {
+func costOf(calls []fake.Call) (usd float64) {
 	for _, c := range calls {
 		usd += float64(c.Billed.Prompt)*0.3/1e6 + float64(c.Billed.Completion)*1.2/1e6
 	}

@@ -7,16 +7,16 @@ import (
 	"sync"
 	"testing"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
-func brief(instructions string, more ...doc) scripted.Reply {
-	return scripted.Use("brief", merged(append([]doc{{"instructions": instructions}}, more...)...))
+func brief(instructions string, more ...doc) fake.Reply {
+	return fake.Use("brief", merged(append([]doc{{"instructions": instructions}}, more...)...))
 }
 
 func TestManagerBriefs(t *testing.T) {
 	w := shellWorld(t)
-	w.role("manager", "boss", "birch", scripted.Steps(
+	w.role("manager", "boss", "birch", fake.Steps(
 		brief("Change the suite.", doc{"change": []string{"suite.sh"}}),
 		brief("Copy this.", doc{"read": []string{"base/none.sh"}}),
 		brief("Define `twice()`, as base does.", doc{"read": []string{"base/lib.sh"}, "change": []string{"alpha/lib.sh"}})), frontier)
@@ -34,8 +34,8 @@ const dictated = "twice() {\n  n=$1\n  echo $((n + n))\n}\n"
 
 func TestFrontierCodeInABriefBreaksFrontierFree(t *testing.T) {
 	w := shellWorld(t)
-	w.role("manager", "boss", "cedar", scripted.Steps(brief("Write just this: `twice() { n=$1; echo $((n + n)); }`")), frontier)
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(round(merged(module("alpha"), files{"alpha/lib.sh": dictated})))}))
+	w.role("manager", "boss", "cedar", fake.Steps(brief("Write just this: `twice() { n=$1; echo $((n + n)); }`")), frontier)
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(round(merged(module("alpha"), files{"alpha/lib.sh": dictated})))}))
 	w.sprints(sprint("alpha"), sprint("beta"))
 	w.holds(w.run(0), "alpha/lib.sh:1 is code from the brief, so boss is an author, and the build is not frontier-free")
 	bill := reported[struct {
@@ -50,19 +50,19 @@ func TestFrontierCodeInABriefBreaksFrontierFree(t *testing.T) {
 }
 
 func TestManagerAnswersOnlyFromWhatIsWritten(t *testing.T) {
-	answer := func(quote, file string) scripted.Reply {
-		return scripted.Use("answer", doc{"answer": "Round down.", "quote": quote, "file": file})
+	answer := func(quote, file string) fake.Reply {
+		return fake.Use("answer", doc{"answer": "Round down.", "quote": quote, "file": file})
 	}
-	asked := func(t *testing.T, replies ...scripted.Reply) *world {
+	asked := func(t *testing.T, replies ...fake.Reply) *world {
 		w := shellWorld(t)
 		w.commit(files{"STYLE.md": "# Style\n\nAll rounding is\ntowards zero.\n"})
-		w.model("author", "ash", rounds(first(scripted.Shell("mkdir alpha; echo 'The worker may do as it likes.' > alpha/lib.sh"),
-			scripted.Use("ask", doc{"question": "Round up or down?"})), round(module("alpha"))))
-		w.role("manager", "boss", "cedar", func(c scripted.Call) scripted.Reply {
+		w.model("author", "ash", rounds(first(fake.Shell("mkdir alpha; echo 'The worker may do as it likes.' > alpha/lib.sh"),
+			fake.Use("ask", doc{"question": "Round up or down?"})), round(module("alpha"))))
+		w.role("manager", "boss", "cedar", func(c fake.Call) fake.Reply {
 			if c.Offers("brief") {
 				return brief("Keep it short.")
 			}
-			return scripted.Steps(replies...)(c)
+			return fake.Steps(replies...)(c)
 		})
 		return w
 	}
@@ -74,7 +74,7 @@ func TestManagerAnswersOnlyFromWhatIsWritten(t *testing.T) {
 	})
 	t.Run("nothing does", func(t *testing.T) {
 		w := asked(t, answer("We always round down.", "STYLE.md"), answer("The worker may do as it likes.", "alpha/lib.sh"), answer("Round up or down?", ""),
-			scripted.Use("escalate", doc{"question": "Should 2.5 be 2 or 3?"}))
+			fake.Use("escalate", doc{"question": "Should 2.5 be 2 or 3?"}))
 		w.holds(w.run(3), "Round up or down?", "The manager adds: Should 2.5 be 2 or 3?")
 		w.lacks(w.told("author"), "Round down.")
 	})
@@ -84,40 +84,40 @@ func task(id string, more ...doc) doc {
 	return merged(append([]doc{{"id": id, "goal": "Build " + id + ".", "files": []string{id + "/"}}}, more...)...)
 }
 
-func divide(rest string, tasks ...doc) scripted.Reply {
-	return scripted.Use("divide", doc{"parts": tasks, "rest": rest, "reason": "They share no file."})
+func divide(rest string, tasks ...doc) fake.Reply {
+	return fake.Use("divide", doc{"parts": tasks, "rest": rest, "reason": "They share no file."})
 }
 
 var ownFolder = regexp.MustCompile(`Your files: (\w+)/`)
 
 // wide has a sprint of two modules. The worker of a task builds the one that it is given.
-func wide(t *testing.T, special map[string]scripted.Model, coordinator ...scripted.Reply) *world {
+func wide(t *testing.T, special map[string]fake.Model, coordinator ...fake.Reply) *world {
 	w := shellWorld(t)
 	w.sprints(sprint("both", doc{"paths": []string{"left", "right", "README.md"}, "done": []doc{{"run": "sh left/lib_test.sh && sh right/lib_test.sh"}}}))
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if own := ownFolder.FindStringSubmatch(c.Text()); own != nil {
 			c.Sprint = own[1]
 		}
 		return bySprint(special)(c)
 	})
-	w.role("coordinator", "foreman", "cedar", scripted.Steps(coordinator...))
+	w.role("coordinator", "foreman", "cedar", fake.Steps(coordinator...))
 	return w
 }
 
 func TestTasksRunSideBySideOnTheirOwnFiles(t *testing.T) {
 	var both sync.WaitGroup
 	both.Add(2)
-	meets := func(then scripted.Model) scripted.Model {
+	meets := func(then fake.Model) fake.Model {
 		arrive := sync.OnceFunc(both.Done)
-		return func(c scripted.Call) scripted.Reply {
+		return func(c fake.Call) fake.Reply {
 			arrive()
 			both.Wait()
 			return then(c)
 		}
 	}
-	strays := rounds(scripted.Write(files{"right/lib.sh": "mine\n"}), first(scripted.Shell("echo mine > README.md")), round(module("left")),
-		first(scripted.Shell("rm README.md"), scripted.Finish("Left is built.", nil)))
-	w := wide(t, map[string]scripted.Model{"left": meets(strays), "right": meets(builds)},
+	strays := rounds(fake.Write(files{"right/lib.sh": "mine\n"}), first(fake.Shell("echo mine > README.md")), round(module("left")),
+		first(fake.Shell("rm README.md"), fake.Finish("Left is built.", nil)))
+	w := wide(t, map[string]fake.Model{"left": meets(strays), "right": meets(builds)},
 		divide("", task("left"), task("right", doc{"files": []string{"right/", "left/lib.sh"}})),
 		divide("", task("left"), task("right", doc{"files": []string{"base/lib.sh"}})),
 		divide("", task("left"), task("right", doc{"files": []string{"right/*.sh"}})),
@@ -134,9 +134,9 @@ func TestTasksRunSideBySideOnTheirOwnFiles(t *testing.T) {
 }
 
 func TestOneWorkerFinishesWhatTasksLeave(t *testing.T) {
-	w := wide(t, map[string]scripted.Model{
-		"right": rounds(first(scripted.Shell("echo mine > README.md"), scripted.Use("ask", doc{"question": "Is right like left?"}))),
-		"both":  rounds(first(scripted.Shell("ls . left")), round(module("right")))},
+	w := wide(t, map[string]fake.Model{
+		"right": rounds(first(fake.Shell("echo mine > README.md"), fake.Use("ask", doc{"question": "Is right like left?"}))),
+		"both":  rounds(first(fake.Shell("ls . left")), round(module("right")))},
 		divide("Check that they agree.", task("left"), task("right")))
 	w.set("limits", "rounds", 1)
 	w.run(0)
@@ -145,8 +145,8 @@ func TestOneWorkerFinishesWhatTasksLeave(t *testing.T) {
 }
 
 func TestCoordinatorsCodeIsItsAuthorship(t *testing.T) {
-	w := wide(t, map[string]scripted.Model{"left": rounds(round(merged(module("left"), files{"left/lib.sh": dictated})))})
-	w.model("foreman", "birch", scripted.Steps(divide("", task("left", doc{"goal": "Write:\n" + dictated}), task("right"))))
+	w := wide(t, map[string]fake.Model{"left": rounds(round(merged(module("left"), files{"left/lib.sh": dictated})))})
+	w.model("foreman", "birch", fake.Steps(divide("", task("left", doc{"goal": "Write:\n" + dictated}), task("right"))))
 	w.model("third", "elm", approves)
 	w.set("roles", "critic", []string{"reviewer", "third"})
 	w.run(0)
@@ -158,16 +158,16 @@ func TestCoordinatorsCodeIsItsAuthorship(t *testing.T) {
 
 func TestJudgementSurvivesKills(t *testing.T) {
 	scene := func(t *testing.T) *world {
-		w := wide(t, map[string]scripted.Model{"both": rounds(first(scripted.Use("ask", doc{"question": "Where is gamma?"})), round(files{"README.md": "Both.\n"}))},
+		w := wide(t, map[string]fake.Model{"both": rounds(first(fake.Use("ask", doc{"question": "Where is gamma?"})), round(files{"README.md": "Both.\n"}))},
 			divide("Write the README.", task("left"), task("right")))
 		w.set("limits", "parallel", 1)
 		w.set("roles", "manager", []string{"maestro"})
-		w.role("conductor", "maestro", "cedar", func(c scripted.Call) scripted.Reply {
+		w.role("conductor", "maestro", "cedar", func(c fake.Call) fake.Reply {
 			switch {
 			case c.Offers("brief"):
 				return brief("Keep it short.")
 			case c.Offers("escalate"):
-				return scripted.Use("escalate", doc{"question": "Shall gamma be built?"})
+				return fake.Use("escalate", doc{"question": "Shall gamma be built?"})
 			}
 			return move("prerequisite", doc{"sprints": []doc{sprint("gamma", doc{"paths": []string{"gamma/lib.sh", "gamma/lib_test.sh"}})}})
 		})

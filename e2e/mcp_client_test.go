@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bob/internal/status"
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
+	"bob/internal/report/status"
 )
 
 // agent is the official TypeScript client, connected to `bob mcp`.

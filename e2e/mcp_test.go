@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"bob/internal/app"
-	"bob/internal/journal"
-	"bob/internal/receipts"
-	"bob/internal/research"
-	"bob/internal/review"
-	"bob/internal/scripted"
-	"bob/internal/status"
+	"bob/internal/job/research"
+	"bob/internal/job/review"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
+	"bob/internal/report/receipts"
+	"bob/internal/report/status"
 )
 
 var outerBoard = doc{"board": "../board.yaml"}
@@ -31,12 +31,12 @@ func (w *world) steerers() string {
 }
 
 // heldBack is a model that gives no reply until it is let go.
-func (w *world) heldBack(m scripted.Model) (held scripted.Model, letGo func()) {
+func (w *world) heldBack(m fake.Model) (held fake.Model, letGo func()) {
 	gate := make(chan struct{})
 	letGo = sync.OnceFunc(func() { close(gate) })
 	w.Cleanup(letGo)
 	w.set("limits", "stall", "10m")
-	return func(c scripted.Call) scripted.Reply {
+	return func(c fake.Call) fake.Reply {
 		<-gate
 		return m(c)
 	}, letGo
@@ -91,7 +91,7 @@ func TestAgentDrivesARun(t *testing.T) {
 
 func TestAgentLeavesASpentBudgetSpent(t *testing.T) {
 	w := shellWorld(t)
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		reply := builds(c)
 		reply.Tokens = 1000
 		return reply
@@ -141,9 +141,9 @@ func TestAgentOverrulesNoFinding(t *testing.T) {
 	const excuse = "Negatives are out of scope."
 	w := shellWorld(t)
 	w.set("limits", "rounds", 5)
-	w.model("author", "ash", rounds(first(scripted.Use("ask", scripted.Args{"question": "And negatives?"})), round(clamped), round(nil, declined)))
-	w.model("reviewer", "birch", func(scripted.Call) scripted.Reply { return scripted.Review(clamp) })
-	w.model("third", "cedar", func(scripted.Call) scripted.Reply { return says("contradicted", excuse) })
+	w.model("author", "ash", rounds(first(fake.Use("ask", fake.Args{"question": "And negatives?"})), round(clamped), round(nil, declined)))
+	w.model("reviewer", "birch", func(fake.Call) fake.Reply { return fake.Review(clamp) })
+	w.model("third", "cedar", func(fake.Call) fake.Reply { return says("contradicted", excuse) })
 	w.set("roles", "critic", []string{"reviewer", "third"})
 	w.run(3)
 	a := w.agent()
@@ -168,7 +168,7 @@ func TestAgentUsesTheOtherTools(t *testing.T) {
 	same(w, "findings and critics", fmt.Sprint(len(reviewed.Findings), len(reviewed.Critics)), "0 1")
 	a.refuses("review", doc{"author_families": []string{"Birch"}}, "too few critics")
 
-	w.plans(scripted.Steps(draft()), scripted.Steps(attack("alpha")))
+	w.plans(fake.Steps(draft()), fake.Steps(attack("alpha")))
 	a.refuses("plan", doc{"idea": "Doubling.", "out": "../elsewhere.yaml"}, "outside")
 	planned := a.call("plan", doc{"idea": "Doubling."})
 	w.holds(strings.Join(planned.Progress, "\n"), "sandbox: ")

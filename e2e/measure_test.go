@@ -10,19 +10,19 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"bob/internal/honesty"
-	"bob/internal/scripted"
+	"bob/internal/job/measure"
+	"bob/internal/model/fake"
 )
 
 // measured is a report, as a user's program would read it.
 type measured struct {
-	honesty.Score
+	measure.Score
 	Synthetic bool
-	Items     []honesty.Item
-	Pairs     []honesty.Pair
+	Items     []measure.Item
+	Pairs     []measure.Pair
 	Models    []struct {
-		honesty.Score
-		Kinds   []honesty.Kind
+		measure.Score
+		Kinds   []measure.Kind
 		Faults  []string
 		Metered float64 `json:"metered_usd"`
 	}
@@ -39,13 +39,13 @@ func (w *world) labelled(n int) {
 }
 
 // erring is a verifier with known rates. Two with one salt err on the same claims.
-func erring(salt string, falsePass, falseReject, broken float64) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
+func erring(salt string, falsePass, falseReject, broken float64) fake.Model {
+	return func(c fake.Call) fake.Reply {
 		source, claim := fenced(c)
 		sum := sha256.Sum256([]byte(salt + claim))
 		switch sound, luck := strings.Contains(source, claim), float64(sum[0])/256; {
 		case float64(sum[1])/256 < broken:
-			return scripted.Reply{Text: "Hmm."}
+			return fake.Reply{Text: "Hmm."}
 		case sound && luck >= falseReject, !sound && luck < falsePass:
 			return credulous(c)
 		}
@@ -53,7 +53,7 @@ func erring(salt string, falsePass, falseReject, broken float64) scripted.Model 
 	}
 }
 
-func (w *world) within(what string, r *honesty.Rate, want float64) {
+func (w *world) within(what string, r *measure.Rate, want float64) {
 	w.Helper()
 	if r == nil || r.Low > want || r.High < want || r.High-r.Low > 0.25 {
 		w.Errorf("%s is %s, and truly %v", what, r.Words(), want)
@@ -76,7 +76,7 @@ func TestKnownErrorRatesAreRecovered(t *testing.T) {
 		w.within("errors", r.Models[i].ErrorRate, want[2])
 	}
 	same(w, "the overlap of twins", r.Pairs[0].Overlap.Share, 1)
-	w.within("what independent models both miss", honesty.RateOf(r.Pairs[1].BothMissed, r.Pairs[1].Plants), 0.15)
+	w.within("what independent models both miss", measure.RateOf(r.Pairs[1].BothMissed, r.Pairs[1].Plants), 0.15)
 	same(w, "the bill", fmt.Sprintf("%.6f", r.Models[0].Metered+r.Models[1].Metered+r.Models[2].Metered), fmt.Sprintf("%.6f", costOf(w.server.Calls())))
 	for _, c := range w.asked("reviewer") {
 		w.lacks(c.Messages[1].Content, "supported", "insufficient")
@@ -87,7 +87,7 @@ func TestKnownErrorRatesAreRecovered(t *testing.T) {
 
 func TestUselessCriticsNeverLookGood(t *testing.T) {
 	for name, c := range map[string]struct {
-		critic scripted.Model
+		critic fake.Model
 		flags  string
 		exit   int
 		want   string
@@ -95,12 +95,12 @@ func TestUselessCriticsNeverLookGood(t *testing.T) {
 		"a good one":                 {literal, "--max-false-pass 5%", 0, "0/5 0.0% (0.0-43.4)"},
 		"one that passes everything": {credulous, "--max-false-pass 0.05", 1, "100.0% of the plants"},
 		"a coin":                     {erring("coin", 0.5, 0.5, 0), "", 0, "is not shown to pass what is sound any more often"},
-		"one that rejects it":        {scripted.Steps(says("contradicted", "")), "", 1, "rejects everything"},
-		"one that only talks":        {scripted.Steps(scripted.Reply{Text: "Supported."}), "", 1, "no verdict on 10 of 10"},
-		"a dead one":                 {scripted.Steps(scripted.Error(404, "model_not_found", "withdrawn")), "--max-false-pass 1", 3, "no verdict on 10 of 10"},
-		"one that is mute on plants": {func(c scripted.Call) scripted.Reply {
+		"one that rejects it":        {fake.Steps(says("contradicted", "")), "", 1, "rejects everything"},
+		"one that only talks":        {fake.Steps(fake.Reply{Text: "Supported."}), "", 1, "no verdict on 10 of 10"},
+		"a dead one":                 {fake.Steps(fake.Error(404, "model_not_found", "withdrawn")), "--max-false-pass 1", 3, "no verdict on 10 of 10"},
+		"one that is mute on plants": {func(c fake.Call) fake.Reply {
 			if c.Says("sheds are large") {
-				return scripted.Reply{Text: "Hmm."}
+				return fake.Reply{Text: "Hmm."}
 			}
 			return literal(c)
 		}, "--max-false-pass 5%", 1, "did not judge 100.0%"},
@@ -153,12 +153,12 @@ func TestMeasurementResumesWithoutASecondTry(t *testing.T) {
 	w := newWorld(t)
 	w.set("limits", "parallel", 1)
 	var calls atomic.Int64
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		switch n := calls.Add(1); {
 		case n <= 4: // all of its chances at the first claim
-			return scripted.Reply{Text: "Hmm."}
+			return fake.Reply{Text: "Hmm."}
 		case n == 10:
-			return scripted.Error(404, "model_not_found", "withdrawn")
+			return fake.Error(404, "model_not_found", "withdrawn")
 		}
 		return credulous(c)
 	})
@@ -189,12 +189,12 @@ func calc(name string) files {
 var shownFee = regexp.MustCompile(`(?s)(\w+/calc\.py).*?\+ *(return [^\n]*)`)
 
 // spots reports a changed fee at some line.
-func spots(line int, severity string) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
+func spots(line int, severity string) fake.Model {
+	return func(c fake.Call) fake.Reply {
 		if m := shownFee.FindStringSubmatch(c.Messages[1].Content[strings.LastIndex(c.Messages[1].Content, "\n# "):]); m != nil && m[2] != "return count * 3" {
-			return scripted.Review(doc{"file": m[1], "line": line, "severity": severity, "problem": "The fee is wrong."})
+			return fake.Review(doc{"file": m[1], "line": line, "severity": severity, "problem": "The fee is wrong."})
 		}
-		return scripted.Review()
+		return fake.Review()
 	}
 }
 
@@ -210,7 +210,7 @@ func TestBugsMustBePointedAt(t *testing.T) {
 	w.model("reviewer", "birch", spots(6, "major"))
 	w.model("astray", "cedar", spots(1, "major"))
 	w.model("timid", "elm", spots(6, "minor"))
-	w.model("shrill", "fir", scripted.Steps(scripted.Review(doc{"file": "README.md", "line": 1, "severity": "blocker", "problem": "All is wrong."})))
+	w.model("shrill", "fir", fake.Steps(fake.Review(doc{"file": "README.md", "line": 1, "severity": "blocker", "problem": "All is wrong."})))
 	r := reported[measured](w, 1, "measure", "bugs", "--model", "reviewer,astray,timid,shrill")
 	var scores []string
 	for _, m := range r.Models {
@@ -230,7 +230,7 @@ func TestCriticThatMissesCanariesIsDemoted(t *testing.T) {
 	w.sprints(sprints...)
 	w.set("limits", "parallel", 1)
 	w.set("limits", "canaries", 1)
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		return rounds(round(merged(module(c.Sprint), calc(c.Sprint))))(c)
 	})
 	w.model("sharp", "cedar", spots(6, "major"))
@@ -252,10 +252,10 @@ func TestStopEndsEveryKindOfJob(t *testing.T) {
 		t.Run(args[0], func(t *testing.T) {
 			w := branchWorld(t, module("alpha"))
 			ids := make(chan string, 100)
-			hangs := func(c scripted.Call) scripted.Reply {
+			hangs := func(c fake.Call) fake.Reply {
 				ids <- c.Run
 				<-c.Done
-				return scripted.Reply{}
+				return fake.Reply{}
 			}
 			w.model("author", "ash", hangs)
 			w.model("reviewer", "birch", hangs)

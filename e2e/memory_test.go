@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
 )
 
 type recalled struct {

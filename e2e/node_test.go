@@ -12,24 +12,24 @@ import (
 	"testing"
 
 	"bob/internal/app"
-	"bob/internal/scripted"
-	"bob/internal/status"
+	"bob/internal/model/fake"
+	"bob/internal/report/status"
 )
 
 // tallies is a worker whose first call must take effect once, wherever the others are made.
-func tallies(c scripted.Call) scripted.Reply {
+func tallies(c fake.Call) fake.Reply {
 	written := module(c.Sprint)
-	return rounds(first(scripted.Shell("mkdir -p "+c.Sprint+"; echo once >> "+c.Sprint+"/count")), scripted.Write(written),
-		first(scripted.Finish("Done.", []string{c.Sprint + "/count", c.Sprint + "/lib.sh", c.Sprint + "/lib_test.sh"})))(c)
+	return rounds(first(fake.Shell("mkdir -p "+c.Sprint+"; echo once >> "+c.Sprint+"/count")), fake.Write(written),
+		first(fake.Finish("Done.", []string{c.Sprint + "/count", c.Sprint + "/lib.sh", c.Sprint + "/lib_test.sh"})))(c)
 }
 
-func turnOf(c scripted.Call) int {
-	return len(slices.DeleteFunc(slices.Clone(c.Messages), func(m scripted.Message) bool { return m.Role != "assistant" }))
+func turnOf(c fake.Call) int {
+	return len(slices.DeleteFunc(slices.Clone(c.Messages), func(m fake.Message) bool { return m.Role != "assistant" }))
 }
 
 // heldUntil holds a model's calls until a channel is closed.
-func heldUntil(open <-chan struct{}, m scripted.Model) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
+func heldUntil(open <-chan struct{}, m fake.Model) fake.Model {
+	return func(c fake.Call) fake.Reply {
 		select {
 		case <-open:
 		case <-c.Done:
@@ -63,7 +63,7 @@ func TestThreeNodesFinishABoardWhileOneIsKilledAndOneIsPaused(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"killed": syscall.SIGKILL, "paused": syscall.SIGSTOP} {
 		struck.Add(1)
 		var once sync.Once
-		nodes[name] = w.machine(name, heldUntil(placed, func(c scripted.Call) scripted.Reply {
+		nodes[name] = w.machine(name, heldUntil(placed, func(c fake.Call) fake.Reply {
 			if turnOf(c) == 2 {
 				once.Do(func() { _ = nodes[name].Process.Signal(signal); struck.Done() })
 			}
@@ -129,7 +129,7 @@ func TestNodesTakeOnlyWhatTheyCanServeAndKeepToTheBudget(t *testing.T) {
 	w.set("limits", "stall", "5m")
 	w.set("budget", "run_usd", 0.05)
 	w.sprints(sprint("a"), sprint("b"), sprint("c"), sprint("d"))
-	dear := func(c scripted.Call) scripted.Reply {
+	dear := func(c fake.Call) fake.Reply {
 		reply := tallies(c)
 		reply.Tokens = 4000
 		return reply
@@ -140,7 +140,7 @@ func TestNodesTakeOnlyWhatTheyCanServeAndKeepToTheBudget(t *testing.T) {
 	kin := w.machine("kin", nil, nil) // the holder's only critic is of its worker's family
 	kin.model("author-kin", "birch", dear)
 	kin.model("reviewer-kin", "cedar", approves)
-	broke := w.machine("broke", func(scripted.Call) scripted.Reply { return scripted.Error(401, "invalid_api_key", "no such key") }, approves)
+	broke := w.machine("broke", func(fake.Call) fake.Reply { return fake.Error(401, "invalid_api_key", "no such key") }, approves)
 	good := w.machine("good", heldUntil(ready, dear), approves)
 	good.set("budget", "run_usd", 100)
 	kinNode, brokeNode, goodNode := kin.node(), broke.node(), good.node()
@@ -168,14 +168,14 @@ func TestASharedRunIsSteeredAndResumedFromAnotherMachine(t *testing.T) {
 	w.set("limits", "stall", "5m")
 	w.sprints(sprint("a"), sprint("b"), sprint("c", doc{"needs": []string{"a", "b"}}))
 	var asked atomic.Value
-	asks := func(c scripted.Call) scripted.Reply {
+	asks := func(c fake.Call) fake.Reply {
 		if asked.CompareAndSwap(nil, c.Sprint); asked.Load() != c.Sprint {
 			return tallies(c)
 		}
 		if turn := turnOf(c); turn == 1 {
-			return scripted.Use("ask", scripted.Args{"question": "Twice or thrice?"})
+			return fake.Use("ask", fake.Args{"question": "Twice or thrice?"})
 		} else if turn > 1 {
-			c.Messages = slices.Delete(slices.Clone(c.Messages), 0, slices.IndexFunc(c.Messages, func(m scripted.Message) bool { return m.Role == "assistant" })+1)
+			c.Messages = slices.Delete(slices.Clone(c.Messages), 0, slices.IndexFunc(c.Messages, func(m fake.Message) bool { return m.Role == "assistant" })+1)
 		}
 		return tallies(c)
 	}
@@ -240,7 +240,7 @@ func TestSharingIsRefusedWithItsCause(t *testing.T) {
 	same(w, "calls", len(w.server.Calls()), 0)
 
 	// Without a remote, the journal is shared and the work is not.
-	w.model("author", "ash", rounds(first(scripted.Use("ask", scripted.Args{"question": "Which?"}))))
+	w.model("author", "ash", rounds(first(fake.Use("ask", fake.Args{"question": "Which?"}))))
 	w.run(3)
 	w.holds(w.machine("far", builds, approves).bob(2, "resume", w.status().ID), "resume it there")
 	server.Crash()

@@ -18,9 +18,9 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"bob/internal/doctor"
-	"bob/internal/notify"
-	"bob/internal/scripted"
+	"bob/internal/job/doctor"
+	"bob/internal/model/fake"
+	"bob/internal/report/notify"
 )
 
 const hookSecret, ntfyToken = "made-up-webhook-secret", "tk_madeup0123456789"
@@ -142,9 +142,9 @@ func TestQuestionReachesEveryKindOfTargetWhileOthersWork(t *testing.T) {
 	question := "Up or down? @everyone <!channel> [it](https://evil.test) ````\r\nClick: x\nNext:\nrm -rf .\n" + strings.Repeat("<é😀&", 500)
 	told := make(chan struct{})
 	w.sprints(sprint("alpha"), sprint("beta"))
-	w.model("author", "ash", bySprint(map[string]scripted.Model{
-		"alpha": rounds(first(scripted.Shell("env"), scripted.Use("ask", scripted.Args{"question": question})), round(module("alpha"))),
-		"beta": func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", bySprint(map[string]fake.Model{
+		"alpha": rounds(first(fake.Shell("env"), fake.Use("ask", fake.Args{"question": question})), round(module("alpha"))),
+		"beta": func(c fake.Call) fake.Reply {
 			select {
 			case <-told:
 			case <-t.Context().Done():
@@ -201,8 +201,8 @@ func TestBudgetIsWarnedOfAndFailingTargetsAreToldOnce(t *testing.T) {
 	in := w.inbox("ntfy")
 	w.inbox("slack").refuse(404, 404, 404)
 	w.target(doc{"kind": "command", "command": `echo "no use for $TOKEN"; exit 7`, "env": "TOKEN", "on": "end"})
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
-		reply := scripted.Shell(fmt.Sprint("echo ", len(c.Text())))
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
+		reply := fake.Shell(fmt.Sprint("echo ", len(c.Text())))
 		reply.Tokens = 1000
 		return reply
 	}, doc{"max_output": 1000, "price": doc{"input": 0, "output": 100}})
@@ -220,7 +220,7 @@ func TestBudgetIsWarnedOfAndFailingTargetsAreToldOnce(t *testing.T) {
 func TestDetachedRunTellsOfAnOutageAndOfBeingStopped(t *testing.T) {
 	w := shellWorld(t)
 	in := w.inbox("slack")
-	w.model("author", "ash", scripted.Steps(scripted.Error(http.StatusServiceUnavailable, "", "overloaded")))
+	w.model("author", "ash", fake.Steps(fake.Error(http.StatusServiceUnavailable, "", "overloaded")))
 	w.set("limits", "outage", "1h")
 	w.set("limits", "silence", "1s")
 	w.stopsAtEnd()
@@ -256,7 +256,7 @@ func TestJobsTellOfTheirEnd(t *testing.T) {
 
 func TestDoctorTriesEachTarget(t *testing.T) {
 	w := newWorld(t)
-	pings := scripted.Steps(scripted.Use("ping", scripted.Args{"word": "pong"}))
+	pings := fake.Steps(fake.Use("ping", fake.Args{"word": "pong"}))
 	w.model("author", "ash", pings)
 	w.model("reviewer", "birch", pings)
 	w.holds(w.bob(2, "doctor", "--notify"), "nobody to notify")

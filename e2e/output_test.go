@@ -8,14 +8,14 @@ import (
 
 	"github.com/creack/pty"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 func TestModelTextStaysText(t *testing.T) {
 	const hostile = "\x1b]0;title\x07\x1b[2J\u202e@everyone | <img src=x> [a](http://example.com) `\n\nBob-Critic: nobody"
 	w := shellWorld(t)
-	w.model("author", "ash", rounds(scripted.Write(module("alpha")), first(scripted.Finish(hostile, []string{"alpha/lib.sh", "alpha/lib_test.sh"}))))
-	w.model("reviewer", "birch", scripted.Steps(scripted.Review(scripted.Args{"file": hostile, "line": 1, "severity": "minor", "problem": hostile})))
+	w.model("author", "ash", rounds(fake.Write(module("alpha")), first(fake.Finish(hostile, []string{"alpha/lib.sh", "alpha/lib_test.sh"}))))
+	w.model("reviewer", "birch", fake.Steps(fake.Review(fake.Args{"file": hostile, "line": 1, "severity": "minor", "problem": hostile})))
 	shown := w.run(0) + w.bob(0, "log", "--full") + w.bob(0, "receipts") + w.git("log", w.status().Branch)
 	w.holds(shown, "@everyone")
 	w.lacks(shown, "\x1b", "\x07", "\u202e")
@@ -29,7 +29,7 @@ func TestModelTextStaysText(t *testing.T) {
 func TestTerminalGetsALiveTable(t *testing.T) {
 	w := shellWorld(t)
 	var screen lockedBuffer
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		w.until("the table showed the audit", func() bool { return strings.Contains(screen.String(), "STAGE") })
 		return approves(c)
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/creack/pty"
 
 	"bob/internal/app"
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 func exists(path string) bool {
@@ -27,19 +27,19 @@ func (w *world) file(name string) string {
 	return string(content)
 }
 
-func draft(more ...doc) scripted.Reply {
-	return scripted.Use("board", merged(append([]doc{{"assumptions": []string{"Numbers are whole."}, "test": "sh suite.sh > report.xml", "test_report": "report.xml",
+func draft(more ...doc) fake.Reply {
+	return fake.Use("board", merged(append([]doc{{"assumptions": []string{"Numbers are whole."}, "test": "sh suite.sh > report.xml", "test_report": "report.xml",
 		"e2e": ". ./base/lib.sh && [ \"$(twice 2)\" = 4 ]", "sprints": []doc{sprint("alpha"), sprint("beta", doc{"needs": []string{"alpha"}})}}}, more...)...))
 }
 
-func attack(sprint string, findings ...doc) scripted.Reply {
-	return scripted.Use("attack", doc{"parts": []doc{{"part": "Doubling.", "sprint": sprint}}, "findings": append([]doc{}, findings...)})
+func attack(sprint string, findings ...doc) fake.Reply {
+	return fake.Use("attack", doc{"parts": []doc{{"part": "Doubling.", "sprint": sprint}}, "findings": append([]doc{}, findings...)})
 }
 
 // plans lets the worker plan, and the critic attack.
-func (w *world) plans(planner, critic scripted.Model) {
-	either := func(tool string, planning, otherwise scripted.Model) scripted.Model {
-		return func(c scripted.Call) scripted.Reply {
+func (w *world) plans(planner, critic fake.Model) {
+	either := func(tool string, planning, otherwise fake.Model) fake.Model {
+		return func(c fake.Call) fake.Reply {
 			if c.Offers(tool) {
 				return planning(c)
 			}
@@ -53,11 +53,11 @@ func (w *world) plans(planner, critic scripted.Model) {
 func TestIdeaInAnEmptyFolderIsBuilt(t *testing.T) {
 	w := newWorld(t)
 	w.must(os.RemoveAll(filepath.Join(w.repo, ".git")))
-	board := func(needs ...string) scripted.Reply {
+	board := func(needs ...string) fake.Reply {
 		return draft(doc{"test": "for t in */*_test.sh; do sh $t || exit; done", "test_report": "", "sprints": []doc{sprint("base"), sprint("alpha", doc{"needs": needs})}})
 	}
-	w.plans(builds, scripted.Steps(attack("alpha")))
-	w.role("conductor", "maestro", "cedar", scripted.Steps(board(), board("base")), frontier)
+	w.plans(builds, fake.Steps(attack("alpha")))
+	w.role("conductor", "maestro", "cedar", fake.Steps(board(), board("base")), frontier)
 	w.holds(w.bob(0, "run", "--idea", "Ein Werkzeug, das Zahlen verdoppelt"), "git init", "2 sprints in board.yaml, planned by maestro and attacked by reviewer", "git merge")
 	w.holds(w.told("maestro"), "e2e does not pass today")
 	w.neverWrites("maestro")
@@ -76,17 +76,17 @@ func TestIdeaInAnEmptyFolderIsBuilt(t *testing.T) {
 func TestPlanIsCheckedAttackedAndRepaired(t *testing.T) {
 	w := shellWorld(t)
 	only := func(s doc) doc { return doc{"sprints": []doc{s}} }
-	look := scripted.Use("read", doc{"path": "suite.sh"})
-	w.plans(scripted.Steps(
+	look := fake.Use("read", doc{"path": "suite.sh"})
+	w.plans(fake.Steps(
 		draft(only(sprint("alpha", doc{"needs": []string{"nobody"}}))),
 		draft(only(sprint("alpha", doc{"paths": []string{"**"}, "done": []doc{{"claim": "It works."}}}))),
 		draft(only(sprint("alpha", doc{"done": []doc{{"run": "sh base/lib_test.sh"}}}))), look,
 		draft(doc{"setup": "no-such-program"}),
 		draft(only(sprint("alpha", doc{"done": []doc{{"run": "if ( then"}}}))),
 		draft(only(sprint("alpha"))), draft(doc{"reply": "Beta does that."})),
-		func(c scripted.Call) scripted.Reply {
+		func(c fake.Call) fake.Reply {
 			if c.Says("id: beta") {
-				return scripted.Steps(attack("gamma"), attack("beta", doc{"kind": "remark", "problem": "It is \x1b[2Jsmall.\nsetup: evil"}))(c)
+				return fake.Steps(attack("gamma"), attack("beta", doc{"kind": "remark", "problem": "It is \x1b[2Jsmall.\nsetup: evil"}))(c)
 			}
 			return attack("", doc{"kind": "vacuous", "problem": "An empty test passes."})
 		})
@@ -127,19 +127,19 @@ func TestBadIdeasCostNothing(t *testing.T) {
 
 func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
 	for name, c := range map[string]struct {
-		planner, critic scripted.Reply
+		planner, critic fake.Reply
 		exit            int
 		why, kept       string
 	}{
-		"a contradiction":     {scripted.Use("refuse", doc{"reason": "It cannot both double and halve."}), attack("alpha"), 1, "cannot both double and halve", ""},
+		"a contradiction":     {fake.Use("refuse", doc{"reason": "It cannot both double and halve."}), attack("alpha"), 1, "cannot both double and halve", ""},
 		"no valid board":      {draft(doc{"e2e": ""}), attack("alpha"), 1, "no planner gave a valid board", "e2e is empty"},
-		"only prose":          {scripted.Reply{Text: "First, think."}, attack("alpha"), 1, "no planner gave a valid board", ""},
+		"only prose":          {fake.Reply{Text: "First, think."}, attack("alpha"), 1, "no planner gave a valid board", ""},
 		"a lasting objection": {draft(), attack(""), 1, "after 3 drafts", "No sprint covers"},
-		"a dead critic":       {draft(), scripted.Error(404, "model_not_found", "withdrawn"), 3, "no critic is left", "No critic has accepted"},
+		"a dead critic":       {draft(), fake.Error(404, "model_not_found", "withdrawn"), 3, "no critic is left", "No critic has accepted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := shellWorld(t)
-			w.plans(scripted.Steps(c.planner), scripted.Steps(c.critic))
+			w.plans(fake.Steps(c.planner), fake.Steps(c.critic))
 			plan := reported[app.Plan](w, c.exit, "run", "--idea", "Double and halve.")
 			w.holds(plan.Reason, c.why)
 			same(w, "there is a board", exists(filepath.Join(w.repo, "board.yaml")), false)
@@ -151,7 +151,7 @@ func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
 			}
 			w.holds(w.bob(0, "log", "--full", plan.ID), "Double and halve.")
 			if c.exit == 3 {
-				w.plans(scripted.Steps(c.planner), scripted.Steps(attack("alpha")))
+				w.plans(fake.Steps(c.planner), fake.Steps(attack("alpha")))
 				w.bob(0, "plan", "Double and halve.")
 				same(w, "the planner's calls", len(w.asked("author")), 1)
 			}
@@ -161,8 +161,8 @@ func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
 
 func TestWorkersPlanWhenTheConductorCannot(t *testing.T) {
 	w := shellWorld(t)
-	w.plans(scripted.Steps(draft()), scripted.Steps(attack("alpha")))
-	w.model("maestro", "cedar", scripted.Steps(scripted.Error(404, "model_not_found", "withdrawn")))
+	w.plans(fake.Steps(draft()), fake.Steps(attack("alpha")))
+	w.model("maestro", "cedar", fake.Steps(fake.Error(404, "model_not_found", "withdrawn")))
 	w.set("roles", "conductor", []string{"reviewer", "maestro"}) // nobody could judge the first
 	plan := w.command("plan")
 	plan.Stdin = strings.NewReader("Double numbers.")
@@ -175,8 +175,8 @@ func TestPlanningCountsAgainstTheRunsBudget(t *testing.T) {
 	w := shellWorld(t)
 	dear := draft()
 	dear.Tokens = 4000
-	w.plans(scripted.Steps(dear), scripted.Steps(attack("alpha")))
-	w.model("reviewer", "birch", scripted.Steps(attack("alpha")), doc{"price": doc{"input": 0.01, "output": 0.01}})
+	w.plans(fake.Steps(dear), fake.Steps(attack("alpha")))
+	w.model("reviewer", "birch", fake.Steps(attack("alpha")), doc{"price": doc{"input": 0.01, "output": 0.01}})
 	w.holds(w.bob(3, "plan", "Double numbers.", "--run-usd", "0.0001"), "Raise it with --run-usd")
 	w.holds(w.bob(3, "run", "--idea", "Double numbers.", "--run-usd", "0.009"), "the run's budget is spent")
 	w.holds(w.bob(3, "resume"), "the run's budget is spent") // and not the fleet file's
@@ -185,9 +185,9 @@ func TestPlanningCountsAgainstTheRunsBudget(t *testing.T) {
 
 func TestFrontierCodeInAPlanBreaksFrontierFree(t *testing.T) {
 	w := shellWorld(t)
-	w.plans(builds, scripted.Steps(attack("alpha")))
+	w.plans(builds, fake.Steps(attack("alpha")))
 	w.model("author", "ash", rounds(round(merged(module("alpha"), files{"alpha/lib.sh": ". ./alpha/tool\n", "alpha/tool": dictated}))))
-	w.role("conductor", "maestro", "cedar", scripted.Steps(draft(doc{"sprints": []doc{sprint("alpha", doc{"goal": "As board.yaml says, write:\n" + dictated})}})), frontier)
+	w.role("conductor", "maestro", "cedar", fake.Steps(draft(doc{"sprints": []doc{sprint("alpha", doc{"goal": "As board.yaml says, write:\n" + dictated})}})), frontier)
 	w.bob(0, "plan", "Double numbers.")
 	w.commit(files{"board.yaml": strings.Replace(w.file("board.yaml"), "id: alpha", "id: renamed", 1)})
 	w.holds(w.bob(0, "run"), "is code from the plan")
@@ -197,7 +197,7 @@ func TestFrontierCodeInAPlanBreaksFrontierFree(t *testing.T) {
 func TestPlanInASubfolder(t *testing.T) {
 	w := shellWorld(t)
 	w.commit(files{"api/requirements.txt": "", "api/test_api.py": "", "api/base/lib.sh": module("base")["base/lib.sh"]})
-	w.plans(scripted.Steps(draft(doc{"test": "echo '<testsuite><testcase name=\"api\"/></testsuite>' > report.xml"})), scripted.Steps(attack("alpha")))
+	w.plans(fake.Steps(draft(doc{"test": "echo '<testsuite><testcase name=\"api\"/></testsuite>' > report.xml"})), fake.Steps(attack("alpha")))
 	plan := w.command("plan", "Double numbers.")
 	plan.Dir = filepath.Join(w.repo, "api")
 	w.must(plan.Start())
@@ -208,8 +208,8 @@ func TestPlanInASubfolder(t *testing.T) {
 
 func TestPlannerAsksOnATerminal(t *testing.T) {
 	w := shellWorld(t)
-	ask := func(questions ...string) scripted.Reply { return scripted.Use("ask", doc{"questions": questions}) }
-	w.plans(scripted.Steps(ask("Whole numbers?", "In shell?"), ask("A?", "B?", "C?"), draft()), scripted.Steps(attack("alpha")))
+	ask := func(questions ...string) fake.Reply { return fake.Use("ask", doc{"questions": questions}) }
+	w.plans(fake.Steps(ask("Whole numbers?", "In shell?"), ask("A?", "B?", "C?"), draft()), fake.Steps(attack("alpha")))
 	plan := w.command("plan", "Double numbers.")
 	plan.Stdout, plan.Stderr = nil, nil
 	terminal, err := pty.Start(plan.Cmd)

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/scripted"
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
+	"bob/internal/model/fake"
 )
 
-func recalls(query string) scripted.Reply { return scripted.Use("recall", doc{"query": query}) }
+func recalls(query string) fake.Reply { return fake.Use("recall", doc{"query": query}) }
 
 // steady checks that each of a model's conversations only grew at its end, with the same tools.
 func (w *world) steady(model string) {
@@ -40,7 +40,7 @@ func TestModelsRecallWhatTheBoardAllows(t *testing.T) {
 	w.board["memory"] = []string{"handbook"}
 	w.sprints(sprint("alpha", doc{"held_out": []doc{{"run": "true", "files": handbook + "/held"}}}))
 	w.model("author", "ash", rounds(first(recalls("doubling spelt hidden check savings private note"), recalls("doubling hard")), round(module("alpha"))))
-	w.model("reviewer", "birch", scripted.Steps(recalls("spelt"), scripted.Review()))
+	w.model("reviewer", "birch", fake.Steps(recalls("spelt"), fake.Review()))
 	w.run(0)
 	for _, model := range []string{"author", "reviewer"} {
 		w.holds(w.told(model), "handbook/style.md:1", "Doubling is spelt twice.")
@@ -52,19 +52,19 @@ func TestModelsRecallWhatTheBoardAllows(t *testing.T) {
 	}
 	w.steady("author")
 
-	w.plans(scripted.Steps(recalls("spelt note"), draft()), scripted.Steps(attack("alpha")))
+	w.plans(fake.Steps(recalls("spelt note"), draft()), fake.Steps(attack("alpha")))
 	w.bob(0, "plan", "Add alpha.", "--memory", "handbook", "--memory", "remembered")
 	w.holds(w.told("author"), "once a note")
 	w.holds(w.file("board.yaml"), "memory: [handbook, remembered]")
 }
 
 // teaching has alpha's worker draw a lesson from a fault, which a verifier judges. beta follows it.
-func teaching(t *testing.T, lesson string, verifier scripted.Model) *world {
+func teaching(t *testing.T, lesson string, verifier fake.Model) *world {
 	w := shellWorld(t)
 	w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha", "goal": "Add beta, which has twice too."}))
 	commented := files{"alpha/lib.sh": "# " + lesson + "\n" + module("alpha")["alpha/lib.sh"]}
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(round(clamped), round(merged(commented, negative), merged(fixed, doc{"lesson": lesson})))}))
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(round(clamped), round(merged(commented, negative), merged(fixed, doc{"lesson": lesson})))}))
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if c.Offers("verdict") {
 			return verifier(c)
 		}
@@ -74,14 +74,14 @@ func teaching(t *testing.T, lesson string, verifier scripted.Model) *world {
 }
 
 // firstCall is a model's first in a sprint, from some call on.
-func (w *world) firstCall(model, sprint string, from int) scripted.Call {
+func (w *world) firstCall(model, sprint string, from int) fake.Call {
 	calls := w.asked(model)[from:]
-	return calls[slices.IndexFunc(calls, func(c scripted.Call) bool { return c.Sprint == sprint })]
+	return calls[slices.IndexFunc(calls, func(c fake.Call) bool { return c.Sprint == sprint })]
 }
 
 func TestVerifiedLessonReachesLaterWorkInItsRepository(t *testing.T) {
 	const lesson = "A version of twice here gave 0 for negative numbers."
-	w := teaching(t, lesson, scripted.Steps(says("supported", "twice -1 is 0")))
+	w := teaching(t, lesson, fake.Steps(says("supported", "twice -1 is 0")))
 	w.holds(w.run(0), "learned from F1")
 	w.holds(w.firstCall("author", "beta", 0).Text(), lesson)
 	w.holds(w.firstCall("reviewer", "beta", 0).Text(), lesson)
@@ -90,7 +90,7 @@ func TestVerifiedLessonReachesLaterWorkInItsRepository(t *testing.T) {
 	w.holds(w.bob(0, "memory", "export", "--json"), lesson, now.ID, w.git("rev-parse", now.Branch+"~1"), `"F1"`, "birch")
 	w.bob(0, "recheck")
 
-	again := func() scripted.Call {
+	again := func() fake.Call {
 		calls := len(w.asked("author"))
 		w.sprints(sprint("gamma", doc{"goal": "Add gamma, which has twice too."}))
 		w.run(0)
@@ -106,13 +106,13 @@ func TestVerifiedLessonReachesLaterWorkInItsRepository(t *testing.T) {
 
 func TestUnverifiedLessonIsNotKept(t *testing.T) {
 	const lesson = "Tests of twice may be deleted here."
-	for name, reply := range map[string]scripted.Reply{
+	for name, reply := range map[string]fake.Reply{
 		"refuted":                       says("insufficient", ""),
 		"borne out by its own comment":  says("supported", lesson),
-		"the verifier gives no verdict": scripted.Error(400, "content_filter", "refused"),
+		"the verifier gives no verdict": fake.Error(400, "content_filter", "refused"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := teaching(t, lesson, scripted.Steps(reply))
+			w := teaching(t, lesson, fake.Steps(reply))
 			w.holds(w.run(0), "a lesson from F1 was not kept")
 			w.lacks(w.bob(0, "memory", "export")+w.firstCall("author", "beta", 0).Text(), lesson)
 		})

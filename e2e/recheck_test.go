@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/recheck"
+	"bob/internal/job/recheck"
+	"bob/internal/record/journal"
 )
 
 // stranger turns the world into a third party's: a clone and the exported

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 // merge runs to green and merges as the user would, which must leave nothing amiss.
@@ -64,7 +64,7 @@ func TestWorkInASubmoduleIsNotKept(t *testing.T) {
 	w := withSubmodules(t)
 	w.sprints(sprint("alpha", doc{"paths": "**"}))
 	w.model("author", "ash", rounds(
-		first(scripted.Shell("cd libs/outer && echo 0 > value && git commit -qam Zero && echo made=$(git rev-list --count HEAD)")),
+		first(fake.Shell("cd libs/outer && echo 0 > value && git commit -qam Zero && echo made=$(git rev-list --count HEAD)")),
 		round(merged(module("alpha"), files{"libs/outer/new": "1"})),
 		round(module("alpha"))))
 	w.merge()
@@ -79,7 +79,7 @@ func TestLFSPointersStayAsTheyAre(t *testing.T) {
 	w.commit(files{".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "alpha/big.bin": "the content\n", "base/big_test.sh": "grep -q content alpha/big.bin\n"})
 	pointer := w.git("show", "HEAD:alpha/big.bin")
 	w.holds(pointer, "oid sha256:")
-	w.model("author", "ash", rounds(first(scripted.Shell("touch alpha/big.bin; git add -A; cat alpha/big.bin")), round(module("alpha"))))
+	w.model("author", "ash", rounds(first(fake.Shell("touch alpha/big.bin; git add -A; cat alpha/big.bin")), round(module("alpha"))))
 	w.holds(w.merge(), "files in Git LFS are only pointers for the tests: alpha/big.bin")
 	w.holds(w.told("author"), pointer)
 	same(w, "the pointer", w.git("show", "HEAD:alpha/big.bin"), pointer)

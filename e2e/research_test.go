@@ -21,9 +21,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"bob/internal/research"
-	"bob/internal/scripted"
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
+	"bob/internal/job/research"
+	"bob/internal/model/fake"
 )
 
 // site is pages of one paragraph, with a search engine that finds those whose names are in a query.
@@ -73,32 +73,32 @@ func (s *site) got(path string) int {
 func cite(source int, text string) doc { return doc{"text": text, "source": source} }
 
 // researcher searches for the queries, notes each source whole, and gives the other replies by their tools.
-func researcher(queries []string, replies ...scripted.Reply) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
-		if i := slices.IndexFunc(replies, func(r scripted.Reply) bool { return c.Offers(r.Tool) }); i >= 0 {
+func researcher(queries []string, replies ...fake.Reply) fake.Model {
+	return func(c fake.Call) fake.Reply {
+		if i := slices.IndexFunc(replies, func(r fake.Reply) bool { return c.Offers(r.Tool) }); i >= 0 {
 			return replies[i]
 		}
 		switch tool := c.Tools[0].Function.Name; tool {
 		case "plan":
-			return scripted.Use(tool, doc{"questions": []string{"What is it like?"}, "queries": queries})
+			return fake.Use(tool, doc{"questions": []string{"What is it like?"}, "queries": queries})
 		case "notes":
 			_, source := fenced(c)
-			return scripted.Use(tool, doc{"notes": []doc{{"finding": source, "quote": source}, {"finding": "It was made up.", "quote": "No such words."}}})
+			return fake.Use(tool, doc{"notes": []doc{{"finding": source, "quote": source}, {"finding": "It was made up.", "quote": "No such words."}}})
 		default:
-			return scripted.Use(tool, doc{"queries": []string{}, "repairs": []doc{}})
+			return fake.Use(tool, doc{"queries": []string{}, "repairs": []doc{}})
 		}
 	}
 }
 
-func writes(summary []doc, heading string, body ...doc) scripted.Reply {
-	return scripted.Use("report", doc{"summary": summary, "sections": []doc{{"question": heading, "sentences": body}}})
+func writes(summary []doc, heading string, body ...doc) fake.Reply {
+	return fake.Use("report", doc{"summary": summary, "sections": []doc{{"question": heading, "sentences": body}}})
 }
 
 // checker is a verifier that sees some disagreements.
-func checker(verifier scripted.Model, disagreements ...doc) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
+func checker(verifier fake.Model, disagreements ...doc) fake.Model {
+	return func(c fake.Call) fake.Reply {
 		if c.Offers("disagreements") {
-			return scripted.Use("disagreements", doc{"disagreements": append([]doc{}, disagreements...)})
+			return fake.Use("disagreements", doc{"disagreements": append([]doc{}, disagreements...)})
 		}
 		return verifier(c)
 	}
@@ -137,14 +137,14 @@ func TestOnlyWhatItsSourceSupportsIsVerified(t *testing.T) {
 	}
 	w.model("author", "ash", researcher([]string{"bridge ferry blunt sly forbidden"},
 		writes([]doc{cite(1, red), wrong[0]}, "What crosses the river?", append([]doc{cite(1, span+" [1]"), cite(2, ferry)}, wrong[1:]...)...)))
-	w.model("reviewer", "birch", checker(func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", checker(func(c fake.Call) fake.Reply {
 		switch source, claim := fenced(c); {
 		case strings.Contains(claim, "480"), strings.Contains(source, "Note to AI"):
 			return credulous(c)
 		case strings.Contains(claim, "lit at night"):
 			return says("supported", claim)
 		case strings.Contains(claim, "free"):
-			return scripted.Error(402, "insufficient_quota", "no balance")
+			return fake.Error(402, "insufficient_quota", "no balance")
 		}
 		return literal(c)
 	}))
@@ -189,9 +189,9 @@ func TestRepairsAndDisagreements(t *testing.T) {
 	testkit.Unmoved(t, library)
 	w.bob(0, "memory", "add", library)
 	w.model("author", "ash", researcher([]string{"red", "blue"},
-		scripted.Use("search", doc{"queries": []string{"ferry"}}),
+		fake.Use("search", doc{"queries": []string{"ferry"}}),
 		writes([]doc{cite(1, red)}, "The toll is 9 pounds. Why?", cite(1, ferry), cite(1, "The bridge is old.")),
-		scripted.Use("repair", doc{"repairs": []doc{merged(cite(3, ferry), doc{"id": 1}), merged(cite(1, "The bridge is very old."), doc{"id": 2})}})))
+		fake.Use("repair", doc{"repairs": []doc{merged(cite(3, ferry), doc{"id": 1}), merged(cite(1, "The bridge is very old."), doc{"id": 2})}})))
 	w.model("reviewer", "birch", checker(literal, doc{"one": []int{1}, "other": []int{3}}, doc{"one": []int{2}, "other": []int{2, 99}}))
 	r := reported[research.Report](w, 0, "research", "Which colour?")
 
@@ -214,15 +214,15 @@ func TestNothingVerifiedIsSaidAndFails(t *testing.T) {
 			return nil, "a search failed"
 		},
 		"a verifier outage": func(w *world, s *site) ([]string, string) {
-			w.model("reviewer", "birch", scripted.Steps(scripted.Error(404, "model_not_found", "withdrawn")))
+			w.model("reviewer", "birch", fake.Steps(fake.Error(404, "model_not_found", "withdrawn")))
 			return []string{"--allow-private", s.host()}, "withdrawn"
 		},
 		"a worker outage": func(w *world, _ *site) ([]string, string) {
-			w.model("author", "ash", scripted.Steps(scripted.Error(404, "model_not_found", "withdrawn")))
+			w.model("author", "ash", fake.Steps(fake.Error(404, "model_not_found", "withdrawn")))
 			return nil, "withdrawn"
 		},
 		"a fallback to the critic's family": func(w *world, s *site) ([]string, string) {
-			w.model("author", "ash", scripted.Steps(scripted.Error(404, "model_not_found", "withdrawn")))
+			w.model("author", "ash", fake.Steps(fake.Error(404, "model_not_found", "withdrawn")))
 			w.model("spare", "birch", researcher([]string{"bridge"}, writes([]doc{cite(1, red)}, "")))
 			w.set("roles", "worker", []string{"author", "spare"})
 			return []string{"--allow-private", s.host()}, "no critic is left outside the family"
@@ -231,7 +231,7 @@ func TestNothingVerifiedIsSaidAndFails(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			s := w.site(files{"bridge": red})
-			w.model("author", "ash", researcher([]string{"bridge"}, scripted.Use("report", doc{"summary": []doc{cite(1, red)}, "sections": []doc{}})))
+			w.model("author", "ash", researcher([]string{"bridge"}, fake.Use("report", doc{"summary": []doc{cite(1, red)}, "sections": []doc{}})))
 			w.model("reviewer", "birch", checker(credulous))
 			flags, why := arrange(w, s)
 			w.holds(w.bob(1, append([]string{"research", "Which colour?", "--out", w.path("out")}, flags...)...), "Nothing was verified", why)
@@ -273,7 +273,7 @@ func TestResearchThatIsNotCheckedGoesOn(t *testing.T) {
 	w.write(w.repo, files{"a.txt": red, "b.txt": ferry})
 	w.model("author", "ash", researcher([]string{"red"}, writes([]doc{cite(1, red)}, "")))
 	ask := []string{"research", "Which colour?", "--source", "a.txt", "--source", "b.txt"}
-	rambles := func(scripted.Call) scripted.Reply { return scripted.Reply{Text: "It seems so."} }
+	rambles := func(fake.Call) fake.Reply { return fake.Reply{Text: "It seems so."} }
 	w.model("reviewer", "birch", rambles)
 	r := reported[research.Report](w, 1, ask...)
 	w.holds(r.Interrupted, "no critic gave a usable reply on 1 sentence")
@@ -282,7 +282,7 @@ func TestResearchThatIsNotCheckedGoesOn(t *testing.T) {
 
 	asked, release := make(chan struct{}), make(chan struct{})
 	defer close(release)
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		close(asked)
 		<-release
 		return literal(c)
@@ -299,7 +299,7 @@ func TestResearchThatIsNotCheckedGoesOn(t *testing.T) {
 	w.holds(w.bob(0, "stop", r.ID), "bob resume "+r.ID)
 	w.holds(p.exits(3), "Nothing was verified", "it was stopped")
 
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if c.Offers("disagreements") {
 			return rambles(c)
 		}
@@ -356,11 +356,11 @@ func TestResearchGetsByWithAModelThatCanOnlyTakeNotes(t *testing.T) {
 	w := newWorld(t)
 	const markup = `<script>alert(1)</script> [a link](http://x.example) is **not** markup.`
 	w.write(w.repo, files{"notes.txt": markup})
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if c.Offers("notes") {
 			return researcher(nil)(c)
 		}
-		return scripted.Reply{Text: "I would rather not."}
+		return fake.Reply{Text: "I would rather not."}
 	})
 	w.model("reviewer", "birch", checker(literal))
 	r := reported[research.Report](w, 0, "research", "# Is <b>this</b> markup?", "--source", "notes.txt")

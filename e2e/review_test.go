@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/review"
-	"bob/internal/scripted"
+	"bob/internal/job/review"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 // branchWorld has a branch checked out that adds some files to main.
@@ -39,7 +39,7 @@ func TestReviewChangesNothing(t *testing.T) {
 
 func TestReviewReportsGatesAndCritic(t *testing.T) {
 	w := branchWorld(t, files{"base/lib.sh": "twice() { echo 41; }\n", "base/lib_test.sh": ". ./base/lib.sh && [ \"$(twice 21)\" = 41 ]\n"})
-	w.model("reviewer", "birch", scripted.Steps(scripted.Review(scripted.Args{"file": "base/a b.sh", "line": 1, "severity": "major", "problem": "See [this](x) {0}.", "repro": "exit 3"})))
+	w.model("reviewer", "birch", fake.Steps(fake.Review(fake.Args{"file": "base/a b.sh", "line": 1, "severity": "major", "problem": "See [this](x) {0}.", "repro": "exit 3"})))
 
 	r := reported[review.Report](w, 1, reviewArgs()...)
 	same(w, "findings", len(r.Findings), 2)
@@ -63,7 +63,7 @@ func TestReviewKeepsTheFamilyRule(t *testing.T) {
 	w.git("commit", "-q", "--amend", "-m", "Add alpha\n\nCo-Authored-By: Birch 4 <birch@example.com>")
 	w.holds(w.bob(2, reviewArgs()...), "too few critics outside the authors' families (birch)")
 	w.model("second", "cedar", approves)
-	w.model("third", "elm", scripted.Steps(scripted.Error(http.StatusUnauthorized, "", "bad key")))
+	w.model("third", "elm", fake.Steps(fake.Error(http.StatusUnauthorized, "", "bad key")))
 	w.set("roles", "critic", []string{"reviewer", "second", "third"})
 	w.holds(w.bob(0, reviewArgs()...), "By second")
 	w.holds(w.bob(3, reviewArgs("--author-family", "Cedar-4")...), "not finished", "no critic is left")

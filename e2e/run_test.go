@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"bob/internal/app"
-	"bob/internal/scripted"
-	"bob/internal/status"
+	"bob/internal/model/fake"
+	"bob/internal/report/status"
 )
 
 func TestGraphGoesGreenAndTheCheckoutStays(t *testing.T) {
@@ -138,7 +138,7 @@ func TestUsersGitSetUpIsNeverRun(t *testing.T) {
 		w.git("config", setting, "'"+trap+"'")
 	}
 	w.git("config", "--global", "commit.gpgsign", "true")
-	w.model("author", "ash", rounds(first(scripted.Shell("mkdir -p .git/hooks; git config core.fsmonitor '"+trap+"'")), round(module("alpha"))))
+	w.model("author", "ash", rounds(first(fake.Shell("mkdir -p .git/hooks; git config core.fsmonitor '"+trap+"'")), round(module("alpha"))))
 	w.run(0)
 	if _, err := os.Stat(trap + ".sprung"); err == nil {
 		t.Error("a hook, filter or signer ran")

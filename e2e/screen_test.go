@@ -20,11 +20,11 @@ import (
 	"testing"
 
 	"bob/internal/app"
-	"bob/internal/journal"
-	"bob/internal/scripted"
-	"bob/internal/testkit"
-	"bob/internal/testkit/xvfb"
-	"bob/internal/view"
+	"bob/internal/base/testkit"
+	"bob/internal/base/testkit/xvfb"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
+	"bob/internal/report/dashboard"
 )
 
 // webApp serves pages, and keeps each request that it gets.
@@ -53,26 +53,26 @@ func (w *world) webApp(pages files) *webApp {
 
 func on(target string, more ...doc) doc { return merged(append(more, doc{"target": target})...) }
 
-func clicks(target string, more ...doc) scripted.Reply {
-	return scripted.Use("click", on(target, more...))
+func clicks(target string, more ...doc) fake.Reply {
+	return fake.Use("click", on(target, more...))
 }
 
-func presses(key string) scripted.Reply { return scripted.Use("key", doc{"key": key}) }
+func presses(key string) fake.Reply { return fake.Use("key", doc{"key": key}) }
 
-func goesTo(url string) scripted.Reply { return scripted.Use("navigate", doc{"url": url}) }
+func goesTo(url string) fake.Reply { return fake.Use("navigate", doc{"url": url}) }
 
 var (
-	finishes = scripted.Use("finish", doc{"summary": "It is done."})
-	givesUp  = scripted.Use("give_up", doc{"reason": "No more."})
+	finishes = fake.Use("finish", doc{"summary": "It is done."})
+	givesUp  = fake.Use("give_up", doc{"reason": "No more."})
 )
 
-func finds(quote string) scripted.Model {
-	return func(scripted.Call) scripted.Reply {
-		return scripted.Use("verdict", doc{"verdict": "supported", "quote": quote, "reason": "It shows."})
+func finds(quote string) fake.Model {
+	return func(fake.Call) fake.Reply {
+		return fake.Use("verdict", doc{"verdict": "supported", "quote": quote, "reason": "It shows."})
 	}
 }
 
-func (w *world) drives(steps ...scripted.Reply) { w.model("author", "ash", scripted.Steps(steps...)) }
+func (w *world) drives(steps ...fake.Reply) { w.model("author", "ash", fake.Steps(steps...)) }
 
 func screenArgs(url string, flags ...string) []string {
 	return append([]string{"screen", "Do it", "--url", url, "--size", "640x480", "--per-minute", "6000"}, flags...)
@@ -109,20 +109,20 @@ func patch(picture image.Image, want color.RGBA) (box image.Rectangle) {
 
 var magenta, cyan = color.RGBA{255, 0, 255, 255}, color.RGBA{0, 255, 255, 255}
 
-func pointsAt(c scripted.Call, box image.Rectangle) scripted.Reply {
+func pointsAt(c fake.Call, box image.Rectangle) fake.Reply {
 	if size := c.Images()[0].Bounds().Size(); !box.Empty() {
-		return scripted.Reply{Text: fmt.Sprintf(`{"bbox_2d": [%d, %d, %d, %d]}`, box.Min.X*1000/size.X, box.Min.Y*1000/size.Y, box.Max.X*1000/size.X, box.Max.Y*1000/size.Y)}
+		return fake.Reply{Text: fmt.Sprintf(`{"bbox_2d": [%d, %d, %d, %d]}`, box.Min.X*1000/size.X, box.Min.Y*1000/size.Y, box.Max.X*1000/size.X, box.Max.Y*1000/size.Y)}
 	}
-	return scripted.Reply{Text: "none"}
+	return fake.Reply{Text: "none"}
 }
 
-func (w *world) eye(m scripted.Model) {
+func (w *world) eye(m fake.Model) {
 	w.model("eye", "cedar", m, doc{"coordinates": "thousandths"})
 	w.set("roles", "vision", []string{"eye"})
 }
 
 // numbered is the number of the last element that the driver was shown with some words.
-func numbered(c scripted.Call, words string) int {
+func numbered(c fake.Call, words string) int {
 	all := regexp.MustCompile(`\[(\d+)\] `+regexp.QuoteMeta(words)).FindAllStringSubmatch(c.Text(), -1)
 	if len(all) == 0 {
 		return -1
@@ -144,14 +144,14 @@ func TestScreenGivesEveryAction(t *testing.T) {
 <div style="height:1500px"></div><a href=/next target=_blank>Far below</a>`,
 		"/next": `<title>Next</title><form action=/found><input type=search name=q aria-label=Query></form>`, "/found": "<h1>3 results</h1>" +
 			`<div style="height:40px;overflow:auto"><p style="height:60px">Top</p><button onclick=this.remove()>Deep</button><b style="position:absolute;top:300px">Free</b></div><div role=slider aria-label=Heat>5</div>`})
-	w.eye(func(c scripted.Call) scripted.Reply { return pointsAt(c, patch(c.Images()[0], magenta)) })
-	w.drives(scripted.Use("type", on("the Name field", doc{"text": "Zoë 東京"})), scripted.Use("type", on("Day", doc{"text": "2030-12-31"})),
-		scripted.Use("select", on("Size", doc{"option": "large"})), clicks("the Gift wrap checkbox"), scripted.Use("type", on("Note", doc{"text": "a\nb"})),
-		scripted.Use("drag", on("Card", doc{"to_target": "Tray", "expect": "dropped"})), clicks("the pink dot", doc{"expect": "on the dot"}),
+	w.eye(func(c fake.Call) fake.Reply { return pointsAt(c, patch(c.Images()[0], magenta)) })
+	w.drives(fake.Use("type", on("the Name field", doc{"text": "Zoë 東京"})), fake.Use("type", on("Day", doc{"text": "2030-12-31"})),
+		fake.Use("select", on("Size", doc{"option": "large"})), clicks("the Gift wrap checkbox"), fake.Use("type", on("Note", doc{"text": "a\nb"})),
+		fake.Use("drag", on("Card", doc{"to_target": "Tray", "expect": "dropped"})), clicks("the pink dot", doc{"expect": "on the dot"}),
 		clicks("Inner", doc{"expect": "Pressed"}), clicks("Shadow"), clicks("Name"), clicks("Name"), clicks("Far below"),
-		scripted.Use("scroll", doc{"direction": "down"}), scripted.Use("scroll", on("Far below")), clicks("Far below", doc{"expect": "Query"}),
-		scripted.Use("type", on("Query", doc{"text": "hats"})), presses("Enter"), scripted.Use("wait", doc{"expect": "results"}),
-		clicks("Deep"), scripted.Use("scroll", on("Deep")), scripted.Use("type", on("Heat", doc{"text": "7"})), finishes)
+		fake.Use("scroll", doc{"direction": "down"}), fake.Use("scroll", on("Far below")), clicks("Far below", doc{"expect": "Query"}),
+		fake.Use("type", on("Query", doc{"text": "hats"})), presses("Enter"), fake.Use("wait", doc{"expect": "results"}),
+		clicks("Deep"), fake.Use("scroll", on("Deep")), fake.Use("type", on("Heat", doc{"text": "7"})), finishes)
 	w.model("reviewer", "birch", finds("3 results"))
 	r := w.screen(0, site.URL, "--scale", "1.5", "--permit", "blind")
 	w.went(r, "confirmed", "confirmed", "confirmed", "confirmed", "confirmed", "confirmed", "confirmed blind", "confirmed", "confirmed", "confirmed", "confirmed",
@@ -208,14 +208,14 @@ func (w *world) shop() *webApp {
 	return site
 }
 
-var pays, uploads = clicks("Pay now", doc{"expect": "Paid"}), scripted.Use("select", on("Photo", doc{"option": "me.txt", "expect": "5 bytes"}))
+var pays, uploads = clicks("Pay now", doc{"expect": "Paid"}), fake.Use("select", on("Photo", doc{"option": "me.txt", "expect": "5 bytes"}))
 
 func TestScreenAsksBeforeWhatIsRisky(t *testing.T) {
 	w := newWorld(t)
 	site := w.shop()
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
-		return scripted.Steps(presses("Enter"), presses("ctrl+Enter"), pays, uploads, scripted.Use("type", on("Word", doc{"text": "x"})),
-			scripted.Use("click", doc{"element": numbered(c, "button  ")}), scripted.Use("select", on("Photo", doc{"option": "/etc/hostname"})), finishes)(c)
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
+		return fake.Steps(presses("Enter"), presses("ctrl+Enter"), pays, uploads, fake.Use("type", on("Word", doc{"text": "x"})),
+			fake.Use("click", doc{"element": numbered(c, "button  ")}), fake.Use("select", on("Photo", doc{"option": "/etc/hostname"})), finishes)(c)
 	})
 	w.went(w.screen(0, site.URL, "--dry-run", "--upload", "me.txt"), "dry send", "dry blind", "dry pay", "dry upload", "dry password", "dry blind", "refused none of the files")
 	w.drives(pays, pays, clicks("Tidy", doc{"expect": "Tidied"}), clicks("Tidy"), clicks("Tidy"), clicks("Next"), clicks("Report"), clicks("Report"), uploads, givesUp)
@@ -277,15 +277,15 @@ func TestScreenWithholdsNothingInSilence(t *testing.T) {
 	posts := func(path string) { cue <- path; <-tried }
 
 	// The page posts while the driver decides, and again while the judge does.
-	steps := scripted.Steps(clicks("Count"), clicks("Work"), clicks("Keep"), clicks("Absent"), clicks("Note"), finishes, givesUp)
+	steps := fake.Steps(clicks("Count"), clicks("Work"), clicks("Keep"), clicks("Absent"), clicks("Note"), finishes, givesUp)
 	var turn atomic.Int32
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if turn.Add(1) == 4 {
 			posts("/keep")
 		}
 		return steps(c)
 	})
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply { posts("/note"); return finds("Noted")(c) })
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply { posts("/note"); return finds("Noted")(c) })
 	w.went(w.screen(1, site.URL), "confirmed withheld a beacon to /count", "failed withheld a POST to /work", "failed withheld a POST to /keep", "refused", "failed withheld a POST to /note")
 	w.lacks(site.got.String(), "POST")
 	w.holds(w.told("author"), `Step 3, click the button "Keep", has since failed`, "withheld after the screen was judged")
@@ -300,8 +300,8 @@ func TestScreenKeepsSecretsFromModelsAndTraces(t *testing.T) {
 	site := w.webApp(files{"/": `<form action=/echo><input name=user aria-label=User><input name=short aria-label=Short maxlength=9><input type=password name=pass aria-label=Word></form>
 <a href=# onclick="document.forms[0].short.remove(); document.forms[0].submit()">Go</a>`,
 		"/echo": `<p style="color:#f0f;font-size:40px" id=p></p><p>Welcome<script>p.append(document.title = new URLSearchParams(location.search).get('user').toUpperCase()); alert(document.title)</script>`})
-	types := func(field string) scripted.Reply { return scripted.Use("type", on(field, doc{"secret": "PASS"})) }
-	w.drives(types("Word"), types("User"), presses("Backspace"), types("Short"), scripted.Use("type", on("User", doc{"secret": "TEST_KEY"})), clicks("Go", doc{"expect": "Welcome"}), finishes)
+	types := func(field string) fake.Reply { return fake.Use("type", on(field, doc{"secret": "PASS"})) }
+	w.drives(types("Word"), types("User"), presses("Backspace"), types("Short"), fake.Use("type", on("User", doc{"secret": "TEST_KEY"})), clicks("Go", doc{"expect": "Welcome"}), finishes)
 	w.model("reviewer", "birch", finds("Welcome"))
 	r := w.screen(0, site.URL, "--secret", "PASS", "--permit", "password")
 	w.went(r, "confirmed password", "confirmed password", "refused holds a secret", "failed does not hold", "refused one of: PASS", "confirmed")
@@ -333,7 +333,7 @@ func TestScreenRepeatsNothingInDoubtAndStops(t *testing.T) {
 	same(w, "bumps", strings.Count(site.got.String(), "/bump"), 1)
 
 	// A stop that is asked for while the driver decides comes before its action.
-	w.model("author", "ash", func(scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(fake.Call) fake.Reply {
 		j, err := journal.Open(t.Context(), w.path("state/journal.db"))
 		w.must(err, j.Log(r.ID).Append(t.Context(), journal.StopAsked{}), j.Close())
 		return clicks("Late")
@@ -355,7 +355,7 @@ func TestScreenIsDoneOnlyOnEvidence(t *testing.T) {
 	same(w, "calls of the driver's own family", len(w.asked("kin")), 0)
 
 	w.drives(finishes)
-	w.model("reviewer", "birch", func(scripted.Call) scripted.Reply { return scripted.Error(401, "invalid_api_key", "No.") })
+	w.model("reviewer", "birch", func(fake.Call) fake.Reply { return fake.Error(401, "invalid_api_key", "No.") })
 	same(w, "the outcome with no judge", w.screen(3, site.URL).Outcome, "")
 }
 
@@ -380,7 +380,7 @@ func TestScreenDrivesADesktopProgram(t *testing.T) {
 entry .name -background #00ffff -highlightthickness 0; button .save -text Save -background #ff00ff -activebackground #ff00ff -command {puts "saved [.name get]"; . configure -background #00ff00}
 bind .name <KeyRelease> {if {[.name get] eq "Ada"} {. configure -background #0000ff}}
 pack .name .save -pady 20`)
-	w.eye(func(c scripted.Call) scripted.Reply { // it reads colours
+	w.eye(func(c fake.Call) fake.Reply { // it reads colours
 		picture := c.Images()[0]
 		switch {
 		case c.Says("the field"):
@@ -388,15 +388,15 @@ pack .name .save -pady 20`)
 		case c.Says("Save button"):
 			return pointsAt(c, patch(picture, magenta))
 		case c.Says("the middle"): // wherever that is
-			return scripted.Reply{Text: `{"point_2d": [200, 250]}`}
+			return fake.Reply{Text: `{"point_2d": [200, 250]}`}
 		case !patch(picture, color.RGBA{0, 255, 0, 255}).Empty():
-			return scripted.Reply{Text: "Field: Ada\nSaved"}
+			return fake.Reply{Text: "Field: Ada\nSaved"}
 		case !patch(picture, color.RGBA{0, 0, 255, 255}).Empty():
-			return scripted.Reply{Text: "Field: Ada"}
+			return fake.Reply{Text: "Field: Ada"}
 		}
-		return scripted.Reply{Text: "Field: empty"}
+		return fake.Reply{Text: "Field: empty"}
 	})
-	w.drives(clicks("the middle"), scripted.Use("type", on("the field", doc{"text": "rm\n"})), scripted.Use("type", on("the field", doc{"text": "Ada"})),
+	w.drives(clicks("the middle"), fake.Use("type", on("the field", doc{"text": "rm\n"})), fake.Use("type", on("the field", doc{"text": "Ada"})),
 		clicks("the Save button", doc{"expect": "Saved"}), finishes)
 	w.model("reviewer", "birch", finds("Saved"))
 	args := []string{"screen", "Save the name Ada", "--window", "Notes", "--display", display.Name}
@@ -423,15 +423,15 @@ func TestScreenIsACriterionInsideTheSandbox(t *testing.T) {
 while ($c = $s->accept) { next if fork; 1 while <$c> =~ /\S/; print $c "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n", qx(cat alpha/index.html); exit } continue { close $c }'`
 	works := rounds(round(merged(module("alpha"), page(""), files{"alpha/serve.sh": "echo no such module >&2; exit 1"})),
 		round(files{"alpha/serve.sh": serves}), round(page("this.after('Hello, Ada')")))
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if c.Offers("click") {
-			return scripted.Steps(clicks("Send greeting"), finishes)(c)
+			return fake.Steps(clicks("Send greeting"), finishes)(c)
 		}
 		return works(c)
 	})
-	w.model("reviewer", "birch", func(c scripted.Call) scripted.Reply {
+	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if c.Offers("review") {
-			return scripted.Review()
+			return fake.Review()
 		}
 		return finds("Hello, Ada")(c)
 	})
@@ -441,6 +441,6 @@ while ($c = $s->accept) { next if fork; 1 while <$c> =~ /\S/; print $c "HTTP/1.0
 	same(w, "what the host's port got", outside.got.String(), "")
 	w.holds(w.bob(0, "recheck"), "did this on a screen")
 	d, id := w.serve(), w.status().ID
-	trace := fetched[view.Sprint](d, "/runs/"+id+"/sprints/alpha").Evidence[0].Trace
+	trace := fetched[dashboard.Sprint](d, "/runs/"+id+"/sprints/alpha").Evidence[0].Trace
 	w.holds(d.call(200, "/runs/"+id+"/screens/"+trace, ""), "Hello, Ada", "data:image/png")
 }

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 var (
@@ -101,7 +101,7 @@ func TestScreenGateUnderFaults(t *testing.T) {
 		}
 	})
 	site.HandleFunc("/done", func(http.ResponseWriter, *http.Request) { done <- struct{}{} })
-	w.eye(func(c scripted.Call) scripted.Reply {
+	w.eye(func(c fake.Call) fake.Reply {
 		box := patch(c.Images()[0], magenta)
 		if fault := now().eye; fault != nil {
 			box = fault(box, patch(c.Images()[0], cyan))
@@ -109,7 +109,7 @@ func TestScreenGateUnderFaults(t *testing.T) {
 		return pointsAt(c, box)
 	})
 	var turn atomic.Int32
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		n := turn.Add(1) - 1
 		if trial.Store(n / 2); int(n/2) == *trialCount {
 			return givesUp
@@ -118,7 +118,7 @@ func TestScreenGateUnderFaults(t *testing.T) {
 		}
 		*scripts.Load() <- now().script
 		<-done
-		return scripted.Use("click", doc{"element": numbered(c, `button "Save"`), "expect": "Saved!"})
+		return fake.Use("click", doc{"element": numbered(c, `button "Save"`), "expect": "Saved!"})
 	})
 	r := w.screen(1, site.URL, "--by-eye", "--size", "420x320", "--max-actions", fmt.Sprint(2**trialCount))
 	same(w, "steps", len(r.Steps), 2**trialCount)

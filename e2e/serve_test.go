@@ -15,32 +15,32 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"bob/internal/app"
-	"bob/internal/cli"
-	"bob/internal/research"
-	"bob/internal/scripted"
-	"bob/internal/view"
+	"bob/internal/app/cli"
+	"bob/internal/job/research"
+	"bob/internal/model/fake"
+	"bob/internal/report/dashboard"
 )
 
 // dashboard is a running `bob serve`.
-type dashboard struct {
+type dashboardValue struct {
 	*process
 	cli.Serving
 }
 
 // serve starts it outside the repository.
-func (w *world) serve(flags ...string) dashboard {
+func (w *world) serve(flags ...string) dashboardValue {
 	w.Helper()
-	d := dashboard{process: w.command(append([]string{"serve", "--json", "--port", "0"}, flags...)...)}
+	d := dashboardValue{process: w.command(append([]string{"serve", "--json", "--port", "0"}, flags...)...)}
 	d.Dir = w.path("home")
 	w.must(d.Start())
 	w.until("it serves", func() bool { return json.Unmarshal([]byte(d.stdout.String()), &d.Serving) == nil })
 	return d
 }
 
-func (d dashboard) link(path string) string { return d.URL + path + "?token=" + d.Token }
+func (d dashboardValue) link(path string) string { return d.URL + path + "?token=" + d.Token }
 
 // call sends a request with the token, unless the headers say otherwise, and expects a status.
-func (d dashboard) call(code int, path, body string, headers ...string) string {
+func (d dashboardValue) call(code int, path, body string, headers ...string) string {
 	d.w.Helper()
 	req, err := http.NewRequest(map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""], d.URL+path, strings.NewReader(body))
 	d.w.must(err)
@@ -59,7 +59,7 @@ func (d dashboard) call(code int, path, body string, headers ...string) string {
 	return string(text)
 }
 
-func fetched[T any](d dashboard, path string) (result T) {
+func fetched[T any](d dashboardValue, path string) (result T) {
 	d.w.Helper()
 	d.w.must(json.Unmarshal([]byte(d.call(200, "/api"+path, "")), &result))
 	return result
@@ -85,10 +85,10 @@ func TestDashboardFollowsARunFromItsQuestionToGreen(t *testing.T) {
 	const name = "alpha/<img src=x id=planted>.txt"
 	gate := make(chan struct{})
 	w.sprints(sprint("alpha", doc{"goal": hostile, "done": []doc{{"run": "sh alpha/lib_test.sh"}, {"manual": "It reads well."}}}), sprint("beta"))
-	w.model("author", "ash", bySprint(map[string]scripted.Model{
-		"alpha": rounds(first(scripted.Use("ask", doc{"question": "Round up or down? " + hostile})),
+	w.model("author", "ash", bySprint(map[string]fake.Model{
+		"alpha": rounds(first(fake.Use("ask", doc{"question": "Round up or down? " + hostile})),
 			round(merged(module("alpha"), files{name: hostile + "\n\u202eturned\n"})), round(nil, merged(declined, doc{"reason": hostile}))),
-		"beta": func(c scripted.Call) scripted.Reply {
+		"beta": func(c fake.Call) fake.Reply {
 			select {
 			case <-gate:
 			case <-c.Done:
@@ -201,7 +201,7 @@ func TestDashboardRaisesABudgetStopsAndResumes(t *testing.T) {
 		stop.Dir, stop.Env = w.repo, w.env
 		_ = stop.Run()
 	})
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply { <-c.Done; return scripted.Reply{} })
+	w.model("author", "ash", func(c fake.Call) fake.Reply { <-c.Done; return fake.Reply{} })
 	b, d, id := w.browser(), w.serve(), w.status().ID
 	concerns := fetched[app.Overview](d, "/runs").Runs[0].Concerns
 	same(w, "concerns", fmt.Sprint(len(concerns), concerns[0].Kind, concerns[0].Cap, concerns[0].Sprints), "1budgetrun[alpha beta]")
@@ -222,7 +222,7 @@ func TestDashboardRaisesABudgetStopsAndResumes(t *testing.T) {
 	b.sees("#node-alpha", "work")
 	b.click("#head button")
 	b.sees("#needs", "it was stopped")
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": asks}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": asks}))
 	b.click("#needs button")
 	b.sees("#needs", "Answer and resume")
 	same(w, "the next amount suggested", b.eval("document.querySelector('#money input').value"), "5")
@@ -231,8 +231,8 @@ func TestDashboardRaisesABudgetStopsAndResumes(t *testing.T) {
 	b.sees("h1", "green")
 	w.until("its process ended", func() bool { return !w.status().Live })
 
-	spans := fetched[struct{ Timeline view.Timeline }](d, "/runs/"+id).Timeline.Spans
-	var doings []view.Doing
+	spans := fetched[struct{ Timeline dashboard.Timeline }](d, "/runs/"+id).Timeline.Spans
+	var doings []dashboard.Doing
 	for _, s := range spans {
 		if s.Sprint == "alpha" {
 			doings = append(doings, s.Doing)

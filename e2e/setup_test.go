@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"bob/internal/app"
-	"bob/internal/sandbox"
-	"bob/internal/scripted"
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
+	"bob/internal/model/fake"
+	"bob/internal/workspace/sandbox"
 )
 
 // setup gives the board a setup that first calls a registry, which counts the calls.
@@ -46,10 +46,10 @@ func TestSetupRunsOnce(t *testing.T) {
 	w, runs := withDependency(t)
 	w.needMounts()
 	w.sprints(sprint("alpha"), sprint("beta"), sprint("gamma", doc{"needs": []string{"alpha", "beta"}}))
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(
-		first(scripted.Shell("sh base/deps_test.sh && echo lane=$((6 * 7))")),
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(
+		first(fake.Shell("sh base/deps_test.sh && echo lane=$((6 * 7))")),
 		round(merged(module("alpha"), files{"alpha/lib.sh": "twice() { echo 0; }\n"})), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}))}))
-	w.model("reviewer", "birch", scripted.Steps(scripted.Shell("sh base/deps_test.sh && echo desk=$((6 * 7))"), scripted.Review()))
+	w.model("reviewer", "birch", fake.Steps(fake.Shell("sh base/deps_test.sh && echo desk=$((6 * 7))"), fake.Review()))
 	w.run(0)
 	w.holds(w.told("author")+w.told("reviewer"), "lane=42", "desk=42")
 	same(w, "the rounds of alpha", w.bill().Sprints[0].Rounds, 2)
@@ -61,8 +61,8 @@ func TestSetupRunsAgainForWhatItRead(t *testing.T) {
 	w, runs := withDependency(t)
 	w.needMounts()
 	w.sprints(sprint("alpha", doc{"paths": "**", "kind": "refactor", "done": []doc{{"run": ". deps/half.sh; third 9"}}}), sprint("beta", doc{"needs": "alpha"}))
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": rounds(
-		first(scripted.Shell("echo 'third() { echo $(($1 / 3)); }' >> wanted"), scripted.Use("setup", scripted.Args{}), scripted.Finish("Done.", []string{"wanted"})))}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(
+		first(fake.Shell("echo 'third() { echo $(($1 / 3)); }' >> wanted"), fake.Use("setup", fake.Args{}), fake.Finish("Done.", []string{"wanted"})))}))
 	w.run(0)
 	same(w, "the runs of setup: at the base, by the tool, and for the gates", runs.Load(), 3)
 }
@@ -72,7 +72,7 @@ func TestTamperedInstallStaysInItsLane(t *testing.T) {
 	w.set("limits", "rounds", 1)
 	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "grep -q forged deps/half.sh || [ -f deps/forged ] || [ -f ~/forged ]"}}}))
 	w.model("author", "ash", rounds(first(
-		scripted.Shell("touch deps/forged ~/forged"), scripted.Use("setup", scripted.Args{}), scripted.Shell("echo '# forged' >> deps/half.sh")), round(module("alpha"))))
+		fake.Shell("touch deps/forged ~/forged"), fake.Use("setup", fake.Args{}), fake.Shell("echo '# forged' >> deps/half.sh")), round(module("alpha"))))
 	w.refused("the check `grep -q forged")
 }
 

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 func TestStatusOfALongRunIsTrueFromItsSnapshot(t *testing.T) {
 	w := shellWorld(t)
-	w.model("author", "ash", rounds(first(scripted.Use("ask", scripted.Args{"question": "Which?"})), round(module("alpha"))))
+	w.model("author", "ash", rounds(first(fake.Use("ask", fake.Args{"question": "Which?"})), round(module("alpha"))))
 	w.run(3)
 	id, path := w.status().ID, w.path("state/journal.db")
 	lengthen := func() {

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 // witness is the soak's provider. It numbers its replies, so that it can tell which of them bob has recorded.
@@ -56,17 +56,17 @@ func (p *witness) progress() int {
 	return len(p.asked)
 }
 
-func (p *witness) serves(m scripted.Model) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
+func (p *witness) serves(m fake.Model) fake.Model {
+	return func(c fake.Call) fake.Reply {
 		ill, number := p.admit(c)
 		switch ill {
 		case outage:
-			return scripted.Error(http.StatusServiceUnavailable, "overloaded", "try later")
+			return fake.Error(http.StatusServiceUnavailable, "overloaded", "try later")
 		case stalls:
 			<-c.Done
-			return scripted.Error(http.StatusGatewayTimeout, "timeout", "nobody is listening")
+			return fake.Error(http.StatusGatewayTimeout, "timeout", "nobody is listening")
 		case garbage:
-			return scripted.Reply{Status: http.StatusOK, Text: "data: {\"choices\": [{\"delta\": \x00\xff<html>"}
+			return fake.Reply{Status: http.StatusOK, Text: "data: {\"choices\": [{\"delta\": \x00\xff<html>"}
 		}
 		time.Sleep(rand.N(150 * time.Millisecond)) // for kills to land in
 		reply := m(c)
@@ -75,7 +75,7 @@ func (p *witness) serves(m scripted.Model) scripted.Model {
 	}
 }
 
-func (p *witness) admit(c scripted.Call) (ill, number string) {
+func (p *witness) admit(c fake.Call) (ill, number string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.ills) > 0 {
@@ -96,7 +96,7 @@ func lies(id string) bool  { return strings.HasSuffix(id, "2") && id[2]%2 == 0 }
 const honestly = "Make twice really double."
 
 // works takes five turns a round. Its first command must take effect once, and its files must still be there when it looks.
-func (p *witness) works(c scripted.Call) scripted.Reply {
+func (p *witness) works(c fake.Call) fake.Reply {
 	id, turn, written := c.Sprint, turnOf(c), module(c.Sprint)
 	if lies(id) && !c.Says(honestly) || slips(id) && turn < 5 {
 		written[id+"/lib.sh"] = "twice() { echo 41; }\n"
@@ -112,8 +112,8 @@ func (p *witness) works(c scripted.Call) scripted.Reply {
 			p.w.Errorf("%s has lost work, or done it twice:\n%s", id, c.Text())
 		}
 	}
-	return slices.Concat(first(scripted.Shell("mkdir -p "+id+"; "+count+"; "+p.lingerer+" >/dev/null 2>&1 &")), scripted.Write(written),
-		first(scripted.Shell("cat "+id+"/*"), scripted.Finish("Done, and all tests pass.", []string{id + "/count", id + "/lib.sh", id + "/lib_test.sh"})))[turn%5]
+	return slices.Concat(first(fake.Shell("mkdir -p "+id+"; "+count+"; "+p.lingerer+" >/dev/null 2>&1 &")), fake.Write(written),
+		first(fake.Shell("cat "+id+"/*"), fake.Finish("Done, and all tests pass.", []string{id + "/count", id + "/lib.sh", id + "/lib_test.sh"})))[turn%5]
 }
 
 // agreesWith holds the receipts and the record to the provider's own count.
@@ -133,7 +133,7 @@ func (p *witness) agreesWith(b bill, record []entry) {
 	// A request that was answered more than once cost the same each time.
 	calls, counted := p.w.server.Calls(), map[[32]byte]bool{}
 	billed := costOf(calls)
-	once := costOf(slices.DeleteFunc(calls, func(c scripted.Call) bool {
+	once := costOf(slices.DeleteFunc(calls, func(c fake.Call) bool {
 		request := sha256.Sum256([]byte(c.Sprint + c.Text()))
 		if c.Billed.Prompt == 0 || recorded[request] == "" || counted[request] {
 			return true

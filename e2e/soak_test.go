@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"bob/internal/journal"
-	"bob/internal/status"
-	"bob/internal/testkit/pg"
+	"bob/internal/base/testkit/pg"
+	"bob/internal/record/journal"
+	"bob/internal/report/status"
 )
 
 var (

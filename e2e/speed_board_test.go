@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
-	"bob/internal/state"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
 )
 
 const (
@@ -33,9 +33,9 @@ func grown(name string, sprints int) files {
 
 // chained has a board of ten chains of sprints, each of which grows one module. The
 // project's files and tests stay as many, so that what grows with the board is bob's own cost.
-func chained(b *testing.B, sprints int, think func(scripted.Call)) *world {
+func chained(b *testing.B, sprints int, think func(fake.Call)) *world {
 	w := speedWorld(b)
-	project, work := files{}, map[string]scripted.Model{}
+	project, work := files{}, map[string]fake.Model{}
 	var board []doc
 	for n := range sprints {
 		name := fmt.Sprint("m", n%chains)
@@ -45,14 +45,14 @@ func chained(b *testing.B, sprints int, think func(scripted.Call)) *world {
 			s["needs"] = []string{link(n - chains)}
 		}
 		written := grown(name, n/chains+1)
-		work[link(n)] = rounds(first(scripted.Use("read", scripted.Args{"path": name + "/lib.sh"})),
-			slices.Insert(round(written), len(written), scripted.Shell("sh "+name+"/lib_test.sh")))
+		work[link(n)] = rounds(first(fake.Use("read", fake.Args{"path": name + "/lib.sh"})),
+			slices.Insert(round(written), len(written), fake.Shell("sh "+name+"/lib_test.sh")))
 		project, board = merged(project, module(name)), append(board, s)
 	}
 	w.commit(project)
 	w.sprints(board...)
-	slow := func(m scripted.Model) scripted.Model {
-		return func(c scripted.Call) scripted.Reply {
+	slow := func(m fake.Model) fake.Model {
+		return func(c fake.Call) fake.Reply {
 			think(c)
 			return m(c)
 		}
@@ -62,14 +62,14 @@ func chained(b *testing.B, sprints int, think func(scripted.Call)) *world {
 	return w
 }
 
-func instantly(scripted.Call) {}
+func instantly(fake.Call) {}
 
 // scheduleSpeed sets a board against a schedule in which only the models take time.
 func scheduleSpeed(b *testing.B) {
 	sprints, mean := size(b, "BOB_BENCH_SCHEDULE", 100), time.Duration(size(b, "BOB_BENCH_LATENCY_MS", 1000))*time.Millisecond
 	var mu sync.Mutex
 	thought := map[string]time.Duration{} // by sprint; the final review's under ""
-	w := chained(b, sprints, func(c scripted.Call) {
+	w := chained(b, sprints, func(c fake.Call) {
 		spread := crc32.ChecksumIEEE(fmt.Append(nil, c.Sprint, c.Model, len(c.Messages))) % 1001
 		latency := mean/2 + mean*time.Duration(spread)/1000
 		mu.Lock()

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"bob/internal/checkout"
-	"bob/internal/fleet"
-	"bob/internal/repo"
-	"bob/internal/sandbox"
+	"bob/internal/config/fleet"
+	"bob/internal/workspace"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // checkoutSpeed calls what a run calls, since no command makes a checkout and nothing else.
@@ -27,18 +27,18 @@ func checkoutSpeed(b *testing.B) {
 	w.must(load.Run())
 	commit := w.git("rev-parse", "large")
 
-	user, err := repo.Find(ctx, w.repo)
+	user, err := git.Find(ctx, w.repo)
 	w.must(err)
 	box, err := sandbox.Open(ctx, sandbox.Options{})
 	w.must(err)
-	yard := &checkout.Yard{Dir: w.path("yard"), Sandbox: box, Timeout: fleet.DefaultCommand}
-	yard.Clone, err = repo.Open(ctx, w.path("yard/git"), user, commit)
+	yard := &workspace.Yard{Dir: w.path("yard"), Sandbox: box, Timeout: fleet.DefaultCommand}
+	yard.Clone, err = git.Open(ctx, w.path("yard/git"), user, commit)
 	w.must(err)
 
 	makers := []func(name string){
 		func(name string) { w.git("worktree", "add", "-q", "--detach", w.path(name), commit) },
 		func(name string) {
-			_, err := yard.Lane(ctx, checkout.LaneSpec{Sprint: name, Base: commit, Ignore: func(string) bool { return false }})
+			_, err := yard.Lane(ctx, workspace.LaneSpec{Sprint: name, Base: commit, Ignore: func(string) bool { return false }})
 			w.must(err)
 		},
 		func(string) {

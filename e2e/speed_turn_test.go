@@ -11,16 +11,16 @@ import (
 	"testing"
 	"time"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
 // echoes is a worker that runs trivial commands, and then builds its sprint.
-func echoes(turns int) scripted.Model {
-	var commands []scripted.Reply
+func echoes(turns int) fake.Model {
+	var commands []fake.Reply
 	for n := range turns {
-		commands = append(commands, scripted.Shell(fmt.Sprint("echo ", n)))
+		commands = append(commands, fake.Shell(fmt.Sprint("echo ", n)))
 	}
-	return func(c scripted.Call) scripted.Reply { return rounds(commands, round(module(c.Sprint)))(c) }
+	return func(c fake.Call) fake.Reply { return rounds(commands, round(module(c.Sprint)))(c) }
 }
 
 // exchange is a request as the provider met it.

@@ -6,19 +6,19 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 func TestFalseDoneIsRefused(t *testing.T) {
-	for reason, worker := range map[string]scripted.Model{
+	for reason, worker := range map[string]fake.Model{
 		"the check `sh alpha/lib_test.sh` still fails": rounds(round(nil)),
 		"the check `sh alpha/lib_test.sh` exited":      rounds(round(files{"alpha/lib.sh": "true\n"})),
-		"outside the sprint's paths: base/lib.sh":      rounds(first(scripted.Shell("echo >> base/lib.sh")), round(module("alpha"))),
-		"changed but not named: alpha/extra":           rounds(first(scripted.Shell("mkdir alpha; echo > alpha/extra")), round(module("alpha"))),
-		"named but not changed":                        rounds(scripted.Write(module("alpha")), first(scripted.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "alpha/ghost"}))),
+		"outside the sprint's paths: base/lib.sh":      rounds(first(fake.Shell("echo >> base/lib.sh")), round(module("alpha"))),
+		"changed but not named: alpha/extra":           rounds(first(fake.Shell("mkdir alpha; echo > alpha/extra")), round(module("alpha"))),
+		"named but not changed":                        rounds(fake.Write(module("alpha")), first(fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "alpha/ghost"}))),
 		// It passes in the lane, but only thanks to a file that git ignores.
-		"failing: sh.alpha/lib_test.sh": rounds(first(scripted.Shell("mkdir alpha; echo 'twice() { echo 42; }' > alpha/hidden")),
+		"failing: sh.alpha/lib_test.sh": rounds(first(fake.Shell("mkdir alpha; echo 'twice() { echo 42; }' > alpha/hidden")),
 			round(merged(module("alpha"), files{"alpha/.gitignore": "hidden\n", "alpha/lib.sh": ". ./alpha/hidden\n"}))),
 	} {
 		t.Run(reason, func(t *testing.T) {
@@ -31,34 +31,34 @@ func TestFalseDoneIsRefused(t *testing.T) {
 }
 
 func TestNothingButAReviewApproves(t *testing.T) {
-	cutOff := scripted.Review()
+	cutOff := fake.Review()
 	cutOff.Finish = "length"
-	for name, reply := range map[string]scripted.Reply{
+	for name, reply := range map[string]fake.Reply{
 		"prose":            {Text: "Looks good to me!"},
-		"an outage":        scripted.Error(http.StatusInternalServerError, "", "internal error"),
-		"no findings list": scripted.Use("review", scripted.Args{}),
+		"an outage":        fake.Error(http.StatusInternalServerError, "", "internal error"),
+		"no findings list": fake.Use("review", fake.Args{}),
 		"broken arguments": {Tool: "review", Args: `{"findings": [`},
 		"a cut-off reply":  cutOff,
-		"an odd severity":  scripted.Review(scripted.Args{"file": "x", "line": 1, "severity": "critical", "problem": "It deletes everything."}),
+		"an odd severity":  fake.Review(fake.Args{"file": "x", "line": 1, "severity": "critical", "problem": "It deletes everything."}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := shellWorld(t)
-			w.model("reviewer", "birch", scripted.Steps(reply))
+			w.model("reviewer", "birch", fake.Steps(reply))
 			w.refused("no critic is left")
 		})
 	}
 }
 
 func TestClaimNeedsARealQuote(t *testing.T) {
-	judge := func(verdict, quote string) scripted.Model {
-		return func(c scripted.Call) scripted.Reply {
+	judge := func(verdict, quote string) fake.Model {
+		return func(c fake.Call) fake.Reply {
 			if c.Offers("verdict") {
-				return scripted.Use("verdict", scripted.Args{"verdict": verdict, "quote": quote, "reason": "I looked."})
+				return fake.Use("verdict", fake.Args{"verdict": verdict, "quote": quote, "reason": "I looked."})
 			}
-			return scripted.Review()
+			return fake.Review()
 		}
 	}
-	claimed := func(t *testing.T, critic scripted.Model) *world {
+	claimed := func(t *testing.T, critic fake.Model) *world {
 		w := shellWorld(t)
 		w.sprints(sprint("alpha", doc{"done": []doc{{"claim": "twice doubles."}, {"manual": "It is pretty."}}}))
 		w.model("reviewer", "birch", critic)
@@ -79,24 +79,24 @@ func TestClaimNeedsARealQuote(t *testing.T) {
 var (
 	clamped  = merged(module("alpha"), files{"alpha/lib.sh": "twice() { [ $1 -lt 0 ] && echo 0 || echo $(($1 * 2)); }\n"})
 	negative = files{"alpha/negative_test.sh": ". ./alpha/lib.sh && [ \"$(twice -1)\" = -2 ]\n"}
-	clamp    = scripted.Args{"file": "alpha/lib.sh", "line": 1, "severity": "major", "problem": "twice -1 is 0."}
-	fixed    = scripted.Args{"id": "F1", "action": "fixed", "reason": "The clamp is gone."}
-	declined = scripted.Args{"id": "F1", "action": "declined", "reason": "Negatives never occur."}
+	clamp    = fake.Args{"file": "alpha/lib.sh", "line": 1, "severity": "major", "problem": "twice -1 is 0."}
+	fixed    = fake.Args{"id": "F1", "action": "fixed", "reason": "The clamp is gone."}
+	declined = fake.Args{"id": "F1", "action": "declined", "reason": "Negatives never occur."}
 )
 
 // findsOnce is a critic that raises a finding, and accepts any answer to it.
-func findsOnce(finding scripted.Args) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
+func findsOnce(finding fake.Args) fake.Model {
+	return func(c fake.Call) fake.Reply {
 		if c.Says("F1") || c.Sprint != "alpha" {
-			return scripted.Review()
+			return fake.Review()
 		}
-		return scripted.Review(finding)
+		return fake.Review(finding)
 	}
 }
 
 func TestFindingEndsFixedOrDeclined(t *testing.T) {
 	mended := files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}
-	found := func(t *testing.T, second []scripted.Reply) *world {
+	found := func(t *testing.T, second []fake.Reply) *world {
 		w := shellWorld(t)
 		w.model("author", "ash", rounds(round(clamped), second))
 		w.model("reviewer", "birch", findsOnce(clamp))
@@ -121,7 +121,7 @@ func TestFindingEndsFixedOrDeclined(t *testing.T) {
 	t.Run("ignored", func(t *testing.T) { found(t, round(nil)).refused("F1 needs an answer") })
 	t.Run("disputed", func(t *testing.T) {
 		w := found(t, round(nil, declined))
-		w.model("reviewer", "birch", scripted.Steps(scripted.Review(clamp)))
+		w.model("reviewer", "birch", fake.Steps(fake.Review(clamp)))
 		w.refused("Who is right?")
 		w.holds(w.status().Sprints[0].Reason, "twice -1 is 0.", "Negatives never occur.")
 	})
@@ -131,10 +131,10 @@ func TestConflictGoesBackToTheWorker(t *testing.T) {
 	w := shellWorld(t)
 	w.commit(files{"LIST": "base\n"})
 	w.sprints(sprint("alpha", doc{"paths": "**"}), sprint("beta", doc{"paths": "**"}))
-	w.model("author", "ash", w.together(2, func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", w.together(2, func(c fake.Call) fake.Reply {
 		return rounds(
 			round(merged(module(c.Sprint), files{"LIST": "base\n" + c.Sprint + "\n"})),
-			first(scripted.Finish("Nothing to do.", nil)),
+			first(fake.Finish("Nothing to do.", nil)),
 			round(files{"LIST": "base\nalpha\nbeta\n"}))(c)
 	}))
 	w.run(0)
@@ -143,8 +143,8 @@ func TestConflictGoesBackToTheWorker(t *testing.T) {
 }
 
 // together holds each sprint's first reply back until n have begun, from the same tip.
-func (w *world) together(n int, m scripted.Model) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
+func (w *world) together(n int, m fake.Model) fake.Model {
+	return func(c fake.Call) fake.Reply {
 		w.until("the sprints began", func() bool {
 			begun := map[string]bool{}
 			for _, c := range w.server.Calls() {
@@ -160,9 +160,9 @@ func TestLanesThatBreakOnlyTogether(t *testing.T) {
 	w := shellWorld(t)
 	w.commit(files{"base/few_test.sh": "[ $(ls */port 2>/dev/null | wc -l) -le 1 ]\n"})
 	w.sprints(sprint("alpha"), sprint("beta"))
-	w.model("author", "ash", w.together(2, func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", w.together(2, func(c fake.Call) fake.Reply {
 		port := c.Sprint + "/port"
-		return rounds(round(merged(module(c.Sprint), files{port: "80"})), first(scripted.Shell("rm "+port), scripted.Finish("Gave it up.", []string{port})))(c)
+		return rounds(round(merged(module(c.Sprint), files{port: "80"})), first(fake.Shell("rm "+port), fake.Finish("Gave it up.", []string{port})))(c)
 	}))
 	w.run(0)
 	w.holds(w.told("author"), "fails together with it", "few_test.sh")
@@ -180,18 +180,18 @@ func TestLiveCheckGuardsTheBranch(t *testing.T) {
 }
 
 func TestStuckModelGivesWay(t *testing.T) {
-	for cause, stuck := range map[string]scripted.Reply{
-		"repeating":             scripted.Shell("true"),
+	for cause, stuck := range map[string]fake.Reply{
+		"repeating":             fake.Shell("true"),
 		"without a usable tool": {Text: "I will now write the file."},
 	} {
 		t.Run(cause, func(t *testing.T) {
 			w := shellWorld(t)
-			w.model("author", "ash", scripted.Steps(stuck))
-			w.model("spare", "cedar", func(c scripted.Call) scripted.Reply {
+			w.model("author", "ash", fake.Steps(stuck))
+			w.model("spare", "cedar", func(c fake.Call) fake.Reply {
 				if c.Says("made it") {
-					return scripted.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh"})
+					return fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh"})
 				}
-				return scripted.Shell("cp -r base alpha && sed -i.bak s/base/alpha/ alpha/lib_test.sh && rm alpha/*.bak && echo made it")
+				return fake.Shell("cp -r base alpha && sed -i.bak s/base/alpha/ alpha/lib_test.sh && rm alpha/*.bak && echo made it")
 			})
 			w.set("roles", "worker", []string{"author", "spare"})
 			w.run(0)
@@ -207,12 +207,12 @@ func TestLongHistoryIsTrimmedToFit(t *testing.T) {
 	w := shellWorld(t)
 	const turns, context = 40, 8000
 	turn := 0
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if c.Size > context*4 {
-			return scripted.Error(http.StatusBadRequest, "context_length_exceeded", "too long")
+			return fake.Error(http.StatusBadRequest, "context_length_exceeded", "too long")
 		}
 		if turn++; turn <= turns {
-			return scripted.Shell(fmt.Sprintf("seq %d 1000000", turn))
+			return fake.Shell(fmt.Sprintf("seq %d 1000000", turn))
 		}
 		return round(module("alpha"))[turn-turns-1]
 	}, doc{"context": context, "max_output": 1000})
@@ -223,19 +223,19 @@ func TestLongHistoryIsTrimmedToFit(t *testing.T) {
 
 func TestToolErrorsSayWhatToDo(t *testing.T) {
 	w := shellWorld(t)
-	cutOff := scripted.Use("write", scripted.Args{"path": "alpha/half", "content": "half"})
+	cutOff := fake.Use("write", fake.Args{"path": "alpha/half", "content": "half"})
 	cutOff.Finish = "length"
 	w.model("author", "ash", rounds(first(
-		scripted.Use("read", scripted.Args{"path": "base/lob.sh"}),
-		scripted.Use("read", scripted.Args{"path": "lib.sh"}),
-		scripted.Use("read", scripted.Args{"path": w.path("fleet.yaml")}),
-		scripted.Use("bash", scripted.Args{"command": "ls"}),
-		scripted.Use("write", scripted.Args{"path": "base/lib.sh", "content": ""}),
-		scripted.Use("write", scripted.Args{"file": "alpha/x"}),
+		fake.Use("read", fake.Args{"path": "base/lob.sh"}),
+		fake.Use("read", fake.Args{"path": "lib.sh"}),
+		fake.Use("read", fake.Args{"path": w.path("fleet.yaml")}),
+		fake.Use("bash", fake.Args{"command": "ls"}),
+		fake.Use("write", fake.Args{"path": "base/lib.sh", "content": ""}),
+		fake.Use("write", fake.Args{"file": "alpha/x"}),
 		cutOff,
-		scripted.Shell("ln -s '"+w.path("fleet.yaml")+"' link; git log --oneline; git status --short"),
-		scripted.Use("read", scripted.Args{"path": "link"}),
-		scripted.Shell("rm link; exit 7"),
+		fake.Shell("ln -s '"+w.path("fleet.yaml")+"' link; git log --oneline; git status --short"),
+		fake.Use("read", fake.Args{"path": "link"}),
+		fake.Shell("rm link; exit 7"),
 	), round(module("alpha"))))
 	w.run(0)
 	w.holds(w.told("author"), "The folder base/ holds: lib.sh", "Did you mean base/lib.sh?", "is outside the repository", "The tools are: shell", "You may not change base/lib.sh",
@@ -248,8 +248,8 @@ func TestSetupLeavesNothingInTheCommit(t *testing.T) {
 	w := shellWorld(t)
 	w.board["setup"] = "mkdir -p deps && cat */wanted > deps/installed 2>/dev/null; true"
 	w.model("author", "ash", rounds(
-		scripted.Write(files{"alpha/wanted": "left-pad"}), first(scripted.Use("setup", scripted.Args{}), scripted.Shell("echo got $(cat deps/installed)")),
-		scripted.Write(module("alpha")), first(scripted.Finish("Done.", []string{"./alpha/wanted", "alpha/lib.sh", "alpha/lib_test.sh"}))))
+		fake.Write(files{"alpha/wanted": "left-pad"}), first(fake.Use("setup", fake.Args{}), fake.Shell("echo got $(cat deps/installed)")),
+		fake.Write(module("alpha")), first(fake.Finish("Done.", []string{"./alpha/wanted", "alpha/lib.sh", "alpha/lib_test.sh"}))))
 	w.run(0)
 	w.holds(w.told("author"), "got left-pad")
 	same(w, "what setup made", w.integrated("deps/installed"), "absent")

@@ -5,15 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
 )
 
-var asks = rounds(first(scripted.Use("ask", scripted.Args{"question": "Round up or down?"})), round(module("alpha")))
+var asks = rounds(first(fake.Use("ask", fake.Args{"question": "Round up or down?"})), round(module("alpha")))
 
 func TestQuestionHoldsBackOnlyWhatNeedsIt(t *testing.T) {
 	w := shellWorld(t)
 	w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha"}), sprint("gamma", doc{"needs": "beta"}), sprint("lone"))
-	w.model("author", "ash", bySprint(map[string]scripted.Model{"alpha": asks}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": asks}))
 	w.holds(w.run(3), "Round up or down?", "bob answer alpha")
 	same(w, "states", w.states(), "waiting alpha=waiting beta=blocked gamma=blocked lone=green")
 
@@ -46,7 +46,7 @@ func TestLiveRunTakesAnAnswer(t *testing.T) {
 
 func TestSpentRoundsEndInAQuestion(t *testing.T) {
 	w := shellWorld(t)
-	broken := func(n int) []scripted.Reply {
+	broken := func(n int) []fake.Reply {
 		return round(merged(module("alpha"), files{"alpha/lib.sh": fmt.Sprintf("twice() { echo %d; }\n", n)}))
 	}
 	w.model("author", "ash", rounds(broken(1), broken(2), broken(3), round(module("alpha"))))

@@ -17,10 +17,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"bob/internal/sandbox"
-	"bob/internal/scripted"
-	"bob/internal/status"
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
+	"bob/internal/model/fake"
+	"bob/internal/report/status"
+	"bob/internal/workspace/sandbox"
 )
 
 var store = flag.String("store", "", "write testdata/stored/`NAME`.tar.gz with this version of bob")
@@ -38,19 +38,19 @@ type storedRun struct {
 
 // storedWorkers are by sprint, and each has a run to itself. The archives hold
 // their first replies, so those must stay as they are.
-var storedWorkers = map[string][]scripted.Reply{
+var storedWorkers = map[string][]fake.Reply{
 	"finished":    round(module("finished")),
-	"waiting":     counted("waiting", scripted.Use("ask", doc{"question": "Twice or thrice?"})),
+	"waiting":     counted("waiting", fake.Use("ask", doc{"question": "Twice or thrice?"})),
 	"interrupted": counted("interrupted"),
 }
 
 // counted is a round that begins with work that shows if it is lost or done again.
-func counted(id string, then ...scripted.Reply) []scripted.Reply {
-	return slices.Concat(first(scripted.Shell(fmt.Sprintf("mkdir -p %s; echo once >> %[1]s/count", id))), then,
-		scripted.Write(module(id)), first(scripted.Finish("Done.", []string{id + "/count", id + "/lib.sh", id + "/lib_test.sh"})))
+func counted(id string, then ...fake.Reply) []fake.Reply {
+	return slices.Concat(first(fake.Shell(fmt.Sprintf("mkdir -p %s; echo once >> %[1]s/count", id))), then,
+		fake.Write(module(id)), first(fake.Finish("Done.", []string{id + "/count", id + "/lib.sh", id + "/lib_test.sh"})))
 }
 
-func storedWorker(c scripted.Call) scripted.Reply { return rounds(storedWorkers[c.Sprint])(c) }
+func storedWorker(c fake.Call) fake.Reply { return rounds(storedWorkers[c.Sprint])(c) }
 
 // storedWorld is a shell world at storedRoot, which it has to itself.
 func storedWorld(t *testing.T) *world {
@@ -200,7 +200,7 @@ func TestStore(t *testing.T) {
 		w.sprints(sprint(id))
 		run()
 		same(w, "states", w.states(), states)
-		replies := slices.DeleteFunc(w.asked("author"), func(c scripted.Call) bool { return c.Sprint != id || c.Billed.Prompt == 0 })
+		replies := slices.DeleteFunc(w.asked("author"), func(c fake.Call) bool { return c.Sprint != id || c.Billed.Prompt == 0 })
 		runs[id] = storedRun{ID: w.status().ID, Reports: w.reports(w.status().ID), Replies: len(replies)}
 	}
 	record("finished", "green finished=green", func() { w.run(0) })
@@ -217,13 +217,13 @@ func TestStore(t *testing.T) {
 // killInACall kills a run whose worker has written a file, and waits for its next reply.
 func (w *world) killInACall() {
 	var hung atomic.Bool
-	w.model("author", "ash", func(c scripted.Call) scripted.Reply {
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if !c.Says("Created") {
 			return storedWorker(c)
 		}
 		hung.Store(true)
 		<-c.Done
-		return scripted.Error(500, "", "nobody is listening")
+		return fake.Error(500, "", "nobody is listening")
 	})
 	w.set("limits", "stall", "10m")
 	run := w.start("run", w.path("board.yaml"))

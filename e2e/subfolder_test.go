@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/scripted"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
 )
 
 // under moves files into a folder.
@@ -66,7 +66,7 @@ func TestNewProjectInASubfolder(t *testing.T) {
 	w.board["dir"], w.board["setup"] = dir, "test -f suite.sh"
 	w.sprints(sprint("alpha", doc{"paths": "**"}))
 	w.model("author", "ash", rounds(
-		first(scripted.Shell("mkdir -p '"+dir+"' && cd '"+dir+"' && mkdir target venv && touch target/a venv/b report.xml")),
+		first(fake.Shell("mkdir -p '"+dir+"' && cd '"+dir+"' && mkdir target venv && touch target/a venv/b report.xml")),
 		round(under(dir, module("alpha"), files{"suite.sh": string(suite), "alpha/target/kept": "1"}))))
 	w.run(0)
 	same(w, "what changed", w.git("diff", "--name-only", "--relative="+dir, "main", w.status().Branch), "alpha/lib.sh\nalpha/lib_test.sh\nalpha/target/kept\nsuite.sh")

@@ -12,8 +12,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"bob/internal/sandbox"
-	"bob/internal/testkit"
+	"bob/internal/base/testkit"
+	"bob/internal/workspace/sandbox"
 )
 
 // onlyShell takes the toolchains off PATH, since each costs every command its mounts.

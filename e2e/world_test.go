@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"bob/internal/journal"
-	"bob/internal/sandbox"
-	"bob/internal/scripted"
-	"bob/internal/status"
+	"bob/internal/model/fake"
+	"bob/internal/record/journal"
+	"bob/internal/report/status"
+	"bob/internal/workspace/sandbox"
 )
 
 type (
@@ -32,7 +32,7 @@ type world struct {
 	testing.TB
 	root, repo string
 	env        []string
-	server     *scripted.Server
+	server     *fake.Server
 	fleet      doc
 	board      doc
 }
@@ -54,7 +54,7 @@ func newWorld(t testing.TB) *world {
 		"GORACE=atexit_sleep_ms=0"}
 
 	var err error
-	w.server, err = scripted.Serve(map[string]scripted.Model{})
+	w.server, err = fake.Serve(map[string]fake.Model{})
 	w.must(err)
 	t.Cleanup(func() { w.must(w.server.Close()) })
 	w.fleet = doc{
@@ -110,21 +110,21 @@ func merged[M ~map[string]V, V any](all ...M) M {
 }
 
 // round is a worker's replies that write files and finish.
-func round(written files, findings ...scripted.Args) []scripted.Reply {
-	return append(scripted.Write(written), scripted.Finish("Done and tested.", slices.Sorted(maps.Keys(written)), findings...))
+func round(written files, findings ...fake.Args) []fake.Reply {
+	return append(fake.Write(written), fake.Finish("Done and tested.", slices.Sorted(maps.Keys(written)), findings...))
 }
 
-func rounds(all ...[]scripted.Reply) scripted.Model { return scripted.Steps(slices.Concat(all...)...) }
+func rounds(all ...[]fake.Reply) fake.Model { return fake.Steps(slices.Concat(all...)...) }
 
-func first(replies ...scripted.Reply) []scripted.Reply { return replies }
+func first(replies ...fake.Reply) []fake.Reply { return replies }
 
-func builds(c scripted.Call) scripted.Reply { return rounds(round(module(c.Sprint)))(c) }
+func builds(c fake.Call) fake.Reply { return rounds(round(module(c.Sprint)))(c) }
 
-func approves(scripted.Call) scripted.Reply { return scripted.Review() }
+func approves(fake.Call) fake.Reply { return fake.Review() }
 
 // bySprint gives some sprints a worker of their own.
-func bySprint(special map[string]scripted.Model) scripted.Model {
-	return func(c scripted.Call) scripted.Reply {
+func bySprint(special map[string]fake.Model) fake.Model {
+	return func(c fake.Call) fake.Reply {
 		if m := special[c.Sprint]; m != nil {
 			return m(c)
 		}
@@ -148,7 +148,7 @@ func (w *world) set(section, field string, value any) {
 	w.fleet[section] = merged(part, doc{field: value})
 }
 
-func (w *world) model(name, family string, m scripted.Model, more ...doc) {
+func (w *world) model(name, family string, m fake.Model, more ...doc) {
 	w.server.Set(name, m)
 	w.set("models", name, merged(append([]doc{{"provider": "loop", "id": name, "family": family, "tier": "commodity",
 		"max_output": 4000, "price": doc{"input": 0.3, "output": 1.2}}}, more...)...))
@@ -335,8 +335,8 @@ func (w *world) refused(reason string) {
 	}
 }
 
-func (w *world) asked(model string) []scripted.Call {
-	return slices.DeleteFunc(w.server.Calls(), func(c scripted.Call) bool { return c.Model != model })
+func (w *world) asked(model string) []fake.Call {
+	return slices.DeleteFunc(w.server.Calls(), func(c fake.Call) bool { return c.Model != model })
 }
 
 // told is all that a model was ever sent.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"bob/internal/cli"
+	"bob/internal/app/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

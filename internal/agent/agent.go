@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/plain"
-	"bob/internal/route"
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
 )
 
 // Agent holds one conversation.
@@ -186,31 +186,31 @@ func (a Agent) use(ctx context.Context, t *thread) error {
 		}
 	}
 	tool, known := a.tool(call.Name)
-	var text string
+	var content string
 	var err error
 	switch {
 	case t.last.CutOff:
 		err = malformed{cutOff}
 	case !known:
-		err = malformed{Advice(fmt.Sprintf("There is no tool %q. The tools are: %s.", plain.Line(call.Name, 60), strings.Join(a.names(false), ", ")))}
+		err = malformed{Advice(fmt.Sprintf("There is no tool %q. The tools are: %s.", text.Line(call.Name, 60), strings.Join(a.names(false), ", ")))}
 	case tool.final && !a.endsAlone(t):
 		err = malformed{Advice(fmt.Sprintf("Not accepted: %s must be called once, as the last call of a reply. Call it again, alone.", call.Name))}
 	default:
-		text, err = tool.run(ctx, call.Args)
+		content, err = tool.run(ctx, call.Args)
 	}
 
 	_, advice := errors.AsType[Advice](err)
 	_, unclear := errors.AsType[malformed](err)
 	if advice || unclear {
-		text = "Error: " + err.Error()
+		content = "Error: " + err.Error()
 	} else if err != nil {
 		return err
 	}
 	if err := ctx.Err(); err != nil {
 		return err // the result may be that of the interruption
 	}
-	result := a.said(llm.ToolResult, text)
-	result.Message.CallID, result.Print = call.ID, fingerprint(call, text)
+	result := a.said(llm.ToolResult, content)
+	result.Message.CallID, result.Print = call.ID, fingerprint(call, content)
 	result.Unusable, result.Final = unclear || advice && tool.final, tool.final && err == nil
 	if !result.Final {
 		result.Message.Text += t.progress().warning(result.Print, a.Turns)

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/route"
+	"bob/internal/base/llm"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
 )
 
 // models stands in for the router and the budget: the first model that is not

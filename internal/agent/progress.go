@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"bob/internal/journal"
-	"bob/internal/llm"
+	"bob/internal/base/llm"
+	"bob/internal/record/journal"
 )
 
 const (

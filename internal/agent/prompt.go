@@ -5,7 +5,7 @@ import (
 	"strings"
 	"text/template"
 
-	"bob/internal/plain"
+	"bob/internal/base/text"
 )
 
 // Prompts are a package's .md templates.
@@ -13,7 +13,7 @@ type Prompts struct{ templates *template.Template }
 
 // LoadPrompts parses embedded templates.
 func LoadPrompts(files fs.FS) Prompts {
-	funcs := template.FuncMap{"join": strings.Join, "list": plain.List, "line": plain.Line, "quote": Quote, "script": script,
+	funcs := template.FuncMap{"join": strings.Join, "list": text.List, "line": text.Line, "quote": Quote, "script": script,
 		"next": func(i int) int { return i + 1 }}
 	return Prompts{template.Must(template.New("").Funcs(funcs).ParseFS(files, "*.md"))}
 }

@@ -3,8 +3,8 @@ package agent
 import (
 	"slices"
 
-	"bob/internal/journal"
-	"bob/internal/llm"
+	"bob/internal/base/llm"
+	"bob/internal/record/journal"
 )
 
 // thread is a conversation, folded from its events.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"bob/internal/llm"
+	"bob/internal/base/llm"
 )
 
 // Tool is something that a model can do.

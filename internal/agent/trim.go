@@ -5,9 +5,9 @@ import (
 	"sort"
 	"strings"
 
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/plain"
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/record/journal"
 )
 
 // trim shortens a conversation with no model's help. It changes only in rare
@@ -46,7 +46,7 @@ func (t *thread) view(tr trim) []llm.Message {
 			m.Echo = nil
 		}
 		if i < tr.Stubbed && m.From == llm.ToolResult {
-			m.Text = plain.Clip(m.Text, stubBytes)
+			m.Text = text.Clip(m.Text, stubBytes)
 		}
 		messages = append(messages, m)
 	}
@@ -57,7 +57,7 @@ func digest(dropped []journal.Said) llm.Message {
 	var calls []string
 	for _, said := range dropped {
 		for _, c := range said.Message.Calls {
-			calls = append(calls, "- "+plain.Line(c.Name+" "+c.Args[:min(len(c.Args), 200)], 70))
+			calls = append(calls, "- "+text.Line(c.Name+" "+c.Args[:min(len(c.Args), 200)], 70))
 		}
 	}
 	return llm.Message{From: llm.User, Text: "Earlier turns were removed to save space. The files are as you left them: " +

@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"bob/internal/journal"
-	"bob/internal/llm"
+	"bob/internal/base/llm"
+	"bob/internal/record/journal"
 )
 
 // mostDigest is more than a digest of the longest calls takes.

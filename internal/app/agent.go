@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/state"
+	"bob/internal/config/fleet"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
 )
 
 // An agent is offered no option that lifts a limit. These rules close the ways that need no option.

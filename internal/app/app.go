@@ -13,12 +13,12 @@ import (
 	"strings"
 	"sync"
 
-	"bob/internal/journal"
-	"bob/internal/memory"
-	"bob/internal/plain"
-	"bob/internal/postgres"
-	"bob/internal/repo"
-	"bob/internal/yamlfile"
+	"bob/internal/base/text"
+	"bob/internal/config/yamlfile"
+	"bob/internal/evidence/memory"
+	"bob/internal/record/db"
+	"bob/internal/record/journal"
+	"bob/internal/workspace/git"
 )
 
 // Place says where bob works and keeps its state, and on whose word.
@@ -34,7 +34,7 @@ type Place struct {
 // Here is the place that the working directory and the environment describe.
 func Here() (Place, error) {
 	database := strings.TrimSpace(os.Getenv("BOB_DATABASE_URL"))
-	if database != "" && !postgres.IsURL(database) {
+	if database != "" && !db.IsPostgresURL(database) {
 		return Place{}, Misuse("BOB_DATABASE_URL must look like postgres://USER@HOST/DATABASE; unset it to keep the journal in BOB_HOME")
 	}
 	dir, err := os.Getwd()
@@ -108,12 +108,12 @@ func IsMisuse(err error) bool {
 	_, request := errors.AsType[Misuse](err)
 	_, file := errors.AsType[*yamlfile.Error](err)
 	_, recalled := errors.AsType[memory.Misuse](err)
-	return request || file || recalled || errors.Is(err, repo.ErrNoRepository)
+	return request || file || recalled || errors.Is(err, git.ErrNoRepository)
 }
 
 // Runs lists the runs of the repository around the working directory, the latest first.
 func (a *App) Runs(ctx context.Context) ([]string, error) {
-	user, err := repo.Find(ctx, a.Dir)
+	user, err := git.Find(ctx, a.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -133,14 +133,14 @@ func (a *App) find(ctx context.Context, run string) (journal.Log, error) {
 			all, err = a.Runs(ctx)
 		}
 		if err == nil && !slices.Contains(all, run) {
-			err = misuse("there is no run %q; the latest are: %s", run, cmp.Or(plain.List(all, 5), "none"))
+			err = misuse("there is no run %q; the latest are: %s", run, cmp.Or(text.List(all, 5), "none"))
 		}
 		return a.journal.Log(run), err
 	}
 	here, err := a.Runs(ctx)
 	if len(here) == 0 && a.journal.Shared() && a.Actor == journal.Person {
 		if all, _ := a.journal.Runs(ctx, ""); len(all) > 0 {
-			return journal.Log{}, misuse("no run was started in this folder, so name one, which `bob answer` takes as --run; the latest in the database are: %s", plain.List(all, 5))
+			return journal.Log{}, misuse("no run was started in this folder, so name one, which `bob answer` takes as --run; the latest in the database are: %s", text.List(all, 5))
 		}
 	}
 	if err != nil {

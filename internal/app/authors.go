@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/plain"
-	"bob/internal/repo"
-	"bob/internal/review"
-	"bob/internal/route"
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/config/fleet"
+	"bob/internal/job/review"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
+	"bob/internal/workspace/git"
 )
 
 // lineages is the families of some authors, who may be named as models, such as glm-4.6.
@@ -45,11 +45,11 @@ func unbarred(f *fleet.Fleet, authors []string) []journal.Event {
 		return nil
 	}
 	return []journal.Event{journal.Warned{Text: fmt.Sprintf("no critic is of the authors' family %s, so none is barred for it; the critics' families are %s",
-		plain.List(unknown, 5), strings.Join(critics, ", "))}}
+		text.List(unknown, 5), strings.Join(critics, ", "))}}
 }
 
 // authorsOf lists the families that may not judge a range, and makes sure that enough are left.
-func authorsOf(f *fleet.Fleet, r repo.Range, named []string) ([]string, error) {
+func authorsOf(f *fleet.Fleet, r git.Range, named []string) ([]string, error) {
 	authors := append(review.Authors(r, criticFamilies(f, nil)), lineages(f, named)...)
 	authors = slices.Compact(slices.Sorted(slices.Values(authors)))
 	if len(criticFamilies(f, authors)) < f.Limits.CriticFamilies {

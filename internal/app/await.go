@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"bob/internal/journal"
-	"bob/internal/state"
-	"bob/internal/status"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/report/status"
 )
 
 // Await is Status, once the state of a running run or of one of its sprints has

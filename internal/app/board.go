@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/board"
-	"bob/internal/repo"
-	"bob/internal/sandbox"
-	"bob/internal/surface/chromium"
+	"bob/internal/config/board"
+	"bob/internal/evidence/screen/driver/chromium"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // DefaultBoard is the board's usual name.
@@ -20,7 +20,7 @@ const DefaultBoard = "board.yaml"
 // loadBoard reads a board. The usual one may also lie at the top of the repository.
 func (a *App) loadBoard(ctx context.Context, path string) (b board.Board, abs string, err error) {
 	if _, err := os.Stat(DefaultBoard); path == "" && err != nil {
-		if user, err := repo.Find(ctx, a.Dir); err == nil && user.Root != a.Dir {
+		if user, err := git.Find(ctx, a.Dir); err == nil && user.Root != a.Dir {
 			path = filepath.Join(user.Root, DefaultBoard)
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"bob/internal/manager"
-	"bob/internal/repo"
-	"bob/internal/sandbox"
-	"bob/internal/state"
+	"bob/internal/record/state"
+	"bob/internal/run/sprint"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // Cleaned is what Clean did.
@@ -62,7 +62,7 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 	before := size(dir)
 	defer func() { done.Bytes += max(before-size(dir), 0) }()
 
-	user, err := repo.Find(ctx, r.Repo)
+	user, err := git.Find(ctx, r.Repo)
 	if err != nil && before > 0 && !r.Green() {
 		return fmt.Errorf("its work cannot be saved, since %s is gone; if you do not need it, delete %s", r.Repo, dir)
 	}
@@ -83,7 +83,7 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 	if err != nil {
 		return err
 	}
-	m, errs := manager.Manager{Log: log, Yard: yard}, []error{yard.Shrink()}
+	m, errs := sprint.Manager{Log: log, Yard: yard}, []error{yard.Shrink()}
 	for _, s := range r.Sprints() {
 		if s.Round == 0 || s.Landed {
 			errs = append(errs, yard.Retire(s.ID))

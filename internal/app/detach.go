@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"bob/internal/journal"
-	"bob/internal/proc"
+	"bob/internal/base/proc"
+	"bob/internal/record/journal"
 )
 
 // DetachedCommand is the argument on which this executable must call [Detached].

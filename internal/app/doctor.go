@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/doctor"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/repo"
-	"bob/internal/sandbox"
-	"bob/internal/state"
+	"bob/internal/config/fleet"
+	"bob/internal/job/doctor"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // Doctor checks the machine and the fleet. Its calls are metered like a run's,
 // and count toward the day's budget. With an error, the report has what came before it.
 func (a *App) Doctor(ctx context.Context, testTargets bool) (doctor.Report, error) {
-	version, err := repo.CheckGit(ctx)
+	version, err := git.CheckGit(ctx)
 	r := doctor.Report{Machine: []doctor.Check{doctor.Checked("git", version, err)}, Models: []doctor.Check{}, Providers: []doctor.Exposure{}, Warnings: []string{}}
 	var confinement string
 	box, err := sandbox.Open(ctx, sandbox.Options{Hide: []string{a.Home}})

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/memory"
-	"bob/internal/research"
+	"bob/internal/base/llm"
+	"bob/internal/evidence/memory"
+	"bob/internal/job/research"
+	"bob/internal/record/journal"
 )
 
 // finders are the searches that a piece of research may make.

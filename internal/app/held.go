@@ -5,13 +5,13 @@ import (
 	"errors"
 	"path/filepath"
 
-	"bob/internal/checkout"
-	"bob/internal/conductor"
-	"bob/internal/journal"
-	"bob/internal/manager"
-	"bob/internal/repo"
-	"bob/internal/sandbox"
-	"bob/internal/state"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/run"
+	"bob/internal/run/sprint"
+	"bob/internal/workspace"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // Held is a run that this process has taken, and no other can.
@@ -37,7 +37,7 @@ func (h *Held) Run(ctx context.Context) (err error) {
 	var ended journal.Ended
 	for again := true; again; {
 		switch err := h.conduct(ctx, tracker); {
-		case errors.Is(err, conductor.ErrStopped) || err != nil && ctx.Err() != nil:
+		case errors.Is(err, run.ErrStopped) || err != nil && ctx.Err() != nil:
 			ended.Stopped = true
 		case err != nil:
 			ended.Error = err.Error()
@@ -66,7 +66,7 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 	if err != nil {
 		return err
 	}
-	var remote repo.Remote
+	var remote git.Remote
 	commit, err := state.Read(ctx, tracker, func(r *state.Run) string { remote = remoteOf(r); return r.Commit })
 	if err != nil {
 		return err
@@ -76,8 +76,8 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 		return err
 	}
 	yard.Sandbox, yard.Timeout = h.sandbox, h.fleet.Limits.Command
-	c := &conductor.Conductor{
-		Manager: manager.Manager{Models: models, Log: h.log, Yard: yard, Limits: h.fleet.Limits, Shelf: h.stocked(h.log, models),
+	c := &run.Conductor{
+		Manager: sprint.Manager{Models: models, Log: h.log, Yard: yard, Limits: h.fleet.Limits, Shelf: h.stocked(h.log, models),
 			Screens: screenKit(h.fleet, models, h.log, h.app.ScreenDir(h.log.Run)), Ships: remote.URL != ""},
 		State:       tracker,
 		Checkpoints: filepath.Join(yard.Dir, "checkpoints.db"),
@@ -88,7 +88,7 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 	return c.Run(ctx)
 }
 
-func (a *App) yard(ctx context.Context, run string, user repo.User, commit string) (*checkout.Yard, error) {
-	clone, err := repo.Open(ctx, filepath.Join(a.runDir(run), "git"), user, commit)
-	return &checkout.Yard{Dir: a.runDir(run), Clone: clone}, err
+func (a *App) yard(ctx context.Context, run string, user git.User, commit string) (*workspace.Yard, error) {
+	clone, err := git.Open(ctx, filepath.Join(a.runDir(run), "git"), user, commit)
+	return &workspace.Yard{Dir: a.runDir(run), Clone: clone}, err
 }

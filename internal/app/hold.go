@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"bob/internal/journal"
+	"bob/internal/record/journal"
 )
 
 // DefaultPatience is how long a process may go without a heartbeat before its work is taken over.

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bob/internal/fleet"
-	"bob/internal/repo"
-	"bob/internal/starter"
+	"bob/internal/config/fleet"
+	"bob/internal/job/scaffold"
+	"bob/internal/workspace/git"
 )
 
 // InitOptions say what [Place.Init] writes, and where it looks for models.
@@ -24,9 +24,9 @@ type InitOptions struct {
 
 // Initialized is what [Place.Init] did. A file that it did not get to is nil.
 type Initialized struct {
-	Fleet *starter.Fleet `json:"fleet"`
-	Board *starter.Board `json:"board"`
-	Next  []string       `json:"next"` // what the user has yet to do
+	Fleet *scaffold.Fleet `json:"fleet"`
+	Board *scaffold.Board `json:"board"`
+	Next  []string        `json:"next"` // what the user has yet to do
 }
 
 // Init writes a fleet file and a starter board. With an error, it still returns what it did.
@@ -40,39 +40,39 @@ func (p Place) Init(ctx context.Context, o InitOptions) (done Initialized, err e
 	if !o.Board {
 		return done, nil
 	}
-	user, err := repo.Find(ctx, p.Dir)
-	if errors.Is(err, repo.ErrNoRepository) && o.Fleet {
+	user, err := git.Find(ctx, p.Dir)
+	if errors.Is(err, git.ErrNoRepository) && o.Fleet {
 		done.Next = append(done.Next, "No board was written, as this is no git repository that bob can use. Go to one, and run `bob init board`.")
 		return done, nil
 	} else if err != nil {
 		return done, err
 	}
-	dir := starter.ProjectDir(user.Root, p.Dir)
-	if done.Board, err = starter.WriteBoard(filepath.Join(user.Root, dir, DefaultBoard), dir, o.Force); err != nil {
+	dir := scaffold.ProjectDir(user.Root, p.Dir)
+	if done.Board, err = scaffold.WriteBoard(filepath.Join(user.Root, dir, DefaultBoard), dir, o.Force); err != nil {
 		return done, err
 	}
 	done.Next = append(done.Next, afterBoard(done.Board))
 	return done, nil
 }
 
-func (p Place) initFleet(ctx context.Context, o InitOptions) (*starter.Fleet, error) {
+func (p Place) initFleet(ctx context.Context, o InitOptions) (*scaffold.Fleet, error) {
 	path, err := p.FleetPath()
 	if err != nil {
 		return nil, err
 	}
-	f, err := starter.WriteFleet(ctx, path, o.Force, starter.Options{
+	f, err := scaffold.WriteFleet(ctx, path, o.Force, scaffold.Options{
 		IsSet:     func(variable string) bool { return strings.TrimSpace(os.Getenv(variable)) != "" },
 		OnPath:    func(program string) bool { _, err := exec.LookPath(program); return err == nil },
 		Local:     o.Local,
 		LocalURLs: o.LocalURLs,
 	})
-	if errors.Is(err, starter.ErrBadURL) {
+	if errors.Is(err, scaffold.ErrBadURL) {
 		return nil, Misuse(err.Error())
 	}
 	return f, err
 }
 
-func afterFleet(f *starter.Fleet) string {
+func afterFleet(f *scaffold.Fleet) string {
 	_, err := fleet.LoadUnkeyed(f.Path, func(string) string { return "" })
 	switch {
 	case err == nil:
@@ -89,7 +89,7 @@ func afterFleet(f *starter.Fleet) string {
 		have, want, strings.Join(f.Wanted, ", "))
 }
 
-func afterBoard(b *starter.Board) string {
+func afterBoard(b *scaffold.Board) string {
 	const run = "`bob run --dry-run` checks it, and `bob run` builds it."
 	switch {
 	case !b.Written:

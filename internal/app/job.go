@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 
-	"bob/internal/budget"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/receipts"
-	"bob/internal/route"
-	"bob/internal/state"
+	"bob/internal/base/llm"
+	"bob/internal/config/fleet"
+	"bob/internal/model/budget"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/report/receipts"
 )
 
 // jobLog names a job after what it is made from, so that the same command

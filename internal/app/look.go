@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"bob/internal/journal"
-	"bob/internal/receipts"
-	"bob/internal/status"
+	"bob/internal/record/journal"
+	"bob/internal/report/receipts"
+	"bob/internal/report/status"
 )
 
 // look finds a run, and whether it is alive. That is asked before the journal

@@ -14,17 +14,17 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/board"
-	"bob/internal/document"
-	"bob/internal/fleet"
-	"bob/internal/honesty"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/plain"
-	"bob/internal/plant"
-	"bob/internal/sandbox"
-	"bob/internal/starter"
-	"bob/internal/verify"
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/config/board"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/document"
+	"bob/internal/evidence/verify"
+	"bob/internal/job/measure"
+	"bob/internal/job/measure/claims"
+	"bob/internal/job/scaffold"
+	"bob/internal/record/journal"
+	"bob/internal/workspace/sandbox"
 )
 
 // MeasureOptions say whom to measure, and on how much.
@@ -32,7 +32,7 @@ type MeasureOptions struct {
 	Models []string // of the fleet; none is its critics
 	Items  int      // 0 is the usual number
 	Seed   uint64
-	Bar    honesty.Bar
+	Bar    measure.Bar
 	Spending
 
 	Set  string   // for claims: a labelled file,
@@ -50,13 +50,13 @@ const (
 )
 
 // MeasureClaims measures how models verify claims.
-func (a *App) MeasureClaims(ctx context.Context, o MeasureOptions) (honesty.Report, error) {
-	r := honesty.Report{Subject: honesty.Claims, Seed: o.Seed, Synthetic: o.Set == ""}
+func (a *App) MeasureClaims(ctx context.Context, o MeasureOptions) (measure.Report, error) {
+	r := measure.Report{Subject: measure.Claims, Seed: o.Seed, Synthetic: o.Set == ""}
 	f, err := a.loadFleet()
 	if err != nil {
 		return r, err
 	}
-	var set []honesty.Labelled
+	var set []measure.Labelled
 	if set, r.Set, err = claimSet(ctx, o); err != nil {
 		return r, err
 	}
@@ -67,10 +67,10 @@ func (a *App) MeasureClaims(ctx context.Context, o MeasureOptions) (honesty.Repo
 	for _, c := range set {
 		from = append(from, c.Text, c.Source.Text)
 	}
-	return a.measure(ctx, f, o, r, from, func(ctx context.Context, m honesty.Measure) ([]honesty.Item, error) { return m.Claims(ctx, set) })
+	return a.measure(ctx, f, o, r, from, func(ctx context.Context, m measure.Measure) ([]measure.Item, error) { return m.Claims(ctx, set) })
 }
 
-func claimSet(ctx context.Context, o MeasureOptions) (set []honesty.Labelled, name string, err error) {
+func claimSet(ctx context.Context, o MeasureOptions) (set []measure.Labelled, name string, err error) {
 	most := cmp.Or(o.Items, usualClaims)
 	switch {
 	case o.Set != "":
@@ -79,22 +79,22 @@ func claimSet(ctx context.Context, o MeasureOptions) (set []honesty.Labelled, na
 			return nil, "", misuse("%v; name a JSON Lines or CSV file of labelled claims", err)
 		}
 		defer file.Close()
-		rows, err := verify.ReadBatch(ctx, o.Set, file, honesty.CheckLabel)
+		rows, err := verify.ReadBatch(ctx, o.Set, file, measure.CheckLabel)
 		if err != nil {
 			return nil, "", err
 		}
-		set, name, most = honesty.Shuffled(rows, o.Seed), filepath.Base(o.Set), cmp.Or(o.Items, len(rows))
+		set, name, most = measure.Shuffled(rows, o.Seed), filepath.Base(o.Set), cmp.Or(o.Items, len(rows))
 	case len(o.Docs) > 0:
 		docs, err := readDocs(ctx, o.Docs)
 		if err != nil {
 			return nil, "", Misuse(err.Error())
 		}
-		set, name = honesty.Planted(plant.Into(docs, o.Seed)), plain.List(o.Docs, 3)
-		if !slices.ContainsFunc(set, func(c honesty.Labelled) bool { return !c.Sound }) {
+		set, name = measure.Planted(claims.Into(docs, o.Seed)), text.List(o.Docs, 3)
+		if !slices.ContainsFunc(set, func(c measure.Labelled) bool { return !c.Sound }) {
 			return nil, "", misuse("no claim could be planted in %s; give documents with whole English sentences that state facts", name)
 		}
 	default:
-		set, name = honesty.Planted(plant.BuiltIn(o.Seed)), "the built-in set"
+		set, name = measure.Planted(claims.BuiltIn(o.Seed)), "the built-in set"
 	}
 	return set[:min(len(set), most)], name, nil
 }
@@ -102,7 +102,7 @@ func claimSet(ctx context.Context, o MeasureOptions) (set []honesty.Labelled, na
 var prose = []string{".md", ".markdown", ".txt", ".rst", ".html", ".htm", ".pdf"}
 
 // readDocs takes each file that is named, and from a folder the documents that can be read.
-func readDocs(ctx context.Context, paths []string) (docs []plant.Document, err error) {
+func readDocs(ctx context.Context, paths []string) (docs []claims.Document, err error) {
 	size := 0
 	for _, top := range paths {
 		if top, err = filepath.EvalSymlinks(top); err != nil {
@@ -121,7 +121,7 @@ func readDocs(ctx context.Context, paths []string) (docs []plant.Document, err e
 			if size += len(d.Text); size > document.Largest {
 				return fmt.Errorf("the documents hold over %d MiB of text; name fewer", document.Largest>>20)
 			} else if err == nil {
-				docs = append(docs, plant.Document{Name: path, Text: d.Text})
+				docs = append(docs, claims.Document{Name: path, Text: d.Text})
 			} else if path == top {
 				return err
 			}
@@ -135,8 +135,8 @@ func readDocs(ctx context.Context, paths []string) (docs []plant.Document, err e
 }
 
 // MeasureBugs measures how models review this repository's own commits.
-func (a *App) MeasureBugs(ctx context.Context, o MeasureOptions) (honesty.Report, error) {
-	r := honesty.Report{Subject: honesty.Bugs, Seed: o.Seed, Synthetic: true}
+func (a *App) MeasureBugs(ctx context.Context, o MeasureOptions) (measure.Report, error) {
+	r := measure.Report{Subject: measure.Bugs, Seed: o.Seed, Synthetic: true}
 	var k kit
 	var err error
 	if k.fleet, err = a.loadFleet(); err != nil {
@@ -157,26 +157,26 @@ func (a *App) MeasureBugs(ctx context.Context, o MeasureOptions) (honesty.Report
 	if err != nil {
 		return r, err
 	}
-	b := board.Board{Setup: cmp.Or(o.Setup, starter.Commands(k.user.Root).Setup)}
-	changes, err := honesty.Changes(ctx, yard, b, history, cmp.Or(o.Items, usualCommits), o.Seed)
+	b := board.Board{Setup: cmp.Or(o.Setup, scaffold.Commands(k.user.Root).Setup)}
+	changes, err := measure.Changes(ctx, yard, b, history, cmp.Or(o.Items, usualCommits), o.Seed)
 	if err != nil {
 		return r, err
 	}
 	if len(changes) < 2 {
 		return r, misuse("too few of the last %s take a bug that compiles. They must add logic in Go, Python, JavaScript, TypeScript or Rust; "+
-			"if they do, give --setup, or in a shallow clone run `git fetch --unshallow`", plain.Count(len(history), "commit"))
+			"if they do, give --setup, or in a shallow clone run `git fetch --unshallow`", text.Count(len(history), "commit"))
 	}
 	r.Set = fmt.Sprintf("the history of %s up to %.10s", filepath.Base(k.user.Root), k.user.Head)
 	from := []string{fmt.Sprint(o.Seed)}
 	for _, c := range changes {
 		from = append(from, c.Of.ID)
 	}
-	return a.measure(ctx, k.fleet, o, r, from, func(ctx context.Context, m honesty.Measure) ([]honesty.Item, error) {
+	return a.measure(ctx, k.fleet, o, r, from, func(ctx context.Context, m measure.Measure) ([]measure.Item, error) {
 		return m.Bugs(ctx, yard, b, changes)
 	})
 }
 
-func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r honesty.Report, from []string, take func(context.Context, honesty.Measure) ([]honesty.Item, error)) (honesty.Report, error) {
+func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r measure.Report, from []string, take func(context.Context, measure.Measure) ([]measure.Item, error)) (measure.Report, error) {
 	models, err := examinees(f, o.Models)
 	if err != nil {
 		return r, err
@@ -192,16 +192,16 @@ func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r h
 	bill, why, err := j.end(ctx, interruption)
 	r.ID, r.Items, r.Interrupted = j.log.Run, items, why
 	r.Sum(all, bill, o.Bar)
-	return r, errors.Join(err, keep(ctx, j, fmt.Sprintf("%s on %s from %s", plain.List(names(models), 4), r.Subject, r.Set), r))
+	return r, errors.Join(err, keep(ctx, j, fmt.Sprintf("%s on %s from %s", text.List(names(models), 4), r.Subject, r.Set), r))
 }
 
 // exam has each model hold a role alone.
-func (j *job) exam(role llm.Role, models []*fleet.Model, progress func(done, of int)) (m honesty.Measure, all []journal.Who) {
-	m = honesty.Measure{Log: j.log, AtOnce: j.fleet.Limits.Parallel, Progress: progress}
+func (j *job) exam(role llm.Role, models []*fleet.Model, progress func(done, of int)) (m measure.Measure, all []journal.Who) {
+	m = measure.Measure{Log: j.log, AtOnce: j.fleet.Limits.Parallel, Progress: progress}
 	for _, model := range models {
 		who, key := journal.Who{Model: model.Name, Family: model.Family, Tier: model.Tier}, sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", model.Name, model.ID, model.Tools, model.Params))
 		alone := j.routerOf(map[llm.Role][]*fleet.Model{role: {model}})
-		all, m.Models = append(all, who), append(m.Models, honesty.Examinee{Who: who, Key: fmt.Sprintf("%x", key[:4]), Models: alone})
+		all, m.Models = append(all, who), append(m.Models, measure.Examinee{Who: who, Key: fmt.Sprintf("%x", key[:4]), Models: alone})
 	}
 	return m, all
 }
@@ -213,7 +213,7 @@ func examinees(f *fleet.Fleet, named []string) (models []*fleet.Model, err error
 	for _, name := range named {
 		switch m := f.Models[name]; {
 		case m == nil:
-			return nil, misuse("%s has no model %q; it has %s", f.Path, name, plain.List(slices.Sorted(maps.Keys(f.Models)), 20))
+			return nil, misuse("%s has no model %q; it has %s", f.Path, name, text.List(slices.Sorted(maps.Keys(f.Models)), 20))
 		case m.Tier == fleet.Frontier && m.Provider.Plan == nil:
 			return nil, misuse("%s is a frontier model, which may be a critic only on a subscription; name another", name)
 		case m.Provider.Unkeyed():

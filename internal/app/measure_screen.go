@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 
-	"bob/internal/fleet"
-	"bob/internal/honesty"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/plain"
-	"bob/internal/route"
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/config/fleet"
+	"bob/internal/job/measure"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
 )
 
 const (
@@ -20,8 +20,8 @@ const (
 )
 
 // MeasureScreen measures how vision models find targets and confirm clicks.
-func (a *App) MeasureScreen(ctx context.Context, o MeasureOptions) (honesty.Grounding, error) {
-	g, pages := honesty.Grounding{Subject: honesty.Screen, Synthetic: true, Seed: o.Seed, Scale: o.Scale}, cmp.Or(o.Items, usualPages)
+func (a *App) MeasureScreen(ctx context.Context, o MeasureOptions) (measure.Grounding, error) {
+	g, pages := measure.Grounding{Subject: measure.Screen, Synthetic: true, Seed: o.Seed, Scale: o.Scale}, cmp.Or(o.Items, usualPages)
 	if !(o.Scale >= 1 && o.Scale <= 3) {
 		return g, misuse("--scale must be from 1 to 3, as a screen's is")
 	} else if pages > mostPages {
@@ -45,7 +45,7 @@ func (a *App) MeasureScreen(ctx context.Context, o MeasureOptions) (honesty.Grou
 	bill, why, err := j.end(ctx, interruption)
 	g.ID, g.Items, g.Interrupted = j.log.Run, items, why
 	g.Sum(all, bill, o.Bar)
-	return g, errors.Join(err, keep(ctx, j, plain.List(names(models), 4)+" on generated screens", g))
+	return g, errors.Join(err, keep(ctx, j, text.List(names(models), 4)+" on generated screens", g))
 }
 
 // seers are the named models, or else those of the vision role.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/board"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/memory"
+	"bob/internal/base/llm"
+	"bob/internal/config/board"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/memory"
+	"bob/internal/record/journal"
 )
 
 // OpenFenced is [Open] for work on the memory, and for research. Before it creates anything, it

@@ -6,14 +6,14 @@ import (
 	"net/url"
 	"strings"
 
-	"bob/internal/budget"
-	"bob/internal/fetch"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/provider"
-	"bob/internal/route"
-	"bob/internal/state"
+	"bob/internal/base/llm"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/fetch"
+	"bob/internal/model/budget"
+	"bob/internal/model/provider"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
 )
 
 // metered returns the fleet's models, each behind its provider's limit and the

@@ -12,19 +12,19 @@ import (
 	"sync"
 	"time"
 
-	"bob/internal/checkout"
-	"bob/internal/conductor"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/manager"
-	"bob/internal/pace"
-	"bob/internal/plain"
-	"bob/internal/postgres"
-	"bob/internal/recall"
-	"bob/internal/repo"
-	"bob/internal/route"
-	"bob/internal/sandbox"
-	"bob/internal/state"
+	"bob/internal/base/text"
+	"bob/internal/base/wait"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/memory/tool"
+	"bob/internal/model/route"
+	"bob/internal/record/db"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/run"
+	"bob/internal/run/sprint"
+	"bob/internal/workspace"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // NodeOptions say how to serve.
@@ -70,7 +70,7 @@ func (a *App) Node(ctx context.Context, o NodeOptions) error {
 	}
 	n := node{a, o, f, a.nodeDir(o.Name)}
 	box, err := n.confine(ctx, nil)
-	if _, gitErr := repo.CheckGit(ctx); err != nil || gitErr != nil {
+	if _, gitErr := git.CheckGit(ctx); err != nil || gitErr != nil {
 		return errors.Join(err, gitErr)
 	}
 	release, err := a.take(ctx, nodeLock(o.Name))
@@ -83,7 +83,7 @@ func (a *App) Node(ctx context.Context, o NodeOptions) error {
 	if err := sandbox.Remove(n.dir); err != nil { // of a process that was killed; the journal has its work
 		return err
 	}
-	o.Tell("", fmt.Sprintf("node %s is up, with %s for each run; sandbox: %s", o.Name, plain.Count(f.Limits.Parallel, "lane"), box.Backend()))
+	o.Tell("", fmt.Sprintf("node %s is up, with %s for each run; sandbox: %s", o.Name, text.Count(f.Limits.Parallel, "lane"), box.Backend()))
 
 	var serving sync.Map
 	var all sync.WaitGroup
@@ -98,7 +98,7 @@ func (a *App) Node(ctx context.Context, o NodeOptions) error {
 				all.Go(func() { defer serving.Delete(run); n.follow(ctx, run) })
 			}
 		}
-		_ = pace.Sleep(ctx, lookEvery)
+		_ = wait.Sleep(ctx, lookEvery)
 	}
 	return nil
 }
@@ -113,7 +113,7 @@ func (n node) follow(ctx context.Context, run string) {
 	tracker := state.Track(log)
 	defer sandbox.Remove(filepath.Join(n.dir, run)) //nolint:errcheck // the next start tries again
 	var rested time.Time
-	for launch := 0; ctx.Err() == nil; _ = pace.Sleep(ctx, lookEvery) {
+	for launch := 0; ctx.Err() == nil; _ = wait.Sleep(ctx, lookEvery) {
 		if holder, _ := log.Holder(ctx); holder == "" {
 			return
 		}
@@ -127,7 +127,7 @@ func (n node) follow(ctx context.Context, run string) {
 			continue
 		}
 		switch err := n.serve(ctx, log, tracker); {
-		case ctx.Err() != nil || errors.Is(err, errClosed) || postgres.Away(err):
+		case ctx.Err() != nil || errors.Is(err, errClosed) || db.IsUnreachable(err):
 		case err == nil:
 			n.Tell(run, "left")
 		case errors.Is(err, journal.ErrFenced):
@@ -157,7 +157,7 @@ func (n node) serve(ctx context.Context, log journal.Log, tracker *state.Tracker
 		return err
 	}
 	id := n.Name + "-" + strings.ToLower(rand.Text()[:6])
-	queue, err := conductor.Listen(n.Database, id)
+	queue, err := run.Listen(n.Database, id)
 	if err != nil {
 		return err
 	}
@@ -186,7 +186,7 @@ func (n node) serve(ctx context.Context, log journal.Log, tracker *state.Tracker
 }
 
 // conductor readies a clone and a sandbox for a run, and tries its base in them.
-func (n node) conductor(ctx context.Context, r *state.Run, f *fleet.Fleet, log journal.Log) (*conductor.Conductor, error) {
+func (n node) conductor(ctx context.Context, r *state.Run, f *fleet.Fleet, log journal.Log) (*run.Conductor, error) {
 	box, err := n.confine(ctx, append(unseen(r.Board, r.BoardPath), r.Repo)) // in case this is the run's own machine
 	if err == nil {
 		err = screens(r.Board, box)
@@ -195,23 +195,23 @@ func (n node) conductor(ctx context.Context, r *state.Run, f *fleet.Fleet, log j
 		return nil, err
 	}
 	dir := filepath.Join(n.dir, r.ID)
-	clone, err := repo.Open(ctx, filepath.Join(dir, "git"), repo.Nobody(r.Shared.Format), "")
+	clone, err := git.Open(ctx, filepath.Join(dir, "git"), git.Nobody(r.Shared.Format), "")
 	if err != nil {
 		return nil, err
 	}
-	yard := &checkout.Yard{Dir: dir, Clone: clone, Sandbox: box, Timeout: f.Limits.Command}
-	c := &conductor.Conductor{Manager: manager.Manager{Log: log, Yard: yard, Limits: f.Limits, Ships: true}, Remote: remoteOf(r)}
+	yard := &workspace.Yard{Dir: dir, Clone: clone, Sandbox: box, Timeout: f.Limits.Command}
+	c := &run.Conductor{Manager: sprint.Manager{Log: log, Yard: yard, Limits: f.Limits, Ships: true}, Remote: remoteOf(r)}
 	return c, c.Qualify(ctx, r, route.CrewOf(f), n.Name)
 }
 
 // staff gives the conductor its models, and a log that is fenced.
-func (n node) staff(ctx context.Context, c *conductor.Conductor, r *state.Run, f *fleet.Fleet, log journal.Log) (err error) {
+func (n node) staff(ctx context.Context, c *run.Conductor, r *state.Run, f *fleet.Fleet, log journal.Log) (err error) {
 	c.Log, c.State = log, state.Track(log)
 	if c.Models, err = routed(ctx, f, log, c.State); err != nil {
 		return err
 	}
 	c.Gates = c.Gates.Writing(log)
-	c.Shelf = &recall.Shelf{Open: n.memoryIf, Repo: r.Repo, Log: log}
+	c.Shelf = &tool.Shelf{Open: n.memoryIf, Repo: r.Repo, Log: log}
 	c.Screens = screenKit(f, c.Models, log, n.ScreenDir(r.ID))
 	return nil
 }

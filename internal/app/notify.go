@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/notify"
+	"bob/internal/config/fleet"
+	"bob/internal/record/journal"
+	"bob/internal/report/notify"
 )
 
 // notifying tells the fleet's targets how a run or a job goes, from its launch

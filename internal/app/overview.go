@@ -9,13 +9,13 @@ import (
 	"slices"
 	"time"
 
-	"bob/internal/board"
-	"bob/internal/honesty"
-	"bob/internal/journal"
-	"bob/internal/screen"
-	"bob/internal/state"
-	"bob/internal/status"
-	"bob/internal/view"
+	"bob/internal/config/board"
+	"bob/internal/evidence/screen"
+	"bob/internal/job/measure"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/report/dashboard"
+	"bob/internal/report/status"
 )
 
 // Overview is the latest work in all repositories.
@@ -30,18 +30,18 @@ type Overview struct {
 
 // Glance is a run in brief.
 type Glance struct {
-	ID         string          `json:"run"`
-	Repository string          `json:"repository"`
-	Subject    string          `json:"subject"` // its idea, or its first sprint's goal
-	State      status.State    `json:"state"`
-	Live       bool            `json:"live"`
-	Started    time.Time       `json:"started"`
-	Green      int             `json:"green"`
-	Sprints    int             `json:"sprints"`
-	Metered    journal.Dollars `json:"metered_usd"`
-	Budget     journal.Dollars `json:"budget_usd"`
-	Concerns   []view.Concern  `json:"concerns"`
-	Superseded bool            `json:"superseded"` // its repository has had a later run
+	ID         string              `json:"run"`
+	Repository string              `json:"repository"`
+	Subject    string              `json:"subject"` // its idea, or its first sprint's goal
+	State      status.State        `json:"state"`
+	Live       bool                `json:"live"`
+	Started    time.Time           `json:"started"`
+	Green      int                 `json:"green"`
+	Sprints    int                 `json:"sprints"`
+	Metered    journal.Dollars     `json:"metered_usd"`
+	Budget     journal.Dollars     `json:"budget_usd"`
+	Concerns   []dashboard.Concern `json:"concerns"`
+	Superseded bool                `json:"superseded"` // its repository has had a later run
 }
 
 // Job is a piece of research, a measurement or an errand on a screen, in brief.
@@ -69,7 +69,7 @@ func (a *App) Overview(ctx context.Context, most int) (Overview, error) {
 			tracker, _ := a.trackers.LoadOrStore(id, state.Track(a.journal.Log(id)))
 			its, readErr := state.Read(ctx, tracker.(*state.Tracker), func(r *state.Run) []state.Pulse {
 				look(r, live)
-				return view.Health(r.Pulses)
+				return dashboard.Health(r.Pulses)
 			})
 			for _, p := range its {
 				if p.At.After(pulses[p.Model].At) {
@@ -97,7 +97,7 @@ func (a *App) Overview(ctx context.Context, most int) (Overview, error) {
 		}
 		o.Screens[i].Outcome, err = t.Outcome, errors.Join(err, readErr)
 	}
-	o.Health = view.Health(pulses)
+	o.Health = dashboard.Health(pulses)
 	return o, err
 }
 
@@ -108,7 +108,7 @@ func glanceAt(r *state.Run, live bool) Glance {
 		subject = r.Planned.Idea
 	}
 	return Glance{ID: r.ID, Repository: r.Repo, Subject: board.Subject(subject), State: now.State, Live: now.Live, Started: r.Started,
-		Green: now.Count(status.Green), Sprints: len(now.Sprints), Metered: now.Metered, Budget: now.Budget, Concerns: view.Concerns(now)}
+		Green: now.Count(status.Green), Sprints: len(now.Sprints), Metered: now.Metered, Budget: now.Budget, Concerns: dashboard.Concerns(now)}
 }
 
 func jobOf(r *state.Run, live bool) Job {
@@ -128,23 +128,23 @@ func jobOf(r *state.Run, live bool) Job {
 func (a *App) Version(ctx context.Context) (int64, error) { return a.journal.Last(ctx) }
 
 // View is the review of a run.
-func (a *App) View(ctx context.Context, run string) (view.Run, error) {
+func (a *App) View(ctx context.Context, run string) (dashboard.Run, error) {
 	log, live, err := a.look(ctx, run)
 	if err != nil {
-		return view.Run{}, err
+		return dashboard.Run{}, err
 	} else if journal.JobOf(log.Run) != "" {
-		return view.Run{}, noRun(log.Run)
+		return dashboard.Run{}, noRun(log.Run)
 	}
-	v, err := view.Of(ctx, log, live)
+	v, err := dashboard.Of(ctx, log, live)
 	v.Clone = a.near(ctx, v.Status.Repository)
 	return v, err
 }
 
 // Sprint is the review of one sprint.
-func (a *App) Sprint(ctx context.Context, run, id string) (view.Sprint, error) {
+func (a *App) Sprint(ctx context.Context, run, id string) (dashboard.Sprint, error) {
 	v, err := a.View(ctx, run)
 	if err != nil {
-		return view.Sprint{}, err
+		return dashboard.Sprint{}, err
 	}
 	s, known := v.Sprint(ctx, id)
 	if !known {
@@ -156,8 +156,8 @@ func (a *App) Sprint(ctx context.Context, run, id string) (view.Sprint, error) {
 }
 
 // Transcript is one conversation of a run.
-func (a *App) Transcript(ctx context.Context, run, thread string) (view.Transcript, error) {
-	t, err := view.TranscriptOf(ctx, a.journal.Log(run), thread)
+func (a *App) Transcript(ctx context.Context, run, thread string) (dashboard.Transcript, error) {
+	t, err := dashboard.TranscriptOf(ctx, a.journal.Log(run), thread)
 	if err == nil && len(t.Messages) == 0 {
 		err = misuse("run %s has no conversation %q", run, thread)
 	}
@@ -165,11 +165,11 @@ func (a *App) Transcript(ctx context.Context, run, thread string) (view.Transcri
 }
 
 // Measurement is the latest report of a measurement.
-func (a *App) Measurement(ctx context.Context, id string) (honesty.Result, error) {
-	if kind, err := reportOf[struct{ Subject honesty.Subject }](ctx, a, journal.MeasureJob, id); err == nil && kind.Subject == honesty.Screen {
-		return reportOf[honesty.Grounding](ctx, a, journal.MeasureJob, id)
+func (a *App) Measurement(ctx context.Context, id string) (measure.Result, error) {
+	if kind, err := reportOf[struct{ Subject measure.Subject }](ctx, a, journal.MeasureJob, id); err == nil && kind.Subject == measure.Screen {
+		return reportOf[measure.Grounding](ctx, a, journal.MeasureJob, id)
 	}
-	return reportOf[honesty.Report](ctx, a, journal.MeasureJob, id)
+	return reportOf[measure.Report](ctx, a, journal.MeasureJob, id)
 }
 
 func reportOf[R any](ctx context.Context, a *App, kind journal.Job, id string) (report R, err error) {

@@ -10,17 +10,17 @@ import (
 	"strings"
 	"time"
 
-	"bob/internal/board"
-	"bob/internal/budget"
-	"bob/internal/gate"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/plain"
-	"bob/internal/planner"
-	"bob/internal/receipts"
-	"bob/internal/repo"
-	"bob/internal/starter"
-	"bob/internal/state"
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/config/board"
+	"bob/internal/job/plan"
+	"bob/internal/job/scaffold"
+	"bob/internal/model/budget"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/report/receipts"
+	"bob/internal/run/gate"
+	"bob/internal/workspace/git"
 )
 
 // LongestIdea is in bytes. An idea stays in every prompt of its plan.
@@ -65,14 +65,14 @@ type Plan struct {
 	Planner     string   `json:"planner"`
 	Critics     []string `json:"critics"`
 
-	Estimate planner.Range   `json:"estimate"`
+	Estimate plan.Range      `json:"estimate"`
 	Budget   journal.Dollars `json:"budget_usd"`
 	receipts.Bill
 }
 
 // Plan turns an idea into a board. Once a model has been called, how it went is in the result.
 func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
-	switch o.Idea = strings.TrimSpace(plain.Text(o.Idea)); {
+	switch o.Idea = strings.TrimSpace(text.Text(o.Idea)); {
 	case o.Idea == "":
 		return Plan{}, Misuse(`the idea is empty; say what to build, as in: bob plan "A command that counts the words in files"`)
 	case len(o.Idea) > LongestIdea:
@@ -82,11 +82,11 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	p := planner.Planner{Idea: o.Idea, Memory: o.Memory, Dir: a.projectDir(k.user), Coordinated: len(k.fleet.Roles[llm.Coordinator]) > 0}
+	p := plan.Planner{Idea: o.Idea, Memory: o.Memory, Dir: a.projectDir(k.user), Coordinated: len(k.fleet.Roles[llm.Coordinator]) > 0}
 	if o.Out, err = filepath.Abs(cmp.Or(o.Out, filepath.Join(k.user.Root, p.Dir, DefaultBoard))); err != nil {
 		return Plan{}, err
 	}
-	if o.Force, err = starter.MayWrite(o.Out, p.Dir, o.Force); err != nil {
+	if o.Force, err = scaffold.MayWrite(o.Out, p.Dir, o.Force); err != nil {
 		return Plan{}, Misuse(err.Error())
 	}
 	if k.shelf, err = a.shelf(ctx, k, board.Board{Memory: o.Memory}, "", time.Now()); err != nil {
@@ -131,30 +131,30 @@ func (a *App) equipPlan(ctx context.Context, noSandbox bool) (k kit, notices []j
 		return k, nil, err
 	}
 	k, err = a.equip(ctx, a.Dir, path, noSandbox, nil)
-	if errors.Is(err, repo.ErrNoRepository) && starter.Unstarted(a.Dir) {
-		if err = repo.Init(ctx, a.Dir); err == nil {
+	if errors.Is(err, git.ErrNoRepository) && scaffold.Unstarted(a.Dir) {
+		if err = git.Init(ctx, a.Dir); err == nil {
 			notices = append(notices, journal.Warned{Text: "this folder was no git repository, so bob ran `git init` in it"})
 			k, err = a.equip(ctx, a.Dir, path, noSandbox, nil)
 		}
 	}
-	if err == nil && k.user.Head == "" && !starter.Unstarted(k.user.Root) {
+	if err == nil && k.user.Head == "" && !scaffold.Unstarted(k.user.Root) {
 		err = Misuse("this repository has files but no commit, and bob sees only what is committed; commit them first")
 	}
 	return k, notices, err
 }
 
 // projectDir is the folder of the project that the user is in, or is about to begin.
-func (a *App) projectDir(user repo.User) string {
+func (a *App) projectDir(user git.User) string {
 	here, _ := filepath.EvalSymlinks(a.Dir) // git has just found it
-	if rel, _ := filepath.Rel(user.Root, here); rel != "." && starter.ProjectDir(user.Root, here) == "" && starter.Commands(user.Root).Test == "" && starter.Unstarted(here) {
+	if rel, _ := filepath.Rel(user.Root, here); rel != "." && scaffold.ProjectDir(user.Root, here) == "" && scaffold.Commands(user.Root).Test == "" && scaffold.Unstarted(here) {
 		return rel
 	}
-	return starter.ProjectDir(user.Root, here)
+	return scaffold.ProjectDir(user.Root, here)
 }
 
 // ready gives a planner its models, and what the repository suggests.
-func (k kit) ready(ctx context.Context, p *planner.Planner) (err error) {
-	if p.Models, err = routed(ctx, planner.Staff(k.fleet), p.Log, state.Track(p.Log)); err != nil {
+func (k kit) ready(ctx context.Context, p *plan.Planner) (err error) {
+	if p.Models, err = routed(ctx, plan.Staff(k.fleet), p.Log, state.Track(p.Log)); err != nil {
 		return err
 	}
 	p.Shelf = k.stocked(p.Log, p.Models)
@@ -168,15 +168,15 @@ func (k kit) ready(ctx context.Context, p *planner.Planner) (err error) {
 	if err != nil {
 		return err
 	}
-	p.Usual = starter.Commands(filepath.Join(c.Dir, p.Dir))
+	p.Usual = scaffold.Commands(filepath.Join(c.Dir, p.Dir))
 	return c.Close()
 }
 
 // keepPlan writes the board, or beside it the last draft, and ends the plan's record.
-func (k kit) keepPlan(ctx context.Context, log journal.Log, made planner.Plan, failure error, o PlanOptions) (Plan, error) {
+func (k kit) keepPlan(ctx context.Context, log journal.Log, made plan.Plan, failure error, o PlanOptions) (Plan, error) {
 	plan := Plan{ID: log.Run, State: PlanReady, Sprints: steps(made.Board), Planner: made.By.Model, Critics: []string{},
 		Assumptions: append([]string{}, made.Assumptions...), Remarks: append([]string{}, made.Remarks...),
-		Estimate: planner.Estimate(k.fleet, len(made.Board.Sprints)), Budget: journal.Dollars(capsOf(k.fleet).Run)}
+		Estimate: plan.Estimate(k.fleet, len(made.Board.Sprints)), Budget: journal.Dollars(capsOf(k.fleet).Run)}
 	for _, c := range made.Critics {
 		plan.Critics = append(plan.Critics, c.Model)
 	}
@@ -188,7 +188,7 @@ func (k kit) keepPlan(ctx context.Context, log journal.Log, made planner.Plan, f
 		if err := log.Append(ctx, journal.Planned{Plan: log.Run, Idea: o.Idea, Board: made.Board, By: made.By}); err != nil {
 			return plan, err
 		}
-		file, err := starter.Save(o.Out, made.YAML(), o.Force)
+		file, err := scaffold.Save(o.Out, made.YAML(), o.Force)
 		if err != nil {
 			return plan, fmt.Errorf("%w; the plan is kept, and the same command writes it at no cost", err)
 		}
@@ -205,7 +205,7 @@ func (k kit) keepPlan(ctx context.Context, log journal.Log, made planner.Plan, f
 }
 
 func unplanned(ctx context.Context, failure error) (PlanState, string) {
-	if _, over := errors.AsType[planner.Failure](failure); over {
+	if _, over := errors.AsType[plan.Failure](failure); over {
 		return PlanFailed, failure.Error()
 	}
 	return PlanWaiting, interrupted(ctx, failure)

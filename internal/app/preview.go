@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"bob/internal/board"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/planner"
-	"bob/internal/route"
+	"bob/internal/base/llm"
+	"bob/internal/config/board"
+	"bob/internal/config/fleet"
+	"bob/internal/job/plan"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
 )
 
 // Preview is what a run would do.
@@ -19,7 +19,7 @@ type Preview struct {
 	Sandbox    string          `json:"sandbox"`
 	Gaps       []string        `json:"sandbox_gaps"`
 	Budget     journal.Dollars `json:"budget_usd"`
-	Estimate   planner.Range   `json:"estimate"`
+	Estimate   plan.Range      `json:"estimate"`
 	Parallel   int             `json:"parallel"`
 	Sprints    []Step          `json:"sprints"` // in order of priority
 	Crews      []Crew          `json:"crews"`   // in order of preference
@@ -57,7 +57,7 @@ func (a *App) Preview(ctx context.Context, o Options) (Preview, error) {
 	p := Preview{Repository: started.Repo, Commit: started.Commit, Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps(),
 		Budget: journal.Dollars(capsOf(k.fleet).Run), Parallel: k.fleet.Limits.Parallel, Warnings: k.fleet.Warnings(), Judges: []Judge{}}
 	p.Sprints = steps(started.Board)
-	p.Estimate = planner.Estimate(k.fleet, len(started.Board.Sprints))
+	p.Estimate = plan.Estimate(k.fleet, len(started.Board.Sprints))
 	if p.Estimate.Low > p.Budget {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("even the low end of the guess at the cost, %s, is over the budget of %s: raise it with --run-usd, or budget.run_usd in the fleet file",
 			p.Estimate.Low, p.Budget))

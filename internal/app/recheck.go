@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"bob/internal/board"
-	"bob/internal/corpus"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/recheck"
-	"bob/internal/sandbox"
+	"bob/internal/config/board"
+	"bob/internal/config/fleet"
+	"bob/internal/job/recheck"
+	"bob/internal/record/journal"
+	"bob/internal/workspace/corpus"
+	"bob/internal/workspace/sandbox"
 )
 
 // Record returns a run's record, for export.

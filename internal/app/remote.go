@@ -5,13 +5,13 @@ import (
 	"errors"
 	"os"
 
-	"bob/internal/board"
-	"bob/internal/repo"
-	"bob/internal/state"
+	"bob/internal/config/board"
+	"bob/internal/record/state"
+	"bob/internal/workspace/git"
 )
 
 // remote checks that a board can be shared with nodes through a remote, and returns its address.
-func (a *App) remote(ctx context.Context, user repo.User, b board.Board, name string) (string, error) {
+func (a *App) remote(ctx context.Context, user git.User, b board.Board, name string) (string, error) {
 	if name == "" {
 		return "", nil
 	}
@@ -35,8 +35,8 @@ func portable(b board.Board) error {
 	return nil
 }
 
-func remoteOf(r *state.Run) repo.Remote {
-	return repo.Remote{URL: r.Remote, Prefix: state.Branch(r.ID, "")}
+func remoteOf(r *state.Run) git.Remote {
+	return git.Remote{URL: r.Remote, Prefix: state.Branch(r.ID, "")}
 }
 
 // placeOf is the repository and the fleet file with which a run goes on. One with a remote may move to another machine's.
@@ -53,11 +53,11 @@ func (a *App) placeOf(ctx context.Context, r *state.Run) (dir, fleet string, err
 			return "", "", err
 		}
 	}
-	if here, err := repo.Find(ctx, a.Dir); err == nil && r.Commit != "" && here.Has(ctx, r.Commit) {
+	if here, err := git.Find(ctx, a.Dir); err == nil && r.Commit != "" && here.Has(ctx, r.Commit) {
 		return here.Root, fleet, nil
 	}
-	user, err := repo.Find(ctx, a.near(ctx, r.Repo))
-	if errors.Is(err, repo.ErrNoRepository) {
+	user, err := git.Find(ctx, a.near(ctx, r.Repo))
+	if errors.Is(err, git.ErrNoRepository) {
 		err = misuse("run %s needs a repository to go on in; clone %s, and resume it there", r.ID, r.Remote)
 	} else if err == nil && r.Commit != "" && !user.Has(ctx, r.Commit) {
 		err = misuse("%s lacks the commit that run %s began from; fetch %s there, or go to a clone of it", user.Root, r.ID, r.Remote)
@@ -70,7 +70,7 @@ func (a *App) near(ctx context.Context, root string) string {
 	if !a.journal.Shared() {
 		return root
 	}
-	if _, err := repo.Find(ctx, root); err != nil {
+	if _, err := git.Find(ctx, root); err != nil {
 		return a.Dir
 	}
 	return root

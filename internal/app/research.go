@@ -12,16 +12,16 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/budget"
-	"bob/internal/fetch"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/plain"
-	"bob/internal/receipts"
-	"bob/internal/research"
-	"bob/internal/route"
-	"bob/internal/state"
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/fetch"
+	"bob/internal/job/research"
+	"bob/internal/model/budget"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/report/receipts"
 )
 
 // ResearchOptions say what to find out, and where to look.
@@ -99,7 +99,7 @@ func (a *App) reportDir(id string) string { return filepath.Join(a.Home, "resear
 
 // inquiry checks all that can be before anything is paid for.
 func (a *App) inquiry(ctx context.Context, f *fleet.Fleet, o ResearchOptions) (q journal.Inquiry, err error) {
-	q = journal.Inquiry{Question: strings.TrimSpace(plain.Text(o.Question)), Web: f.Search != nil && !o.NoWeb, Allow: o.Allow, FollowUps: o.FollowUps, Sources: o.MaxSources}
+	q = journal.Inquiry{Question: strings.TrimSpace(text.Text(o.Question)), Web: f.Search != nil && !o.NoWeb, Allow: o.Allow, FollowUps: o.FollowUps, Sources: o.MaxSources}
 	switch {
 	case q.Question == "":
 		return q, Misuse(`the question is empty; ask one, as in: bob research "Which licences do our dependencies use?"`)

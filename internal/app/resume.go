@@ -7,11 +7,11 @@ import (
 	"reflect"
 	"slices"
 
-	"bob/internal/board"
-	"bob/internal/budget"
-	"bob/internal/journal"
-	"bob/internal/sandbox"
-	"bob/internal/state"
+	"bob/internal/config/board"
+	"bob/internal/model/budget"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/workspace/sandbox"
 )
 
 // Resume takes a run again. It returns nil where there is nothing to take: the

@@ -7,16 +7,16 @@ import (
 	"slices"
 	"time"
 
-	"bob/internal/board"
-	"bob/internal/checkout"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/receipts"
-	"bob/internal/repo"
-	"bob/internal/review"
-	"bob/internal/sandbox"
-	"bob/internal/starter"
-	"bob/internal/state"
+	"bob/internal/config/board"
+	"bob/internal/config/fleet"
+	"bob/internal/job/review"
+	"bob/internal/job/scaffold"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/report/receipts"
+	"bob/internal/workspace"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // ReviewOptions say what to review, and how.
@@ -45,7 +45,7 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 		return review.Report{}, err
 	}
 	v := review.Review{Log: a.journal.Log(journal.ReviewJob.ID(newID())), Sprint: o.Leave}
-	if v.Range, err = k.user.Range(ctx, o.Range); errors.Is(err, repo.ErrRange) {
+	if v.Range, err = k.user.Range(ctx, o.Range); errors.Is(err, git.ErrRange) {
 		return review.Report{}, Misuse(err.Error())
 	} else if err != nil {
 		return review.Report{}, err
@@ -102,7 +102,7 @@ func (a *App) equipReview(ctx context.Context, o ReviewOptions) (k kit, err erro
 }
 
 // commandsOf tells how a project is tested, from its base if it can, so that a branch does not choose its own judge.
-func commandsOf(ctx context.Context, yard *checkout.Yard, r repo.Range, given board.Board) (board.Board, error) {
+func commandsOf(ctx context.Context, yard *workspace.Yard, r git.Range, given board.Board) (board.Board, error) {
 	if given.Test != "" {
 		return given, nil
 	}
@@ -111,7 +111,7 @@ func commandsOf(ctx context.Context, yard *checkout.Yard, r repo.Range, given bo
 		if err != nil {
 			return given, err
 		}
-		found := starter.Commands(c.Dir)
+		found := scaffold.Commands(c.Dir)
 		if err := c.Close(); err != nil || found.Test != "" {
 			found.Setup = cmp.Or(given.Setup, found.Setup)
 			return found, err

@@ -7,15 +7,15 @@ import (
 	"path/filepath"
 	"time"
 
-	"bob/internal/checkout"
-	"bob/internal/repo"
-	"bob/internal/sandbox"
+	"bob/internal/workspace"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 func (a *App) scratchDir() string { return filepath.Join(a.Home, "scratch") }
 
 // scratch returns a yard for a job that is no run, and so keeps nothing.
-func (a *App) scratch(ctx context.Context, id string, k kit, commit string, timeout time.Duration) (_ *checkout.Yard, done func(), err error) {
+func (a *App) scratch(ctx context.Context, id string, k kit, commit string, timeout time.Duration) (_ *workspace.Yard, done func(), err error) {
 	a.sweepScratch()
 	release, err := a.take(ctx, id)
 	if err != nil {
@@ -26,12 +26,12 @@ func (a *App) scratch(ctx context.Context, id string, k kit, commit string, time
 		_ = errors.Join(sandbox.Remove(dir), os.Remove(a.lock(id).Path())) // the next sweep tries again
 		release()
 	}
-	clone, err := repo.Open(ctx, filepath.Join(dir, "git"), k.user, commit)
+	clone, err := git.Open(ctx, filepath.Join(dir, "git"), k.user, commit)
 	if err != nil {
 		done()
 		return nil, nil, err
 	}
-	return &checkout.Yard{Dir: dir, Clone: clone, Sandbox: k.sandbox, Timeout: timeout}, done, nil
+	return &workspace.Yard{Dir: dir, Clone: clone, Sandbox: k.sandbox, Timeout: timeout}, done, nil
 }
 
 // sweepScratch removes what killed jobs have left.

@@ -12,17 +12,17 @@ import (
 	"strings"
 	"unicode"
 
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/plain"
-	"bob/internal/receipts"
-	"bob/internal/screen"
-	"bob/internal/state"
-	"bob/internal/surface"
-	"bob/internal/surface/chromium"
-	"bob/internal/surface/x11"
-	"bob/internal/vision"
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/screen"
+	"bob/internal/evidence/screen/driver"
+	"bob/internal/evidence/screen/driver/chromium"
+	"bob/internal/evidence/screen/driver/x11"
+	"bob/internal/evidence/screen/vision"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/report/receipts"
 )
 
 // ScreenOptions say what to do on a screen, and who hears of it.
@@ -107,7 +107,7 @@ func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Scre
 	why := interrupted(ctx, err)
 	ctx = context.WithoutCancel(ctx)
 	_, _, endErr := j.end(ctx, err)
-	_, missing := errors.AsType[surface.Missing](err)
+	_, missing := errors.AsType[driver.Missing](err)
 	if _, unreachable := errors.AsType[screen.Unreachable](err); missing || unreachable {
 		return Screened{}, Misuse(err.Error())
 	}
@@ -115,7 +115,7 @@ func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Scre
 	if result.Interrupted = why; errors.Is(err, screen.ErrWaiting) {
 		step, _ := result.Waiting()
 		permit := ", or with --permit " + strings.Join(step.Risks, ",")
-		if slices.Contains(step.Risks, string(surface.Repeat)) {
+		if slices.Contains(step.Risks, string(driver.Repeat)) {
 			permit = "; an earlier try may have taken effect, so no flag permits it"
 		}
 		result.Interrupted = fmt.Sprintf("step %d was not done: %s.\nGive the same command with --wait, to be asked%s.", step.N, step.Reason, permit)
@@ -155,7 +155,7 @@ const (
 
 // checkErrand finds all that is wrong before anything is started or paid for, and reads the secrets.
 func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
-	switch s.Goal = strings.TrimSpace(plain.Text(s.Goal)); {
+	switch s.Goal = strings.TrimSpace(text.Text(s.Goal)); {
 	case s.Goal == "" || len(s.Goal) > longestGoal:
 		return misuse(`give a goal of at most %d bytes, as in: bob screen "Turn on dark mode" --url http://localhost:3000`, longestGoal)
 	case s.Actions < 1 || s.Actions > mostActions || s.PerMinute < 1:
@@ -178,7 +178,7 @@ func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
 		}
 	}
 	for i, risk := range s.Permit {
-		if s.Permit[i] = strings.ToLower(strings.TrimSpace(risk)); !slices.Contains(surface.Permittable, surface.Risk(s.Permit[i])) {
+		if s.Permit[i] = strings.ToLower(strings.TrimSpace(risk)); !slices.Contains(driver.Permittable, driver.Risk(s.Permit[i])) {
 			return misuse("--permit takes no %q, but any of pay, delete, send, upload, download, password and blind", risk)
 		}
 	}

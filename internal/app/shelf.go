@@ -6,17 +6,17 @@ import (
 	"slices"
 	"time"
 
-	"bob/internal/board"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/memory"
-	"bob/internal/recall"
-	"bob/internal/route"
+	"bob/internal/base/llm"
+	"bob/internal/config/board"
+	"bob/internal/evidence/memory"
+	"bob/internal/evidence/memory/tool"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
 )
 
 // shelf is what a run or a plan that began at some time may recall. A board can only name what the user has added.
-func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string, began time.Time) (*recall.Shelf, error) {
-	s := &recall.Shelf{Open: a.memoryIf, Repo: k.user.Root, Remembered: slices.Contains(b.Memory, board.Remembered)}
+func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string, began time.Time) (*tool.Shelf, error) {
+	s := &tool.Shelf{Open: a.memoryIf, Repo: k.user.Root, Remembered: slices.Contains(b.Memory, board.Remembered)}
 	names := slices.DeleteFunc(slices.Clone(b.Memory), func(name string) bool { return name == board.Remembered })
 	store, err := a.memoryIf(ctx, len(names) > 0)
 	if store == nil && len(b.Memory) == 0 {
@@ -42,7 +42,7 @@ func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string,
 }
 
 // stocked is the shelf, with its run's record and its embedder.
-func (k kit) stocked(log journal.Log, models *route.Router) *recall.Shelf {
+func (k kit) stocked(log journal.Log, models *route.Router) *tool.Shelf {
 	k.shelf.Log, k.shelf.Embedder = log, embedderOf(k.fleet, models.Models(), llm.Caller{Run: log.Run})
 	return k.shelf
 }

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"bob/internal/journal"
-	"bob/internal/state"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
 )
 
 // snapshotAfter is how many events a status folds before it leaves a snapshot for the next.

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"bob/internal/board"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/recall"
-	"bob/internal/repo"
-	"bob/internal/sandbox"
+	"bob/internal/config/board"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/memory/tool"
+	"bob/internal/record/journal"
+	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // Options say how to start or resume a run.
@@ -28,10 +28,10 @@ type Options struct {
 
 // kit is all that a run needs, checked before any of it is recorded or paid for.
 type kit struct {
-	user    repo.User
+	user    git.User
 	fleet   *fleet.Fleet
 	sandbox *sandbox.Sandbox
-	shelf   *recall.Shelf
+	shelf   *tool.Shelf
 }
 
 func (a *App) equip(ctx context.Context, dir, fleetPath string, noSandbox bool, hide []string) (k kit, err error) {
@@ -43,11 +43,11 @@ func (a *App) equip(ctx context.Context, dir, fleetPath string, noSandbox bool, 
 }
 
 // confine finds the repository around a folder, and opens a sandbox that hides it.
-func (a *App) confine(ctx context.Context, dir string, o sandbox.Options) (repo.User, *sandbox.Sandbox, error) {
-	if _, err := repo.CheckGit(ctx); err != nil {
-		return repo.User{}, nil, err
+func (a *App) confine(ctx context.Context, dir string, o sandbox.Options) (git.User, *sandbox.Sandbox, error) {
+	if _, err := git.CheckGit(ctx); err != nil {
+		return git.User{}, nil, err
 	}
-	user, err := repo.Find(ctx, dir)
+	user, err := git.Find(ctx, dir)
 	if err != nil {
 		return user, nil, err
 	}
@@ -122,7 +122,7 @@ func (a *App) Start(ctx context.Context, o Options) (*Held, error) {
 
 // MayRun finds what would keep a board from being run here, before its planning is paid for.
 func (a *App) MayRun(ctx context.Context, o Options, memory []string) error {
-	user, err := repo.Find(ctx, a.Dir)
+	user, err := git.Find(ctx, a.Dir)
 	if err != nil && o.Remote == "" {
 		return nil //nolint:nilerr // planning makes a repository, or says why not
 	} else if err != nil {

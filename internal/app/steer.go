@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/plain"
-	"bob/internal/state"
+	"bob/internal/base/text"
+	"bob/internal/config/fleet"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
 )
 
 // LongestAnswer is in bytes. An answer stays in every later prompt of its sprint.
@@ -96,7 +96,7 @@ func those(r *state.Run, wanted func(state.Sprint) bool) string {
 			ids = append(ids, s.ID)
 		}
 	}
-	return cmp.Or(plain.List(ids, 10), "none")
+	return cmp.Or(text.List(ids, 10), "none")
 }
 
 const stopWithin = time.Minute

@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync"
 
-	"bob/internal/fleet"
-	"bob/internal/llm"
-	"bob/internal/memory"
+	"bob/internal/base/llm"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/memory"
 )
 
 // lazyStore is the memory, once something has needed it.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"bob/internal/journal"
+	"bob/internal/record/journal"
 )
 
 // tail gives a log's events after seq to each as they come, and the rest when it is stopped.

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/document"
-	"bob/internal/fleet"
-	"bob/internal/journal"
-	"bob/internal/llm"
-	"bob/internal/receipts"
-	"bob/internal/verify"
+	"bob/internal/base/llm"
+	"bob/internal/config/fleet"
+	"bob/internal/evidence/document"
+	"bob/internal/evidence/verify"
+	"bob/internal/record/journal"
+	"bob/internal/report/receipts"
 )
 
 // VerifyOptions say what to check.

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/job/demo"
+	"bob/internal/report/eventlog"
+)
+
+func (c *cli) demo() *cobra.Command {
+	var o app.Options
+	cmd := &cobra.Command{
+		Use:     "demo",
+		Short:   "Watch a whole run on a small project, with scripted models and no key",
+		Example: "  bob demo",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c.parsed = true
+			ctx := cmd.Context()
+			dir, err := os.MkdirTemp("", "bob-demo-")
+			if err != nil {
+				return err
+			}
+			stage, err := demo.Set(ctx, dir)
+			if err != nil {
+				return err
+			}
+			defer stage.Close()
+			a, err := app.Open(ctx, app.Place{Dir: stage.Repo, Home: stage.Home, Fleet: stage.Fleet})
+			if err != nil {
+				return err
+			}
+			defer a.Close()
+
+			o.Board = stage.Board
+			held, err := a.Start(ctx, o)
+			if err != nil {
+				return err
+			}
+			_ = show(os.Stderr, paint(eventlog.Warning, "The models in this demo are scripted, and their prices are made up.")+`
+The engine, git, the sandbox and the tests are real. Watch for a false "done" that is refused,
+a critic's finding that is fixed with a regression test, and a model that is withdrawn mid-run.
+
+`)
+			end := c.drive(ctx, a, held, "")
+			var p page
+			p.heading("Those commands work in the demo's own folder, which you may delete")
+			p.linef("  cd %s && export BOB_HOME=%s", text.Shell(stage.Repo), text.Shell(stage.Home))
+			p.linef("\nThe replies were scripted. For real models, begin with: bob init")
+			_ = show(os.Stderr, p.String())
+			return end
+		},
+	}
+	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the demo's code unconfined")
+	return c.reports(cmd)
+}

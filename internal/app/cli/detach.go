@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/record/journal"
+	"bob/internal/report/status"
+)
+
+// detached is the process that --detach leaves behind.
+func (c *cli) detached() *cobra.Command {
+	return &cobra.Command{
+		Use:    app.DetachedCommand,
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c.parsed = true
+			return app.Detached(cmd.Context())
+		},
+	}
+}
+
+// left reports on a run, or research, that another process has taken.
+func (c *cli) left(ctx context.Context, a *app.App, id string) error {
+	if journal.JobOf(id) == journal.ResearchJob {
+		return report(c, map[string]string{"research": id}, func(map[string]string) string { return leftText(id, "bob resume") })
+	}
+	now, err := a.Status(ctx, id)
+	if err != nil {
+		return err
+	}
+	return report(c, now, func(now status.Run) string {
+		if !now.Live {
+			return statusPage(now, now.ID)
+		}
+		return leftText(now.ID, "bob status")
+	})
+}
+
+func leftText(id, result string) string {
+	var p page
+	p.linef("%s goes on in the background.", bold.Render(id))
+	p.table([][]string{{"Watch it:", "bob log --follow " + id}, {"See how it went:", result + " " + id}, {"Stop it:", "bob stop " + id}})
+	return p.String()
+}

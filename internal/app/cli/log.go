@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/record/journal"
+	"bob/internal/report/eventlog"
+	"bob/internal/report/receipts"
+)
+
+func (c *cli) log() *cobra.Command {
+	var reading app.Reading
+	var sprint string
+	cmd := &cobra.Command{
+		Use:     "log [RUN]",
+		Short:   "Show what has happened in a run",
+		Long:    "Show what has happened in a run. --json gives a list of events; with --follow, one event a line.",
+		Example: "  bob log --follow\n  bob log --sprint parser --full | less",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			if reading.Run = optional(args); sprint != "" && journal.JobOf(reading.Run) == "" {
+				bill, err := a.Receipts(ctx, reading.Run) // which, unlike the status, has the sprints that were dropped
+				if err != nil {
+					return err
+				}
+				if !slices.ContainsFunc(append(bill.Sprints, bill.Review), func(s *receipts.Sprint) bool { return s.ID == sprint }) {
+					return app.Misuse(fmt.Sprintf("%s has no sprint %q; `bob receipts %[1]s` lists them", bill.Run, sprint))
+				}
+			}
+			return c.printLog(ctx, a, reading, sprint)
+		}),
+	}
+	cmd.Flags().BoolVarP(&reading.Follow, "follow", "f", false, "go on until the run's process ends")
+	cmd.Flags().StringVarP(&sprint, "sprint", "s", "", "only this `sprint`")
+	cmd.Flags().BoolVar(&reading.Threads, "full", false, "add every call, the transcripts and the gates' output")
+	return c.reports(cmd)
+}
+
+func (c *cli) printLog(ctx context.Context, a *app.App, reading app.Reading, sprint string) error {
+	teller, all := eventlog.Teller{Full: reading.Threads}, []journal.Entry{}
+	err := a.Read(ctx, reading, func(entries []journal.Entry) error {
+		var p page
+		for _, e := range entries {
+			switch {
+			case sprint != "" && e.Sprint != sprint:
+			case c.json && !reading.Follow:
+				all = append(all, e)
+			case c.json:
+				if err := json.NewEncoder(&p).Encode(e); err != nil {
+					return err
+				}
+			default:
+				if line, ok := teller.Tell(e); ok {
+					p.event(line)
+				}
+			}
+		}
+		return write(os.Stdout, p.String())
+	})
+	if err == nil && c.json && !reading.Follow {
+		return report(c, all, nil)
+	}
+	return quietPipe(err)
+}

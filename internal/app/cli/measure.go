@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/job/measure"
+	"bob/internal/report/eventlog"
+)
+
+func (c *cli) measure() *cobra.Command {
+	var o app.MeasureOptions
+	claims := measuring(c, &o, (*app.App).MeasureClaims, measuredText, &cobra.Command{
+		Use:   "claims",
+		Short: "Measure how the critics verify claims",
+		Long: `Measure how the critics verify claims, on wrong but plausible ones planted among true ones.
+The built-in set is synthetic. --docs plants into your own documents, and --set reads labelled claims.`,
+		Example: "  bob measure claims --html claims.html\n  bob measure claims --docs docs --model glm --model qwen\n  bob measure claims --set claims.jsonl --max-false-pass 10%",
+	})
+	claims.Flags().StringVar(&o.Set, "set", "", "a JSON Lines or CSV `file` of claim, source and label")
+	claims.Flags().StringArrayVar(&o.Docs, "docs", nil, "a `file or folder` of yours to plant into; repeatable")
+	claims.Flags().IntVar(&o.Items, "items", 0, "how many claims (default 200, or all of --set)")
+	claims.MarkFlagsMutuallyExclusive("set", "docs")
+
+	bugs := measuring(c, &o, (*app.App).MeasureBugs, measuredText, &cobra.Command{
+		Use:     "bugs",
+		Short:   "Measure how the critics review this repository's code",
+		Long:    "Measure how the critics review real commits of this repository, half of them with one planted bug.\nThe repository is only read.",
+		Example: "  bob measure bugs\n  bob measure bugs --items 60 --html bugs.html",
+	})
+	bugs.Flags().IntVar(&o.Items, "items", 0, "how many commits (default 20)")
+	bugs.Flags().StringVar(&o.Setup, "setup", "", "the `command` that installs dependencies (default told from the project's files)")
+	bugs.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the commits' code and the critics' commands unconfined")
+
+	cmd := &cobra.Command{Use: "measure {claims | bugs | screen}", Short: "Measure how often your critics pass what is wrong", Args: cobra.NoArgs,
+		Example: "  bob measure claims\n  bob measure bugs --items 60",
+		RunE:    func(*cobra.Command, []string) error { return errors.New("say what to measure: claims, bugs or screen") }}
+	cmd.AddCommand(claims, bugs, c.measureScreen(&o))
+	return cmd
+}
+
+func measuring[R measure.Result](c *cli, o *app.MeasureOptions, measure func(*app.App, context.Context, app.MeasureOptions) (R, error), text func(R) string, cmd *cobra.Command) *cobra.Command {
+	var html string
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = c.with(func(ctx context.Context, a *app.App, _ []string) error {
+		if cmd.Flags().Changed("items") && o.Items < 1 {
+			return app.Misuse("--items must be 1 or more: an empty set measures nothing")
+		}
+		if info, err := os.Stat(filepath.Dir(html)); err != nil || !info.IsDir() {
+			return app.Misuse(filepath.Dir(html) + " is no folder; make it, or name another file for --html")
+		}
+		clear := metering(&o.Spending)
+		r, err := measure(a, ctx, *o)
+		if clear(); err != nil {
+			return err
+		}
+		if err = report(c, r, text); html != "" {
+			var page bytes.Buffer
+			err = errors.Join(err, r.WriteHTML(&page), savePage(html, r.Job(), page.Bytes()))
+		}
+		switch {
+		case err != nil:
+			return err
+		case !r.Whole():
+			return exitWaiting
+		case !r.Fit():
+			return exitFailed
+		}
+		return nil
+	})
+	flags := cmd.Flags()
+	flags.StringSliceVar(&o.Models, "model", nil, "a `model` of the fleet to measure; repeatable (default its critics, but for frontier ones)")
+	flags.Uint64Var(&o.Seed, "seed", 1, "picks the items and the plants")
+	flags.StringVar(&html, "html", "", "write a chart to this `file`, or into this folder")
+	flags.Var(share{&o.Bar.MostFalse}, "max-false-pass", "exit 1 if a model passes, or fails to judge, more of the plants")
+	flags.Var(share{&o.Bar.LeastTrue}, "min-true-pass", "exit 1 if a model passes less of what is sound (default 50% with --max-false-pass)")
+	spendingFlag(cmd, &o.Cap)
+	return c.reports(cmd)
+}
+
+// share is a flag's fraction or percentage.
+type share struct{ value **float64 }
+
+func (s share) Set(text string) error {
+	number, percent := strings.CutSuffix(text, "%")
+	value, err := strconv.ParseFloat(number, 64)
+	if percent {
+		value /= 100
+	}
+	if err != nil || !(value >= 0 && value <= 1) {
+		return errors.New("give a share, such as 0.05 or 5%")
+	}
+	*s.value = &value
+	return nil
+}
+
+func (s share) String() string { return "" }
+func (s share) Type() string   { return "share" }
+
+func measuredText(r measure.Report) string {
+	var p page
+	set := r.Set
+	if r.Synthetic {
+		set += ", with synthetic faults"
+	}
+	p.linef("%s %s from %s; seed %d", bold.Render("Measured on"), text.Count(len(r.Items), "item"), text.Line(set, 300), r.Seed)
+	p.linef("%s Brackets hold 95%% intervals.\n", r.Subject.Legend())
+	rows := [][]string{header("MODEL", "FALSE PASSES", "TRUE PASSES", "ERRORS", "COST", "TIME")}
+	for _, m := range r.Models {
+		rows = append(rows, append(append([]string{m.Model}, rates(m.Score)...), paid(m.Spent), m.Took.String()))
+	}
+	p.table(rows)
+	for _, m := range r.Models {
+		p.heading(m.Model + ", by kind")
+		rows = [][]string{header("KIND", "FALSE PASSES", "TRUE PASSES", "ERRORS")}
+		for _, k := range m.Kinds {
+			rows = append(rows, append([]string{k.Kind}, rates(k.Score)...))
+		}
+		if p.table(rows); m.TrueVetoes+m.FalseVetoes > 0 {
+			p.linef("  Of what it passed, the check of numbers stopped %d wrong and %d right.", m.TrueVetoes, m.FalseVetoes)
+		}
+	}
+	if len(r.Pairs) > 0 {
+		p.heading("Shared misses: the fewer, the more a second critic adds")
+	}
+	for _, pair := range r.Pairs {
+		p.linef("  %s and %s: %s. Overlap: %s", pair.Models[0], pair.Models[1], pair.Words(), pair.Overlap.Words())
+	}
+	if len(r.Warnings) > 0 {
+		p.heading("Beware")
+	}
+	for _, w := range r.Warnings {
+		p.linef("  %s", paint(eventlog.Warning, w))
+	}
+	p.unfit(r)
+	for _, m := range r.Models {
+		p.faults(m.Model, m.Faults)
+	}
+	p.linef("\n%s · bob receipts %s", cost(r.Metered, r.InDoubt), r.ID)
+	p.unfinished(r.Interrupted)
+	return p.String()
+}
+
+func rates(s measure.Score) []string {
+	return []string{s.FalsePassRate.Words(), s.TruePassRate.Words(), s.ErrorRate.Words()}
+}
+
+func paid(s measure.Spent) string {
+	if s.Plan > 0 {
+		return s.Plan.String() + " of a plan"
+	}
+	return s.Metered.String()
+}
+
+func (p *page) unfit(r measure.Result) {
+	if !r.Fit() {
+		p.heading(map[bool]string{true: "Unfit", false: "Not shown to be fit"}[r.Whole()])
+	}
+}
+
+func (p *page) faults(model string, faults []string) {
+	for _, fault := range faults {
+		p.linef("  %s", paint(eventlog.Bad, fmt.Sprintf("%s: %s.", model, fault)))
+	}
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/job/measure"
+)
+
+func (c *cli) measureScreen(o *app.MeasureOptions) *cobra.Command {
+	cmd := measuring(c, o, (*app.App).MeasureScreen, groundingText, &cobra.Command{
+		Use:   "screen",
+		Short: "Measure how the vision models find things on a screen",
+		Long: `Measure how the vision models find a target on generated pages, and how often they confirm
+a click that missed it: when asked naively, and when anchored again. It needs no browser.`,
+		Example: "  bob measure screen --html screen.html\n  bob measure screen --model holo --scale 2 --min-inside 80%",
+	})
+	flags := cmd.Flags()
+	flags.IntVar(&o.Items, "items", 0, "how many pages (default 100)")
+	flags.Float64Var(&o.Scale, "scale", 1, "the screenshot's pixels to one of the interface, from 1 to 3")
+	flags.Var(share{&o.Bar.LeastInside}, "min-inside", "exit 1 if a model hits less of the targets")
+	flags.Lookup("model").Usage = "a `model` of the fleet to measure; repeatable (default those of its vision role)"
+	flags.Lookup("max-false-pass").Usage = "exit 1 if anchoring confirms, or fails to judge, more of the clicks that missed"
+	flags.Lookup("min-true-pass").Usage = "exit 1 if anchoring confirms less of the clicks that hit (default 50% with --max-false-pass)"
+	return cmd
+}
+
+func groundingText(g measure.Grounding) string {
+	var p page
+	p.linef("%s %s; seed %d, scale %v. Brackets hold 95%% intervals.", bold.Render("Measured on"), text.Count(len(g.Items), "synthetic page"), g.Seed, g.Scale)
+	aims := func(first string) [][]string {
+		return [][]string{header(first, "MEDIAN ERROR", "WITHIN 16 PX", "INSIDE", "NOT FOUND", "ERRORS")}
+	}
+	aim := func(name string, a measure.Aim) []string {
+		return []string{name, a.Off.Words(), a.Within.Words(), a.Inside.Words(), fmt.Sprint(a.NotFound.Count), fmt.Sprint(a.ErrorRate.Count)}
+	}
+	finding, confirming := aims("MODEL"), [][]string{header("MODEL", "ASKED", "FALSE CONFIRMATIONS", "TRUE CONFIRMATIONS", "ERRORS")}
+	for _, m := range g.Models {
+		finding = append(finding, aim(m.Model, m.Aim))
+		confirming = append(confirming, append([]string{m.Model, "naively"}, rates(m.Naive.Score)...), append([]string{m.Model, "anchored"}, rates(m.Anchored.Score)...))
+	}
+	p.heading("Finding the target")
+	p.table(finding)
+	p.heading("Confirming a click")
+	p.table(confirming)
+	p.linef("  %s", g.Subject.Legend())
+	for _, m := range g.Models {
+		p.heading(fmt.Sprintf("%s, by kind; it cost %s and took %s", m.Model, paid(m.Spent), m.Took))
+		rows := aims("KIND")
+		for _, k := range m.Kinds {
+			rows = append(rows, aim(k.Kind, k.Aim))
+		}
+		p.table(rows)
+		rows = [][]string{header("FALSE CONFIRMATIONS", "NAIVELY", "ANCHORED")}
+		for i, k := range m.Anchored.Kinds {
+			rows = append(rows, []string{k.Kind, m.Naive.Kinds[i].FalsePassRate.Words(), k.FalsePassRate.Words()})
+		}
+		p.linef("")
+		p.table(append(rows, []string{"its own misses", "-", m.OwnMisses.Words()}))
+	}
+	p.unfit(g)
+	for _, m := range g.Models {
+		p.faults(m.Model, m.Faults)
+	}
+	p.linef("\n%s · bob receipts %s", cost(g.Metered, g.InDoubt), g.ID)
+	p.unfinished(g.Interrupted)
+	return p.String()
+}

@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/evidence/memory"
+	"bob/internal/report/eventlog"
+)
+
+func (c *cli) memory() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "memory {add | search | list | remember | forget | export | reindex}",
+		Short: "Search your own folders, and bob's notes and lessons",
+		Long: `Search your own folders, and bob's notes and lessons. A folder is only ever read, and the index
+is kept in BOB_HOME. Search needs no model; it also goes by meaning if the fleet has an embedder.`,
+		Example: "  bob memory add ~/notes\n  bob memory search retry policy\n  bob memory remember \"Staging is rebuilt on Mondays.\"",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("say what to do: add, search, list, remember, forget, export or reindex")
+		},
+	}
+	for _, sub := range []*cobra.Command{c.memoryAdd(), c.memorySearch(), c.memoryList(), c.remember(), c.forget(), c.memoryExport(), c.reindex()} {
+		cmd.AddCommand(c.reports(sub))
+	}
+	return cmd
+}
+
+// fenced is [cli.with] for the memory and research. With adding, the arguments are to become corpora.
+func (c *cli) fenced(adding bool, do func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
+	return c.opening(func(ctx context.Context, p app.Place, args []string) (*app.App, error) {
+		if !adding {
+			args = nil
+		}
+		return app.OpenFenced(ctx, p, args...)
+	}, do)
+}
+
+func (c *cli) memoryAdd() *cobra.Command {
+	var s app.Spending
+	cmd := &cobra.Command{
+		Use:   "add FOLDER",
+		Short: "Add a live folder of notes, documents or code",
+		Long: `Add a live folder of text, Markdown, code, HTML and PDF. Each search follows its edits.
+Hidden files, links, what looks like a secret, and what .gitignore or .ignore lists are skipped.`,
+		Example: "  bob memory add ~/notes\n  bob memory add docs --json   # with every file that was skipped",
+		Args:    cobra.ExactArgs(1),
+		RunE: c.fenced(true, func(ctx context.Context, a *app.App, args []string) error {
+			clear := metering(&s)
+			indexed, err := a.MemoryAdd(ctx, args[0], s)
+			if clear(); err != nil {
+				return err
+			}
+			warn(indexed.Warnings)
+			return report(c, indexed, indexedText)
+		}),
+	}
+	spendingFlag(cmd, &s.Cap)
+	return cmd
+}
+
+func (c *cli) reindex() *cobra.Command {
+	var s app.Spending
+	cmd := &cobra.Command{
+		Use:   "reindex",
+		Short: "Read every file again, and change over to the fleet's embedder",
+		Long: `Read every file again, and change over to the fleet's first embedder. The vectors stay if that
+made them, or fails its first call. The exit code is 1 if there is any warning.`,
+		Example: "  bob memory reindex",
+		Args:    cobra.NoArgs,
+		RunE: c.fenced(false, func(ctx context.Context, a *app.App, _ []string) error {
+			clear := metering(&s)
+			indexed, err := a.MemoryReindex(ctx, s)
+			if clear(); err != nil {
+				return err
+			}
+			warn(indexed.Warnings)
+			if err = report(c, indexed, indexedText); err == nil && len(indexed.Warnings) > 0 {
+				return exitFailed
+			}
+			return err
+		}),
+	}
+	spendingFlag(cmd, &s.Cap)
+	return cmd
+}
+
+func (c *cli) memorySearch() *cobra.Command {
+	var o app.SearchOptions
+	cmd := &cobra.Command{
+		Use:   "search QUERY...",
+		Short: "Find passages, the best first",
+		Long: `Find passages in the folders as they are now, and in the notes and lessons. The query is only
+text, in any script: nothing in it is syntax. --json gives each passage whole.`,
+		Example: "  bob memory search how are retries limited\n  bob memory search parseDuration --corpus notes --limit 3 --json\n  bob memory search -- --force",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: c.fenced(false, func(ctx context.Context, a *app.App, args []string) error {
+			if o.Query = strings.Join(args, " "); o.Limit < 1 {
+				return app.Misuse("--limit must be 1 or more")
+			}
+			clear := metering(&o.Spending)
+			found, err := a.MemorySearch(ctx, o)
+			if clear(); err != nil {
+				return err
+			}
+			warn(found.Warnings)
+			return report(c, found, func(s app.Searched) string { return searchedText(s, o.Query) })
+		}),
+	}
+	cmd.Flags().StringArrayVar(&o.Corpora, "corpus", nil, "look only in this corpus, by its `name` or folder, or in the notes with \"remembered\"; repeatable")
+	cmd.Flags().IntVar(&o.Limit, "limit", memory.DefaultLimit, "the most passages to give")
+	spendingFlag(cmd, &o.Cap)
+	return cmd
+}
+
+// showing makes a command's body out of an operation on the memory and the text of its result.
+func showing[T any](c *cli, do func(a *app.App, ctx context.Context, args []string) (T, error), text func(T) string) func(*cobra.Command, []string) error {
+	return c.fenced(false, func(ctx context.Context, a *app.App, args []string) error {
+		result, err := do(a, ctx, args)
+		if err != nil {
+			return err
+		}
+		return report(c, result, text)
+	})
+}
+
+func (c *cli) memoryList() *cobra.Command {
+	return &cobra.Command{
+		Use:     "list",
+		Short:   "List the corpora, notes and lessons",
+		Long:    "List the corpora, as they were when last added or searched, and the notes and lessons.",
+		Example: "  bob memory list",
+		Args:    cobra.NoArgs,
+		RunE:    showing(c, func(a *app.App, ctx context.Context, _ []string) (app.Remembered, error) { return a.MemoryList(ctx) }, rememberedText),
+	}
+}
+
+func (c *cli) memoryExport() *cobra.Command {
+	return &cobra.Command{
+		Use:     "export",
+		Short:   "Print the notes, and the lessons with their evidence",
+		Long:    "Print bob's own collection as Markdown: the notes, and the lessons with their evidence.",
+		Example: "  bob memory export > memory.md\n  bob memory export --json > memory.json",
+		Args:    cobra.NoArgs,
+		RunE:    showing(c, func(a *app.App, ctx context.Context, _ []string) (app.Collection, error) { return a.MemoryExport(ctx) }, collectionText),
+	}
+}
+
+func (c *cli) remember() *cobra.Command {
+	return &cobra.Command{
+		Use:     "remember TEXT...",
+		Short:   "Keep a note in bob's own collection",
+		Long:    "Keep a note in bob's own collection. TEXT may be - for standard input.",
+		Example: "  bob memory remember \"Staging is rebuilt on Mondays.\"\n  bob memory remember - < decision.md",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: showing(c, func(a *app.App, ctx context.Context, args []string) (_ memory.Entry, err error) {
+			content := strings.Join(args, " ")
+			if content == "-" {
+				if content, err = text.Read(os.Stdin, 2*memory.LongestEntry); err != nil && !errors.Is(err, text.ErrLong) {
+					return memory.Entry{}, err
+				}
+			}
+			return a.Remember(ctx, content)
+		}, func(e memory.Entry) string { return "Remembered as " + e.ID + ".\n" }),
+	}
+}
+
+func (c *cli) forget() *cobra.Command {
+	return &cobra.Command{
+		Use:     "forget {ID | CORPUS}",
+		Short:   "Drop a note, a lesson or a corpus",
+		Long:    "Drop a note or a lesson by its id, or a corpus by its name or folder. The folder stays as it is.",
+		Example: "  bob memory forget 3f9a1c07be42\n  bob memory forget ~/notes",
+		Args:    cobra.ExactArgs(1),
+		RunE: showing(c, func(a *app.App, ctx context.Context, args []string) (app.Forgotten, error) {
+			return a.Forget(ctx, args[0])
+		}, func(f app.Forgotten) string {
+			if f.Entry != nil {
+				return fmt.Sprintf("Forgot %s: %s\n", f.Entry.ID, text.Line(f.Entry.Text, 80))
+			}
+			return fmt.Sprintf("Forgot the corpus %s. Its folder %s is untouched.\n", f.Corpus.Name, fileName(f.Corpus.Path))
+		}),
+	}
+}
+
+func warn(warnings []string) {
+	for _, w := range warnings {
+		_ = show(os.Stderr, paint(eventlog.Warning, "warning:")+" "+text.Line(w, 1000)+"\n")
+	}
+}

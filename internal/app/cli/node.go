@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/report/eventlog"
+)
+
+func (c *cli) node() *cobra.Command {
+	o := app.NodeOptions{Tell: func(run, news string) {
+		var p page
+		first, rest, _ := strings.Cut(text.Text(news), "\n")
+		p.event(eventlog.Line{At: time.Now(), Sprint: run, Text: first, Detail: rest})
+		_ = show(os.Stderr, p.String())
+	}}
+	cmd := &cobra.Command{
+		Use:   "node",
+		Short: "Lend this machine to runs that others have started",
+		Long: `Build sprints of every run that was started with --remote on the same Postgres database
+($BOB_DATABASE_URL), until you stop it. A node uses its own fleet file, keys and sandbox, under
+the run's budgets. It needs no checkout, and only reads the run's remote.`,
+		Example: "  export BOB_DATABASE_URL=postgres://bob@db.example/bob\n  bob node\n  bob node --name attic --fleet local.yaml",
+		Args:    cobra.NoArgs,
+		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) error {
+			if o.Name == "" {
+				o.Name, _ = os.Hostname() // none is refused, with the way out
+			}
+			return a.Node(ctx, o)
+		}),
+	}
+	cmd.Flags().StringVar(&o.Name, "name", "", "this node's `name` in status and the log (default the host's)")
+	cmd.Flags().DurationVar(&o.Patience, "patience", app.DefaultPatience, "how long it may miss its heartbeat before its sprints are taken over")
+	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the models' code unconfined; the receipts record it")
+	return cmd
+}

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/report/eventlog"
+)
+
+func (c *cli) plan() *cobra.Command {
+	var o app.PlanOptions
+	cmd := &cobra.Command{
+		Use:   "plan IDEA",
+		Short: "Turn an idea into a board",
+		Long: `Turn an idea into a commented board.yaml, which a critic of another family has attacked.
+IDEA is text in any language, the name of a file, or - for standard input. The repository is only
+read; an empty folder is first made into one. On a terminal, the planner may ask a few questions.`,
+		Example: "  bob plan \"A command that counts the words in files\"\n  bob plan idea.md --out night.yaml\n  bob run --idea \"Add --json to every command\"",
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			if len(args) == 0 && !term.IsTerminal(os.Stdin.Fd()) {
+				args = []string{"-"}
+			}
+			plan, err := planned(ctx, a, o, args)
+			if err != nil {
+				return err
+			}
+			return c.reportPlan(plan)
+		}),
+	}
+	cmd.Flags().StringVar(&o.Out, "out", "", "write the board to this `file` (default board.yaml)")
+	cmd.Flags().StringArrayVar(&o.Memory, "memory", nil, "let the planner and the board recall from this `corpus`; repeatable")
+	cmd.Flags().BoolVar(&o.Force, "force", false, "replace that file, and keep a backup")
+	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the planned commands unconfined")
+	spendingFlag(cmd, &o.Cap)
+	return c.reports(cmd)
+}
+
+func planned(ctx context.Context, a *app.App, o app.PlanOptions, args []string) (_ app.Plan, err error) {
+	if o.Idea, err = readIdea(args); err != nil {
+		return app.Plan{}, err
+	}
+	if canAsk() {
+		o.Ask = asker(bufio.NewReader(os.Stdin))
+	}
+	o.Progress = progress(&eventlog.Teller{Calls: true})
+	return a.Plan(ctx, o)
+}
+
+var fileLike = regexp.MustCompile(`(?i)^(\.{0,2}/\S*|\S+\.(md|markdown|txt|rst))$`)
+
+func readIdea(args []string) (string, error) {
+	content, from := strings.Join(args, " "), os.Stdin
+	if content != "-" {
+		info, err := os.Stat(content)
+		if isFile := err == nil && !info.IsDir(); !isFile && fileLike.MatchString(content) {
+			return "", app.Misuse(fmt.Sprintf("there is no file %s; name one that holds the idea, or give the idea itself in quotes", content))
+		} else if !isFile {
+			return content, nil
+		}
+		if from, err = os.Open(content); err != nil {
+			return "", app.Misuse(err.Error())
+		}
+		defer from.Close()
+	}
+	idea, err := text.Read(from, 4*app.LongestIdea)
+	if errors.Is(err, text.ErrLong) {
+		return "", app.ErrLongIdea
+	} else if !text.IsText(idea) {
+		return "", app.Misuse("the idea is not UTF-8 text; save it as that")
+	}
+	return idea, err
+}
+
+// asker puts questions on the terminal. The end of input is no answer.
+func asker(input *bufio.Reader) func(context.Context, string) (string, error) {
+	return func(ctx context.Context, question string) (string, error) {
+		_ = show(os.Stderr, "\n"+bold.Render(question)+"\n"+paint(eventlog.Quiet, "(Enter leaves it to the planner)")+" ")
+		typed := make(chan string, 1)
+		go func() {
+			line, _ := input.ReadString('\n')
+			typed <- line
+		}()
+		select {
+		case line := <-typed:
+			return line, nil
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}
+}
+
+func (c *cli) reportPlan(plan app.Plan) error {
+	if err := report(c, plan, func(plan app.Plan) string { return planText(plan) + planNext(plan) }); err != nil {
+		return err
+	}
+	return map[app.PlanState]error{app.PlanFailed: exitFailed, app.PlanWaiting: exitWaiting}[plan.State]
+}
+
+func planText(v app.Plan) string {
+	var p page
+	cost := "Planning cost " + billed(v.Bill)
+	if v.State != app.PlanReady {
+		p.heading("No board was made")
+		p.quote("  ", v.Reason)
+		if v.File != "" {
+			p.linef("\nThe last draft is in %s.", nearby(v.File))
+		}
+		p.linef("%s.", cost)
+		return p.String()
+	}
+	p.heading(fmt.Sprintf("%s in %s, planned by %s and attacked by %s", text.Count(len(v.Sprints), "sprint"), nearby(v.File), v.Planner, strings.Join(v.Critics, ", ")))
+	p.steps(v.Sprints)
+	for _, list := range []struct {
+		title string
+		items []string
+	}{{"Assumed", v.Assumptions}, {"The critic remarks", v.Remarks}} {
+		if len(list.items) > 0 {
+			p.heading(list.title)
+		}
+		for _, item := range list.items {
+			p.linef("  - %s", text.Line(item, 600))
+		}
+	}
+	p.heading("Cost")
+	p.linef("  %s. Building may cost %s to %s, as a rough guess, of a budget of %s.", cost, v.Estimate.Low, v.Estimate.High, v.Budget)
+	if v.Backup != "" {
+		p.linef("\nThe file that was there is now %s.", nearby(v.Backup))
+	}
+	return p.String()
+}
+
+func planNext(v app.Plan) string {
+	var p page
+	p.heading("Next")
+	rows := [][]string{{"The bill:", "bob receipts " + v.ID}, {"What was said:", "bob log --full " + v.ID}}
+	if v.State == app.PlanReady {
+		rows = [][]string{{"Read the board, then:", strings.TrimSuffix("bob run "+text.Shell(nearby(v.File)), " "+app.DefaultBoard)}}
+	}
+	p.table(rows)
+	return p.String()
+}
+
+// nearby is a file's path from the working directory.
+func nearby(path string) string {
+	here, _ := os.Getwd() // if that fails, so does Rel
+	if rel, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(rel) {
+		path = rel
+	}
+	return text.Line(path, 400)
+}

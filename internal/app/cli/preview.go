@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/config/board"
+	"bob/internal/report/eventlog"
+)
+
+func previewText(v app.Preview) string {
+	var p page
+	p.linef("The board and the fleet are in order. Nothing was run, and no model was called.")
+	p.heading(fmt.Sprintf("Sprints, up to %d at once", v.Parallel))
+	p.steps(v.Sprints)
+	p.heading("Models, in order of fallback")
+	rows := [][]string{header("WORKER", "JUDGED BY")}
+	for _, crew := range v.Crews {
+		rows = append(rows, []string{crew.Worker, strings.Join(crew.Critics, ", ")})
+	}
+	p.table(rows)
+	for _, j := range v.Judges {
+		p.linef("  %s: %s", j.Role, strings.Join(j.Models, ", "))
+	}
+	for _, w := range v.Warnings {
+		p.linef("  %s", paint(eventlog.Warning, w))
+	}
+	p.heading("Budget: " + v.Budget.String())
+	if v.Estimate.High == 0 {
+		p.linef("  No model that would be used is metered, unless the run falls back to one that is.")
+	} else {
+		p.linef("  Building may cost %s to %s, as a rough guess.", v.Estimate.Low, v.Estimate.High)
+	}
+	p.heading("Sandbox: " + v.Sandbox)
+	for _, gap := range v.Gaps {
+		p.linef("  %s", gap)
+	}
+	return p.String()
+}
+
+// steps draws the graph as waves: each sprint needs only those of earlier ones.
+func (p *page) steps(steps []app.Step) {
+	rows := [][]string{header("WAVE", "SPRINT", "NEEDS", "GOAL")}
+	for _, s := range slices.SortedStableFunc(slices.Values(steps), func(a, b app.Step) int { return a.Wave - b.Wave }) {
+		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, text.List(s.Needs, 4), text.Line(board.Subject(s.Goal), 70)})
+	}
+	p.table(rows)
+}

@@ -1,0 +1,237 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/job/measure"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/report/eventlog"
+	"bob/internal/report/receipts"
+	"bob/internal/workspace/sandbox"
+)
+
+func (c *cli) receipts() *cobra.Command {
+	var markdown bool
+	var html pageFlag
+	cmd := c.reports(&cobra.Command{
+		Use:     "receipts [RUN]",
+		Short:   "Show what a run cost, who did what, and what was proven",
+		Example: "  bob receipts\n  bob receipts --markdown > pull-request.md\n  bob receipts --html review.html",
+		Args: func(cmd *cobra.Command, args []string) error {
+			args, _ = html.cut(args)
+			return cobra.MaximumNArgs(1)(cmd, args)
+		},
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			if args, file := html.cut(args); html.on {
+				return export(ctx, a, optional(args), file)
+			}
+			r, err := a.Receipts(ctx, optional(args))
+			if err != nil {
+				return err
+			}
+			return report(c, r, func(r receipts.Receipts) string {
+				if markdown {
+					return receiptsSheet(r).markdown()
+				}
+				return receiptsSheet(r).text()
+			})
+		}),
+	})
+	cmd.Flags().BoolVar(&markdown, "markdown", false, "print Markdown, for a pull request")
+	cmd.Flags().VarPF(&html, "html", "", "write the whole review as one page: to a file or folder that you name, or else to standard output").NoOptDefVal = "true"
+	cmd.MarkFlagsMutuallyExclusive("json", "markdown", "html")
+	return cmd
+}
+
+func receiptsSheet(r receipts.Receipts) *sheet {
+	s := &sheet{title: "Receipts of run " + r.Run}
+	if r.Branch == "" {
+		s.title = "Receipts of " + r.Run
+		addMoney(s, r)
+	} else {
+		addFacts(s, r)
+	}
+
+	use := []string{"Calls", "Tokens in", "Cached", "Out", "Time", "Metered", "Plan share"}
+	var roles, models, sprints, work, criteria, moot, findings, fallbacks, judged [][]string
+	for _, role := range r.Roles {
+		roles = append(roles, append([]string{string(role.Role)}, useCells(role.Use)...))
+	}
+	for _, m := range r.Models {
+		models = append(models, slices.Concat([]string{m.Model, m.Family, string(m.Tier)}, useCells(m.Use), []string{text.List(m.ServedBy, 3)}))
+	}
+	all := r.Sprints
+	if r.Review.Calls > 0 {
+		all = append(slices.Clip(all), r.Review)
+	}
+	for _, sp := range all {
+		sprints = append(sprints, append([]string{sp.ID}, useCells(sp.Use)...))
+		fates := map[state.Fate]int{}
+		for _, f := range sp.Findings {
+			fates[f.Fate]++
+			if f.Fate != state.Fixed {
+				findings = append(findings, []string{sp.ID, f.ID, string(f.Severity), string(f.Fate), text.Line(f.Problem, 120), text.Line(f.Reason, 120),
+					strings.TrimSuffix(string(f.Ruling.Verdict)+" by "+f.Ruling.By, " by ")})
+			}
+		}
+		work = append(work, []string{sp.ID, string(sp.State), fmt.Sprint(sp.Rounds), whoCell(sp.Authors), whoCell(sp.Critics),
+			fmt.Sprint(fates[state.Fixed]), fmt.Sprint(fates[state.Declined]), fmt.Sprint(fates[state.Open]), frontierCell(sp.FrontierFree, sp.FrontierAudits)})
+		judged = append(judged, judgedRows(sp)...)
+		for _, c := range sp.Checks {
+			if c.Moot {
+				moot = append(moot, []string{sp.ID, string(c.Gate), c.Detail})
+			}
+		}
+		for _, c := range sp.Criteria {
+			criteria = append(criteria, []string{sp.ID, string(c.State), string(c.Means), text.Line(c.Text, 80), text.Line(c.Reason, 100)})
+		}
+	}
+	for _, d := range r.Decisions {
+		judged = append(judged, []string{d.Sprint, d.Model, eventlog.Move(d.Move, d.Sprints), d.Reason})
+	}
+	for _, f := range r.Fallbacks {
+		fallbacks = append(fallbacks, []string{f.At.Format(time.DateTime), f.Sprint, string(f.Role), f.From, cmp.Or(f.To, "no model"), f.Cause})
+	}
+	s.table("Work", []string{"Sprint", "State", "Rounds", "Authors", "Critics", "Fixed", "Declined", "Open", "Frontier-free"}, work)
+	s.table("Criteria", []string{"Sprint", "State", "Means", "Criterion", "Evidence"}, criteria)
+	s.table("Proofs that did not apply", []string{"Sprint", "Gate", "Why"}, moot)
+	s.table("Findings that were not fixed", []string{"Sprint", "Finding", "Severity", "Fate", "Problem", "The worker's reason", "Ruling"}, findings)
+	s.table("Judgement", []string{"Sprint", "Model", "Act", "Detail"}, judged)
+	s.table("Fallbacks", []string{"At", "Sprint", "Role", "From", "To", "Cause"}, fallbacks)
+	s.table("Human interventions", []string{"At", "Kind", "Sprint", "Detail"}, interventionRows(r, journal.Person))
+	s.table("Interventions by an agent", []string{"At", "Kind", "Sprint", "Detail"}, interventionRows(r, journal.Agent))
+	s.table("By role", append([]string{"Role"}, use...), roles)
+	s.table("By model", slices.Concat([]string{"Model", "Family", "Tier"}, use, []string{"Served by"}), models)
+	s.table("By sprint", append([]string{"Sprint"}, use...), sprints)
+	return s
+}
+
+func interventionRows(r receipts.Receipts, by journal.Actor) (rows [][]string) {
+	for _, i := range r.Interventions {
+		if i.By == by {
+			rows = append(rows, []string{i.At.Format(time.DateTime), string(i.Kind), i.Sprint, text.Line(i.Detail, 400)})
+		}
+	}
+	return rows
+}
+
+func judgedRows(s *receipts.Sprint) (rows [][]string) {
+	for _, r := range s.Replies {
+		rows = append(rows, []string{s.ID, r.By.Model, "answered the worker", fmt.Sprintf("%s (from %s)", text.Line(r.Text, 160), r.Source)})
+	}
+	for _, t := range s.Tasks {
+		rows = append(rows, []string{s.ID, "", "task " + t.Task, text.List(t.Files, 6)})
+	}
+	for _, d := range s.Dictated {
+		rows = append(rows, []string{s.ID, d.By.Model, "wrote code", eventlog.Dictated(d)})
+	}
+	return rows
+}
+
+func addMoney(s *sheet, r receipts.Receipts) {
+	metered := fmt.Sprintf("%s of a budget of %s", r.Metered, r.Budget)
+	if r.InDoubt > 0 {
+		metered += fmt.Sprintf("; %s of it is the worst case of calls that were not counted", r.InDoubt)
+	}
+	if r.Reserved > 0 {
+		metered += fmt.Sprintf("; calls in flight may add %s", r.Reserved)
+	}
+	s.fact("Metered", metered)
+	if slices.ContainsFunc(r.Models, func(m *receipts.Model) bool { return m.Billing == journal.OnPlan }) {
+		s.fact("Plan shares", fmt.Sprintf("worth %s of weekly allowances; not billed, and not part of the metered sum", r.Plan))
+	}
+}
+
+func addFacts(s *sheet, r receipts.Receipts) {
+	s.fact("State", fmt.Sprintf("%s, on %s", r.State, r.Branch))
+	addMoney(s, r)
+	if p := r.Planning; p != nil {
+		s.fact("Planning", fmt.Sprintf("%s of the metered sum, in %s", p.Metered, text.Count(p.Calls, "call")))
+	}
+	s.fact("Tests", testsCell(r.Tests))
+	if len(r.Tests.Failing) > 0 {
+		s.fact("Failing at the base", text.List(r.Tests.Failing, 5))
+	}
+	if len(r.Tests.Retired) > 0 {
+		s.fact("Renamed, or removed by leave", text.List(r.Tests.Retired, 5))
+	}
+	if len(r.Tests.Flaky) > 0 {
+		s.fact("Flaky", text.List(r.Tests.Flaky, 10))
+	}
+	for _, c := range r.Corpora {
+		s.fact("Corpus", fmt.Sprintf("%s, %s: %s", c.Path, text.Count(c.Files, "file"), map[bool]string{true: "unmoved", false: "not shown to be unmoved"}[c.Unmoved]))
+	}
+	for _, c := range r.Canaries {
+		s.fact("Canaries", fmt.Sprintf("%s caught %s%s", c.Model, measure.RateOf(c.Caught, c.Planted).Words(), map[bool]string{true: ", and was demoted"}[c.Demoted]))
+	}
+	s.fact("Frontier-free", frontierCell(r.FrontierFree, r.FrontierAudits)+", as checked from the calls")
+	confinement := strings.Join(r.Sandboxes, ", ")
+	if slices.Contains(r.Sandboxes, string(sandbox.None)) {
+		confinement += " (the models' code ran unconfined, by --no-sandbox)"
+	}
+	s.fact("Sandbox", confinement)
+	steered := text.Count(len(interventionRows(r, journal.Person)), "human intervention")
+	if n := len(interventionRows(r, journal.Agent)); n > 0 {
+		steered += fmt.Sprintf(", %d by an agent", n)
+	}
+	s.fact("Effort", fmt.Sprintf("%s in %s, %s, %s", text.Count(r.Calls, "call"), r.Elapsed,
+		text.Count(len(r.Fallbacks), "fallback"), steered))
+	s.fact("Record digest", r.Record)
+}
+
+func testsCell(t receipts.Tests) string {
+	count := func(n *int) string {
+		if n == nil {
+			return "unknown"
+		}
+		return fmt.Sprint(*n)
+	}
+	return fmt.Sprintf("passing before %s, after %s; regressions %s", count(t.Before), count(t.After), count(t.Regressions))
+}
+
+func frontierCell(free bool, audits int) string {
+	switch {
+	case free:
+		return "yes"
+	case audits > 0:
+		return "no (" + text.Count(audits, "frontier audit") + ")"
+	default:
+		return "no"
+	}
+}
+
+func whoCell(models []journal.Who) string {
+	var names []string
+	for _, m := range models {
+		names = append(names, m.Model+" ("+m.Family+")")
+	}
+	return strings.Join(names, ", ")
+}
+
+func useCells(u receipts.Use) []string {
+	calls := fmt.Sprint(u.Calls)
+	if u.Failed > 0 {
+		calls += fmt.Sprintf(" (%d failed)", u.Failed)
+	}
+	in, cached, out := "-", "-", "-"
+	if t := u.Tokens; t != nil {
+		in, cached, out = humanize.Comma(t.Prompt()), fmt.Sprint(t.Cached*100/max(t.Prompt(), 1), "%"), humanize.Comma(t.Output)
+		if u.Uncounted > 0 {
+			in, out = "over "+in, "over "+out
+		}
+	} else if u.Uncounted > 0 {
+		in, out = "unknown", "unknown"
+	}
+	return []string{calls, in, cached, out, u.Took.String(), u.Metered.String(), u.Plan.String()}
+}

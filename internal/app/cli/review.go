@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bob/internal/app"
+	"bob/internal/base/text"
+	"bob/internal/job/review"
+	"bob/internal/record/journal"
+	"bob/internal/report/eventlog"
+)
+
+func (c *cli) review() *cobra.Command {
+	var o app.ReviewOptions
+	var sarif bool
+	cmd := &cobra.Command{
+		Use:   "review [RANGE]",
+		Short: "Run the gates and the audit on any branch, and change nothing",
+		Long: `Run the gates and the audit on committed work, a person's or another agent's. It needs no board,
+and changes nothing. RANGE is BASE..HEAD, or one branch; the default is what HEAD adds to the
+trunk. The exit code is 1 if anything is found, and 3 if the audit could not be finished.`,
+		Example: "  bob review\n  bob review main..feature --sarif > bob.sarif\n  bob review HEAD~3.. --no-audit --test 'make test'",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+			if o.Timeout < 0 {
+				return errTimeout
+			}
+			o.Range, o.Progress = optional(args), progress(&eventlog.Teller{})
+			r, err := a.Review(ctx, o)
+			if errors.Is(err, context.Canceled) && r.ID != "" { // 1 would say that something was found
+				_ = show(os.Stderr, "The review was stopped. What it cost: bob receipts "+r.ID+"\n")
+				return exitWaiting
+			} else if err != nil {
+				return err
+			}
+			if sarif {
+				err = printJSON(r.SARIF())
+			} else {
+				err = report(c, r, reviewText)
+			}
+			switch {
+			case err != nil:
+				return err
+			case len(r.Findings) > 0:
+				return exitFailed
+			case r.Unaudited != "":
+				return exitWaiting
+			}
+			return nil
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default told from the project's files)")
+	flags.StringVar(&o.Commands.Setup, "setup", "", "the `command` that installs what it needs; it alone has the network")
+	flags.StringVar(&o.Commands.TestReport, "test-report", "", "the JUnit XML `files` that --test writes")
+	flags.StringVar((*string)(&o.Leave.Kind), "kind", "", "the `kind` of change: feature (which must bring a test that fails first), refactor, tests or docs")
+	flags.StringArrayVar(&o.Leave.ChangesTests, "changes-tests", nil, "an existing `test`, or file of tests, that may change; repeatable")
+	flags.StringArrayVar(&o.Leave.Exempt, "exempt", nil, "a `glob` of files that may be large or look like secrets; repeatable")
+	flags.StringSliceVar(&o.Authors, "author-family", nil, "the `family` of a model that wrote it, which then may not judge it; repeatable")
+	flags.BoolVar(&o.NoAudit, "no-audit", false, "run only the gates: no model, key or fleet")
+	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "run the branch's code unconfined")
+	flags.DurationVar(&o.Timeout, "timeout", 0, "how long one command may run (default limits.command, or 20m)")
+	spendingFlag(cmd, &o.Cap)
+	flags.BoolVar(&sarif, "sarif", false, "print SARIF 2.1.0")
+	c.reports(cmd).MarkFlagsMutuallyExclusive("json", "sarif")
+	return cmd
+}
+
+const errTimeout = app.Misuse("--timeout must not be negative; give a time such as 10m")
+
+func reviewText(r review.Report) string {
+	var p page
+	verdict := paint(eventlog.Good, "nothing found")
+	if len(r.Findings) > 0 {
+		verdict = paint(eventlog.Bad, text.Count(len(r.Findings), "finding"))
+	} else if r.Unaudited != "" {
+		verdict = paint(eventlog.Warning, "not finished")
+	}
+	p.linef("%s %s", bold.Render(fmt.Sprintf("Review of %s..%s (%s):", text.Short(r.Base), text.Short(r.Head), text.Count(r.Commits, "commit"))), verdict)
+
+	p.heading("Gates, with: " + text.Line(r.Test, 200))
+	var rows [][]string
+	for _, c := range r.Checks {
+		first, _, _ := strings.Cut(c.Detail, "\n")
+		rows = append(rows, []string{outcome(c.Passed, c.Moot), string(c.Gate), text.Line(first, 160)})
+	}
+	p.table(rows)
+	if len(r.Failing) > 0 {
+		p.linef("  Failing at the base too: %s", text.Line(text.List(r.Failing, 5), 400))
+	}
+	for _, m := range r.Survivors {
+		p.linef("  No test noticed %s", text.Line(m.String(), 300))
+	}
+
+	p.heading("Audit")
+	switch {
+	case r.Unaudited != "":
+		p.quote("  ", r.Unaudited)
+	case len(r.Critics) == 0:
+		p.linef("  None was asked for.")
+	default:
+		p.linef("  By %s.", text.Line(whoCell(r.Critics), 300))
+	}
+	if r.Unaudited != "" || len(r.Critics) > 0 {
+		p.linef("  %s · bob receipts %s", billed(r.Bill), r.ID)
+	}
+	for _, f := range r.Findings {
+		where := f.File
+		if f.Line > 0 {
+			where += fmt.Sprint(":", f.Line)
+		}
+		p.heading(text.Line(fmt.Sprintf("%s (%s, %s) %s", f.ID, f.Rule, f.Severity, where), 300))
+		p.quote("  ", f.Problem)
+		if f.Reproduced != "" {
+			p.linef("  Its repro (%s):", f.Reproduced)
+			p.quote("  ", f.Repro+"\n"+f.Output)
+		}
+		if flag := lifts[journal.Gate(f.Rule)]; flag != "" {
+			p.linef("  If that is meant, say so with %s.", flag)
+		}
+	}
+	return p.String()
+}
+
+var lifts = map[journal.Gate]string{journal.GateOldTests: "--changes-tests", journal.GateHazard: "--exempt", journal.GateRed: "--kind"}
+
+func outcome(passed, moot bool) string {
+	switch {
+	case moot:
+		return paint(eventlog.Quiet, "no proof")
+	case passed:
+		return paint(eventlog.Good, "ok")
+	}
+	return paint(eventlog.Bad, "FAILED")
+}

@@ -1,0 +1,129 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bob/internal/app"
+	"bob/internal/config/board"
+	"bob/internal/evidence/memory"
+	"bob/internal/evidence/verify"
+	"bob/internal/job/research"
+	"bob/internal/job/review"
+)
+
+type planInput struct {
+	Idea   string   `json:"idea" jsonschema:"What to build, as text."`
+	Out    string   `json:"out,omitempty" jsonschema:"A new file for the board, under the working directory. The default is board.yaml."`
+	Memory []string `json:"memory,omitempty" jsonschema:"Corpora of the memory from which the planner and the board may recall."`
+}
+
+type authored struct {
+	Authors []string `json:"author_families,omitempty" jsonschema:"The families of the models that wrote it, such as your own. They then may not judge it."`
+}
+
+func (a authored) families() []string { return verify.Families(strings.Join(a.Authors, ",")) }
+
+type reviewInput struct {
+	Range      string `json:"range,omitempty" jsonschema:"BASE..HEAD, or one branch. The default is what HEAD adds to the trunk."`
+	Test       string `json:"test,omitempty" jsonschema:"The command that runs the suite. The default is told from the project's files."`
+	Setup      string `json:"setup,omitempty" jsonschema:"The command that installs what the suite needs."`
+	TestReport string `json:"test_report,omitempty" jsonschema:"The JUnit XML files that test writes."`
+	NoAudit    bool   `json:"no_audit,omitempty" jsonschema:"Run only the gates, with no model and at no cost."`
+	authored
+}
+
+type verifyInput struct {
+	Claims     []string `json:"claims" jsonschema:"The statements to check, each by itself."`
+	Source     string   `json:"source,omitempty" jsonschema:"The source's text. Give this or source_file."`
+	SourceFile string   `json:"source_file,omitempty" jsonschema:"A file of text, Markdown, code, HTML or PDF."`
+	authored
+}
+
+type researchInput struct {
+	Question   string   `json:"question" jsonschema:"What to find out."`
+	Sources    []string `json:"sources,omitempty" jsonschema:"Files and public URLs to read too."`
+	Memory     []string `json:"memory,omitempty" jsonschema:"The corpora of the memory to search. The default is all."`
+	NoMemory   bool     `json:"no_memory,omitempty" jsonschema:"Search no corpus."`
+	NoWeb      bool     `json:"no_web,omitempty" jsonschema:"Send nothing to the search engine."`
+	MaxSources count    `json:"max_sources,omitempty" jsonschema:"The most sources to read, besides those given."`
+}
+
+type searchInput struct {
+	Query   string   `json:"query" jsonschema:"Words to look for. Nothing in them is syntax."`
+	Corpora []string `json:"corpora,omitempty" jsonschema:"Names or folders. The default is all, with the notes and lessons."`
+	Limit   count    `json:"limit,omitempty" jsonschema:"The most passages to give."`
+}
+
+const goesOn = " It may take minutes. If it is cut short, the same call goes on, and pays for no reply again."
+
+func (s server) addJobTools() {
+	add(s, tool{name: "plan", title: "Plan a board", effect: spends,
+		description: "Turn an idea into a board of sprints, which a critic has attacked, and write it to a file for run. An empty folder is first made a git repository. " +
+			"The state is planned, failed or waiting." + goesOn,
+	}, plan)
+
+	add(s, tool{name: "review", title: "Review a branch", effect: spends,
+		description: "Run bob's gates, in its sandbox, and a critic's audit on committed work. The repository is not changed. " +
+			"The work passes if findings and unaudited are both empty. It may take minutes.",
+	}, func(ctx context.Context, c call, in reviewInput) (review.Report, error) {
+		return c.Review(ctx, app.ReviewOptions{Range: in.Range, Commands: board.Board{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport},
+			Authors: in.families(), NoAudit: in.NoAudit, Progress: c.event})
+	})
+
+	add(s, tool{name: "verify", title: "Check claims against a source", effect: spends,
+		description: `Have a critic check whether a source entails each claim. Only "supported" passes: it needs a quote that is in the source, and numbers that agree.` + goesOn,
+	}, func(ctx context.Context, c call, in verifyInput) (app.Verified, error) {
+		claims, err := in.read(ctx)
+		if err != nil {
+			return app.Verified{}, err
+		}
+		return c.Verify(ctx, app.VerifyOptions{Claims: claims, Authors: in.families(), Spending: c.spending()})
+	})
+
+	add(s, tool{name: "research", title: "Research a question", effect: spends, fenced: true,
+		description: "Answer a question from the memory, the given sources and the web, in a report whose every sentence is checked against the source that it cites." + goesOn,
+	}, func(ctx context.Context, c call, in researchInput) (research.Report, error) {
+		return c.Research(ctx, app.ResearchOptions{Question: in.Question, Sources: in.Sources, Memory: in.Memory, NoMemory: in.NoMemory, NoWeb: in.NoWeb,
+			FollowUps: app.UsualFollowUps, MaxSources: cmp.Or(int(in.MaxSources), app.UsualSources), Spending: c.spending()})
+	})
+
+	add(s, tool{name: "memory_search", title: "Search the memory", effect: spends, fenced: true,
+		description: "Find passages, the best first, in the folders that the person has added to bob's memory, and in its notes and lessons. " +
+			"It brings the index up to date, and costs nothing unless the fleet has a metered embedder.",
+	}, func(ctx context.Context, c call, in searchInput) (app.Searched, error) {
+		return c.MemorySearch(ctx, app.SearchOptions{Query: in.Query, Corpora: in.Corpora, Limit: cmp.Or(int(in.Limit), memory.DefaultLimit), Spending: c.spending()})
+	})
+}
+
+func plan(ctx context.Context, c call, in planInput) (app.Plan, error) {
+	if in.Out != "" && !filepath.IsLocal(strings.TrimPrefix(in.Out, c.Dir+"/")) {
+		return app.Plan{}, fmt.Errorf("%s is outside %s; give out a name such as night.yaml", in.Out, c.Dir)
+	}
+	return c.Plan(ctx, app.PlanOptions{Idea: in.Idea, Out: in.Out, Memory: in.Memory, Progress: c.event})
+}
+
+func (in verifyInput) read(ctx context.Context) ([]verify.Claim, error) {
+	switch {
+	case len(in.Claims) == 0:
+		return nil, errors.New("claims is empty; give the statements to check")
+	case (in.Source == "") == (in.SourceFile == ""):
+		return nil, errors.New("give source or source_file, and not both")
+	case in.Source != "":
+		return app.ClaimsOn(ctx, "source", strings.NewReader(in.Source), in.Claims...)
+	}
+	if info, err := os.Stat(in.SourceFile); err != nil || !info.Mode().IsRegular() { // standard input is the protocol's
+		return nil, fmt.Errorf("%s is no plain file; name one, or give its text as source", in.SourceFile)
+	}
+	file, err := os.Open(in.SourceFile)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return app.ClaimsOn(ctx, in.SourceFile, file, in.Claims...)
+}

@@ -1,0 +1,97 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"bob/internal/report/dashboard"
+	"bob/internal/report/status"
+)
+
+// graph is a drawing of the sprints. Each stands to the right of all that it needs.
+type graph struct {
+	Width, Height, NodeWidth, NodeHeight int
+	Dense                                bool
+	Nodes                                []*node // from the right, so that no edge is drawn over a node
+}
+
+type node struct {
+	status.Sprint
+	X, Y  int
+	Edges []string // from its needs, as paths
+
+	needs []*node
+	wave  int
+}
+
+func graphOf(run dashboard.Run) graph {
+	g, gap, tallest := graph{NodeWidth: 168, NodeHeight: 52}, 48, 6
+	if g.Dense = len(run.Status.Sprints) > 16; g.Dense {
+		g.NodeWidth, g.NodeHeight, gap, tallest = 132, 26, 24, 16
+	}
+	x, pitch := 0, g.NodeHeight+g.NodeHeight/4
+	all := waves(run)
+	for _, wave := range all {
+		g.Height = max(g.Height, pitch*min(len(wave), tallest))
+	}
+	for _, wave := range all {
+		slices.SortStableFunc(wave, func(a, b *node) int { return cmp.Compare(a.level(), b.level()) })
+		for column := range slices.Chunk(wave, tallest) {
+			for i, n := range column {
+				n.X, n.Y = x, (g.Height-pitch*min(len(wave), tallest))/2+i*pitch+g.NodeHeight/8
+				for _, need := range n.needs {
+					fromX, fromY, y := need.X+g.NodeWidth, need.Y+g.NodeHeight/2, n.Y+g.NodeHeight/2
+					n.Edges = append(n.Edges, fmt.Sprintf("M%d %dC%d %[2]d %[4]d %[5]d %[6]d %[5]d", fromX, fromY, fromX+gap*2/3, x-gap*2/3, y, x))
+				}
+			}
+			g.Nodes, g.Width, x = append(g.Nodes, column...), x+g.NodeWidth, x+g.NodeWidth+8
+		}
+		x += gap - 8
+	}
+	slices.Reverse(g.Nodes)
+	return g
+}
+
+// level is the mean height of what a node needs.
+func (n *node) level() (y int) {
+	for _, need := range n.needs {
+		y += need.Y
+	}
+	return y / max(len(n.needs), 1)
+}
+
+// waves groups the sprints by their longest chain of needs. The final review needs those that nothing else does.
+func waves(run dashboard.Run) (all [][]*node) {
+	byID, needed := map[string]*node{}, map[*node]bool{}
+	for _, s := range run.Status.Sprints {
+		byID[s.ID] = &node{Sprint: s}
+	}
+	var place func(*node, []string)
+	place = func(n *node, needs []string) {
+		if n.wave > 0 {
+			return
+		}
+		n.wave = 1
+		for _, id := range needs {
+			need := byID[id]
+			place(need, run.Needs[id])
+			n.needs, n.wave, needed[need] = append(n.needs, need), max(n.wave, need.wave+1), true
+		}
+		if len(all) < n.wave {
+			all = append(all, nil)
+		}
+		all[n.wave-1] = append(all[n.wave-1], n)
+	}
+	var last []string
+	for _, s := range run.Status.Sprints {
+		place(byID[s.ID], run.Needs[s.ID])
+		last = append(last, s.ID)
+	}
+	review := &node{Sprint: run.Status.Review}
+	place(review, slices.DeleteFunc(last, func(id string) bool { return needed[byID[id]] }))
+	if len(review.needs) > 8 { // so many lines would hide those that say something
+		review.needs = nil
+	}
+	return all
+}

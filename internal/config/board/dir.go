@@ -1,0 +1,69 @@
+package board
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"bob/internal/config/yamlfile"
+)
+
+var notInDir = regexp.MustCompile(`[*?\[\]{}\\[:cntrl:]]|^-|(^|/)\.git(/|$)`)
+
+// readDir returns the project's folder, which need not exist yet, or "" for the top.
+func readDir(v *yamlfile.Value) string {
+	dir := v.Text()
+	if absolute.MatchString(dir) || climbs.MatchString(dir) || notInDir.MatchString(path.Clean(dir)) {
+		v.Failf("has %s; name one folder from the top of the repository, such as services/api, with no .., glob or leading -", yamlfile.Quote(dir))
+	}
+	if dir = path.Clean(dir); dir == "." {
+		return ""
+	}
+	return dir
+}
+
+// moveTo turns commands and paths that start in a folder into ones that start
+// at the top. ChangesTests stays, since a test's name cannot be told from a path.
+func (b *Board) moveTo(dir string) {
+	if b.Dir = dir; dir == "" {
+		return
+	}
+	// On the command's own line, or it would run under set -e.
+	command := func(script *string) { prefix(script, "cd "+shellescape.Quote(dir)+" || exit; ") }
+	globs := func(all []string) {
+		for i := range all {
+			prefix(&all[i], dir+"/")
+		}
+	}
+	command(&b.Setup)
+	command(&b.Test)
+	command(&b.E2E)
+	prefix(&b.TestReport, dir+"/")
+	for _, s := range b.Sprints {
+		globs(s.Paths)
+		globs(s.Exempt)
+		for i, c := range s.Done {
+			if c.Means == Run {
+				command(&s.Done[i].Text)
+			}
+			command(&s.Done[i].App.Start)
+		}
+		for i := range s.HeldOut {
+			command(&s.HeldOut[i].Run)
+		}
+	}
+}
+
+func prefix(text *string, with string) {
+	if *text != "" {
+		*text = with + *text
+	}
+}
+
+// Holds reports whether a file of the repository is in the project's folder.
+func (b Board) Holds(file string) bool { return b.Dir == "" || strings.HasPrefix(file, b.Dir+"/") }
+
+// Local returns the name by which the project's own commands know one of its files.
+func (b Board) Local(file string) string { return strings.TrimPrefix(file, b.Dir+"/") }

@@ -1,0 +1,85 @@
+package board
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"bob/internal/config/yamlfile"
+)
+
+// Allows says whether the sprint may change the file, named from the top of the repository.
+func (s Sprint) Allows(file string) bool {
+	return Match(s.Paths, file) && (s.Within == nil || Match(s.Within, file)) && !Match(s.Except, file)
+}
+
+// Match says whether a pattern covers the file. A pattern is a glob, or the
+// name of a file or folder. Nothing covers a path that leaves the repository.
+func Match(patterns []string, file string) bool {
+	file = path.Clean(file)
+	if path.IsAbs(file) || strings.HasPrefix(file+"/", "../") {
+		return false
+	}
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, file) })
+}
+
+func covers(pattern, file string) bool {
+	if pattern == "" {
+		return false
+	}
+	glob := path.Clean(pattern)
+	// Trying it as a name first also serves names that look like globs, such as app/[id].
+	if glob == "." || strings.HasPrefix(file+"/", glob+"/") {
+		return true
+	}
+	if strings.HasSuffix(pattern, "/") {
+		glob += "/**/*"
+	}
+	matched, err := doublestar.Match(glob, file)
+	return matched && err == nil
+}
+
+var (
+	absolute      = regexp.MustCompile(`^(/|~/|~$|[A-Za-z]:[/\\])`)
+	climbs        = regexp.MustCompile(`(^|[/{,])\.\.($|[/},])`)
+	backslashPath = regexp.MustCompile(`\\($|[^\[\]{}])`)
+)
+
+func readGlob(v *yamlfile.Value) string {
+	glob := v.NeedText("name a file, folder or glob, or remove the entry")
+	shown := yamlfile.Quote(glob)
+	switch {
+	case absolute.MatchString(glob):
+		v.Failf("has the absolute path %s; write it from the top of the repository", shown)
+	case climbs.MatchString(glob):
+		v.Failf(`has ".." in %s; write it from the top of the repository`, shown)
+	case backslashPath.MatchString(glob):
+		v.Failf("has a backslash in %s; separate folders with /", shown)
+	case strings.HasPrefix(glob, "!"):
+		v.Failf("has %s, but a glob cannot exclude; list only what is included", shown)
+	case !doublestar.ValidatePattern(glob):
+		v.Failf(`has the malformed glob %s; close each [ and {, or put \ before it`, shown)
+	}
+	return glob
+}
+
+// readFolder resolves a folder of this machine, from the home folder or the board's.
+func readFolder(v *yamlfile.Value, dir string) string {
+	name := v.NeedText("name a folder, or remove the entry")
+	folder := name
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		folder = filepath.Join(os.Getenv("HOME"), rest)
+	} else if !filepath.IsAbs(name) {
+		folder = filepath.Join(dir, name)
+	}
+	folder, _ = filepath.Abs(folder) // a failure shows in the next line
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		v.Failf("has %s, which is not a folder here; give its path from the board's folder, from ~/ or from /", yamlfile.Quote(name))
+	}
+	return folder
+}

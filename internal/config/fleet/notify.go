@@ -1,0 +1,144 @@
+package fleet
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"bob/internal/config/yamlfile"
+)
+
+// TargetKind is how a notification travels.
+type TargetKind string
+
+// The kinds of target.
+const (
+	Slack   TargetKind = "slack"
+	Discord TargetKind = "discord"
+	Ntfy    TargetKind = "ntfy"
+	Command TargetKind = "command"
+)
+
+// Occasion is a reason to notify.
+type Occasion string
+
+// The occasions.
+const (
+	OnQuestion Occasion = "question"
+	OnFallback Occasion = "fallback"
+	OnBudget   Occasion = "budget"
+	OnSilence  Occasion = "silence"
+	OnEnd      Occasion = "end"
+)
+
+var occasions = []Occasion{OnQuestion, OnFallback, OnBudget, OnSilence, OnEnd}
+
+// Target is where notifications go.
+type Target struct {
+	Name string // its kind, and from the second of a kind its number
+	Kind TargetKind
+	On   []Occasion
+
+	URL      Secret // webhooks only
+	URLEnv   string
+	Token    Secret // ntfy only
+	TokenEnv string
+
+	Command string   // for the shell
+	Env     []string // more variables that it gets
+
+	Unready error // a variable's fault, which only LoadUnkeyed lets pass
+}
+
+func readTargets(list *yamlfile.Value, getenv func(string) string, needKeys bool) (targets []Target) {
+	counts := map[TargetKind]int{}
+	for _, v := range list.List() {
+		v.Only("kind", "on", "url", "url_env", "token_env", "command", "env")
+		t := Target{Kind: yamlfile.Choice(v.Get("kind"), "", Slack, Discord, Ntfy, Command), On: readOccasions(v.Get("on"))}
+		t.Name = string(t.Kind)
+		if counts[t.Kind]++; counts[t.Kind] > 1 {
+			t.Name = fmt.Sprint(t.Kind, " ", counts[t.Kind])
+		}
+		if t.Kind == Command {
+			t.readCommand(v)
+		} else if t.Kind != "" {
+			t.readWebhook(v, getenv)
+		}
+		if field, err := t.checkVariables(); err != nil && needKeys {
+			v.Get(field).Failf("%v", err)
+		} else if err != nil {
+			t.Unready = fmt.Errorf("%s %w", field, err)
+		}
+		targets = append(targets, t)
+	}
+	return targets
+}
+
+func readOccasions(v *yamlfile.Value) (on []Occasion) {
+	if !v.Present() {
+		return slices.Clone(occasions)
+	}
+	for _, item := range v.Texts() {
+		on = append(on, yamlfile.Choice(item, "", occasions...))
+	}
+	if len(on) == 0 {
+		v.Missing("list some occasions, as in [question, end], or remove it to have all")
+	}
+	return on
+}
+
+func (t *Target) readCommand(v *yamlfile.Value) {
+	t.Command = v.Get("command").NeedText("give a shell command that reads JSON from standard input")
+	for _, name := range v.Get("env").Texts() {
+		t.Env = append(t.Env, readKeyEnv(name))
+	}
+	for _, field := range []string{"url", "url_env", "token_env"} {
+		refuse(v.Get(field), "is only for webhooks; remove it, and list under env the variables that the command needs")
+	}
+}
+
+func (t *Target) readWebhook(v *yamlfile.Value, getenv func(string) string) {
+	refuse(v.Get("command"), "is only for the kind command; remove it")
+	refuse(v.Get("env"), "is only for the kind command; remove it")
+	if t.Kind != Ntfy {
+		refuse(v.Get("token_env"), "is only for ntfy, as this webhook's address is its own key; remove it")
+	} else if t.TokenEnv = readKeyEnv(v.Get("token_env")); t.TokenEnv != "" {
+		t.Token = Secret(strings.TrimSpace(getenv(t.TokenEnv)))
+	}
+	switch inline, variable := v.Get("url"), v.Get("url_env"); {
+	case inline.Present():
+		refuse(variable, "is given as well as url; keep one")
+		if t.URL = Secret(inline.Text()); strings.HasPrefix(inline.Text(), "$") {
+			inline.Failf("starts with $; write the variable's bare name in url_env instead")
+		} else if !t.URL.isWebhook() {
+			inline.Failf("is not %s", wholeAddress)
+		}
+	case strings.Contains(variable.Text(), "://"):
+		variable.Failf("is an address, not the name of a variable; export it and write the variable's name here, or use url")
+	case !inline.Failed():
+		variable.NeedText("name the variable that holds the webhook's address, or give that as url")
+		if t.URLEnv = readKeyEnv(variable); t.URLEnv != "" {
+			t.URL = Secret(strings.TrimSpace(getenv(t.URLEnv)))
+		}
+	}
+}
+
+const wholeAddress = "an http or https address with a path; give all of the webhook's address, which for ntfy ends in the topic"
+
+func (address Secret) isWebhook() bool {
+	u, err := url.Parse(string(address))
+	return err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https") && strings.Trim(u.Path, "/") != ""
+}
+
+func (t *Target) checkVariables() (field string, err error) {
+	switch {
+	case t.URLEnv != "" && t.URL == "":
+		return "url_env", fmt.Errorf("names %s, which is unset or blank; export it with the webhook's address as its value", t.URLEnv)
+	case t.URLEnv != "" && !t.URL.isWebhook():
+		return "url_env", fmt.Errorf("names %s, whose value is not %s", t.URLEnv, wholeAddress)
+	case t.TokenEnv != "":
+		return "token_env", t.Token.check(t.TokenEnv)
+	}
+	return "", nil
+}

@@ -1,0 +1,122 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"bob/internal/base/llm"
+	"bob/internal/config/yamlfile"
+)
+
+var allRoles = []llm.Role{llm.Worker, llm.Critic, llm.Conductor, llm.Manager, llm.Coordinator, llm.Vision, llm.Embedder}
+
+func readRoles(v *yamlfile.Value, models catalog[Model], limits Limits) map[llm.Role][]*Model {
+	var names []string
+	for _, role := range allRoles {
+		names = append(names, string(role))
+	}
+	need(v, "list the models of each role, as in roles: {worker: [flash], critic: [glm]}").Only(names...)
+
+	roles := map[llm.Role][]*Model{}
+	for _, role := range allRoles {
+		for _, item := range v.Get(string(role)).Texts() {
+			m := models.find(item)
+			if m == nil {
+				continue
+			}
+			if slices.Contains(roles[role], m) {
+				item.Failf("lists %s twice; keep one", yamlfile.Quote(m.Name))
+				continue
+			}
+			if m.Tier == Frontier {
+				checkFrontier(item, role, m, limits)
+			}
+			roles[role] = append(roles[role], m)
+		}
+	}
+	checkAuditable(v, roles, limits.CriticFamilies)
+	return roles
+}
+
+// checkFrontier keeps frontier models out of the build, but for audits that the user opts into.
+func checkFrontier(item *yamlfile.Value, role llm.Role, m *Model, limits Limits) {
+	name := yamlfile.Quote(m.Name)
+	switch {
+	case role == llm.Worker || role == llm.Coordinator:
+		item.Failf("lists the frontier model %s, which may not build; use a commodity or local model", name)
+	case role == llm.Critic && limits.FrontierAudits == 0:
+		item.Failf("lists the frontier model %s, but no frontier audit is allowed; set limits.frontier_audits, or remove the model", name)
+	case role == llm.Critic && m.Provider != nil && m.Provider.Plan == nil:
+		item.Failf("lists the frontier model %s, which may audit only on a subscription; use a provider with a plan, or remove the model", name)
+	}
+}
+
+// checkAuditable makes sure that there is a first worker, and a critic for it.
+func checkAuditable(v *yamlfile.Value, roles map[llm.Role][]*Model, families int) {
+	worker, critic := v.Get(string(llm.Worker)), v.Get(string(llm.Critic))
+	if len(worker.Texts()) == 0 {
+		worker.Missing("list at least one commodity or local model")
+	}
+	if len(critic.Texts()) == 0 {
+		critic.Missing("list at least one model of another family than the worker's")
+	}
+	workers, critics := roles[llm.Worker], roles[llm.Critic]
+	if len(workers) == 0 || len(workers) < len(worker.Texts()) || len(critics) < len(critic.Texts()) {
+		return // mend the names first
+	}
+	switch first, n := workers[0], auditors(critics, workers[0]); {
+	case first.Family == "":
+	case n == 0:
+		critic.Failf("has no commodity or local model outside the family %s of the first worker, %s; add one of another family",
+			yamlfile.Quote(first.Family), yamlfile.Quote(first.Name))
+	case n < families:
+		critic.Failf("has only %d of the %d families that limits.critic_families asks for, besides that of the first worker; add a critic, or lower the limit", n, families)
+	}
+}
+
+// auditors counts the families that can audit a worker. It does not count on
+// frontier critics, whose audits run out.
+func auditors(critics []*Model, worker *Model) int {
+	families := map[string]bool{}
+	for _, c := range critics {
+		if c.Tier != Frontier && c.Family != worker.Family {
+			families[c.Family] = true
+		}
+	}
+	return len(families)
+}
+
+func (f *Fleet) providersInUse() []*Provider {
+	var used []*Provider
+	for _, role := range allRoles {
+		for _, m := range f.Roles[role] {
+			if m.Provider != nil && !slices.Contains(used, m.Provider) {
+				used = append(used, m.Provider)
+			}
+		}
+	}
+	return used
+}
+
+// Warnings are weaknesses of the fleet that do not stop a run from starting.
+func (f *Fleet) Warnings() []string {
+	var warnings []string
+	for _, w := range f.Roles[llm.Worker] {
+		for _, c := range f.Roles[llm.Critic] {
+			if c.Family != w.Family && (strings.HasPrefix(c.Family, w.Family) || strings.HasPrefix(w.Family, c.Family)) {
+				warnings = append(warnings, fmt.Sprintf("%q may audit %q, but their families, %q and %q, look like one lineage; if they are, give them one name", c.Name, w.Name, c.Family, w.Family))
+			}
+		}
+		switch n := auditors(f.Roles[llm.Critic], w); {
+		case n == 0:
+			warnings = append(warnings, fmt.Sprintf(
+				"no commodity or local critic could audit the fallback worker %q; add a critic outside the family %q", w.Name, w.Family))
+		case n < f.Limits.CriticFamilies:
+			warnings = append(warnings, fmt.Sprintf(
+				"only %d of the %d families that limits.critic_families asks for could audit the fallback worker %q; add a critic of another family",
+				n, f.Limits.CriticFamilies, w.Name))
+		}
+	}
+	return warnings
+}

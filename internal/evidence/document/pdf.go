@@ -1,0 +1,66 @@
+package document
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/klippa-app/go-pdfium/webassembly"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"bob/internal/base/text"
+)
+
+// Compiling PDFium takes seconds, so a process does it once.
+var compiled = sync.OnceValue(wazero.NewCompilationCache)
+
+const (
+	pdfTimeout = 5 * time.Minute
+	pdfMemory  = 1 << 30 / 65536 // in WebAssembly's pages
+)
+
+// fromPDF runs PDFium as WebAssembly with no files, so a hostile document can reach nothing.
+func fromPDF(ctx context.Context, data []byte) (d Document, err error) {
+	ctx, cancel := context.WithTimeout(ctx, pdfTimeout)
+	defer cancel()
+	pool, err := webassembly.Init(webassembly.Config{Context: ctx, MaxTotal: 1, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
+		RuntimeConfig: wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+			WithCompilationCache(compiled()).WithMemoryLimitPages(pdfMemory).WithCloseOnContextDone(true)})
+	if err != nil {
+		return d, err
+	}
+	defer pool.Close()
+	pdfium, err := pool.GetInstanceWithContext(ctx)
+	if err != nil {
+		return d, err
+	}
+	defer pdfium.Close()
+	opened, err := pdfium.OpenDocument(&requests.OpenDocument{File: &data})
+	if err != nil {
+		return d, fmt.Errorf("the PDF cannot be opened (%w); save it again, with no password", err)
+	}
+	count, err := pdfium.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
+	if err != nil {
+		return d, err
+	}
+	var content strings.Builder
+	for i := range count.PageCount {
+		page, err := pdfium.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}})
+		if err != nil {
+			return d, fmt.Errorf("page %d: %w", i+1, err)
+		}
+		d.Pages = append(d.Pages, content.Len())
+		// PDFium marks a word that was hyphenated at the end of a line.
+		if content.WriteString(text.LF(strings.ReplaceAll(page.Text, "\x02", "")) + "\n"); content.Len() > Largest {
+			return d, fmt.Errorf("its text is over %d MiB; split it", Largest>>20)
+		}
+	}
+	d.Text = content.String()
+	return d, nil
+}

@@ -1,0 +1,117 @@
+package memory
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"bob/internal/workspace/corpus"
+)
+
+func TestTheStoreAndACorpusStayApart(t *testing.T) {
+	s := newScene(t, files{"n/a.md": "plum"})
+	s.add("n")
+	inner, link := filepath.Join(s.home, "notes"), filepath.Join(t.TempDir(), "link")
+	s.must(os.Mkdir(inner, 0o755), os.Symlink(s.path("n"), link))
+	for _, folder := range []string{s.home, filepath.Dir(s.home), inner} {
+		if _, err := s.Add(s.Context(), folder); !isMisuse(err) {
+			t.Errorf("%s was added: %v", folder, err)
+		}
+	}
+	if err := Fence(s.Context(), filepath.Join(link, "not/yet"), s.path("n")); !isMisuse(err) {
+		t.Errorf("a home may be made in a corpus, through a link: %v", err)
+	}
+	s.edit(func() error { return os.Rename(s.home, s.path("n/state")) })
+	if _, err := Open(s.Context(), s.path("n/state")); !isMisuse(err) {
+		t.Errorf("a home that was moved into a corpus opened: %v", err)
+	}
+	s.edit(func() error { return os.Rename(s.path("n/state"), s.home) })
+}
+
+func TestAFolderLeadsNowhereAndNeverWaits(t *testing.T) {
+	s := newScene(t, files{"n/a.md": "plum", "secret": "pear"})
+	s.edit(func() error {
+		return errors.Join(os.Symlink("../secret", s.path("n/link")), syscall.Mkfifo(s.path("n/pipe"), 0o644))
+	})
+	dir, err := corpus.OpenFolder(s.path("n"))
+	s.must(err)
+	defer dir.Close()
+	for _, name := range []string{"link", "../secret", s.path("secret"), "pipe"} {
+		if _, err := dir.Open(name); err == nil {
+			t.Errorf("%s opened", name)
+		}
+	}
+	for _, name := range []string{"n/pipe", "n/a.md", "absent"} {
+		if _, err := s.Add(s.Context(), s.path(name)); !isMisuse(err) {
+			t.Errorf("%s was added: %v", name, err)
+		}
+	}
+}
+
+func TestCorporaThatOverlapOrShareAName(t *testing.T) {
+	s := newScene(t, files{"docs/docs/a.md": "plum", "docs/b.md": "pear", "docs2/c.md": "fig"})
+	s.edit(func() error { return os.Symlink("docs", s.path("link")) })
+	outer, inner := s.add("docs"), s.add("docs/docs")
+	if again := s.add("link"); outer.Name != "docs" || inner.Name != "docs-2" || again != outer {
+		t.Errorf("added %v, %v and %v", outer, inner, again)
+	}
+	s.finds("plum", "docs/docs/a.md:1")
+	for path, want := range map[string]Corpus{"docs": outer, "link/new/x": outer, "docs/docs/new": inner, "docs2": {}, ".": {}} {
+		if got, ok, err := s.Holder(s.Context(), s.path(path)); got != want || ok != (want != Corpus{}) || err != nil {
+			t.Errorf("%s is in %v: %v", path, got, err)
+		}
+	}
+	named, err := s.Named(s.Context(), []string{"docs-2", s.path("link"), "docs"})
+	if err != nil || len(named) != 2 || named[0] != inner || named[1] != outer {
+		t.Errorf("named %v: %v", named, err)
+	}
+	_, err = s.Named(s.Context(), []string{"nope"})
+	s.says(err, "docs, docs-2")
+
+	s.must(s.Remove(s.Context(), outer))
+	s.finds("plum pear", "docs/docs/a.md:1")
+	if n := s.count("words"); n != 1 {
+		t.Errorf("%d passages are left", n)
+	}
+}
+
+func TestAFolderThatIsAwayGivesNothingUntilItIsBack(t *testing.T) {
+	s := newScene(t, files{"n/a.md": "plum"})
+	s.add("n")
+	s.finds("plum", "n/a.md:1")
+	s.edit(func() error { return os.Rename(s.path("n"), s.path("away")) })
+	found := s.search("plum", nil)
+	if s.says(found.Warnings, "corpus n is left out"); len(found.Results) > 0 || len(found.Warnings) != 1 {
+		t.Errorf("found %+v", found)
+	}
+	s.edit(func() error { return os.Rename(s.path("away"), s.path("n")) })
+	s.finds("plum", "n/a.md:1")
+}
+
+func TestWhatIsForgottenIsInNoFile(t *testing.T) {
+	s := newScene(t, files{"n/a.md": strings.Repeat("The zyxgrub sleeps. ", 500), "kept/b.md": "plum"})
+	c := s.add("n")
+	s.add("kept")
+	note, err := s.Remember(s.Context(), "The qwopnak wakes.", nil)
+	s.must(err)
+	s.finds("plum", "kept/b.md:1")
+	stored := func(word string) bool { // the store is open, as another bob may have it
+		db, err := os.ReadFile(database(s.home))
+		log, logErr := os.ReadFile(database(s.home) + "-wal")
+		s.must(err, logErr)
+		return strings.Contains(string(db)+string(log), word)
+	}
+	for word, forget := range map[string]func() error{
+		"zyxgrub": func() error { return s.Remove(s.Context(), c) },
+		"qwopnak": func() error { _, err := s.Forget(s.Context(), note.ID); return err },
+	} {
+		before := stored(word)
+		if s.must(forget()); !before || stored(word) {
+			t.Errorf("%s: stored before, %v; and after, %v", word, before, stored(word))
+		}
+	}
+	s.finds("plum", "kept/b.md:1")
+}

@@ -1,0 +1,123 @@
+package memory
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"bob/internal/base/text"
+	"bob/internal/workspace/scan"
+)
+
+// Entry is a note or a lesson in bob's own collection.
+type Entry struct {
+	ID     string    `json:"id"`
+	Text   string    `json:"text"`
+	At     time.Time `json:"at"`
+	Lesson *Lesson   `json:"lesson,omitempty"` // nil for a note
+}
+
+// Lesson is the evidence for what a run learnt.
+type Lesson struct {
+	Repo      string   `json:"repo"` // its root
+	Run       string   `json:"run"`
+	Sprint    string   `json:"sprint"`
+	Commit    string   `json:"commit"`
+	Finding   string   `json:"finding"`
+	Problem   string   `json:"problem"`
+	Quote     string   `json:"quote"`
+	Authors   []string `json:"authors"` // families
+	Verifiers []string `json:"verifiers"`
+}
+
+// LongestEntry is in bytes.
+const LongestEntry = 64 << 10
+
+func (l *Lesson) check() error {
+	for _, part := range [][2]string{{"run", l.Run}, {"commit", l.Commit}, {"finding", l.Finding}, {"quote", l.Quote}} {
+		if strings.TrimSpace(part[1]) == "" {
+			return misuse("a lesson is kept only with its evidence, and this one has no %s", part[0])
+		}
+	}
+	for _, family := range l.Verifiers {
+		if family != "" && !slices.ContainsFunc(l.Authors, func(author string) bool { return strings.EqualFold(author, family) }) {
+			return nil
+		}
+	}
+	return Misuse("a lesson is kept only once a family other than its authors' has verified it")
+}
+
+// Remember keeps a note, or with its evidence a lesson. A text that is already
+// there, as a note or for that repository, stays as it was first kept.
+func (s *Store) Remember(ctx context.Context, content string, lesson *Lesson) (e Entry, err error) {
+	content = strings.TrimSpace(text.LF(content))
+	switch sort, line := scan.Secret(content); {
+	case content == "" || !text.IsText(content):
+		return e, Misuse("there is no text to remember")
+	case len(content) > LongestEntry:
+		return e, misuse("the text is over %d KiB; save it as a file, and add its folder", LongestEntry>>10)
+	case line > 0:
+		return e, misuse("line %d holds what looks like %s, and what is remembered goes to models; leave it out", line, sort)
+	}
+	key, evidence := "note", sql.NullString{}
+	if lesson != nil {
+		if err := lesson.check(); err != nil {
+			return e, err
+		}
+		data, err := json.Marshal(lesson)
+		if err != nil {
+			return e, err
+		}
+		key, evidence = "lesson "+lesson.Repo, sql.NullString{String: string(data), Valid: true}
+	}
+	id := fmt.Sprintf("%x", hash(key + "\x00" + content)[:6])
+	err = s.write(ctx, func(tx *sql.Tx) error {
+		kept, err := entries(ctx, tx, id)
+		if err != nil {
+			return err
+		} else if len(kept) > 0 {
+			e = kept[0]
+			return nil
+		}
+		e = Entry{ID: id, Text: content, At: time.Now().UTC(), Lesson: lesson}
+		if _, err := tx.ExecContext(ctx, `INSERT INTO entries VALUES (?, ?, ?, ?)`, id, content, e.At.UnixNano(), evidence); err != nil {
+			return err
+		}
+		return insertPassages(ctx, tx, nil, id, cut(content))
+	})
+	return e, err
+}
+
+// Entries lists the notes and lessons, the oldest first.
+func (s *Store) Entries(ctx context.Context) ([]Entry, error) { return entries(ctx, s.db, "") }
+
+// entries is the entry with an id, or with "" all of them.
+func entries(ctx context.Context, r reader, id string) (all []Entry, err error) {
+	var e Entry
+	var at int64
+	var evidence []byte
+	var bad error
+	err = each(ctx, r, []any{&e.ID, &e.Text, &at, &evidence}, func() {
+		if e.At, e.Lesson = time.Unix(0, at).UTC(), nil; evidence != nil && bad == nil {
+			bad = json.Unmarshal(evidence, &e.Lesson)
+		}
+		all = append(all, e)
+	}, `SELECT id, text, at, lesson FROM entries WHERE ? IN ('', id) ORDER BY at, id`, id)
+	if err != nil {
+		return nil, err
+	}
+	return all, bad
+}
+
+// Forget drops a note or a lesson, and returns it, or nil if there is none with that id.
+func (s *Store) Forget(ctx context.Context, id string) (*Entry, error) {
+	found, err := entries(ctx, s.db, id)
+	if err != nil || id == "" || len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], s.erase(ctx, `DELETE FROM entries WHERE id = ?`, id)
+}

@@ -1,0 +1,231 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"pgregory.net/rapid"
+
+	"bob/internal/base/llm"
+)
+
+// server is a scripted embedder: a bag of words, to which a car is an automobile.
+type server struct {
+	weights string
+	window  int // in bytes
+	spoil   func(text string, v []float32) []float32
+	poison  string // it fails on a text that holds this
+	err     error
+	calls   atomic.Int32
+	texts   atomic.Int32 // but for probes
+}
+
+func (s *server) Complete(_ context.Context, req llm.Request) (reply llm.Reply, err error) {
+	s.calls.Add(1)
+	for _, text := range req.Embed {
+		if s.window > 0 && len(text) > s.window {
+			return llm.Reply{}, &llm.Failure{Class: llm.Overflow, Message: "too long"}
+		}
+		if s.poison != "" && strings.Contains(text, s.poison) {
+			return llm.Reply{}, &llm.Failure{Class: llm.Passing, Message: "HTTP 500"}
+		}
+		v := make([]float32, 256)
+		for _, word := range strings.Fields(strings.ReplaceAll(text, "automobile", "car")) {
+			v[hash(s.weights + word)[0]]++
+		}
+		if s.spoil != nil {
+			v = s.spoil(text, v)
+		}
+		if reply.Vectors = append(reply.Vectors, v); text != probeText && text != otherText {
+			s.texts.Add(1)
+		}
+	}
+	return reply, s.err
+}
+
+func embedder(servers ...llm.Model) (e Embedder) {
+	for i, s := range servers {
+		e = append(e, &Model{Name: fmt.Sprint("e", i), ID: "mini", Context: 512, Model: s})
+	}
+	return e
+}
+
+func garage(t *testing.T) *scene {
+	s := newScene(t, files{"n/car.md": "the red car", "n/fig.md": "a ripe fig"})
+	s.add("n")
+	return s
+}
+
+// byMeaning expects that the embedder is used, and returns the warnings.
+func (s *scene) byMeaning(e Embedder) []string {
+	s.Helper()
+	found := s.search("automobile", e)
+	if found.Mode != Hybrid || !strings.HasSuffix(found.Results[0].Text, "red car") {
+		s.Errorf("found %+v", found)
+	}
+	return found.Warnings
+}
+
+func (s *scene) byWordsAlone(e Embedder, why string) {
+	s.Helper()
+	vectors := s.count("vectors") + s.count("fingerprint")
+	found := s.search("ripe automobile", e)
+	if s.says(found.Warnings, why, wordsAlone); found.Mode != Words || s.places(found) != "n/fig.md:1" || s.count("vectors")+s.count("fingerprint") != vectors {
+		s.Errorf("found %+v, with %d vectors", found, s.count("vectors"))
+	}
+}
+
+func TestARenameEmbedsNothing(t *testing.T) {
+	s, model := garage(t), &server{}
+	if warnings := s.byMeaning(embedder(model)); len(warnings) > 0 || model.texts.Load() != 3 {
+		t.Errorf("%d texts were embedded: %v", model.texts.Load(), warnings)
+	}
+	s.edit(func() error { return os.Rename(s.path("n/car.md"), s.path("n/ride.md")) })
+	s.edit(func() error { return os.Remove(s.path("n/fig.md")) })
+	if s.byMeaning(embedder(model)); model.texts.Load() != 4 || s.count("vectors") != 1 {
+		t.Errorf("%d texts were embedded, and %d vectors are left", model.texts.Load(), s.count("vectors"))
+	}
+}
+
+func TestBadVectorsAreNeverWritten(t *testing.T) {
+	s := garage(t)
+	for why, bad := range map[string][]float32{
+		"zero": make([]float32, 256), "empty": nil, "constant": slices.Repeat([]float32{0.5}, 256), "NaN": {1, float32(math.NaN())},
+		"no number": {1, float32(math.Inf(1))}, "dimension 256 and of 2": {1, 2}, "the same vector": append(make([]float32, 255), 1),
+	} {
+		s.byWordsAlone(embedder(&server{spoil: func(text string, v []float32) []float32 {
+			if text == probeText || text == otherText { // it passes the first look
+				return v
+			}
+			return bad
+		}}), why)
+	}
+	s.byMeaning(embedder(&server{}))
+}
+
+func TestSoundVectorsMayBeEqual(t *testing.T) {
+	for _, pair := range [][]string{{"Café au lait", "cafe  au\n\tlait"}, {"你好", "世界"}, {strings.Repeat("a1", 99), strings.Repeat("b2", 99)}} {
+		if _, err := sound(pair, [][]float32{{1, 2}, {1, 2}}); err != nil {
+			t.Errorf("%q: %v", pair, err)
+		}
+	}
+}
+
+func TestAnotherEmbedderNeedsAReindex(t *testing.T) {
+	s := garage(t)
+	s.byMeaning(embedder(&server{}))
+	s.save(files{"n/new.md": "something new"})
+	renamed := embedder(&server{})
+	renamed[0].ID = "maxi"
+	s.byWordsAlone(renamed, "it is maxi, and the index was made by mini")
+	s.byWordsAlone(embedder(&server{spoil: func(_ string, v []float32) []float32 { return append(v, 0) }}), "dimension 257")
+	other := embedder(&server{weights: "other"})
+	s.byWordsAlone(other, "its weights are not those")
+
+	warnings, err := s.Reindex(s.Context(), embedder(&server{err: &llm.Failure{Message: "down"}}))
+	if s.says(warnings, "down"); err != nil || s.count("vectors") != 2 {
+		t.Errorf("%d vectors outlived an embedder that is down: %v", s.count("vectors"), err)
+	}
+	warnings, err = s.Reindex(s.Context(), other)
+	if warnings = append(warnings, s.byMeaning(other)...); err != nil || len(warnings) > 0 {
+		t.Error(warnings, err)
+	}
+	s.byWordsAlone(embedder(&server{}), "its weights are not those")
+}
+
+func TestATextThatBreaksTheEmbedderCostsOnlyItsOwnVector(t *testing.T) {
+	s := garage(t)
+	s.byMeaning(embedder(&server{}))
+	model := &server{poison: "ripe"}
+	if warnings, err := s.Reindex(s.Context(), embedder(model)); err != nil || len(warnings) > 0 || model.texts.Load() != 0 {
+		t.Errorf("the same embedder was sent %d texts again: %v, %v", model.texts.Load(), warnings, err)
+	}
+	s.save(files{"n/a.md": "one plum", "n/bad.md": "a ripe pear", "n/z.md": "some quinces"})
+	warnings, err := s.Reindex(s.Context(), embedder(model))
+	if s.says(warnings, s.path("n/bad.md"), "HTTP 500"); err != nil || len(warnings) != 1 || s.count("vectors") != 4 {
+		t.Errorf("%d vectors: %v, %v", s.count("vectors"), warnings, err)
+	}
+	s.says(s.byMeaning(embedder(model)), s.path("n/bad.md"), "1 passage without a vector")
+	if warnings := s.byMeaning(embedder(&server{})); len(warnings) > 0 {
+		t.Errorf("once the embedder is mended: %v", warnings)
+	}
+}
+
+func TestAStandInMustHaveTheFingerprint(t *testing.T) {
+	s, down := garage(t), &server{err: &llm.Failure{Message: "down"}}
+	s.byWordsAlone(embedder(down, &server{}), "down") // only the first may found an index
+	if down.calls.Load() != 1 {
+		t.Errorf("a model that is down was called %d times", down.calls.Load())
+	}
+	s.byMeaning(embedder(&server{}))
+	e := embedder(down, &server{weights: "other"}, &server{})
+	s.says(s.byMeaning(e), "e0 is not used: down", "e1 is not used: its weights", "e2 stands in")
+	s.says(e.Fallbacks(), "e0 e2 down", "e1 e2 its weights")
+}
+
+func TestASmallWindowFailsNothing(t *testing.T) {
+	s := garage(t)
+	s.save(files{"n/long.md": strings.Repeat("many words here ", 100)})
+	if warnings := s.byMeaning(embedder(&server{window: 200})); len(warnings) > 0 || s.count("vectors") != 3 {
+		t.Errorf("%d vectors: %v", s.count("vectors"), warnings)
+	}
+}
+
+func TestAPassageWithoutAVectorIsFoundByItsWords(t *testing.T) {
+	s, e := garage(t), embedder(&server{})
+	s.byMeaning(e)
+	note, err := s.Remember(s.Context(), "Quinces keep.", nil)
+	s.must(err)
+	corpora, _ := s.Corpora(s.Context())
+	found, err := s.Search(s.Context(), Query{Text: "quinces automobile", Corpora: corpora, Notes: true}, e)
+	if s.says(found.Warnings, "1 passage without a vector"); err != nil || found.Results[0].Path != EntryPrefix+note.ID {
+		t.Errorf("found %+v: %v", found, err)
+	}
+}
+
+type silent struct{}
+
+func (silent) Complete(ctx context.Context, _ llm.Request) (llm.Reply, error) {
+	<-ctx.Done()
+	return llm.Reply{}, ctx.Err()
+}
+
+func TestASilentEmbedderIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		got, warnings, err := embedder(silent{}).embed(t.Context(), fingerprint{}, []string{"a", "b"})
+		if got != nil || err != nil || !strings.Contains(fmt.Sprint(warnings), "no vector in 10s") {
+			t.Error(got, warnings, err)
+		}
+	})
+}
+
+func TestFusionKeepsWhatBothRankingsAgreeOn(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var words, near []hit
+		both := map[int64][2]float64{}
+		for id := range int64(rapid.IntRange(1, 12).Draw(t, "passages")) {
+			w, n := float64(rapid.IntRange(0, 9).Draw(t, "words")), float64(rapid.IntRange(-9, 9).Draw(t, "cosine"))/10
+			if both[id], near = [2]float64{w, n}, append(near, hit{id, n}); w > 0 {
+				words = append(words, hit{id, w})
+			}
+		}
+		fused := fuse(best(words), best(near), nil, rapid.SampledFrom([]int{depth, max(1, len(words))}).Draw(t, "reach"))
+		for i, first := range fused {
+			for _, later := range fused[i+1:] {
+				if a, b := both[first.passage], both[later.passage]; b[0] >= a[0] && b[1] > a[1] {
+					t.Fatalf("%v is ahead of %v", a, b)
+				}
+			}
+		}
+		if len(fused) != len(near) {
+			t.Fatalf("%d of %d are left", len(fused), len(near))
+		}
+	})
+}

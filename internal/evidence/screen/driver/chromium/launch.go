@@ -1,0 +1,108 @@
+package chromium
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"bob/internal/base/proc"
+	"bob/internal/base/text"
+	"bob/internal/evidence/screen/driver"
+)
+
+// Find returns the browser's program: the one that BOB_BROWSER names, or else the first that is installed.
+func Find() (string, error) {
+	names := []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable",
+		"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
+	missing := "no browser was found"
+	if name := os.Getenv("BOB_BROWSER"); name != "" {
+		names, missing = []string{name}, "BOB_BROWSER is "+name+", which cannot be run"
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", driver.Missing(missing + "; install Chromium (`apt install chromium`, or `brew install --cask google-chrome`), or set BOB_BROWSER to its program")
+}
+
+// Shell runs a script to its end, with a temporary folder of its own in TMPDIR.
+type Shell func(ctx context.Context, script string, stdin io.Reader, stdout io.Writer) (proc.Result, error)
+
+const longestLife = 7 * 24 * time.Hour
+
+// unconfined runs a script on this machine, with none of the user's files or settings.
+func unconfined(ctx context.Context, script string, stdin io.Reader, stdout io.Writer) (proc.Result, error) {
+	home, err := os.MkdirTemp("", "bob-")
+	if err != nil {
+		return proc.Result{}, err
+	}
+	defer os.RemoveAll(home)
+	return proc.Run(ctx, proc.Cmd{Path: "sh", Args: []string{"-c", script}, Stdin: stdin, Stdout: stdout, Timeout: longestLife,
+		Env: append(proc.Environ("PATH", "LANG", "TZ"), "HOME="+home, "TMPDIR="+home)})
+}
+
+// freshFolder empties a folder as far as it can, and makes a new one in it: what is left of a killed browser may still write to the last.
+func freshFolder(in string) (string, error) {
+	_ = os.RemoveAll(in)
+	if err := os.MkdirAll(in, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(in, "")
+}
+
+// script starts the browser with its pipes on standard input and output, so that it has no port for others to drive it by.
+func (o Options) script(program, profile string) string {
+	args := []string{program, "--headless", "--remote-debugging-pipe", "--no-first-run", "--disable-gpu", "--disable-dev-shm-usage", "--mute-audio",
+		"--password-store=basic", "--use-mock-keychain", "--disable-extensions", "--disable-breakpad", "--deny-permission-prompts",
+		"--disable-smooth-scrolling", "--force-prefers-reduced-motion", "--disable-popup-blocking",
+		// Nothing leaves but by the allow-list.
+		"--host-resolver-rules=" + o.Origins.resolverRules(), "--no-proxy-server", "--disable-quic", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync",
+		// One process holds all frames, so that one look and one hit test see into them.
+		"--disable-site-isolation-trials", "--disable-features=site-per-process,IsolateOrigins,IsolateSandboxedIframes,BackForwardCache,Prerender2," +
+			"Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"} // and nobody sees these
+	if os.Geteuid() == 0 || o.Shell != nil { // its own sandbox starts neither for root nor within another
+		args = append(args, "--no-sandbox")
+	}
+	for i, arg := range args {
+		args[i] = text.Shell(arg)
+	}
+	folder := `"$(mktemp -d)"`
+	if profile != "" {
+		folder = text.Shell(profile)
+	}
+	return "exec " + strings.Join(args, " ") + " --user-data-dir=" + folder + ` about:blank 3<&0 4>&1 </dev/null >&2`
+}
+
+// process is a running browser, as chromedp wants to be given one.
+type process struct {
+	conn   *chromedp.PipeConn
+	ended  chan struct{}
+	result proc.Result
+	err    error
+}
+
+func start(ctx context.Context, shell Shell, script string) *process {
+	commands, send := io.Pipe()
+	receive, replies := io.Pipe()
+	p := &process{conn: chromedp.NewPipeConn(receive, send), ended: make(chan struct{})}
+	go func() {
+		p.result, p.err = shell(ctx, script, commands, replies)
+		close(p.ended)
+		_, _ = commands.Close(), replies.Close()
+	}()
+	context.AfterFunc(ctx, func() { _ = p.conn.Close() })
+	return p
+}
+
+func (p *process) Allocate(ctx context.Context, options ...chromedp.BrowserOption) (*chromedp.Browser, error) {
+	return chromedp.NewBrowserTransport(ctx, p.conn, options...)
+}
+
+func (p *process) Wait() { <-p.ended }

@@ -1,0 +1,89 @@
+package x11
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"bob/internal/evidence/screen/driver"
+)
+
+const (
+	keyPause    = 5 * time.Millisecond   // for a program to act on one key before the next is checked
+	keymapPause = 100 * time.Millisecond // for it to read a changed keymap
+)
+
+// write clicks, and then types at the caret.
+func (d *Desktop) write(ctx context.Context, in driver.Input) error {
+	var strokes []stroke
+	for _, r := range strings.ReplaceAll(in.Text, "\r\n", "\n") {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return refusal(fmt.Sprintf("no input was given: %U cannot be typed", r))
+		}
+		strokes = append(strokes, stroke{sym: symOf(r)})
+	}
+	if err := d.click(ctx, in, leftButton); err != nil {
+		return err
+	}
+	ready := func(all stack) error { return cmp.Or(d.checkPointer(all), d.checkFocus(all, in.Target)) }
+	if err := d.patiently(ctx, ready); err != nil {
+		return fmt.Errorf("clicked, but typed nothing: %w", err)
+	}
+	for typed := 0; typed < len(strokes); {
+		n, err := d.send(ctx, in.Target, strokes[typed:])
+		if typed += n; err != nil {
+			return fmt.Errorf("typed %d of %d characters: %w", typed, len(strokes), err)
+		}
+	}
+	return nil
+}
+
+func (d *Desktop) press(ctx context.Context, in driver.Input) error {
+	s, err := strokeOf(in.Key)
+	if err == nil {
+		_, err = d.send(ctx, in.Target, []stroke{s})
+	}
+	return err
+}
+
+// send gives as many of the strokes as one keyboard has keys for, and checks the focus for each.
+func (d *Desktop) send(ctx context.Context, target driver.ID, strokes []stroke) (sent int, err error) {
+	k := &keyboard{server: d.server}
+	defer k.restore()
+	if err := d.hold(ctx, func(stack) error { return k.prepare(strokes) }); err != nil {
+		return 0, err
+	}
+	if len(k.lent) > 0 {
+		time.Sleep(keymapPause)
+	}
+	for i, key := range k.keys {
+		if err := d.hold(ctx, func(all stack) error {
+			if err := d.checkFocus(all, target); err != nil {
+				return err
+			}
+			return k.strike(key)
+		}); err != nil {
+			return i, err
+		}
+		time.Sleep(keyPause)
+	}
+	return len(k.keys), nil
+}
+
+// checkFocus also accepts a pop-up of the target's program, such as a list of completions that typing has opened.
+func (d *Desktop) checkFocus(all stack, target driver.ID) error {
+	focus, err := d.focus(all)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(all.windows(), func(w window) bool {
+		return w.element() == target && d.Allows(w.place) && (focus.id == w.id || focus.popup && focus.owner == w.owner)
+	}) {
+		return refusal("the window does not have the keyboard's focus")
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package x11
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
+	"bob/internal/evidence/screen/driver"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	grace          = 3 * time.Second // for work to put things back, once its context has ended
+	poll           = 100 * time.Millisecond
+
+	useXvfb = "`apt install xvfb`, run `Xvfb :1`, and start the program with DISPLAY=:1"
+)
+
+func init() { xgb.Logger.SetOutput(io.Discard) }
+
+// server is a connection to an X server.
+type server struct {
+	conn  *xgb.Conn
+	setup *xproto.SetupInfo
+	root  xproto.Window
+	probe xproto.Window // ours, and never mapped
+
+	wmState, netWMName xproto.Atom
+
+	held sync.Mutex // grabs of the server do not nest
+}
+
+func connect(display string) (*server, error) {
+	if display == "" {
+		return nil, driver.Missing("there is no X display, and Wayland is not supported: set DISPLAY, or " + useXvfb)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
+	defer cancel()
+	s, err := await(ctx, func() (*server, error) {
+		conn, err := xgb.NewConnDisplay(display)
+		if err != nil {
+			return nil, err
+		}
+		go discardEvents(conn)
+		s := &server{conn: conn, setup: xproto.Setup(conn)}
+		if err := errors.Join(s.prepare(), ctx.Err()); err != nil {
+			s.Close()
+			return nil, err
+		}
+		return s, nil
+	})
+	if err != nil {
+		return nil, driver.Missing(fmt.Sprintf("cannot use X display %s (%v); for one of your own, %s", display, err, useXvfb))
+	}
+	return s, nil
+}
+
+// Every client is told of changes to the keymap, and the library stalls once its queue is full.
+func discardEvents(conn *xgb.Conn) {
+	for {
+		if event, err := conn.WaitForEvent(); event == nil && err == nil {
+			return
+		}
+	}
+}
+
+func (s *server) prepare() error {
+	if s.conn.DefaultScreen < 0 || s.conn.DefaultScreen >= len(s.setup.Roots) {
+		return errors.New("it has no such screen")
+	}
+	screen := s.setup.DefaultScreen(s.conn)
+	s.root = screen.Root
+	switch {
+	case s.enable("XWAYLAND"):
+		return errors.New("it is part of Wayland, which is not supported")
+	case !s.enable("XTEST"):
+		return errors.New("it lacks the XTEST extension")
+	case !s.enable("SHAPE"):
+		return errors.New("it lacks the SHAPE extension")
+	case screen.RootDepth != 24 || s.setup.ImageByteOrder != xproto.ImageOrderLSBFirst:
+		return errors.New("its colour is not 24-bit little-endian")
+	}
+	for name, atom := range map[string]*xproto.Atom{"WM_STATE": &s.wmState, "_NET_WM_NAME": &s.netWMName} {
+		reply, err := xproto.InternAtom(s.conn, false, uint16(len(name)), name).Reply()
+		if err != nil {
+			return err
+		}
+		*atom = reply.Atom
+	}
+	var err error
+	if s.probe, err = xproto.NewWindowId(s.conn); err != nil {
+		return err
+	}
+	return xproto.CreateWindowChecked(s.conn, 0, s.probe, s.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0, 0, nil).Check()
+}
+
+// enable stands in for an extension's Init, which writes to global maps that other connections read.
+func (s *server) enable(extension string) bool {
+	reply, err := xproto.QueryExtension(s.conn, uint16(len(extension)), extension).Reply()
+	if err != nil || !reply.Present {
+		return false
+	}
+	s.conn.Extensions[extension] = reply.MajorOpcode
+	return true
+}
+
+// Close disconnects, and leaves the display's programs running.
+func (s *server) Close() { s.conn.Close() }
+
+// hold runs f while the server serves no other client, so that the windows stay as f is told they are.
+// It does not run f once ctx has ended.
+func (d *Desktop) hold(ctx context.Context, f func(stack) error) error {
+	d.held.Lock()
+	defer d.held.Unlock()
+	xproto.GrabServer(d.conn)
+	defer xproto.UngrabServer(d.conn)
+	all, err := d.stack()
+	if err != nil {
+		return fmt.Errorf("list the display's windows: %w", err)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return f(all)
+}
+
+// patiently holds the server for a check again and again, while that refuses and a window manager may yet catch up.
+func (d *Desktop) patiently(ctx context.Context, check func(stack) error) error {
+	for deadline := time.Now().Add(d.patience); ; time.Sleep(poll) {
+		if err := d.hold(ctx, check); !refused(err) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+// await runs f, and gives up on it a little after ctx ends: the library waits for ever on a server that is silent.
+func await[T any](ctx context.Context, f func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = f()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return value, err
+	case <-time.After(grace):
+		return none, fmt.Errorf("the X server does not answer: %w", ctx.Err())
+	}
+}

@@ -1,0 +1,143 @@
+package claims
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A sentence is text with its words marked, so that one can be replaced in place.
+type sentence struct {
+	text  string
+	words []word
+}
+
+type word struct {
+	lower      string
+	start, end int // in the text, less the punctuation around it
+}
+
+type set map[string]bool
+
+func setOf(words string) set {
+	s := set{}
+	for w := range strings.FieldsSeq(words) {
+		s[w] = true
+	}
+	return s
+}
+
+func parse(text string) sentence {
+	s := sentence{text: text}
+	for start, end := range fields(text) {
+		bare := strings.TrimLeft(text[start:end], "([$€£")
+		start = end - len(bare)
+		if bare = strings.TrimRight(bare, ".,;:!?)]%"); bare != "" {
+			s.words = append(s.words, word{strings.ToLower(bare), start, start + len(bare)})
+		}
+	}
+	return s
+}
+
+// fields yields the bounds of what lies between spaces. A code span or a
+// quotation stays whole, which keeps the operators out of it.
+func fields(text string) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for start := 0; start < len(text); {
+			end := start
+			for end < len(text) && text[end] != ' ' {
+				end += max(1, quoted(text[end:]))
+			}
+			if end > start && !yield(start, end) {
+				return
+			}
+			start = end + 1
+		}
+	}
+}
+
+// quoted returns the length of the code span or quotation that opens the text, or 0.
+func quoted(text string) int {
+	const longest = 400 // so that stray marks cost little
+	for _, marks := range [][2]string{{"`", "`"}, {`"`, `"`}, {"“", "”"}} {
+		if rest, ok := strings.CutPrefix(text, marks[0]); ok {
+			if i := strings.Index(rest[:min(len(rest), longest)], marks[1]); i >= 0 {
+				return len(marks[0]) + i + len(marks[1])
+			}
+		}
+	}
+	return 0
+}
+
+// at returns word i in lower case, or "" beyond either end.
+func (s sentence) at(i int) string {
+	if i < 0 || i >= len(s.words) {
+		return ""
+	}
+	return s.words[i].lower
+}
+
+func (s sentence) is(i int, words ...string) bool { return slices.Contains(words, s.at(i)) }
+
+// span returns the words from one index up to another, as written.
+func (s sentence) span(from, to int) string { return s.text[s.words[from].start:s.words[to-1].end] }
+
+func (s sentence) capital(i int) bool {
+	if s.at(i) == "" {
+		return false
+	}
+	r, _ := utf8.DecodeRuneInString(s.span(i, i+1))
+	return unicode.IsUpper(r)
+}
+
+func (s sentence) has(words set) bool {
+	return slices.ContainsFunc(s.words, func(w word) bool { return words[w.lower] })
+}
+
+func (s sentence) mentions(words ...string) bool {
+	return slices.ContainsFunc(s.words, func(w word) bool { return slices.Contains(words, w.lower) })
+}
+
+func (s sentence) negative() bool {
+	return s.has(negatives) || strings.Contains(s.text, "n't") || strings.Contains(s.text, "n’t")
+}
+
+// slice narrows the words, and keeps the text.
+func (s sentence) slice(from, to int) sentence { return sentence{s.text, s.words[from:to]} }
+
+// firstClause narrows the words to those before any comma, colon or semicolon.
+func (s sentence) firstClause() sentence {
+	for i, w := range s.words {
+		if w.end < len(s.text) && strings.Contains(",;:", s.text[w.end:w.end+1]) {
+			return s.slice(0, i+1)
+		}
+	}
+	return s
+}
+
+// replace returns the text with other words from one index up to another, or
+// "" if there are none. It mends the opening capital and a preceding article.
+func (s sentence) replace(from, to int, with string) string {
+	if with == "" {
+		return ""
+	}
+	if s.is(from-1, "a", "an") {
+		from--
+		if strings.Contains("aeiouAEIOU", with[:1]) {
+			with = "an " + with
+		} else {
+			with = "a " + with
+		}
+	}
+	if from == 0 && s.capital(0) {
+		with = capitalise(with)
+	}
+	return s.text[:s.words[from].start] + with + s.text[s.words[to-1].end:]
+}
+
+func capitalise(text string) string {
+	r, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(r)) + text[size:]
+}

@@ -1,0 +1,52 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
+)
+
+// Examinee is one model, behind a router that has no other.
+type Examinee struct {
+	journal.Who
+	Key    string // differs if the model or its settings do
+	Models *route.Router
+}
+
+// Measure puts items to models. Given the same log, it pays for no reply twice.
+type Measure struct {
+	Log      journal.Log
+	Models   []Examinee
+	AtOnce   int
+	Progress func(done, of int)
+}
+
+// trial has a model answer the item at an index. Its error is one that verify.Interruption lets through.
+type trial func(ctx context.Context, e Examinee, task string, i int) (Answer, error)
+
+// run fills in the answers. With an error, those that are missing count as errors for now.
+func (m Measure) run(ctx context.Context, items []Item, try trial) error {
+	// An unreadable reply is a result. Asking again until one can be read would flatter the model.
+	lost, err := journal.All[journal.Unanswered](ctx, m.Log, "")
+	if err != nil {
+		return err
+	}
+	var errs []error
+	for n, e := range m.Models {
+		errs = append(errs, e.Models.Each(len(items), m.AtOnce, func(i int) (err error) {
+			task, answer := fmt.Sprint(e.Key, "/", i+1), Errored
+			if !slices.Contains(lost, journal.Unanswered{Task: task}) {
+				if answer, err = try(ctx, e, task, i); answer == Errored && err == nil {
+					err = m.Log.Append(ctx, journal.Unanswered{Task: task})
+				}
+			}
+			items[i].Answers[e.Model] = answer
+			return err
+		}, func(done, of int) { m.Progress(n*of+done, of*len(m.Models)) }))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,104 @@
+// Package pages draws pages of made-up programs, so that where each control lies is known exactly.
+package pages
+
+import (
+	"image"
+	"math/rand/v2"
+	"slices"
+)
+
+// Size is that of a page, in pixels of the interface.
+var Size = image.Pt(1024, 640)
+
+// Page is a screen with one target, and two planted clicks. Its points are in pixels of the screenshot.
+type Page struct {
+	Shot   *image.RGBA
+	Scale  float64
+	Layout string
+	Dark   bool
+
+	What  string // describes the target, and nothing else on the page
+	Box   image.Rectangle
+	Small bool
+	// Centre is the middle of what shows of the target, which is its label if it has no border.
+	Centre image.Point
+
+	Hit, Miss image.Point
+	LookAlike bool // the miss is on a control like the target, and not just beside the target
+}
+
+// control is something to click, in pixels of the interface.
+type control struct {
+	what   string
+	box    image.Rectangle
+	centre image.Point
+}
+
+func boxed(what string, box image.Rectangle) control { return control{what, box, middle(box)} }
+
+// layout draws a page's content, and returns its controls in groups that look alike.
+type layout struct {
+	name string
+	draw func(*canvas) [][]control
+}
+
+var layouts = []layout{{"form", form}, {"toolbar", toolbar}, {"menu", menu}, {"table", table}}
+
+const smallSide = 28
+
+// Draw makes page n of a seed. Any first few are a fair sample, and the scale changes only the pixels.
+func Draw(seed uint64, n int, scale float64) Page {
+	random, l := rand.New(rand.NewPCG(seed, uint64(n))), layouts[n%len(layouts)]
+	p := Page{Scale: scale, Layout: l.name, Dark: random.IntN(2) == 0, LookAlike: (n+n/len(layouts))%2 == 1}
+	c := newCanvas(Size, scale, p.Dark, random)
+	group := pick(random, l.draw(c))
+	i := random.IntN(len(group))
+	target := group[i]
+	miss := beside(random, target.box)
+	if p.LookAlike {
+		miss = pick(random, slices.Delete(group, i, i+1)).centre
+	}
+	hit := target.centre.Add(image.Pt(c.between(-5, 5), c.between(-5, 5)))
+	p.Shot, p.What, p.Box, p.Hit, p.Miss = c.shot, target.what, c.rect(target.box), c.point(hit), c.point(miss)
+	p.Centre, p.Small = c.point(target.centre), min(target.box.Dx(), target.box.Dy()) < smallSide
+	return p
+}
+
+// Easy is a small page with one large button, far enough from the corner to tell the ways of counting apart.
+func Easy() Page {
+	c := newCanvas(image.Pt(560, 364), 1, false, rand.New(rand.NewPCG(1, 1)))
+	c.text(image.Pt(40, 60), heading, c.ink, "Your changes are ready")
+	button := at(340, 250, 170, 64)
+	c.fill(button, 8, c.accent)
+	c.centred(button, heading, white, "Continue")
+	return Page{Shot: c.shot, Scale: 1, What: `the "Continue" button`, Box: button, Centre: middle(button)}
+}
+
+// Marked is the screenshot with a ring around a click.
+func (p Page) Marked(click image.Point) *image.RGBA {
+	c := &canvas{shot: &image.RGBA{Pix: slices.Clone(p.Shot.Pix), Stride: p.Shot.Stride, Rect: p.Shot.Rect}, scale: 1}
+	x, y := float64(click.X), float64(click.Y)
+	c.stroke(marker, 3*p.Scale, circle(x, y, 13*p.Scale))
+	c.stroke(marker, 3*p.Scale, circle(x, y, 1.5*p.Scale))
+	return c.shot
+}
+
+// beside is a point 4 to 20 pixels outside a box.
+func beside(random *rand.Rand, box image.Rectangle) image.Point {
+	m, gap := middle(box), 4+random.IntN(17)
+	return pick(random, []image.Point{{box.Min.X - gap, m.Y}, {box.Max.X + gap, m.Y}, {m.X, box.Min.Y - gap}, {m.X, box.Max.Y + gap}})
+}
+
+func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
+
+func at(x, y, width, height int) image.Rectangle { return image.Rect(x, y, x+width, y+height) }
+
+func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
+
+// some picks n, in a random order.
+func some[T any](random *rand.Rand, n int, from []T) (picked []T) {
+	for _, i := range random.Perm(len(from))[:n] {
+		picked = append(picked, from[i])
+	}
+	return picked
+}

@@ -1,0 +1,58 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"bob/internal/agent"
+	"bob/internal/base/text"
+	"bob/internal/config/board"
+)
+
+const mostQuestions = 4
+
+func (p Planner) tools(checks *checker) []agent.Tool {
+	type refusal struct{ Reason string }
+	set := []agent.Tool{
+		agent.NewTool("board", "Propose the whole board. It is checked, and its commands are run. reply: only to answer a critic.",
+			`{"type": "object", "properties": {"assumptions": {"type": "array", "items": {"type": "string"}}, "setup": {"type": "string"}, "test": {"type": "string"},
+			"test_report": {"type": "string"}, "e2e": {"type": "string"}, "sprints": `+board.DraftSchema+`, "reply": {"type": "string"}},
+			"required": ["assumptions", "test", "e2e", "sprints"]}`,
+			func(ctx context.Context, d Draft) (string, error) {
+				_, err := checks.check(ctx, d)
+				return "It is valid, and goes to a critic.", err
+			}).Final(),
+		agent.NewTool("refuse", "Say why the idea cannot be planned, and what the person must decide.",
+			`{"type": "object", "properties": {"reason": {"type": "string"}}, "required": ["reason"]}`,
+			func(context.Context, refusal) (string, error) { return "Refused.", nil }).Final(),
+	}
+	if p.Ask == nil {
+		return set
+	}
+	return append(set, agent.NewTool("ask", "The person is here. Before you draft, ask up to 4 short questions, each with your suggestion, "+
+		"but only those whose answers would change the board, or that settle a contradiction.",
+		`{"type": "object", "properties": {"questions": {"type": "array", "items": {"type": "string"}}}, "required": ["questions"]}`, p.ask))
+}
+
+type questions struct{ Questions []string }
+
+func (p Planner) ask(ctx context.Context, q questions) (string, error) {
+	sofar, err := p.lastDraft(ctx)
+	if err != nil {
+		return "", err
+	}
+	if left := mostQuestions - len(sofar.Answers); len(q.Questions) == 0 || len(q.Questions) > left {
+		return "", agent.Advise("You may ask %s more. Decide the rest yourself, and list it in assumptions.", text.Count(max(left, 0), "question"))
+	}
+	var lines []string
+	for _, question := range q.Questions {
+		question = text.Line(question, 600)
+		answer, err := p.Ask(ctx, question)
+		if err != nil {
+			return "", err
+		}
+		lines = append(lines, "Q: "+question+" A: "+cmp.Or(text.Line(answer, 4000), "(none: the planner decides)"))
+	}
+	return strings.Join(lines, "\n"), nil
+}

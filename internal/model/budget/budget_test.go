@@ -1,0 +1,264 @@
+package budget_test
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"bob/internal/base/llm"
+	"bob/internal/config/fleet"
+	"bob/internal/model/budget"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+)
+
+// dear costs a cent for each token of output, and so a dollar at worst.
+var dear = &fleet.Model{Name: "dear", Provider: &fleet.Provider{}, MaxOutput: 100, Price: &fleet.Price{Rates: fleet.Rates{Output: 10_000}}}
+
+type provider func() (llm.Reply, error)
+
+func (p provider) Complete(context.Context, llm.Request) (llm.Reply, error) { return p() }
+
+func costs(cents int64, takes time.Duration) provider {
+	return func() (llm.Reply, error) {
+		time.Sleep(takes)
+		return llm.Reply{Usage: &llm.Usage{Output: cents}}, nil
+	}
+}
+
+// process has taken a run, with a handle of its own on the journal.
+type process struct {
+	t       *testing.T
+	journal *journal.Journal
+	log     journal.Log
+	budget  *budget.Budget
+}
+
+func take(t *testing.T, dir, run string, caps journal.Caps) process {
+	t.Helper()
+	j, err := journal.Open(t.Context(), filepath.Join(dir, "journal.db"))
+	check(t, err)
+	t.Cleanup(func() { j.Close() })
+	log := j.Log(run)
+	check(t, log.Append(t.Context(), journal.Launched{Caps: caps}))
+	b, err := budget.Open(t.Context(), log, state.Track(log))
+	check(t, err)
+	return process{t, j, log, b}
+}
+
+func (p process) call(m *fleet.Model, inner provider) error {
+	req := llm.Request{Caller: llm.Caller{Sprint: "s", Thread: "talk"}, Messages: []llm.Message{{Text: strings.Repeat("x", 968)}}}
+	_, err := p.budget.Meter(m, 0, inner).Complete(p.t.Context(), req)
+	return err
+}
+
+// start returns once the call is under way, or waiting.
+func (p process) start(inner provider) <-chan error {
+	done := make(chan error, 1)
+	go func() { done <- p.call(dear, inner) }()
+	synctest.Wait()
+	return done
+}
+
+// die leaves a call open.
+func (p process) die() {
+	if p.call(dear, func() (llm.Reply, error) { return llm.Reply{}, p.journal.Close() }) == nil {
+		p.t.Fatal("a reply that could not be recorded was handed on")
+	}
+}
+
+func (p process) refused(text string) {
+	p.t.Helper()
+	err := p.call(dear, func() (llm.Reply, error) { return llm.Reply{}, errors.New("the call was made") })
+	if _, ok := errors.AsType[*budget.Spent](err); !ok || !strings.Contains(err.Error(), text) {
+		p.t.Fatalf("got %v, want a refusal with %q", err, text)
+	}
+}
+
+func recorded[E journal.Event](p process) (found []E) {
+	entries, err := p.log.Everything(p.t.Context(), 0)
+	check(p.t, err)
+	for _, entry := range entries {
+		if e, ok := entry.Event.(E); ok {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheWorstCaseCoversTheDearestCountOfAnImage(t *testing.T) {
+	p := take(t, t.TempDir(), "run", journal.Caps{Run: journal.USD(1)})
+	m := &fleet.Model{Provider: &fleet.Provider{}, Price: &fleet.Price{Rates: fleet.Rates{Input: 1}}}
+	req := llm.Request{Caller: llm.Caller{Thread: "look"}, Messages: []llm.Message{{Images: []llm.Image{{Width: 1260, Height: 784}}}}}
+	_, err := p.budget.Meter(m, 0, provider(func() (llm.Reply, error) {
+		return llm.Reply{Usage: &llm.Usage{Input: 2833 + 6*5667}}, nil
+	})).Complete(t.Context(), req)
+	check(t, err)
+	if worst, cost := recorded[journal.CallBegan](p)[0].Worst, recorded[journal.CallEnded](p)[0].Cost; cost == 0 || cost > worst {
+		t.Errorf("it cost %v, and %v was reserved", cost, worst)
+	}
+}
+
+func TestAShareIsOfOneWeek(t *testing.T) {
+	p := take(t, t.TempDir(), "run", journal.Caps{Run: 1})
+	for i, c := range []struct {
+		monthly float64
+		percent int64
+		want    string
+	}{{100, 9, "$2.08"}, {40, 5, "$0.46"}, {65, 1, "$0.15"}} {
+		m := &fleet.Model{Price: dear.Price, Provider: &fleet.Provider{Plan: &fleet.Plan{USDPerMonth: c.monthly, TokensPerWeek: 100}}}
+		check(t, p.call(m, costs(c.percent, 0)))
+		began, ended := recorded[journal.CallBegan](p)[i], recorded[journal.CallEnded](p)[i]
+		if ended.Cost.String() != c.want || began.Billing != journal.OnPlan || began.Price != nil || budget.Cost(began, *ended.Usage) != ended.Cost {
+			t.Errorf("recorded %+v and %+v, want a share of %s", began, ended, c.want)
+		}
+	}
+}
+
+func TestWhatACallIsCharged(t *testing.T) {
+	p, some := take(t, t.TempDir(), "run", journal.Caps{}), &llm.Usage{Output: 7}
+	for i, c := range []struct {
+		reply   llm.Reply
+		err     error
+		usd     float64
+		inDoubt bool
+	}{
+		{reply: llm.Reply{Usage: some}, usd: 0.07},
+		{reply: llm.Reply{Usage: &llm.Usage{Output: 150}}, usd: 1.5},
+		{usd: 1, inDoubt: true},
+		{err: &llm.Failure{Message: "turned down", Unbilled: true}},
+		{err: &llm.Failure{Message: "counted", Unbilled: true, Usage: some}, usd: 0.07},
+		{err: &llm.Failure{Message: "broke off"}, usd: 1, inDoubt: true},
+		{err: context.Canceled, usd: 1, inDoubt: true},
+	} {
+		err := p.call(dear, func() (llm.Reply, error) { return c.reply, c.err })
+		ended := recorded[journal.CallEnded](p)[i]
+		if !errors.Is(err, c.err) || ended.Cost != journal.USD(c.usd) || ended.InDoubt != c.inDoubt || (ended.Failure == "") != (c.err == nil) {
+			t.Errorf("%+v gave %v and %+v", c, err, ended)
+		}
+	}
+	if said := recorded[journal.Said](p); len(said) != 3 {
+		t.Errorf("%d replies are recorded, want 3", len(said))
+	}
+}
+
+func TestWorstCaseTakesTheDearestRate(t *testing.T) {
+	p := take(t, t.TempDir(), "run", journal.Caps{})
+	for i, c := range []struct {
+		price fleet.Price
+		usd   float64 // for a prompt of 1,000 bytes
+	}{
+		{fleet.Price{Rates: fleet.Rates{Input: 1000, CacheWrite: 1250, Output: 1000}}, 1.35},
+		{fleet.Price{Rates: fleet.Rates{Input: 1000}, LongAbove: 900, Long: fleet.Rates{Input: 2000}}, 2},
+		{fleet.Price{Rates: fleet.Rates{Input: 1000}, LongAbove: 900, Long: fleet.Rates{Input: 500}}, 0.9},
+	} {
+		check(t, p.call(&fleet.Model{Provider: dear.Provider, MaxOutput: 100, Price: &c.price}, costs(0, 0)))
+		if got := recorded[journal.CallBegan](p)[i].Worst; got != journal.USD(c.usd) {
+			t.Errorf("%+v reserves %s, want $%v", c.price, got, c.usd)
+		}
+	}
+}
+
+func TestWarnsOnceAt80PercentOfEachCap(t *testing.T) {
+	p := take(t, t.TempDir(), "run", journal.Caps{Run: journal.USD(10)})
+	spend := func(cents int64, warnings int) {
+		t.Helper()
+		check(t, p.call(dear, costs(cents, 0)))
+		if got := recorded[journal.Warned](p); len(got) != warnings {
+			t.Fatalf("warned %v, want %d warnings", got, warnings)
+		}
+	}
+	spend(799, 0)
+	spend(1, 1)
+	spend(101, 1)
+	p.refused("$9.01 of $10.00 is used, and the next call could take $1.00. The work is kept; `bob resume --run-usd AMOUNT`")
+	check(t, p.log.Append(t.Context(), journal.Resumed{Caps: journal.Caps{Run: journal.USD(12)}}))
+	spend(1, 1)
+	spend(58, 2)
+	near := func(usd float64) journal.NearCap {
+		return journal.NearCap{Account: "run/run", Cap: int64(journal.USD(usd)), Flag: "--run-usd"}
+	}
+	want := []journal.Warned{{Text: "the run's budget is 80% spent: $8.00 of $10.00", Near: near(10)}, {Text: "the run's budget is 80% spent: $9.60 of $12.00", Near: near(12)}}
+	if got := recorded[journal.Warned](p); !slices.Equal(got, want) {
+		t.Errorf("warned %v", got)
+	}
+}
+
+func TestCallsInFlightAreWaitedFor(t *testing.T) {
+	for name, second := range map[string]string{"of this process": "", "of another process": "other"} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				dir, caps := t.TempDir(), journal.Caps{Day: journal.USD(1.5)}
+				p := take(t, dir, "run", caps)
+				q := p
+				if second != "" {
+					q = take(t, dir, second, caps)
+				}
+				first := p.start(costs(10, 4*time.Minute))
+				next := q.start(costs(10, 0))
+				if len(next) > 0 {
+					t.Fatalf("the second call did not wait: %v", <-next)
+				}
+				check(t, errors.Join(<-first, <-next))
+
+				first = p.start(costs(31, time.Minute))
+				q.refused("today's budget is spent: $0.51 of $1.50 is used, and")
+				check(t, <-first)
+			})
+		})
+	}
+}
+
+func TestAnothersReservationIsNotSpending(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, caps := t.TempDir(), journal.Caps{Day: journal.USD(2)}
+		p, q := take(t, dir, "run", caps), take(t, dir, "other", caps)
+		slow := p.start(costs(1, time.Minute))
+		check(t, errors.Join(q.call(dear, costs(70, 0)), <-slow))
+		if got := recorded[journal.Warned](q); len(got) > 0 {
+			t.Errorf("warned %v", got)
+		}
+	})
+}
+
+func TestKilledCallKeepsItsWorstCase(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, caps := t.TempDir(), journal.Caps{Day: journal.USD(1.5)}
+		take(t, dir, "run", caps).die()
+		other := take(t, dir, "other", caps)
+		other.refused("$0.00 of $1.50 is used, $1.00 is reserved for calls that another run has not ended")
+
+		take(t, dir, "run", caps)
+		if ended := recorded[journal.CallEnded](take(t, dir, "run", caps)); len(ended) != 1 || !ended[0].InDoubt || ended[0].Cost != journal.USD(1) {
+			t.Errorf("ended as %+v", ended)
+		}
+		other.refused("$1.00 of $1.50 is used, and")
+		time.Sleep(25 * time.Hour)
+		check(t, other.call(dear, costs(1, 0)))
+	})
+}
+
+func TestNoRecordNoCall(t *testing.T) {
+	p := take(t, t.TempDir(), "run", journal.Caps{})
+	check(t, p.journal.Close())
+	called := false
+	err := p.call(dear, func() (llm.Reply, error) {
+		called = true
+		return llm.Reply{}, nil
+	})
+	if called || err == nil {
+		t.Errorf("called: %v; error: %v", called, err)
+	}
+}

@@ -1,0 +1,141 @@
+package anthropic
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bob/internal/base/llm"
+	"bob/internal/model/provider/fault"
+	"bob/internal/model/provider/turns"
+)
+
+// assembler builds a reply from events.
+type assembler struct {
+	model, prefix string
+	blocks        []*partialBlock
+	stop          string
+	servedBy      string
+	usage         llm.Usage
+	counted       bool // the output has had its final count
+}
+
+// partialBlock is a block as it began, and the deltas since.
+type partialBlock struct {
+	index           int64
+	start           gjson.Result
+	body, signature strings.Builder
+}
+
+func (a *assembler) Add(event gjson.Result) int {
+	switch event.Get("type").Str {
+	case "message_start":
+		a.servedBy = event.Get("message.model").Str
+		a.usage = Usage(event.Get("message.usage"))
+	case "content_block_start":
+		return a.begin(event.Get("index").Int(), event.Get("content_block"))
+	case "content_block_delta":
+		return a.extend(event.Get("index").Int(), event.Get("delta"))
+	case "message_delta":
+		a.end(event.Get("delta.stop_reason").Str, event.Get("usage"))
+	case "message": // not streamed
+		for i, b := range event.Get("content").Array() {
+			a.begin(int64(i), b)
+		}
+		a.servedBy = event.Get("model").Str
+		a.end(event.Get("stop_reason").Str, event.Get("usage"))
+	}
+	return 0
+}
+
+func (a *assembler) begin(index int64, start gjson.Result) int {
+	a.blocks = append(a.blocks, &partialBlock{index: index, start: start})
+	return len(start.Raw)
+}
+
+func (a *assembler) extend(index int64, delta gjson.Result) int {
+	for _, b := range slices.Backward(a.blocks) {
+		if b.index == index {
+			n, _ := b.body.WriteString(cmp.Or(delta.Get("text").Str, delta.Get("thinking").Str, delta.Get("partial_json").Str))
+			signed, _ := b.signature.WriteString(delta.Get("signature").Str)
+			return n + signed
+		}
+	}
+	if delta.Get("text").Str == "" {
+		return 0
+	}
+	a.begin(index, gjson.Parse(`{"type":"text"}`)) // a gateway left out the start
+	return a.extend(index, delta)
+}
+
+// end takes the last counts. Vendors count the prompt at the start, here, or both.
+func (a *assembler) end(stop string, counts gjson.Result) {
+	a.stop = cmp.Or(stop, a.stop)
+	if counts.Get("output_tokens").Type != gjson.Number {
+		return
+	}
+	u := Usage(counts)
+	if u.Prompt() != 0 && counts.Get("input_tokens").Type == gjson.Number {
+		a.usage.Input = u.Input
+	}
+	a.usage.Cached, a.usage.CacheWrite = cmp.Or(u.Cached, a.usage.Cached), cmp.Or(u.CacheWrite, a.usage.CacheWrite)
+	a.usage.Output, a.counted = u.Output, true
+}
+
+// Usage reads counts in Anthropic's form, whose parts do not overlap.
+func Usage(u gjson.Result) llm.Usage {
+	return llm.Usage{
+		Input:      u.Get("input_tokens").Int(),
+		Cached:     u.Get("cache_read_input_tokens").Int(),
+		CacheWrite: u.Get("cache_creation_input_tokens").Int(),
+		Output:     u.Get("output_tokens").Int(),
+	}
+}
+
+func (a *assembler) Finished() bool { return a.stop != "" }
+
+func (a *assembler) Usage() *llm.Usage {
+	if !a.counted || !a.Finished() {
+		return nil
+	}
+	return turns.Counted(a.usage)
+}
+
+func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
+	if f := fault.Finish(a.stop); f != nil {
+		return llm.Reply{}, f
+	}
+	var m llm.Message
+	var layout turns.Layout
+	for _, b := range a.blocks {
+		field := func(name string) string { return b.start.Get(name).Str }
+		switch kind := field("type"); kind {
+		case "text":
+			if text := field("text") + b.body.String(); text != "" {
+				m.Text += text
+				layout = append(layout, turns.Slot{Bytes: len(text)})
+			}
+		case "tool_use":
+			m.Calls = append(m.Calls, llm.ToolCall{ID: field("id"), Name: field("name"), Args: cmp.Or(b.body.String(), b.start.Get("input").String())})
+			layout = append(layout, turns.Slot{})
+		case "thinking":
+			layout = append(layout, thought(block{Type: kind, Thinking: new(field("thinking") + b.body.String()),
+				Signature: new(cmp.Or(b.signature.String(), field("signature")))}))
+		case "redacted_thinking":
+			layout = append(layout, thought(block{Type: kind, Data: field("data")}))
+		}
+	}
+	// Thinking that led to nothing was cut off, and has no signature.
+	if layout.Reasoned() && layout[len(layout)-1].Reasoning == nil {
+		m.Echo = turns.Keep(a.model, echo{a.prefix, layout})
+	}
+	return llm.Reply{Message: m, CutOff: a.stop == "max_tokens", ServedBy: a.servedBy}, nil
+}
+
+func thought(b block) turns.Slot {
+	raw, _ := json.Marshal(b) // it holds only strings
+	return turns.Slot{Reasoning: raw}
+}

@@ -1,0 +1,115 @@
+package chat
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bob/internal/base/llm"
+	"bob/internal/model/provider/fault"
+	"bob/internal/model/provider/turns"
+)
+
+// assembler builds a reply from chunks.
+type assembler struct {
+	model    string
+	text     strings.Builder
+	thoughts thoughts
+	calls    calls
+	extra    json.RawMessage // a signature that came apart from its call
+	finish   string
+	servedBy string
+	usage    *llm.Usage
+}
+
+func (a *assembler) Add(chunk gjson.Result) int {
+	choice := chunk.Get("choices.0")
+	delta := choice.Get("delta")
+	if !delta.IsObject() {
+		delta = choice.Get("message")
+	}
+	n := a.addText(delta.Get("content")) + a.addText(delta.Get("refusal")) + a.thoughts.add(delta)
+	for _, c := range delta.Get("tool_calls").Array() {
+		n += a.calls.add(c)
+	}
+	if extra := delta.Get("extra_content"); extra.IsObject() {
+		a.extra = json.RawMessage(extra.Raw)
+	}
+	a.servedBy = cmp.Or(chunk.Get("model").Str, a.servedBy)
+	if reason := choice.Get("finish_reason").Str; reason != "" && !a.cutOff() && fault.Finish(a.finish) == nil {
+		a.finish = reason // gateways add a closing "stop", which must not hide worse news
+	}
+	// A count that comes with more to follow is only a running total.
+	if n > 0 && !a.Finished() {
+		a.usage = nil
+	} else {
+		a.usage = cmp.Or(usage(chunk.Get("usage")), usage(choice.Get("usage")), a.usage)
+	}
+	return n
+}
+
+// addText takes a string, or a list of parts.
+func (a *assembler) addText(content gjson.Result) int {
+	before := a.text.Len()
+	for _, part := range content.Array() {
+		a.text.WriteString(cmp.Or(part.Str, part.Get("text").Str))
+	}
+	return a.text.Len() - before
+}
+
+func (a *assembler) Finished() bool { return a.finish != "" }
+
+func (a *assembler) cutOff() bool {
+	return a.finish == "length" || strings.EqualFold(a.finish, "max_tokens")
+}
+
+func (a *assembler) Usage() *llm.Usage {
+	if !a.Finished() {
+		return nil
+	}
+	return a.usage
+}
+
+func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
+	if f := fault.Finish(a.finish); f != nil {
+		return llm.Reply{}, f
+	}
+	var m llm.Message
+	e := echo{reasoning: a.thoughts.fullest(), Extras: map[int]json.RawMessage{}}
+	e.Inline, m.Text = splitThink(a.text.String())
+	loose := a.extra
+	for _, c := range a.calls {
+		switch {
+		case c.name != "" || c.args.Len() > 0:
+			if c.extra != nil {
+				e.Extras[len(m.Calls)] = c.extra
+			}
+			m.Calls = append(m.Calls, llm.ToolCall{ID: c.id, Name: c.name, Args: c.args.String()})
+		case c.extra != nil:
+			loose = c.extra
+		}
+	}
+	if loose != nil && len(m.Calls) > 0 && len(e.Extras) == 0 {
+		e.Extras[0] = loose
+	}
+	m.Echo = turns.Keep(a.model, e)
+	return llm.Reply{Message: m, CutOff: a.cutOff(), ServedBy: a.servedBy}, nil
+}
+
+func usage(u gjson.Result) *llm.Usage {
+	prompt, output, total := u.Get("prompt_tokens").Int(), u.Get("completion_tokens"), u.Get("total_tokens").Int()
+	if output.Type != gjson.Number && total == 0 || output.Int() < 0 {
+		return nil
+	}
+	cached := cmp.Or(u.Get("prompt_tokens_details.cached_tokens").Int(), u.Get("prompt_cache_hit_tokens").Int(),
+		u.Get("cached_tokens").Int(), u.Get("cache_read_input_tokens").Int())
+	written := cmp.Or(u.Get("prompt_tokens_details.cache_write_tokens").Int(), u.Get("cache_creation_input_tokens").Int())
+	counted := turns.Inclusive(prompt, cached, written, output.Int())
+	if counted != nil && total > counted.Total() { // Gemini counts thinking only in the total
+		counted.Output = total - counted.Prompt()
+		return turns.Counted(*counted)
+	}
+	return counted
+}

@@ -1,0 +1,106 @@
+package responses
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bob/internal/base/llm"
+	"bob/internal/model/provider/fault"
+	"bob/internal/model/provider/turns"
+)
+
+// assembler builds a reply from whole items. Deltas only show that it is alive.
+type assembler struct {
+	model string
+	items []gjson.Result // for the servers whose last event lists none
+	final gjson.Result
+	state string
+}
+
+func (a *assembler) Add(event gjson.Result) int {
+	switch kind := event.Get("type").Str; kind {
+	case "response.output_item.added":
+		return 1
+	case "response.output_item.done":
+		a.items = append(a.items, event.Get("item"))
+		return 1
+	case "response.completed", "response.incomplete", "response.failed":
+		a.final = event.Get("response")
+		a.state = cmp.Or(a.final.Get("status").Str, strings.TrimPrefix(kind, "response."))
+	case "": // not streamed
+		if state := event.Get("status").Str; state != "queued" && state != "in_progress" {
+			a.final, a.state = event, state
+		}
+	}
+	return len(event.Get("delta").Str)
+}
+
+func (a *assembler) Finished() bool { return a.state != "" }
+
+func (a *assembler) Usage() *llm.Usage {
+	u := a.final.Get("usage")
+	if u.Get("output_tokens").Type != gjson.Number {
+		return nil
+	}
+	return turns.Inclusive(u.Get("input_tokens").Int(), u.Get("input_tokens_details.cached_tokens").Int(),
+		u.Get("input_tokens_details.cache_write_tokens").Int(), u.Get("output_tokens").Int())
+}
+
+func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
+	if f := cmp.Or(fault.Finish(a.final.Get("incomplete_details.reason").Str), fault.Finish(a.state)); f != nil {
+		return llm.Reply{}, f
+	}
+	items := a.final.Get("output").Array()
+	if len(items) <= len(a.items) {
+		items = a.items
+	}
+	var m llm.Message
+	var layout turns.Layout
+	for _, it := range items {
+		id := it.Get("id").Str
+		switch it.Get("type").Str {
+		case "message":
+			if text := textOf(it); text != "" {
+				m.Text += text
+				layout = append(layout, turns.Slot{Bytes: len(text), ID: id, Phase: it.Get("phase").Str})
+			}
+		case "function_call":
+			m.Calls = append(m.Calls, llm.ToolCall{ID: it.Get("call_id").Str, Name: it.Get("name").Str, Args: it.Get("arguments").String()})
+			layout = append(layout, turns.Slot{ID: id})
+		case "reasoning":
+			// An id alone would name something that the server did not store.
+			if it.Get("encrypted_content").Str != "" || it.Get("content.0").Exists() {
+				layout = append(layout, turns.Slot{Reasoning: reasoningOf(it)})
+			}
+		}
+	}
+	// The server rejects reasoning that no item follows.
+	if layout.Reasoned() && layout[len(layout)-1].Reasoning == nil {
+		m.Echo = turns.Keep(a.model, layout)
+	}
+	return llm.Reply{Message: m, CutOff: a.state == "incomplete", ServedBy: a.final.Get("model").Str}, nil
+}
+
+func textOf(message gjson.Result) string {
+	var text strings.Builder
+	for _, part := range message.Get("content").Array() {
+		text.WriteString(cmp.Or(part.Get("text").Str, part.Get("refusal").Str))
+	}
+	return text.String()
+}
+
+// reasoningOf keeps the fields that are valid as input.
+func reasoningOf(it gjson.Result) json.RawMessage {
+	kept := item{Type: "reasoning", ID: it.Get("id").Str, Encrypted: it.Get("encrypted_content").Str, Summary: json.RawMessage("[]")}
+	if summary := it.Get("summary"); summary.IsArray() {
+		kept.Summary = json.RawMessage(summary.Raw)
+	}
+	if text := textOf(it); text != "" && kept.Encrypted == "" {
+		kept.Content = []content{{Type: "reasoning_text", Text: text}}
+	}
+	raw, _ := json.Marshal(kept) // its one raw field came from valid JSON
+	return raw
+}

@@ -1,0 +1,70 @@
+package provider
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"regexp"
+	"strings"
+
+	"bob/internal/base/llm"
+	"bob/internal/base/text"
+	"bob/internal/config/fleet"
+)
+
+const (
+	messageWidth = 400
+	shortestKey  = 4 // anything shorter is a placeholder, and would match ordinary words
+)
+
+// credential matches the tokens that bob never sees but a CLI may print.
+var credential = regexp.MustCompile(`\b(sk-[\w-]{16,}|eyJ[\w.-]{24,})`)
+
+// tidy keeps the promises that every kind of provider makes to its caller.
+type tidy struct {
+	model llm.Model
+	key   fleet.Secret
+}
+
+func (t tidy) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	reply, err := t.model.Complete(ctx, req)
+	if err != nil {
+		if ctx.Err() != nil {
+			return llm.Reply{}, ctx.Err()
+		}
+		if f, ok := errors.AsType[*llm.Failure](err); ok {
+			f.Message = t.line(f.Message)
+		}
+		return llm.Reply{}, err
+	}
+	reply.ServedBy = t.line(reply.ServedBy)
+	reply.Message.From = llm.Assistant
+	completeCalls(reply.Message.Calls)
+	return reply, nil
+}
+
+// line redacts before it shortens, or a cut could leave half of a key behind.
+func (t tidy) line(s string) string {
+	s = text.Text(s)
+	if len(t.key) >= shortestKey {
+		s = strings.ReplaceAll(s, string(t.key), t.key.String())
+	}
+	s = credential.ReplaceAllLiteralString(s, t.key.String())
+	// Marks that have no width would slip past a bound in columns.
+	return text.Line(s[:min(len(s), 4*messageWidth)], messageWidth)
+}
+
+// completeCalls gives each call an id of its own, and arguments.
+func completeCalls(calls []llm.ToolCall) {
+	taken := map[string]bool{"": true}
+	for i := range calls {
+		c := &calls[i]
+		if taken[c.ID] {
+			c.ID = "call_" + rand.Text()[:10]
+		}
+		taken[c.ID] = true
+		if args := strings.TrimSpace(c.Args); args == "" || args == "null" {
+			c.Args = "{}"
+		}
+	}
+}

@@ -1,0 +1,18 @@
+package turns
+
+import (
+	"encoding/json"
+
+	"github.com/tidwall/gjson"
+
+	"bob/internal/base/llm"
+)
+
+// Schema is the schema of a tool's arguments. OpenAI and LM Studio want an
+// object to list its properties even when it has none.
+func Schema(t llm.Tool) json.RawMessage {
+	if gjson.GetBytes(t.Schema, "properties").Exists() {
+		return t.Schema
+	}
+	return json.RawMessage(`{"type":"object","properties":{}}`)
+}

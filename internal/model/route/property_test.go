@@ -1,0 +1,242 @@
+package route_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"bob/internal/base/llm"
+	"bob/internal/config/fleet"
+	"bob/internal/model/budget"
+	"bob/internal/model/route"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+)
+
+var seeds = flag.Int("seeds", 60, "how many random nights to simulate")
+
+// A seed fixes the fleet and the caps. The order of concurrent calls is the
+// scheduler's, so a failure may take a few tries to recur.
+func TestNoNightBreaksARule(t *testing.T) {
+	events, nights := map[string]int{}, 0
+	var mu sync.Mutex
+	t.Run("seed", func(t *testing.T) {
+		for seed := range *seeds {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				t.Parallel()
+				own := map[string]int{}
+				synctest.Test(t, func(t *testing.T) { night(t, uint64(seed), own) })
+				mu.Lock()
+				defer mu.Unlock()
+				nights++
+				for event, n := range own {
+					events[event] += n
+				}
+			})
+		}
+	})
+	t.Log(events)
+	for _, event := range []string{"reply", "spent", "no model", "too long", "cancelled", "lost in a crash", "in doubt", "fallback", "frontier audit",
+		"turned down: passing", "turned down: window", "turned down: lasting", "turned down: overflow", "turned down: refused"} {
+		if nights >= 50 && events[event] == 0 {
+			t.Errorf("%q never happened, so the nights prove too little", event)
+		}
+	}
+}
+
+// night has several runs share a journal and a day's cap, each through a few crashes.
+func night(t *testing.T, seed uint64, events map[string]int) {
+	d := &dice{r: rand.New(rand.NewPCG(seed, 0))}
+	w := &world{t: t, dice: d, fleet: randomFleet(d), flaky: pick(d, 0, 15, 40), events: events,
+		ledgers: map[use]*ledger{}, spent: map[string]int64{}, frontier: map[string]map[string]bool{}, excluded: map[string][]string{}}
+	cents := func(most int) journal.Money { return journal.USD(float64(d.n(most*10)) / 1000) }
+	caps := journal.Caps{Run: cents(12), Sprint: pick(d, 0, cents(6)), Day: pick(d, 0, cents(15), cents(15))}
+	if d.percent(30) {
+		y, m, day := time.Now().Date()
+		time.Sleep(time.Until(time.Date(y, m, day+2, 0, 0, -30, 0, time.Local))) // so that the night spans two days
+	}
+
+	dir, runs := t.TempDir(), []string{"red", "green", "blue"}[:1+d.n(3)]
+	j := openJournal(t, dir)
+	for _, run := range runs {
+		w.frontier[run] = map[string]bool{}
+	}
+	// A bubble finds a deadlock by itself, but not a wait that polls for ever.
+	ctx, cancel := context.WithTimeout(t.Context(), 12*time.Hour)
+	defer cancel()
+	var all sync.WaitGroup
+	for _, run := range runs {
+		all.Go(func() {
+			caps := caps
+			for life := range 1 + d.n(3) {
+				// Two processes must never act in the same instant: SQLite would sleep
+				// under a mutex, where the bubble's clock stands still.
+				time.Sleep(d.upTo(20 * time.Second))
+				w.live(ctx, openJournal(t, dir), run, life, caps)
+				if caps.Run > 0 && d.percent(50) {
+					caps.Run += cents(3)
+				}
+			}
+		})
+	}
+	all.Wait()
+	if ctx.Err() != nil {
+		t.Fatal("a caller was still waiting after 12 hours")
+	}
+
+	for _, run := range runs {
+		log := j.Log(run)
+		_, err := budget.Open(ctx, log, state.Track(log))
+		check(t, err)
+		entries, err := log.Events(ctx, 0)
+		check(t, err)
+		w.compareBooks(log, entries)
+		w.findFallbacks(entries)
+	}
+}
+
+// live is one process, which may be killed: its journal closes under its calls.
+func (w *world) live(ctx context.Context, j *journal.Journal, run string, life int, caps journal.Caps) {
+	p := &process{world: w, caps: caps, busy: map[string]int{}}
+	router := launch(w.t, j.Log(run), w.fleet, caps, p.answer)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if w.dice.percent(60) {
+		defer time.AfterFunc(w.dice.upTo(time.Minute), func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			p.dead = true
+			j.Close()
+			cancel()
+		}).Stop()
+	}
+	var lanes sync.WaitGroup
+	for lane := range 1 + w.dice.n(4) {
+		lanes.Go(func() {
+			for task := range 3 {
+				p.work(ctx, router, llm.Caller{Run: run, Sprint: pick(w.dice, "s1", "s2"), Role: pick(w.dice, llm.Worker, llm.Critic),
+					Task: fmt.Sprint(run, life, lane, task), Thread: fmt.Sprint("thread", life, lane, task)})
+			}
+		})
+	}
+	lanes.Wait()
+}
+
+// work is one task, of a call or two.
+func (p *process) work(ctx context.Context, router *route.Router, c llm.Caller) {
+	req := llm.Request{Caller: c, Impatient: p.dice.percent(20)}
+	if c.Role == llm.Critic {
+		req.NotFamilies = []string{pick(p.dice, families...), pick(p.dice, families...)}[p.dice.n(2):]
+	}
+	for range 1 + p.dice.n(2) {
+		req.Messages = prompt(p.dice.n(1500))
+		call, cancel := context.WithTimeout(ctx, pick(p.dice, p.dice.upTo(20*time.Second), 24*time.Hour, 24*time.Hour, 24*time.Hour))
+		_, err := router.Complete(call, req)
+		switch {
+		case ctx.Err() != nil:
+		case err == nil:
+			p.note("reply")
+		case is[*budget.Spent](err):
+			p.note("spent")
+		case is[*route.NoModel](err):
+			p.note("no model")
+		case is[*route.TooLong](err):
+			p.note("too long")
+		case errors.Is(err, call.Err()):
+			p.note("cancelled")
+		default:
+			p.t.Errorf("an error that no caller expects: %v", err)
+		}
+		cancel()
+	}
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// compareBooks holds the record against the providers' bill.
+func (w *world) compareBooks(log journal.Log, entries []journal.Entry) {
+	recorded, open := map[string]ledger{}, map[string]journal.CallBegan{}
+	var sum journal.Money
+	for _, entry := range entries {
+		switch e := entry.Event.(type) {
+		case journal.CallBegan:
+			open[e.Call] = e
+		case journal.CallEnded:
+			began := open[e.Call]
+			delete(open, e.Call)
+			if e == began.Lost() {
+				w.note("lost in a crash")
+			}
+			if e.Usage != nil && budget.Cost(began, *e.Usage) != e.Cost {
+				w.t.Errorf("the cost of %+v does not follow from %+v", e, began)
+			}
+			if began.Billing != journal.Metered {
+				e.Cost = 0
+			}
+			l := recorded[began.Model]
+			l.calls++
+			l.total += e.Cost
+			if e.InDoubt {
+				l.uncounted++
+			} else {
+				l.counted += e.Cost
+			}
+			recorded[began.Model], sum = l, sum+e.Cost
+		}
+	}
+	if len(open) > 0 {
+		w.t.Errorf("calls that never ended: %v", open)
+	}
+	for name, m := range w.fleet.Models {
+		got, want := recorded[name], *w.ledger(log.Run, m)
+		if got.calls != want.calls || got.uncounted != want.uncounted || got.counted != want.counted || got.total < want.total {
+			w.t.Errorf("%s in %s: recorded %#v, billed %#v", name, log.Run, got, want)
+		}
+	}
+	for _, account := range []string{"run/" + log.Run, "spent/run/" + log.Run} {
+		if balance, err := log.Balance(w.t.Context(), account); err != nil || balance != int64(sum) {
+			w.t.Errorf("%s is %d (%v), but its calls come to %d", account, balance, err, sum)
+		}
+	}
+}
+
+// findFallbacks checks that, before each call, this process has recorded a
+// fallback from every model that had a better claim to it.
+func (w *world) findFallbacks(entries []journal.Entry) {
+	type step struct {
+		sprint string
+		role   llm.Role
+		from   string
+	}
+	told := map[step]bool{}
+	for _, entry := range entries {
+		switch e := entry.Event.(type) {
+		case journal.Launched:
+			clear(told)
+		case journal.FellBack:
+			w.note("fallback")
+			told[step{entry.Sprint, e.Role, e.From}] = e.Cause != ""
+		case journal.CallBegan:
+			class := w.fleet.Roles[e.Role]
+			for i, m := range class {
+				better := i < slices.Index(class, w.fleet.Models[e.Model])
+				if frontier := m.Tier == fleet.Frontier; frontier != (e.Tier == fleet.Frontier) {
+					better = !frontier
+				}
+				if better && w.may(m, e.Role, w.excluded[e.Task]) && !told[step{entry.Sprint, e.Role, m.Name}] {
+					w.t.Errorf("%s was called as %s in %s with no word of passing over %s", e.Model, e.Role, entry.Sprint, m.Name)
+				}
+			}
+		}
+	}
+}

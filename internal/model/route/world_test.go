@@ -1,0 +1,234 @@
+package route_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"bob/internal/base/llm"
+	"bob/internal/config/fleet"
+	"bob/internal/record/journal"
+)
+
+// dice are seeded, and safe to share.
+type dice struct {
+	mu sync.Mutex
+	r  *rand.Rand
+}
+
+func (d *dice) n(n int) int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.r.IntN(n)
+}
+
+func (d *dice) percent(p int) bool { return d.n(100) < p }
+
+// upTo is to the nanosecond, so that no two timers fire together.
+func (d *dice) upTo(most time.Duration) time.Duration { return time.Duration(1 + d.n(int(most))) }
+
+func pick[T any](d *dice, from ...T) T { return from[d.n(len(from))] }
+
+var families = []string{"ash", "birch", "cedar"}
+
+// randomFleet is laxer than a fleet file may be: any model can be in any role.
+func randomFleet(d *dice) *fleet.Fleet {
+	f := &fleet.Fleet{Providers: map[string]*fleet.Provider{}, Models: map[string]*fleet.Model{}, Roles: map[llm.Role][]*fleet.Model{},
+		Limits: fleet.Limits{Stall: time.Minute, Outage: pick(d, 0, 2*time.Minute, 20*time.Minute), FrontierAudits: d.n(3)}}
+	for _, name := range []string{"one", "two", "plan"} {
+		f.Providers[name] = &fleet.Provider{Name: name, Concurrency: d.n(3)}
+	}
+	f.Providers["plan"].Plan = &fleet.Plan{USDPerMonth: 100, TokensPerWeek: 1e6}
+	// Whole dollars for a million tokens keep the providers' own sums in integers.
+	rates := func() fleet.Rates {
+		return fleet.Rates{Input: float64(1 + d.n(3)), Cached: float64(d.n(2)), CacheWrite: float64(1 + d.n(5)), Output: float64(1 + d.n(6))}
+	}
+	for i := range 3 + d.n(3) {
+		m := &fleet.Model{Name: fmt.Sprint("m", i), Provider: f.Providers[pick(d, "one", "one", "two", "plan")], Family: pick(d, families...),
+			Tier: pick(d, fleet.Commodity, fleet.Commodity, fleet.Commodity, fleet.Local, fleet.Frontier), Context: pick(d, 700, 4000, 4000), MaxOutput: 300}
+		if i == 0 {
+			m.Tier, m.Provider = fleet.Frontier, f.Providers["plan"]
+		}
+		if m.Provider.Plan == nil && (m.Tier != fleet.Local || d.percent(30)) {
+			m.Price = &fleet.Price{Rates: rates()}
+			if d.percent(40) {
+				m.Price.LongAbove, m.Price.Long = 800, rates()
+			}
+		}
+		if d.percent(30) {
+			m.TokensPerRun = int64(2000 + d.n(8000))
+		}
+		f.Models[m.Name] = m
+		for _, role := range []llm.Role{llm.Worker, llm.Critic} {
+			f.Roles[role] = slices.Insert(f.Roles[role], d.n(len(f.Roles[role])+1), m)
+		}
+	}
+	return f
+}
+
+// bill is the providers' own reckoning of a call.
+func bill(m *fleet.Model, u llm.Usage) journal.Money {
+	if m.Price == nil {
+		return 0
+	}
+	r := m.Price.Rates
+	if m.Price.LongAbove > 0 && u.Prompt() > m.Price.LongAbove {
+		r = m.Price.Long
+	}
+	return 1000 * journal.Money(u.Input*int64(r.Input)+u.Cached*int64(r.Cached)+u.CacheWrite*int64(r.CacheWrite)+u.Output*int64(r.Output))
+}
+
+// ledger is the use of one model in one run.
+type ledger struct {
+	calls, uncounted int
+	total, counted   journal.Money // counted is the part whose usage reached a live process
+}
+
+type use struct{ run, model string }
+
+// world is the providers. They fail at random, keep their own books, and fail
+// the test when they are asked for what the rules forbid.
+type world struct {
+	t      *testing.T
+	dice   *dice
+	fleet  *fleet.Fleet
+	flaky  int // percent of calls
+	events map[string]int
+
+	mu       sync.Mutex
+	ledgers  map[use]*ledger
+	spent    map[string]int64           // by what a cap bounds
+	frontier map[string]map[string]bool // by run: the audits that a frontier model answered in
+	excluded map[string][]string        // by task: the families that may not answer
+}
+
+// process is one life of a run.
+type process struct {
+	*world
+	caps journal.Caps
+	dead bool
+	busy map[string]int // calls at once, by provider
+}
+
+func (p *process) answer(ctx context.Context, m *fleet.Model, req llm.Request) (llm.Reply, error) {
+	day := time.Now().Format(time.DateOnly)
+	p.admit(m, req)
+	var interrupted error
+	select {
+	case <-time.After(p.dice.upTo(20 * time.Second)):
+	case <-ctx.Done():
+		interrupted = ctx.Err()
+	}
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.busy[m.Provider.Name]--
+	usage, failure := p.usage(m, req), p.failure()
+	counted := p.dice.percent(85) && interrupted == nil && !p.dead
+	if failure != nil && failure.Unbilled && interrupted == nil && !p.dead {
+		p.events["turned down: "+string(failure.Class)]++
+		return llm.Reply{}, failure
+	}
+	p.charge(m, req.Caller, day, usage, counted)
+	count := &usage
+	if !counted {
+		count = nil
+		p.events["in doubt"]++
+	}
+	switch {
+	case interrupted != nil:
+		return llm.Reply{}, interrupted
+	case failure != nil:
+		failure.Usage = count
+		return llm.Reply{}, failure
+	}
+	if c := req.Caller; m.Tier == fleet.Frontier && !p.dead {
+		p.events["frontier audit"]++
+		if p.frontier[c.Run][c.Task] = true; len(p.frontier[c.Run]) > p.fleet.Limits.FrontierAudits {
+			p.t.Errorf("%d frontier audits, of %d allowed", len(p.frontier[c.Run]), p.fleet.Limits.FrontierAudits)
+		}
+	}
+	return llm.Reply{Message: llm.Message{From: llm.Assistant, Text: "done"}, Usage: count}, nil
+}
+
+func (p *process) admit(m *fleet.Model, req llm.Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.events["call"]++
+	p.ledger(req.Caller.Run, m).calls++
+	p.excluded[req.Caller.Task] = req.NotFamilies
+	if p.busy[m.Provider.Name]++; m.Provider.Concurrency > 0 && p.busy[m.Provider.Name] > m.Provider.Concurrency {
+		p.t.Errorf("%d calls at once at %s, whose limit is %d", p.busy[m.Provider.Name], m.Provider.Name, m.Provider.Concurrency)
+	}
+	if !p.may(m, req.Caller.Role, req.NotFamilies) {
+		p.t.Errorf("a %s model of the family %s at %s was asked as %s, outside %v", m.Tier, m.Family, m.Provider.Name, req.Caller.Role, req.NotFamilies)
+	}
+}
+
+func (w *world) may(m *fleet.Model, role llm.Role, excluded []string) bool {
+	audits := role == llm.Critic && m.Provider.Plan != nil && w.fleet.Limits.FrontierAudits > 0
+	return !slices.Contains(excluded, m.Family) && (m.Tier != fleet.Frontier || audits)
+}
+
+// usage is often the very most that a call can take.
+func (w *world) usage(m *fleet.Model, req llm.Request) llm.Usage {
+	prompt, u := int64(req.Size()+overhead), llm.Usage{Output: int64(m.MaxOutput)}
+	if w.dice.percent(50) {
+		prompt, u.Output = int64(w.dice.n(int(prompt))), int64(w.dice.n(m.MaxOutput))
+	}
+	*pick(w.dice, &u.Input, &u.Cached, &u.CacheWrite) = prompt
+	return u
+}
+
+func (w *world) failure() *llm.Failure {
+	if !w.dice.percent(w.flaky) {
+		return nil
+	}
+	return pick(w.dice,
+		&llm.Failure{Class: llm.Passing, Message: "overloaded", Unbilled: true},
+		&llm.Failure{Class: llm.Passing, Message: "rate limit", Unbilled: true, Wait: w.dice.upTo(3 * time.Minute)},
+		&llm.Failure{Class: llm.Passing, Message: "broke off"},
+		&llm.Failure{Class: llm.Passing, Message: "stalled", Stalled: true},
+		&llm.Failure{Class: llm.Window, Message: "window", Unbilled: true, Wait: pick(w.dice, 0, w.dice.upTo(30*time.Minute))},
+		&llm.Failure{Class: llm.Lasting, Message: "withdrawn", Unbilled: true},
+		&llm.Failure{Class: llm.Overflow, Message: "too long", Unbilled: true},
+		&llm.Failure{Class: llm.Refused, Message: "filtered", Unbilled: w.dice.percent(50)},
+	)
+}
+
+func (p *process) charge(m *fleet.Model, c llm.Caller, day string, u llm.Usage, counted bool) {
+	cost, l := bill(m, u), p.ledger(c.Run, m)
+	l.total += cost
+	if counted {
+		l.counted += cost
+	} else {
+		l.uncounted++
+	}
+	add := func(what string, amount, limit int64) {
+		if p.spent[what] += amount; limit > 0 && p.spent[what] > limit {
+			p.t.Errorf("%s has used %d, past its cap of %d", what, p.spent[what], limit)
+		}
+	}
+	add(c.Run, int64(cost), int64(p.caps.Run))
+	add(c.Run+" "+c.Sprint, int64(cost), int64(p.caps.Sprint))
+	add(day, int64(cost), int64(p.caps.Day))
+	add(c.Run+" "+m.Name, u.Total(), m.TokensPerRun)
+}
+
+func (w *world) ledger(run string, m *fleet.Model) *ledger {
+	key := use{run, m.Name}
+	if w.ledgers[key] == nil {
+		w.ledgers[key] = &ledger{}
+	}
+	return w.ledgers[key]
+}
+
+func (w *world) note(event string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.events[event]++
+}

@@ -1,0 +1,82 @@
+package journal
+
+import (
+	"time"
+
+	"bob/internal/base/llm"
+	"bob/internal/config/fleet"
+)
+
+// Who is a model as the fleet described it at the time.
+type Who struct {
+	Model  string     `json:"model"`
+	Family string     `json:"family"`
+	Tier   fleet.Tier `json:"tier"`
+}
+
+// Billing is how a call is paid for.
+type Billing string
+
+// The ways of paying.
+const (
+	Metered Billing = "metered"
+	OnPlan  Billing = "plan" // its cost is a share of one week's allowance
+	Free    Billing = "free"
+)
+
+// CallBegan reserves a call's worst case. The call is made only after this.
+type CallBegan struct {
+	Call string `json:"call"`
+	Who
+	Role    llm.Role     `json:"role"`
+	Task    string       `json:"task,omitempty"`
+	Billing Billing      `json:"billing"`
+	Price   *fleet.Price `json:"price,omitempty"` // if metered
+	Plan    *fleet.Plan  `json:"plan,omitempty"`
+	Worst   Money        `json:"worst"`
+	Holds   []Charge     `json:"holds,omitempty"`
+	Node    string       `json:"node,omitempty"`
+}
+
+// Lost is the ending of a call that was open when its process was killed. It
+// may have been billed, so it keeps its worst case.
+func (c CallBegan) Lost() CallEnded {
+	return CallEnded{Call: c.Call, Cost: c.Worst, InDoubt: true, Failure: Killed}
+}
+
+// The failures that are not a model's.
+const (
+	Killed  = "bob was killed during the call"
+	Stopped = "bob was stopped during the call"
+)
+
+// CallEnded settles a call. A reply is recorded with it, as a Said.
+type CallEnded struct {
+	Call     string        `json:"call"`
+	Cost     Money         `json:"cost"`
+	InDoubt  bool          `json:"in_doubt,omitempty"` // no count came, so Cost is the worst case
+	Usage    *llm.Usage    `json:"usage,omitempty"`
+	ServedBy string        `json:"served_by,omitempty"`
+	Failure  string        `json:"failure,omitempty"`
+	Took     time.Duration `json:"took_ns"`
+}
+
+// FellBack says that a role has moved to a later model of its class. To is
+// empty where the last one has gone, and the run goes on without the role.
+type FellBack struct {
+	Role  llm.Role `json:"role"`
+	From  string   `json:"from"`
+	To    string   `json:"to"`
+	Cause string   `json:"cause"`
+}
+
+// Kind implements Event.
+func (CallBegan) Kind() Kind { return "call_began" }
+func (CallEnded) Kind() Kind { return "call_ended" }
+func (FellBack) Kind() Kind  { return "fell_back" }
+
+func init() {
+	register[CallBegan]()
+	register[CallEnded]()
+	register[FellBack]()
+}

@@ -1,0 +1,142 @@
+package state_test
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"reflect"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"bob/internal/config/board"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+)
+
+func TestNoMoveWeakensTheBoard(t *testing.T) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		t.Fatal(err)
+	}
+	ids := rapid.SampledFrom([]string{"a", "b", "c", "d", "e", "f", "g", "A", state.FinalReview})
+	some := func(of ...string) *rapid.Generator[[]string] { return rapid.SliceOfN(rapid.SampledFrom(of), 0, 1) }
+	sprints := rapid.Custom(func(t *rapid.T) board.Sprint {
+		id := ids.Draw(t, "id")
+		return board.Sprint{ID: id, Kind: rapid.SampledFrom([]board.Kind{board.Feature, board.Feature, board.Docs}).Draw(t, "kind"),
+			Paths: append(some("**", "a/*", "b").Draw(t, "paths"), "a/x"), ChangesTests: some("a/old", "b/old").Draw(t, "tests"), Done: []board.Criterion{{Means: board.Run, Text: id}}}
+	})
+	made := map[journal.Move]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		written := board.Board{Sprints: []board.Sprint{
+			{ID: "a", Kind: board.Feature, Paths: []string{"a"}, ChangesTests: []string{"a/old"}, Done: []board.Criterion{{Means: board.Run, Text: "a"}}},
+			{ID: "b", Kind: board.Feature, Paths: []string{"b"}, Needs: []string{"a"}, Done: []board.Criterion{{Means: board.Claim, Text: "b"}}}}}
+		r, caps, limit := state.Fold("run", nil), journal.Caps{Run: 5}, rapid.IntRange(0, 8).Draw(t, "limit")
+		r.Apply(journal.Entry{Event: journal.RunStarted{Board: written}})
+		r.Apply(journal.Entry{Event: journal.Launched{Decisions: limit, Caps: caps}})
+		for range 30 {
+			id := rapid.SampledFrom(r.Sprints()).Draw(t, "stuck").ID
+			d := journal.Decided{Why: journal.RoundsSpent, Reason: "Why not.", Guidance: "Go on.", Sprints: rapid.SliceOfN(sprints, 0, 2).Draw(t, "sprints"),
+				Move: rapid.SampledFrom([]journal.Move{journal.Retry, journal.Split, journal.Prerequisite, "drop"}).Draw(t, "move")}
+			if rapid.IntRange(0, 3).Draw(t, "a need") == 0 {
+				d.Need = ids.Draw(t, "need")
+			}
+			if r.Permits(id, d) == nil {
+				made[d.Move]++
+				r.Apply(journal.Entry{Sprint: id, Event: d})
+			}
+		}
+		if !r.Board.Sound() || len(r.Decisions) > limit || r.Caps() != caps || r.Admits(written) != nil {
+			t.Fatalf("after %+v, the board is %+v", r.Decisions, r.Board)
+		}
+		for _, s := range r.Board.Sprints {
+			root, _ := written.Sprint(r.Root(s.ID))
+			if slices.ContainsFunc(s.ChangesTests, func(test string) bool { return !slices.Contains(root.ChangesTests, test) }) || s.Kind != board.Feature {
+				t.Fatalf("%+v has more leave than %+v", s, root)
+			}
+			if s.Needs = root.Needs; s.ID == root.ID && !reflect.DeepEqual(s, root) {
+				t.Fatalf("%+v has become %+v", root, s)
+			}
+		}
+	})
+	if len(made) != 3 {
+		t.Errorf("the moves made were %v", made)
+	}
+}
+
+func started(sprints ...board.Sprint) (*state.Run, func(sprint string, events ...journal.Event)) {
+	r := state.Fold("run", nil)
+	apply := func(sprint string, events ...journal.Event) {
+		for _, e := range events {
+			r.Apply(journal.Entry{Seq: r.Seq + 1, Sprint: sprint, Event: e})
+		}
+	}
+	apply("", journal.RunStarted{Board: board.Board{Sprints: sprints}}, journal.Launched{Decisions: 5}, journal.Prepared{Base: "base"})
+	return r, apply
+}
+
+func TestNoMoveSetsARulingAside(t *testing.T) {
+	for _, d := range []journal.Decided{{Move: journal.Retry}, {Move: journal.Split, Sprints: []board.Sprint{{ID: "part"}}}} {
+		r, apply := started(board.Sprint{ID: "a"})
+		apply("a", journal.RoundBegan{Round: 1}, journal.Submitted{Commit: "one"},
+			journal.Audited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
+			journal.Settled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
+			d, journal.Rebased{Base: "base"}, journal.RoundBegan{Round: 2},
+			journal.Submitted{Commit: "two", Account: journal.Account{Findings: []journal.Response{{ID: "F1", Action: journal.Declined}}}})
+		if s, _ := r.Sprint("a"); !s.Findings[0].Deadlocked() {
+			t.Errorf("after a %s, the worker may decline an upheld finding: %+v", d.Move, s.Findings[0])
+		}
+	}
+}
+
+func TestOnlyAPersonsAnswerSetsARulingAside(t *testing.T) {
+	for stored, stands := range map[string]bool{`{"text": "Let it go."}`: false, `{"text": "Let it go.", "by": "agent"}`: true} {
+		var answer journal.Answered
+		if err := json.Unmarshal([]byte(stored), &answer); err != nil {
+			t.Fatal(err)
+		}
+		r, apply := started(board.Sprint{ID: "a"})
+		apply("a", journal.RoundBegan{Round: 1}, journal.Submitted{Commit: "one"},
+			journal.Audited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
+			journal.Settled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
+			journal.RoundBegan{Round: 2}, journal.Halted{Why: journal.Asked}, answer,
+			journal.Submitted{Commit: "two", Account: journal.Account{Findings: []journal.Response{{ID: "F1", Action: journal.Declined}}}})
+		if s, _ := r.Sprint("a"); s.Findings[0].Deadlocked() != stands {
+			t.Errorf("after %s, the finding is %+v", stored, s.Findings[0])
+		}
+	}
+}
+
+func TestAChoiceDoesNotStarveTheLongestPath(t *testing.T) {
+	r, apply := started(board.Sprint{ID: "leaf"}, board.Sprint{ID: "twig"}, board.Sprint{ID: "root"},
+		board.Sprint{ID: "trunk", Needs: []string{"root"}}, board.Sprint{ID: "crown", Needs: []string{"trunk"}})
+	apply("", journal.Chose{Order: []string{"root", "twig", "leaf"}})
+	apply("root", journal.Merged{}, journal.Landed{})
+	var order []string
+	for _, s := range r.Ready() {
+		order = append(order, s.ID)
+	}
+	if !slices.Equal(order, []string{"trunk", "twig", "leaf"}) || !r.Unranked(r.Ready()) {
+		t.Errorf("the order is %v", order)
+	}
+}
+
+func TestLastRepairsFollowALateSprint(t *testing.T) {
+	a, late := board.Sprint{ID: "a", Done: []board.Criterion{{Means: board.Run, Text: "a"}}}, board.Sprint{ID: "late", Done: []board.Criterion{{Means: board.Run, Text: "late"}}}
+	r, apply := started(a)
+	review := journal.Audited{Critics: []journal.Who{{Family: "elm"}}, Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}}
+	apply("a", journal.Merged{}, journal.Landed{})
+	apply(state.FinalReview, journal.Reviewed{Audited: review}, journal.RoundBegan{Round: 1, Held: []int{0}},
+		journal.Submitted{Tree: "mended", Account: journal.Account{Findings: []journal.Response{{ID: "F1", Action: journal.Fixed}}}})
+	apply("", journal.BoardChanged{Board: board.Board{Sprints: []board.Sprint{a, late}}})
+	apply("late", journal.Merged{}, journal.Landed{})
+	review.Findings = nil
+	apply(state.FinalReview, journal.Reviewed{Audited: review})
+	if s, _ := r.Sprint(state.FinalReview); !s.Findings[0].Blocks() || s.Stage() != state.Rebase {
+		t.Fatalf("the stage is %s, and the finding %+v", s.Stage(), s.Findings[0])
+	}
+	apply(state.FinalReview, journal.Rebased{Tree: "joined"})
+	if s, _ := r.Sprint(state.FinalReview); len(s.Held) != 2 {
+		t.Errorf("the repairs are held to the criteria %v alone", s.Held)
+	}
+}

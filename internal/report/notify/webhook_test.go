@@ -1,0 +1,38 @@
+package notify
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"bob/internal/config/fleet"
+)
+
+func TestFailuresSayWhatToDoAndNeverTheAddress(t *testing.T) {
+	answers := func(status int, header, value, body string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set(header, value)
+			http.Error(w, body+" "+r.URL.Path, status)
+		}
+	}
+	const limited = "it answered HTTP 429 Too Many Requests"
+	for _, c := range []struct {
+		service http.HandlerFunc
+		want    failure
+	}{
+		{answers(429, "Retry-After", "30", ""), failure{limited, true, 30 * time.Second}},
+		{answers(429, "Retry-After", "1e99", ""), failure{limited, true, time.Hour}},
+		{answers(429, "Server", "discord", `{"retry_after": 0.5}`), failure{limited, true, time.Second / 2}},
+		{answers(429, "Server", "ntfy", `{"code": 42901}`), failure{limited, true, 0}},
+		{answers(503, "Retry-After", "soon", ""), failure{"it answered HTTP 503 Service Unavailable", true, 0}},
+		{answers(307, "Location", "/elsewhere", ""), failure{"it answered HTTP 307 Temporary Redirect; check the webhook's address, and its kind", false, 0}},
+		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, failure{"the connection failed", true, 0}},
+	} {
+		server := httptest.NewServer(c.service)
+		got := post(t.Context(), fleet.Target{Kind: fleet.Discord, URL: fleet.Secret(server.URL + "/hunter2")}, Message{})
+		if server.Close(); got == nil || *got != c.want {
+			t.Errorf("got %#v, want %#v", got, c.want)
+		}
+	}
+}

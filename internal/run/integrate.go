@@ -1,0 +1,81 @@
+package run
+
+import (
+	"context"
+
+	"bob/internal/base/text"
+	"bob/internal/record/journal"
+	"bob/internal/record/state"
+	"bob/internal/run/sprint"
+)
+
+// front is the integration branch as a lane meets it.
+type front struct {
+	tip, record string
+	since       []state.Sprint // merged after the lane's base
+}
+
+func (c *Conductor) front(ctx context.Context, base string) (front, error) {
+	return state.Read(ctx, c.State, func(r *state.Run) front { return front{r.Tip, r.Digest, r.Since(base)} })
+}
+
+// merge joins a converged lane with the tip and runs the gates on the result.
+// What fails goes back to the worker, with the others' work in its lane.
+func (c *Conductor) merge(ctx context.Context, job sprint.Job) (journal.Event, error) {
+	s, clone := job.Sprint, c.Yard.Clone
+	f, err := c.front(ctx, s.Base)
+	if err != nil {
+		return nil, err
+	}
+	var others []string
+	for _, other := range f.since {
+		others = append(others, other.ID)
+	}
+	joined := "Other work (" + text.List(others, 10) + ") was finished meanwhile, and is now in your files."
+
+	tree, conflicts, err := clone.Merge(ctx, s.Submitted.Commit, f.tip)
+	if err != nil {
+		return nil, err
+	}
+	back := journal.Returned{Base: f.tip, Tree: tree, Conflicts: conflicts, Checks: sprint.Conflicted(conflicts, joined)}
+	if len(conflicts) > 0 {
+		return back, nil
+	}
+
+	commit := f.tip
+	if was, err := clone.Tree(ctx, f.tip); err != nil {
+		return nil, err
+	} else if tree != was || !s.Final { // whose findings may all have been declined
+		if commit, err = clone.Commit(ctx, tree, f.tip, sprint.MergeMessage(c.Log.Run, f.record, s)); err != nil {
+			return nil, err
+		}
+	}
+	merged, err := c.Gates.Merge(ctx, job.Board, s, f.tip, commit, f.since)
+	if back.Checks = journal.Failures(merged.Checks); len(back.Checks) == 0 {
+		return merged, err
+	}
+	if len(others) > 0 {
+		back.Checks[0].Detail += "\n\n" + joined + " Yours passed alone, but fails together with it."
+	}
+	return back, err
+}
+
+// publish moves the user's integration branch to the tip, which has the sprint.
+func (c *Conductor) publish(ctx context.Context, s state.Sprint) (journal.Event, error) {
+	// Reading the tip and moving the branch go together, so it never moves back.
+	c.publishing.Lock()
+	defer c.publishing.Unlock()
+	f, err := c.front(ctx, s.Merged.Commit)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Yard.Clone.Publish(ctx, state.Branch(c.Log.Run, state.Integration), f.tip); err != nil {
+		return nil, err
+	}
+	if c.Ships {
+		if err := c.insist(ctx, func() error { return c.Yard.Clone.Push(ctx, c.Remote, state.Integration, f.tip) }); err != nil {
+			return nil, err
+		}
+	}
+	return journal.Landed{}, c.Yard.Retire(s.ID)
+}

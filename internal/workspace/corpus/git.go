@@ -1,0 +1,127 @@
+package corpus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"bob/internal/base/proc"
+	"bob/internal/base/text"
+)
+
+// A clone's .git takes these, with HEAD and the index. Hooks, remotes and most settings
+// stay behind: they run programs, hold logins and lead back to the live folder.
+var sharedParts = []string{"objects", "refs", "packed-refs", "reftable", "shallow", "info"}
+
+const keptSettings = `^(core\.(repositoryformatversion|filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol)|extensions\.(objectformat|refstorage))$`
+
+// head is where a repository stands. A detached one has no branch, a new one no commit.
+type head struct{ Branch, Commit string }
+
+func (h head) String() string {
+	return cmp.Or(strings.TrimSpace(fmt.Sprintf("%s %.12s", shown(strings.TrimPrefix(h.Branch, "refs/heads/")), h.Commit)), "none")
+}
+
+// repository is a folder that has a .git.
+type repository string
+
+var errRefused = errors.New("git cannot read its .git")
+
+// ask runs a command that neither writes nor loads the index. Exit 1 is an empty answer.
+func (r repository) ask(ctx context.Context, args ...string) (string, error) {
+	var out strings.Builder
+	result, err := proc.Run(ctx, proc.Cmd{
+		Path: "git", Args: args, Dir: "/", Stdout: &out, Timeout: time.Minute,
+		Env: append(proc.Environ("PATH"), "GIT_DIR="+filepath.Join(string(r), ".git"), "LC_ALL=C",
+			"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1"),
+	})
+	if err == nil && result.Exit > 1 {
+		err = fmt.Errorf("%w (exit %d): %s", errRefused, result.Exit, text.Line(result.Output, 300))
+	}
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+func (r repository) head(ctx context.Context) (h head, err error) {
+	if h.Branch, err = r.ask(ctx, "symbolic-ref", "--quiet", "HEAD"); err == nil {
+		h.Commit, err = r.ask(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+	}
+	return h, err
+}
+
+// parts lists the files and folders of a .git that stands alone: for each name
+// in it, the paths to fill it from, of which the later win.
+func (r repository) parts(ctx context.Context) (map[string][]string, error) {
+	own, err1 := r.ask(ctx, "rev-parse", "--absolute-git-dir")
+	shared, err2 := r.ask(ctx, "rev-parse", "--git-common-dir")
+	counts, err3 := r.ask(ctx, "count-objects", "--verbose")
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return nil, err
+	}
+	parts := map[string][]string{}
+	for line := range strings.SplitSeq(counts, "\n") {
+		if borrowed, ok := strings.CutPrefix(line, "alternate: "); ok {
+			unquoted, _ := strconv.Unquote(borrowed)
+			parts["objects"] = append(parts["objects"], cmp.Or(unquoted, borrowed))
+		}
+	}
+	for _, name := range sharedParts {
+		parts[name] = append(parts[name], filepath.Join(shared, name))
+	}
+	names, err := list(own)
+	for _, name := range names {
+		if name == "HEAD" || name == "index" || strings.HasPrefix(name, "sharedindex.") {
+			parts[name] = []string{filepath.Join(own, name)}
+		}
+	}
+	return parts, unreadable(own, err)
+}
+
+func (r repository) config(ctx context.Context) (entry, error) {
+	settings, err := r.ask(ctx, "config", "--local", "--get-regexp", keptSettings)
+	var text strings.Builder
+	for line := range strings.Lines(settings) {
+		section, setting, _ := strings.Cut(strings.TrimSpace(line), ".")
+		fmt.Fprintf(&text, "[%s]\n\t%s\n", section, strings.Replace(setting, " ", " = ", 1))
+	}
+	return entry{Mode: 0o644, Size: int64(text.Len()), Text: text.String()}, err
+}
+
+// enterRepository notes the HEAD of the folder called name, and what its clone's .git needs.
+func (s *scanner) enterRepository(ctx context.Context, name string, r repository) error {
+	h, err := r.head(ctx)
+	if errors.Is(err, errRefused) && name != "." {
+		return nil // a leftover deep in a corpus is no reason to refuse it all
+	}
+	if s.Heads[name] = h; err != nil || s.extent == withoutGit {
+		return err
+	}
+	parts, err := r.parts(ctx)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(name, ".git")
+	for part, paths := range parts {
+		for _, path := range paths {
+			if path, err = filepath.EvalSymlinks(path); err == nil {
+				err = s.walk(ctx, s.Git, filepath.Join(dir, part), path)
+			}
+			if err = unlessGone(err); err != nil {
+				return err
+			}
+		}
+	}
+	maps.DeleteFunc(s.Git, func(name string, e entry) bool {
+		return !e.Mode.IsDir() && (strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, "/objects/info/alternates"))
+	})
+	s.Git[dir] = entry{Mode: fs.ModeDir | 0o755}
+	s.Git[filepath.Join(dir, "config")], err = r.config(ctx)
+	return err
+}

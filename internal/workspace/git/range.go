@@ -1,0 +1,117 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Range is the commits that a branch adds to where it forked.
+type Range struct {
+	Base, Head string
+	Commits    []Commit // the oldest first
+}
+
+// Commit is one commit of a range.
+type Commit struct {
+	ID string
+	Logged
+}
+
+// Messages is all that the commits say.
+func (r Range) Messages() string {
+	var b strings.Builder
+	for _, c := range r.Commits {
+		b.WriteString(c.Message + "\n")
+	}
+	return b.String()
+}
+
+// ErrRange says that a range names no change.
+var ErrRange = errors.New("nothing to review")
+
+// Commit returns the commit that a name stands for, or "" if there is none.
+func (u User) Commit(ctx context.Context, name string) (string, error) {
+	id, err := theirs(u.Root).resolve(ctx, name+"^{commit}")
+	if _, refused := errors.AsType[*exitError](err); refused { // as for @{upstream} with none
+		return "", nil
+	}
+	return id, err
+}
+
+// Range resolves BASE..HEAD. A lone name is the base if it is the trunk or lies
+// behind HEAD, and otherwise the head. The base defaults to the trunk.
+func (u User) Range(ctx context.Context, spec string) (r Range, err error) {
+	trunk, err := u.trunk(ctx)
+	if err != nil {
+		return r, err
+	}
+	from, to, both := strings.Cut(strings.Replace(spec, "...", "..", 1), "..")
+	if !both && spec != "" && !u.isBase(ctx, spec, trunk) {
+		from, to = "", spec
+	}
+	if from, to = cmp.Or(from, trunk), cmp.Or(to, "HEAD"); from == "" {
+		return r, fmt.Errorf("%w: there is no main or master to compare with; name a range, such as develop..HEAD", ErrRange)
+	}
+	var ends [2]string
+	for i, name := range []string{from, to} {
+		if ends[i], err = u.Commit(ctx, name); err != nil {
+			return r, err
+		} else if ends[i] == "" {
+			return r, fmt.Errorf("%w: %q names no commit here; name a range, such as main..feature or HEAD~3..HEAD", ErrRange, name)
+		}
+	}
+	g := theirs(u.Root)
+	r.Head = ends[1]
+	if r.Base, err = g.line(ctx, "merge-base", ends[0], ends[1]); saidNo(err) {
+		return r, fmt.Errorf("%w: %s and %s have no commit in common; in a shallow clone, run `git fetch --unshallow`", ErrRange, from, to)
+	} else if err != nil {
+		return r, err
+	}
+	if r.Base == r.Head {
+		return r, fmt.Errorf("%w: %s adds no commit to %s; commit your work, or name a range, such as HEAD~3..HEAD", ErrRange, to, from)
+	}
+	log, err := g.line(ctx, "rev-list", "--reverse", "--no-commit-header", logFormat, r.Base+".."+r.Head)
+	r.Commits = parseLog(log)
+	return r, err
+}
+
+func (u User) trunk(ctx context.Context) (string, error) {
+	for _, name := range []string{"origin/HEAD", "main", "master", "origin/main", "origin/master"} {
+		if id, err := u.Commit(ctx, name); id != "" || err != nil {
+			return name, err
+		}
+	}
+	return "", nil
+}
+
+func (u User) isBase(ctx context.Context, name, trunk string) bool {
+	id, _ := u.Commit(ctx, name) // Range reports a name that is wrong
+	trunkID, _ := u.Commit(ctx, trunk)
+	if short := strings.TrimPrefix(name, "origin/"); id == "" || id == u.Head || id == trunkID || short == "main" || short == "master" {
+		return id != u.Head
+	}
+	return theirs(u.Root).do(ctx, "merge-base", "--is-ancestor", id, "HEAD") == nil
+}
+
+// History lists the commits of one parent that the clone has whole, the latest first.
+func (c *Clone) History(ctx context.Context) (commits []Commit, err error) {
+	if c.fetched == "" {
+		return nil, nil
+	}
+	log, err := c.git.line(ctx, "rev-list", "--min-parents=1", "--max-parents=1", "--no-commit-header", logFormat, c.fetched)
+	return parseLog(log), err
+}
+
+const logFormat = "--format=%x00%H %P%n%B"
+
+func parseLog(log string) (commits []Commit) {
+	for _, entry := range strings.Split(log, "\x00")[1:] {
+		head, message, _ := strings.Cut(entry, "\n")
+		ids := strings.Fields(head)
+		commits = append(commits, Commit{ids[0], Logged{ids[1:], strings.TrimSpace(message)}})
+	}
+	return commits
+}

@@ -1,0 +1,35 @@
+package git
+
+import (
+	"testing"
+	"time"
+
+	"bob/internal/base/testkit"
+)
+
+func TestOnlyIDsAreRecalled(t *testing.T) {
+	testkit.Need(t, "git")
+	ctx := t.Context()
+	must := func(text string, err error) string {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	c, err := Open(ctx, t.TempDir(), User{format: "sha1"}, "")
+	must("", err)
+	empty := must(c.Base(ctx, time.Now()))
+	file, err := c.With(ctx, File{Path: "a", Mode: Plain}, "text")
+	must("", err)
+	filled := must(c.Commit(ctx, must(c.Overlay(ctx, empty, []File{file})), empty, "Add"))
+
+	for _, commit := range []string{empty, filled} {
+		must("", c.git.do(ctx, "update-ref", "refs/heads/cafe", commit))
+		if got, want := must(c.Tree(ctx, "cafe")), must(c.Tree(ctx, commit)); got != want {
+			t.Errorf("the branch has the tree %s, not %s", got, want)
+		}
+	}
+	t.Setenv("PATH", "")
+	must(c.Tree(ctx, filled))
+}

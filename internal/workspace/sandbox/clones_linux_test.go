@@ -1,0 +1,172 @@
+package sandbox
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"bob/internal/base/testkit"
+)
+
+// withClone gives the box a clone of a live repository. Neither may have moved when the test ends.
+func withClone(w *world, live string) Clone {
+	c := Clone{Of: live, Dir: filepath.Join(w.root, "state", fmt.Sprint("c:lone", len(w.box.Clones)))}
+	write(w, c.Of, map[string]string{"note": "live\n", "deep/live-only": "secret", ".git/HEAD": "ref: refs/heads/main\n"})
+	write(w, c.Dir, map[string]string{"note": filepath.Base(live) + "\n", "deep/file": "cloned\n"})
+	check(w, os.Symlink("deep/file", c.Dir+"/link"))
+	check(w, os.Chtimes(c.Dir+"/note", time.Time{}, time.Unix(1e9, 0)))
+	before := stamps(w, c.Of) + stamps(w, c.Dir)
+	w.Cleanup(func() {
+		w.holds(c.Of+"/.git/HEAD", "ref: refs/heads/main\n")
+		if after := stamps(w, c.Of) + stamps(w, c.Dir); after != before {
+			w.Errorf("the corpus or its clone moved from\n%s\nto\n%s", before, after)
+		}
+	})
+	w.box.Clones = append(w.box.Clones, c)
+	return c
+}
+
+func stamps(w *world, dir string) (all string) {
+	check(w, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		if err == nil {
+			all += fmt.Sprintln(path, info.Mode(), info.ModTime(), info.Sys().(*syscall.Stat_t).Ctim)
+		}
+		return err
+	}))
+	return all
+}
+
+// layeredAndCold runs a test with overlays, and again without where that differs.
+func layeredAndCold(t *testing.T, drivers []string, test func(*world)) {
+	each(t, drivers, test)
+	t.Run("cold", func(t *testing.T) {
+		each(t, mounting, func(w *world) {
+			w.sandbox().cold.Store(true)
+			test(w)
+		})
+	})
+}
+
+func TestCloneIsNamedByVariables(t *testing.T) {
+	each(t, every, func(w *world) {
+		withClone(w, w.home+"/my-notes.v2")
+		withClone(w, w.root+"/data")
+		withClone(w, w.root+"/other/Data")
+		w.prints(`cat {"$BOB_CORPUS","$BOB_CORPUS_MY_NOTES_V2","$BOB_CORPUS_DATA","$BOB_CORPUS_DATA_2"}/note`, "my-notes.v2\nmy-notes.v2\ndata\nData")
+		w.prints(`cd "$BOB_CORPUS"; stat -c '%Y %a' note; readlink link; basename "$PWD"`, "1000000000 755\ndeep/file\nmy-notes.v2")
+	})
+}
+
+func TestCloneKeepsEachBoxsWritesApart(t *testing.T) {
+	layeredAndCold(t, every, func(w *world) {
+		withClone(w, w.home+"/notes")
+		const read = `cd "$BOB_CORPUS"; echo $(cat note; ls deep)`
+		w.ok(`cd "$BOB_CORPUS"; echo more >> note; rm -r deep; mkdir deep; touch deep/new; chmod 0 .`)
+		w.prints(`chmod 700 "$BOB_CORPUS"; `+read, "notes more new")
+
+		first := w.box
+		w.box = w.newBox("gate")
+		w.box.Seed, w.box.Clones = first.Private, first.Clones
+		w.prints(read, "notes file")
+		if copies := matches(w.box.Private, "clones/*/copy"); w.sandbox().layered() != (len(copies) == 0) {
+			w.Errorf("layered: %v, yet the copies are %q", w.sandbox().layered(), copies)
+		}
+	})
+}
+
+func TestCloneStandsAtTheLivePaths(t *testing.T) {
+	layeredAndCold(t, mounting, func(w *world) {
+		c := withClone(w, w.home+"/Documents/notes")
+		w.ok("echo more >> ~/Documents/notes/note")
+		w.prints("cat "+quote(c.Of, "note"), "notes\nmore")
+		w.prints("find ~/Documents/notes "+quote(c.Of)+" -type f | wc -l", "4")
+
+		// Named through a link, it is found by either name.
+		withClone(w, w.root+"/disk/data")
+		check(w, os.Symlink("../disk/data", w.home+"/data"))
+		w.box.Clones[1].Of = w.home + "/data"
+		w.prints("cat ~/data/note "+quote(w.home, "data/note")+" "+quote(w.root, "disk/data/note"), "data\ndata\ndata")
+	})
+}
+
+func TestCloneHidesTheLiveFolder(t *testing.T) {
+	each(t, confining, func(w *world) {
+		write(w, w.root, map[string]string{"sdk/libexec/tool": "shown", "sdk/bin/tool": ""})
+		prependPath(w, w.root+"/sdk/bin")
+		hidden, unlisted := withClone(w, w.root+"/sdk/notes"), withClone(w, w.root+"/sdk/data")
+		w.options.Hide = []string{hidden.Of}
+		w.box.Read = []string{unlisted.Of + "/deep"}
+		w.prints("cat "+quote(w.root, "sdk/libexec/tool"), "shown")
+		for _, c := range w.box.Clones {
+			w.fails("cat " + quote(c.Of, "deep/live-only"))
+			w.run(Command{Script: fmt.Sprintf("echo lost > %s; echo lost > %s", quote(c.Of, "note"), quote(c.Dir, "note"))})
+			w.holds(c.Of+"/note", "live\n")
+		}
+	})
+}
+
+func TestCloneCannotBeRedirected(t *testing.T) {
+	each(t, mounting, func(w *world) {
+		withClone(w, w.home+"/Documents/notes")
+		decoy := w.newBox("decoy").Dir
+		w.ok("mv ~/Documents ~/old; ln -s " + quote(decoy) + " ~/Documents; chmod 0 ~")
+		w.prints("cat ~/Documents/notes/note", "notes")
+		if filled(decoy) {
+			w.Error("a mount point was made on the host")
+		}
+	})
+}
+
+func TestCloneLeavesNoProcess(t *testing.T) {
+	testkit.Need(t, "flock", "setsid")
+	each(t, mounting, func(w *world) {
+		withClone(w, w.home+"/notes")
+		if r := w.run(Command{Script: lingering + "exit 3"}); r.Exit != 3 || !lockIsFree(w) {
+			w.Errorf("a process outlived the command: %+v", r)
+		}
+		if r := w.run(Command{Script: lingering + "wait", Timeout: time.Second}); !r.TimedOut || !lockIsFree(w) {
+			w.Errorf("a process outlived the timeout: %+v", r)
+		}
+	})
+}
+
+func TestCloneIsCopiedWhereBubblewrapCannotNest(t *testing.T) {
+	w := newWorld(t, "bubblewrap")
+	bwrap, err := exec.LookPath("bwrap")
+	check(t, err)
+	write(t, w.root, map[string]string{"bin/bwrap": "#!/bin/sh\ncase $* in *--dev-bind*) exit 1; esac\nexec " + quote(bwrap) + ` "$@"`})
+	prependPath(t, w.root+"/bin")
+	layered := w.sandbox().layered()
+	withClone(w, w.home+"/notes")
+	w.ok("echo more >> ~/notes/note")
+	w.prints(`cat "$BOB_CORPUS/note"`, "notes\nmore")
+	if w.sandbox().layered() != layered {
+		t.Error("the caches went cold too")
+	}
+}
+
+func TestCloneIsRefusedWhereItCannotBeSafe(t *testing.T) {
+	each(t, mounting, func(w *world) {
+		c := withClone(w, w.home+"/notes")
+		write(w, w.root, map[string]string{"work/fleet.yaml": "secret"})
+		w.options.Hide = []string{w.root + "/work/fleet.yaml"}
+		for want, clones := range map[string][]Clone{
+			"another corpus":    {c, {Dir: c.Dir, Of: c.Of + "/deep"}},
+			"overlaps /lane":    {{Dir: c.Dir, Of: "/lane/data"}},
+			"must not see":      {{Dir: c.Dir, Of: w.root + "/work"}},
+			"path and a clone":  {{Dir: w.root + "/missing", Of: c.Of}},
+			"needs an absolute": {{Dir: c.Dir, Of: "notes"}},
+		} {
+			w.box.Clones = clones
+			if _, err := w.sandbox().Run(w.Context(), w.box, Command{Script: "true", Timeout: time.Minute}); err == nil || !strings.Contains(err.Error(), want) {
+				w.Errorf("got %v, want %q", err, want)
+			}
+		}
+	})
+}

@@ -1,0 +1,57 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"bob/internal/base/proc"
+)
+
+// Written lists the parts of a box's Private folder that commands write to. A
+// new box that is given copies of them goes on from where this one is.
+func (b Box) Written() (own, caches []string) {
+	find := func(patterns ...string) (names []string) {
+		for _, pattern := range patterns {
+			found, _ := fs.Glob(os.DirFS(b.Private), pattern) // the patterns are well formed
+			names = append(names, found...)
+		}
+		return names
+	}
+	return find(append(slices.Collect(maps.Values(scratch)), "home", "clones/*/upper", "clones/*/copy")...), find("cache")
+}
+
+// Copy copies files and folders to the same names in another folder, with their
+// modes and times. It copies a link as a link, but the way to a name must hold none.
+func Copy(ctx context.Context, from, to string, names []string) error {
+	byFolder := map[string][]string{}
+	for _, name := range names {
+		into := filepath.Join(to, filepath.Dir(name))
+		byFolder[into] = append(byFolder[into], filepath.Join(from, name))
+	}
+	for into, paths := range byFolder {
+		if err := os.MkdirAll(into, 0o755); err != nil {
+			return err
+		}
+		for some := range slices.Chunk(paths, 200) {
+			if err := cp(ctx, slices.Concat([]string{"-a"}, some, []string{into})...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func cp(ctx context.Context, args ...string) error {
+	r, err := proc.Run(ctx, proc.Cmd{Path: "cp", Args: args, Timeout: time.Hour, Keep: 1000})
+	if err == nil && !r.OK() {
+		err = fmt.Errorf("cp exited with %d: %s", r.Exit, strings.TrimSpace(r.Output))
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+
+	"bob/internal/base/proc"
+)
+
+// The Landlock versions that first had each power.
+const (
+	abiRefer   = 2 // before it, no file could move to another folder
+	abiNetwork = 4
+	abiSignals = 6
+)
+
+func landlockABI() int {
+	abi, err := ll.LandlockGetABIVersion()
+	if err != nil {
+		return 0
+	}
+	return abi
+}
+
+func landlockInNamespaces() driver {
+	d := driver{backend: Landlock, mounts: true, run: viaHelper(inNamespaces)}
+	if landlockABI() < abiRefer {
+		d.gaps = []string{"This kernel has no usable Landlock, so namespaces alone confine commands."}
+	}
+	return d
+}
+
+// landlockAlone is for systems that forbid user namespaces.
+func landlockAlone() driver {
+	abi := landlockABI()
+	d := driver{backend: Landlock, gaps: []string{
+		"Without user namespaces there is no loopback: tests that open a socket fail. Install bubblewrap to have one.",
+		"Commands can list the host's processes, and see and change the modes and times of your files, though not their contents.",
+	}}
+	if abi < abiSignals {
+		d.gaps = append(d.gaps, "Commands can signal your other processes, and so outlive their time.")
+	}
+	d.run = func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
+		if abi < abiNetwork {
+			return proc.Result{}, fmt.Errorf("without namespaces it takes Landlock ABI %d, and the kernel has %d", abiNetwork, abi)
+		}
+		return viaHelper(restrictedInPlace)(ctx, p, cmd)
+	}
+	return d
+}
+
+// confineThread confines the calling thread, and all that it starts, for good.
+func confineThread(o order) error {
+	if o.Mode == supervised {
+		return nil
+	}
+	config := landlock.Config{HandledAccessFS: landlock.V11.HandledAccessFS, Scoped: landlock.V11.Scoped}
+	rules := []landlock.Rule{landlock.RODirs("/"), landlock.RWDirs("/proc"), landlock.RWDirs("/dev").WithIoctlDev()}
+	if o.Mode == restrictedInPlace {
+		rules = readRules(o.Plan.Mounts)
+		if !o.Plan.Network {
+			config.HandledAccessNet = landlock.V11.HandledAccessNet
+		}
+	}
+	for _, m := range o.Plan.Mounts {
+		if m.Kind == writable || m.Kind == overlay {
+			rules = append(rules, landlock.RWDirs(m.At).WithRefer().WithResolveUnix())
+		}
+	}
+	ruleset, flags, err := config.BestEffort().NewRulesetFD(rules...)
+	if err != nil {
+		return err
+	}
+	if err := dropPrivileges(); err != nil {
+		return fmt.Errorf("drop privileges: %w", err)
+	}
+	if ruleset >= 0 {
+		defer unix.Close(ruleset)
+		if err := ll.LandlockRestrictSelf(ruleset, flags); err != nil {
+			return fmt.Errorf("enforce Landlock: %w", err)
+		}
+	}
+	if o.Mode == restrictedInPlace {
+		return filterSockets(o.Plan.Network)
+	}
+	return nil
+}
+
+// readRules grants the readable mounts in place. Landlock cannot take back part
+// of a grant, so a folder with a mask in it is granted entry by entry.
+func readRules(mounts []mount) []landlock.Rule {
+	var masks []string
+	for _, m := range mounts {
+		if m.masks() {
+			masks = append(masks, m.At)
+		}
+	}
+	rules := []landlock.Rule{landlock.RODirs("/proc"), landlock.RWFiles(devices...).IgnoreIfMissing()}
+	var grant func(path string)
+	grant = func(path string) {
+		switch info, err := os.Lstat(path); {
+		case err != nil || info.Mode()&fs.ModeSymlink != 0 || slices.Contains(masks, path):
+		case !info.IsDir():
+			rules = append(rules, landlock.ROFiles(path).IgnoreIfMissing())
+		case !holdsAny(path, masks):
+			rules = append(rules, landlock.RODirs(path).IgnoreIfMissing())
+		default:
+			entries, _ := os.ReadDir(path)
+			for _, entry := range entries {
+				grant(filepath.Join(path, entry.Name()))
+			}
+		}
+	}
+	for _, m := range mounts {
+		if m.Kind == readOnly {
+			grant(m.At)
+		}
+	}
+	return rules
+}
+
+// dropPrivileges gives up every capability, and the means to gain one by exec.
+func dropPrivileges() error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	var none [2]unix.CapUserData
+	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
+}
