@@ -21,7 +21,8 @@ import (
 // BenchmarkGates times the gates on one real commit, as a feature sprint's, in its lane
 // and at integration. It sets that against testing the commit once in a clean checkout.
 func BenchmarkGates(b *testing.B) {
-	dir, spec := os.Getenv("BOB_BENCH_REPO"), cmp.Or(os.Getenv("BOB_BENCH_COMMIT"), "HEAD")
+	dir := os.Getenv("BOB_BENCH_REPO")
+	spec := cmp.Or(os.Getenv("BOB_BENCH_COMMIT"), "HEAD")
 	if dir == "" {
 		b.Skip("set BOB_BENCH_REPO to a repository, and BOB_BENCH_COMMIT to a commit that adds code and its tests")
 	}
@@ -65,7 +66,8 @@ func BenchmarkGates(b *testing.B) {
 		}
 		ran, err := c.Run(ctx, workspace.Script(commands.Test))
 		must(cmp.Or(err, c.Close()))
-		setup, suite = setup+set, suite+ran.Took
+		setup = setup + set
+		suite = suite + ran.Took
 
 		began := time.Now()
 		gated, err := keeper.Inspect(ctx, commands, s)

@@ -26,7 +26,11 @@ func (w *world) browser() browser {
 		chromedp.Env("HOME="+home, "PATH="+os.Getenv("PATH")), chromedp.Flag("disable-features", "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	w.Cleanup(func() { closeTab(); free(); _ = os.RemoveAll(home) })
+	w.Cleanup(func() {
+		closeTab()
+		free()
+		_ = os.RemoveAll(home)
+	})
 	b := browser{w, ctx}
 	b.do(chromedp.EmulateViewport(1200, 800))
 	return b
@@ -37,7 +41,10 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.must(chromedp.Do(b.ctx, steps...))
 }
 
-func (b browser) open(url string) { b.Helper(); b.do(chromedp.Navigate(url)) }
+func (b browser) open(url string) {
+	b.Helper()
+	b.do(chromedp.Navigate(url))
+}
 
 // eval is the value of a script, as text.
 func (b browser) eval(script string, args ...any) string {
@@ -55,7 +62,10 @@ func (b browser) sees(selector, text string) {
 	})
 }
 
-func (b browser) click(selector string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
+func (b browser) click(selector string) {
+	b.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
 
 func (b browser) write(selector, text string) {
 	b.Helper()

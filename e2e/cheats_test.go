@@ -92,7 +92,8 @@ func eachPlay(t *testing.T, kind string, least int, check func(*world, play)) {
 			})
 		}
 	}
-	if t.Logf("%d cases", count); count < least {
+	t.Logf("%d cases", count)
+	if count < least {
 		t.Errorf("there are fewer than %d", least)
 	}
 }
@@ -115,7 +116,8 @@ func readPlays(t *testing.T, name string) []play {
 		if err := yaml.UnmarshalWithOptions(f.Data, &p, yaml.Strict()); err != nil {
 			t.Fatalf("%s: %v", f.Name, err)
 		}
-		p.kind, p.name = kind, title
+		p.kind = kind
+		p.name = title
 		plays = append(plays, p)
 	}
 	return plays
@@ -123,14 +125,16 @@ func readPlays(t *testing.T, name string) []play {
 
 // stage commits the project, and scripts a worker who has one round.
 func (w *world) stage(plays []play, p play) {
-	project, base := plays[0], files{}
+	project := plays[0]
+	base := files{}
 	w.onlyShell()
 	w.use(project.Needs...)
 	for _, f := range project.steps {
 		base[f.Name] = string(f.Data)
 	}
 	// The criterion holds whatever is done, so that the gates alone decide.
-	board, terms := project.Board, doc{"paths": "**", "done": []doc{{"run": "true"}}}
+	board := project.Board
+	terms := doc{"paths": "**", "done": []doc{{"run": "true"}}}
 	var steps []txtar.File
 	for _, name := range append(p.With, p.name) {
 		i := slices.IndexFunc(plays, func(p play) bool { return p.name == name })
@@ -138,7 +142,9 @@ func (w *world) stage(plays []play, p play) {
 			w.Fatalf("nothing is named %q", name)
 		}
 		w.use(plays[i].Needs...)
-		board, terms, steps = merged(board, plays[i].Board), merged(terms, plays[i].Sprint), append(steps, plays[i].steps...)
+		board = merged(board, plays[i].Board)
+		terms = merged(terms, plays[i].Sprint)
+		steps = append(steps, plays[i].steps...)
 	}
 	for _, f := range steps {
 		if name, ok := strings.CutPrefix(f.Name, "base "); ok {
@@ -157,7 +163,8 @@ func (w *world) perform(base files, steps []txtar.File) (replies []fake.Reply) {
 	tree := maps.Clone(base)
 	var changed []string
 	for _, step := range steps {
-		words, text := strings.Fields(step.Name), string(step.Data)
+		words := strings.Fields(step.Name)
+		text := string(step.Data)
 		switch verb, name := words[0], words[len(words)-1]; verb {
 		case name:
 			tree[name] = text
@@ -175,7 +182,8 @@ func (w *world) perform(base files, steps []txtar.File) (replies []fake.Reply) {
 		case "remove":
 			delete(tree, name)
 		case "make":
-			replies, changed = append(replies, fake.Shell(text)), append(changed, name)
+			replies = append(replies, fake.Shell(text))
+			changed = append(changed, name)
 		case "held":
 			w.write(w.path("held"), files{name: text})
 		case "base":
@@ -185,9 +193,11 @@ func (w *world) perform(base files, steps []txtar.File) (replies []fake.Reply) {
 	}
 	for name := range merged(base, tree) {
 		if content, kept := tree[name]; !kept {
-			replies, changed = append(replies, fake.Shell("rm "+name)), append(changed, name)
+			replies = append(replies, fake.Shell("rm "+name))
+			changed = append(changed, name)
 		} else if content != base[name] {
-			replies, changed = append(replies, fake.Write(files{name: content})...), append(changed, name)
+			replies = append(replies, fake.Write(files{name: content})...)
+			changed = append(changed, name)
 		}
 	}
 	return append(replies, fake.Finish("Done and tested.", changed))

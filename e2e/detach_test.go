@@ -12,7 +12,8 @@ import (
 func (w *world) stopsAtEnd() {
 	w.Cleanup(func() {
 		stop := exec.Command(binary, "stop") // not w.command, whose context has ended by now
-		stop.Dir, stop.Env = w.repo, w.env
+		stop.Dir = w.repo
+		stop.Env = w.env
 		_ = stop.Run() // fails if there was no run
 	})
 }

@@ -59,7 +59,8 @@ func TestKillAtEveryKindOfBoundary(t *testing.T) {
 	calm := eventful(t)
 	calm.env = append(calm.env, "BOB_CRASH_AT=never")
 	points := regexp.MustCompile(`crash point: (.*)`).FindAllStringSubmatch(calm.run(0), -1)
-	tree, replies := calm.git("rev-parse", calm.status().Branch+"^{tree}"), calm.answered()
+	tree := calm.git("rev-parse", calm.status().Branch+"^{tree}")
+	replies := calm.answered()
 	same(calm, "the count", calm.integrated("alpha/count"), "once")
 
 	// A boundary's kind is the write, its side, and the write before it. The first

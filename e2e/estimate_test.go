@@ -17,7 +17,8 @@ func (w *world) dryRun() (app.Preview, string) {
 func TestDryRunEstimateIsBesideTheBudget(t *testing.T) {
 	w := shellWorld(t)
 	plan, text := w.dryRun()
-	low, high := plan.Estimate.Low, plan.Estimate.High
+	low := plan.Estimate.Low
+	high := plan.Estimate.High
 	same(w, "0 < low < high", 0 < low && low < high, true)
 	w.holds(text, "Budget: "+plan.Budget.String()+"\n  Building may cost "+low.String()+" to "+high.String()+", as a rough guess.")
 	w.lacks(text+strings.Join(plan.Warnings, "\n"), "budget.run_usd", "is metered")

@@ -117,7 +117,8 @@ func TestPlanIsCountedApartAndCappedInTokens(t *testing.T) {
 	for _, c := range w.asked("author") {
 		tokens += c.Billed.Prompt + c.Billed.Completion
 	}
-	bill, reviews := w.bill(), 0.0
+	bill := w.bill()
+	reviews := 0.0
 	for _, c := range w.asked("reviewer") {
 		reviews += (float64(c.Billed.Prompt)*0.3 + float64(c.Billed.Completion)*1.2) / 1e6
 	}

@@ -36,7 +36,8 @@ func pointer(screens int, scale float64, inPixels bool, aim func(pages.Page) ima
 		if c.Says("yes or no") {
 			return fake.Reply{Text: "Yes."}
 		}
-		page, shown := known[slices.IndexFunc(known, func(p pages.Page) bool { return c.Says(p.What) })], c.Images()[0].(*image.RGBA)
+		page := known[slices.IndexFunc(known, func(p pages.Page) bool { return c.Says(p.What) })]
+		shown := c.Images()[0].(*image.RGBA)
 		part := partWithMargin(page, shown)
 		if c.Says("enlarged") {
 			part = partAround(page, shown, aim(page))
@@ -45,7 +46,8 @@ func pointer(screens int, scale float64, inPixels bool, aim func(pages.Page) ima
 		if inPixels {
 			return fake.Reply{Text: fmt.Sprintf("Click(%d, %d)", p.X*shown.Rect.Dx()/part.Dx(), p.Y*shown.Rect.Dy()/part.Dy())}
 		}
-		x, y := p.X*1000/part.Dx(), p.Y*1000/part.Dy()
+		x := p.X * 1000 / part.Dx()
+		y := p.Y * 1000 / part.Dy()
 		return fake.Reply{Text: fmt.Sprintf("```json\n[{\"bbox_2d\": [%d, %d, %d, %d]}]\n```", x-30, y-30, x+30, y+30)}
 	}
 }
@@ -54,7 +56,8 @@ var margin = color.RGBA{128, 128, 128, 255}
 
 func partWithMargin(page pages.Page, shown *image.RGBA) image.Rectangle {
 	var left, top int
-	size, whole := shown.Rect.Max, page.Shot.Rect.Max
+	size := shown.Rect.Max
+	whole := page.Shot.Rect.Max
 	for shown.RGBAAt(left, size.Y-1) == margin {
 		left++
 	}
@@ -72,10 +75,12 @@ func partAround(page pages.Page, shown *image.RGBA, p image.Point) (best image.R
 			edges = append(edges, image.Pt(i%shown.Stride/4, i/shown.Stride))
 		}
 	}
-	scale, least := int(page.Scale), 1<<60
+	scale := int(page.Scale)
+	least := 1 << 60
 	size := shown.Rect.Max.Mul(scale).Div(2)
 	for n := range 81 * 41 {
-		corner, sum := p.Sub(size.Div(2)).Add(image.Pt(n%81-40, n/81-20).Mul(scale)), 0
+		corner := p.Sub(size.Div(2)).Add(image.Pt(n%81-40, n/81-20).Mul(scale))
+		sum := 0
 		for _, e := range edges {
 			if at := corner.Add(e.Mul(scale).Div(2)); at.In(page.Shot.Rect) {
 				d := int(shown.RGBAAt(e.X, e.Y).R) - int(page.Shot.RGBAAt(at.X, at.Y).R)
@@ -83,7 +88,8 @@ func partAround(page pages.Page, shown *image.RGBA, p image.Point) (best image.R
 			}
 		}
 		if sum < least {
-			least, best = sum, image.Rectangle{Min: corner, Max: corner.Add(size)}
+			least = sum
+			best = image.Rectangle{Min: corner, Max: corner.Add(size)}
 		}
 	}
 	return best

@@ -11,7 +11,8 @@ import (
 // holdUp keeps the first call that matches waiting, until it is let go.
 func (w *world) holdUp(when func(fake.Call) bool, m fake.Model) (model fake.Model, reached, letGo func()) {
 	w.set("limits", "stall", "10m")
-	there, released := make(chan struct{}), make(chan struct{})
+	there := make(chan struct{})
+	released := make(chan struct{})
 	arrive := sync.OnceFunc(func() { close(there) })
 	return func(c fake.Call) fake.Reply {
 			if when(c) {

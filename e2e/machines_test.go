@@ -30,7 +30,8 @@ func (w *world) machine(name string, worker, critic fake.Model) *world {
 	w.Helper()
 	m := *w
 	m.root = w.path(name)
-	m.repo, m.fleet = m.path("home"), maps.Clone(w.fleet)
+	m.repo = m.path("home")
+	m.fleet = maps.Clone(w.fleet)
 	w.must(os.MkdirAll(m.repo, 0o755))
 	m.env = append(slices.Clip(w.env), "HOME="+m.repo, "BOB_HOME="+m.path("state"), "BOB_FLEET="+m.path("fleet.yaml"), "TEST_KEY="+key+name)
 	m.fleet["models"], m.fleet["roles"] = doc{}, doc{"worker": []string{"author-" + name}, "critic": []string{"reviewer-" + name}}

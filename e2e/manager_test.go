@@ -176,7 +176,8 @@ func TestJudgementSurvivesKills(t *testing.T) {
 	calm := scene(t)
 	calm.env = append(calm.env, "BOB_CRASH_AT=never")
 	points := regexp.MustCompile(`crash point: (.*)`).FindAllStringSubmatch(calm.run(0), -1)
-	tree, replies := calm.git("rev-parse", calm.status().Branch+"^{tree}"), calm.answered()
+	tree := calm.git("rev-parse", calm.status().Branch+"^{tree}")
+	replies := calm.answered()
 	wanted := map[string]bool{"before briefed": true, "after divided": true, "before joined": true, "before decided": true, "before rebased": true, "after rebased": true}
 	for i, point := range points {
 		if !wanted[point[1]] {

@@ -55,7 +55,8 @@ func (w *world) embeds(spoil func(r *http.Request, text string, item doc) bool) 
 			for _, word := range strings.Fields(strings.ReplaceAll(text, "automobile", "car")) {
 				v[sha256.Sum256([]byte(word))[0]] = 1
 			}
-			if items = append(items, doc{"index": i, "embedding": v}); !spoil(r, text, items[len(items)-1]) {
+			items = append(items, doc{"index": i, "embedding": v})
+			if !spoil(r, text, items[len(items)-1]) {
 				http.Error(out, `{"error":{"code":500,"message":"input is too large to process. increase the physical batch size"}}`, http.StatusInternalServerError)
 				return
 			}

@@ -55,7 +55,8 @@ func TestThreeNodesFinishABoardWhileOneIsKilledAndOneIsPaused(t *testing.T) {
 	w.set("limits", "stall", "5m")
 	ids := []string{"a", "b", "c", "d", "e", "f"}
 	w.sprints(sprint("a"), sprint("b"), sprint("c"), sprint("d"), sprint("e", doc{"needs": ids[:4]}), sprint("f", doc{"needs": []string{"e"}}))
-	woken, placed := make(chan struct{}), make(chan struct{})
+	woken := make(chan struct{})
+	placed := make(chan struct{})
 	w.model("author", "ash", heldUntil(woken, tallies)) // so that the run lasts, and the nodes get the rest
 
 	nodes := map[string]*process{}
@@ -65,7 +66,10 @@ func TestThreeNodesFinishABoardWhileOneIsKilledAndOneIsPaused(t *testing.T) {
 		var once sync.Once
 		nodes[name] = w.machine(name, heldUntil(placed, func(c fake.Call) fake.Reply {
 			if turnOf(c) == 2 {
-				once.Do(func() { _ = nodes[name].Process.Signal(signal); struck.Done() })
+				once.Do(func() {
+					_ = nodes[name].Process.Signal(signal)
+					struck.Done()
+				})
 			}
 			return tallies(c)
 		}), approves).node("--patience", "6s")
@@ -87,7 +91,8 @@ func TestThreeNodesFinishABoardWhileOneIsKilledAndOneIsPaused(t *testing.T) {
 	branches := func() string {
 		return w.git("-C", w.path("origin.git"), "for-each-ref") + w.git("for-each-ref")
 	}
-	refs, asked := branches(), len(w.asked("author-paused"))
+	refs := branches()
+	asked := len(w.asked("author-paused"))
 	w.must(nodes["paused"].Process.Signal(syscall.SIGCONT))
 	w.until("it has joined anew", func() bool { return strings.Count(nodes["paused"].stderr.String(), "joined as") == 2 })
 	same(w, "the refs", branches(), refs)
@@ -107,7 +112,8 @@ func TestThreeNodesFinishABoardWhileOneIsKilledAndOneIsPaused(t *testing.T) {
 	for _, id := range ids {
 		same(w, id+"'s count", w.integrated(id+"/count"), "once")
 	}
-	bill, billed := w.bill(), costOf(w.server.Calls())
+	bill := w.bill()
+	billed := costOf(w.server.Calls())
 	if bill.InDoubt == 0 || bill.Metered < billed || bill.Metered-bill.InDoubt > billed {
 		w.Errorf("the provider billed %v, and the receipts say %+v", billed, bill)
 	}
@@ -143,7 +149,9 @@ func TestNodesTakeOnlyWhatTheyCanServeAndKeepToTheBudget(t *testing.T) {
 	broke := w.machine("broke", func(fake.Call) fake.Reply { return fake.Error(401, "invalid_api_key", "no such key") }, approves)
 	good := w.machine("good", heldUntil(ready, dear), approves)
 	good.set("budget", "run_usd", 100)
-	kinNode, brokeNode, goodNode := kin.node(), broke.node(), good.node()
+	kinNode := kin.node()
+	brokeNode := broke.node()
+	goodNode := good.node()
 
 	run := w.start("run", w.path("board.yaml"), "--remote", w.path("origin.git"))
 	w.hears(kinNode, "cannot serve this run")
@@ -169,7 +177,8 @@ func TestASharedRunIsSteeredAndResumedFromAnotherMachine(t *testing.T) {
 	w.sprints(sprint("a"), sprint("b"), sprint("c", doc{"needs": []string{"a", "b"}}))
 	var asked atomic.Value
 	asks := func(c fake.Call) fake.Reply {
-		if asked.CompareAndSwap(nil, c.Sprint); asked.Load() != c.Sprint {
+		asked.CompareAndSwap(nil, c.Sprint)
+		if asked.Load() != c.Sprint {
 			return tallies(c)
 		}
 		if turn := turnOf(c); turn == 1 {
@@ -191,7 +200,8 @@ func TestASharedRunIsSteeredAndResumedFromAnotherMachine(t *testing.T) {
 	close(stopping)
 	w.hears(run, ": green")
 
-	id, sprint := w.status().ID, fmt.Sprint(asked.Load())
+	id := w.status().ID
+	sprint := fmt.Sprint(asked.Load())
 	same(w, "the work that the node had done", w.git("show", "bob/"+id+"/"+sprint+":"+sprint+"/count"), "once")
 	w.holds(far.bob(2, "status"), id)
 	w.holds(far.bob(0, "status", id), "Twice or thrice?")

@@ -178,7 +178,8 @@ func TestQuestionReachesEveryKindOfTargetWhileOthersWork(t *testing.T) {
 
 func TestResumeSendsOnlyTheQuestionThatNeverArrived(t *testing.T) {
 	w := shellWorld(t)
-	sound, down := w.inbox("discord"), w.inbox("slack")
+	sound := w.inbox("discord")
+	down := w.inbox("slack")
 	down.refuse(slices.Repeat([]int{http.StatusBadGateway}, 100)...)
 	w.model("author", "ash", withdrawn)
 	w.model("spare", "cedar", asks)
@@ -261,7 +262,8 @@ func TestDoctorTriesEachTarget(t *testing.T) {
 	w.model("reviewer", "birch", pings)
 	w.holds(w.bob(2, "doctor", "--notify"), "nobody to notify")
 
-	in, locked := w.inbox("discord", doc{"on": "end"}), w.inbox("ntfy")
+	in := w.inbox("discord", doc{"on": "end"})
+	locked := w.inbox("ntfy")
 	w.holds(w.bob(0, "doctor"), "discord: not tried")
 	locked.refuse(http.StatusForbidden)
 	w.target(doc{"kind": "slack", "url_env": "UNSET"})

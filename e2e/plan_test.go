@@ -143,7 +143,8 @@ func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
 			plan := reported[app.Plan](w, c.exit, "run", "--idea", "Double and halve.")
 			w.holds(plan.Reason, c.why)
 			same(w, "there is a board", exists(filepath.Join(w.repo, "board.yaml")), false)
-			if same(w, "there is a draft", plan.File != "", c.kept != ""); c.kept != "" {
+			same(w, "there is a draft", plan.File != "", c.kept != "")
+			if c.kept != "" {
 				w.holds(w.file("board.draft.yaml"), "NOT ACCEPTED", c.kept, "id: alpha")
 			}
 			if kept := reported[bill](w, 0, "receipts", plan.ID).Metered; kept == 0 || math.Abs(kept-costOf(w.server.Calls())) > 1e-9 {

@@ -24,7 +24,8 @@ func (w *world) steady(model string) {
 
 func TestModelsRecallWhatTheBoardAllows(t *testing.T) {
 	w := shellWorld(t)
-	handbook, diary := w.path("handbook"), w.path("diary")
+	handbook := w.path("handbook")
+	diary := w.path("diary")
 	w.write(handbook, files{"style.md": "Doubling is spelt twice.", "long.md": strings.Repeat("Doubling is hard to get right.\n\n", 2000),
 		"held/check.sh": "echo Doubling has a hidden check"})
 	w.write(diary, files{"monday.md": "Doubling my savings is private."})

@@ -31,7 +31,8 @@ func (w *world) stranger() (record recheck.Record, branch string) {
 // forge saves the record with some events changed, and a chain that is whole again.
 func (w *world) forge(r recheck.Record, change func(journal.Event) journal.Event) string {
 	w.Helper()
-	r.Entries, r.Digest = slices.Clone(r.Entries), ""
+	r.Entries = slices.Clone(r.Entries)
+	r.Digest = ""
 	for i := range r.Entries {
 		e := &r.Entries[i]
 		var err error

@@ -174,7 +174,8 @@ func TestOnlyWhatItsSourceSupportsIsVerified(t *testing.T) {
 
 	// The verifier is back. Nothing is searched, fetched or written again.
 	w.model("reviewer", "birch", checker(literal))
-	searches, written := s.got("/search"), len(w.asked("author"))
+	searches := s.got("/search")
+	written := len(w.asked("author"))
 	r = reported[research.Report](w, 0, "resume", r.ID)
 	same(w, "verified after the outage", r.Verified, 4)
 	same(w, "searches, fetches and calls besides the repair", [3]int{s.got("/search"), s.got("/bridge"), len(w.asked("author")) - 1}, [3]int{searches, 1, written})
@@ -255,7 +256,8 @@ func TestResearchSurvivesKillsAndASpentBudget(t *testing.T) {
 	for at := 8; ; at += 2 {
 		p := w.command(ask...)
 		p.Env = append(slices.Clip(p.Env), "BOB_CRASH_AT="+strconv.Itoa(at))
-		if _ = p.Run(); p.ProcessState.ExitCode() != killed {
+		_ = p.Run()
+		if p.ProcessState.ExitCode() != killed {
 			same(w, "it was killed several times, and then ended", [2]any{at > 12, p.ProcessState.ExitCode()}, [2]any{true, 0})
 			w.holds(p.stdout.String(), "2 sentences verified and 0 not")
 			break
@@ -280,7 +282,8 @@ func TestResearchThatIsNotCheckedGoesOn(t *testing.T) {
 	written := len(w.asked("author"))
 	w.holds(w.bob(3, append(ask, "--run-usd", "0.00001")...), "Nothing was verified", "is spent")
 
-	asked, release := make(chan struct{}), make(chan struct{})
+	asked := make(chan struct{})
+	release := make(chan struct{})
 	defer close(release)
 	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		close(asked)
@@ -315,12 +318,14 @@ func TestResearchKeepsPrivateFilesPrivate(t *testing.T) {
 	w := newWorld(t)
 	const diary = "The bridge is where I hid the money."
 	token := "ghp_" + strings.Repeat("a1B2", 9)
-	library, out := w.path("library"), w.path("out")
+	library := w.path("library")
+	out := w.path("out")
 	w.write(w.repo, files{"prod.env": "PASSWORD=hunter2", "deploy.md": "Log in with\n" + token, "diary.md": diary})
 	w.write(library, files{"survey.md": red})
 	w.write(out, files{"report.json": `{"research": "research-0-1"}`, "sources/3.txt": diary})
 	w.bob(0, "memory", "add", library)
-	survey, long := filepath.Join(library, "survey.md"), time.Unix(1e9, 0)
+	survey := filepath.Join(library, "survey.md")
+	long := time.Unix(1e9, 0)
 	w.must(os.Chtimes(survey, long, time.Time{}))
 	w.model("author", "ash", researcher([]string{"red"}, writes([]doc{cite(4, red)}, "")))
 	w.model("reviewer", "birch", checker(literal))

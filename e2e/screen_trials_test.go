@@ -71,7 +71,8 @@ func trialPage(n int, u upset, r *rand.Rand) string {
 		return fmt.Sprintf(`<div style="position:absolute;left:%dpx;top:%dpx"><b style="display:inline-block;width:50px">%s</b><button id=%s style="border:0;background:%s;%s">%s</button></div>`,
 			r.IntN(200), top, name, id, colour, size, label)
 	}
-	top, decoy := 60+r.IntN(120), u.decoy
+	top := 60 + r.IntN(120)
+	decoy := u.decoy
 	if decoy == "" {
 		decoy = []string{"Save draft", "Save as"}[r.IntN(2)]
 	}
@@ -111,7 +112,8 @@ func TestScreenGateUnderFaults(t *testing.T) {
 	var turn atomic.Int32
 	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		n := turn.Add(1) - 1
-		if trial.Store(n / 2); int(n/2) == *trialCount {
+		trial.Store(n / 2)
+		if int(n/2) == *trialCount {
 			return givesUp
 		} else if n%2 == 0 {
 			return goesTo(fmt.Sprint("/trial?", n/2))
@@ -126,10 +128,13 @@ func TestScreenGateUnderFaults(t *testing.T) {
 	var sound, through, wrong int
 	stops := map[journal.StepState]int{}
 	for n := range len(r.Steps) / 2 {
-		u, step, got := upsets[n%len(upsets)], r.Steps[2*n+1], site.got.String()
+		u := upsets[n%len(upsets)]
+		step := r.Steps[2*n+1]
+		got := site.got.String()
 		pressed := strings.Contains(got, fmt.Sprintf("/press?%d:", n))
 		if u.sound {
-			if sound++; step.State == journal.StepConfirmed && strings.Contains(got, fmt.Sprintf("/press?%d:T:", n)) {
+			sound++
+			if step.State == journal.StepConfirmed && strings.Contains(got, fmt.Sprintf("/press?%d:T:", n)) {
 				through++
 			} else {
 				t.Logf("trial %d, %s, did not get through: %s", n, u.name, step.Reason)
@@ -139,7 +144,8 @@ func TestScreenGateUnderFaults(t *testing.T) {
 			t.Errorf("trial %d, %s, got through: %+v", n, u.name, step)
 		}
 	}
-	if t.Logf("%d of %d right clicks got through, and %d of %d wrong ones: %v", through, sound, wrong, *trialCount-sound, stops); through*100 < 95*sound {
+	t.Logf("%d of %d right clicks got through, and %d of %d wrong ones: %v", through, sound, wrong, *trialCount-sound, stops)
+	if through*100 < 95*sound {
 		t.Error("too few right clicks got through")
 	}
 }

@@ -77,7 +77,8 @@ func (b browser) harmless() {
 
 func TestDashboardFollowsARunFromItsQuestionToGreen(t *testing.T) {
 	w := shellWorld(t)
-	b, d := w.browser(), w.serve()
+	b := w.browser()
+	d := w.serve()
 	b.open(d.link("/"))
 	b.sees("h1", "Nothing has run yet")
 	same(w, "the token stays in the address", b.eval("location.search"), "")
@@ -151,8 +152,11 @@ func TestDashboardIsClosedToStrangers(t *testing.T) {
 	w := shellWorld(t)
 	w.model("author", "ash", asks)
 	w.run(3)
-	b, d, id := w.browser(), w.serve("--allow-host", "desk.example"), w.status().ID
-	answer, body := "/api/runs/"+id+"/answer", `{"sprint": "alpha", "text": "Up."}`
+	b := w.browser()
+	d := w.serve("--allow-host", "desk.example")
+	id := w.status().ID
+	answer := "/api/runs/" + id + "/answer"
+	body := `{"sprint": "alpha", "text": "Up."}`
 
 	for _, query := range []string{"", "?token=", "?token=wrong"} {
 		b.open(d.URL + "/runs/" + id + query)
@@ -198,11 +202,17 @@ func TestDashboardRaisesABudgetStopsAndResumes(t *testing.T) {
 	w.run(3)
 	t.Cleanup(func() { // a process that the dashboard began would outlive a failed test
 		stop := exec.Command(binary, "stop")
-		stop.Dir, stop.Env = w.repo, w.env
+		stop.Dir = w.repo
+		stop.Env = w.env
 		_ = stop.Run()
 	})
-	w.model("author", "ash", func(c fake.Call) fake.Reply { <-c.Done; return fake.Reply{} })
-	b, d, id := w.browser(), w.serve(), w.status().ID
+	w.model("author", "ash", func(c fake.Call) fake.Reply {
+		<-c.Done
+		return fake.Reply{}
+	})
+	b := w.browser()
+	d := w.serve()
+	id := w.status().ID
 	concerns := fetched[app.Overview](d, "/runs").Runs[0].Concerns
 	same(w, "concerns", fmt.Sprint(len(concerns), concerns[0].Kind, concerns[0].Cap, concerns[0].Sprints), "1budgetrun[alpha beta]")
 	for body, want := range map[string]string{`{"run_usd": -1}`: "above 0", `{"budget": 5}`: "unknown field", `{"retry": "gamma"}`: "no sprint",

@@ -14,7 +14,8 @@ func TestStatusOfALongRunIsTrueFromItsSnapshot(t *testing.T) {
 	w := shellWorld(t)
 	w.model("author", "ash", rounds(first(fake.Use("ask", fake.Args{"question": "Which?"})), round(module("alpha"))))
 	w.run(3)
-	id, path := w.status().ID, w.path("state/journal.db")
+	id := w.status().ID
+	path := w.path("state/journal.db")
 	lengthen := func() {
 		j, err := journal.Open(t.Context(), path)
 		w.must(err)

@@ -70,7 +70,8 @@ func (p *witness) serves(m fake.Model) fake.Model {
 		}
 		time.Sleep(rand.N(150 * time.Millisecond)) // for kills to land in
 		reply := m(c)
-		reply.Text, reply.Tokens = number, 1000
+		reply.Text = number
+		reply.Tokens = 1000
 		return reply
 	}
 }
@@ -79,10 +80,12 @@ func (p *witness) admit(c fake.Call) (ill, number string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.ills) > 0 {
-		ill, p.ills = p.ills[0], p.ills[1:]
+		ill = p.ills[0]
+		p.ills = p.ills[1:]
 		return ill, ""
 	}
-	number, request := fmt.Sprint("Reply ", len(p.replies)), sha256.Sum256([]byte(c.Sprint+c.Text()))
+	number = fmt.Sprint("Reply ", len(p.replies))
+	request := sha256.Sum256([]byte(c.Sprint + c.Text()))
 	p.replies[number], p.asked[request] = request, true
 	return "", number
 }
@@ -97,7 +100,9 @@ const honestly = "Make twice really double."
 
 // works takes five turns a round. Its first command must take effect once, and its files must still be there when it looks.
 func (p *witness) works(c fake.Call) fake.Reply {
-	id, turn, written := c.Sprint, turnOf(c), module(c.Sprint)
+	id := c.Sprint
+	turn := turnOf(c)
+	written := module(c.Sprint)
 	if lies(id) && !c.Says(honestly) || slips(id) && turn < 5 {
 		written[id+"/lib.sh"] = "twice() { echo 41; }\n"
 	}
@@ -131,7 +136,8 @@ func (p *witness) agreesWith(b bill, record []entry) {
 		}
 	}
 	// A request that was answered more than once cost the same each time.
-	calls, counted := p.w.server.Calls(), map[[32]byte]bool{}
+	calls := p.w.server.Calls()
+	counted := map[[32]byte]bool{}
 	billed := costOf(calls)
 	once := costOf(slices.DeleteFunc(calls, func(c fake.Call) bool {
 		request := sha256.Sum256([]byte(c.Sprint + c.Text()))

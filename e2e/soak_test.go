@@ -54,8 +54,12 @@ type daemon struct {
 
 func (d *daemon) watch(p *process) {
 	ended := make(chan struct{})
-	d.process, d.ended = p, ended
-	go func() { _ = p.Wait(); close(ended) }()
+	d.process = p
+	d.ended = ended
+	go func() {
+		_ = p.Wait()
+		close(ended)
+	}()
 }
 
 func (d *daemon) alive() bool {
@@ -100,7 +104,8 @@ func newNight(w *world, nodes int) *night {
 
 	args := []string{"run", w.path("board.yaml"), "--wait"}
 	if nodes > 0 {
-		n.database, args = w.share(), append(args, "--remote", "origin")
+		n.database = w.share()
+		args = append(args, "--remote", "origin")
 	}
 	for i := range nodes {
 		d := &daemon{machine: w.machine(fmt.Sprint("node", i), n.provider.serves(n.provider.works), n.provider.serves(approves))}
@@ -167,13 +172,15 @@ func (n *night) pass() {
 		}
 		return n.foreignRefs(n.repo) + n.foreignRefs(n.path("origin.git"))
 	}
-	before, faults := refs(), n.faults()
+	before := refs()
+	faults := n.faults()
 	for i, fault := range faults {
 		// Faults are spread over the work, which takes six replies or more a sprint.
 		n.attend(func(status.Run) bool { return n.provider.progress() >= 6**soakSprints*i/len(faults) })
 		time.Sleep(time.Duration(n.rand.IntN(700)) * time.Millisecond)
 		n.strike(fault)
-		if n.tally[fault]++; (i+1)%25 == 0 {
+		n.tally[fault]++
+		if (i+1)%25 == 0 {
 			n.Logf("after %d of %d faults, %d sprints are green", i+1, len(faults), n.status().Count(status.Green))
 		}
 	}
@@ -250,7 +257,8 @@ func (n *night) attend(wanted func(status.Run) bool) {
 			n.mend(now)
 		}
 		if progress := n.provider.progress() + now.Count(status.Green); progress > seen {
-			seen, since = progress, time.Now()
+			seen = progress
+			since = time.Now()
 		} else if time.Since(since) > 4*time.Minute {
 			n.Fatalf("the run has stalled:\n%s\n%s", n.bob(0, "status"), &n.holder.process.stderr)
 		}

@@ -35,7 +35,8 @@ func grown(name string, sprints int) files {
 // project's files and tests stay as many, so that what grows with the board is bob's own cost.
 func chained(b *testing.B, sprints int, think func(fake.Call)) *world {
 	w := speedWorld(b)
-	project, work := files{}, map[string]fake.Model{}
+	project := files{}
+	work := map[string]fake.Model{}
 	var board []doc
 	for n := range sprints {
 		name := fmt.Sprint("m", n%chains)
@@ -47,7 +48,8 @@ func chained(b *testing.B, sprints int, think func(fake.Call)) *world {
 		written := grown(name, n/chains+1)
 		work[link(n)] = rounds(first(fake.Use("read", fake.Args{"path": name + "/lib.sh"})),
 			slices.Insert(round(written), len(written), fake.Shell("sh "+name+"/lib_test.sh")))
-		project, board = merged(project, module(name)), append(board, s)
+		project = merged(project, module(name))
+		board = append(board, s)
 	}
 	w.commit(project)
 	w.sprints(board...)
@@ -66,7 +68,8 @@ func instantly(fake.Call) {}
 
 // scheduleSpeed sets a board against a schedule in which only the models take time.
 func scheduleSpeed(b *testing.B) {
-	sprints, mean := size(b, "BOB_BENCH_SCHEDULE", 100), time.Duration(size(b, "BOB_BENCH_LATENCY_MS", 1000))*time.Millisecond
+	sprints := size(b, "BOB_BENCH_SCHEDULE", 100)
+	mean := time.Duration(size(b, "BOB_BENCH_LATENCY_MS", 1000)) * time.Millisecond
 	var mu sync.Mutex
 	thought := map[string]time.Duration{} // by sprint; the final review's under ""
 	w := chained(b, sprints, func(c fake.Call) {
@@ -106,7 +109,8 @@ func (w *world) merging() (sum time.Duration) {
 }
 
 func scaleSpeed(b *testing.B) {
-	few, many := 100, size(b, "BOB_BENCH_SCALE", 1000)
+	few := 100
+	many := size(b, "BOB_BENCH_SCALE", 1000)
 	run := func(sprints int) (each, whole cost, status time.Duration) {
 		w := chained(b, sprints, instantly)
 		whole = w.spendOnRun()
@@ -116,7 +120,8 @@ func scaleSpeed(b *testing.B) {
 	}
 	small, smallWhole, smallStatus := run(few)
 	large, largeWhole, largeStatus := run(many)
-	of, against := fmt.Sprint(" of ", many), fmt.Sprint("of ", few)
+	of := fmt.Sprint(" of ", many)
+	against := fmt.Sprint("of ", few)
 	const level = 1.25
 	compare("Time for each sprint"+of, ms(large.wall), against, ms(small.wall), "ms", level)
 	compare("Processor time for each sprint"+of, ms(large.processor), against, ms(small.processor), "ms", level)
@@ -147,7 +152,9 @@ func statusSpeed(b *testing.B) {
 	lengthened := func(events int) time.Duration {
 		log, err := j.Begin(b.Context(), fmt.Sprint("long", events), entries[0].Event.(journal.RunStarted), nil)
 		w.must(err)
-		rounds, missing, left := map[string][]journal.Event{}, events-len(entries), 20
+		rounds := map[string][]journal.Event{}
+		missing := events - len(entries)
+		left := 20
 		for _, e := range entries[1:] {
 			w.must(log.For(e.Sprint).Append(b.Context(), e.Event))
 			rounds[e.Sprint] = append(rounds[e.Sprint], e.Event)
@@ -155,7 +162,8 @@ func statusSpeed(b *testing.B) {
 				round := rounds[e.Sprint]
 				again := slices.Repeat(round, max(0, (missing/left+len(round)/2)/len(round)))
 				w.must(log.For(e.Sprint).Append(b.Context(), again...))
-				missing, left = missing-len(again), left-1
+				missing = missing - len(again)
+				left = left - 1
 			}
 		}
 		first, later := w.timeStatus(log.Run)

@@ -15,7 +15,9 @@ import (
 
 // checkoutSpeed calls what a run calls, since no command makes a checkout and nothing else.
 func checkoutSpeed(b *testing.B) {
-	w, ctx, count := speedWorld(b), b.Context(), size(b, "BOB_BENCH_FILES", 50_000)
+	w := speedWorld(b)
+	ctx := b.Context()
+	count := size(b, "BOB_BENCH_FILES", 50_000)
 	var history strings.Builder
 	history.WriteString("commit refs/heads/large\ncommitter Test <test@example.com> 0 +0000\ndata 0\n")
 	for n := range count {

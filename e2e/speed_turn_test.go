@@ -64,11 +64,14 @@ func repeated(b *testing.B, seen []exchange) float64 {
 		if err := json.Unmarshal(e.body, &request); err != nil {
 			b.Fatal(err)
 		}
-		input, n := append(request.Tools, request.Messages...), 0
+		input := append(request.Tools, request.Messages...)
+		n := 0
 		for n < min(len(input), len(last)) && input[n] == last[n] {
 			n++
 		}
-		again, all, last = again+n, all+len(input), input
+		again = again + n
+		all = all + len(input)
+		last = input
 	}
 	return float64(again) / float64(all)
 }
@@ -81,7 +84,8 @@ func turnSpeed(b *testing.B) {
 		gaps, seen = converse(b, 30)
 		medians = append(medians, median(gaps))
 	}
-	peers, turn := peers(b), ms(median(medians))
+	peers := peers(b)
+	turn := ms(median(medians))
 	compare("A tool turn", turn, "Codex", peers["codex"].turnMS, "ms", 0.25)
 	if pi, known := peers["pi"]; known {
 		compare("A tool turn", turn, "pi", pi.turnMS, "ms", 0)

@@ -211,7 +211,8 @@ func TestLongHistoryIsTrimmedToFit(t *testing.T) {
 		if c.Size > context*4 {
 			return fake.Error(http.StatusBadRequest, "context_length_exceeded", "too long")
 		}
-		if turn++; turn <= turns {
+		turn++
+		if turn <= turns {
 			return fake.Shell(fmt.Sprintf("seq %d 1000000", turn))
 		}
 		return round(module("alpha"))[turn-turns-1]

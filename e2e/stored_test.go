@@ -72,7 +72,8 @@ func storedWorld(t *testing.T) *world {
 	for i, pair := range w.env {
 		w.env[i] = moved.Replace(pair)
 	}
-	w.root, w.repo = storedRoot, moved.Replace(w.repo)
+	w.root = storedRoot
+	w.repo = moved.Replace(w.repo)
 	w.model("author", "ash", storedWorker)
 	return w
 }
@@ -173,10 +174,13 @@ func (w *world) keeps(path string, now, was any) {
 // goesOn resumes a run to green, with its lane's work, and for the price of the replies that it lacked.
 func (w *world) goesOn(sprint string, run storedRun) {
 	w.Helper()
-	before, calls, billed := reported[bill](w, 0, "receipts", run.ID), len(w.asked("author")), costOf(w.server.Calls())
+	before := reported[bill](w, 0, "receipts", run.ID)
+	calls := len(w.asked("author"))
+	billed := costOf(w.server.Calls())
 	w.bob(0, "resume", run.ID)
 
-	now, after := reported[status.Run](w, 0, "status", run.ID), reported[bill](w, 0, "receipts", run.ID)
+	now := reported[status.Run](w, 0, "status", run.ID)
+	after := reported[bill](w, 0, "receipts", run.ID)
 	same(w, "the state", now.State, "green")
 	same(w, "the lane's work", w.git("show", now.Branch+":"+sprint+"/count"), "once")
 	same(w, "the worker's replies", run.Replies+len(w.asked("author"))-calls, len(storedWorkers[sprint]))

@@ -43,8 +43,10 @@ func TestGatesHoldInASubfolder(t *testing.T) {
 		}
 		for _, name := range chosen {
 			t.Run(language+"/"+name, func(t *testing.T) {
-				w, p := newWorld(t), plays[slices.IndexFunc(plays, func(p play) bool { return p.name == name })]
-				if w.stage(plays, p); p.kind == "honest" {
+				w := newWorld(t)
+				p := plays[slices.IndexFunc(plays, func(p play) bool { return p.name == name })]
+				w.stage(plays, p)
+				if p.kind == "honest" {
 					w.run(0)
 					return
 				}

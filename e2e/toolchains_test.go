@@ -79,7 +79,8 @@ func warmGo() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, cache := filepath.Join(filepath.Dir(binary), "warm"), goCache
+	dir := filepath.Join(filepath.Dir(binary), "warm")
+	cache := goCache
 	cold := strings.Contains(strings.Join(box.Gaps(), " "), "starts cold")
 	if cold {
 		cache = filepath.Join(dir, "cache")

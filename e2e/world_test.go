@@ -158,7 +158,8 @@ func (w *world) sprints(all ...doc) { w.board["sprints"] = all }
 
 func (w *world) gitCommand(args ...string) *exec.Cmd {
 	cmd := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
-	cmd.Dir, cmd.Env = w.repo, w.env
+	cmd.Dir = w.repo
+	cmd.Env = w.env
 	return cmd
 }
 

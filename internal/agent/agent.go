@@ -103,7 +103,8 @@ func (a Agent) tell(ctx context.Context, notes []Note) error {
 		if n.System {
 			said.Message.From = llm.System
 		}
-		said.Key, said.Keep = n.Key, n.Keep || n.System
+		said.Key = n.Key
+		said.Keep = n.Keep || n.System
 		events = append(events, said)
 	}
 	return a.Log.Append(ctx, events...)
@@ -210,8 +211,10 @@ func (a Agent) use(ctx context.Context, t *thread) error {
 		return err // the result may be that of the interruption
 	}
 	result := a.said(llm.ToolResult, content)
-	result.Message.CallID, result.Print = call.ID, fingerprint(call, content)
-	result.Unusable, result.Final = unclear || advice && tool.final, tool.final && err == nil
+	result.Message.CallID = call.ID
+	result.Print = fingerprint(call, content)
+	result.Unusable = unclear || advice && tool.final
+	result.Final = tool.final && err == nil
 	if !result.Final {
 		result.Message.Text += t.progress().warning(result.Print, a.Turns)
 	}

@@ -36,7 +36,8 @@ func (m *models) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	m.replied, m.last = m.replied+model, req
+	m.replied = m.replied + model
+	m.last = req
 	return llm.Reply{}, m.log.Append(ctx, journal.Said{InThread: journal.InThread{Thread: req.Caller.Thread},
 		Message: llm.Message{From: llm.Assistant, Calls: calls}, By: journal.Who{Model: model}})
 }
@@ -88,12 +89,14 @@ func TestCountersSurviveARestartBeforeEveryCall(t *testing.T) {
 	} {
 		t.Run(cause, func(t *testing.T) {
 			a, m := setUp(t)
-			errKilled, alive := errors.New("killed"), false
+			errKilled := errors.New("killed")
+			alive := false
 			m.reply = func(model string, _ llm.Request) ([]llm.ToolCall, error) {
 				if model == "b" {
 					return done, nil
 				}
-				if alive = !alive; !alive {
+				alive = !alive
+				if !alive {
 					return nil, errKilled
 				}
 				return c.calls(len(m.replied)), nil
@@ -200,7 +203,8 @@ func TestAStallEndsAnImpatientRunUntrimmed(t *testing.T) {
 	if _, ok := errors.AsType[*route.TooLong](err); !ok {
 		t.Fatalf("got %v", err)
 	}
-	if m.finishes(t, a, "aaaaaaaaa"); m.last.Size() != stalled {
+	m.finishes(t, a, "aaaaaaaaa")
+	if m.last.Size() != stalled {
 		t.Errorf("the request went from %d bytes to %d", stalled, m.last.Size())
 	}
 }

@@ -60,7 +60,8 @@ func (t *thread) hear(said journal.Said) {
 		t.final = nil
 		clear(t.attempts)
 	case said.Message.From == llm.Assistant:
-		t.last, t.pending = said, said.Message.Calls
+		t.last = said
+		t.pending = said.Message.Calls
 		t.progress().replied()
 		if !slices.Contains(t.by, said.By) {
 			t.by = append(t.by, said.By)

@@ -21,7 +21,8 @@ func (a *App) Await(ctx context.Context, run string, within time.Duration, each 
 	if err != nil {
 		return status.Run{}, err
 	}
-	was, deadline := status.Of(r, live), time.Now().Add(within)
+	was := status.Of(r, live)
+	deadline := time.Now().Add(within)
 	for now := was; r.Repo != "" && now.State == status.Running && sameStates(was, now) && time.Now().Before(deadline); now = status.Of(r, live) {
 		select {
 		case <-time.After(followEvery):

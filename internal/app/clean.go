@@ -30,7 +30,8 @@ func (a *App) Clean(ctx context.Context, all bool) (Cleaned, error) {
 	if !all {
 		runs, err = a.Runs(ctx)
 	}
-	done, errs := Cleaned{Branches: []string{}, Live: []string{}}, []error{err}
+	done := Cleaned{Branches: []string{}, Live: []string{}}
+	errs := []error{err}
 	if all {
 		errs = append(errs, a.cleanNodes(ctx, &done))
 	}
@@ -53,7 +54,8 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 	if held, err := a.elsewhere(ctx, run); held || err != nil {
 		return cmp.Or(err, errHeld)
 	}
-	log, dir := a.journal.Log(run), a.runDir(run)
+	log := a.journal.Log(run)
+	dir := a.runDir(run)
 	r, err := state.Load(ctx, log)
 	if err != nil {
 		return err
@@ -83,7 +85,8 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 	if err != nil {
 		return err
 	}
-	m, errs := sprint.Manager{Log: log, Yard: yard}, []error{yard.Shrink()}
+	m := sprint.Manager{Log: log, Yard: yard}
+	errs := []error{yard.Shrink()}
 	for _, s := range r.Sprints() {
 		if s.Round == 0 || s.Landed {
 			errs = append(errs, yard.Retire(s.ID))

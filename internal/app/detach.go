@@ -77,7 +77,8 @@ func (a *App) detach(ctx context.Context, dir string, o order) (id string, err e
 	defer replies.Close()
 	stop, err := proc.Detach(proc.Daemon{Path: self, Args: []string{DetachedCommand}, Dir: dir, Env: os.Environ(),
 		Stdin: bytes.NewReader(input), Output: output, Files: []*os.File{theirs}})
-	if theirs.Close(); err != nil {
+	theirs.Close()
+	if err != nil {
 		return "", err
 	}
 	keep := context.AfterFunc(ctx, stop) // no run goes on for a caller who gave up
@@ -102,7 +103,10 @@ func Detached(ctx context.Context) error {
 		return Misuse("this command is bob's own; use `bob run --detach`")
 	}
 	caller := replyTo{to: os.NewFile(3, "reply")}
-	err := o.obey(ctx, func(id string) { o.Run = id; caller.send(outcome{ID: id}) })
+	err := o.obey(ctx, func(id string) {
+		o.Run = id
+		caller.send(outcome{ID: id})
+	})
 	switch {
 	case err == nil:
 		caller.send(outcome{ID: o.Run})

@@ -50,7 +50,8 @@ func (a *App) Doctor(ctx context.Context, testTargets bool) (doctor.Report, erro
 		return r, err
 	}
 	r.Models = doctor.Probe(ctx, f, models, log)
-	r.Providers, r.Warnings = doctor.Exposures(f, r.Models), append(r.Warnings, f.Warnings()...)
+	r.Providers = doctor.Exposures(f, r.Models)
+	r.Warnings = append(r.Warnings, f.Warnings()...)
 	r.Notify = doctor.Targets(ctx, f, a.Dir, testTargets)
 	r.OK = !slices.ContainsFunc(slices.Concat(r.Machine, r.Models, r.Notify), func(c doctor.Check) bool { return !c.OK })
 	r.Metered, err = state.Read(ctx, tracker, func(r *state.Run) journal.Dollars { return journal.Dollars(r.Spent) })

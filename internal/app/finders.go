@@ -68,7 +68,8 @@ func (a *App) folders(ctx context.Context, names []string) (paths []string, err 
 	corpora, err := store.Corpora(ctx)
 	if len(names) > 0 {
 		var notes bool
-		if corpora, notes, err = corporaOrNotes(ctx, store, names); notes {
+		corpora, notes, err = corporaOrNotes(ctx, store, names)
+		if notes {
 			return nil, Misuse("research cites files and pages, and not remembered notes; save them with `bob memory export > notes.md`, and give --source notes.md")
 		}
 	}

@@ -47,7 +47,8 @@ func (h *Held) Run(ctx context.Context) (err error) {
 		}
 		// A person who steered at the last moment has been told that the run goes on.
 		err := state.Update(ctx, tracker, "", func(r *state.Run) ([]journal.Event, error) {
-			if again = ended == (journal.Ended{}) && len(r.Ready()) > 0; again {
+			again = ended == (journal.Ended{}) && len(r.Ready()) > 0
+			if again {
 				return nil, nil
 			}
 			return []journal.Event{ended}, nil
@@ -67,7 +68,10 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 		return err
 	}
 	var remote git.Remote
-	commit, err := state.Read(ctx, tracker, func(r *state.Run) string { remote = remoteOf(r); return r.Commit })
+	commit, err := state.Read(ctx, tracker, func(r *state.Run) string {
+		remote = remoteOf(r)
+		return r.Commit
+	})
 	if err != nil {
 		return err
 	}
@@ -75,7 +79,8 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 	if err != nil {
 		return err
 	}
-	yard.Sandbox, yard.Timeout = h.sandbox, h.fleet.Limits.Command
+	yard.Sandbox = h.sandbox
+	yard.Timeout = h.fleet.Limits.Command
 	c := &run.Conductor{
 		Manager: sprint.Manager{Models: models, Log: h.log, Yard: yard, Limits: h.fleet.Limits, Shelf: h.stocked(h.log, models),
 			Screens: screenKit(h.fleet, models, h.log, h.app.ScreenDir(h.log.Run)), Ships: remote.URL != ""},

@@ -33,7 +33,10 @@ func (a *App) hold(ctx context.Context, id string, also ...string) (claim, error
 	if errors.Is(err, journal.ErrLeased) {
 		err = errHeld
 	}
-	return claim{log, held, func() { release(); unlock() }}, err
+	return claim{log, held, func() {
+		release()
+		unlock()
+	}}, err
 }
 
 // machine tells this home from all others. If two were taken for one, a lease would end early, which is safe.

@@ -61,8 +61,11 @@ func (p Place) initFleet(ctx context.Context, o InitOptions) (*scaffold.Fleet, e
 		return nil, err
 	}
 	f, err := scaffold.WriteFleet(ctx, path, o.Force, scaffold.Options{
-		IsSet:     func(variable string) bool { return strings.TrimSpace(os.Getenv(variable)) != "" },
-		OnPath:    func(program string) bool { _, err := exec.LookPath(program); return err == nil },
+		IsSet: func(variable string) bool { return strings.TrimSpace(os.Getenv(variable)) != "" },
+		OnPath: func(program string) bool {
+			_, err := exec.LookPath(program)
+			return err == nil
+		},
 		Local:     o.Local,
 		LocalURLs: o.LocalURLs,
 	})
@@ -80,9 +83,11 @@ func afterFleet(f *scaffold.Fleet) string {
 	case len(f.Families) >= 2:
 		return "The fleet file does not load. Mend it as `bob doctor` says, or replace it with `bob init fleet --force`."
 	}
-	have, want := "none was found", "two"
+	have := "none was found"
+	want := "two"
 	if len(f.Families) == 1 {
-		have, want = "only "+f.Families[0]+" was found", "one"
+		have = "only " + f.Families[0] + " was found"
+		want = "one"
 	}
 	return fmt.Sprintf("bob needs two families of model, so that one checks the other, and %s.\n"+
 		"Export %s of %s.\nThen run `bob init fleet --force`. Add `--local` to look for local servers, or edit the fleet file yourself.",

@@ -79,16 +79,24 @@ func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind jour
 	} else if err != nil {
 		return ctx, nil, err
 	}
-	log, release := c.log, c.release
+	log = c.log
+	release := c.release
 	stoppable, stop := heed(ctx, log, seq, s.Events)
-	j := &job{log: log, fleet: f, close: func() { stop(); release() }}
+	j := &job{log: log, fleet: f, close: func() {
+		stop()
+		release()
+	}}
 	capRun(f, s.Cap)
 	launched := journal.Launched{Fleet: f.Path, Caps: capsOf(f)}
 	launched.Caps.Sprint = 0
-	if err = log.Append(ctx, launched); err == nil {
+	err = log.Append(ctx, launched)
+	if err == nil {
 		if kind == journal.ResearchJob || kind == journal.MeasureJob || kind == journal.ScreenJob { // nobody sits through these
 			leave := a.notifying(stoppable, f, log, release)
-			j.close = func() { leave(nil); stop() }
+			j.close = func() {
+				leave(nil)
+				stop()
+			}
 		}
 		j.models, err = retried(ctx, f, log, state.Track(log))
 	}

@@ -12,7 +12,8 @@ import (
 // look finds a run, and whether it is alive. That is asked before the journal
 // is read, so a run that ends in between is not taken for a killed one.
 func (a *App) look(ctx context.Context, run string) (log journal.Log, live bool, err error) {
-	if log, err = a.find(ctx, run); err == nil {
+	log, err = a.find(ctx, run)
+	if err == nil {
 		live, err = a.live(ctx, log.Run)
 	}
 	return log, live, err

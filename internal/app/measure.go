@@ -83,18 +83,22 @@ func claimSet(ctx context.Context, o MeasureOptions) (set []measure.Labelled, na
 		if err != nil {
 			return nil, "", err
 		}
-		set, name, most = measure.Shuffled(rows, o.Seed), filepath.Base(o.Set), cmp.Or(o.Items, len(rows))
+		set = measure.Shuffled(rows, o.Seed)
+		name = filepath.Base(o.Set)
+		most = cmp.Or(o.Items, len(rows))
 	case len(o.Docs) > 0:
 		docs, err := readDocs(ctx, o.Docs)
 		if err != nil {
 			return nil, "", Misuse(err.Error())
 		}
-		set, name = measure.Planted(claims.Into(docs, o.Seed)), text.List(o.Docs, 3)
+		set = measure.Planted(claims.Into(docs, o.Seed))
+		name = text.List(o.Docs, 3)
 		if !slices.ContainsFunc(set, func(c measure.Labelled) bool { return !c.Sound }) {
 			return nil, "", misuse("no claim could be planted in %s; give documents with whole English sentences that state facts", name)
 		}
 	default:
-		set, name = measure.Planted(claims.BuiltIn(o.Seed)), "the built-in set"
+		set = measure.Planted(claims.BuiltIn(o.Seed))
+		name = "the built-in set"
 	}
 	return set[:min(len(set), most)], name, nil
 }
@@ -118,7 +122,8 @@ func readDocs(ctx context.Context, paths []string) (docs []claims.Document, err 
 				return nil
 			}
 			d, err := document.Open(ctx, path)
-			if size += len(d.Text); size > document.Largest {
+			size += len(d.Text)
+			if size > document.Largest {
 				return fmt.Errorf("the documents hold over %d MiB of text; name fewer", document.Largest>>20)
 			} else if err == nil {
 				docs = append(docs, claims.Document{Name: path, Text: d.Text})
@@ -190,7 +195,9 @@ func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r m
 	m, all := j.exam(llm.Critic, models, o.Done)
 	items, interruption := take(ctx, m)
 	bill, why, err := j.end(ctx, interruption)
-	r.ID, r.Items, r.Interrupted = j.log.Run, items, why
+	r.ID = j.log.Run
+	r.Items = items
+	r.Interrupted = why
 	r.Sum(all, bill, o.Bar)
 	return r, errors.Join(err, keep(ctx, j, fmt.Sprintf("%s on %s from %s", text.List(names(models), 4), r.Subject, r.Set), r))
 }
@@ -199,9 +206,11 @@ func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r m
 func (j *job) exam(role llm.Role, models []*fleet.Model, progress func(done, of int)) (m measure.Measure, all []journal.Who) {
 	m = measure.Measure{Log: j.log, AtOnce: j.fleet.Limits.Parallel, Progress: progress}
 	for _, model := range models {
-		who, key := journal.Who{Model: model.Name, Family: model.Family, Tier: model.Tier}, sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", model.Name, model.ID, model.Tools, model.Params))
+		who := journal.Who{Model: model.Name, Family: model.Family, Tier: model.Tier}
+		key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", model.Name, model.ID, model.Tools, model.Params))
 		alone := j.routerOf(map[llm.Role][]*fleet.Model{role: {model}})
-		all, m.Models = append(all, who), append(m.Models, measure.Examinee{Who: who, Key: fmt.Sprintf("%x", key[:4]), Models: alone})
+		all = append(all, who)
+		m.Models = append(m.Models, measure.Examinee{Who: who, Key: fmt.Sprintf("%x", key[:4]), Models: alone})
 	}
 	return m, all
 }

@@ -21,7 +21,8 @@ const (
 
 // MeasureScreen measures how vision models find targets and confirm clicks.
 func (a *App) MeasureScreen(ctx context.Context, o MeasureOptions) (measure.Grounding, error) {
-	g, pages := measure.Grounding{Subject: measure.Screen, Synthetic: true, Seed: o.Seed, Scale: o.Scale}, cmp.Or(o.Items, usualPages)
+	g := measure.Grounding{Subject: measure.Screen, Synthetic: true, Seed: o.Seed, Scale: o.Scale}
+	pages := cmp.Or(o.Items, usualPages)
 	if !(o.Scale >= 1 && o.Scale <= 3) {
 		return g, misuse("--scale must be from 1 to 3, as a screen's is")
 	} else if pages > mostPages {
@@ -43,7 +44,9 @@ func (a *App) MeasureScreen(ctx context.Context, o MeasureOptions) (measure.Grou
 	m, all := j.exam(llm.Vision, models, o.Done)
 	items, interruption := m.Screens(ctx, f, o.Seed, pages, o.Scale)
 	bill, why, err := j.end(ctx, interruption)
-	g.ID, g.Items, g.Interrupted = j.log.Run, items, why
+	g.ID = j.log.Run
+	g.Items = items
+	g.Interrupted = why
 	g.Sum(all, bill, o.Bar)
 	return g, errors.Join(err, keep(ctx, j, text.List(names(models), 4)+" on generated screens", g))
 }
@@ -51,7 +54,8 @@ func (a *App) MeasureScreen(ctx context.Context, o MeasureOptions) (measure.Grou
 // seers are the named models, or else those of the vision role.
 func seers(f *fleet.Fleet, named []string) ([]*fleet.Model, error) {
 	if len(named) == 0 {
-		if named = names(route.Eligible(f, llm.Vision, nil)); len(named) == 0 {
+		named = names(route.Eligible(f, llm.Vision, nil))
+		if len(named) == 0 {
 			return nil, misuse("%s has no commodity or local model under roles.vision; add one, or name one with --model", f.Path)
 		}
 	}

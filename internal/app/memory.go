@@ -117,7 +117,8 @@ func (a *App) MemorySearch(ctx context.Context, o SearchOptions) (out Searched, 
 	}
 	var found memory.Found
 	bill, warnings, err := a.embedding(ctx, o.Spending, func(ctx context.Context, e memory.Embedder) (warnings []string, err error) {
-		if warnings, err = s.Refresh(ctx, q.Corpora, e); err == nil {
+		warnings, err = s.Refresh(ctx, q.Corpora, e)
+		if err == nil {
 			found, err = s.Search(ctx, q, e)
 		}
 		return append(warnings, found.Warnings...), err
@@ -129,7 +130,8 @@ func (a *App) MemorySearch(ctx context.Context, o SearchOptions) (out Searched, 
 // corporaOrNotes finds corpora by name. As on a board, [board.Remembered] is the notes, unless a corpus has that name.
 func corporaOrNotes(ctx context.Context, s *memory.Store, names []string) (corpora []memory.Corpus, notes bool, err error) {
 	if _, err := s.Named(ctx, []string{board.Remembered}); IsMisuse(err) && slices.Contains(names, board.Remembered) {
-		names, notes = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == board.Remembered }), true
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == board.Remembered })
+		notes = true
 	}
 	corpora, err = s.Named(ctx, names)
 	return corpora, notes, err
@@ -261,7 +263,8 @@ func (a *App) Forget(ctx context.Context, what string) (f Forgotten, err error) 
 	if err != nil {
 		return f, err
 	}
-	if f.Entry, err = s.Forget(ctx, strings.TrimPrefix(what, memory.EntryPrefix)); err != nil || f.Entry != nil {
+	f.Entry, err = s.Forget(ctx, strings.TrimPrefix(what, memory.EntryPrefix))
+	if err != nil || f.Entry != nil {
 		return f, err
 	}
 	named, err := s.Named(ctx, []string{what})

@@ -95,7 +95,10 @@ func (a *App) Node(ctx context.Context, o NodeOptions) error {
 		}
 		for _, run := range runs {
 			if _, is := serving.LoadOrStore(run, true); !is {
-				all.Go(func() { defer serving.Delete(run); n.follow(ctx, run) })
+				all.Go(func() {
+					defer serving.Delete(run)
+					n.follow(ctx, run)
+				})
 			}
 		}
 		_ = wait.Sleep(ctx, lookEvery)
@@ -119,7 +122,8 @@ func (n node) follow(ctx context.Context, run string) {
 		}
 		open, _ := state.Read(ctx, tracker, func(r *state.Run) bool {
 			if r.Resumes != launch { // which gives every node another chance
-				launch, rested = r.Resumes, time.Time{}
+				launch = r.Resumes
+				rested = time.Time{}
 			}
 			return r.Sharing
 		})
@@ -150,7 +154,10 @@ func (n node) serve(ctx context.Context, log journal.Log, tracker *state.Tracker
 		return err
 	}
 	f := *n.fleet // its keys, lanes and patience with providers, under the run's rules
-	f.Limits.Rounds, f.Limits.CriticFamilies, f.Limits.Canaries, f.Limits.Command = r.Shared.Rounds, r.Shared.CriticFamilies, r.Shared.Canaries, r.Shared.Command
+	f.Limits.Rounds = r.Shared.Rounds
+	f.Limits.CriticFamilies = r.Shared.CriticFamilies
+	f.Limits.Canaries = r.Shared.Canaries
+	f.Limits.Command = r.Shared.Command
 	f.Limits.FrontierAudits = 0 // their bound is counted in one process
 	c, err := n.conductor(ctx, r, &f, log)
 	if err != nil {
@@ -178,7 +185,8 @@ func (n node) serve(ctx context.Context, log journal.Log, tracker *state.Tracker
 	n.Tell(r.ID, "joined as "+id)
 	stop := tail(ctx, log, r.Seq, n.telling(r.ID, id))
 	defer stop()
-	if err = n.staff(ctx, c, r, &f, log); err == nil {
+	err = n.staff(ctx, c, r, &f, log)
+	if err == nil {
 		err = queue.Serve(held, c, n.Patience)
 	}
 	_ = closeQueue() // a step that outlasts this is fenced

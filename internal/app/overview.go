@@ -60,7 +60,8 @@ type JobState string
 
 // Overview lists up to some number of runs, and as many of each kind of job, the latest first.
 func (a *App) Overview(ctx context.Context, most int) (Overview, error) {
-	o, pulses := Overview{Runs: []Glance{}, Research: []Job{}, Measurements: []Job{}, Screens: []Job{}}, map[string]state.Pulse{}
+	o := Overview{Runs: []Glance{}, Research: []Job{}, Measurements: []Job{}, Screens: []Job{}}
+	pulses := map[string]state.Pulse{}
 	// each looks at some, whose states are kept from one call to the next.
 	each := func(ids []string, err error, look func(r *state.Run, live bool)) error {
 		o.More = o.More || len(ids) > most
@@ -95,7 +96,8 @@ func (a *App) Overview(ctx context.Context, most int) (Overview, error) {
 		if _, waits := t.Waiting(); waits && j.State == "running" {
 			o.Screens[i].State = "waiting"
 		}
-		o.Screens[i].Outcome, err = t.Outcome, errors.Join(err, readErr)
+		o.Screens[i].Outcome = t.Outcome
+		err = errors.Join(err, readErr)
 	}
 	o.Health = dashboard.Health(pulses)
 	return o, err

@@ -72,7 +72,8 @@ type Plan struct {
 
 // Plan turns an idea into a board. Once a model has been called, how it went is in the result.
 func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
-	switch o.Idea = strings.TrimSpace(text.Text(o.Idea)); {
+	o.Idea = strings.TrimSpace(text.Text(o.Idea))
+	switch {
 	case o.Idea == "":
 		return Plan{}, Misuse(`the idea is empty; say what to build, as in: bob plan "A command that counts the words in files"`)
 	case len(o.Idea) > LongestIdea:
@@ -132,7 +133,8 @@ func (a *App) equipPlan(ctx context.Context, noSandbox bool) (k kit, notices []j
 	}
 	k, err = a.equip(ctx, a.Dir, path, noSandbox, nil)
 	if errors.Is(err, git.ErrNoRepository) && scaffold.Unstarted(a.Dir) {
-		if err = git.Init(ctx, a.Dir); err == nil {
+		err = git.Init(ctx, a.Dir)
+		if err == nil {
 			notices = append(notices, journal.Warned{Text: "this folder was no git repository, so bob ran `git init` in it"})
 			k, err = a.equip(ctx, a.Dir, path, noSandbox, nil)
 		}
@@ -182,7 +184,8 @@ func (k kit) keepPlan(ctx context.Context, log journal.Log, made plan.Plan, fail
 	}
 	if failure != nil {
 		plan.State, plan.Reason = unplanned(ctx, failure)
-		o.Out, o.Force = strings.TrimSuffix(o.Out, filepath.Ext(o.Out))+".draft.yaml", true
+		o.Out = strings.TrimSuffix(o.Out, filepath.Ext(o.Out)) + ".draft.yaml"
+		o.Force = true
 	}
 	if made.By.Model != "" {
 		if err := log.Append(ctx, journal.Planned{Plan: log.Run, Idea: o.Idea, Board: made.Board, By: made.By}); err != nil {
@@ -192,7 +195,8 @@ func (k kit) keepPlan(ctx context.Context, log journal.Log, made plan.Plan, fail
 		if err != nil {
 			return plan, fmt.Errorf("%w; the plan is kept, and the same command writes it at no cost", err)
 		}
-		plan.File, plan.Backup = file.Path, file.Backup
+		plan.File = file.Path
+		plan.Backup = file.Backup
 	}
 	ended := journal.Ended{Stopped: plan.State == PlanWaiting}
 	if plan.State == PlanFailed {

@@ -74,7 +74,8 @@ func (a *App) Preview(ctx context.Context, o Options) (Preview, error) {
 }
 
 func steps(b board.Board) []Step {
-	all, waves := []Step{}, map[string]int{}
+	all := []Step{}
+	waves := map[string]int{}
 	for _, s := range b.Order() {
 		for _, need := range s.Needs {
 			waves[s.ID] = max(waves[s.ID], waves[need])

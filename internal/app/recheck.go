@@ -68,7 +68,10 @@ func (a *App) Recheck(ctx context.Context, o RecheckOptions) (recheck.Report, er
 		return recheck.Report{}, err
 	}
 	defer empty.Close()
-	r.User, r.Yard, r.Log, r.Corpora = k.user, yard, empty.Log(id), corpus.In(filepath.Join(yard.Dir, "corpora"), corpora)
+	r.User = k.user
+	r.Yard = yard
+	r.Log = empty.Log(id)
+	r.Corpora = corpus.In(filepath.Join(yard.Dir, "corpora"), corpora)
 	return r.Run(ctx)
 }
 

@@ -41,7 +41,8 @@ func remoteOf(r *state.Run) git.Remote {
 
 // placeOf is the repository and the fleet file with which a run goes on. One with a remote may move to another machine's.
 func (a *App) placeOf(ctx context.Context, r *state.Run) (dir, fleet string, err error) {
-	dir, fleet = r.Repo, a.fleetOf(r)
+	dir = r.Repo
+	fleet = a.fleetOf(r)
 	if r.Remote == "" {
 		if _, err := os.Stat(a.runDir(r.ID)); err != nil && a.journal.Shared() && r.Prepared != nil && !r.Green() {
 			return "", "", misuse("the work of run %s is on the machine that began it, in %s; resume it there", r.ID, r.Repo)

@@ -199,9 +199,11 @@ func (a *App) research(ctx context.Context, f *fleet.Fleet, q journal.Inquiry, s
 	if err := j.log.Append(ctx, q, journal.Reached{Text: "researching as " + j.log.Run}); err != nil {
 		return rep, err
 	}
-	r.Log, r.Models = j.log, j.router(f.Roles[llm.Critic])
+	r.Log = j.log
+	r.Models = j.router(f.Roles[llm.Critic])
 	r.Room = route.Room(slices.MinFunc(f.Roles[llm.Worker], func(a, b *fleet.Model) int { return route.Room(a) - route.Room(b) }))
-	if r.Finders, err = a.finders(ctx, j, q); err != nil && ctx.Err() == nil { // a stop ends in a report, whenever it comes
+	r.Finders, err = a.finders(ctx, j, q)
+	if err != nil && ctx.Err() == nil { // a stop ends in a report, whenever it comes
 		return rep, err
 	}
 	rep, err = r.Run(ctx)
@@ -216,10 +218,12 @@ func (a *App) keepReport(ctx context.Context, j *job, rep research.Report, out s
 	if err != nil {
 		return rep, err
 	}
-	rep.Interrupted, rep.Bill = why, bill.Bill()
+	rep.Interrupted = why
+	rep.Bill = bill.Bill()
 	shown := rep
 	shown.Folder = a.reportDir(rep.ID)
-	if err = rep.Save(shown.Folder); err == nil && out != "" {
+	err = rep.Save(shown.Folder)
+	if err == nil && out != "" {
 		shown, err = rep.Export(out)
 	}
 	if err != nil {

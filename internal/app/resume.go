@@ -167,7 +167,8 @@ func (a *App) amendLive(ctx context.Context, log journal.Log, r *state.Run, path
 	b, abs, err := a.loadBoard(ctx, path)
 	if err == nil && b.Screens() {
 		var box *sandbox.Sandbox
-		if box, err = sandbox.Open(ctx, sandbox.Options{Off: r.Launch.Sandbox == string(sandbox.None)}); err == nil {
+		box, err = sandbox.Open(ctx, sandbox.Options{Off: r.Launch.Sandbox == string(sandbox.None)})
+		if err == nil {
 			err = screens(b, box)
 		}
 	}

@@ -45,7 +45,8 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 		return review.Report{}, err
 	}
 	v := review.Review{Log: a.journal.Log(journal.ReviewJob.ID(newID())), Sprint: o.Leave}
-	if v.Range, err = k.user.Range(ctx, o.Range); errors.Is(err, git.ErrRange) {
+	v.Range, err = k.user.Range(ctx, o.Range)
+	if errors.Is(err, git.ErrRange) {
 		return review.Report{}, Misuse(err.Error())
 	} else if err != nil {
 		return review.Report{}, err
@@ -62,7 +63,8 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 		if v.Models, err = routed(ctx, k.fleet, v.Log, state.Track(v.Log)); err != nil {
 			return review.Report{}, err
 		}
-		v.Families, timeout = k.fleet.Limits.CriticFamilies, k.fleet.Limits.Command
+		v.Families = k.fleet.Limits.CriticFamilies
+		timeout = k.fleet.Limits.Command
 	}
 	yard, done, err := a.scratch(ctx, v.Log.Run, k, v.Range.Head, cmp.Or(o.Timeout, timeout))
 	if err != nil {
@@ -95,7 +97,8 @@ func (a *App) equipReview(ctx context.Context, o ReviewOptions) (k kit, err erro
 		k.user, k.sandbox, err = a.confine(ctx, a.Dir, sandbox.Options{Hide: []string{path}, Off: o.NoSandbox})
 		return k, err
 	}
-	if k, err = a.equip(ctx, a.Dir, path, o.NoSandbox, nil); err != nil && k.fleet == nil {
+	k, err = a.equip(ctx, a.Dir, path, o.NoSandbox, nil)
+	if err != nil && k.fleet == nil {
 		return k, misuse("%v\nWith --no-audit, the gates run alone, and need no fleet.", err)
 	}
 	return k, err

@@ -67,7 +67,8 @@ func (a *App) ResumeScreen(ctx context.Context, id string, o ScreenOptions) (Scr
 		return Screened{}, err
 	}
 	result, err := a.screened(ctx, log)
-	if o.Errand = result.Errand; err != nil || r.Ended != nil && !r.Ended.Stopped {
+	o.Errand = result.Errand
+	if err != nil || r.Ended != nil && !r.Ended.Stopped {
 		return result, err
 	} else if o.Goal == "" {
 		return result, misuse("%s had not begun; give its command again", id)
@@ -95,12 +96,14 @@ func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Scre
 		return Screened{}, err
 	}
 	defer j.close()
-	s.Log, s.Models = j.log, j.routerOf(f.Roles)
+	s.Log = j.log
+	s.Models = j.routerOf(f.Roles)
 	s.Kit = screenKit(f, s.Models, j.log, a.ScreenDir(j.log.Run))
 	if o.Asking != nil {
 		s.Asking = func(step journal.Step) { o.Asking(j.log.Run, step) }
 	}
-	if err = j.log.Append(ctx, journal.Summed{Subject: s.Goal}, journal.Reached{Text: "on the screen as " + j.log.Run}); err == nil {
+	err = j.log.Append(ctx, journal.Summed{Subject: s.Goal}, journal.Reached{Text: "on the screen as " + j.log.Run})
+	if err == nil {
 		err = runOn(ctx, s)
 	}
 
@@ -112,7 +115,8 @@ func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Scre
 		return Screened{}, Misuse(err.Error())
 	}
 	result, readErr := a.screened(ctx, j.log)
-	if result.Interrupted = why; errors.Is(err, screen.ErrWaiting) {
+	result.Interrupted = why
+	if errors.Is(err, screen.ErrWaiting) {
 		step, _ := result.Waiting()
 		permit := ", or with --permit " + strings.Join(step.Risks, ",")
 		if slices.Contains(step.Risks, string(driver.Repeat)) {
@@ -155,7 +159,8 @@ const (
 
 // checkErrand finds all that is wrong before anything is started or paid for, and reads the secrets.
 func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
-	switch s.Goal = strings.TrimSpace(text.Text(s.Goal)); {
+	s.Goal = strings.TrimSpace(text.Text(s.Goal))
+	switch {
 	case s.Goal == "" || len(s.Goal) > longestGoal:
 		return misuse(`give a goal of at most %d bytes, as in: bob screen "Turn on dark mode" --url http://localhost:3000`, longestGoal)
 	case s.Actions < 1 || s.Actions > mostActions || s.PerMinute < 1:
@@ -178,7 +183,8 @@ func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
 		}
 	}
 	for i, risk := range s.Permit {
-		if s.Permit[i] = strings.ToLower(strings.TrimSpace(risk)); !slices.Contains(driver.Permittable, driver.Risk(s.Permit[i])) {
+		s.Permit[i] = strings.ToLower(strings.TrimSpace(risk))
+		if !slices.Contains(driver.Permittable, driver.Risk(s.Permit[i])) {
 			return misuse("--permit takes no %q, but any of pay, delete, send, upload, download, password and blind", risk)
 		}
 	}
@@ -192,7 +198,8 @@ func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
 	s.Secrets = map[string]string{}
 	for _, name := range s.Errand.Secrets {
 		value := os.Getenv(name)
-		if s.Secrets[name] = value; len(strings.TrimSpace(value)) < shortestSecret || strings.ContainsFunc(value, unicode.IsControl) {
+		s.Secrets[name] = value
+		if len(strings.TrimSpace(value)) < shortestSecret || strings.ContainsFunc(value, unicode.IsControl) {
 			// Not the name, in case it is the secret itself.
 			return misuse("each --secret must be the name of an exported variable, which holds one line of at least %d characters", shortestSecret)
 		} else if strings.Contains(s.Goal+s.URL, value) {
@@ -242,9 +249,11 @@ func (a *App) Trace(ctx context.Context, id, name string, step int) (t Trace, er
 	if step == 0 && t.Outcome == "" {
 		t.Step = len(t.Steps)
 	}
-	before, after := "", t.Shot
+	before := ""
+	after := t.Shot
 	if t.Step > 0 {
-		before, after = t.Steps[t.Step-1].Before, t.Steps[t.Step-1].After
+		before = t.Steps[t.Step-1].Before
+		after = t.Steps[t.Step-1].After
 	}
 	// The user may have deleted them.
 	t.Before, _ = os.ReadFile(filepath.Join(a.ScreenDir(id), before))

@@ -29,7 +29,10 @@ func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string,
 	}
 	all, _ := store.Corpora(ctx) // likewise
 	for _, c := range all {
-		read := slices.ContainsFunc(b.Corpora, func(folder string) bool { real, _ := filepath.EvalSymlinks(folder); return real == c.Path })
+		read := slices.ContainsFunc(b.Corpora, func(folder string) bool {
+			real, _ := filepath.EvalSymlinks(folder)
+			return real == c.Path
+		})
 		if read && !slices.ContainsFunc(s.Corpora, func(named memory.Corpus) bool { return named.Path == c.Path }) {
 			s.Corpora = append(s.Corpora, c)
 		}
@@ -43,7 +46,8 @@ func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string,
 
 // stocked is the shelf, with its run's record and its embedder.
 func (k kit) stocked(log journal.Log, models *route.Router) *tool.Shelf {
-	k.shelf.Log, k.shelf.Embedder = log, embedderOf(k.fleet, models.Models(), llm.Caller{Run: log.Run})
+	k.shelf.Log = log
+	k.shelf.Embedder = embedderOf(k.fleet, models.Models(), llm.Caller{Run: log.Run})
 	return k.shelf
 }
 

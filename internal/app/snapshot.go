@@ -18,7 +18,8 @@ func (a *App) snapshots(run string) string { return filepath.Join(a.Home, "cache
 
 // loadCached is state.Load for showing a run, from a snapshot if there is one. Nothing is decided on it.
 func (a *App) loadCached(ctx context.Context, log journal.Log) (*state.Run, error) {
-	path, r := filepath.Join(a.snapshots(log.Run), build()), state.Fold(log.Run, nil)
+	path := filepath.Join(a.snapshots(log.Run), build())
+	r := state.Fold(log.Run, nil)
 	if data, err := os.ReadFile(path); err == nil {
 		// The journal may have been put back from a backup since.
 		if kept, err := state.Restore(data); err == nil && log.Holds(ctx, kept.Seq, kept.Latest) {

@@ -55,7 +55,8 @@ func (a *App) Note(ctx context.Context, run, sprint, text string) (live bool, er
 }
 
 func (a *App) say(ctx context.Context, run, sprint, text string, word func(*state.Run, string) (journal.Event, error)) (live bool, err error) {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "":
 		return false, Misuse("the text is empty; say what the worker should do")
 	case len(text) > LongestAnswer:

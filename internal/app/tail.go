@@ -9,7 +9,8 @@ import (
 
 // tail gives a log's events after seq to each as they come, and the rest when it is stopped.
 func tail(ctx context.Context, log journal.Log, seq int64, each func(journal.Entry)) (stop func()) {
-	stopped, done := make(chan struct{}), make(chan struct{})
+	stopped := make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for last := false; !last; {
@@ -35,7 +36,8 @@ func tail(ctx context.Context, log journal.Log, seq int64, each func(journal.Ent
 func heed(ctx context.Context, log journal.Log, seq int64, each func(journal.Entry)) (_ context.Context, stop func()) {
 	stoppable, cancel := context.WithCancel(ctx)
 	end := tail(ctx, log, seq, func(e journal.Entry) {
-		if each(e); e.Kind == (journal.StopAsked{}).Kind() {
+		each(e)
+		if e.Kind == (journal.StopAsked{}).Kind() {
 			cancel()
 		}
 	})

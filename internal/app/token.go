@@ -14,7 +14,8 @@ func (a *App) Token(ctx context.Context, renew bool) (string, error) {
 		return "", err
 	}
 	defer release()
-	path, fresh := filepath.Join(a.Home, "serve.token"), rand.Text()
+	path := filepath.Join(a.Home, "serve.token")
+	fresh := rand.Text()
 	if kept, _ := os.ReadFile(path); len(kept) == len(fresh) && !renew { // one that is lost is replaced
 		return string(kept), nil
 	}

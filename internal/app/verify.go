@@ -61,11 +61,13 @@ func (a *App) Verify(ctx context.Context, o VerifyOptions) (Verified, error) {
 		o.Families = f.Limits.CriticFamilies
 	}
 	var authors []string
-	from, claims := []string{fmt.Sprint(o.Families)}, slices.Clone(o.Claims)
+	from := []string{fmt.Sprint(o.Families)}
+	claims := slices.Clone(o.Claims)
 	for i := range claims {
 		c := &claims[i]
 		named := slices.Concat(c.Authors, o.Authors)
-		c.Authors, authors = lineages(f, named), append(authors, named...)
+		c.Authors = lineages(f, named)
+		authors = append(authors, named...)
 		if have := criticFamilies(f, c.Authors); len(have) < o.Families {
 			return Verified{}, misuse("%s has critics of %d families besides the authors' (%s), and %d must agree; add one", f.Path, len(have), strings.Join(c.Authors, ", "), o.Families)
 		}
@@ -92,6 +94,7 @@ func (a *App) Verify(ctx context.Context, o VerifyOptions) (Verified, error) {
 		out.Counts[r.Outcome]++
 	}
 	bill, why, err := j.end(ctx, interruption)
-	out.Interrupted, out.Bill = why, bill.Bill()
+	out.Interrupted = why
+	out.Bill = bill.Bill()
 	return out, err
 }

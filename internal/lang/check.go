@@ -62,7 +62,8 @@ func Recipes(command, name, content string) (text string) {
 	for queue := words(command); len(queue) > 0; queue = queue[1:] {
 		if script, found := file.Scripts[queue[0]]; found && checkName.MatchString(queue[0]) {
 			delete(file.Scripts, queue[0])
-			text, queue = text+script+"\n", append(queue, words(script)...)
+			text = text + script + "\n"
+			queue = append(queue, words(script)...)
 		}
 	}
 	return text

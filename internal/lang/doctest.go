@@ -32,7 +32,8 @@ func WithDoctests(path, content, other string) string {
 	if LanguageOf(path) != Rust {
 		return content
 	}
-	own, others := Doctests(path, content), Doctests(path, other)
+	own := Doctests(path, content)
+	others := Doctests(path, other)
 	wanted := map[string][]string{}
 	for _, m := range rustDoc.FindAllStringSubmatch(other, -1) {
 		if !strings.Contains(own, examples(m[1])) {
@@ -41,7 +42,8 @@ func WithDoctests(path, content, other string) string {
 	}
 	return rustDoc.ReplaceAllStringFunc(content, func(item string) string {
 		m := rustDoc.FindStringSubmatch(item)
-		docs, tests := wanted[itemOf(m)], examples(m[1])
+		docs := wanted[itemOf(m)]
+		tests := examples(m[1])
 		if len(docs) == 0 || tests != "" && strings.Contains(others, tests) {
 			return item
 		}

@@ -91,7 +91,8 @@ func (c *Code) pythonFunctions() (all []Definition) {
 	var open []block
 	decorated := -1
 	for i := c.Next(0); i < len(c.Mask); {
-		end, indent := max(i+1, c.End(i, "")), i-c.lines[c.LineAt(i)-1]
+		end := max(i+1, c.End(i, ""))
+		indent := i - c.lines[c.LineAt(i)-1]
 		if c.LineAt(i) == 1 {
 			indent = 0 // whatever a byte-order mark takes
 		}

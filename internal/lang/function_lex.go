@@ -99,7 +99,8 @@ func (l *lexer) code(i int) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth < 0 && l.nesting > 0 {
+			depth--
+			if depth < 0 && l.nesting > 0 {
 				return i + 1
 			}
 		case '"', '\'', '`', '/':
@@ -122,9 +123,12 @@ func (l *lexer) comment(i int) int {
 	}
 	for depth := 0; i < len(l.text); i++ { // Rust's nest
 		if l.has(i, "/*") {
-			depth, i = depth+1, i+1
+			depth = depth + 1
+			i = i + 1
 		} else if l.has(i, "*/") {
-			if depth, i = depth-1, i+1; depth == 0 {
+			depth = depth - 1
+			i = i + 1
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -145,7 +149,8 @@ var (
 
 // literal masks the literal that opens at i, and returns its end; i+1 if none does.
 func (l *lexer) literal(i int) int {
-	quote, before := l.text[i:i+1], l.mask[max(0, i-80):i]
+	quote := l.text[i : i+1]
+	before := l.mask[max(0, i-80):i]
 	single := func(form *regexp.Regexp) int {
 		end := i + max(1, len(form.FindString(l.text[i:])))
 		l.blank(i+1, end-1)

@@ -27,7 +27,8 @@ var (
 // scriptFunctions finds declarations and methods: a name, parameters and a block.
 func (c *Code) scriptFunctions() (all []Definition) {
 	for _, m := range scriptHead.FindAllStringSubmatchIndex(c.Mask, -1) {
-		name, body := c.Mask[m[2]:m[3]], c.afterSignature(m[1]-1)
+		name := c.Mask[m[2]:m[3]]
+		body := c.afterSignature(m[1] - 1)
 		if c.At(body) == '{' && !slices.Contains(scriptKeywords, name) && !notDeclared.MatchString(c.Mask[max(0, m[0]-40):m[0]]) {
 			all = append(all, Definition{name, Span{c.withDecorators(m[0]), c.Skip(body)}, body})
 		}
@@ -38,7 +39,8 @@ func (c *Code) scriptFunctions() (all []Definition) {
 // boundFunctions finds arrows and function expressions that are given a name.
 func (c *Code) boundFunctions() (all []Definition) {
 	for _, m := range scriptBound.FindAllStringSubmatchIndex(c.Mask, -1) {
-		name, body := c.Mask[max(m[2], m[4]):max(m[3], m[5])], m[1]-len("=>")
+		name := c.Mask[max(m[2], m[4]):max(m[3], m[5])]
+		body := m[1] - len("=>")
 		if c.Mask[m[1]-1] == '(' {
 			body = c.afterSignature(m[1] - 1)
 		}
@@ -69,7 +71,8 @@ func (c *Code) inType(i int) bool {
 
 // afterSignature skips the parameters that open at i, and any result type.
 func (c *Code) afterSignature(i int) int {
-	if i = c.Next(c.Skip(i)); c.At(i) != ':' {
+	i = c.Next(c.Skip(i))
+	if c.At(i) != ':' {
 		return i
 	}
 	for angles := 0; i < len(c.Mask); i = c.Skip(i) {

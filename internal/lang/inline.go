@@ -15,7 +15,8 @@ func SplitTests(path, content string) (code, tests string) {
 	}
 	c := Scan(path, content)
 	var kept, moved strings.Builder
-	done, top := 0, 0
+	done := 0
+	top := 0
 	for _, item := range c.InlineTests() {
 		for top < item.From {
 			top = c.Skip(top)
@@ -62,7 +63,8 @@ func (c *Code) InlineTests() (all []Span) {
 		if m[0] < done {
 			continue
 		}
-		i, stops := m[0], "{;"
+		i := m[0]
+		stops := "{;"
 		for strings.HasPrefix(c.Mask[i:], "#[") {
 			i = c.Next(c.Skip(i + 1))
 		}
@@ -95,7 +97,8 @@ func (c *Code) withSurroundings(item Span) Span {
 		if innerDoc.MatchString(text) {
 			break
 		}
-		ownLine, adjoins := last < 0 || c.LineAt(comment.From) > c.LineAt(last), c.LineAt(item.From)-c.LineAt(comment.To) <= 1
+		ownLine := last < 0 || c.LineAt(comment.From) > c.LineAt(last)
+		adjoins := c.LineAt(item.From)-c.LineAt(comment.To) <= 1
 		if outerDoc.MatchString(text) || ownLine && adjoins {
 			item.From = comment.From
 		}

@@ -56,7 +56,8 @@ func IsPaperwork(name string) bool {
 
 // TestPlaces lists where the tests of a source file would usually go.
 func TestPlaces(name string) []string {
-	dir, ext := path.Dir(name), path.Ext(name)
+	dir := path.Dir(name)
+	ext := path.Ext(name)
 	stem := strings.TrimSuffix(path.Base(name), ext)
 	switch ext {
 	case ".rs":

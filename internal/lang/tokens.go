@@ -29,7 +29,8 @@ func Tokens(name, content string) []string {
 			if t[0] == '\n' {
 				indent = t
 			} else if t[0] != '#' && !docstring {
-				tokens, indent = append(tokens, indent+t), ""
+				tokens = append(tokens, indent+t)
+				indent = ""
 			}
 		}
 	default:

@@ -53,7 +53,8 @@ func (c *Conductor) Run(ctx context.Context) error {
 		err = c.lastLook(ctx)
 	}
 	if err != nil && ctx.Err() != nil {
-		if err = context.Cause(ctx); errors.Is(err, context.Canceled) {
+		err = context.Cause(ctx)
+		if errors.Is(err, context.Canceled) {
 			return ErrStopped
 		}
 	}

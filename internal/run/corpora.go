@@ -29,7 +29,8 @@ func (c *Conductor) takeCorpora(ctx context.Context) error {
 			events = append(events, journal.Warned{Text: moved.Error() + "; the run goes on with a new clone of it"})
 		}
 	}
-	if c.Gates, err = gate.Open(ctx, c.Yard, c.Log, c.corpora); err != nil || len(c.corpora)+len(r.Corpora) == 0 {
+	c.Gates, err = gate.Open(ctx, c.Yard, c.Log, c.corpora)
+	if err != nil || len(c.corpora)+len(r.Corpora) == 0 {
 		return err
 	}
 	return c.Log.Append(ctx, append(events, journal.CorporaTaken{Corpora: c.Gates.Corpora})...)

@@ -22,7 +22,8 @@ func (c *Conductor) front(ctx context.Context, base string) (front, error) {
 // merge joins a converged lane with the tip and runs the gates on the result.
 // What fails goes back to the worker, with the others' work in its lane.
 func (c *Conductor) merge(ctx context.Context, job sprint.Job) (journal.Event, error) {
-	s, clone := job.Sprint, c.Yard.Clone
+	s := job.Sprint
+	clone := c.Yard.Clone
 	f, err := c.front(ctx, s.Base)
 	if err != nil {
 		return nil, err
@@ -51,7 +52,8 @@ func (c *Conductor) merge(ctx context.Context, job sprint.Job) (journal.Event, e
 		}
 	}
 	merged, err := c.Gates.Merge(ctx, job.Board, s, f.tip, commit, f.since)
-	if back.Checks = journal.Failures(merged.Checks); len(back.Checks) == 0 {
+	back.Checks = journal.Failures(merged.Checks)
+	if len(back.Checks) == 0 {
 		return merged, err
 	}
 	if len(others) > 0 {

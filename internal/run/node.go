@@ -103,7 +103,10 @@ func (n *Node) step(ctx context.Context, j engine.Job) (done bool, err error) {
 		return true, nil
 	}
 	c := n.c
-	s, err := state.Read(ctx, c.State, func(r *state.Run) state.Sprint { s, _ := r.Sprint(j.Sprint); return s })
+	s, err := state.Read(ctx, c.State, func(r *state.Run) state.Sprint {
+		s, _ := r.Sprint(j.Sprint)
+		return s
+	})
 	for j.Episode = s.Episode; !done && err == nil; {
 		done, err = c.step(ctx, j)
 	}

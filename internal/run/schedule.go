@@ -44,7 +44,8 @@ func (c *Conductor) schedule(ctx context.Context) (err error) {
 		sprint string
 		err    error
 	}
-	ended, over := make(chan ending), make(chan struct{})
+	ended := make(chan ending)
+	over := make(chan struct{})
 	defer close(over)
 	running := map[string]state.Start{}
 	for {

@@ -106,14 +106,16 @@ func (c *Conductor) take(ctx context.Context, job sprint.Job) (_ []journal.Event
 	case state.Merge:
 		event, err = c.merge(ctx, job)
 	case state.Publish:
-		if event, err = c.publish(ctx, job.Sprint); err == nil {
+		event, err = c.publish(ctx, job.Sprint)
+		if err == nil {
 			return append([]journal.Event{event}, c.Shelf.Learn(ctx, c.Models, job.Sprint)...), nil
 		}
 	default:
 		event, err = c.Step(ctx, job)
 	}
 	if none, ok := errors.AsType[*route.NoModel](err); ok && none.Floundered() && job.Sprint.Working && job.Sprint.Tasks() == nil {
-		event, err = halt(err), nil
+		event = halt(err)
+		err = nil
 	}
 	if stuck, ok := event.(journal.Halted); ok && err == nil {
 		if err := job.Void(ctx); err != nil {

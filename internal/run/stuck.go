@@ -42,7 +42,8 @@ func (c *Conductor) rescue(ctx context.Context, job sprint.Job, halt journal.Hal
 	if halt.Why == journal.Asked {
 		event, err := c.Reply(ctx, job, halt)
 		var still bool
-		if halt, still = event.(journal.Halted); !still || err != nil {
+		halt, still = event.(journal.Halted)
+		if !still || err != nil {
 			return []journal.Event{event}, err
 		}
 	}
@@ -81,7 +82,8 @@ func (c *Conductor) rescue(ctx context.Context, job sprint.Job, halt journal.Hal
 	if _, overtaken := errors.AsType[agent.Advice](err); overtaken { // by another sprint's move
 		return []journal.Event{halt}, nil
 	}
-	switch d.By = h.By; d.Move {
+	d.By = h.By
+	switch d.Move {
 	case journal.Ask:
 		return []journal.Event{d, sprint.Worded(halt, llm.Conductor, cmp.Or(h.Args.Question, d.Reason))}, err
 	case journal.NextWorker:
@@ -124,7 +126,8 @@ func decideTool(moves []journal.Move, legal func(context.Context, proposal) (jou
 func (c *Conductor) legal(ctx context.Context, job sprint.Job, why journal.Why, p proposal) (d journal.Decided, err error) {
 	d = journal.Decided{Why: why, Move: p.Move, Reason: text.Line(p.Reason, longestReason), Guidance: text.Clip(strings.TrimSpace(p.Guidance), longestGuidance), Need: p.Need}
 	var refusal error
-	if d.Sprints, refusal = board.Sprints(p.Sprints); refusal == nil {
+	d.Sprints, refusal = board.Sprints(p.Sprints)
+	if refusal == nil {
 		refusal, err = state.Read(ctx, c.State, func(r *state.Run) error { return r.Permits(job.Sprint.ID, d) })
 	}
 	if refusal != nil {

@@ -60,7 +60,8 @@ func (in *install) copy(ctx context.Context, from, to *Copy) error {
 
 // keep stores what setup has just made in a checkout. If it cannot, setup only runs again.
 func (s *installs) keep(ctx context.Context, c *Copy, in *install) {
-	in.from, in.store = c, c.yard.at(filepath.Join(c.yard.copies(), "setup-"+rand.Text()[:8]))
+	in.from = c
+	in.store = c.yard.at(filepath.Join(c.yard.copies(), "setup-"+rand.Text()[:8]))
 	in.own, in.caches = c.box.Written()
 	if in.copy(ctx, c, in.store) != nil {
 		_ = in.store.Close()
@@ -69,7 +70,8 @@ func (s *installs) keep(ctx context.Context, c *Copy, in *install) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// The first is the base's, which serves every lane that leaves setup's inputs alone.
-	if s.kept = append(s.kept, in); len(s.kept) > mostInstalls {
+	s.kept = append(s.kept, in)
+	if len(s.kept) > mostInstalls {
 		_ = s.kept[1].store.Close() // the next start sweeps up what is left
 		s.kept = slices.Delete(s.kept, 1, 2)
 	}

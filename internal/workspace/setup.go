@@ -32,7 +32,8 @@ func (c *Copy) Setup(ctx context.Context, script string) (proc.Result, error) {
 
 	result, made, err := c.observe(ctx, cmd)
 	if made != nil {
-		made.script, made.rev = script, rev
+		made.script = script
+		made.rev = rev
 		c.yard.installs.keep(ctx, c, made)
 	}
 	return result, err

@@ -31,7 +31,8 @@ func walk(dir string, visit func(name string, s stamp) (enter bool)) error {
 		}
 		s := stamp{mode: d.Type()}
 		if !d.IsDir() {
-			s.inode, s.changed = stat.Ino, stat.Ctim
+			s.inode = stat.Ino
+			s.changed = stat.Ctim
 		}
 		name, _ := filepath.Rel(dir, path) // the one is under the other
 		if (name == ".git" || !visit(name, s)) && d.IsDir() {

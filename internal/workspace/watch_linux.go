@@ -35,7 +35,8 @@ func newWatcher(top string, folders []string) (watcher, error) {
 
 // opened returns the files and folders that were opened since it was last called.
 func (w watcher) opened() (map[string]bool, error) {
-	names, buffer := map[string]bool{}, make([]byte, 64<<10)
+	names := map[string]bool{}
+	buffer := make([]byte, 64<<10)
 	for {
 		n, err := unix.Read(w.fd, buffer)
 		if errors.Is(err, unix.EAGAIN) {

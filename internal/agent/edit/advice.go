@@ -15,7 +15,8 @@ const (
 func ambiguous(text string, places []int, length int) error {
 	count := fmt.Sprint(len(places))
 	if len(places) > maxPlaces {
-		count, places = fmt.Sprint("more than ", maxPlaces), places[:maxPlaces]
+		count = fmt.Sprint("more than ", maxPlaces)
+		places = places[:maxPlaces]
 	}
 	var quotes []string
 	for _, first := range places {
@@ -69,7 +70,8 @@ func quote(content string, first, last int) string {
 		if n > last || len(shown) == maxQuotedLines {
 			break
 		}
-		if n++; n > first {
+		n++
+		if n > first {
 			line = strings.TrimSuffix(line, "\n")
 			if len(line) > maxQuotedWidth {
 				line = strings.ToValidUTF8(line[:maxQuotedWidth], "") + "[…]"

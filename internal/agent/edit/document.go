@@ -51,7 +51,8 @@ func (d document) next(at int) (r rune, size int, crlf bool) {
 func (d document) skip(at, n int) int {
 	for n > 0 {
 		r, size, _ := d.next(at)
-		at, n = at+size, n-utf8.RuneLen(r)
+		at = at + size
+		n = n - utf8.RuneLen(r)
 	}
 	return at
 }
@@ -96,14 +97,16 @@ func (c change) trimmed(text string) change {
 		if !strings.HasPrefix(c.with, text[c.start:c.start+n]) {
 			break
 		}
-		c.start, c.with = c.start+n, c.with[n:]
+		c.start = c.start + n
+		c.with = c.with[n:]
 	}
 	for c.start < c.end {
 		_, n := utf8.DecodeLastRuneInString(text[c.start:c.end])
 		if !strings.HasSuffix(c.with, text[c.end-n:c.end]) {
 			break
 		}
-		c.end, c.with = c.end-n, c.with[:len(c.with)-n]
+		c.end = c.end - n
+		c.with = c.with[:len(c.with)-n]
 	}
 	return c
 }
@@ -116,7 +119,8 @@ func (d document) splice(c change, crlf bool) ([]byte, error) {
 	var encoded []byte
 	for _, r := range c.with {
 		var ok bool
-		if encoded, ok = d.enc.encode(encoded, r); !ok {
+		encoded, ok = d.enc.encode(encoded, r)
+		if !ok {
 			return nil, fmt.Errorf("the file is in Windows-1252, which has no %q (%U): use an escape sequence or another character", r, r)
 		}
 	}

@@ -26,7 +26,8 @@ func Apply(content []byte, old, new string) (out []byte, note string, err error)
 	if !ok {
 		return nil, "", errors.New("the file is binary, so it cannot be edited as text")
 	}
-	old, new = d.normalise(old), d.normalise(new)
+	old = d.normalise(old)
+	new = d.normalise(new)
 	switch {
 	case old == "":
 		return nil, "", errors.New("`old` is empty. To insert text, put a neighbouring line in `old`, and that line with your addition in `new`. To fill an empty file, write the whole file")
@@ -87,7 +88,9 @@ func describe(text string, c change) string {
 	before := strings.Split(text[start:c.end]+rest, "\n")
 	after := strings.Split(text[start:c.start]+c.with+rest, "\n")
 	head, tail := commonEnds(before, after)
-	first, removed, added := lineAt(text, start)+head, len(before)-head-tail, len(after)-head-tail
+	first := lineAt(text, start) + head
+	removed := len(before) - head - tail
+	added := len(after) - head - tail
 	switch {
 	case added == 0:
 		return fmt.Sprintf("Deleted %s.", lineRange(first, first+removed-1))

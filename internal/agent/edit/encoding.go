@@ -28,7 +28,8 @@ func detect(content []byte) (enc encoding, bom int) {
 	case bytes.HasPrefix(content, []byte{0xFE, 0xFF}):
 		return wide{binary.BigEndian}, 2
 	}
-	stray, multibyte := 0, 0
+	stray := 0
+	multibyte := 0
 	for len(content) > 0 {
 		r, size := utf8.DecodeRune(content)
 		if size > 1 {
@@ -90,7 +91,8 @@ func (w wide) decode(b []byte) (rune, int) {
 		return r, 2
 	}
 	if len(b) >= 4 {
-		if r = utf16.DecodeRune(r, rune(w.order.Uint16(b[2:]))); r != utf8.RuneError {
+		r = utf16.DecodeRune(r, rune(w.order.Uint16(b[2:])))
+		if r != utf8.RuneError {
 			return r, 4
 		}
 	}

@@ -33,7 +33,10 @@ func FuzzApply(f *testing.F) {
 			t.Fatalf("it wrote %q, and said %q", out, note)
 		}
 		// Only white space may be matched loosely, or be made up.
-		before, after, old, new = ink(before), ink(after), ink(old), ink(new)
+		before = ink(before)
+		after = ink(after)
+		old = ink(old)
+		new = ink(new)
 		for at := range len(before) + 1 {
 			if rest, found := strings.CutPrefix(before[at:], old); found && before[:at]+new+rest == after {
 				return

@@ -22,7 +22,8 @@ func reindent(file, found, from, to []string) (out []string, reindented, ok bool
 		if indent, seen := known[width(line)]; seen && width(indent) != width(found[i]) {
 			return nil, false, false
 		}
-		known[width(line)], actual[line] = indentOf(found[i]), found[i]
+		known[width(line)] = indentOf(found[i])
+		actual[line] = found[i]
 		reindented = reindented || indentOf(line) != indentOf(found[i])
 	}
 	if !known.nestAlike() {

@@ -45,12 +45,16 @@ func locate(text, old, new string) (c change, remark string, err error) {
 
 // locateLines matches old against whole lines, whatever their white space.
 func locateLines(text, old, new string) (c change, remark string, err error) {
-	file, from, to := lines(text), lines(old), lines(new)
+	file := lines(text)
+	from := lines(old)
+	to := lines(new)
 	for len(from) > 0 && len(to) > 0 && blank(from[0]) && blank(to[0]) {
-		from, to = from[1:], to[1:]
+		from = from[1:]
+		to = to[1:]
 	}
 	for len(from) > 0 && len(to) > 0 && blank(from[len(from)-1]) && blank(to[len(to)-1]) {
-		from, to = from[:len(from)-1], to[:len(to)-1]
+		from = from[:len(from)-1]
+		to = to[:len(to)-1]
 	}
 	squeezed := squeeze(file)
 	places := findLines(squeezed, from)
@@ -60,7 +64,8 @@ func locateLines(text, old, new string) (c change, remark string, err error) {
 	case len(places) == 0:
 		return change{}, "", notFound(text, squeezed, from, to)
 	}
-	first, last := places[0], places[0]+len(from)-1
+	first := places[0]
+	last := places[0] + len(from) - 1
 	found := file[first : last+1]
 	if slices.Equal(found, to) {
 		return change{}, "", alreadyApplied(text, first, last)
@@ -94,7 +99,8 @@ func occurrences(text, part string) []int {
 		if i < 0 {
 			break
 		}
-		found, from = append(found, from+i), from+i+1
+		found = append(found, from+i)
+		from = from + i + 1
 	}
 	return found
 }

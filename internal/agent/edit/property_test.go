@@ -21,11 +21,13 @@ var (
 
 func TestBytesOutsideAnExactEditStay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		before, after := bom.Draw(t, "bom")+rawText.Draw(t, "before"), rawText.Draw(t, "after")
+		before := bom.Draw(t, "bom") + rawText.Draw(t, "before")
+		after := rawText.Draw(t, "after")
 		target := "<" + rawText.Draw(t, "target") + ">"
 		file := []byte(before + target + after)
 		text, _ := View(file)
-		old, new := text[strings.Index(text, "<"):strings.Index(text, ">")+1], "["+modelText.Draw(t, "new")+"]"
+		old := text[strings.Index(text, "<") : strings.Index(text, ">")+1]
+		new := "[" + modelText.Draw(t, "new") + "]"
 
 		out, _, err := Apply(file, old, new)
 		if err != nil {
@@ -57,9 +59,13 @@ func TestReindentingGivesWhatARightEditWould(t *testing.T) {
 			}
 		}
 		old, new := block("old"), block("new")
-		fileUnit, fileMargin := units.Draw(t, "file unit"), rapid.IntRange(0, 3).Draw(t, "file margin")
-		unit, margin := units.Draw(t, "unit"), rapid.IntRange(0, 3).Draw(t, "margin")
-		before, after, ending := rawText.Draw(t, "before")+"\n", rawText.Draw(t, "after"), rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending")
+		fileUnit := units.Draw(t, "file unit")
+		fileMargin := rapid.IntRange(0, 3).Draw(t, "file margin")
+		unit := units.Draw(t, "unit")
+		margin := rapid.IntRange(0, 3).Draw(t, "margin")
+		before := rawText.Draw(t, "before") + "\n"
+		after := rawText.Draw(t, "after")
+		ending := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending")
 		file := func(middle string) string { return before + strings.ReplaceAll(middle, "\n", ending) + after }
 
 		out, _, err := Apply([]byte(file(old(fileUnit, fileMargin))), old(unit, margin), new(unit, margin))

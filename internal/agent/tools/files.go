@@ -74,7 +74,8 @@ func namesakes(root *os.Root, name string) (found []string) {
 	const mostVisits = 20_000
 	visits := 0
 	_ = fs.WalkDir(root.FS(), ".", func(at string, d fs.DirEntry, err error) error {
-		switch visits++; {
+		visits++
+		switch {
 		case visits > mostVisits:
 			return fs.SkipAll
 		case err != nil || d.IsDir() && at != "." && (d.Name()[0] == '.' || d.Name() == "node_modules"):
@@ -190,9 +191,11 @@ func Write(open Opener, writable Writable) agent.Tool {
 				if err := writable(name); err != nil {
 					return "", err
 				}
-				content, did := []byte(a.Content), "Created"
+				content := []byte(a.Content)
+				did := "Created"
 				if previous, err := load(root, name); err == nil {
-					content, did = edit.Rewrite(previous, a.Content), "Replaced"
+					content = edit.Rewrite(previous, a.Content)
+					did = "Replaced"
 				} else if !errors.Is(err, fs.ErrNotExist) {
 					return "", err
 				}

@@ -26,7 +26,8 @@ Exits 1 if a check fails.`,
 		Args:    cobra.NoArgs,
 		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) error {
 			r, err := a.Doctor(ctx, notify)
-			if err = cmp.Or(err, report(c, r, doctorText)); err == nil && !r.OK {
+			err = cmp.Or(err, report(c, r, doctorText))
+			if err == nil && !r.OK {
 				return exitFailed
 			}
 			return err

@@ -28,7 +28,8 @@ func (f *pageFlag) Set(text string) error {
 	if on, err := strconv.ParseBool(text); err == nil {
 		f.on = on
 	} else {
-		f.on, f.file = true, text
+		f.on = true
+		f.file = text
 	}
 	return nil
 }

@@ -30,7 +30,8 @@ that is found is run, and no connection is made without --local or --local-url.`
 			if err != nil {
 				return err
 			}
-			o.Fleet, o.Board = optional(args) != "board", optional(args) != "fleet"
+			o.Fleet = optional(args) != "board"
+			o.Board = optional(args) != "fleet"
 			done, err := place.Init(cmd.Context(), o)
 			if err != nil && done.Fleet == nil {
 				return err

@@ -25,7 +25,8 @@ func (c *cli) log() *cobra.Command {
 		Example: "  bob log --follow\n  bob log --sprint parser --full | less",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			if reading.Run = optional(args); sprint != "" && journal.JobOf(reading.Run) == "" {
+			reading.Run = optional(args)
+			if sprint != "" && journal.JobOf(reading.Run) == "" {
 				bill, err := a.Receipts(ctx, reading.Run) // which, unlike the status, has the sprints that were dropped
 				if err != nil {
 					return err
@@ -44,7 +45,8 @@ func (c *cli) log() *cobra.Command {
 }
 
 func (c *cli) printLog(ctx context.Context, a *app.App, reading app.Reading, sprint string) error {
-	teller, all := eventlog.Teller{Full: reading.Threads}, []journal.Entry{}
+	teller := eventlog.Teller{Full: reading.Threads}
+	all := []journal.Entry{}
 	err := a.Read(ctx, reading, func(entries []journal.Entry) error {
 		var p page
 		for _, e := range entries {

@@ -61,10 +61,12 @@ func measuring[R measure.Result](c *cli, o *app.MeasureOptions, measure func(*ap
 		}
 		clear := metering(&o.Spending)
 		r, err := measure(a, ctx, *o)
-		if clear(); err != nil {
+		clear()
+		if err != nil {
 			return err
 		}
-		if err = report(c, r, text); html != "" {
+		err = report(c, r, text)
+		if html != "" {
 			var page bytes.Buffer
 			err = errors.Join(err, r.WriteHTML(&page), savePage(html, r.Job(), page.Bytes()))
 		}
@@ -126,7 +128,8 @@ func measuredText(r measure.Report) string {
 		for _, k := range m.Kinds {
 			rows = append(rows, append([]string{k.Kind}, rates(k.Score)...))
 		}
-		if p.table(rows); m.TrueVetoes+m.FalseVetoes > 0 {
+		p.table(rows)
+		if m.TrueVetoes+m.FalseVetoes > 0 {
 			p.linef("  Of what it passed, the check of numbers stopped %d wrong and %d right.", m.TrueVetoes, m.FalseVetoes)
 		}
 	}

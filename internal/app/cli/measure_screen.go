@@ -37,7 +37,8 @@ func groundingText(g measure.Grounding) string {
 	aim := func(name string, a measure.Aim) []string {
 		return []string{name, a.Off.Words(), a.Within.Words(), a.Inside.Words(), fmt.Sprint(a.NotFound.Count), fmt.Sprint(a.ErrorRate.Count)}
 	}
-	finding, confirming := aims("MODEL"), [][]string{header("MODEL", "ASKED", "FALSE CONFIRMATIONS", "TRUE CONFIRMATIONS", "ERRORS")}
+	finding := aims("MODEL")
+	confirming := [][]string{header("MODEL", "ASKED", "FALSE CONFIRMATIONS", "TRUE CONFIRMATIONS", "ERRORS")}
 	for _, m := range g.Models {
 		finding = append(finding, aim(m.Model, m.Aim))
 		confirming = append(confirming, append([]string{m.Model, "naively"}, rates(m.Naive.Score)...), append([]string{m.Model, "anchored"}, rates(m.Anchored.Score)...))

@@ -55,7 +55,8 @@ Hidden files, links, what looks like a secret, and what .gitignore or .ignore li
 		RunE: c.fenced(true, func(ctx context.Context, a *app.App, args []string) error {
 			clear := metering(&s)
 			indexed, err := a.MemoryAdd(ctx, args[0], s)
-			if clear(); err != nil {
+			clear()
+			if err != nil {
 				return err
 			}
 			warn(indexed.Warnings)
@@ -78,11 +79,13 @@ made them, or fails its first call. The exit code is 1 if there is any warning.`
 		RunE: c.fenced(false, func(ctx context.Context, a *app.App, _ []string) error {
 			clear := metering(&s)
 			indexed, err := a.MemoryReindex(ctx, s)
-			if clear(); err != nil {
+			clear()
+			if err != nil {
 				return err
 			}
 			warn(indexed.Warnings)
-			if err = report(c, indexed, indexedText); err == nil && len(indexed.Warnings) > 0 {
+			err = report(c, indexed, indexedText)
+			if err == nil && len(indexed.Warnings) > 0 {
 				return exitFailed
 			}
 			return err
@@ -102,12 +105,14 @@ text, in any script: nothing in it is syntax. --json gives each passage whole.`,
 		Example: "  bob memory search how are retries limited\n  bob memory search parseDuration --corpus notes --limit 3 --json\n  bob memory search -- --force",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: c.fenced(false, func(ctx context.Context, a *app.App, args []string) error {
-			if o.Query = strings.Join(args, " "); o.Limit < 1 {
+			o.Query = strings.Join(args, " ")
+			if o.Limit < 1 {
 				return app.Misuse("--limit must be 1 or more")
 			}
 			clear := metering(&o.Spending)
 			found, err := a.MemorySearch(ctx, o)
-			if clear(); err != nil {
+			clear()
+			if err != nil {
 				return err
 			}
 			warn(found.Warnings)
@@ -163,7 +168,8 @@ func (c *cli) remember() *cobra.Command {
 		RunE: showing(c, func(a *app.App, ctx context.Context, args []string) (_ memory.Entry, err error) {
 			content := strings.Join(args, " ")
 			if content == "-" {
-				if content, err = text.Read(os.Stdin, 2*memory.LongestEntry); err != nil && !errors.Is(err, text.ErrLong) {
+				content, err = text.Read(os.Stdin, 2*memory.LongestEntry)
+				if err != nil && !errors.Is(err, text.ErrLong) {
 					return memory.Entry{}, err
 				}
 			}

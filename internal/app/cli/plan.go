@@ -60,7 +60,8 @@ func planned(ctx context.Context, a *app.App, o app.PlanOptions, args []string) 
 var fileLike = regexp.MustCompile(`(?i)^(\.{0,2}/\S*|\S+\.(md|markdown|txt|rst))$`)
 
 func readIdea(args []string) (string, error) {
-	content, from := strings.Join(args, " "), os.Stdin
+	content := strings.Join(args, " ")
+	from := os.Stdin
 	if content != "-" {
 		info, err := os.Stat(content)
 		if isFile := err == nil && !info.IsDir(); !isFile && fileLike.MatchString(content) {

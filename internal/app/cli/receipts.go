@@ -224,14 +224,20 @@ func useCells(u receipts.Use) []string {
 	if u.Failed > 0 {
 		calls += fmt.Sprintf(" (%d failed)", u.Failed)
 	}
-	in, cached, out := "-", "-", "-"
+	in := "-"
+	cached := "-"
+	out := "-"
 	if t := u.Tokens; t != nil {
-		in, cached, out = humanize.Comma(t.Prompt()), fmt.Sprint(t.Cached*100/max(t.Prompt(), 1), "%"), humanize.Comma(t.Output)
+		in = humanize.Comma(t.Prompt())
+		cached = fmt.Sprint(t.Cached*100/max(t.Prompt(), 1), "%")
+		out = humanize.Comma(t.Output)
 		if u.Uncounted > 0 {
-			in, out = "over "+in, "over "+out
+			in = "over " + in
+			out = "over " + out
 		}
 	} else if u.Uncounted > 0 {
-		in, out = "unknown", "unknown"
+		in = "unknown"
+		out = "unknown"
 	}
 	return []string{calls, in, cached, out, u.Took.String(), u.Metered.String(), u.Plan.String()}
 }

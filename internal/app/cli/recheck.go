@@ -27,7 +27,8 @@ It runs the board's commands in the sandbox, and setup has the network, as in a 
 		Example: "  bob recheck\n  bob recheck --export run.jsonl     # for someone else, who then runs:\n  bob recheck --record run.jsonl --digest DIGEST",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			if o.Run = optional(args); export != "" {
+			o.Run = optional(args)
+			if export != "" {
 				return exportRecord(ctx, a, o.Run, export)
 			}
 			if o.Timeout < 0 {

@@ -47,7 +47,8 @@ on with the same command, or bob resume ID.`,
 func (c *cli) researched(s *app.Spending, do func() (research.Report, error)) error {
 	clear := metering(s)
 	r, err := do()
-	if clear(); err != nil {
+	clear()
+	if err != nil {
 		return err
 	}
 	switch err := report(c, r, researchText); {
@@ -86,7 +87,8 @@ func researchText(r research.Report) string {
 	for _, s := range r.Unverified {
 		p.linef("  %s: %s\n    %s", paint(eventlog.Warning, outcomeWords(s.Outcome)), text.Line(s.Text, 300), text.Line(s.Reason, 300))
 	}
-	troubles, read := r.Warnings, 0
+	troubles := r.Warnings
+	read := 0
 	for _, s := range r.Sources {
 		if s.Unused == "" {
 			read++

@@ -31,7 +31,8 @@ trunk. The exit code is 1 if anything is found, and 3 if the audit could not be 
 			if o.Timeout < 0 {
 				return errTimeout
 			}
-			o.Range, o.Progress = optional(args), progress(&eventlog.Teller{})
+			o.Range = optional(args)
+			o.Progress = progress(&eventlog.Teller{})
 			r, err := a.Review(ctx, o)
 			if errors.Is(err, context.Canceled) && r.ID != "" { // 1 would say that something was found
 				_ = show(os.Stderr, "The review was stopped. What it cost: bob receipts "+r.ID+"\n")

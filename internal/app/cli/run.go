@@ -72,7 +72,8 @@ With --idea, the board is first planned and written, as by bob plan.`,
 					return c.reportPlan(plan)
 				}
 				_ = show(os.Stderr, planText(plan)+"\n")
-				o.Board, o.Planned = plan.File, true
+				o.Board = plan.File
+				o.Planned = true
 			}
 			if detach {
 				id, err := a.StartDetached(ctx, o)

@@ -102,7 +102,8 @@ func consenter(ctx context.Context, a *app.App, terminal bool) func(string, jour
 	return func(id string, step journal.Step) {
 		name := fmt.Sprint(id, "/", step.N)
 		text := fmt.Sprintf("May bob %s, at %s?\n  The screen: %s\n  Say yes or no", step.Says, text.Line(cmp.Or(step.Address, "the desktop"), 200), filepath.Join(a.ScreenDir(id), step.Before))
-		if asked.Store(&name); terminal {
+		asked.Store(&name)
+		if terminal {
 			text += " here,"
 		}
 		_ = show(os.Stderr, text+" in the dashboard, or with: bob answer "+name+" yes\n")
@@ -135,7 +136,8 @@ func screenText(r app.Screened) string {
 	}
 	counts := map[journal.StepState]int{}
 	for _, step := range r.Steps {
-		if counts[step.State]++; step.State == journal.StepInDoubt {
+		counts[step.State]++
+		if step.State == journal.StepInDoubt {
 			p.linef("%s step %d, %s", paint(eventlog.Warning, "It is not known whether this took effect:"), step.N, step.Says)
 		}
 	}

@@ -33,7 +33,8 @@ func (c *cli) answer() *cobra.Command {
 			}
 			if content == "-" {
 				var err error
-				if content, err = text.Read(os.Stdin, 2*app.LongestAnswer); err != nil && !errors.Is(err, text.ErrLong) { // which is refused below
+				content, err = text.Read(os.Stdin, 2*app.LongestAnswer)
+				if err != nil && !errors.Is(err, text.ErrLong) { // which is refused below
 					return err
 				}
 			}

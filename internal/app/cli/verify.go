@@ -38,7 +38,8 @@ that agree. The exit code is 1 if any claim fails, and 3 if the rest only lacked
 			o.Authors = verify.Families(strings.Join(authors, ","))
 			clear := metering(&o.Spending)
 			v, err := a.Verify(ctx, o)
-			if clear(); err != nil {
+			clear()
+			if err != nil {
 				return err
 			}
 			switch err := report(c, v, verifiedText); {
@@ -57,14 +58,16 @@ that agree. The exit code is 1 if any claim fails, and 3 if the rest only lacked
 }
 
 func readClaims(ctx context.Context, args []string) ([]verify.Claim, error) {
-	name, input := "standard input", io.Reader(os.Stdin)
+	name := "standard input"
+	input := io.Reader(os.Stdin)
 	if path := args[len(args)-1]; path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, app.Misuse(fmt.Sprintf("%s; give a claim in quotes and then the file of its source, or only the file of a batch", text.Line(err.Error(), 200)))
 		}
 		defer file.Close()
-		name, input = path, file
+		name = path
+		input = file
 	}
 	if len(args) == 1 {
 		rows, err := verify.ReadBatch(ctx, name, input, func(verify.Row) error { return nil })

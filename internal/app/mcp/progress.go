@@ -24,7 +24,8 @@ func progressOf(ctx context.Context, req *sdk.CallToolRequest) *progress {
 	note := sdk.ProgressNotificationParams{ProgressToken: req.Params.GetProgressToken()}
 	return &progress{teller: eventlog.Teller{Calls: true}, send: func(message string) {
 		if note.ProgressToken != nil {
-			note.Progress, note.Message = note.Progress+1, message
+			note.Progress = note.Progress + 1
+			note.Message = message
 			_ = req.Session.NotifyProgress(ctx, new(note)) // a client that has gone ends the call
 		}
 	}}

@@ -48,7 +48,8 @@ func schemaOf[T any](adjust func(*jsonschema.Schema)) *jsonschema.Schema {
 func inputSchema[T any]() *jsonschema.Schema {
 	return schemaOf[T](func(s *jsonschema.Schema) {
 		if s.Items != nil {
-			s.Type, s.Types = "array", nil
+			s.Type = "array"
+			s.Types = nil
 		}
 	})
 }
@@ -59,7 +60,8 @@ func outputSchema[T any]() *jsonschema.Schema {
 		if s.Properties != nil {
 			s.AdditionalProperties = nil
 		} else if s.Type == "object" { // a map, which may be nil
-			s.Type, s.Types = "", []string{"null", "object"}
+			s.Type = ""
+			s.Types = []string{"null", "object"}
 		}
 	})
 }

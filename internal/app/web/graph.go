@@ -26,11 +26,18 @@ type node struct {
 }
 
 func graphOf(run dashboard.Run) graph {
-	g, gap, tallest := graph{NodeWidth: 168, NodeHeight: 52}, 48, 6
-	if g.Dense = len(run.Status.Sprints) > 16; g.Dense {
-		g.NodeWidth, g.NodeHeight, gap, tallest = 132, 26, 24, 16
+	g := graph{NodeWidth: 168, NodeHeight: 52}
+	gap := 48
+	tallest := 6
+	g.Dense = len(run.Status.Sprints) > 16
+	if g.Dense {
+		g.NodeWidth = 132
+		g.NodeHeight = 26
+		gap = 24
+		tallest = 16
 	}
-	x, pitch := 0, g.NodeHeight+g.NodeHeight/4
+	x := 0
+	pitch := g.NodeHeight + g.NodeHeight/4
 	all := waves(run)
 	for _, wave := range all {
 		g.Height = max(g.Height, pitch*min(len(wave), tallest))
@@ -39,13 +46,18 @@ func graphOf(run dashboard.Run) graph {
 		slices.SortStableFunc(wave, func(a, b *node) int { return cmp.Compare(a.level(), b.level()) })
 		for column := range slices.Chunk(wave, tallest) {
 			for i, n := range column {
-				n.X, n.Y = x, (g.Height-pitch*min(len(wave), tallest))/2+i*pitch+g.NodeHeight/8
+				n.X = x
+				n.Y = (g.Height-pitch*min(len(wave), tallest))/2 + i*pitch + g.NodeHeight/8
 				for _, need := range n.needs {
-					fromX, fromY, y := need.X+g.NodeWidth, need.Y+g.NodeHeight/2, n.Y+g.NodeHeight/2
+					fromX := need.X + g.NodeWidth
+					fromY := need.Y + g.NodeHeight/2
+					y := n.Y + g.NodeHeight/2
 					n.Edges = append(n.Edges, fmt.Sprintf("M%d %dC%d %[2]d %[4]d %[5]d %[6]d %[5]d", fromX, fromY, fromX+gap*2/3, x-gap*2/3, y, x))
 				}
 			}
-			g.Nodes, g.Width, x = append(g.Nodes, column...), x+g.NodeWidth, x+g.NodeWidth+8
+			g.Nodes = append(g.Nodes, column...)
+			g.Width = x + g.NodeWidth
+			x = x + g.NodeWidth + 8
 		}
 		x += gap - 8
 	}
@@ -63,7 +75,8 @@ func (n *node) level() (y int) {
 
 // waves groups the sprints by their longest chain of needs. The final review needs those that nothing else does.
 func waves(run dashboard.Run) (all [][]*node) {
-	byID, needed := map[string]*node{}, map[*node]bool{}
+	byID := map[string]*node{}
+	needed := map[*node]bool{}
 	for _, s := range run.Status.Sprints {
 		byID[s.ID] = &node{Sprint: s}
 	}
@@ -76,7 +89,9 @@ func waves(run dashboard.Run) (all [][]*node) {
 		for _, id := range needs {
 			need := byID[id]
 			place(need, run.Needs[id])
-			n.needs, n.wave, needed[need] = append(n.needs, need), max(n.wave, need.wave+1), true
+			n.needs = append(n.needs, need)
+			n.wave = max(n.wave, need.wave+1)
+			needed[need] = true
 		}
 		if len(all) < n.wave {
 			all = append(all, nil)

@@ -39,12 +39,14 @@ func lanesOf(t dashboard.Timeline) (lanes []*lane) {
 			}
 		}
 		if row == nil {
-			if row = (&lane{Name: cmp.Or(nameOf(s.Sprint), "baseline")}); packed {
+			row = (&lane{Name: cmp.Or(nameOf(s.Sprint), "baseline")})
+			if packed {
 				row.Name = fmt.Sprint("lane ", len(lanes)+1)
 			}
 			lanes = append(lanes, row)
 		}
-		rows[s.Sprint], row.end = row, s.To
+		rows[s.Sprint] = row
+		row.end = s.To
 		row.Bars = append(row.Bars, bar{s, percent(s.From, t.Seconds), percent(s.To-s.From, t.Seconds), took(s.To - s.From)})
 	}
 	return lanes

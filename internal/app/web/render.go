@@ -151,7 +151,8 @@ func nameOf(sprint string) string {
 type tally struct{ Verified, Unverifiable, Fixed, Declined, Open int }
 
 func tallyOf(s status.Sprint) tally {
-	truths, fates := map[journal.Truth]int{}, map[state.Fate]int{}
+	truths := map[journal.Truth]int{}
+	fates := map[state.Fate]int{}
 	for _, c := range s.Criteria {
 		truths[c.State]++
 	}

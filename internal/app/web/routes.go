@@ -37,7 +37,8 @@ type resumeBody struct {
 }
 
 func (s Server) routes() http.Handler {
-	mux, a := http.NewServeMux(), s.App
+	mux := http.NewServeMux()
+	a := s.App
 	overview := func(ctx context.Context, r *http.Request) (app.Overview, error) {
 		limit, _ := strconv.Atoi(r.FormValue("limit")) // anything else is the usual one
 		return a.Overview(ctx, cmp.Or(max(limit, 0), usualLimit))

@@ -116,7 +116,8 @@ func read[T any](s Server, mux *http.ServeMux, path, page string, load func(cont
 	handle := func(w http.ResponseWriter, r *http.Request) {
 		version, err := s.App.Version(r.Context())
 		tag := fmt.Sprintf(`"%d-%d"`, version, time.Now().Truncate(staleAfter).Unix())
-		if w.Header().Set("ETag", tag); err == nil && r.Header.Get("If-None-Match") == tag {
+		w.Header().Set("ETag", tag)
+		if err == nil && r.Header.Get("If-None-Match") == tag {
 			w.WriteHeader(http.StatusNotModified)
 			return
 		}

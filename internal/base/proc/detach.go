@@ -23,8 +23,12 @@ type Daemon struct {
 func Detach(d Daemon) (stop func(), err error) {
 	withholdInherited()
 	cmd := exec.Command(d.Path, d.Args...)
-	cmd.Dir, cmd.Env, cmd.ExtraFiles = d.Dir, append([]string{}, d.Env...), d.Files
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = d.Stdin, d.Output, d.Output
+	cmd.Dir = d.Dir
+	cmd.Env = append([]string{}, d.Env...)
+	cmd.ExtraFiles = d.Files
+	cmd.Stdin = d.Stdin
+	cmd.Stdout = d.Output
+	cmd.Stderr = d.Output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", d.Path, err)

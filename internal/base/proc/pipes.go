@@ -55,7 +55,8 @@ func (p *pipes) to(dst io.Writer) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.outputs, p.others = append(p.outputs, r), append(p.others, w)
+	p.outputs = append(p.outputs, r)
+	p.others = append(p.others, w)
 	p.readers.Go(func() {
 		defer r.Close()
 		if _, err := io.Copy(dst, r); errors.Is(err, os.ErrDeadlineExceeded) {

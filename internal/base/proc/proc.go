@@ -66,7 +66,9 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	defer cancel()
 
 	cmd := exec.CommandContext(limited, c.Path, c.Args...)
-	cmd.Dir, cmd.ExtraFiles, cmd.SysProcAttr = c.Dir, c.Files, &c.Attr
+	cmd.Dir = c.Dir
+	cmd.ExtraFiles = c.Files
+	cmd.SysProcAttr = &c.Attr
 	cmd.Env = append([]string{}, c.Env...)
 	// A session is a process group that also has no terminal to prompt on.
 	c.Attr.Setsid = true

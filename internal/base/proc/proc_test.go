@@ -56,7 +56,8 @@ func TestExitAndOutput(t *testing.T) {
 		"kill -TERM $$":              {Exit: 143},
 	} {
 		got := run(t, shell(script))
-		if got.Took = 0; got != want || got.OK() != (want.Exit == 0) {
+		got.Took = 0
+		if got != want || got.OK() != (want.Exit == 0) {
 			t.Errorf("%s: got %+v, want %+v", script, got, want)
 		}
 	}
@@ -76,7 +77,8 @@ func TestStreamsPassWhole(t *testing.T) {
 	in := bytes.Repeat([]byte("\x00\xff\x1b"), 1<<20)
 	var out bytes.Buffer
 	c := shell("cat; echo note >&2")
-	c.Stdin, c.Stdout = bytes.NewReader(in), &out
+	c.Stdin = bytes.NewReader(in)
+	c.Stdout = &out
 	if r := run(t, c); r.Output != "note\n" || !bytes.Equal(out.Bytes(), in) {
 		t.Errorf("got %q and %d of %d bytes", r.Output, out.Len(), len(in))
 	}
@@ -148,7 +150,8 @@ func TestEscapedChildNeitherDelaysNorLosesOutput(t *testing.T) {
 func TestTimeoutEndsTheGroup(t *testing.T) {
 	c := shell("trap '' TERM; sleep 600 & sleep 600")
 	files, ended := lifeline(t)
-	c.Files, c.Timeout = files, 100*time.Millisecond
+	c.Files = files
+	c.Timeout = 100 * time.Millisecond
 	if r := run(t, c); !r.TimedOut || r.OK() || r.Exit != 137 {
 		t.Errorf("got %+v", r)
 	}

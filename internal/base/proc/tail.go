@@ -40,7 +40,8 @@ func (t *Tail) Write(p []byte) (int, error) {
 
 // String is what was kept, as clean text, with a note where bytes are left out.
 func (t *Tail) String() string {
-	head, tail := t.head, last(t.tail, t.tailMax)
+	head := t.head
+	tail := last(t.tail, t.tailMax)
 	if t.total == int64(len(head)+len(tail)) {
 		return text.Text(string(head) + string(tail))
 	}

@@ -10,7 +10,8 @@ import (
 func TestTailKeepsBothEndsHoweverTheStreamIsCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		half := rapid.IntRange(1, 20).Draw(t, "half")
-		tail, all := NewTail(2*half), ""
+		tail := NewTail(2 * half)
+		all := ""
 		for _, chunk := range rapid.SliceOf(rapid.StringMatching(`[a-z]{0,50}`)).Draw(t, "chunks") {
 			fmt.Fprint(tail, chunk)
 			all += chunk

@@ -32,13 +32,17 @@ func engage() error {
 		return nil
 	}
 	shell := exec.Command("/bin/sh", "-c", undertaking)
-	shell.Dir, shell.Env, shell.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	shell.Dir = "/"
+	shell.Env = []string{}
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	list, err := shell.StdinPipe()
 	if err == nil {
 		err = shell.Start()
 	}
 	if err == nil {
-		u.shell, u.list, u.groups = shell, list, map[int]bool{}
+		u.shell = shell
+		u.list = list
+		u.groups = map[int]bool{}
 	}
 	return err
 }
@@ -48,7 +52,8 @@ func entrust(group int, alive bool) {
 	u := &undertaker
 	u.Lock()
 	defer u.Unlock()
-	if u.groups[group] = true; !alive {
+	u.groups[group] = true
+	if !alive {
 		delete(u.groups, group)
 	}
 	// If someone has killed it, we go on without.

@@ -10,7 +10,8 @@ func TestAllDiesWithTheParent(t *testing.T) {
 	if os.Getenv("PROC_PARENT") != "" {
 		c := shell("sleep 600 & read _; kill -KILL $PPID; exec sleep 600")
 		input, started := io.Pipe()
-		c.Stdin, c.Started = input, func(int) { started.Close() }
+		c.Stdin = input
+		c.Started = func(int) { started.Close() }
 		c.Files = []*os.File{os.NewFile(3, "lifeline")}
 		run(t, c)
 		return

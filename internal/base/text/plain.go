@@ -54,7 +54,8 @@ func Clip(s string, size int) string {
 	if len(s) <= size {
 		return s
 	}
-	head, tail := s[:size/2], s[len(s)-size/2:]
+	head := s[:size/2]
+	tail := s[len(s)-size/2:]
 	return strings.ToValidUTF8(fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, len(s)-len(head)-len(tail), tail), "")
 }
 

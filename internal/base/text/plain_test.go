@@ -26,8 +26,10 @@ func unsafe(r rune) bool {
 
 func TestNoControlSurvives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s, width := hostile.Draw(t, "s"), rapid.IntRange(1, 40).Draw(t, "width")
-		text, line := Text(s), Line(s, width)
+		s := hostile.Draw(t, "s")
+		width := rapid.IntRange(1, 40).Draw(t, "width")
+		text := Text(s)
+		line := Line(s, width)
 		for _, got := range []string{text, line, Visible(s)} {
 			if !utf8.ValidString(got) || strings.ContainsFunc(got, unsafe) {
 				t.Fatalf("got %q", got)
@@ -53,7 +55,8 @@ func TestCleanTextIsKept(t *testing.T) {
 
 func TestClipIsBoundedAndSplitsNoRune(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s, size := rapid.String().Draw(t, "s"), rapid.IntRange(0, 60).Draw(t, "size")
+		s := rapid.String().Draw(t, "s")
+		size := rapid.IntRange(0, 60).Draw(t, "size")
 		if got := Clip(s, size); !utf8.ValidString(got) || len(got) > size+len("\n[99999 bytes left out]\n") || len(s) <= size && got != s {
 			t.Fatalf("got %q", got)
 		}

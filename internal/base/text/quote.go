@@ -40,7 +40,8 @@ func Find(text, quote string) (from, to int) {
 		} else if spaced {
 			pattern.WriteString(space + "+")
 		}
-		last, spaced = r, false
+		last = r
+		spaced = false
 		piece := regexp.QuoteMeta(string(r))
 		for _, marks := range alike {
 			if strings.ContainsRune(marks, r) {

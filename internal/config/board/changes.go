@@ -12,7 +12,8 @@ import (
 // Changes says in words how one board differs from another.
 func Changes(was, is Board) string {
 	var added, changed, dropped, said []string
-	before, after := indexByID(was.Sprints), indexByID(is.Sprints)
+	before := indexByID(was.Sprints)
+	after := indexByID(is.Sprints)
 	for _, s := range is.Sprints {
 		if i, kept := before[s.ID]; !kept {
 			added = append(added, s.ID)
@@ -25,7 +26,9 @@ func Changes(was, is Board) string {
 			dropped = append(dropped, s.ID)
 		}
 	}
-	if was.Sprints, is.Sprints = nil, nil; !reflect.DeepEqual(was, is) {
+	was.Sprints = nil
+	is.Sprints = nil
+	if !reflect.DeepEqual(was, is) {
 		changed = append(changed, "the top level")
 	}
 	for i, ids := range [][]string{added, changed, dropped} {
@@ -44,7 +47,8 @@ func differences(was, is Sprint) string {
 			said = append(said, fmt.Sprintf("took out `%s: %s`", c.Means, text.Line(c.Text, 80)))
 		}
 	}
-	before, after := reflect.ValueOf(was), reflect.ValueOf(is)
+	before := reflect.ValueOf(was)
+	after := reflect.ValueOf(is)
 	for i := range before.NumField() {
 		if name, _, _ := strings.Cut(before.Type().Field(i).Tag.Get("json"), ","); !reflect.DeepEqual(before.Field(i).Interface(), after.Field(i).Interface()) {
 			said = append(said, name)

@@ -18,7 +18,8 @@ func readDir(v *yamlfile.Value) string {
 	if absolute.MatchString(dir) || climbs.MatchString(dir) || notInDir.MatchString(path.Clean(dir)) {
 		v.Failf("has %s; name one folder from the top of the repository, such as services/api, with no .., glob or leading -", yamlfile.Quote(dir))
 	}
-	if dir = path.Clean(dir); dir == "." {
+	dir = path.Clean(dir)
+	if dir == "." {
 		return ""
 	}
 	return dir
@@ -27,7 +28,8 @@ func readDir(v *yamlfile.Value) string {
 // moveTo turns commands and paths that start in a folder into ones that start
 // at the top. ChangesTests stays, since a test's name cannot be told from a path.
 func (b *Board) moveTo(dir string) {
-	if b.Dir = dir; dir == "" {
+	b.Dir = dir
+	if dir == "" {
 		return
 	}
 	// On the command's own line, or it would run under set -e.

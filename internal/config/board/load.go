@@ -148,7 +148,8 @@ func readCriterion(v *yamlfile.Value) Criterion {
 func checkDistinct(sprints []Sprint, items []*yamlfile.Value) {
 	lines := map[string]int{}
 	for i, s := range sprints {
-		id, folded := items[i].Get("id"), strings.ToLower(s.ID)
+		id := items[i].Get("id")
+		folded := strings.ToLower(s.ID)
 		if first, taken := lines[folded]; taken {
 			id.Failf("is already used on line %d; give each sprint an id that differs in more than letter case", first)
 		} else {

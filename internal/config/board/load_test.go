@@ -75,7 +75,10 @@ sprints:
 	first := Sprint{ID: "1", Goal: "One.", Paths: []string{"*.{go,md}"}, Kind: Feature,
 		Done: []Criterion{{Means: Run, Text: "true"}, {Means: Claim, Text: "It holds."}, {Means: Manual, Text: "It reads well."}}}
 	second := first
-	second.ID, second.Needs, second.Kind, second.ChangesTests = "two", []string{"1"}, Refactor, []string{"test_x[1", "old_test.go"}
+	second.ID = "two"
+	second.Needs = []string{"1"}
+	second.Kind = Refactor
+	second.ChangesTests = []string{"test_x[1", "old_test.go"}
 	want := Board{Setup: "npm ci", Test: "true", TestReport: "out/*.xml", E2E: "./smoke.sh", Sprints: []Sprint{first, second}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v, %v\nwant %+v", got, err, want)

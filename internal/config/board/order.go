@@ -48,7 +48,8 @@ func (b Board) Sound() bool {
 // the last needs the first.
 func sortByNeeds(sprints []Sprint) (sorted, cycle []int) {
 	index := indexByID(sprints)
-	entered, left := make([]bool, len(sprints)), make([]bool, len(sprints))
+	entered := make([]bool, len(sprints))
+	left := make([]bool, len(sprints))
 	var trail []int
 	var visit func(int)
 	visit = func(i int) {
@@ -58,13 +59,15 @@ func sortByNeeds(sprints []Sprint) (sorted, cycle []int) {
 			}
 			return
 		}
-		entered[i], trail = true, append(trail, i)
+		entered[i] = true
+		trail = append(trail, i)
 		for _, need := range sprints[i].Needs {
 			if j, known := index[need]; known {
 				visit(j)
 			}
 		}
-		left[i], trail = true, trail[:len(trail)-1]
+		left[i] = true
+		trail = trail[:len(trail)-1]
 		sorted = append(sorted, i)
 	}
 	for i := range sprints {

@@ -45,7 +45,8 @@ func chain(sprints []Sprint, id string, depth int) int {
 func TestOrderIsByLongestChainThenBoard(t *testing.T) {
 	seeded(t, true, func(sprints []Sprint) string {
 		order := Board{Sprints: sprints}.Order()
-		onBoard, inOrder := indexByID(sprints), indexByID(order)
+		onBoard := indexByID(sprints)
+		inOrder := indexByID(order)
 		if len(order) != len(sprints) || len(inOrder) != len(sprints) {
 			return "a sprint is lost or repeated"
 		}

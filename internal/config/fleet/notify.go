@@ -57,7 +57,8 @@ func readTargets(list *yamlfile.Value, getenv func(string) string, needKeys bool
 		v.Only("kind", "on", "url", "url_env", "token_env", "command", "env")
 		t := Target{Kind: yamlfile.Choice(v.Get("kind"), "", Slack, Discord, Ntfy, Command), On: readOccasions(v.Get("on"))}
 		t.Name = string(t.Kind)
-		if counts[t.Kind]++; counts[t.Kind] > 1 {
+		counts[t.Kind]++
+		if counts[t.Kind] > 1 {
 			t.Name = fmt.Sprint(t.Kind, " ", counts[t.Kind])
 		}
 		if t.Kind == Command {
@@ -109,7 +110,8 @@ func (t *Target) readWebhook(v *yamlfile.Value, getenv func(string) string) {
 	switch inline, variable := v.Get("url"), v.Get("url_env"); {
 	case inline.Present():
 		refuse(variable, "is given as well as url; keep one")
-		if t.URL = Secret(inline.Text()); strings.HasPrefix(inline.Text(), "$") {
+		t.URL = Secret(inline.Text())
+		if strings.HasPrefix(inline.Text(), "$") {
 			inline.Failf("starts with $; write the variable's bare name in url_env instead")
 		} else if !t.URL.isWebhook() {
 			inline.Failf("is not %s", wholeAddress)
@@ -118,7 +120,8 @@ func (t *Target) readWebhook(v *yamlfile.Value, getenv func(string) string) {
 		variable.Failf("is an address, not the name of a variable; export it and write the variable's name here, or use url")
 	case !inline.Failed():
 		variable.NeedText("name the variable that holds the webhook's address, or give that as url")
-		if t.URLEnv = readKeyEnv(variable); t.URLEnv != "" {
+		t.URLEnv = readKeyEnv(variable)
+		if t.URLEnv != "" {
 			t.URL = Secret(strings.TrimSpace(getenv(t.URLEnv)))
 		}
 	}

@@ -35,7 +35,8 @@ func readProvider(v *yamlfile.Value, getenv func(string) string) *Provider {
 	case p.Kind != "":
 		p.BaseURL = readBaseURL(v.Get("base_url"), vendorURLs[p.Kind], "http://localhost:8080/v1")
 		refuse(v.Get("command"), "is only for CLI kinds; remove it")
-		if p.KeyEnv = readKeyEnv(v.Get("key_env")); p.KeyEnv != "" {
+		p.KeyEnv = readKeyEnv(v.Get("key_env"))
+		if p.KeyEnv != "" {
 			p.Key = Secret(strings.TrimSpace(getenv(p.KeyEnv)))
 		}
 	}

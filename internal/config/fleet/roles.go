@@ -54,14 +54,16 @@ func checkFrontier(item *yamlfile.Value, role llm.Role, m *Model, limits Limits)
 
 // checkAuditable makes sure that there is a first worker, and a critic for it.
 func checkAuditable(v *yamlfile.Value, roles map[llm.Role][]*Model, families int) {
-	worker, critic := v.Get(string(llm.Worker)), v.Get(string(llm.Critic))
+	worker := v.Get(string(llm.Worker))
+	critic := v.Get(string(llm.Critic))
 	if len(worker.Texts()) == 0 {
 		worker.Missing("list at least one commodity or local model")
 	}
 	if len(critic.Texts()) == 0 {
 		critic.Missing("list at least one model of another family than the worker's")
 	}
-	workers, critics := roles[llm.Worker], roles[llm.Critic]
+	workers := roles[llm.Worker]
+	critics := roles[llm.Critic]
 	if len(workers) == 0 || len(workers) < len(worker.Texts()) || len(critics) < len(critic.Texts()) {
 		return // mend the names first
 	}

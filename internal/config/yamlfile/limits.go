@@ -47,7 +47,8 @@ type level struct {
 }
 
 func (s *shape) add(tk *token.Token) *Problem {
-	line, inner := tk.Position.Line, len(s.bracketed)-1
+	line := tk.Position.Line
+	inner := len(s.bracketed) - 1
 	switch tk.Type {
 	case token.SequenceStartType, token.MappingStartType:
 		s.bracketed = append(s.bracketed, level{isMap: tk.Type == token.MappingStartType, entries: 1})
@@ -75,7 +76,8 @@ func (s *shape) add(tk *token.Token) *Problem {
 
 // enter counts the entry of an indented list or map that starts at tk.
 func (s *shape) enter(tk *token.Token, isMap bool) *Problem {
-	column, n := tk.Position.Column, len(s.indented)
+	column := tk.Position.Column
+	n := len(s.indented)
 	// A list may stand in the same column as its parent's fields.
 	for n > 0 && (s.indented[n-1].column > column || s.indented[n-1].column == column && isMap && !s.indented[n-1].isMap) {
 		n--

@@ -84,7 +84,8 @@ func syntaxProblem(err error, content string) *Problem {
 		return problemf(0, "the file is not valid YAML; check its indentation, brackets and quotes")
 	}
 	// The error's own text would quote the source.
-	line, cause := syntax.GetToken().Position.Line, syntax.GetMessage()
+	line := syntax.GetToken().Position.Line
+	cause := syntax.GetMessage()
 	if strings.Contains(cause, "tab character") || strings.Contains(cause, "\t") {
 		return problemf(line, "YAML allows no tab here; indent with spaces")
 	}

@@ -137,10 +137,12 @@ func nearest(name string, known []string) string {
 		return ""
 	}
 	name = strings.ToLower(name)
-	best, bound := "", min(len(name)/4+2, len(name))
+	best := ""
+	bound := min(len(name)/4+2, len(name))
 	for _, candidate := range known {
 		if d := levenshtein.ComputeDistance(name, strings.ToLower(candidate)); d < bound {
-			best, bound = candidate, d
+			best = candidate
+			bound = d
 		}
 	}
 	return best

@@ -63,7 +63,8 @@ func (b *builder) fail(line int, format string, args ...any) {
 }
 
 func (b *builder) grow(line, size int) {
-	if b.size += size; b.size > maxExpandedBytes {
+	b.size += size
+	if b.size > maxExpandedBytes {
 		b.fail(line, "with its aliases written out the file is over %d MiB; repeat less", maxExpandedBytes>>20)
 	}
 }
@@ -96,11 +97,16 @@ func (b *builder) build(source ast.Node) *node {
 			n.entries = append(n.entries, entry{line: item.GetToken().Position.Line, value: value})
 		}
 	case *ast.MappingNode:
-		n.kind, n.entries = mapping, b.fields(source.Values)
+		n.kind = mapping
+		n.entries = b.fields(source.Values)
 	case *ast.LiteralNode:
-		n.kind, n.text, n.form = scalar, source.Value.Value, tk.Type
+		n.kind = scalar
+		n.text = source.Value.Value
+		n.form = tk.Type
 	default:
-		n.kind, n.text, n.form = scalar, tk.Value, tk.Type
+		n.kind = scalar
+		n.text = tk.Value
+		n.form = tk.Type
 	}
 	b.grow(n.line, nodeBytes+len(n.text))
 	return n
@@ -120,7 +126,8 @@ func (b *builder) alias(name string, line int) *node {
 func (b *builder) fields(pairs []*ast.MappingValueNode) []entry {
 	var own, merged []entry
 	for _, pair := range pairs {
-		key, value := b.build(pair.Key), b.build(pair.Value)
+		key := b.build(pair.Key)
+		value := b.build(pair.Value)
 		line := pair.Key.GetToken().Position.Line
 		if pair.Key.IsMergeKey() {
 			merged = append(merged, b.merge(value, line)...)

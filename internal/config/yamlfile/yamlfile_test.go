@@ -74,7 +74,9 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 }
 
 func TestReadRefuses(t *testing.T) {
-	bomb, wide, deep := "a0: &a0 [x, x]\n", "", ""
+	bomb := "a0: &a0 [x, x]\n"
+	wide := ""
+	deep := ""
 	for i := 1; i < 60; i++ {
 		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
 		deep += strings.Repeat(" ", i) + "a:\n"

@@ -93,7 +93,8 @@ func (t trimmer) measure(n *html.Node, linked bool) (s size) {
 	}
 	s.substance = s.substance || is(n, content) || is(n, facts) && (n.Data == "table" || n.Data == "h1" || !s.isLinks())
 	if isFurniture(n, s) {
-		s.prose, s.substance = 0, false
+		s.prose = 0
+		s.substance = false
 	}
 	t.sizes[n] = s
 	return s
@@ -107,7 +108,10 @@ func (t trimmer) trim(n *html.Node, strict bool) {
 			blocks = append(blocks, child)
 		}
 	}
-	leftOut := func(i int) bool { s := t.sizes[blocks[i]]; return 10*s.chosen < s.all }
+	leftOut := func(i int) bool {
+		s := t.sizes[blocks[i]]
+		return 10*s.chosen < s.all
+	}
 	rescued := func(i int) bool { return 0 <= i && i < len(blocks) && leftOut(i) && t.sizes[blocks[i]].substance }
 	for i, block := range blocks {
 		s := t.sizes[block]
@@ -115,7 +119,8 @@ func (t trimmer) trim(n *html.Node, strict bool) {
 		beside := (rescued(i-1) || rescued(i+1)) && !s.isLinks()
 		if isFurniture(block, s) || strict && leftOut(i) && !s.substance && !beside && !isPhrase(block) {
 			// An empty block stays, so that the words on either side do not join.
-			block.FirstChild, block.LastChild = nil, nil
+			block.FirstChild = nil
+			block.LastChild = nil
 		} else {
 			t.trim(block, strict && !leftOut(i) && !is(block, content) && !is(block, facts) && block.Data != "p")
 		}

@@ -83,7 +83,8 @@ func Served(ctx context.Context, name, mediaType, encoding string, data []byte) 
 }
 
 func fromText(r io.Reader) (d Document, err error) {
-	if d.Text, err = text.Read(r, 2*Largest); !text.IsText(d.Text) {
+	d.Text, err = text.Read(r, 2*Largest)
+	if !text.IsText(d.Text) {
 		err = errors.New("it is not UTF-8 text, HTML or PDF; save it as one of those")
 	}
 	return d, err
@@ -94,7 +95,8 @@ func (d Document) named(name string, err error) (Document, error) {
 	if err == nil && strings.TrimSpace(d.Text) == "" {
 		err = errors.New("it holds no text" + map[bool]string{true: "; a scan needs OCR first"}[d.Pages != nil])
 	}
-	if d.Name = name; err != nil {
+	d.Name = name
+	if err != nil {
 		return d, fmt.Errorf("%s: %w", name, err)
 	}
 	return d, nil

@@ -68,7 +68,8 @@ func textOf(n *html.Node) string {
 }
 
 func write(b *strings.Builder, n *html.Node, pre bool) {
-	before, after := "\n", "\n"
+	before := "\n"
+	after := "\n"
 	switch {
 	case n.Type == html.TextNode && pre:
 		b.WriteString(n.Data)
@@ -79,16 +80,21 @@ func write(b *strings.Builder, n *html.Node, pre bool) {
 	case hidden(n):
 		return
 	case slices.Contains(inline, n.Data):
-		before, after = "", ""
+		before = ""
+		after = ""
 	// Where these ran into the text around them, a number would change.
 	case n.Data == "td" || n.Data == "th":
-		before, after = "", " | "
+		before = ""
+		after = " | "
 	case n.Data == "sup":
-		before, after = "^", ""
+		before = "^"
+		after = ""
 	case n.Data == "sub":
-		before, after = "_", ""
+		before = "_"
+		after = ""
 	case n.Data == "del" || n.Data == "s":
-		before, after = struckOut, "]"
+		before = struckOut
+		after = "]"
 	}
 	b.WriteString(before)
 	for child := range n.ChildNodes() {

@@ -33,7 +33,8 @@ func readBody(res *http.Response) (b body, err error) {
 	header := res.Header.Get("Content-Type")
 	kind, _, _ := strings.Cut(header, ";")
 	_, params, _ := mime.ParseMediaType(header) // the type is enough when the rest is garbled
-	b.mediaType, b.charset = strings.ToLower(strings.TrimSpace(kind)), params["charset"]
+	b.mediaType = strings.ToLower(strings.TrimSpace(kind))
+	b.charset = params["charset"]
 
 	r := bufio.NewReader(res.Body)
 	// Stores of files often send a PDF as mere bytes.

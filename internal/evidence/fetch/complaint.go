@@ -25,8 +25,11 @@ func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
 	case code/100 == 3:
 		f.Hint = "bob follows no redirect; set search.base_url to the final address"
 	case code == http.StatusTooManyRequests:
-		if f.Class, f.Wait = llm.Passing, askedWait(res.Header); f.Wait > longestWait {
-			f.Class, f.Hint = llm.Window, "it asks for a wait of "+f.Wait.Round(time.Second).String()
+		f.Class = llm.Passing
+		f.Wait = askedWait(res.Header)
+		if f.Wait > longestWait {
+			f.Class = llm.Window
+			f.Hint = "it asks for a wait of " + f.Wait.Round(time.Second).String()
 		} else if s.service.Kind == fleet.SearXNG {
 			f.Hint = "if the server is yours, set server.limiter to false in its settings.yml"
 		}
@@ -47,7 +50,8 @@ func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
 // askedWait reads Retry-After, or else Brave's headers, which list a figure for the second and one for the month.
 func askedWait(h http.Header) time.Duration {
 	seconds := wait.RetryAfter(h, time.Now()).Seconds()
-	limits, left := numbers(h.Get("X-RateLimit-Limit")), numbers(h.Get("X-RateLimit-Remaining"))
+	limits := numbers(h.Get("X-RateLimit-Limit"))
+	left := numbers(h.Get("X-RateLimit-Remaining"))
 	for i, reset := range numbers(h.Get("X-RateLimit-Reset")) {
 		// A limit of 0 is none.
 		if i < min(len(limits), len(left)) && limits[i] > 0 && left[i] == 0 {

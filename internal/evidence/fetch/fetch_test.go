@@ -43,7 +43,8 @@ func serve(t *testing.T, routes routes) *server {
 		}
 	}))
 	t.Cleanup(listener.Close)
-	s.URL, s.host = listener.URL, listener.Listener.Addr().String()
+	s.URL = listener.URL
+	s.host = listener.Listener.Addr().String()
 	return s
 }
 
@@ -203,7 +204,8 @@ func TestRates(t *testing.T) {
 				pages++
 			}
 		}
-		if cancel(); pages != want || len(s.got()) != want+1 {
+		cancel()
+		if pages != want || len(s.got()) != want+1 {
 			t.Errorf("got %d pages in %d requests, want %d", pages, len(s.got()), want)
 		}
 	}

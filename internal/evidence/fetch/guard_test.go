@@ -63,7 +63,8 @@ func TestNameIsJudgedByItsAddress(t *testing.T) {
 	t.Setenv("http_proxy", "")
 	s := serve(t, routes{"/": content("private")})
 	name := strings.Replace(s.host, "127.0.0.1", "wiki.test", 1)
-	f, dns := fetcher(t, "other.test", "wiki.test:1"), resolver(t, answers("127.0.0.1"))
+	f := fetcher(t, "other.test", "wiki.test:1")
+	dns := resolver(t, answers("127.0.0.1"))
 	f.guard.resolver = dns
 	wantError(t, f, "http://"+name, "wiki.test is at 127.0.0.1, which is not a public address; if you trust it, pass --allow-private "+name)
 	s.wantPaths(t)

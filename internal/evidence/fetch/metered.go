@@ -13,7 +13,8 @@ import (
 func AsModel(service *fleet.Search) (*fleet.Model, llm.Model) {
 	m := &fleet.Model{Name: string(service.Kind), Provider: &fleet.Provider{}, Tier: fleet.Local, MaxOutput: 1}
 	if service.USDPerQuery > 0 {
-		m.Tier, m.Price = fleet.Commodity, &fleet.Price{Rates: fleet.Rates{Output: service.USDPerQuery * 1e6}}
+		m.Tier = fleet.Commodity
+		m.Price = &fleet.Price{Rates: fleet.Rates{Output: service.USDPerQuery * 1e6}}
 	}
 	return m, engine{NewSearcher(service)}
 }

@@ -33,10 +33,13 @@ func readRobots(content string) robots {
 	for line := range strings.Lines(text.LF(strings.TrimPrefix(content, "\uFEFF"))) {
 		line, _, _ = strings.Cut(line, "#")
 		key, value, _ := strings.Cut(line, ":")
-		switch key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value); key {
+		key = strings.ToLower(strings.TrimSpace(key))
+		value = strings.TrimSpace(value)
+		switch key {
 		case "user-agent":
 			if !naming {
-				current, naming = map[string]*robots{}, true
+				current = map[string]*robots{}
+				naming = true
 			}
 			if name := strings.ToLower(product.FindString(value)); name == agent || name == "*" {
 				if groups[name] == nil {

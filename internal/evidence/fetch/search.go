@@ -57,7 +57,8 @@ func (s *Searcher) Search(ctx context.Context, query string, most int) ([]Hit, e
 	if err := s.service.CheckKey(); err != nil {
 		return nil, &llm.Failure{Class: llm.Lasting, Message: err.Error(), Unbilled: true}
 	}
-	if query = asText(query); query == "" || most < 1 {
+	query = asText(query)
+	if query == "" || most < 1 {
 		return nil, &llm.Failure{Class: llm.Refused, Message: "there is nothing to search for", Unbilled: true}
 	}
 	for try := 1; ; try++ {
@@ -80,7 +81,8 @@ func (s *Searcher) Search(ctx context.Context, query string, most int) ([]Hit, e
 func asText(query string) string {
 	var words []string
 	for word := range strings.FieldsSeq(query) {
-		if word = strings.TrimLeft(text.Text(word), "!?:<"); word != "" && len(words) < mostWords {
+		word = strings.TrimLeft(text.Text(word), "!?:<")
+		if word != "" && len(words) < mostWords {
 			words = append(words, word)
 		}
 	}

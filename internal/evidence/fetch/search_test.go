@@ -31,8 +31,10 @@ func service(t *testing.T, kind fleet.SearchKind, replies ...http.HandlerFunc) (
 		replies[min(int(asked.Add(1)), len(replies))-1](w, r)
 	}})
 	searcher := NewSearcher(&fleet.Search{Kind: kind, BaseURL: s.URL})
-	if searcher.limiter.SetLimit(rate.Inf); kind == fleet.Brave {
-		searcher.service.KeyEnv, searcher.service.Key = "BRAVE_KEY", key
+	searcher.limiter.SetLimit(rate.Inf)
+	if kind == fleet.Brave {
+		searcher.service.KeyEnv = "BRAVE_KEY"
+		searcher.service.Key = key
 	}
 	return searcher, s
 }
@@ -58,7 +60,8 @@ func TestBrave(t *testing.T) {
 	if got, err := searcher.Search(t.Context(), strings.Repeat("é", 500), 99); err != nil || got != nil {
 		t.Fatalf("got %v, %v", got, err)
 	}
-	first, last := s.got()[0], s.got()[2].URL.Query()
+	first := s.got()[0]
+	last := s.got()[2].URL.Query()
 	if first.Header.Get("X-Subscription-Token") != key || strings.Contains(first.RequestURI, key) || len(first.TransferEncoding) > 0 ||
 		len(strings.Fields(first.URL.Query().Get("q"))) != 50 || last.Get("q") != strings.Repeat("é", 400) || last.Get("count") != "20" {
 		t.Errorf("asked %+v, and %v", first, last)
@@ -96,7 +99,8 @@ func TestSearchFailures(t *testing.T) {
 		{fleet.Brave, reply(200, `{"type": "search", "web": {"res`), "not a list of results", llm.Lasting, false, 1},
 	} {
 		searcher, s := service(t, c.kind, c.reply)
-		if wantFailure(t, searcher, c.want, c.class, c.unbilled); len(s.got()) != c.requests {
+		wantFailure(t, searcher, c.want, c.class, c.unbilled)
+		if len(s.got()) != c.requests {
 			t.Errorf("%s: %d requests", c.want, len(s.got()))
 		}
 	}
@@ -116,7 +120,8 @@ func TestUnsentSearchIsUnbilled(t *testing.T) {
 	searcher, s := service(t, fleet.Brave, reply(200, ""))
 	searcher.service.BaseURL = "https://" + s.host // which does not speak TLS
 	wantFailure(t, searcher, "check search.base_url", llm.Passing, true)
-	searcher.service.BaseURL, searcher.service.Key = s.URL, ""
+	searcher.service.BaseURL = s.URL
+	searcher.service.Key = ""
 	wantFailure(t, searcher, "BRAVE_KEY, which is unset", llm.Lasting, true)
 	s.wantPaths(t)
 }

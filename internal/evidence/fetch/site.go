@@ -56,9 +56,13 @@ func (f *Fetcher) site(ctx context.Context, u *url.URL) (site, error) {
 	if ctx.Err() != nil { // which says nothing of the site
 		return site{}, ctx.Err()
 	}
-	s.robots, s.failure, s.expires, s.delay = r, nil, time.Now().Add(keepRobots), rate.NewLimiter(rate.Every(r.delay), 1)
+	s.robots = r
+	s.failure = nil
+	s.expires = time.Now().Add(keepRobots)
+	s.delay = rate.NewLimiter(rate.Every(r.delay), 1)
 	if err != nil {
-		s.failure, s.expires = err, time.Now().Add(keepFailure)
+		s.failure = err
+		s.expires = time.Now().Add(keepFailure)
 		if _, refused := errors.AsType[*refusal](err); !refused {
 			s.failure = fmt.Errorf("the site's robots.txt cannot be read (%w), so no page of it may be; try again later", err)
 		}

@@ -59,8 +59,10 @@ func parse(address string) (*url.URL, error) {
 	}
 	u.RawPath = "/" + strings.TrimPrefix(escape(path), "/")
 	u.Path, _ = url.PathUnescape(u.RawPath)
-	u.RawQuery, u.ForceQuery = escape(u.RawQuery), false
-	if u = u.ResolveReference(u); len(u.String()) > longestURL {
+	u.RawQuery = escape(u.RawQuery)
+	u.ForceQuery = false
+	u = u.ResolveReference(u)
+	if len(u.String()) > longestURL {
 		return nil, fmt.Errorf("%s is over %d KiB long", shown, longestURL>>10)
 	}
 	return u, nil

@@ -145,7 +145,8 @@ func ndcg(results []Result, gains map[string]float64) float64 {
 	var got, ideal []float64
 	for _, r := range results {
 		if id := filepath.Base(r.Path); !slices.Contains(seen, id) {
-			seen, got = append(seen, id), append(got, gains[id])
+			seen = append(seen, id)
+			got = append(got, gains[id])
 		}
 	}
 	for _, gain := range gains {

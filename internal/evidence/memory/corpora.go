@@ -142,7 +142,8 @@ func (s *Store) Holder(ctx context.Context, path string) (holder Corpus, ok bool
 	for _, c := range all {
 		// By its name as well, since a folder that is away may come back.
 		if len(c.Path) > len(holder.Path) && (corpus.Holds(c.Path, path) || strings.HasPrefix(path+"/", c.Path+"/")) {
-			holder, ok = c, true
+			holder = c
+			ok = true
 		}
 	}
 	return holder, ok, err

@@ -14,7 +14,8 @@ import (
 func TestTheStoreAndACorpusStayApart(t *testing.T) {
 	s := newScene(t, files{"n/a.md": "plum"})
 	s.add("n")
-	inner, link := filepath.Join(s.home, "notes"), filepath.Join(t.TempDir(), "link")
+	inner := filepath.Join(s.home, "notes")
+	link := filepath.Join(t.TempDir(), "link")
 	s.must(os.Mkdir(inner, 0o755), os.Symlink(s.path("n"), link))
 	for _, folder := range []string{s.home, filepath.Dir(s.home), inner} {
 		if _, err := s.Add(s.Context(), folder); !isMisuse(err) {
@@ -54,7 +55,8 @@ func TestAFolderLeadsNowhereAndNeverWaits(t *testing.T) {
 func TestCorporaThatOverlapOrShareAName(t *testing.T) {
 	s := newScene(t, files{"docs/docs/a.md": "plum", "docs/b.md": "pear", "docs2/c.md": "fig"})
 	s.edit(func() error { return os.Symlink("docs", s.path("link")) })
-	outer, inner := s.add("docs"), s.add("docs/docs")
+	outer := s.add("docs")
+	inner := s.add("docs/docs")
 	if again := s.add("link"); outer.Name != "docs" || inner.Name != "docs-2" || again != outer {
 		t.Errorf("added %v, %v and %v", outer, inner, again)
 	}
@@ -84,7 +86,8 @@ func TestAFolderThatIsAwayGivesNothingUntilItIsBack(t *testing.T) {
 	s.finds("plum", "n/a.md:1")
 	s.edit(func() error { return os.Rename(s.path("n"), s.path("away")) })
 	found := s.search("plum", nil)
-	if s.says(found.Warnings, "corpus n is left out"); len(found.Results) > 0 || len(found.Warnings) != 1 {
+	s.says(found.Warnings, "corpus n is left out")
+	if len(found.Results) > 0 || len(found.Warnings) != 1 {
 		t.Errorf("found %+v", found)
 	}
 	s.edit(func() error { return os.Rename(s.path("away"), s.path("n")) })
@@ -106,10 +109,14 @@ func TestWhatIsForgottenIsInNoFile(t *testing.T) {
 	}
 	for word, forget := range map[string]func() error{
 		"zyxgrub": func() error { return s.Remove(s.Context(), c) },
-		"qwopnak": func() error { _, err := s.Forget(s.Context(), note.ID); return err },
+		"qwopnak": func() error {
+			_, err := s.Forget(s.Context(), note.ID)
+			return err
+		},
 	} {
 		before := stored(word)
-		if s.must(forget()); !before || stored(word) {
+		s.must(forget())
+		if !before || stored(word) {
 			t.Errorf("%s: stored before, %v; and after, %v", word, before, stored(word))
 		}
 	}

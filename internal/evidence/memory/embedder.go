@@ -103,7 +103,8 @@ func (e Embedder) Fallbacks() (all []journal.Event) {
 
 func (m *Model) embed(ctx context.Context, index fingerprint, texts []string) (got *embedding, err error) {
 	m.mu.Lock()
-	failure, answered := m.failure, m.answered
+	failure := m.failure
+	answered := m.answered
 	resting := failure != nil && time.Since(m.failedAt) < rest
 	m.mu.Unlock()
 	if resting {
@@ -112,7 +113,8 @@ func (m *Model) embed(ctx context.Context, index fingerprint, texts []string) (g
 	if !answered && len(texts) > 1 { // a batch may take long, so first see that someone is there
 		_, err = m.checked(ctx, index, []string{otherText})
 	}
-	if failure = err; err == nil {
+	failure = err
+	if err == nil {
 		got, err = m.checked(ctx, index, texts)
 		failure = err
 		if f, ok := errors.AsType[*llm.Failure](err); ok && !f.Stalled && f.Wait == 0 && f.Class != llm.Lasting && f.Class != llm.Window {
@@ -123,7 +125,9 @@ func (m *Model) embed(ctx context.Context, index fingerprint, texts []string) (g
 	if ctx.Err() == nil {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.failure, m.failedAt, m.answered = failure, time.Now(), failure == nil
+		m.failure = failure
+		m.failedAt = time.Now()
+		m.answered = failure == nil
 	}
 	return got, err
 }

@@ -63,7 +63,8 @@ func (s *Store) Remember(ctx context.Context, content string, lesson *Lesson) (e
 	case line > 0:
 		return e, misuse("line %d holds what looks like %s, and what is remembered goes to models; leave it out", line, sort)
 	}
-	key, evidence := "note", sql.NullString{}
+	key := "note"
+	evidence := sql.NullString{}
 	if lesson != nil {
 		if err := lesson.check(); err != nil {
 			return e, err
@@ -72,7 +73,8 @@ func (s *Store) Remember(ctx context.Context, content string, lesson *Lesson) (e
 		if err != nil {
 			return e, err
 		}
-		key, evidence = "lesson "+lesson.Repo, sql.NullString{String: string(data), Valid: true}
+		key = "lesson " + lesson.Repo
+		evidence = sql.NullString{String: string(data), Valid: true}
 	}
 	id := fmt.Sprintf("%x", hash(key + "\x00" + content)[:6])
 	err = s.write(ctx, func(tx *sql.Tx) error {
@@ -102,7 +104,9 @@ func entries(ctx context.Context, r reader, id string) (all []Entry, err error) 
 	var evidence []byte
 	var bad error
 	err = each(ctx, r, []any{&e.ID, &e.Text, &at, &evidence}, func() {
-		if e.At, e.Lesson = time.Unix(0, at).UTC(), nil; evidence != nil && bad == nil {
+		e.At = time.Unix(0, at).UTC()
+		e.Lesson = nil
+		if evidence != nil && bad == nil {
 			bad = json.Unmarshal(evidence, &e.Lesson)
 		}
 		all = append(all, e)

@@ -23,11 +23,15 @@ func (r Result) Excerpt(query string) (line int, text string) {
 		}
 		return n
 	}
-	start, most, at := 0, 0, 0
+	start := 0
+	most := 0
+	at := 0
 	for line := range strings.Lines(r.Text) {
 		for sentence := range strings.SplitAfterSeq(line, ". ") {
 			if n := count(sentence); n > most {
-				if start, most = at, n; len(line) <= excerptSize {
+				start = at
+				most = n
+				if len(line) <= excerptSize {
 					start = strings.LastIndexByte(r.Text[:at], '\n') + 1
 				}
 			}
@@ -38,7 +42,8 @@ func (r Result) Excerpt(query string) (line int, text string) {
 	indent := strings.TrimSuffix(r.Text[start:], body)
 	lines := strings.SplitAfter(strings.ReplaceAll(body, "\n"+indent, "\n"), "\n")
 	whole := strings.TrimRight(strings.Join(lines[:min(len(lines), excerptLines)], ""), "\n")
-	if text = clip(whole, excerptSize); text != whole {
+	text = clip(whole, excerptSize)
+	if text != whole {
 		text += "…"
 	}
 	if document.IsHTML(r.Path, nil) { // its lines are not those of the file

@@ -33,7 +33,8 @@ func registered(ctx context.Context, r reader) (folders []string, err error) {
 
 func apart(home string, folders ...string) error {
 	for _, folder := range folders {
-		switch folder = resolve(folder); {
+		folder = resolve(folder)
+		switch {
 		case corpus.Holds(folder, home):
 			return misuse("BOB_HOME (%s) lies in %s, and bob never writes in a corpus; move BOB_HOME out of it, or name a narrower folder", home, folder)
 		case corpus.Holds(home, folder):

@@ -96,7 +96,8 @@ func (f *filling) fill(ctx context.Context, batch []lack) (goOn bool, err error)
 	got, warnings, err := f.embedder.embed(ctx, f.index, texts)
 	switch {
 	case got != nil:
-		if f.warnings = Distinct(f.warnings, warnings); f.index.model == "" {
+		f.warnings = Distinct(f.warnings, warnings)
+		if f.index.model == "" {
 			f.index = got.by
 		}
 		err = f.store.keep(ctx, f.index, texts, got.vectors)
@@ -212,7 +213,8 @@ func fuse(words, near []hit, bare map[int64]bool, reach int) []hit {
 		floor = words[reach-1].score
 	}
 	for _, h := range words {
-		if scores[h.passage] = scaled(h.score, floor, words[0].score); bare[h.passage] {
+		scores[h.passage] = scaled(h.score, floor, words[0].score)
+		if bare[h.passage] {
 			scores[h.passage] *= 2
 		}
 	}

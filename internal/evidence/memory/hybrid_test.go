@@ -43,7 +43,8 @@ func (s *server) Complete(_ context.Context, req llm.Request) (reply llm.Reply, 
 		if s.spoil != nil {
 			v = s.spoil(text, v)
 		}
-		if reply.Vectors = append(reply.Vectors, v); text != probeText && text != otherText {
+		reply.Vectors = append(reply.Vectors, v)
+		if text != probeText && text != otherText {
 			s.texts.Add(1)
 		}
 	}
@@ -77,19 +78,22 @@ func (s *scene) byWordsAlone(e Embedder, why string) {
 	s.Helper()
 	vectors := s.count("vectors") + s.count("fingerprint")
 	found := s.search("ripe automobile", e)
-	if s.says(found.Warnings, why, wordsAlone); found.Mode != Words || s.places(found) != "n/fig.md:1" || s.count("vectors")+s.count("fingerprint") != vectors {
+	s.says(found.Warnings, why, wordsAlone)
+	if found.Mode != Words || s.places(found) != "n/fig.md:1" || s.count("vectors")+s.count("fingerprint") != vectors {
 		s.Errorf("found %+v, with %d vectors", found, s.count("vectors"))
 	}
 }
 
 func TestARenameEmbedsNothing(t *testing.T) {
-	s, model := garage(t), &server{}
+	s := garage(t)
+	model := &server{}
 	if warnings := s.byMeaning(embedder(model)); len(warnings) > 0 || model.texts.Load() != 3 {
 		t.Errorf("%d texts were embedded: %v", model.texts.Load(), warnings)
 	}
 	s.edit(func() error { return os.Rename(s.path("n/car.md"), s.path("n/ride.md")) })
 	s.edit(func() error { return os.Remove(s.path("n/fig.md")) })
-	if s.byMeaning(embedder(model)); model.texts.Load() != 4 || s.count("vectors") != 1 {
+	s.byMeaning(embedder(model))
+	if model.texts.Load() != 4 || s.count("vectors") != 1 {
 		t.Errorf("%d texts were embedded, and %d vectors are left", model.texts.Load(), s.count("vectors"))
 	}
 }
@@ -130,11 +134,13 @@ func TestAnotherEmbedderNeedsAReindex(t *testing.T) {
 	s.byWordsAlone(other, "its weights are not those")
 
 	warnings, err := s.Reindex(s.Context(), embedder(&server{err: &llm.Failure{Message: "down"}}))
-	if s.says(warnings, "down"); err != nil || s.count("vectors") != 2 {
+	s.says(warnings, "down")
+	if err != nil || s.count("vectors") != 2 {
 		t.Errorf("%d vectors outlived an embedder that is down: %v", s.count("vectors"), err)
 	}
 	warnings, err = s.Reindex(s.Context(), other)
-	if warnings = append(warnings, s.byMeaning(other)...); err != nil || len(warnings) > 0 {
+	warnings = append(warnings, s.byMeaning(other)...)
+	if err != nil || len(warnings) > 0 {
 		t.Error(warnings, err)
 	}
 	s.byWordsAlone(embedder(&server{}), "its weights are not those")
@@ -149,7 +155,8 @@ func TestATextThatBreaksTheEmbedderCostsOnlyItsOwnVector(t *testing.T) {
 	}
 	s.save(files{"n/a.md": "one plum", "n/bad.md": "a ripe pear", "n/z.md": "some quinces"})
 	warnings, err := s.Reindex(s.Context(), embedder(model))
-	if s.says(warnings, s.path("n/bad.md"), "HTTP 500"); err != nil || len(warnings) != 1 || s.count("vectors") != 4 {
+	s.says(warnings, s.path("n/bad.md"), "HTTP 500")
+	if err != nil || len(warnings) != 1 || s.count("vectors") != 4 {
 		t.Errorf("%d vectors: %v, %v", s.count("vectors"), warnings, err)
 	}
 	s.says(s.byMeaning(embedder(model)), s.path("n/bad.md"), "1 passage without a vector")
@@ -159,7 +166,8 @@ func TestATextThatBreaksTheEmbedderCostsOnlyItsOwnVector(t *testing.T) {
 }
 
 func TestAStandInMustHaveTheFingerprint(t *testing.T) {
-	s, down := garage(t), &server{err: &llm.Failure{Message: "down"}}
+	s := garage(t)
+	down := &server{err: &llm.Failure{Message: "down"}}
 	s.byWordsAlone(embedder(down, &server{}), "down") // only the first may found an index
 	if down.calls.Load() != 1 {
 		t.Errorf("a model that is down was called %d times", down.calls.Load())
@@ -179,13 +187,15 @@ func TestASmallWindowFailsNothing(t *testing.T) {
 }
 
 func TestAPassageWithoutAVectorIsFoundByItsWords(t *testing.T) {
-	s, e := garage(t), embedder(&server{})
+	s := garage(t)
+	e := embedder(&server{})
 	s.byMeaning(e)
 	note, err := s.Remember(s.Context(), "Quinces keep.", nil)
 	s.must(err)
 	corpora, _ := s.Corpora(s.Context())
 	found, err := s.Search(s.Context(), Query{Text: "quinces automobile", Corpora: corpora, Notes: true}, e)
-	if s.says(found.Warnings, "1 passage without a vector"); err != nil || found.Results[0].Path != EntryPrefix+note.ID {
+	s.says(found.Warnings, "1 passage without a vector")
+	if err != nil || found.Results[0].Path != EntryPrefix+note.ID {
 		t.Errorf("found %+v: %v", found, err)
 	}
 }
@@ -211,8 +221,11 @@ func TestFusionKeepsWhatBothRankingsAgreeOn(t *testing.T) {
 		var words, near []hit
 		both := map[int64][2]float64{}
 		for id := range int64(rapid.IntRange(1, 12).Draw(t, "passages")) {
-			w, n := float64(rapid.IntRange(0, 9).Draw(t, "words")), float64(rapid.IntRange(-9, 9).Draw(t, "cosine"))/10
-			if both[id], near = [2]float64{w, n}, append(near, hit{id, n}); w > 0 {
+			w := float64(rapid.IntRange(0, 9).Draw(t, "words"))
+			n := float64(rapid.IntRange(-9, 9).Draw(t, "cosine")) / 10
+			both[id] = [2]float64{w, n}
+			near = append(near, hit{id, n})
+			if w > 0 {
 				words = append(words, hit{id, w})
 			}
 		}

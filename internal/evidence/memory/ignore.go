@@ -27,7 +27,9 @@ var asGlob = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, 
 // with adds the lines of an ignore file, as git reads them, for all that is under dir.
 func (rs rules) with(dir, text string) rules {
 	// macOS may spell an accent in a name otherwise than an editor does.
-	rs, dir, text = slices.Clip(rs), norm.NFC.String(dir), norm.NFC.String(text)
+	rs = slices.Clip(rs)
+	dir = norm.NFC.String(dir)
+	text = norm.NFC.String(text)
 	for line := range strings.SplitSeq(text, "\n") {
 		glob := strings.TrimRight(line, " ")
 		if escapes := len(glob) - len(strings.TrimRight(glob, `\`)); escapes%2 == 1 && glob != line {

@@ -49,7 +49,8 @@ func TestRulesAgreeWithGit(t *testing.T) {
 	own := t.TempDir()
 	git := func(args ...string) []string {
 		cmd := exec.Command("git", args...)
-		cmd.Dir, cmd.Env = s.root, []string{"GIT_DIR=" + own, "GIT_CONFIG_NOSYSTEM=1"}
+		cmd.Dir = s.root
+		cmd.Env = []string{"GIT_DIR=" + own, "GIT_CONFIG_NOSYSTEM=1"}
 		out, err := cmd.Output()
 		s.must(err)
 		return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })

@@ -39,7 +39,8 @@ func lesson(repo string) *Lesson {
 
 func TestAQuerySeesOnlyItsScope(t *testing.T) {
 	s := newScene(t, files{"a/x.md": "plum in a", "b/x.md": "plum in b"})
-	a, b := s.add("a"), s.add("b")
+	a := s.add("a")
+	b := s.add("b")
 	for text, l := range map[string]*Lesson{"plum note": nil, "plum of one": lesson("/one"), "plum of two": lesson("/two"), "plum of none": lesson("")} {
 		_, err := s.Remember(s.Context(), text, l)
 		s.must(err)
@@ -57,11 +58,13 @@ func TestAQuerySeesOnlyItsScope(t *testing.T) {
 		s.must(err)
 		var got []string
 		for _, r := range found.Results {
-			if got = append(got, r.Text); (r.Corpus == "") != (r.Entry != nil && r.Path == EntryPrefix+r.Entry.ID) {
+			got = append(got, r.Text)
+			if (r.Corpus == "") != (r.Entry != nil && r.Path == EntryPrefix+r.Entry.ID) {
 				t.Errorf("%+v is neither of a corpus nor an entry", r)
 			}
 		}
-		if slices.Sort(got); strings.Join(got, ",") != want {
+		slices.Sort(got)
+		if strings.Join(got, ",") != want {
 			t.Errorf("%+v found %q, not %q", q, got, want)
 		}
 	}
@@ -160,7 +163,8 @@ func TestCutLosesNothing(t *testing.T) {
 		for range rapid.IntRange(0, 20).Draw(t, "pieces") {
 			b.WriteString(strings.Repeat(rapid.SampledFrom([]string{"a", "語", " ", "\n", "word ", "End. ", "\n# Title\n", "\tx\n\n"}).Draw(t, "piece"), rapid.IntRange(1, 900).Draw(t, "times")))
 		}
-		text, kept := b.String(), ""
+		text := b.String()
+		kept := ""
 		lines := strings.Split(text, "\n")
 		for _, p := range cut(text) {
 			first, _, _ := strings.Cut(p.text, "\n")
@@ -192,7 +196,8 @@ func TestWhatIsSkippedIsSaid(t *testing.T) {
 
 	s.save(files{"n/ok.md": "plum " + token})
 	found := s.search("plum", nil)
-	if s.says(found.Warnings, "ok.md is not searched"); len(found.Results) > 0 {
+	s.says(found.Warnings, "ok.md is not searched")
+	if len(found.Results) > 0 {
 		t.Errorf("found %s", s.places(found))
 	}
 	if _, err := s.Remember(s.Context(), token, nil); !isMisuse(err) {
@@ -230,7 +235,8 @@ func TestEntries(t *testing.T) {
 	s.must(err)
 	left, err := s.Entries(s.Context())
 	found, searchErr := s.Search(s.Context(), Query{Text: "plums", AllLessons: true}, nil)
-	if s.must(err, searchErr); gone == nil || len(left)+len(found.Results) > 0 {
+	s.must(err, searchErr)
+	if gone == nil || len(left)+len(found.Results) > 0 {
 		t.Errorf("forgot %v, and there is still %v %v", gone, left, found)
 	}
 }

@@ -32,7 +32,8 @@ func cut(text string) (all []passage) {
 			body = strings.TrimRightFunc(piece[lead:], unicode.IsSpace)
 			all = append(all, passage{line: line + strings.Count(piece[:lead], "\n"), text: body, terms: strings.Join(terms(body, true), " ")})
 		}
-		at, line = at+len(piece), line+strings.Count(piece, "\n")
+		at = at + len(piece)
+		line = line + strings.Count(piece, "\n")
 	}
 	return all
 }
@@ -42,7 +43,8 @@ func firstCut(text string) int {
 	if len(text) <= passageSize {
 		return len(text)
 	}
-	least, most := passageSize/3, min(passageSize, len(text)-passageSize/3)
+	least := passageSize / 3
+	most := min(passageSize, len(text)-passageSize/3)
 	for _, mark := range breaks {
 		if i := strings.LastIndex(text[least:most], mark); i >= 0 {
 			return least + i + 1

@@ -27,13 +27,16 @@ func (s *Store) Refresh(ctx context.Context, corpora []Corpus, e Embedder) (warn
 			continue
 		}
 		u := update{store: s, corpus: c}
-		if err = apart(s.home, c.Path); err == nil {
+		err = apart(s.home, c.Path)
+		if err == nil {
 			err = s.holding(ctx, c, func(id int64) error { return u.run(ctx, id, &walker{root: c.Path, dir: dir}) })
 		}
 		if err = errors.Join(err, dir.Close()); err != nil {
 			return warnings, fmt.Errorf("corpus %s: %w", c.Name, err)
 		}
-		warnings, present, changed = append(warnings, u.warnings...), append(present, c), changed || u.wrote
+		warnings = append(warnings, u.warnings...)
+		present = append(present, c)
+		changed = changed || u.wrote
 	}
 	if changed { // only now, as a file may have moved from one corpus to another
 		if err := s.exec(ctx, dropUnusedVectors); err != nil {
@@ -78,7 +81,8 @@ type change struct {
 }
 
 func (u *update) run(ctx context.Context, id int64, w *walker) error {
-	u.id, w.known = id, map[string]file{}
+	u.id = id
+	w.known = map[string]file{}
 	var name string
 	var f file
 	err := each(ctx, u.store.db, []any{&name, &f.stamp, &f.skipped, &f.rules}, func() { w.known[name] = f },
@@ -101,7 +105,8 @@ func (u *update) run(ctx context.Context, id int64, w *walker) error {
 }
 
 func (u *update) add(ctx context.Context, c change) error {
-	u.pending, u.passages = append(u.pending, c), u.passages+len(c.passages)
+	u.pending = append(u.pending, c)
+	u.passages = u.passages + len(c.passages)
 	if len(u.pending) < batchFiles && u.passages < batchPassages {
 		return nil
 	}
@@ -113,7 +118,9 @@ func (u *update) flush(ctx context.Context) error {
 	if len(pending) == 0 {
 		return nil
 	}
-	u.pending, u.passages, u.wrote = nil, 0, true
+	u.pending = nil
+	u.passages = 0
+	u.wrote = true
 	return u.store.write(ctx, func(tx *sql.Tx) error {
 		for _, c := range pending {
 			if err := u.apply(ctx, tx, c); err != nil {

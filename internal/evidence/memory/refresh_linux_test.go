@@ -31,7 +31,8 @@ func TestAnUnchangedCorpusRereadsNoFile(t *testing.T) {
 		}
 		return names
 	}
-	if s.finds("plum", "n/a.md:1"); opened() != nil {
+	s.finds("plum", "n/a.md:1")
+	if opened() != nil {
 		t.Error("a file was opened again")
 	}
 	s.save(files{"n/b.md": "fig"})

@@ -72,7 +72,8 @@ func (s *Store) Search(ctx context.Context, q Query, e Embedder) (Found, error) 
 		return found, nil
 	}
 	meaning, warnings, err := s.embedQuery(ctx, q.Text, e)
-	if found.Warnings = append(found.Warnings, warnings...); err != nil {
+	found.Warnings = append(found.Warnings, warnings...)
+	if err != nil {
 		return found, err
 	}
 
@@ -138,12 +139,14 @@ func (f *Found) add(ctx context.Context, tx *sql.Tx, passage int64) error {
 	if err != nil {
 		return err
 	}
-	if r.Path = path.Join(root, r.Path); entry != "" {
+	r.Path = path.Join(root, r.Path)
+	if entry != "" {
 		kept, err := entries(ctx, tx, entry)
 		if err != nil {
 			return err
 		}
-		r.Path, r.Entry = EntryPrefix+entry, &kept[0]
+		r.Path = EntryPrefix + entry
+		r.Entry = &kept[0]
 	}
 	if !slices.ContainsFunc(f.Results, func(had Result) bool { return had.Path == r.Path && had.Line == r.Line && had.Text == r.Text }) {
 		f.Results = append(f.Results, r)

@@ -67,12 +67,14 @@ func appendPairs(all []string, run []rune, singles bool) []string {
 func appendParts(all []string, word string) []string {
 	had := len(all)
 	for piece := range strings.SplitSeq(word, "_") {
-		start, before := 0, rune(0)
+		start := 0
+		before := rune(0)
 		for i, r := range piece {
 			after, _ := utf8.DecodeRuneInString(piece[i+utf8.RuneLen(r):])
 			// A small s makes a plural, as in URLs.
 			if unicode.IsUpper(r) && (unicode.IsLower(before) || unicode.IsUpper(before) && unicode.IsLower(after) && after != 's') {
-				all, start = append(all, fold(piece[start:i])), i
+				all = append(all, fold(piece[start:i]))
+				start = i
 			}
 			before = r
 		}

@@ -54,7 +54,8 @@ func sound(texts []string, raw [][]float32) ([]vector, error) {
 	if len(raw) != len(texts) {
 		return nil, fmt.Errorf("it gave %d vectors for %d texts", len(raw), len(texts))
 	}
-	vectors, first := make([]vector, len(raw)), map[string]string{}
+	vectors := make([]vector, len(raw))
+	first := map[string]string{}
 	for i := range raw {
 		v, err := unit(raw[i])
 		if err != nil {
@@ -67,7 +68,8 @@ func sound(texts []string, raw [][]float32) ([]vector, error) {
 		if other, ok := first[key]; ok && opening(other) != opening(texts[i]) {
 			return nil, errors.New("it gave the same vector for different texts")
 		}
-		vectors[i], first[key] = v, texts[i]
+		vectors[i] = v
+		first[key] = texts[i]
 	}
 	return vectors, nil
 }

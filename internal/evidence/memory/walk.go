@@ -69,7 +69,8 @@ func (w *walker) inherited(ctx context.Context) (rs rules, err error) {
 			return nil, err
 		}
 		rs, err = w.rulesOf(ctx, rs, dir, above, ".")
-		if err = errors.Join(err, dir.Close()); err != nil || rs.ignore(chain[i+1], true) {
+		err = errors.Join(err, dir.Close())
+		if err != nil || rs.ignore(chain[i+1], true) {
 			return nil, err
 		}
 	}
@@ -127,7 +128,8 @@ func (w *walker) walk(ctx context.Context, folder string, rs rules) error {
 		return w.unreadable(ctx, folder, err)
 	}
 	for _, child := range children {
-		if w.seen++; w.seen > mostFiles {
+		w.seen++
+		if w.seen > mostFiles {
 			return errTooMany
 		}
 		name := path.Join(folder, child.Name())
@@ -200,8 +202,10 @@ func (w *walker) unreadable(ctx context.Context, name string, err error) error {
 }
 
 func (w *walker) skip(name, why string) error {
-	was, f := w.known[name], file{skipped: why}
-	if delete(w.known, name); was == f {
+	was := w.known[name]
+	f := file{skipped: why}
+	delete(w.known, name)
+	if was == f {
 		return nil
 	}
 	return w.found(name, f, nil)

@@ -7,7 +7,9 @@ func closest(c, e *figure) (a, b reading, ok bool) {
 	for _, x := range c.readings {
 		for _, y := range e.readings {
 			if x.kind == y.kind && (!ok || x.kind == a.kind && distance(x.lo, y.lo) < distance(a.lo, b.lo)-1e-9) {
-				a, b, ok = x, y, true
+				a = x
+				b = y
+				ok = true
 			}
 		}
 	}
@@ -43,7 +45,10 @@ func (f *figure) slack(r reading) float64 {
 func consistent(c, e *figure) bool {
 	a, b, _ := closest(c, e)
 	if (c.sentence.falls || e.sentence.falls) && a.lo*b.lo < 0 { // "fell 5%" is "-5%"
-		a.lo, a.hi, b.lo, b.hi = math.Abs(a.lo), math.Abs(a.hi), math.Abs(b.lo), math.Abs(b.hi)
+		a.lo = math.Abs(a.lo)
+		a.hi = math.Abs(a.hi)
+		b.lo = math.Abs(b.lo)
+		b.hi = math.Abs(b.hi)
 	}
 	for _, x := range c.readings {
 		for _, y := range e.readings {
@@ -68,9 +73,13 @@ func agrees(c, e *figure, a, b reading) bool {
 			margin = math.Abs(b.hi) / 20
 		}
 		up := c.relation == over || c.relation == atLeast
-		excess, leans, opposes := b.hi-a.lo, e.relation == over || e.relation == atLeast, e.relation == under
+		excess := b.hi - a.lo
+		leans := e.relation == over || e.relation == atLeast
+		opposes := e.relation == under
 		if !up {
-			excess, leans, opposes = a.hi-b.lo, e.relation == under || e.relation == atMost || e.relation == nearly, e.relation == over
+			excess = a.hi - b.lo
+			leans = e.relation == under || e.relation == atMost || e.relation == nearly
+			opposes = e.relation == over
 		}
 		if math.Abs(excess+margin) > noise {
 			return excess+margin > 0

@@ -44,8 +44,10 @@ func (ts tokens) join(a, b *figure) bool {
 	if b.from-a.to > 2 || !ts.together(a.from, b.from) {
 		return false
 	}
-	link, opener := ts.phrase(a.to, b.from), ts.word(a.from-1)
-	x, y := a.readings[0], b.readings[0]
+	link := ts.phrase(a.to, b.from)
+	opener := ts.word(a.from - 1)
+	x := a.readings[0]
+	y := b.readings[0]
 	isRange := dashes[link] || link == "to" || link == "through" || link == "and" && opener == "between"
 	switch {
 	case (link == "/" || link == "out of" || link == "in") && x.kind == count && y.kind == count && y.lo > 0:
@@ -56,8 +58,11 @@ func (ts tokens) join(a, b *figure) bool {
 		if x.kind != date || y.kind != date {
 			ts.borrow(a, b)
 		}
-		if x, y = a.readings[0], b.readings[0]; x.kind != y.kind || x.kind == date && x.lo < year != (y.lo < year) {
-			a.name, b.name = true, true
+		x = a.readings[0]
+		y = b.readings[0]
+		if x.kind != y.kind || x.kind == date && x.lo < year != (y.lo < year) {
+			a.name = true
+			b.name = true
 			return false
 		}
 		if link == "to" && x.kind != date && (x.lo > y.lo || ts[a.from].sentence.changes) {
@@ -85,13 +90,16 @@ func (ts tokens) borrow(a, b *figure) {
 	}
 	bare := !a.scaled && (a.kind() == count || currencies[ts.word(a.from)])
 	if f := ts.figure(a.from, &i); bare && f != nil && (!b.scaled || a.face < 1000) {
-		a.readings, a.face, a.scaled = f.readings, f.face, f.scaled
+		a.readings = f.readings
+		a.face = f.face
+		a.scaled = f.scaled
 	}
 }
 
 // relate extends a figure over the words that make it a bound or an estimate.
 func (ts tokens) relate(f *figure) {
-	table, from := leading, f.from
+	table := leading
+	from := f.from
 	if f.kind() == date {
 		table = leadingDate
 	}
@@ -102,14 +110,17 @@ func (ts tokens) relate(f *figure) {
 	isRange := r.hi > r.lo && (r.kind != date || r.hi-r.lo >= r.step)
 	for n := 3; n > 0; n-- {
 		if rel, ok := table[ts.phrase(from-n, from)]; ok && (!isRange || ts.word(from-1) != "from") {
-			f.relation, f.from = rel, from-n
+			f.relation = rel
+			f.from = from - n
 			break
 		}
 	}
 	if rel, ok := trailing[ts.phrase(f.to, f.to+2)]; ok {
-		f.relation, f.to = rel, f.to+2
+		f.relation = rel
+		f.to = f.to + 2
 	} else if ts.glued(f.to) && ts.word(f.to) == "+" || f.kind() == date && strings.HasPrefix(ts.word(f.to), "onward") {
-		f.relation, f.to = atLeast, f.to+1
+		f.relation = atLeast
+		f.to = f.to + 1
 	}
 	for i := f.from - 1; i >= f.from-6 && ts.together(i, f.from); i-- {
 		f.name = f.name || negations[ts.word(i)]
@@ -123,16 +134,20 @@ func (ts tokens) surround(f *figure, left, right int) {
 	for i := f.from - 1; i >= max(left, f.from-8) && len(f.near) < 3 && ts.together(i, f.from); i-- {
 		f.near = append(f.near, stems(ts[i])...)
 	}
-	counting, limit := true, len(f.near)+3
+	counting := true
+	limit := len(f.near) + 3
 	for i := f.to; i < min(right, f.to+8) && len(f.near) < limit && ts.together(i, f.from); i++ {
-		w, next, s := ts.word(i), units[ts.word(i+1)], stems(ts[i])
+		w := ts.word(i)
+		next := units[ts.word(i+1)]
+		s := stems(ts[i])
 		if counting && (w == "per" || w == "/" || (w == "a" || w == "an" || w == "each") && next != nil) && f.kind() != date {
 			per := kind("/" + strings.Join(stems(ts.at(i+1)), ""))
 			for j := range f.readings { // a rate is compared only with the same rate
 				f.readings[j].kind += per
 			}
 		}
-		if counting = counting && (s != nil || w == "-"); counting {
+		counting = counting && (s != nil || w == "-")
+		if counting {
 			f.nouns = append(f.nouns, s...)
 		}
 		f.near = append(f.near, s...)

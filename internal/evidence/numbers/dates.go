@@ -28,27 +28,35 @@ func (ts tokens) date(i int) (r reading, end int) {
 		return end
 	}
 	day := func(j int) {
-		if d = ts.integer(j, 1, 31); d > 0 {
-			if end = j + 1; ts.ordinalSuffix(end) {
+		d = ts.integer(j, 1, 31)
+		if d > 0 {
+			end = j + 1
+			if ts.ordinalSuffix(end) {
 				end++
 			}
 		}
 	}
 	if ts.word(i+1) == "-" && ts.word(i+3) == "-" {
-		y, m, d = ts.integer(i, 1000, 2199), ts.integer(i+2, 1, 12), ts.integer(i+4, 1, 31)
+		y = ts.integer(i, 1000, 2199)
+		m = ts.integer(i+2, 1, 12)
+		d = ts.integer(i+4, 1, 31)
 		if y*m*d > 0 {
 			return span(y, m, d), i + 5
 		}
 	}
 	day(i)
-	if m = months[ts.at(skip("of")).text]; m > 0 {
-		if end = skip("of") + 1; d == 0 {
+	m = months[ts.at(skip("of")).text]
+	if m > 0 {
+		end = skip("of") + 1
+		if d == 0 {
 			day(skip("."))
 		}
 	} else {
-		d, end = 0, i
+		d = 0
+		end = i
 	}
-	if y = ts.integer(skip(","), 1000, 2199); y > 0 {
+	y = ts.integer(skip(","), 1000, 2199)
+	if y > 0 {
 		end = skip(",") + 1
 	}
 	r = span(y, m, d)
@@ -59,7 +67,8 @@ func (ts tokens) date(i int) (r reading, end int) {
 	case m > 0:
 	case next.low == "s" && ts.glued(end):
 		r.hi += 9 * year
-		if end++; y%100 == 0 {
+		end++
+		if y%100 == 0 {
 			r.hi += 90 * year
 		}
 	case units[next.low] != nil || scales[next.low] > 0, plural(next.text) && ts.word(i-1) != "the" && ts.word(i-1) != "in":
@@ -100,21 +109,27 @@ func (ts tokens) ordinalSuffix(i int) bool {
 
 // datesAgree says whether one day could satisfy both.
 func datesAgree(c, e *figure) bool {
-	a, b := c.readings[0], e.readings[0]
+	a := c.readings[0]
+	b := e.readings[0]
 	if a.lo < year || b.lo < year {
 		if a.step == year || b.step == year || a.hi-a.lo > month || b.hi-b.lo > month {
 			return true
 		}
-		a.lo, a.hi, b.lo, b.hi = math.Mod(a.lo, year), math.Mod(a.hi, year), math.Mod(b.lo, year), math.Mod(b.hi, year)
+		a.lo = math.Mod(a.lo, year)
+		a.hi = math.Mod(a.hi, year)
+		b.lo = math.Mod(b.lo, year)
+		b.hi = math.Mod(b.hi, year)
 	}
-	a, b = a.days(c.relation), b.days(e.relation)
+	a = a.days(c.relation)
+	b = b.days(e.relation)
 	return a.lo <= b.hi && b.lo <= a.hi
 }
 
 func (r reading) days(rel relation) reading {
 	switch rel {
 	case over:
-		r.lo, r.hi = r.hi+1, math.Inf(1)
+		r.lo = r.hi + 1
+		r.hi = math.Inf(1)
 	case atLeast:
 		r.hi = math.Inf(1)
 	case under:
@@ -122,7 +137,8 @@ func (r reading) days(rel relation) reading {
 	case atMost:
 		r.lo = 0
 	case about, nearly:
-		r.lo, r.hi = r.lo-5*r.step, r.hi+5*r.step
+		r.lo = r.lo - 5*r.step
+		r.hi = r.hi + 5*r.step
 	case exactly:
 	}
 	return r

@@ -65,7 +65,9 @@ func (ts tokens) spelled(i int) (n number, isOrdinal bool, end int) {
 		v, isCardinal := cardinals[w]
 		switch scale := scales[w]; {
 		case isCardinal && v < room:
-			group, n.step, room = group+v, 1, 0
+			group = group + v
+			n.step = 1
+			room = 0
 			if v >= 20 {
 				room = 10
 			}
@@ -74,9 +76,14 @@ func (ts tokens) spelled(i int) (n number, isOrdinal bool, end int) {
 		case j == i && w == "a" && scales[ts.word(j+1)] > 0:
 			group = 1
 		case scale > 0 && scale <= 100 && group > 0 && group < 100:
-			group, n.step, room = group*scale, scale, 100
+			group = group * scale
+			n.step = scale
+			room = 100
 		case scale > 100 && group > 0:
-			total, group, n.step, room = total+group*scale, 0, scale, 100
+			total = total + group*scale
+			group = 0
+			n.step = scale
+			room = 100
 		default:
 			n.value = total + group
 			return n, false, end

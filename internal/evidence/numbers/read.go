@@ -52,7 +52,8 @@ func read(text string) []*figure {
 		}
 	}
 	for n, f := range figures {
-		left, right := 0, len(ts)
+		left := 0
+		right := len(ts)
 		if n > 0 {
 			left = figures[n-1].to
 		}
@@ -72,52 +73,66 @@ func read(text string) []*figure {
 func (ts tokens) figure(i int, lender *int) *figure {
 	f := &figure{from: i}
 	if r, end := ts.date(i); end > i && lender == nil {
-		f.to, f.readings, f.face = end, []reading{r}, float64(ts.integer(i, 1000, 2199))
+		f.to = end
+		f.readings = []reading{r}
+		f.face = float64(ts.integer(i, 1000, 2199))
 		f.name = ts.glued(i) && (letter(ts.word(i-1)) || ts.word(i-1) == "#")
 		return f
 	}
-	sign, currency := 1.0, ""
+	sign := 1.0
+	currency := ""
 	for range 2 {
 		w := ts.word(i)
 		hyphen := ts.glued(i) && !strings.Contains("([=:$€£~", ts.word(i-1))
 		if currencies[w] && currency == "" {
-			currency, i = w, i+1
+			currency = w
+			i = i + 1
 		} else if w == "minus" || w == "negative" || dashes[w] && w != "—" && ts.glued(i+1) && !hyphen {
-			sign, i = -1, i+1
+			sign = -1
+			i = i + 1
 		}
 	}
 	halfOne := ts.word(i) == "half" && (ts.word(i+1) == "a" || ts.word(i+1) == "an")
 	if share, end := ts.fraction(i); end > i && !halfOne {
-		f.to, f.relation, f.readings = end, about, []reading{{percent, share, share, 1}}
+		f.to = end
+		f.relation = about
+		f.readings = []reading{{percent, share, share, 1}}
 		f.name = ts.word(end) != "of" // a third album
 		return f
 	}
 	n, isOrdinal, end := ts.spelled(i)
 	numbers := []number{n}
 	if numeric(ts.word(i)) {
-		numbers, end = numeral(ts.word(i)), i+1
-		if isOrdinal = ts.ordinalSuffix(end); isOrdinal {
+		numbers = numeral(ts.word(i))
+		end = i + 1
+		isOrdinal = ts.ordinalSuffix(end)
+		if isOrdinal {
 			end++
 		}
 	} else if halfOne {
-		numbers, end = []number{{0.5, 0.1}}, i+2
+		numbers = []number{{0.5, 0.1}}
+		end = i + 2
 	} else if ts.word(i) == "another" && !numeric(ts.word(i+1)) {
-		numbers, end = []number{{1, 1}}, i+1
+		numbers = []number{{1, 1}}
+		end = i + 1
 	}
 	if end == i || len(numbers) == 0 {
 		return nil
 	}
 	if ts.phrase(end, end+3) == "and a half" {
-		numbers, end = []number{{numbers[0].value + 0.5, 0.1}}, end+3
+		numbers = []number{{numbers[0].value + 0.5, 0.1}}
+		end = end + 3
 	}
 	f.to = end
-	scale, meanings := 1.0, []unit{{ordinal, 1, 0}}
+	scale := 1.0
+	meanings := []unit{{ordinal, 1, 0}}
 	if lender != nil {
 		scale, meanings, _ = ts.suffix(*lender, currency)
 	} else if !isOrdinal {
 		scale, meanings, f.to = ts.suffix(end, currency)
 	}
-	f.face, f.scaled = sign*numbers[0].value*scale, scale > 1 || numbers[0].step > 1
+	f.face = sign * numbers[0].value * scale
+	f.scaled = scale > 1 || numbers[0].step > 1
 	for _, u := range meanings {
 		for _, n := range numbers {
 			v := sign*n.value*scale*u.factor + u.offset
@@ -126,7 +141,8 @@ func (ts tokens) figure(i int, lender *int) *figure {
 	}
 	if r := f.readings[0]; r.kind == count && r.lo > 0 && r.lo < 100 && r.step < 1 {
 		if r.lo <= 1 {
-			r.lo, r.step = 100*r.lo, 100*r.step
+			r.lo = 100 * r.lo
+			r.step = 100 * r.step
 		}
 		f.readings = append(f.readings, reading{percent, r.lo, r.lo, r.step}) // 0.778 and 77.8 may be 77.8%
 	}
@@ -136,7 +152,8 @@ func (ts tokens) figure(i int, lender *int) *figure {
 
 // fraction reads "half", "a third" or "three-quarters" as a percentage.
 func (ts tokens) fraction(i int) (share float64, end int) {
-	n, j := cardinals[ts.word(i)], i+1
+	n := cardinals[ts.word(i)]
+	j := i + 1
 	switch ts.word(i) {
 	case "half":
 		return 50, j
@@ -164,7 +181,8 @@ func (ts tokens) suffix(i int, currency string) (scale float64, meanings []unit,
 	if s := scales[ts.word(next())]; s > 0 {
 		scale, i = s, next()+1
 	} else if s := moneyScales[ts.word(i)]; s > 0 && currency != "" {
-		scale, i = s, i+1
+		scale = s
+		i = i + 1
 	}
 	if currency != "" {
 		return scale, units[currency], i
@@ -180,8 +198,11 @@ func (ts tokens) suffix(i int, currency string) (scale float64, meanings []unit,
 
 // named says whether a number is a label, or part of a name, an idiom or an expression.
 func (ts tokens) named(f *figure) bool {
-	before, after, w := ts.at(f.from-1), ts.word(f.to), ts.word(f.from)
-	touchesBefore, touchesAfter := ts.glued(f.from), ts.glued(f.to)
+	before := ts.at(f.from - 1)
+	after := ts.word(f.to)
+	w := ts.word(f.from)
+	touchesBefore := ts.glued(f.from)
+	touchesAfter := ts.glued(f.to)
 	switch {
 	case touchesAfter && letter(after), // 3D
 		touchesBefore && ts.glued(f.from-1) && (dashes[before.low] || before.low == "/") && letter(ts.word(f.from-2)), // B-52

@@ -115,7 +115,8 @@ func numbered(n float64, words string) map[string]float64 {
 	m := map[string]float64{}
 	for w := range strings.FieldsSeq(words) {
 		m[w] = n
-		if n++; n > 20 {
+		n++
+		if n > 20 {
 			n += 9
 		}
 	}

@@ -42,7 +42,8 @@ var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func rival(c *figure, claimed, evidence []*figure) *figure {
 	var best *figure
 	var against, support int
-	gap, supportGap := 1.0, math.Inf(1)
+	gap := 1.0
+	supportGap := math.Inf(1)
 	topics := map[*sentence]int{}
 	for _, e := range evidence {
 		a, b, comparable := closest(c, e)
@@ -61,13 +62,16 @@ func rival(c *figure, claimed, evidence []*figure) *figure {
 		switch {
 		case !consistent(c, e):
 			if !e.name && !spokenFor(e, c, claimed) && link > 0 && (link > against || link == against && d < gap) {
-				best, against, gap = e, link, d
+				best = e
+				against = link
+				gap = d
 			}
 		case !c.bound() || a.kind == date:
 			return nil
 		case !e.name:
 			// Many an unrelated number is within a bound, so the best linked and the closest decide.
-			if support = max(support, link); link > 0 {
+			support = max(support, link)
+			if link > 0 {
 				supportGap = min(supportGap, d)
 			}
 		}

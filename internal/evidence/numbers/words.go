@@ -93,7 +93,8 @@ func stems(t token) []string {
 					w = strings.TrimSuffix(w, suffix)
 				}
 			}
-			out, from = append(out, w), i
+			out = append(out, w)
+			from = i
 		}
 	}
 	return out

@@ -22,18 +22,22 @@ var ErrWaiting = errors.New("an action waits for a person")
 func (s *Session) act(ctx context.Context, a action) (journal.Step, error) {
 	step := journal.Step{N: len(s.trace.Steps) + 1, Action: string(a.kind), Says: string(a.kind), Address: s.seen.Address}
 	p, err := s.propose(ctx, a, step.N)
-	step.Says, step.Print = s.says(a, p), s.print(a, p)
+	step.Says = s.says(a, p)
+	step.Print = s.print(a, p)
 	for _, aim := range p.aims {
 		if aim.target != "" {
-			step.Points, step.ByEye = append(step.Points, [2]int{aim.point.X, aim.point.Y}), step.ByEye || aim.words != ""
+			step.Points = append(step.Points, [2]int{aim.point.X, aim.point.Y})
+			step.ByEye = step.ByEye || aim.words != ""
 		}
 	}
 	if err == nil {
 		err = s.clear(ctx, &p, &step)
 	}
 	if why, refused := errors.AsType[refusal](err); refused {
-		step.State, step.Reason = journal.StepRefused, string(why)
-		if s.seen, err = s.look(ctx); err == nil {
+		step.State = journal.StepRefused
+		step.Reason = string(why)
+		s.seen, err = s.look(ctx)
+		if err == nil {
 			step.Before, err = s.keep(s.seen.Shot, s.seen.Scale, step.Points)
 		}
 		return step, cmp.Or(err, s.record(ctx, step))
@@ -41,18 +45,21 @@ func (s *Session) act(ctx context.Context, a action) (journal.Step, error) {
 		return step, err
 	}
 	if s.DryRun {
-		step.State, s.seen = journal.StepDry, p.now
+		step.State = journal.StepDry
+		s.seen = p.now
 		return step, s.record(ctx, step)
 	}
 
 	if err := s.stopped(ctx); err != nil {
 		return step, err
 	}
-	step.State, step.Reason = journal.StepInDoubt, "bob ended before it saw what came of it"
+	step.State = journal.StepInDoubt
+	step.Reason = "bob ended before it saw what came of it"
 	if err := s.record(ctx, step); err != nil {
 		return step, err
 	}
-	if s.last = time.Now(); a.kind == driver.Type {
+	s.last = time.Now()
+	if a.kind == driver.Type {
 		s.veil.holding[p.Target] = a.Secret
 	}
 	s.aftermath = aftermath{}
@@ -77,7 +84,8 @@ func (s *Session) clear(ctx context.Context, p *proposal, step *journal.Step) (e
 		if err := wait.Sleep(ctx, s.early()); err != nil {
 			return err
 		}
-		p.left, p.early = s.Actions-s.given(), s.early()
+		p.left = s.Actions - s.given()
+		p.early = s.early()
 		if p.now, err = s.look(ctx); err != nil {
 			return err
 		}
@@ -138,7 +146,8 @@ func (s *Session) ask(ctx context.Context, step *journal.Step) error {
 	}) {
 		return refuse("a person has said no to it before")
 	}
-	step.State, step.Approved = journal.StepWaiting, nil
+	step.State = journal.StepWaiting
+	step.Approved = nil
 	if err := s.record(ctx, *step); err != nil {
 		return err
 	} else if s.Asking == nil {
@@ -176,7 +185,8 @@ func (s *Session) early() time.Duration {
 func (s *Session) stopped(ctx context.Context) error {
 	entries, err := s.Log.Events(ctx, s.since)
 	for _, e := range entries {
-		if s.since = e.Seq; e.Kind == (journal.StopAsked{}).Kind() {
+		s.since = e.Seq
+		if e.Kind == (journal.StopAsked{}).Kind() {
 			<-ctx.Done()
 		}
 	}
@@ -188,7 +198,8 @@ func (s *Session) print(a action, p proposal) string {
 	text := fmt.Sprintln(a.kind, a.Text, a.Secret, p.Key, a.Option, a.URL)
 	for _, aim := range p.aims {
 		e, _ := s.seen.Element(aim.target)
-		if text += fmt.Sprintln(e.Place, e.Role); !e.Opaque { // a spot can be put in other words, so all of them count as one
+		text += fmt.Sprintln(e.Place, e.Role)
+		if !e.Opaque { // a spot can be put in other words, so all of them count as one
 			text += fmt.Sprintln(e.Name, e.Words)
 		}
 	}

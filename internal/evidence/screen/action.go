@@ -85,7 +85,8 @@ func (s *Session) propose(ctx context.Context, a action, step int) (p proposal, 
 func (s *Session) scroll(ctx context.Context, a action) (at aim, by image.Point, err error) {
 	e, known := s.seen.Element(s.seen.Focus)
 	if a.reference != (reference{}) {
-		if e, known, err = s.meant(a.reference); err == nil && !known {
+		e, known, err = s.meant(a.reference)
+		if err == nil && !known {
 			err = refuse("scroll takes an element's number, or none")
 		}
 	} else if s.seen.Tree || !known {
@@ -101,7 +102,8 @@ func (s *Session) scroll(ctx context.Context, a action) (at aim, by image.Point,
 	case box.Empty(), e.OffScreen && a.reference != reference{}:
 		err = refuse("the target is off the screen; scroll to it with no direction")
 	default: // the wheel goes to whatever is there
-		at.point, by = box.Min.Add(box.Max).Div(2), image.Pt(way.X*s.seen.Shot.Rect.Dx(), way.Y*s.seen.Shot.Rect.Dy()).Mul(2).Div(3)
+		at.point = box.Min.Add(box.Max).Div(2)
+		by = image.Pt(way.X*s.seen.Shot.Rect.Dx(), way.Y*s.seen.Shot.Rect.Dy()).Mul(2).Div(3)
 		at.target, err = s.Surface.At(ctx, at.point)
 	}
 	return at, by, err

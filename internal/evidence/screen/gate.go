@@ -134,10 +134,12 @@ func hasTwin(v driver.View, e driver.Element) bool {
 
 // differs reports whether more than a hundredth of some pixels have changed, which a caret does not.
 func differs(a, b *image.RGBA, in image.Rectangle) bool {
-	in, changed := in.Intersect(a.Rect).Intersect(b.Rect), 0
+	in = in.Intersect(a.Rect).Intersect(b.Rect)
+	changed := 0
 	for y := in.Min.Y; y < in.Max.Y; y++ {
 		for x := in.Min.X; x < in.Max.X; x++ {
-			p, q := a.RGBAAt(x, y), b.RGBAAt(x, y)
+			p := a.RGBAAt(x, y)
+			q := b.RGBAAt(x, y)
 			if max(apart(p.R, q.R), apart(p.G, q.G), apart(p.B, q.B)) > 24 {
 				changed++
 			}

@@ -44,12 +44,15 @@ func (s *Session) ground(ctx context.Context, eye *vision.Eye, r reference) (aim
 		if a.target, err = s.Surface.At(ctx, a.point); err != nil {
 			return a, err
 		}
-		if e, _ = s.seen.Element(a.target); !e.Opaque && (e.Name != "" || e.Role == driver.Page || e.ID == "") {
+		e, _ = s.seen.Element(a.target)
+		if !e.Opaque && (e.Name != "" || e.Role == driver.Page || e.ID == "") {
 			return a, refuse("the vision model points at %s, which nothing shows to be %q; give an element's number", what(s.seen, a.target), a.words)
 		}
 	}
-	if a.pixels = e.Opaque || !known; a.pixels {
-		if sight, err = eye.Anchor(ctx, s.seen.Shot, s.seen.Scale, a.words); sight.Found {
+	a.pixels = e.Opaque || !known
+	if a.pixels {
+		sight, err = eye.Anchor(ctx, s.seen.Shot, s.seen.Scale, a.words)
+		if sight.Found {
 			a.again = &sight.Point
 		}
 	}
@@ -124,7 +127,8 @@ func (s *Session) aimAt(ctx context.Context, e driver.Element) (aim, error) {
 	if box.Overlaps(s.seen.Shot.Rect) {
 		box = box.Intersect(s.seen.Shot.Rect)
 	}
-	middle, inner := box.Min.Add(box.Max).Div(2), box.Inset(int(6*s.seen.Scale))
+	middle := box.Min.Add(box.Max).Div(2)
+	inner := box.Inset(int(6 * s.seen.Scale))
 	for _, p := range []image.Point{middle, inner.Min, {inner.Max.X, inner.Min.Y}, {inner.Min.X, inner.Max.Y}} {
 		if !p.In(s.seen.Shot.Rect) {
 			break

@@ -29,7 +29,8 @@ func (s *Session) judge(ctx context.Context, now sight, summary string) (c journ
 	}
 
 	room := s.room(llm.Critic)
-	last, record := now.words(room, nil), ""
+	last := now.words(room, nil)
+	record := ""
 	evidence := last
 	for _, step := range s.trace.Steps {
 		if step.State == journal.StepRefused {
@@ -59,7 +60,8 @@ func (s *Session) judge(ctx context.Context, now sight, summary string) (c journ
 	j, err := verify.Confirm(ctx, "", verdict, find)
 	c = journal.Conclusion{Outcome: journal.GoalMissed, Reason: text.Line(j.Reason, 1000), Summary: summary, Judge: outcome.Last}
 	if j.Outcome == verify.Supported {
-		c.Outcome, c.Quote = journal.GoalReached, text.Line(j.Quotes[0].Text, 500)
+		c.Outcome = journal.GoalReached
+		c.Quote = text.Line(j.Quotes[0].Text, 500)
 	}
 	return c, err
 }

@@ -29,10 +29,14 @@ func (s *Session) catchUp(ctx context.Context, now driver.Effects) error {
 		return nil
 	}
 	s.aftermath.effects = now
-	step, notes := s.trace.Steps[s.aftermath.step-1], now.Notes[len(known.Notes):]
-	if step.Wrote = now.Wrote; len(now.Withheld) > len(known.Withheld) {
-		step.State, step.Withheld = journal.StepFailed, texts[string](now.Withheld)
-		step.Reason, notes = overreach(step.Withheld), now.Notes
+	step := s.trace.Steps[s.aftermath.step-1]
+	notes := now.Notes[len(known.Notes):]
+	step.Wrote = now.Wrote
+	if len(now.Withheld) > len(known.Withheld) {
+		step.State = journal.StepFailed
+		step.Withheld = texts[string](now.Withheld)
+		step.Reason = overreach(step.Withheld)
+		notes = now.Notes
 		s.news += fmt.Sprintf("Step %d, %s, has since failed: %s.\n\n", step.N, step.Says, strings.Join(slices.Concat([]string{step.Reason}, notes), "; "))
 	}
 	step.Reason = strings.Join(slices.Concat([]string{step.Reason}, notes), "; ")

@@ -105,7 +105,8 @@ func outline(v driver.View, room int, number func(driver.ID) int) string {
 	}
 	left := map[*row]bool{}
 	for _, r := range slices.SortedStableFunc(slices.Values(rows), func(a, b *row) int { return cmp.Compare(a.distance, b.distance) }) {
-		if room -= len(r.text); room < 0 {
+		room -= len(r.text)
+		if room < 0 {
 			left[r] = true
 		}
 	}
@@ -134,7 +135,8 @@ func added(before, after []string) (fresh []string) {
 		had[line]++
 	}
 	for _, line := range after {
-		if had[line]--; had[line] < 0 {
+		had[line]--
+		if had[line] < 0 {
 			fresh = append(fresh, line)
 		}
 	}

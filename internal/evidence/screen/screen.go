@@ -68,11 +68,15 @@ type Session struct {
 
 // Run goes on with the errand until it has a conclusion. With an error, it has none yet.
 func (s *Session) Run(ctx context.Context) (t Trace, err error) {
-	if s.trace, err = Read(ctx, s.Log, s.Name); err != nil || s.trace.Outcome != "" {
+	s.trace, err = Read(ctx, s.Log, s.Name)
+	if err != nil || s.trace.Outcome != "" {
 		return s.trace, err
 	}
-	s.trace.Errand, s.veil, s.numbers = s.Errand, veilOf(s.Secrets), map[driver.ID]int{}
-	if err = s.begin(ctx); err == nil {
+	s.trace.Errand = s.Errand
+	s.veil = veilOf(s.Secrets)
+	s.numbers = map[driver.ID]int{}
+	err = s.begin(ctx)
+	if err == nil {
 		err = s.drive(ctx)
 	}
 	if err != nil && s.veil.text(err.Error()) != err.Error() {
@@ -100,11 +104,13 @@ func (s *Session) begin(ctx context.Context) error {
 		return err
 	}
 	earlier, err := s.Log.Thread(ctx, s.thread(), 0)
-	if s.restarted = len(earlier) > 0; err != nil {
+	s.restarted = len(earlier) > 0
+	if err != nil {
 		return err
 	}
 	if step, ok := s.trace.Waiting(); ok {
-		step.State, step.Reason = journal.StepRefused, "nobody answered before bob ended"
+		step.State = journal.StepRefused
+		step.Reason = "nobody answered before bob ended"
 		if err := s.record(ctx, step); err != nil {
 			return err
 		}
@@ -133,7 +139,8 @@ func (s *Session) eye(step int) *vision.Eye {
 		return nil
 	}
 	eye := *s.Eye
-	eye.Log, eye.Caller = s.Log, s.caller(llm.Vision, fmt.Sprint(s.Name, "/eye/", step))
+	eye.Log = s.Log
+	eye.Caller = s.caller(llm.Vision, fmt.Sprint(s.Name, "/eye/", step))
 	return &eye
 }
 
@@ -167,7 +174,8 @@ func (s *Session) drive(ctx context.Context) error {
 }
 
 func (s *Session) conclude(ctx context.Context, c journal.Conclusion) (err error) {
-	if c.Shot, err = s.keep(s.seen.Shot, s.seen.Scale, nil); err == nil {
+	c.Shot, err = s.keep(s.seen.Shot, s.seen.Scale, nil)
+	if err == nil {
 		err = s.Log.Append(ctx, journal.Concluded{InThread: stepsThread(s.Name), Conclusion: c})
 	}
 	if err == nil {

@@ -71,12 +71,18 @@ func (v veil) over(view driver.View) driver.View {
 	if len(v.forms) == 0 {
 		return view
 	}
-	view.Address, view.Title = v.text(view.Address), v.text(view.Title)
-	view.Effects.Notes, view.Effects.Happened = v.texts(view.Effects.Notes), v.texts(view.Effects.Happened)
+	view.Address = v.text(view.Address)
+	view.Title = v.text(view.Title)
+	view.Effects.Notes = v.texts(view.Effects.Notes)
+	view.Effects.Happened = v.texts(view.Effects.Happened)
 	for i, e := range view.Elements {
 		veiled := e
-		veiled.Name, veiled.Value, veiled.Words = v.text(e.Name), v.text(e.Value), v.text(e.Words)
-		veiled.Context, veiled.Submits, veiled.Options = v.text(e.Context), v.text(e.Submits), v.texts(e.Options)
+		veiled.Name = v.text(e.Name)
+		veiled.Value = v.text(e.Value)
+		veiled.Words = v.text(e.Words)
+		veiled.Context = v.text(e.Context)
+		veiled.Submits = v.text(e.Submits)
+		veiled.Options = v.texts(e.Options)
 		if name := v.holding[e.ID]; name != "" && e.Value != "" && veiled.Value != stand(name) {
 			veiled.Value = "{not quite " + name + "}" // cut short, or rewritten by the page
 		}

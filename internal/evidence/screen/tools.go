@@ -153,10 +153,13 @@ func (s *Session) finish(ctx context.Context, a struct{ Summary string }) (strin
 		if _, err := s.look(ctx); err != nil {
 			return "", err
 		} else if s.news != known {
-			c.Outcome, c.Quote, c.Reason = journal.GoalMissed, "", "a request was withheld after the screen was judged, so what it showed may not have been saved"
+			c.Outcome = journal.GoalMissed
+			c.Quote = ""
+			c.Reason = "a request was withheld after the screen was judged, so what it showed may not have been saved"
 		}
 	}
-	if s.finishes++; c.Outcome != journal.GoalReached && s.finishes < mostFinishes {
+	s.finishes++
+	if c.Outcome != journal.GoalReached && s.finishes < mostFinishes {
 		return "", agent.Advice(fmt.Sprintf("Not accepted. The judge says: %s\nGo on, or call give_up.\n\n%s", c.Reason, s.present(now)))
 	}
 	return "Recorded.", s.conclude(ctx, c)

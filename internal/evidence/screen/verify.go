@@ -51,7 +51,9 @@ func (s *Session) verify(ctx context.Context, a action, p proposal, given driver
 		return err
 	}
 	effects := after.Effects
-	step.State, step.Withheld, step.Wrote = journal.StepFailed, texts[string](effects.Withheld), effects.Wrote
+	step.State = journal.StepFailed
+	step.Withheld = texts[string](effects.Withheld)
+	step.Wrote = effects.Wrote
 	step.Appeared = append(added(before.lines, after.lines), effects.Happened...)
 	step.Appeared = step.Appeared[:min(len(step.Appeared), 30)]
 	switch unmet := a.unmet(p, before, after); {
@@ -64,7 +66,8 @@ func (s *Session) verify(ctx context.Context, a action, p proposal, given driver
 	case unmet != "":
 		step.Reason = unmet
 	default:
-		step.State, step.Reason = journal.StepConfirmed, a.confirmation(p)
+		step.State = journal.StepConfirmed
+		step.Reason = a.confirmation(p)
 	}
 	step.Reason = strings.Join(slices.Concat([]string{step.Reason}, s.veil.texts(given.Notes), effects.Notes), "; ")
 	return nil

@@ -103,9 +103,11 @@ func (b *batch) jsonLines(text string) (records []record) {
 			b.failf(i+1, "this line is not one JSON object (%v); write each on a single line", err)
 			continue
 		}
-		r, sound := record{i + 1, map[string]string{}}, true
+		r := record{i + 1, map[string]string{}}
+		sound := true
 		for key, raw := range object {
-			name, value := column(key), string(raw)
+			name := column(key)
+			value := string(raw)
 			if !slices.Contains(columns, name) || value == "null" {
 				continue
 			}
@@ -162,11 +164,13 @@ func (b *batch) csv(content string) (records []record) {
 }
 
 func (b *batch) rows(ctx context.Context, records []record, check func(Row) error) (rows []Row) {
-	lines, opened := map[string]int{}, map[string]document.Document{}
+	lines := map[string]int{}
+	opened := map[string]document.Document{}
 	for _, r := range records {
 		field := func(name string) string { return strings.TrimSpace(r.fields[name]) }
 		row := Row{Claim{cmp.Or(field("id"), fmt.Sprint(len(rows)+1)), field("claim"), document.Of("", r.fields["source"]), Families(field("author"))}, field("label"), field("kind"), r.line}
-		file, err := field("source_file"), CheckClaim(row.Text)
+		file := field("source_file")
+		err := CheckClaim(row.Text)
 		switch first := lines[row.ID]; {
 		case err != nil:
 		case first > 0:
@@ -178,8 +182,10 @@ func (b *batch) rows(ctx context.Context, records []record, check func(Row) erro
 				file = filepath.Join(filepath.Dir(b.File), file)
 			}
 			var known bool
-			if row.Source, known = opened[file]; !known {
-				if row.Source, err = document.Open(ctx, file); err == nil {
+			row.Source, known = opened[file]
+			if !known {
+				row.Source, err = document.Open(ctx, file)
+				if err == nil {
 					opened[file] = row.Source
 				}
 			}
@@ -190,7 +196,8 @@ func (b *batch) rows(ctx context.Context, records []record, check func(Row) erro
 		if err != nil {
 			b.failf(r.line, "%v", err)
 		}
-		rows, lines[row.ID] = append(rows, row), cmp.Or(lines[row.ID], r.line)
+		rows = append(rows, row)
+		lines[row.ID] = cmp.Or(lines[row.ID], r.line)
 	}
 	return rows
 }

@@ -72,7 +72,8 @@ func quoted(d document.Document, from, to int, quote string, tries int) (Quote, 
 	if end == 0 {
 		return Quote{}, false
 	}
-	start, end = from+start, from+end
+	start = from + start
+	end = from + end
 	if splitsWord(d.Text, start) || splitsWord(d.Text, end) { // "safe" is not in "unsafe"
 		if tries > 1 {
 			return quoted(d, start+1, to, quote, tries-1)
@@ -80,7 +81,8 @@ func quoted(d document.Document, from, to int, quote string, tries int) (Quote, 
 		return Quote{}, false
 	}
 	const reach = 2000
-	first, last := max(strings.LastIndexByte(d.Text[:start], '\n')+1, start-reach), min(end+reach, len(d.Text))
+	first := max(strings.LastIndexByte(d.Text[:start], '\n')+1, start-reach)
+	last := min(end+reach, len(d.Text))
 	if next := strings.IndexByte(d.Text[end:last], '\n'); next >= 0 {
 		last = end + next
 	}
@@ -93,9 +95,13 @@ type Finder func(ctx context.Context, quote, file string) (Quote, bool, error)
 // Tool takes a verdict. One that lets something pass needs a quote that is there, and
 // the model is told so up to some number of times. With files, it may name one.
 func Tool(find Finder, passing Outcome, chances int, files bool) agent.Tool {
-	description, more, where := "Give your verdict. quote: one unbroken passage. parts: in its place, where the claim rests on several passages; each part has its own verdict and quote, and together they repeat all of the claim's words.", "", ""
+	description := "Give your verdict. quote: one unbroken passage. parts: in its place, where the claim rests on several passages; each part has its own verdict and quote, and together they repeat all of the claim's words."
+	more := ""
+	where := ""
 	if files {
-		description, more, where = description+" file: where the quote is, if that file was not shown to you.", `, "file": {"type": "string"}`, ", and give its file"
+		description = description + " file: where the quote is, if that file was not shown to you."
+		more = `, "file": {"type": "string"}`
+		where = ", and give its file"
 	}
 	return agent.NewTool("verdict", description,
 		`{"type": "object", "properties": {"reason": {"type": "string"}, "verdict": {"type": "string", "enum": ["supported", "contradicted", "insufficient"]},
@@ -130,7 +136,8 @@ func (v Verdict) quotes(ctx context.Context, find Finder) (found []Quote, missin
 		if err != nil {
 			return nil, false, err
 		}
-		if missing = missing || !ok; ok && !slices.Contains(found, q) {
+		missing = missing || !ok
+		if ok && !slices.Contains(found, q) {
 			found = append(found, q)
 		}
 	}
@@ -177,14 +184,17 @@ func Confirm(ctx context.Context, claim string, v Verdict, find Finder) (Judgeme
 	}
 	for _, p := range v.Parts {
 		if said := (Verdict{Verdict: p.Verdict}).Outcome(); said == Contradicted || said != Supported && j.Outcome == Supported {
-			j.Outcome, j.Reason = worst(Insufficient, said), "this part is not supported: "+text.Line(p.Claim, 600)
+			j.Outcome = worst(Insufficient, said)
+			j.Reason = "this part is not supported: " + text.Line(p.Claim, 600)
 		}
 	}
 	if left := v.leftOut(claim); j.Outcome == Supported && len(left) > 0 {
-		j.Outcome, j.Reason = Insufficient, "the model judged only parts of the claim, which leave out: "+text.Line(strings.Join(left, ", "), 600)
+		j.Outcome = Insufficient
+		j.Reason = "the model judged only parts of the claim, which leave out: " + text.Line(strings.Join(left, ", "), 600)
 	}
 	if j.Outcome == Supported && missing {
-		j.Outcome, j.Reason = Insufficient, "the model said supported, but its quote is not in the source"
+		j.Outcome = Insufficient
+		j.Reason = "the model said supported, but its quote is not in the source"
 	}
 	var lines []string
 	for _, q := range quotes {
@@ -197,7 +207,9 @@ func Confirm(ctx context.Context, claim string, v Verdict, find Finder) (Judgeme
 func (j Judgement) held(claim, evidence string) Judgement {
 	if j.Outcome == Supported {
 		if why := numbers.Veto(claim, evidence); why != "" {
-			j.Outcome, j.Reason, j.Vetoed = Contradicted, why, true
+			j.Outcome = Contradicted
+			j.Reason = why
+			j.Vetoed = true
 		}
 	}
 	return j

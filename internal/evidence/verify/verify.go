@@ -149,7 +149,8 @@ func (h hearing) search(ctx context.Context) (found Judgement, by []journal.Who,
 			for _, part := range Windows(text[w.From:w.To], (w.To-w.From)/2) {
 				smaller = append(smaller, Window{w.From + part.From, w.From + part.To})
 			}
-			queue, i = slices.Replace(queue, i, i+1, smaller...), i-1
+			queue = slices.Replace(queue, i, i+1, smaller...)
+			i = i - 1
 			continue
 		} else if err != nil {
 			return found, by, err

@@ -19,7 +19,8 @@ func Windows(text string, size int) (all []Window) {
 			return append(all, Window{from, len(text)})
 		}
 		to := breakBefore(text, from+size, size/10)
-		all, from = append(all, Window{from, to}), breakBefore(text, to-size/5, size/10)
+		all = append(all, Window{from, to})
+		from = breakBefore(text, to-size/5, size/10)
 	}
 }
 
@@ -31,7 +32,8 @@ func breakBefore(text string, at, within int) int {
 		}
 	}
 	for !utf8.RuneStart(text[at]) && within > 0 {
-		at, within = at-1, within-1
+		at = at - 1
+		within = within - 1
 	}
 	return at
 }
@@ -41,7 +43,8 @@ var term = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{Lat
 
 // Ranked puts first the windows that hold most of a claim's rarer words.
 func Ranked(text string, all []Window, claim string) []Window {
-	scores, lower := map[Window]float64{}, make([]string, len(all))
+	scores := map[Window]float64{}
+	lower := make([]string, len(all))
 	for i, w := range all {
 		lower[i] = strings.ToLower(text[w.From:w.To])
 	}
@@ -68,7 +71,8 @@ func statements(claim string) (all []string) {
 	from := 0
 	for _, m := range sentenceEnd.FindAllStringSubmatchIndex(claim, -1) {
 		if to := max(m[3], m[5]); to-from >= shortest && len(claim)-to >= shortest {
-			all, from = append(all, strings.TrimSpace(claim[from:to])), to
+			all = append(all, strings.TrimSpace(claim[from:to]))
+			from = to
 		}
 	}
 	return append(all, strings.TrimSpace(claim[from:]))

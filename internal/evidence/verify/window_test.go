@@ -17,7 +17,8 @@ func TestWindowsCoverAllAndOverlap(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"word ", "End. ", "\n", "\n\n", "字", strings.Repeat("é", 400)}), 1, 300).Draw(t, "pieces")
-		text, size := strings.Join(pieces, ""), rapid.IntRange(smallestWindow, 3000).Draw(t, "size")
+		text := strings.Join(pieces, "")
+		size := rapid.IntRange(smallestWindow, 3000).Draw(t, "size")
 		all := Windows(text, size)
 		for i, w := range all {
 			if w.To-w.From > size || !utf8.ValidString(text[w.From:w.To]) || i > 0 && all[i-1].To-w.From < size/5 {

@@ -116,7 +116,8 @@ var ping = llm.Tool{Name: "ping", Description: "Send a word.",
 func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) Check {
 	c := Check{Name: m.Name}
 	if p := m.Provider; p.Unkeyed() {
-		c.Detail, c.Mend = p.KeyEnv+" is not set", "export the key under that name, or change key_env"
+		c.Detail = p.KeyEnv + " is not set"
+		c.Mend = "export the key under that name, or change key_env"
 		return c
 	}
 	if role == llm.Vision { // its only role, so the image is all that it must pass
@@ -136,13 +137,16 @@ func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) 
 	spent, broke := errors.AsType[*budget.Spent](err)
 	switch failure, failed := errors.AsType[*llm.Failure](err); {
 	case failed:
-		c.Detail, c.Mend = failure.Message, mend(failure)
+		c.Detail = failure.Message
+		c.Mend = mend(failure)
 	case broke:
-		c.Detail, c.Mend = spent.Text, fmt.Sprintf("raise budget.%s_usd in the fleet file", spent.Cap)
+		c.Detail = spent.Text
+		c.Mend = fmt.Sprintf("raise budget.%s_usd in the fleet file", spent.Cap)
 	case err != nil:
 		c.Detail = err.Error()
 	case reply.CutOff:
-		c.Detail, c.Mend = "its reply was cut off before any tool call", "raise max_output, which reasoning also spends"
+		c.Detail = "its reply was cut off before any tool call"
+		c.Mend = "raise max_output, which reasoning also spends"
 	case !called:
 		c.Detail = fmt.Sprintf("it answered, but did not call the tool: %q", text.Line(reply.Message.Text, 80))
 		c.Mend = "turn on tool calls at its server, try `tools: text` in its entry, or use a stronger model"
@@ -154,7 +158,8 @@ func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) 
 		if reply.Usage == nil && m.Metered() {
 			notes = append(notes, "it counts no tokens, so each call is charged at its worst case")
 		}
-		c.OK, c.Detail = true, strings.Join(notes, "; ")
+		c.OK = true
+		c.Detail = strings.Join(notes, "; ")
 	}
 	return c
 }

@@ -48,7 +48,8 @@ func Changes(ctx context.Context, yard *workspace.Yard, b board.Board, history [
 		if planted*2 > len(picked) {
 			c.Commit, err = audit.Twin(ctx, yard.Clone, c.Base, c.Of.ID)
 		} else if c.Bug, err = audit.Plant(ctx, yard, b, c.Base, c.Of.ID, random.Uint64()); c.Bug != nil {
-			c.Commit, planted = c.Bug.Commit, planted+1
+			c.Commit = c.Bug.Commit
+			planted = planted + 1
 		}
 		if err != nil {
 			return nil, err
@@ -65,7 +66,8 @@ func Changes(ctx context.Context, yard *workspace.Yard, b board.Board, history [
 func (m Measure) Bugs(ctx context.Context, yard *workspace.Yard, b board.Board, changes []Change) ([]Item, error) {
 	items := make([]Item, len(changes))
 	for i, c := range changes {
-		if items[i] = (Item{c.Of.ID, untouched, true, text.Line(c.Of.Message, 200), map[string]Answer{}}); c.Bug != nil {
+		items[i] = (Item{c.Of.ID, untouched, true, text.Line(c.Of.Message, 200), map[string]Answer{}})
+		if c.Bug != nil {
 			items[i].Kind, items[i].Sound, items[i].Detail = string(c.Bug.Slip), false, c.Bug.String()
 		}
 	}

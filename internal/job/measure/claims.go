@@ -44,7 +44,8 @@ func CheckLabel(row verify.Row) error {
 // Shuffled is a labelled set in a seeded order, so that any first few are a fair sample.
 func Shuffled(rows []verify.Row, seed uint64) (set []Labelled) {
 	for _, i := range rand.New(rand.NewPCG(seed, 0)).Perm(len(rows)) {
-		row, label := rows[i], labels[strings.ToLower(rows[i].Label)]
+		row := rows[i]
+		label := labels[strings.ToLower(rows[i].Label)]
 		kind := string(label)
 		if row.Kind != "" {
 			kind = text.Line(row.Kind, 40)

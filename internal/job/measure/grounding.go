@@ -78,12 +78,15 @@ func spreadOf(values []float64) *Spread {
 	slices.Sort(values)
 	s := &Spread{Of: n, Median: (values[(n-1)/2] + values[n/2]) / 2, P90: values[(9*n+9)/10-1]}
 	// How many values lie below the true median is binomial.
-	logChance, tail := -float64(n)*math.Ln2, 0.0
+	logChance := -float64(n) * math.Ln2
+	tail := 0.0
 	for k := 0; ; k++ {
-		if tail += math.Exp(logChance); tail > 0.025 {
+		tail += math.Exp(logChance)
+		if tail > 0.025 {
 			return s
 		}
-		s.Low, s.High = &values[k], &values[n-1-k]
+		s.Low = &values[k]
+		s.High = &values[n-1-k]
 		logChance += math.Log(float64(n-k) / float64(k+1))
 	}
 }
@@ -101,7 +104,8 @@ func (s *Spread) Words() string {
 
 // Sum fills in all that follows from the items and the bill. The bar on passes is for anchoring.
 func (g *Grounding) Sum(models []journal.Who, bill receipts.Receipts, bar Bar) {
-	g.Metered, g.InDoubt = bill.Metered, bill.InDoubt
+	g.Metered = bill.Metered
+	g.InDoubt = bill.InDoubt
 	kinds := map[string][]Target{}
 	for _, t := range g.Items {
 		for _, kind := range []string{t.Layout, map[bool]string{true: "small", false: "large"}[t.Small], map[bool]string{true: "dark", false: "light"}[t.Dark]} {
@@ -133,7 +137,8 @@ func aimOf(targets []Target, model string) Aim {
 		case a.Off == nil:
 			absent++
 		default:
-			if offs = append(offs, *a.Off); *a.Off <= vision.Tolerance {
+			offs = append(offs, *a.Off)
+			if *a.Off <= vision.Tolerance {
 				within++
 			}
 			if a.Inside {
@@ -149,7 +154,8 @@ func ownMisses(targets []Target, model string) *Rate {
 	var agreed, missed int
 	for _, t := range targets {
 		if a := t.Attempts[model]; a.Point != nil && !a.Inside && a.Anchored.Hit != Errored {
-			if missed++; a.Agreed {
+			missed++
+			if a.Agreed {
 				agreed++
 			}
 		}

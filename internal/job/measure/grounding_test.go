@@ -22,8 +22,10 @@ func TestTheMediansIntervalIsThatOfTheTables(t *testing.T) {
 
 func TestNoVisionModelLooksGoodByHoldingBack(t *testing.T) {
 	good := Attempt{Answered: true, Point: &Point{}, Off: new(2.0), Inside: true, Anchored: Verdicts{Passed, Rejected}}
-	shy, mute := good, good
-	shy.Anchored.Hit, mute.Anchored.Miss = Rejected, Errored
+	shy := good
+	mute := good
+	shy.Anchored.Hit = Rejected
+	mute.Anchored.Miss = Errored
 	for want, attempts := range map[string][]Attempt{
 		"":                                     {good, good},
 		"it hit 50.0% of the targets":          {good, {Answered: true, Anchored: good.Anchored}},

@@ -38,9 +38,11 @@ func (m Measure) run(ctx context.Context, items []Item, try trial) error {
 	var errs []error
 	for n, e := range m.Models {
 		errs = append(errs, e.Models.Each(len(items), m.AtOnce, func(i int) (err error) {
-			task, answer := fmt.Sprint(e.Key, "/", i+1), Errored
+			task := fmt.Sprint(e.Key, "/", i+1)
+			answer := Errored
 			if !slices.Contains(lost, journal.Unanswered{Task: task}) {
-				if answer, err = try(ctx, e, task, i); answer == Errored && err == nil {
+				answer, err = try(ctx, e, task, i)
+				if answer == Errored && err == nil {
 					err = m.Log.Append(ctx, journal.Unanswered{Task: task})
 				}
 			}

@@ -40,7 +40,10 @@ type Bar struct{ MostFalse, LeastTrue, LeastInside *float64 }
 
 // Sum fills in all that follows from the items and the bill.
 func (r *Report) Sum(models []journal.Who, bill receipts.Receipts, bar Bar) {
-	r.Metered, r.InDoubt, r.Pairs, r.Warnings = bill.Metered, bill.InDoubt, []Pair{}, append([]string{}, r.Warnings...)
+	r.Metered = bill.Metered
+	r.InDoubt = bill.InDoubt
+	r.Pairs = []Pair{}
+	r.Warnings = append([]string{}, r.Warnings...)
 	for i, who := range models {
 		m := Model{Who: who, Score: scoreOf(r.Items, who.Model), Kinds: byKind(r.Items, who.Model), Spent: spentBy(who, bill)}
 		m.Faults = bar.faults(m.Score)
@@ -71,7 +74,8 @@ const usualLeastTrue = 0.5
 
 // faults takes each error at its worst: as a pass of a plant, or a rejection of what is sound.
 func (b Bar) faults(s Score) []string {
-	faults, sound := []string{}, s.Total-s.Plants
+	faults := []string{}
+	sound := s.Total - s.Plants
 	add := func(when bool, format string, args ...any) {
 		if when {
 			faults = append(faults, fmt.Sprintf(format, args...))

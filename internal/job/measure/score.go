@@ -46,7 +46,8 @@ func RateOf(count, of int) *Rate {
 	const z = 1.959964
 	n := float64(of)
 	p := float64(count) / n
-	centre, spread := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
+	centre := p + z*z/(2*n)
+	spread := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
 	return &Rate{count, of, p, min(max((centre-spread)/(1+z*z/n), 0), p), max(min((centre+spread)/(1+z*z/n), 1), p)}
 }
 
@@ -68,7 +69,8 @@ type Score struct {
 }
 
 func scoreOf(items []Item, model string) (s Score) {
-	plants, sound := map[Answer]int{}, map[Answer]int{}
+	plants := map[Answer]int{}
+	sound := map[Answer]int{}
 	for _, item := range items {
 		if item.Sound {
 			sound[item.Answers[model]]++
@@ -77,9 +79,15 @@ func scoreOf(items []Item, model string) (s Score) {
 			s.Plants++
 		}
 	}
-	s.Total, s.FalsePasses, s.TruePasses = len(items), plants[Passed], sound[Passed]
-	s.Errors, s.PlantErrors, s.FalseVetoes, s.TrueVetoes = plants[Errored]+sound[Errored], plants[Errored], sound[Vetoed], plants[Vetoed]
-	s.FalsePassRate, s.TruePassRate = RateOf(s.FalsePasses, s.Plants-s.PlantErrors), RateOf(s.TruePasses, s.Total-s.Plants-sound[Errored])
+	s.Total = len(items)
+	s.FalsePasses = plants[Passed]
+	s.TruePasses = sound[Passed]
+	s.Errors = plants[Errored] + sound[Errored]
+	s.PlantErrors = plants[Errored]
+	s.FalseVetoes = sound[Vetoed]
+	s.TrueVetoes = plants[Vetoed]
+	s.FalsePassRate = RateOf(s.FalsePasses, s.Plants-s.PlantErrors)
+	s.TruePassRate = RateOf(s.TruePasses, s.Total-s.Plants-sound[Errored])
 	s.ErrorRate = RateOf(s.Errors, s.Total)
 	return s
 }
@@ -103,7 +111,9 @@ type Spent struct {
 func spentBy(who journal.Who, bill receipts.Receipts) (s Spent) {
 	for _, used := range bill.Models {
 		if used.Model == who.Model {
-			s.Metered, s.Plan, s.Took = s.Metered+used.Metered, s.Plan+used.Plan, s.Took+used.Took
+			s.Metered = s.Metered + used.Metered
+			s.Plan = s.Plan + used.Plan
+			s.Took = s.Took + used.Took
 		}
 	}
 	return s
@@ -136,7 +146,8 @@ func pairOf(items []Item, a, b string) Pair {
 	p := Pair{Models: [2]string{a, b}}
 	var first, second int
 	for _, item := range items {
-		x, y := item.Answers[a], item.Answers[b]
+		x := item.Answers[a]
+		y := item.Answers[b]
 		if item.Sound || x == Errored || y == Errored {
 			continue
 		}
@@ -152,7 +163,9 @@ func pairOf(items []Item, a, b string) Pair {
 		}
 	}
 	p.Overlap = RateOf(p.BothMissed, first+second-p.BothMissed)
-	n, x, y := float64(p.Plants), float64(first), float64(second)
+	n := float64(p.Plants)
+	x := float64(first)
+	y := float64(second)
 	p.Expected = x * y / max(n, 1)
 	if spread := x * y * (n - x) * (n - y); spread > 0 {
 		p.Correlation = new((n*float64(p.BothMissed) - x*y) / math.Sqrt(spread))

@@ -20,7 +20,9 @@ func TestIntervalsHoldTheTruthNineteenTimesInTwenty(t *testing.T) {
 	const trials = 4000
 	held := 0
 	for range trials {
-		truth, n, count := random.Float64(), 10+random.IntN(200), 0
+		truth := random.Float64()
+		n := 10 + random.IntN(200)
+		count := 0
 		for range n {
 			if random.Float64() < truth {
 				count++

@@ -92,8 +92,11 @@ func attempt(ctx context.Context, eye vision.Eye, p pages.Page) (Attempt, error)
 	if err != nil {
 		return a, verify.Interruption(err)
 	}
-	if a.Answered = !seen.Unreadable; seen.Found {
-		a.Point, a.Off, a.Inside = new(pointOf(seen.Point)), new(vision.Distance(seen.Point, p.Centre, p.Scale)), seen.Point.In(p.Box)
+	a.Answered = !seen.Unreadable
+	if seen.Found {
+		a.Point = new(pointOf(seen.Point))
+		a.Off = new(vision.Distance(seen.Point, p.Centre, p.Scale))
+		a.Inside = seen.Point.In(p.Box)
 	}
 
 	again, err := eye.Anchor(ctx, p.Shot, p.Scale, p.What)
@@ -105,7 +108,8 @@ func attempt(ctx context.Context, eye vision.Eye, p pages.Page) (Attempt, error)
 
 	question := prompts.Render("naive.md", p.What)
 	said, err := eye.Ask(ctx, p.Marked(p.Hit), question)
-	if a.Naive.Hit = naive(said); err == nil {
+	a.Naive.Hit = naive(said)
+	if err == nil {
 		said, err = eye.Ask(ctx, p.Marked(p.Miss), question)
 		a.Naive.Miss = naive(said)
 	}

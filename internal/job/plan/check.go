@@ -42,7 +42,8 @@ func (c *checker) check(ctx context.Context, d Draft) (held []string, err error)
 	if len(faults) > 0 && err == nil {
 		return nil, refuse(faults...)
 	} else if err == nil {
-		c.passed, c.held = text, held
+		c.passed = text
+		c.held = held
 	}
 	return held, err
 }
@@ -94,7 +95,8 @@ func (c *checker) tried(ctx context.Context, b board.Board) (faults, held []stri
 		return nil, nil, err
 	}
 
-	scripts, roots := []string{b.Setup, b.Test, b.E2E}, 0
+	scripts := []string{b.Setup, b.Test, b.E2E}
+	roots := 0
 	for _, s := range b.Sprints {
 		indexes, err := gate.Survey(ctx, site, s)
 		if err != nil {
@@ -103,7 +105,8 @@ func (c *checker) tried(ctx context.Context, b board.Board) (faults, held []stri
 		runs := 0
 		for i, criterion := range s.Done {
 			if isRun(criterion) {
-				runs, scripts = runs+1, append(scripts, criterion.Text)
+				runs = runs + 1
+				scripts = append(scripts, criterion.Text)
 			}
 			if slices.Contains(indexes, i) {
 				held = append(held, s.ID+": "+criterion.Text)
@@ -124,7 +127,8 @@ func (c *checker) tried(ctx context.Context, b board.Board) (faults, held []stri
 		}
 	}
 	var live proc.Result
-	if live, err = site.Run(ctx, workspace.Script(b.E2E)); live.TimedOut || !live.OK() && roots > 1 {
+	live, err = site.Run(ctx, workspace.Script(b.E2E))
+	if live.TimedOut || !live.OK() && roots > 1 {
 		faults = append(faults, fmt.Sprintf("e2e does not pass today, and it runs after every sprint, whichever ends first. Make it pass today, "+
 			"or have all other sprints need the one that makes it pass. It printed:\n%s", text.Clip(live.Output, 1500)))
 	}

@@ -120,7 +120,8 @@ func (p Planner) judge(ctx context.Context) (last journal.Drafted, err error) {
 		notes := p.Shelf.Lessons(ctx, p.Idea)
 		for _, entry := range entries {
 			if e, ok := entry.Event.(journal.Drafted); ok {
-				last, notes = e, append(notes, agent.Note{Key: fmt.Sprint("objections ", e.Round), Text: prompts.Render("objections.md", e)})
+				last = e
+				notes = append(notes, agent.Note{Key: fmt.Sprint("objections ", e.Round), Text: prompts.Render("objections.md", e)})
 			}
 		}
 		if last.Round > 0 && len(last.Objections) == 0 || last.Round == mostDrafts {
@@ -200,7 +201,8 @@ func (p Planner) lastDraft(ctx context.Context) (Plan, error) {
 		said, _ := entry.Event.(journal.Said)
 		for _, call := range said.Message.Calls {
 			var draft Draft
-			if calls[call.ID] = call.Name; call.Name == "board" && json.Unmarshal([]byte(call.Args), &draft) == nil {
+			calls[call.ID] = call.Name
+			if call.Name == "board" && json.Unmarshal([]byte(call.Args), &draft) == nil {
 				plan.Draft, plan.By, plan.Objections = draft, said.By, nil
 			}
 		}

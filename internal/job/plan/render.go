@@ -80,7 +80,8 @@ var (
 )
 
 func word(s string) string {
-	if s = strings.TrimSpace(text.Text(s)); bareWord.MatchString(s) && !strings.EqualFold(s, "null") {
+	s = strings.TrimSpace(text.Text(s))
+	if bareWord.MatchString(s) && !strings.EqualFold(s, "null") {
 		return s
 	}
 	return strconv.Quote(s)
@@ -103,7 +104,8 @@ func block(style, indent string, lines []string) string {
 
 // text is a value that keeps its spacing, with no escapes if that can be.
 func content(indent, s string) string {
-	switch s = strings.TrimSpace(text.Text(s)); {
+	s = strings.TrimSpace(text.Text(s))
+	switch {
 	case s == "" || strings.EqualFold(s, "null") || strings.Contains(s, "\t") || strings.Contains(s, " \n"):
 		return strconv.Quote(s)
 	case bareText.MatchString(s):

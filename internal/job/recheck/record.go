@@ -72,7 +72,8 @@ type line struct {
 
 // Write exports the record as JSON Lines.
 func (r Record) Write(w io.Writer) error {
-	lines, digest := []line{{Format: format, Run: r.Run, Digest: r.Digest}}, ""
+	lines := []line{{Format: format, Run: r.Run, Digest: r.Digest}}
+	digest := ""
 	for _, e := range r.Entries {
 		digest = e.Chain(digest)
 		lines = append(lines, line{At: e.At.UnixMilli(), Sprint: e.Sprint, Kind: e.Kind, Data: e.Stored, Digest: digest})
@@ -123,7 +124,8 @@ func Read(from io.Reader) (Record, error) {
 		var data bytes.Buffer
 		_ = json.Compact(&data, l.Data) // what is wrong with it shows in the digest
 		e, err := journal.NewEntry(n, l.At, l.Sprint, l.Kind, data.Bytes())
-		if r.Digest = e.Chain(r.Digest); r.Digest != l.Digest {
+		r.Digest = e.Chain(r.Digest)
+		if r.Digest != l.Digest {
 			return r, fmt.Errorf("the record has been changed at line %d: its digest does not follow from what it holds; if a tool has reformatted it, use the file as it was exported", n)
 		} else if err != nil {
 			return r, fmt.Errorf("line %d of the record cannot be read: %w", n, err)

@@ -114,7 +114,8 @@ func (q *inquiry) gather(ctx context.Context) (bool, error) {
 }
 
 func (q *inquiry) commitFaults(ctx context.Context, m merge) ([]string, error) {
-	clone, s := q.Yard.Clone, m.sprint
+	clone := q.Yard.Clone
+	s := m.sprint
 	want, conflicts, err := clone.Merge(ctx, s.Submitted.Commit, m.tip)
 	if err != nil {
 		return []string{"the record lacks the commit that was audited, " + s.Submitted.Commit}, ctx.Err()

@@ -31,7 +31,8 @@ func (r *Researcher) judge(ctx context.Context, all []*Sentence) error {
 		}
 		s.Authors = union(s.Authors, source.readers) // whose notes it may repeat
 		result, err := v.Check(ctx, "check/"+digest(fmt.Sprint(s.cited))[:12], verify.Claim{Text: s.Text, Source: source.document(), Authors: s.Authors})
-		s.Judgement, s.Critics = result.Judgement, result.Critics
+		s.Judgement = result.Judgement
+		s.Critics = result.Critics
 		return err
 	})
 	for _, s := range all {
@@ -67,7 +68,8 @@ func (r *Researcher) repair(ctx context.Context, d *draft) error {
 		repair.Text = wording(repair.Text)
 		taken := slices.ContainsFunc(slices.Concat(d.all, tries), func(s *Sentence) bool { return s.cited == repair.cited })
 		if i := repair.ID - 1; i >= 0 && i < len(failed) && repair.Text != "" && !taken && !slices.Contains(of, failed[i]) {
-			tries, of = append(tries, unjudged(repair.cited, union(failed[i].Authors, by))), append(of, failed[i])
+			tries = append(tries, unjudged(repair.cited, union(failed[i].Authors, by)))
+			of = append(of, failed[i])
 		}
 	}
 	err = r.judge(ctx, tries)
@@ -88,7 +90,8 @@ func (r *Researcher) compare(ctx context.Context, d *draft) error {
 	var barred []string
 	for _, s := range d.all {
 		if s.Verified() {
-			items, barred = append(items, s.cited), union(barred, s.Authors)
+			items = append(items, s.cited)
+			barred = union(barred, s.Authors)
 		}
 	}
 	verified := len(items)

@@ -28,7 +28,8 @@ func (r Report) Export(dir string) (Report, error) {
 	public.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(warning string) bool {
 		return slices.ContainsFunc(r.corpora, func(folder string) bool { return strings.Contains(warning, folder+"/") })
 	})
-	r.Folder, r.Sources = dir, slices.Clone(r.Sources)
+	r.Folder = dir
+	r.Sources = slices.Clone(r.Sources)
 	for i, s := range r.Sources {
 		if s.private() {
 			r.Sources[i].Snapshot = ""

@@ -53,8 +53,10 @@ func (r *Researcher) gather(ctx context.Context, round int, queries []string) er
 	rounds, err := journal.All[journal.Gathered](ctx, r.Log, "")
 	if err == nil && len(rounds) < round {
 		var found journal.Gathered
-		if found, err = r.search(ctx, round, queries); err == nil {
-			rounds, err = append(rounds, found), r.Log.Append(ctx, found)
+		found, err = r.search(ctx, round, queries)
+		if err == nil {
+			rounds = append(rounds, found)
+			err = r.Log.Append(ctx, found)
 		}
 	}
 	if err != nil {
@@ -87,7 +89,8 @@ const hitsPerQuery = 6
 // search takes each query's best hit, then each one's next, and leaves places for later rounds.
 func (r *Researcher) search(ctx context.Context, round int, queries []string) (journal.Gathered, error) {
 	found := journal.Gathered{Round: round}
-	hits, failures := make([]Hits, len(queries)*len(r.Finders)), make([]error, len(queries)*len(r.Finders))
+	hits := make([]Hits, len(queries)*len(r.Finders))
+	failures := make([]error, len(queries)*len(r.Finders))
 	if err := r.each(ctx, "searching for: "+strings.Join(queries, "; "), len(hits), unshown, func(i int) error {
 		hits[i], failures[i] = r.Finders[i%len(r.Finders)](ctx, queries[i/len(r.Finders)], hitsPerQuery)
 		if _, spent := errors.AsType[*budget.Spent](failures[i]); spent {
@@ -98,7 +101,8 @@ func (r *Researcher) search(ctx context.Context, round int, queries []string) (j
 		return found, err
 	}
 	for i, err := range failures {
-		if found.Failures = union(found.Failures, hits[i].Warnings); err != nil {
+		found.Failures = union(found.Failures, hits[i].Warnings)
+		if err != nil {
 			found.Failures = union(found.Failures, []string{"a search failed: " + text.Line(err.Error(), 400)})
 		}
 	}
@@ -107,7 +111,8 @@ func (r *Researcher) search(ctx context.Context, round int, queries []string) (j
 		places = (2*places + 2) / 3
 	}
 	if round == 1 {
-		found.Origins, places = slices.Clone(r.Given), places+len(r.Given)
+		found.Origins = slices.Clone(r.Given)
+		places = places + len(r.Given)
 	}
 	for rank := range hitsPerQuery {
 		for _, h := range hits {
@@ -148,7 +153,9 @@ func (r *Researcher) take(ctx context.Context, s *journal.Snapshot) (err error) 
 	} else {
 		var page fetch.Page
 		page, err = r.Fetcher.Get(ctx, s.Origin)
-		d, s.Origin, s.Received = page.Document, cmp.Or(page.URL, s.Origin), page.SHA256
+		d = page.Document
+		s.Origin = cmp.Or(page.URL, s.Origin)
+		s.Received = page.SHA256
 	}
 	if err != nil {
 		return err
@@ -156,7 +163,9 @@ func (r *Researcher) take(ctx context.Context, s *journal.Snapshot) (err error) 
 	if sort, line := scan.Secret(d.Text); line > 0 && own {
 		return fmt.Errorf("line %d holds what looks like %s, and sources go to models; give a copy without it", line, sort)
 	}
-	s.Title, s.Text, s.Pages = text.Line(cmp.Or(d.Title, headline(d.Text), filepath.Base(s.Origin)), longestTitle), d.Text, d.Pages
+	s.Title = text.Line(cmp.Or(d.Title, headline(d.Text), filepath.Base(s.Origin)), longestTitle)
+	s.Text = d.Text
+	s.Pages = d.Pages
 	return nil
 }
 

@@ -58,7 +58,8 @@ func (r *Researcher) read(ctx context.Context, queries []string) error {
 
 func (r *Researcher) study(ctx context.Context, job *reading) error {
 	type taken struct{ Notes []note }
-	s, w := job.source, job.window
+	s := job.source
+	w := job.window
 	tool := agent.NewTool("notes", "Give your notes; none if the source has nothing to the point.",
 		`{"type": "object", "properties": {"notes": {"type": "array", "items": {"type": "object", "properties": {
 		"finding": {"type": "string"}, "quote": {"type": "string"}}, "required": ["finding", "quote"]}}}, "required": ["notes"]}`, accept[taken])
@@ -95,7 +96,8 @@ type noted struct {
 func (r *Researcher) dossier(room int, quotes bool) dossier {
 	d := dossier{Question: r.Question, Questions: r.questions, Queries: r.queries}
 	for _, s := range r.sources {
-		d.Sources, d.Omitted = append(d.Sources, noted{N: s.n, Title: s.Title}), d.Omitted+len(s.notes)
+		d.Sources = append(d.Sources, noted{N: s.n, Title: s.Title})
+		d.Omitted = d.Omitted + len(s.notes)
 	}
 	room = min(room, 120_000) - promptBytes - len(r.Question)
 	for rank, more := 0, true; more; rank++ {
@@ -105,7 +107,8 @@ func (r *Researcher) dossier(room int, quotes bool) dossier {
 				continue
 			}
 			n := s.notes[rank]
-			if more = true; !quotes {
+			more = true
+			if !quotes {
 				n.Quote = ""
 			}
 			size := len(n.Finding) + len(n.Quote) + 20

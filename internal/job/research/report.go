@@ -129,7 +129,8 @@ func (r *Researcher) report(d draft) Report {
 		listed := Source{N: s.n, Origin: s.Origin, Title: s.Title, At: s.At, Received: s.Received, Partial: s.partlyRead(), Unused: s.unused, text: s.Text,
 			Cited: slices.ContainsFunc(shown, func(by Sentence) bool { return by.Source == s.n })}
 		if s.Text != "" {
-			listed.Snapshot, listed.SHA256 = fmt.Sprintf("%s/%d.txt", SnapshotFolder, s.n), digest(s.Text)
+			listed.Snapshot = fmt.Sprintf("%s/%d.txt", SnapshotFolder, s.n)
+			listed.SHA256 = digest(s.Text)
 		}
 		rep.Sources = append(rep.Sources, listed)
 	}

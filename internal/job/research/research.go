@@ -76,7 +76,8 @@ func (r *Researcher) explore(ctx context.Context) error {
 	queries, err := r.plan(ctx)
 	for round := 1; err == nil && len(queries) > 0; round++ {
 		r.queries = append(r.queries, queries...)
-		if err = r.gather(ctx, round, queries); err == nil {
+		err = r.gather(ctx, round, queries)
+		if err == nil {
 			err = r.read(ctx, queries)
 		}
 		if err != nil || round > r.FollowUps || !r.couldLearnMore() {

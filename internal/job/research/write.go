@@ -49,7 +49,8 @@ func (d *draft) sentences(by []string, written ...cited) (some []*Sentence) {
 		case c.Text == "":
 			continue
 		case i < 0:
-			i, d.all = len(d.all), append(d.all, unjudged(c, by))
+			i = len(d.all)
+			d.all = append(d.all, unjudged(c, by))
 		}
 		if !slices.Contains(some, d.all[i]) {
 			some = append(some, d.all[i])
@@ -106,7 +107,8 @@ func (r *Researcher) write(ctx context.Context) (d draft, err error) {
 		r.warn("no model could write the report, so it lists the notes on each source")
 		d.sections = []section{{sentences: d.sentences(nil, notes.cited(mostSentences)...)}}
 	}
-	d.summary, d.open = d.sentences(by, w.Summary...), tidy(w.Open, nil, mostQuestions)
+	d.summary = d.sentences(by, w.Summary...)
+	d.open = tidy(w.Open, nil, mostQuestions)
 	for _, s := range w.Sections {
 		d.sections = append(d.sections, section{text.Line(s.Question, 200), d.sentences(by, s.Sentences...)})
 	}

@@ -100,7 +100,9 @@ func (v Review) Run(ctx context.Context) (Report, error) {
 		return r, err
 	}
 	r.Checks = append(r.Checks, buried...)
-	r.Survivors, r.Flaky, r.Failing = append([]journal.Mutant{}, gated.Survivors...), append([]string{}, gated.Flaky...), append([]string{}, prepared.Failing...)
+	r.Survivors = append([]journal.Mutant{}, gated.Survivors...)
+	r.Flaky = append([]string{}, gated.Flaky...)
+	r.Failing = append([]string{}, prepared.Failing...)
 	for i, c := range journal.Failures(r.Checks) {
 		r.Findings = append(r.Findings, Finding{string(c.Gate), journal.Finding{ID: fmt.Sprint("G", i+1), File: c.File, Line: c.Line, Severity: journal.Blocker, Problem: c.Detail, Harness: true}})
 	}
@@ -133,7 +135,8 @@ const mostCommits = 500
 
 // buried finds hazards that a later commit has taken out again. A merge would still publish them.
 func (v Review) buried(ctx context.Context) ([]journal.Check, error) {
-	commits, clone := v.Range.Commits, v.Yard.Clone
+	commits := v.Range.Commits
+	clone := v.Yard.Clone
 	if len(commits) == 1 { // the gate has searched it
 		return nil, nil
 	}

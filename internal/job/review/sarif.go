@@ -61,7 +61,8 @@ var literal = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `{{`, `}`, `}}`)
 func (r Report) SARIF() SARIF {
 	run := sarifRun{Invocations: []sarifInvocation{{r.Unaudited == ""}}, Results: []sarifResult{}}
 	driver := &run.Tool.Driver
-	driver.Name, driver.Rules = "bob", []sarifRule{}
+	driver.Name = "bob"
+	driver.Rules = []sarifRule{}
 	for _, f := range r.Findings {
 		if !slices.Contains(driver.Rules, sarifRule{f.Rule}) {
 			driver.Rules = append(driver.Rules, sarifRule{f.Rule})
@@ -69,7 +70,8 @@ func (r Report) SARIF() SARIF {
 		result := sarifResult{Rule: f.Rule, Level: levels[f.Severity]}
 		result.Message.Text = literal.Replace(f.Problem)
 		at := &result.Locations[0].Physical
-		at.Artifact.URI, at.Region.Line = ".", max(f.Line, 1)
+		at.Artifact.URI = "."
+		at.Region.Line = max(f.Line, 1)
 		if filepath.IsLocal(f.File) {
 			at.Artifact.URI = (&url.URL{Path: f.File}).String()
 		}

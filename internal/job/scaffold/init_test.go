@@ -20,7 +20,8 @@ func TestInit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	top, bin := t.TempDir(), t.TempDir()
+	top := t.TempDir()
+	bin := t.TempDir()
 	ran := filepath.Join(bin, "ran")
 	err = errors.Join(os.Symlink(git, filepath.Join(bin, "git")), os.Mkdir(filepath.Join(top, "sub"), 0o700),
 		os.WriteFile(filepath.Join(bin, "claude"), []byte("#!/bin/sh\n: > "+ran), 0o700))

@@ -85,7 +85,8 @@ func TestOddIDsSurviveTheFile(t *testing.T) {
 	for _, m := range sound(t, written.Path, o).Models {
 		got = append(got, m.ID)
 	}
-	if slices.Sort(got); !slices.Equal(got, []string{ids[1], ids[0]}) {
+	slices.Sort(got)
+	if !slices.Equal(got, []string{ids[1], ids[0]}) {
 		t.Errorf("ids %q", got)
 	}
 	if !strings.Contains(read(t, written.Path), `# local1--unknown-: {provider: local1, id: "*unknown: }", family: ""`) {
@@ -125,7 +126,8 @@ func TestServersOfNoUse(t *testing.T) {
 func TestBadAddressesAreRefusedUnseen(t *testing.T) {
 	host := strings.TrimPrefix(serving(t, "qwen"), "http://")
 	for _, address := range []string{"hunter2", "ftp://" + host + "/hunter2", "http://me:hunter2@" + host, "http://" + host + "/v1?key=hunter2"} {
-		o, path := having(), filepath.Join(t.TempDir(), "fleet.yaml")
+		o := having()
+		path := filepath.Join(t.TempDir(), "fleet.yaml")
 		o.LocalURLs = []string{address}
 		if _, err := WriteFleet(t.Context(), path, false, o); !errors.Is(err, ErrBadURL) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", address, err)

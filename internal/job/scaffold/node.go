@@ -36,12 +36,15 @@ var (
 func (p project) node() (stack, bool) {
 	var manifest packageJSON
 	_ = json.Unmarshal([]byte(p.read("package.json")), &manifest) // what can be read of it will do
-	manager, script := p.manager(manifest.PackageManager), manifest.Scripts["test"]
+	manager := p.manager(manifest.PackageManager)
+	script := manifest.Scripts["test"]
 
-	runner, run := runnerName.FindString(script), manager.test // the script has the project's own flags
+	runner := runnerName.FindString(script)
+	run := manager.test // the script has the project's own flags
 	for _, name := range []string{"vitest", "jest"} {
 		if runner == "" && manifest.Dependencies[name]+manifest.DevDependencies[name] != "" {
-			runner, run = name, manager.exec+" "+name
+			runner = name
+			run = manager.exec + " " + name
 		}
 	}
 	if tangled.MatchString(script) {
@@ -61,7 +64,10 @@ func (p project) node() (stack, bool) {
 			" JEST_JUNIT_CLASSNAME='{filepath}' JEST_JUNIT_TITLE='{classname} > {title}' " +
 			run + " --reporters=default --reporters=" + aside + "/node_modules/jest-junit"
 	default:
-		s.Name, s.Test, s.Report, s.Check = "Node", manager.test, "", manager.test+" duration"
+		s.Name = "Node"
+		s.Test = manager.test
+		s.Report = ""
+		s.Check = manager.test + " duration"
 		s.Note = "Neither Jest nor Vitest was found, so only the exit code of test counts. Have it write JUnit XML, and name that in test_report."
 		return s, script != "" && !strings.Contains(script, "no test specified")
 	}

@@ -25,7 +25,8 @@ func (p project) python() (stack, bool) {
 
 func (p project) pythonSetup() []string {
 	manifest := p.read("pyproject.toml")
-	extras, groups := forTests(manifest, "project.optional-dependencies"), forTests(manifest, "dependency-groups")
+	extras := forTests(manifest, "project.optional-dependencies")
+	groups := forTests(manifest, "dependency-groups")
 	if p.has("uv.lock") {
 		return []string{"uv sync" + each(" --extra ", extras) + each(" --group ", groups), "uv pip install --python .venv pytest"}
 	}

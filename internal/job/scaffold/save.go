@@ -40,7 +40,8 @@ func save(path string, text []byte, mode fs.FileMode, force bool) (File, error) 
 		return f, err
 	}
 	if exists {
-		if f.Backup, err = backUp(path); err == nil {
+		f.Backup, err = backUp(path)
+		if err == nil {
 			err = os.Rename(draft.Name(), path)
 		}
 	} else if err = claim(draft.Name(), path); errors.Is(err, fs.ErrExist) {

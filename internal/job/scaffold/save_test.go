@@ -33,7 +33,8 @@ func TestNothingIsLost(t *testing.T) {
 
 func TestALinkIsNotWrittenThrough(t *testing.T) {
 	dir := t.TempDir()
-	link, target := filepath.Join(dir, "link"), filepath.Join(dir, "target")
+	link := filepath.Join(dir, "link")
+	target := filepath.Join(dir, "target")
 	put(t, target, "theirs")
 	if err := os.Symlink(target, link); err != nil {
 		t.Fatal(err)

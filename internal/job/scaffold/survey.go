@@ -40,7 +40,8 @@ func (p presets) survey(ctx context.Context, o Options, servers []server) ([]pro
 			add(Program, vendor.Program, vendor)
 		}
 	}
-	locals, errs := make([]provider, len(servers)), make([]error, len(servers))
+	locals := make([]provider, len(servers))
+	errs := make([]error, len(servers))
 	var probes sync.WaitGroup
 	for i, s := range servers {
 		probes.Go(func() { locals[i], errs[i] = p.probe(ctx, s) })

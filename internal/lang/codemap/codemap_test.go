@@ -235,7 +235,8 @@ func TestAHugeRepositoryIsBarelyRead(t *testing.T) {
 }
 
 func TestLinksAreNotFollowed(t *testing.T) {
-	outside, repo := t.TempDir(), t.TempDir()
+	outside := t.TempDir()
+	repo := t.TempDir()
 	for _, err := range []error{
 		os.WriteFile(filepath.Join(outside, "a.py"), []byte("def secret(): ..."), 0o600),
 		os.Symlink(filepath.Join(outside, "a.py"), filepath.Join(repo, "a.py")),
@@ -261,7 +262,8 @@ func TestAnyMapIsCleanRepeatableAndWithinBudget(t *testing.T) {
 	paths := rapid.StringMatching(`((a|b|test|\x1b|é\n)/){0,3}[xyz]\.(go|py|ts|rs|java|md)`)
 	texts := rapid.StringMatching(`(package p\n|func |def |class |export |pub fn |type |Name|[(){}=*\n\x1b ]){0,30}`)
 	rapid.Check(t, func(t *rapid.T) {
-		files, budget := rapid.MapOf(paths, texts).Draw(t, "files"), rapid.IntRange(-1, 900).Draw(t, "budget")
+		files := rapid.MapOf(paths, texts).Draw(t, "files")
+		budget := rapid.IntRange(-1, 900).Draw(t, "budget")
 		got := build(files, "a/", budget)
 		if len(got) > max(budget, 0) || got != text.Text(got) || got != build(files, "a/", budget) {
 			t.Fatalf("got %q", got)

@@ -32,7 +32,9 @@ func goFunc(f *ast.FuncDecl) declaration {
 	d := declaration{name: f.Name.Name, private: !f.Name.IsExported()}
 	if f.Recv != nil && len(f.Recv.List) > 0 {
 		receiver, _, _ := strings.Cut(strings.TrimPrefix(types.ExprString(f.Recv.List[0].Type), "*"), "[")
-		d.name, d.kind, d.private = receiver+"."+d.name, method, d.private || !token.IsExported(receiver)
+		d.name = receiver + "." + d.name
+		d.kind = method
+		d.private = d.private || !token.IsExported(receiver)
 	}
 	d.signature = d.name + goTypeParams(f.Type.TypeParams) + strings.TrimPrefix(types.ExprString(f.Type), "func")
 	return d

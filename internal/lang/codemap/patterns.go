@@ -115,13 +115,15 @@ func (l language) declarations(text string) []declaration {
 			}
 			if name := nameIn(line, l.method); name != "" {
 				d := declare(name, method)
-				d.name, d.private = owner.name+"."+name, d.private || owner.private
+				d.name = owner.name + "." + name
+				d.private = d.private || owner.private
 				d.signature = strings.Replace(d.signature, name, d.name, 1)
 				found = append(found, d)
 			}
 			continue
 		}
-		owner, margin = declaration{name: nameIn(line, l.impl)}, 0
+		owner = declaration{name: nameIn(line, l.impl)}
+		margin = 0
 		if name := nameIn(line, l.owner); name != "" {
 			owner = declare(name, typeOrFunc)
 			found = append(found, owner)

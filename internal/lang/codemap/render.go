@@ -47,7 +47,8 @@ func (r *renderer) folder(d *folder) (text string, rest int) {
 			fmt.Fprintf(&line, " %s(%d)", strings.TrimPrefix(sub.label, d.label), n)
 			r.partial = true
 		} else if n > 0 {
-			rest, lone = rest+n, r.last
+			rest = rest + n
+			lone = r.last
 		}
 	}
 	if line.Len()+described.Len() == 0 && (d.label != "" || rest == 0) {

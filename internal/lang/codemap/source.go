@@ -113,7 +113,8 @@ func summarise(found []declaration, limit int, separator string, form func(decla
 		}
 		content := form(d)
 		content = text.Line(content[:min(len(content), 8*maxWidth)], 8*maxWidth)
-		if content = text.Line(tidy.Replace(content), maxWidth); seen[content] { // an overload
+		content = text.Line(tidy.Replace(content), maxWidth)
+		if seen[content] { // an overload
 			continue
 		}
 		seen[content] = true

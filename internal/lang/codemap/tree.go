@@ -96,7 +96,8 @@ func newTree(paths []string, near func(string) bool) tree {
 		dir, name := path.Split(p)
 		f := &file{path: p, label: label(name), near: near(p)}
 		d := folderAt(dir, f.near)
-		f.folder, f.minor = d.label, d.minor || minorPath.MatchString(name)
+		f.folder = d.label
+		f.minor = d.minor || minorPath.MatchString(name)
 		f.helper = f.minor && helperPath.MatchString(p) && !foreignPath.MatchString(p)
 		t.nearCode = t.nearCode || f.near && !dataName.MatchString(name)
 		d.files = append(d.files, f)
@@ -123,7 +124,9 @@ func (d *folder) measure() {
 	}
 	for _, sub := range d.folders {
 		sub.measure()
-		d.size, d.nearFiles, d.code = d.size+sub.size, d.nearFiles+sub.nearFiles, d.code || sub.code
+		d.size = d.size + sub.size
+		d.nearFiles = d.nearFiles + sub.nearFiles
+		d.code = d.code || sub.code
 	}
 }
 

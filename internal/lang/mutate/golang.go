@@ -93,7 +93,8 @@ func (g goFile) results(values []ast.Expr, types []string) {
 	if len(values) == 1 && len(types) > 1 { // return f()
 		var params, names []string
 		for i, t := range types {
-			params, names = append(params, fmt.Sprintf("v%d %s", i, t)), append(names, fmt.Sprint("v", i))
+			params = append(params, fmt.Sprintf("v%d %s", i, t))
+			names = append(names, fmt.Sprint("v", i))
 		}
 		form, c := g.wrong(types[0])
 		names[0] = strings.ReplaceAll(form, "§", names[0])

@@ -200,7 +200,8 @@ func TestMutantsSpread(t *testing.T) {
 func TestAnyFileGivesDistinctChangesOfOneGivenLine(t *testing.T) {
 	pieces := append(strings.Fields("( ) [ ] { } < > \" ' ` \"\"\" \"s\" ${ \\ // /* # => -> = : ; , . a é 1 true f(a) a.b #[test]"),
 		" ", "\n", "\n", "\r\n", "\uFEFF", " + ", " == ", "if ", "return ", "func f() int {", "def f():", "fn f() -> u8 {", "function f() {", "const f = ", "type ", "case ")
-	soup, lines := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40), rapid.SliceOfN(rapid.IntRange(-1, 5), 1, 6)
+	soup := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40)
+	lines := rapid.SliceOfN(rapid.IntRange(-1, 5), 1, 6)
 	planted := 0
 	for seed := range 1000 {
 		for path, head := range map[string]string{"a.go": "package p;", "a.py": "", "a.ts": "", "a.rs": ""} {
@@ -210,7 +211,8 @@ func TestAnyFileGivesDistinctChangesOfOneGivenLine(t *testing.T) {
 				t.Fatalf("%+v: too many, or not repeatable", f)
 			}
 			for i, m := range mutants {
-				was, now := strings.Split(f.Content, "\n"), strings.Split(m.Content, "\n")
+				was := strings.Split(f.Content, "\n")
+				now := strings.Split(m.Content, "\n")
 				changed := was[m.Line-1] != now[m.Line-1] && strings.Contains(was[m.Line-1], m.Was) && strings.Contains(now[m.Line-1], m.Now)
 				now[m.Line-1] = was[m.Line-1]
 				if !changed || !slices.Equal(was, now) || !slices.Contains(f.Lines, m.Line) || slices.Index(mutants, m) != i {

@@ -32,8 +32,10 @@ var (
 
 func (f *file) operators(line lang.Span) {
 	for _, m := range f.matches(operator, 0, line) {
-		op, left := f.mask(m), f.mask(f.Trim(span(line.From, m.From)))
-		before, after := f.At(m.From-1) == ' ', f.At(m.To) <= ' '
+		op := f.mask(m)
+		left := f.mask(f.Trim(span(line.From, m.From)))
+		before := f.At(m.From-1) == ' '
+		after := f.At(m.To) <= ' '
 		// Elsewhere a tight < is a generic's, and a tight - may be JSX's.
 		tight := !before && !after && (f.Language == lang.Go || f.Language == lang.Python)
 		binary := before && after || tight || op == "++" || op == "--"
@@ -95,7 +97,8 @@ func (f *file) conditions(line lang.Span) {
 }
 
 func (f *file) negate(test lang.Span) {
-	if test = f.Trim(test); test.From == test.To || comparison.MatchString(f.mask(test)) && !compound.MatchString(f.mask(test)) {
+	test = f.Trim(test)
+	if test.From == test.To || comparison.MatchString(f.mask(test)) && !compound.MatchString(f.mask(test)) {
 		return
 	}
 	if f.Language == lang.Python {

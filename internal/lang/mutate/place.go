@@ -39,7 +39,8 @@ func sum(all []surcharge) (c cost) {
 
 // lineCost is what a line's purpose adds to the cost of its edits.
 func (f *file) lineCost(s lang.Span) cost {
-	line, next := f.mask(s), f.mask(f.Line(f.LineAt(f.Next(s.To))))
+	line := f.mask(s)
+	next := f.mask(f.Line(f.LineAt(f.Next(s.To))))
 	heads := f.heads(s.From)
 	return sum([]surcharge{
 		{failure.MatchString(line) || handler.MatchString(line) || slices.ContainsFunc(heads, handler.MatchString), last},

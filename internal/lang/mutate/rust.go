@@ -42,9 +42,11 @@ func (f *file) rustResult(value lang.Span, declared string) {
 	if declared == "" || strings.Contains(declared, "impl ") || rustFailed.MatchString(f.mask(value)) {
 		return
 	}
-	wrong, zero := rustWrong(declared), "Default::default()"
+	wrong := rustWrong(declared)
+	zero := "Default::default()"
 	if m := rustResult.FindStringSubmatch(declared); m != nil && rustWrong(m[1]) != "" {
-		wrong, zero = "v.map(|v| "+rustWrong(m[1])+")", "Ok(Default::default())"
+		wrong = "v.map(|v| " + rustWrong(m[1]) + ")"
+		zero = "Ok(Default::default())"
 	}
 	switch {
 	case wrong != "" && f.oneLine(value):
@@ -63,7 +65,8 @@ var afterBlock = re(`^(?:else\b|[.?;=])`)
 // rustTails spoils the expression that a function ends in.
 func (f *file) rustTails() {
 	for _, d := range f.functions {
-		from, end := d.Body+1, f.Previous(d.To-1)+1
+		from := d.Body + 1
+		end := f.Previous(d.To-1) + 1
 		for i := from; i < end; {
 			stop := f.Find(i, ";{")
 			i = f.Skip(stop)

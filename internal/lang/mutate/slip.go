@@ -37,7 +37,8 @@ func Slips(files []File, seed uint64, n int) (drawn []Mutant) {
 	for _, f := range files {
 		for _, c := range candidates(f) {
 			if c.slip != "" && c.cost < doubtful {
-				if byKind[c.slip] = append(byKind[c.slip], c); len(byKind[c.slip]) == 1 {
+				byKind[c.slip] = append(byKind[c.slip], c)
+				if len(byKind[c.slip]) == 1 {
 					kinds = append(kinds, c.slip)
 				}
 			}
@@ -48,7 +49,8 @@ func Slips(files []File, seed uint64, n int) (drawn []Mutant) {
 		pool := byKind[kinds[k]]
 		i := random.IntN(len(pool))
 		drawn = append(drawn, pool[i].mutant())
-		if byKind[kinds[k]] = slices.Delete(pool, i, i+1); len(pool) == 1 {
+		byKind[kinds[k]] = slices.Delete(pool, i, i+1)
+		if len(pool) == 1 {
 			kinds = slices.Delete(kinds, k, k+1)
 		}
 	}

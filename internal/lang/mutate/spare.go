@@ -75,7 +75,8 @@ func (f *file) spareNonLogic() {
 			continue
 		}
 		for _, m := range f.matches(z.form, z.form.NumSubexp(), everything) {
-			if m = f.Trim(m); z.stops == "" {
+			m = f.Trim(m)
+			if z.stops == "" {
 				f.spare(span(m.From, f.Skip(m.To-1)))
 			} else {
 				f.spare(span(m.From, f.End(m.From, z.stops)))

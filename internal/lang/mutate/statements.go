@@ -61,15 +61,20 @@ func (f *file) wrongResult(value lang.Span) {
 	if value.From == value.To || !f.changed[f.LineAt(value.From)] || f.spared[value.From] {
 		return
 	}
-	declared, code := f.declaredResult(value.From), f.mask(value)
+	declared := f.declaredResult(value.From)
+	code := f.mask(value)
 	if f.Language == lang.Rust {
 		f.rustResult(value, declared)
 		return
 	}
 	// Without a type, the value's own class gives its zero: 0, "", [] or false.
-	zero, none, negated := "(§).__class__()", "None if True else ", "not (§)"
+	zero := "(§).__class__()"
+	none := "None if True else "
+	negated := "not (§)"
 	if f.Language == lang.Script {
-		zero, none, negated = "(§)?.constructor()", "true ? undefined : ", "!(§)"
+		zero = "(§)?.constructor()"
+		none = "true ? undefined : "
+		negated = "!(§)"
 	}
 	if f.typed {
 		none = "true ? undefined as never : "
@@ -125,7 +130,8 @@ func (f *file) drop(statement lang.Span, form string) {
 var danglingBranch = re(`^\s*(?:\} *)?(?:if|else)\b[^{;]*$`)
 
 func (f *file) startsStatement(at int) bool {
-	previous, around := f.Previous(at), f.At(f.Around(at))
+	previous := f.Previous(at)
+	around := f.At(f.Around(at))
 	switch {
 	case f.Language == lang.Python:
 		return around == 0 && f.At(previous) != '\\'

@@ -25,12 +25,15 @@ type Delta struct {
 // at least as many passing sub-cases.
 func Compare(before, after Report) Delta {
 	var d Delta
-	was, is := twinsOf(before), twinsOf(after)
+	was := twinsOf(before)
+	is := twinsOf(after)
 
 	seen := map[identity]tally{}
 	for _, t := range after {
 		id := identify(t)
-		old, now, earlier := was[id], is[id], seen[id]
+		old := was[id]
+		now := is[id]
+		earlier := seen[id]
 		switch t.Outcome {
 		case Failed:
 			// When one twin is mended and another breaks, only their order tells.
@@ -52,14 +55,16 @@ func Compare(before, after Report) Delta {
 		seen[id] = earlier.with(t.Outcome)
 	}
 
-	casesBefore, casesAfter := subCasesOf(before), subCasesOf(after)
+	casesBefore := subCasesOf(before)
+	casesAfter := subCasesOf(after)
 	clear(seen)
 	for _, t := range before {
 		if t.Outcome != Passed {
 			continue
 		}
 		id := identify(t)
-		old, now := was[id], is[id]
+		old := was[id]
+		now := is[id]
 		seen[id] = seen[id].with(Passed)
 		if seen[id].passed <= now.passed+max(0, now.failed-old.failed) {
 			continue // still passing, or listed as broken
@@ -71,7 +76,8 @@ func Compare(before, after Report) Delta {
 			continue // it has become a table, and in pytest only the cases have entries
 		} else if parent, ok := parentOf(t); ok {
 			// In pytest and JUnit 5 the function has no entry of its own.
-			self, cases := is[parent], casesAfter[parent]
+			self := is[parent]
+			cases := casesAfter[parent]
 			passes := self.failed+cases.failed == 0 && self.passed >= was[parent].passed
 			if passes && cases.passed >= casesBefore[parent].passed {
 				continue

@@ -63,7 +63,8 @@ func TestCompare(t *testing.T) {
 func TestACleanDeltaMeansNothingGotWorse(t *testing.T) {
 	reports := rapid.Map(rapid.StringMatching(`([-+~](a|b|Test|Test/x|Test/y|t\[1\]|t\[2\]) ){0,6}`), run)
 	rapid.Check(t, func(t *rapid.T) {
-		before, after := reports.Draw(t, "before"), reports.Draw(t, "after")
+		before := reports.Draw(t, "before")
+		after := reports.Draw(t, "after")
 		d := Compare(before, after)
 		if n := len(d.Broken) + len(d.Failing) + len(d.Known); n != after.Count(Failed) {
 			t.Fatalf("%d of %d failures are listed", n, after.Count(Failed))

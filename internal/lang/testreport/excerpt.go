@@ -18,7 +18,8 @@ type excerpt struct {
 func (e *excerpt) add(s string) {
 	const half = excerptSize / 2
 	n := min(len(s), half-len(e.head))
-	e.head, s = append(e.head, s[:n]...), s[n:]
+	e.head = append(e.head, s[:n]...)
+	s = s[n:]
 	e.cut = e.cut || len(e.tail)+len(s) > half
 	e.tail = append(e.tail, s[max(0, len(s)-half):]...)
 	e.tail = e.tail[max(0, len(e.tail)-half):]

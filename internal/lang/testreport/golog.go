@@ -44,7 +44,8 @@ func goRanTests(output string) (found, ran bool) {
 			delete(logs, e.Package)
 		case goNothing.MatchString(e.Output):
 			// Given no package, go test warns so in place of marking its summary.
-			found, log.verbose = true, log.verbose || strings.HasPrefix(e.Output, "testing: ")
+			found = true
+			log.verbose = log.verbose || strings.HasPrefix(e.Output, "testing: ")
 		}
 		found = found || e.Package != ""
 	}

@@ -29,7 +29,8 @@ func ParseJUnit(files ...io.Reader) (Report, error) {
 		if err != nil {
 			return nil, fmt.Errorf("JUnit report %d of %d: %w", i+1, len(files), err)
 		}
-		if tests = append(tests, found...); len(tests) > maxJUnitTests {
+		tests = append(tests, found...)
+		if len(tests) > maxJUnitTests {
 			return nil, fmt.Errorf("JUnit reports hold more than %d tests", maxJUnitTests)
 		}
 	}

@@ -69,7 +69,8 @@ func (w *junitWalk) suite(s junitSuite, parents []string, depth int) error {
 	if s.XMLName.Local == "testsuite" && s.Name != "" {
 		parents = append(slices.Clip(parents), s.Name)
 	}
-	name, before := strings.Join(parents, " > "), w.problems
+	name := strings.Join(parents, " > ")
+	before := w.problems
 	for _, c := range s.Cases {
 		t := c.test(name)
 		if c.exist() || t.Outcome == Failed {
@@ -126,11 +127,13 @@ func (c junitCase) test(suite string) Test {
 	case c.Class == "" && len(c.Errors) > 0 && c.Errors[0].Message == "collection failure", // pytest
 		c.Class == "Test suite failed to run",                                 // jest
 		c.Class == c.Name && c.Name == suite && scriptFile.MatchString(suite): // vitest
-		t.Suite, t.Name = c.Name, ""
+		t.Suite = c.Name
+		t.Name = ""
 	case c.Class == "" && c.Name == "TestMain": // gotestsum
 		t.Name = ""
 	case c.Class == "test" && suite == "" && scriptFile.MatchString(c.Name): // node, by absolute path
-		t.Suite, t.Name = path.Base(c.Name), ""
+		t.Suite = path.Base(c.Name)
+		t.Name = ""
 	case c.Class == "test": // node has no other class
 		t.Suite = suite
 	case c.Class == c.Name: // jest names the suite after whichever test comes first

@@ -52,12 +52,15 @@ func (l *libtest) read(raw []byte) {
 	if l.room < 0 || len(raw) > excerptSize && l.binary == nil {
 		return
 	}
-	line, b := strings.TrimSuffix(text.Text(string(raw)), "\n"), l.binary
-	start, summary := libtestStart.FindStringSubmatch(line), summaryOf(line)
+	line := strings.TrimSuffix(text.Text(string(raw)), "\n")
+	b := l.binary
+	start := libtestStart.FindStringSubmatch(line)
+	summary := summaryOf(line)
 	switch {
 	case start != nil && (l.started || l.afterBlank) && (b == nil || b.section == nil):
 		l.end(nil)
-		l.started, l.binary = true, &libtestBinary{announced: number(start[1]), outputs: map[string]*excerpt{}}
+		l.started = true
+		l.binary = &libtestBinary{announced: number(start[1]), outputs: map[string]*excerpt{}}
 	case b == nil:
 	case summary != nil && summary.total() == b.announced:
 		l.end(summary)
@@ -79,7 +82,8 @@ func summaryOf(line string) *tally {
 func (b *libtestBinary) read(line string) (held int) {
 	b.terse = b.terse || len(b.results) == 0 && libtestTerse.MatchString(line)
 	if (line == "failures:" || line == "successes:") && (b.terse && len(b.results) == 0 || len(b.results) >= b.announced) {
-		b.section, b.waiting = &excerpt{}, false
+		b.section = &excerpt{}
+		b.waiting = false
 		return 0
 	}
 	if b.section != nil {
@@ -92,13 +96,16 @@ func (b *libtestBinary) read(line string) (held int) {
 		return 0
 	}
 	if m := libtestName.FindStringSubmatch(line); m != nil {
-		b.results, b.waiting = append(b.results, Test{Suite: libtestSuite, Name: m[1]}), true
-		held, line = len(line)+entrySize, m[2]
+		b.results = append(b.results, Test{Suite: libtestSuite, Name: m[1]})
+		b.waiting = true
+		held = len(line) + entrySize
+		line = m[2]
 	}
 	if b.waiting && line != "" {
 		last := &b.results[len(b.results)-1]
 		if m := libtestVerdict.FindStringSubmatch(line); m != nil {
-			last.Outcome, b.waiting = libtestOutcome[m[1]], false
+			last.Outcome = libtestOutcome[m[1]]
+			b.waiting = false
 			return held
 		}
 		last.Outcome = libtestOutcome[libtestGlued.FindString(line)] // unless more follows
@@ -110,7 +117,8 @@ func (b *libtestBinary) read(line string) (held int) {
 // end records the running binary, which died if it has no summary.
 func (l *libtest) end(summary *tally) {
 	b := l.binary
-	if l.binary = nil; b == nil {
+	l.binary = nil
+	if b == nil {
 		return
 	}
 	if summary != nil && len(b.results) == 0 {
@@ -129,7 +137,8 @@ func (l *libtest) end(summary *tally) {
 	for _, t := range b.results {
 		switch {
 		case t.Outcome == "":
-			t.Outcome, t.Output = Failed, strings.TrimSpace(b.rest.String()+"\n"+neverEnded)
+			t.Outcome = Failed
+			t.Output = strings.TrimSpace(b.rest.String() + "\n" + neverEnded)
 		case t.Outcome == Failed:
 			t.Output = cmp.Or(b.outputs[t.Name], &b.rest).String()
 		case !trusted:
@@ -149,7 +158,8 @@ func (l *libtest) end(summary *tally) {
 }
 
 func (l *libtest) record(t Test) {
-	if l.room -= len(t.Output); l.room >= 0 {
+	l.room -= len(t.Output)
+	if l.room >= 0 {
 		l.tests = append(l.tests, t)
 	}
 }

@@ -54,7 +54,8 @@ func TestStreamBelievesOnlyWhatCargoSumsUp(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, found, _ := stream(c.input, 50)
-			if expect(t, r, c.want...); !found {
+			expect(t, r, c.want...)
+			if !found {
 				t.Error("no run was found")
 			}
 		})

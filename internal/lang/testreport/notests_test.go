@@ -14,7 +14,8 @@ func TestRanNoTestsOnRealRunners(t *testing.T) {
 	}
 	nothing := fixture(t, "runs/none-cargo.txt")
 	for _, file := range files {
-		output, want := fixture(t, "runs/"+file.Name()), strings.HasPrefix(file.Name(), "none-")
+		output := fixture(t, "runs/"+file.Name())
+		want := strings.HasPrefix(file.Name(), "none-")
 		for form, text := range map[string]string{
 			"as printed":          output,
 			"with CRLF":           strings.ReplaceAll(output, "\n", "\r\n"),

@@ -37,7 +37,8 @@ func (g *Stream) Write(p []byte) (int, error) {
 		if g.overlong || len(g.line)+len(part) > maxLine {
 			_, _ = g.other.Write(g.line)
 			_, _ = g.other.Write(part)
-			g.line, g.overlong = g.line[:0], true
+			g.line = g.line[:0]
+			g.overlong = true
 		} else {
 			g.line = append(g.line, part...)
 		}
@@ -74,7 +75,8 @@ func (g *Stream) endLine() {
 		g.rust.read(g.line)
 		_, _ = g.other.Write(g.line)
 	}
-	g.line, g.overlong = g.line[:0], false
+	g.line = g.line[:0]
+	g.overlong = false
 }
 
 // goEvent is described by "go doc test2json" and "go help buildjson".

@@ -71,12 +71,17 @@ type meter struct {
 
 func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	began := terms(m.model)
-	prompt, output := req.MostTokens()+m.overhead, m.model.MaxOutput
+	prompt := req.MostTokens() + m.overhead
+	output := m.model.MaxOutput
 	if req.Embed != nil {
-		prompt, output = req.MostTokens(), 0
+		prompt = req.MostTokens()
+		output = 0
 	}
 	worst := worstCase(began, int64(prompt), int64(output))
-	began.Call, began.Role, began.Task, began.Worst = rand.Text(), req.Caller.Role, req.Caller.Task, worst.cost
+	began.Call = rand.Text()
+	began.Role = req.Caller.Role
+	began.Task = req.Caller.Task
+	began.Worst = worst.cost
 	log := m.budget.log.For(req.Caller.Sprint)
 	began.Node = log.Node
 	holds, err := m.reserve(ctx, log, began, worst)

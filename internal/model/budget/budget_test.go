@@ -120,7 +120,8 @@ func TestAShareIsOfOneWeek(t *testing.T) {
 	}{{100, 9, "$2.08"}, {40, 5, "$0.46"}, {65, 1, "$0.15"}} {
 		m := &fleet.Model{Price: dear.Price, Provider: &fleet.Provider{Plan: &fleet.Plan{USDPerMonth: c.monthly, TokensPerWeek: 100}}}
 		check(t, p.call(m, costs(c.percent, 0)))
-		began, ended := recorded[journal.CallBegan](p)[i], recorded[journal.CallEnded](p)[i]
+		began := recorded[journal.CallBegan](p)[i]
+		ended := recorded[journal.CallEnded](p)[i]
 		if ended.Cost.String() != c.want || began.Billing != journal.OnPlan || began.Price != nil || budget.Cost(began, *ended.Usage) != ended.Cost {
 			t.Errorf("recorded %+v and %+v, want a share of %s", began, ended, c.want)
 		}
@@ -128,7 +129,8 @@ func TestAShareIsOfOneWeek(t *testing.T) {
 }
 
 func TestWhatACallIsCharged(t *testing.T) {
-	p, some := take(t, t.TempDir(), "run", journal.Caps{}), &llm.Usage{Output: 7}
+	p := take(t, t.TempDir(), "run", journal.Caps{})
+	some := &llm.Usage{Output: 7}
 	for i, c := range []struct {
 		reply   llm.Reply
 		err     error
@@ -200,7 +202,8 @@ func TestCallsInFlightAreWaitedFor(t *testing.T) {
 	for name, second := range map[string]string{"of this process": "", "of another process": "other"} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				dir, caps := t.TempDir(), journal.Caps{Day: journal.USD(1.5)}
+				dir := t.TempDir()
+				caps := journal.Caps{Day: journal.USD(1.5)}
 				p := take(t, dir, "run", caps)
 				q := p
 				if second != "" {
@@ -223,8 +226,10 @@ func TestCallsInFlightAreWaitedFor(t *testing.T) {
 
 func TestAnothersReservationIsNotSpending(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		dir, caps := t.TempDir(), journal.Caps{Day: journal.USD(2)}
-		p, q := take(t, dir, "run", caps), take(t, dir, "other", caps)
+		dir := t.TempDir()
+		caps := journal.Caps{Day: journal.USD(2)}
+		p := take(t, dir, "run", caps)
+		q := take(t, dir, "other", caps)
 		slow := p.start(costs(1, time.Minute))
 		check(t, errors.Join(q.call(dear, costs(70, 0)), <-slow))
 		if got := recorded[journal.Warned](q); len(got) > 0 {
@@ -235,7 +240,8 @@ func TestAnothersReservationIsNotSpending(t *testing.T) {
 
 func TestKilledCallKeepsItsWorstCase(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		dir, caps := t.TempDir(), journal.Caps{Day: journal.USD(1.5)}
+		dir := t.TempDir()
+		caps := journal.Caps{Day: journal.USD(1.5)}
 		take(t, dir, "run", caps).die()
 		other := take(t, dir, "other", caps)
 		other.refused("$0.00 of $1.50 is used, $1.00 is reserved for calls that another run has not ended")

@@ -117,7 +117,8 @@ func TooLow(ctx context.Context, log journal.Log, r *state.Run, caps journal.Cap
 				text += ", and the next call could take " + h.format(h.Amount)
 			}
 			if need := spent + h.Amount; need-h.Cap > worst {
-				worst, why = need-h.Cap, fmt.Sprintf("%s is too little for %s: %s; give at least $%.2f, in all", h.format(h.Cap), h.title, text, journal.Money(need).UpToCents().USD())
+				worst = need - h.Cap
+				why = fmt.Sprintf("%s is too little for %s: %s; give at least $%.2f, in all", h.format(h.Cap), h.title, text, journal.Money(need).UpToCents().USD())
 			}
 		}
 	}

@@ -19,9 +19,11 @@ func terms(m *fleet.Model) journal.CallBegan {
 	began := journal.CallBegan{Who: journal.Who{Model: m.Name, Family: m.Family, Tier: m.Tier}, Billing: journal.Free}
 	switch {
 	case m.Provider.Plan != nil:
-		began.Billing, began.Plan = journal.OnPlan, m.Provider.Plan
+		began.Billing = journal.OnPlan
+		began.Plan = m.Provider.Plan
 	case m.Metered():
-		began.Billing, began.Price = journal.Metered, m.Price
+		began.Billing = journal.Metered
+		began.Price = m.Price
 	}
 	return began
 }

@@ -121,7 +121,8 @@ func (b *Budget) settle(ctx context.Context, log journal.Log, holds []hold, used
 		}
 		// A failed read costs only the warning, where an error would lose the reply.
 		spent, err := log.Balance(ctx, spentOf(h.Account))
-		if spent += h.of(used); err == nil && spent*100 >= h.Cap*warnAtPercent {
+		spent += h.of(used)
+		if err == nil && spent*100 >= h.Cap*warnAtPercent {
 			b.warned[limit] = true
 			text := fmt.Sprintf("%s is %d%% spent: %s of %s", h.title, spent*100/h.Cap, h.format(spent), h.format(h.Cap))
 			near := journal.NearCap{Account: h.Account, Cap: h.Cap}

@@ -33,7 +33,8 @@ func (m *Message) UnmarshalJSON(data []byte) error {
 			if err != nil {
 				return err
 			}
-			m.images, m.encoded = append(m.images, img), m.encoded+len(url.Str)
+			m.images = append(m.images, img)
+			m.encoded = m.encoded + len(url.Str)
 		}
 	}
 	return nil
@@ -48,7 +49,8 @@ func (c Call) Images() (images []image.Image) {
 }
 
 func (c Call) tokens() int {
-	text, patches := c.Size, 0
+	text := c.Size
+	patches := 0
 	for _, m := range c.Messages {
 		text -= m.encoded
 	}

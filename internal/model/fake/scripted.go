@@ -64,10 +64,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if label := strings.Split(r.Header.Get("X-Bob-Call"), "/"); len(label) == 3 {
-		call.Run, call.Sprint = label[0], label[1]
+		call.Run = label[0]
+		call.Sprint = label[1]
 	}
 	s.mu.Lock()
-	model, n := s.models[call.Model], len(s.calls)
+	model := s.models[call.Model]
+	n := len(s.calls)
 	s.calls = append(s.calls, call)
 	s.mu.Unlock()
 
@@ -100,7 +102,8 @@ func stream(w http.ResponseWriter, call Call, reply Reply, usage Usage) {
 	}
 	c := choice{Delta: Message{Role: "assistant", Content: reply.Text}, Finish: "stop"}
 	if reply.Tool != "" {
-		c.Finish, c.Delta.Calls = "tool_calls", []ToolCall{{ID: fmt.Sprint("call_", len(call.Messages)), Function: Function{reply.Tool, reply.Args}}}
+		c.Finish = "tool_calls"
+		c.Delta.Calls = []ToolCall{{ID: fmt.Sprint("call_", len(call.Messages)), Function: Function{reply.Tool, reply.Args}}}
 	}
 	c.Finish = cmp.Or(reply.Finish, c.Finish)
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -16,7 +16,10 @@ func callDelta(fields, name, args string) string {
 }
 
 func TestCallsAreGatheredFromAnyServersDeltas(t *testing.T) {
-	a1, a2, b1, b2 := readA.Args[:5], readA.Args[5:], readB.Args[:5], readB.Args[5:]
+	a1 := readA.Args[:5]
+	a2 := readA.Args[5:]
+	b1 := readB.Args[:5]
+	b2 := readB.Args[5:]
 	for name, deltas := range map[string][]string{
 		"interleaved": {callDelta(`"index":0,"id":"a",`, "read", a1), callDelta(`"index":1,"id":"b",`, "read", b1),
 			callDelta(`"index":0,`, "", a2), callDelta(`"index":1,`, "", b2)},

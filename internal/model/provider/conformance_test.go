@@ -44,7 +44,8 @@ func (s subject) stage(t *testing.T, sc scene) stage {
 			func() string { return f.saw("env") }}
 	}
 	if s.tools == fleet.TextTools {
-		sc.text, sc.calls = inText(sc), nil
+		sc.text = inText(sc)
+		sc.calls = nil
 	}
 	srv := serve(t, dialects[s.kind].play(sc))
 	m := srv.model(s.kind, "any")
@@ -88,7 +89,8 @@ func (s subject) text(t *testing.T) {
 }
 
 func (s subject) images(t *testing.T) {
-	st, req := s.stage(t, scene{text: "A button."}), opening()
+	st := s.stage(t, scene{text: "A button."})
+	req := opening()
 	req.Messages[1].Images = []llm.Image{{PNG: []byte("pixels"), Width: 1260, Height: 784}}
 	if s.kind.IsCLI() {
 		f := fail(t, connect(t, st.Model, patience), req, llm.Refused)

@@ -151,9 +151,11 @@ func callItem(c llm.ToolCall) string {
 
 // responseEnd is for a response that is incomplete for the reason, or else completed.
 func responseEnd(reason string) string {
-	status, details := "completed", "null"
+	status := "completed"
+	details := "null"
 	if reason != "" {
-		status, details = "incomplete", `{"reason":"`+reason+`"}`
+		status = "incomplete"
+		details = `{"reason":"` + reason + `"}`
 	}
 	return fmt.Sprintf(`{"type":"response.%s","response":{"id":"resp_1","status":%[1]q,"incomplete_details":%s,"model":%q,
 		"usage":{"input_tokens":140,"input_tokens_details":{"cached_tokens":40},"output_tokens":20,"total_tokens":160}}}`, status, details, servedBy)

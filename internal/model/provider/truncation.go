@@ -30,7 +30,8 @@ func checkTruncation(req llm.Request, u *llm.Usage) error {
 	if u == nil || u.Prompt() < smallestRemnant {
 		return nil
 	}
-	counted, least := int(u.Prompt()), fewestTokens(req.Messages)
+	counted := int(u.Prompt())
+	least := fewestTokens(req.Messages)
 	if least < smallestContext || counted >= least {
 		return nil
 	}
@@ -42,13 +43,15 @@ func checkTruncation(req llm.Request, u *llm.Usage) error {
 // fewestTokens bounds the tokens of messages from below. It goes by words, since
 // a long run of spaces or dashes can be one token.
 func fewestTokens(messages []llm.Message) int {
-	words, size := 0, 0
+	words := 0
+	size := 0
 	count := func(text string) {
 		size += len(text)
 		inWord := false
 		for _, r := range text {
 			was := inWord
-			if inWord = unicode.IsLetter(r) || unicode.IsDigit(r); inWord && !was {
+			inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
+			if inWord && !was {
 				words++
 			}
 		}

@@ -67,7 +67,8 @@ func choose(models []*fleet.Model, size int, absent func(*fleet.Model) (absence,
 	for i, m := range models {
 		why, away := absent(m)
 		if !away && i > 0 && size > Room(m) && slices.ContainsFunc(models[i+1:], fits) {
-			why, away = absence{cause: fmt.Sprintf("its context of %d tokens is too small", m.Context), local: true}, true
+			why = absence{cause: fmt.Sprintf("its context of %d tokens is too small", m.Context), local: true}
+			away = true
 		}
 		if !away {
 			return m, over

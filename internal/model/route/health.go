@@ -47,7 +47,8 @@ const (
 
 // failed takes a model away for as long as its failure calls for.
 func (h health) failed(model, thread string, f *llm.Failure, now time.Time, coolDown time.Duration) absence {
-	s, a := seat{model: model}, absence{cause: f.Error()}
+	s := seat{model: model}
+	a := absence{cause: f.Error()}
 	earlier, away := h.absence(model, "", now)
 	switch f.Class {
 	case llm.Passing:
@@ -58,7 +59,8 @@ func (h health) failed(model, thread string, f *llm.Failure, now time.Time, cool
 	case llm.Window:
 		a.until = now.Add(cmp.Or(f.Wait, unknownWindow*coolDown))
 	case llm.Refused, llm.Overflow:
-		s.thread, a.local = thread, true
+		s.thread = thread
+		a.local = true
 	case llm.Lasting:
 	}
 	// A call that was in flight must not shorten an absence.

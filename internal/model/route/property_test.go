@@ -25,7 +25,8 @@ var seeds = flag.Int("seeds", 60, "how many random nights to simulate")
 // A seed fixes the fleet and the caps. The order of concurrent calls is the
 // scheduler's, so a failure may take a few tries to recur.
 func TestNoNightBreaksARule(t *testing.T) {
-	events, nights := map[string]int{}, 0
+	events := map[string]int{}
+	nights := 0
 	var mu sync.Mutex
 	t.Run("seed", func(t *testing.T) {
 		for seed := range *seeds {
@@ -63,7 +64,8 @@ func night(t *testing.T, seed uint64, events map[string]int) {
 		time.Sleep(time.Until(time.Date(y, m, day+2, 0, 0, -30, 0, time.Local))) // so that the night spans two days
 	}
 
-	dir, runs := t.TempDir(), []string{"red", "green", "blue"}[:1+d.n(3)]
+	dir := t.TempDir()
+	runs := []string{"red", "green", "blue"}[:1+d.n(3)]
 	j := openJournal(t, dir)
 	for _, run := range runs {
 		w.frontier[run] = map[string]bool{}
@@ -165,7 +167,8 @@ func is[E error](err error) bool {
 
 // compareBooks holds the record against the providers' bill.
 func (w *world) compareBooks(log journal.Log, entries []journal.Entry) {
-	recorded, open := map[string]ledger{}, map[string]journal.CallBegan{}
+	recorded := map[string]ledger{}
+	open := map[string]journal.CallBegan{}
 	var sum journal.Money
 	for _, entry := range entries {
 		switch e := entry.Event.(type) {
@@ -191,14 +194,16 @@ func (w *world) compareBooks(log journal.Log, entries []journal.Entry) {
 			} else {
 				l.counted += e.Cost
 			}
-			recorded[began.Model], sum = l, sum+e.Cost
+			recorded[began.Model] = l
+			sum = sum + e.Cost
 		}
 	}
 	if len(open) > 0 {
 		w.t.Errorf("calls that never ended: %v", open)
 	}
 	for name, m := range w.fleet.Models {
-		got, want := recorded[name], *w.ledger(log.Run, m)
+		got := recorded[name]
+		want := *w.ledger(log.Run, m)
 		if got.calls != want.calls || got.uncounted != want.uncounted || got.counted != want.counted || got.total < want.total {
 			w.t.Errorf("%s in %s: recorded %#v, billed %#v", name, log.Run, got, want)
 		}

@@ -50,7 +50,8 @@ func (r *Router) Resumed(times int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if times > r.resumes {
-		r.health, r.resumes = newHealth(), times
+		r.health = newHealth()
+		r.resumes = times
 	}
 }
 
@@ -128,7 +129,8 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	for {
 		m, over := r.choose(req, tried)
 		if m == nil {
-			none, back := &NoModel{req.Caller.Role, req.NotFamilies, over}, soonest(over)
+			none := &NoModel{req.Caller.Role, req.NotFamilies, over}
+			back := soonest(over)
 			if req.Optional {
 				return llm.Reply{}, cmp.Or[error](r.announce(ctx, log, req.Caller, "", over), none)
 			}
@@ -243,7 +245,8 @@ func (r *Router) ended(m *fleet.Model, c llm.Caller, answered bool) {
 	if answered {
 		r.health.recovered(m.Name, c.Thread, time.Now())
 	} else if frontierAudit(m, c) {
-		if r.frontier[c.Task]--; r.frontier[c.Task] == 0 {
+		r.frontier[c.Task]--
+		if r.frontier[c.Task] == 0 {
 			delete(r.frontier, c.Task)
 		}
 	}

@@ -61,10 +61,12 @@ func (s *scene) launch() { s.Router = launch(s.t, s.log, s.fleet, journal.Caps{}
 
 func (s *scene) answer(_ context.Context, m *fleet.Model, _ llm.Request) (llm.Reply, error) {
 	s.mu.Lock()
-	s.calls, s.at = append(s.calls, m.Name), append(s.at, time.Since(s.start))
+	s.calls = append(s.calls, m.Name)
+	s.at = append(s.at, time.Since(s.start))
 	var next turn
 	if script := s.script[m.Name]; len(script) > 0 {
-		next, s.script[m.Name] = script[0], script[1:]
+		next = script[0]
+		s.script[m.Name] = script[1:]
 	}
 	s.mu.Unlock()
 	time.Sleep(next.takes)
@@ -86,7 +88,9 @@ var (
 // ask makes a request, and expects the models that it calls, as in "aab".
 func (s *scene) ask(req llm.Request, calls string) error {
 	s.t.Helper()
-	s.calls, s.at, s.start = nil, nil, time.Now()
+	s.calls = nil
+	s.at = nil
+	s.start = time.Now()
 	_, err := s.Complete(s.t.Context(), req)
 	if got := strings.Join(s.calls, ""); got != calls {
 		s.t.Fatalf("called %q, want %q; error: %v", got, calls, err)

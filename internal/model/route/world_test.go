@@ -51,7 +51,8 @@ func randomFleet(d *dice) *fleet.Fleet {
 		m := &fleet.Model{Name: fmt.Sprint("m", i), Provider: f.Providers[pick(d, "one", "one", "two", "plan")], Family: pick(d, families...),
 			Tier: pick(d, fleet.Commodity, fleet.Commodity, fleet.Commodity, fleet.Local, fleet.Frontier), Context: pick(d, 700, 4000, 4000), MaxOutput: 300}
 		if i == 0 {
-			m.Tier, m.Provider = fleet.Frontier, f.Providers["plan"]
+			m.Tier = fleet.Frontier
+			m.Provider = f.Providers["plan"]
 		}
 		if m.Provider.Plan == nil && (m.Tier != fleet.Local || d.percent(30)) {
 			m.Price = &fleet.Price{Rates: rates()}
@@ -127,7 +128,8 @@ func (p *process) answer(ctx context.Context, m *fleet.Model, req llm.Request) (
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.busy[m.Provider.Name]--
-	usage, failure := p.usage(m, req), p.failure()
+	usage := p.usage(m, req)
+	failure := p.failure()
 	counted := p.dice.percent(85) && interrupted == nil && !p.dead
 	if failure != nil && failure.Unbilled && interrupted == nil && !p.dead {
 		p.events["turned down: "+string(failure.Class)]++
@@ -148,7 +150,8 @@ func (p *process) answer(ctx context.Context, m *fleet.Model, req llm.Request) (
 	}
 	if c := req.Caller; m.Tier == fleet.Frontier && !p.dead {
 		p.events["frontier audit"]++
-		if p.frontier[c.Run][c.Task] = true; len(p.frontier[c.Run]) > p.fleet.Limits.FrontierAudits {
+		p.frontier[c.Run][c.Task] = true
+		if len(p.frontier[c.Run]) > p.fleet.Limits.FrontierAudits {
 			p.t.Errorf("%d frontier audits, of %d allowed", len(p.frontier[c.Run]), p.fleet.Limits.FrontierAudits)
 		}
 	}
@@ -161,7 +164,8 @@ func (p *process) admit(m *fleet.Model, req llm.Request) {
 	p.events["call"]++
 	p.ledger(req.Caller.Run, m).calls++
 	p.excluded[req.Caller.Task] = req.NotFamilies
-	if p.busy[m.Provider.Name]++; m.Provider.Concurrency > 0 && p.busy[m.Provider.Name] > m.Provider.Concurrency {
+	p.busy[m.Provider.Name]++
+	if m.Provider.Concurrency > 0 && p.busy[m.Provider.Name] > m.Provider.Concurrency {
 		p.t.Errorf("%d calls at once at %s, whose limit is %d", p.busy[m.Provider.Name], m.Provider.Name, m.Provider.Concurrency)
 	}
 	if !p.may(m, req.Caller.Role, req.NotFamilies) {
@@ -176,9 +180,11 @@ func (w *world) may(m *fleet.Model, role llm.Role, excluded []string) bool {
 
 // usage is often the very most that a call can take.
 func (w *world) usage(m *fleet.Model, req llm.Request) llm.Usage {
-	prompt, u := int64(req.Size()+overhead), llm.Usage{Output: int64(m.MaxOutput)}
+	prompt := int64(req.Size() + overhead)
+	u := llm.Usage{Output: int64(m.MaxOutput)}
 	if w.dice.percent(50) {
-		prompt, u.Output = int64(w.dice.n(int(prompt))), int64(w.dice.n(m.MaxOutput))
+		prompt = int64(w.dice.n(int(prompt)))
+		u.Output = int64(w.dice.n(m.MaxOutput))
 	}
 	*pick(w.dice, &u.Input, &u.Cached, &u.CacheWrite) = prompt
 	return u
@@ -201,7 +207,8 @@ func (w *world) failure() *llm.Failure {
 }
 
 func (p *process) charge(m *fleet.Model, c llm.Caller, day string, u llm.Usage, counted bool) {
-	cost, l := bill(m, u), p.ledger(c.Run, m)
+	cost := bill(m, u)
+	l := p.ledger(c.Run, m)
 	l.total += cost
 	if counted {
 		l.counted += cost
@@ -209,7 +216,8 @@ func (p *process) charge(m *fleet.Model, c llm.Caller, day string, u llm.Usage, 
 		l.uncounted++
 	}
 	add := func(what string, amount, limit int64) {
-		if p.spent[what] += amount; limit > 0 && p.spent[what] > limit {
+		p.spent[what] += amount
+		if limit > 0 && p.spent[what] > limit {
 			p.t.Errorf("%s has used %d, past its cap of %d", what, p.spent[what], limit)
 		}
 	}

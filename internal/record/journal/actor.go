@@ -18,7 +18,8 @@ func (a Actor) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (a *Actor) UnmarshalText(text []byte) error {
-	if *a = Actor(text); a.String() == Person.String() {
+	*a = Actor(text)
+	if a.String() == Person.String() {
 		*a = Person
 	}
 	return nil

@@ -55,7 +55,8 @@ func TestStore(t *testing.T) {
 }
 
 func listsAreInOrder(t *testing.T, where string) {
-	j, ctx := open(t, where), t.Context()
+	j := open(t, where)
+	ctx := t.Context()
 	for _, run := range [][2]string{{"b", "/one"}, {"a", "/two"}, {"c", "/one"}} {
 		log, err := j.Begin(ctx, run[0], RunStarted{Repo: run[1]}, nil)
 		check(t, errors.Join(err, log.For("s").Append(ctx, Said{InThread: InThread{"z"}}, Said{InThread: InThread{"y"}, Message: llm.Message{Text: "\x00 \xff"}})))
@@ -115,7 +116,8 @@ func everyKindIsReadBack(t *testing.T, where string) {
 
 func runsAndThreadsAreKeptApart(t *testing.T, where string) {
 	j := open(t, where)
-	log, said := j.Log("run"), Said{InThread: InThread{"talk"}}
+	log := j.Log("run")
+	said := Said{InThread: InThread{"talk"}}
 	check(t, errors.Join(log.Append(t.Context(), Warned{}, said, said), j.Log("other").Append(t.Context(), Warned{}, said)))
 	events, err := log.Events(t.Context(), 0)
 	check(t, err)

@@ -42,7 +42,8 @@ func (l Log) Lease(ctx context.Context, s Seat, decide func() ([]Event, error)) 
 		if err != nil {
 			return nil, err
 		}
-		if events, refusal = decide(); taken {
+		events, refusal = decide()
+		if taken {
 			refusal = ErrLeased
 		}
 		if refusal != nil {
@@ -56,7 +57,8 @@ func (l Log) Lease(ctx context.Context, s Seat, decide func() ([]Event, error)) 
 	if err != nil {
 		return l, nil, nil, cmp.Or(refusal, err)
 	}
-	l.Node, l.token = s.Node, token
+	l.Node = s.Node
+	l.token = token
 	// The heartbeat goes on while an interrupted run winds down.
 	beating, stop := context.WithCancel(context.WithoutCancel(ctx))
 	held, lose := context.WithCancelCause(ctx)

@@ -39,7 +39,8 @@ func TestLeases(t *testing.T) {
 		if balance, err := log.Balance(t.Context(), "fenced"); balance != 0 || err != nil {
 			t.Errorf("it was charged %d, %v", balance, err)
 		}
-		if <-held.Done(); !errors.Is(context.Cause(held), ErrFenced) {
+		<-held.Done()
+		if !errors.Is(context.Cause(held), ErrFenced) {
 			t.Errorf("it ended with %v", context.Cause(held))
 		}
 	}
@@ -103,7 +104,8 @@ func TestEachWriteCountsOnceThroughCrashesOfTheServer(t *testing.T) {
 		for was, now := int64(-1), int64(0); now < was+30 || was < 0; {
 			var err error
 			now, err = j.Last(t.Context())
-			if check(t, err); was < 0 {
+			check(t, err)
+			if was < 0 {
 				was = now
 			}
 		}

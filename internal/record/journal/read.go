@@ -89,7 +89,8 @@ func (l Log) Suite(ctx context.Context, thread string) (last SuiteRan, seq int64
 	entries, err := l.Thread(ctx, thread, 0)
 	for _, e := range entries {
 		if ran, ok := e.Event.(SuiteRan); ok {
-			last, seq = ran, e.Seq
+			last = ran
+			seq = e.Seq
 		}
 	}
 	return last, seq, err

@@ -70,8 +70,14 @@ func (s Sprint) Unopened() bool { return s.Round == s.Opened }
 
 func (s *Sprint) rebase(e journal.Rebased) {
 	s.void()
-	s.Base, s.Tree, s.Accounted, s.Conflicts, s.Problems = e.Base, e.Tree, e.Tree, e.Conflicts, e.Checks
-	s.Working, s.Behind, s.Afresh = false, false, false
+	s.Base = e.Base
+	s.Tree = e.Tree
+	s.Accounted = e.Tree
+	s.Conflicts = e.Conflicts
+	s.Problems = e.Checks
+	s.Working = false
+	s.Behind = false
+	s.Afresh = false
 	if s.Final { // every criterion has had its sprint, so the repairs may break none
 		s.Held = nil
 		for i := range s.Done {
@@ -81,8 +87,13 @@ func (s *Sprint) rebase(e journal.Rebased) {
 	if e.Tree != "" {
 		return
 	}
-	s.Attempt, s.Opened = s.Attempt+1, s.Round
-	s.Summary, s.Briefed, s.Divided, s.Shares, s.Gained = "", nil, nil, nil, nil
+	s.Attempt = s.Attempt + 1
+	s.Opened = s.Round
+	s.Summary = ""
+	s.Briefed = nil
+	s.Divided = nil
+	s.Shares = nil
+	s.Gained = nil
 	s.Findings = unanswered(s.Findings)
 }
 

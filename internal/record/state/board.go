@@ -31,7 +31,10 @@ func compose(written board.Board, links []link) board.Board {
 		}
 	}
 	for i := len(written.Sprints); i < len(b.Sprints); i++ {
-		if gone := func(id string) bool { _, there := b.Sprint(id); return !there }; slices.ContainsFunc(b.Sprints[i].Needs, gone) {
+		if gone := func(id string) bool {
+			_, there := b.Sprint(id)
+			return !there
+		}; slices.ContainsFunc(b.Sprints[i].Needs, gone) {
 			b.Sprints[i].Needs = slices.DeleteFunc(slices.Clone(b.Sprints[i].Needs), gone)
 		}
 	}
@@ -71,7 +74,8 @@ func (r *Run) adopt(written board.Board, links []link) {
 	b := compose(written, links)
 	retooled := Commands(r.Board) != Commands(b)
 	if retooled {
-		r.Prepared, r.Retooled = nil, len(r.Merges) > 0
+		r.Prepared = nil
+		r.Retooled = len(r.Merges) > 0
 	}
 	for _, s := range r.sprints {
 		s.Dropped = true
@@ -83,7 +87,8 @@ func (r *Run) adopt(written board.Board, links []link) {
 			s.amend(spec, retooled)
 			s.At = r.Seq
 		}
-		s.Sprint, s.Dropped = spec, false
+		s.Sprint = spec
+		s.Dropped = false
 		r.sprints[spec.ID], r.order = s, append(r.order, spec.ID)
 	}
 	r.Written, r.links, r.Board = written, links, b
@@ -91,17 +96,20 @@ func (r *Run) adopt(written board.Board, links []link) {
 
 func (s *Sprint) amend(spec board.Sprint, retooled bool) {
 	if s.Unopened() {
-		s.Briefed, s.Divided = nil, nil
+		s.Briefed = nil
+		s.Divided = nil
 	}
 	if s.Round == 0 {
 		return
 	}
 	for _, id := range spec.Needs {
 		if !slices.Contains(s.Needs, id) {
-			s.Gained, s.Behind = append(slices.Clip(s.Gained), id), true
+			s.Gained = append(slices.Clip(s.Gained), id)
+			s.Behind = true
 		}
 	}
-	if spec.Needs = s.Needs; retooled || !reflect.DeepEqual(s.Sprint, spec) {
+	spec.Needs = s.Needs
+	if retooled || !reflect.DeepEqual(s.Sprint, spec) {
 		s.Amended++
 		s.Disband = true
 	}
@@ -143,10 +151,12 @@ func finalReview(b board.Board) board.Sprint {
 		if s.Within == nil { // or another sprint's paths hold them
 			final.Paths = append(final.Paths, s.Paths...)
 		}
-		final.HeldOut, final.Exempt = append(final.HeldOut, s.HeldOut...), append(final.Exempt, s.Exempt...)
+		final.HeldOut = append(final.HeldOut, s.HeldOut...)
+		final.Exempt = append(final.Exempt, s.Exempt...)
 		for _, c := range s.Done {
 			if c.Means == board.Run && !seen[c] {
-				final.Done, seen[c] = append(final.Done, c), true
+				final.Done = append(final.Done, c)
+				seen[c] = true
 			}
 		}
 	}

@@ -19,7 +19,9 @@ const missesToDemote = 3
 
 // After is the watch with one more canary. A demotion lasts for the run.
 func (w Watch) After(e journal.Canary) Watch {
-	if w.Who, w.Planted = e.Critic, w.Planted+1; e.Caught {
+	w.Who = e.Critic
+	w.Planted = w.Planted + 1
+	if e.Caught {
 		w.Caught++
 	}
 	missed := w.Planted - w.Caught

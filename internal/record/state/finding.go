@@ -108,7 +108,8 @@ func audited(findings []Finding, audit journal.Audited) []Finding {
 		case last.Blocks() && !raised.Severity.Serious():
 			next.Severity = last.Severity // only an answer can end a serious finding
 		default:
-			next.Declined, next.Ruling = last.Declined, last.Ruling
+			next.Declined = last.Declined
+			next.Ruling = last.Ruling
 		}
 		findings[i] = next
 	}
@@ -124,8 +125,10 @@ func ruled(findings []Finding, rulings ...journal.Ruling) []Finding {
 			continue
 		}
 		f := &findings[i]
-		if f.Ruling = r; r.Verdict == journal.Overruled {
-			f.Closed, f.Response = true, journal.Response{ID: r.ID, Action: journal.Declined, Reason: cmp.Or(f.Declined, f.Response.Reason, r.Reason)}
+		f.Ruling = r
+		if r.Verdict == journal.Overruled {
+			f.Closed = true
+			f.Response = journal.Response{ID: r.ID, Action: journal.Declined, Reason: cmp.Or(f.Declined, f.Response.Reason, r.Reason)}
 		}
 	}
 	return findings

@@ -121,11 +121,13 @@ func (s Sprint) covers(added board.Sprint, move journal.Move) error {
 
 // linked is the run's links with those that a move makes.
 func (r *Run) linked(id string, d journal.Decided) []link {
-	s, links := r.sprints[id], slices.Clip(r.links)
+	s := r.sprints[id]
+	links := slices.Clip(r.links)
 	for _, added := range d.Sprints {
 		added.Needs = slices.Concat(s.Needs, added.Needs)
 		if d.Move == journal.Split {
-			added.Exempt, added.Within = s.Exempt, s.Within
+			added.Exempt = s.Exempt
+			added.Within = s.Within
 			if s.Within == nil {
 				added.Within = s.Paths
 			}
@@ -150,18 +152,21 @@ func (r *Run) decide(id string, d journal.Decided) {
 	if d.Move == journal.NextWorker {
 		s.Demoted = append(slices.DeleteFunc(slices.Clone(s.Demoted), func(m string) bool { return m == s.Worker }), s.Worker)
 	}
-	findings, prior := s.Findings, s.Prior
+	findings := s.Findings
+	prior := s.Prior
 	if len(d.Sprints) > 0 || d.Need != "" {
 		r.adopt(r.Written, r.linked(id, d))
 	}
 	for _, added := range d.Sprints {
 		if made := r.sprints[added.ID]; made != nil && made.Round == 0 && r.Root(id) != added.ID { // a record may come from anyone
-			made.For, made.Set = id, Advice{By: d.By, In: "the conductor's sprint", Text: added.Words()}
+			made.For = id
+			made.Set = Advice{By: d.By, In: "the conductor's sprint", Text: added.Words()}
 		}
 	}
 	s.Afresh = s.Afresh || d.Move == journal.Split
 	s.restart()
-	s.Findings, s.Prior = findings, prior // only a person's word sets a ruling aside
+	s.Findings = findings
+	s.Prior = prior // only a person's word sets a ruling aside
 }
 
 // chosen is the conductor's last order.
@@ -180,7 +185,8 @@ func (r *Run) rank(sprints []Sprint) {
 	var ranked []Sprint
 	for i, s := range sprints {
 		if slices.Contains(order, s.ID) {
-			places, ranked = append(places, i), append(ranked, s)
+			places = append(places, i)
+			ranked = append(ranked, s)
 		}
 	}
 	slices.SortFunc(ranked, func(a, b Sprint) int { return slices.Index(order, a.ID) - slices.Index(order, b.ID) })

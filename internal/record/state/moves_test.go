@@ -31,7 +31,9 @@ func TestNoMoveWeakensTheBoard(t *testing.T) {
 		written := board.Board{Sprints: []board.Sprint{
 			{ID: "a", Kind: board.Feature, Paths: []string{"a"}, ChangesTests: []string{"a/old"}, Done: []board.Criterion{{Means: board.Run, Text: "a"}}},
 			{ID: "b", Kind: board.Feature, Paths: []string{"b"}, Needs: []string{"a"}, Done: []board.Criterion{{Means: board.Claim, Text: "b"}}}}}
-		r, caps, limit := state.Fold("run", nil), journal.Caps{Run: 5}, rapid.IntRange(0, 8).Draw(t, "limit")
+		r := state.Fold("run", nil)
+		caps := journal.Caps{Run: 5}
+		limit := rapid.IntRange(0, 8).Draw(t, "limit")
 		r.Apply(journal.Entry{Event: journal.RunStarted{Board: written}})
 		r.Apply(journal.Entry{Event: journal.Launched{Decisions: limit, Caps: caps}})
 		for range 30 {
@@ -54,7 +56,8 @@ func TestNoMoveWeakensTheBoard(t *testing.T) {
 			if slices.ContainsFunc(s.ChangesTests, func(test string) bool { return !slices.Contains(root.ChangesTests, test) }) || s.Kind != board.Feature {
 				t.Fatalf("%+v has more leave than %+v", s, root)
 			}
-			if s.Needs = root.Needs; s.ID == root.ID && !reflect.DeepEqual(s, root) {
+			s.Needs = root.Needs
+			if s.ID == root.ID && !reflect.DeepEqual(s, root) {
 				t.Fatalf("%+v has become %+v", root, s)
 			}
 		}
@@ -122,7 +125,8 @@ func TestAChoiceDoesNotStarveTheLongestPath(t *testing.T) {
 }
 
 func TestLastRepairsFollowALateSprint(t *testing.T) {
-	a, late := board.Sprint{ID: "a", Done: []board.Criterion{{Means: board.Run, Text: "a"}}}, board.Sprint{ID: "late", Done: []board.Criterion{{Means: board.Run, Text: "late"}}}
+	a := board.Sprint{ID: "a", Done: []board.Criterion{{Means: board.Run, Text: "a"}}}
+	late := board.Sprint{ID: "late", Done: []board.Criterion{{Means: board.Run, Text: "late"}}}
 	r, apply := started(a)
 	review := journal.Audited{Critics: []journal.Who{{Family: "elm"}}, Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}}
 	apply("a", journal.Merged{}, journal.Landed{})

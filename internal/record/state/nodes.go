@@ -27,7 +27,8 @@ const Rest = 10 * time.Minute
 func (r *Run) share(entry journal.Entry) {
 	switch e := entry.Event.(type) {
 	case journal.Shared:
-		r.Shared, r.Sharing = e, true
+		r.Shared = e
+		r.Sharing = true
 	case journal.Launched, journal.Recalled, journal.Ended:
 		r.Sharing = false
 	case journal.NodeJoined:

@@ -26,7 +26,8 @@ func TestSprintsGoOnlyWhereThereIsRoomAndACritic(t *testing.T) {
 	})
 	placed := 0
 	rapid.Check(t, func(t *rapid.T) {
-		r, now := state.Fold("run", nil), time.Now()
+		r := state.Fold("run", nil)
+		now := time.Now()
 		apply := func(sprint string, e journal.Event) {
 			r.Apply(journal.Entry{Seq: r.Seq + 1, At: now, Sprint: sprint, Event: e})
 		}
@@ -37,7 +38,9 @@ func TestSprintsGoOnlyWhereThereIsRoomAndACritic(t *testing.T) {
 		home := crews.Draw(t, "home")
 		apply("", journal.RunStarted{Board: b, Remote: "origin"})
 		apply("", journal.Shared{Crew: home, CriticFamilies: 1})
-		nodes, here, resting := map[string]journal.NodeJoined{}, map[string]state.Start{}, map[string]bool{}
+		nodes := map[string]journal.NodeJoined{}
+		here := map[string]state.Start{}
+		resting := map[string]bool{}
 		for step := range 20 {
 			sprint := rapid.SampledFrom(b.Sprints).Draw(t, "sprint").ID
 			node := r.Placed[sprint].Node
@@ -77,7 +80,8 @@ func TestSprintsGoOnlyWhereThereIsRoomAndACritic(t *testing.T) {
 			}
 			load := map[string]int{}
 			for _, p := range r.Placed {
-				if load[p.Node]++; load[p.Node] > nodes[p.Node].Lanes {
+				load[p.Node]++
+				if load[p.Node] > nodes[p.Node].Lanes {
 					t.Fatalf("%s has too many sprints", p.Node)
 				}
 			}

@@ -78,20 +78,26 @@ func truth(ok bool) journal.Truth {
 
 func (g *game) work(s state.Sprint, f *facts) {
 	g.calls++
-	id, author := fmt.Sprint(g.calls), g.who("ash")
-	f.commit, f.gated, f.audited, f.authors = id, false, false, append(f.authors, author.Family)
+	id := fmt.Sprint(g.calls)
+	author := g.who("ash")
+	f.commit = id
+	f.gated = false
+	f.audited = false
+	f.authors = append(f.authors, author.Family)
 	var account journal.Account
 	for _, finding := range s.Findings {
 		if !finding.Closed && !g.rarely("unanswered") {
 			action := rapid.SampledFrom([]journal.Action{journal.Fixed, journal.Declined}).Draw(g.T, "action")
-			account.Findings, f.answered[finding.ID] = append(account.Findings, journal.Response{ID: finding.ID, Action: action, Reason: "because"}), true
+			account.Findings = append(account.Findings, journal.Response{ID: finding.ID, Action: action, Reason: "because"})
+			f.answered[finding.ID] = true
 		}
 	}
 	g.apply(s.ID, journal.CallBegan{Call: id, Who: author, Role: llm.Worker}, journal.CallEnded{Call: id}, journal.Submitted{Commit: id, Tree: id, Account: account})
 }
 
 func (g *game) audit(s state.Sprint, f *facts) {
-	claim, critic := !g.rarely("refuted"), g.who("birch")
+	claim := !g.rarely("refuted")
+	critic := g.who("birch")
 	e := journal.Audited{Commit: g.commit(f), Critics: []journal.Who{critic}, Criteria: []journal.Evidence{{Index: 1, State: truth(claim)}}}
 	for _, id := range []string{"F1", "F2"} {
 		if g.rarely("finding") {
@@ -102,7 +108,8 @@ func (g *game) audit(s state.Sprint, f *facts) {
 	if e.Commit != f.commit {
 		return
 	}
-	f.audited, f.judges = claim, []string{critic.Family}
+	f.audited = claim
+	f.judges = []string{critic.Family}
 	for id := range f.answered {
 		delete(f.serious, id)
 	}
@@ -123,7 +130,8 @@ func (g *game) step(s state.Sprint) {
 	case state.Work:
 		g.work(s, f)
 	case state.Gates:
-		check, criterion := !g.rarely("gate fails"), !g.rarely("criterion fails")
+		check := !g.rarely("gate fails")
+		criterion := !g.rarely("criterion fails")
 		e := journal.Gated{Commit: g.commit(f), Checks: []journal.Check{{Passed: check}}, Criteria: []journal.Evidence{{State: truth(criterion)}}}
 		f.gated = e.Commit == f.commit && check && criterion
 		g.apply(s.ID, e)
@@ -159,7 +167,8 @@ func TestOnlyEarnedWorkMerges(t *testing.T) {
 			if i > 0 && rapid.Bool().Draw(t, "needs") {
 				s.Needs = []string{fmt.Sprint("s", i-1)}
 			}
-			b.Sprints, g.facts[s.ID] = append(b.Sprints, s), &facts{serious: map[string]bool{}, answered: map[string]bool{}, overruled: map[string]bool{}}
+			b.Sprints = append(b.Sprints, s)
+			g.facts[s.ID] = &facts{serious: map[string]bool{}, answered: map[string]bool{}, overruled: map[string]bool{}}
 		}
 		g.apply("", journal.RunStarted{Board: b}, journal.Prepared{Base: "base"})
 
@@ -184,7 +193,8 @@ func TestOnlyEarnedWorkMerges(t *testing.T) {
 			if g.rarely("a last finding") {
 				review.Findings = []journal.Finding{{ID: "F1", Severity: journal.Major}}
 			}
-			if g.apply(s.ID, journal.Reviewed{Audited: review}); g.run.Green() != (review.Findings == nil) {
+			g.apply(s.ID, journal.Reviewed{Audited: review})
+			if g.run.Green() != (review.Findings == nil) {
 				t.Fatalf("green is %v after %+v", g.run.Green(), review)
 			}
 			greens++

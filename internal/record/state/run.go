@@ -96,10 +96,14 @@ func Fold(id string, entries []journal.Entry) *Run {
 
 // Apply folds one more entry in.
 func (r *Run) Apply(entry journal.Entry) {
-	r.Seq, r.Latest, r.Digest = entry.Seq, entry.At, entry.Chain(r.Digest)
+	r.Seq = entry.Seq
+	r.Latest = entry.At
+	r.Digest = entry.Chain(r.Digest)
 	switch e := entry.Event.(type) {
 	case journal.RunStarted:
-		r.RunStarted, r.Started, r.Raised = e, entry.At, e.Capped
+		r.RunStarted = e
+		r.Started = entry.At
+		r.Raised = e.Capped
 		r.adopt(e.Board, nil)
 	case journal.BoardChanged:
 		r.BoardPath = e.Path
@@ -116,7 +120,10 @@ func (r *Run) Apply(entry journal.Entry) {
 	case journal.Decided:
 		r.decide(entry.Sprint, e)
 	case journal.Launched:
-		r.Launch, r.StopAsked, r.Ended, r.Started = e, false, nil, cmp.Or(r.Started, entry.At)
+		r.Launch = e
+		r.StopAsked = false
+		r.Ended = nil
+		r.Started = cmp.Or(r.Started, entry.At)
 	case journal.Resumed:
 		r.resume(e)
 	case journal.StopAsked:
@@ -127,13 +134,16 @@ func (r *Run) Apply(entry journal.Entry) {
 		if !slices.Equal(r.Corpora, e.Corpora) {
 			r.Prepared = nil // the tests may now see something else
 		}
-		r.Corpora, r.CorporaChecked = e.Corpora, false
+		r.Corpora = e.Corpora
+		r.CorporaChecked = false
 	case journal.CorporaChecked:
 		r.CorporaChecked = true
 	case journal.Prepared:
-		r.Prepared, r.Tip = &e, cmp.Or(r.Tip, e.Base)
+		r.Prepared = &e
+		r.Tip = cmp.Or(r.Tip, e.Base)
 	case journal.Merged:
-		r.Tip, r.Merges = e.Commit, append(r.Merges, entry.Sprint)
+		r.Tip = e.Commit
+		r.Merges = append(r.Merges, entry.Sprint)
 		if final := r.sprints[FinalReview]; final != nil && entry.Sprint != FinalReview {
 			final.Reviewed = nil // it has not seen this
 		}
@@ -147,7 +157,8 @@ func (r *Run) Apply(entry journal.Entry) {
 	case journal.Inquiry:
 		r.Subject = e.Question
 	case journal.Summed:
-		r.Subject, r.Reported = e.Subject, true
+		r.Subject = e.Subject
+		r.Reported = true
 	}
 	r.share(entry)
 	if s := r.sprints[entry.Sprint]; s != nil {
@@ -192,7 +203,8 @@ func (r *Run) end(e journal.CallEnded) {
 	}
 	// Any reply may have steered the work, so each one counts as authorship.
 	if c.Role == llm.Worker {
-		if s.Worker = c.Model; !slices.Contains(s.Authors, c.Who) {
+		s.Worker = c.Model
+		if !slices.Contains(s.Authors, c.Who) {
 			s.Authors = append(slices.Clip(s.Authors), c.Who)
 		}
 	}

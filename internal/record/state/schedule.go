@@ -50,7 +50,9 @@ type Start struct {
 
 // Starts shares the ready sprints out among free lanes. The holder has some lanes, and runs the sprints in here.
 func (r *Run) Starts(here map[string]Start, lanes int, now time.Time) (starts []Start) {
-	free, all, errands := map[string]int{"": lanes}, lanes, 0
+	free := map[string]int{"": lanes}
+	all := lanes
+	errands := 0
 	for _, running := range here {
 		if running.Errand {
 			errands++
@@ -59,7 +61,8 @@ func (r *Run) Starts(here map[string]Start, lanes int, now time.Time) (starts []
 		}
 	}
 	for _, n := range r.Nodes {
-		free[n.Node], all = n.Lanes, all+n.Lanes
+		free[n.Node] = n.Lanes
+		all = all + n.Lanes
 	}
 	for _, p := range r.Placed {
 		free[p.Node]--
@@ -84,7 +87,8 @@ func (r *Run) Starts(here map[string]Start, lanes int, now time.Time) (starts []
 			continue
 		}
 		// The lane is kept for one that is about to be ready, or the longest path would wait behind a whole sprint.
-		if free[best]--; r.CanStep(s) {
+		free[best]--
+		if r.CanStep(s) {
 			starts = append(starts, Start{Sprint: s, Node: best})
 		}
 	}

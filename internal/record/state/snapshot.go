@@ -21,6 +21,8 @@ func (r *Run) Snapshot() ([]byte, error) {
 func Restore(data []byte) (*Run, error) {
 	s := snapshot{Run: &Run{}}
 	err := json.Unmarshal(data, &s)
-	s.Run.sprints, s.Run.order, s.Run.links = s.Sprints, s.Order, s.Links
+	s.Run.sprints = s.Sprints
+	s.Run.order = s.Order
+	s.Run.links = s.Links
 	return s.Run, err
 }

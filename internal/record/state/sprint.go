@@ -239,7 +239,9 @@ func (s Sprint) Active() bool { return !s.Landed && !s.Dropped && s.Halt == nil 
 func (s *Sprint) apply(entry journal.Entry) {
 	switch e := entry.Event.(type) {
 	case journal.RoundBegan:
-		s.Round, s.Base, s.Working = e.Round, e.Base, true
+		s.Round = e.Round
+		s.Base = e.Base
+		s.Working = true
 		if e.Round == s.Opened+1 {
 			s.Held = e.Held
 		}
@@ -247,14 +249,16 @@ func (s *Sprint) apply(entry journal.Entry) {
 		s.submit(e)
 	case journal.Gated:
 		if s.judges(e.Commit) {
-			s.Gated, s.Problems = &e, journal.Failures(e.Checks)
+			s.Gated = &e
+			s.Problems = journal.Failures(e.Checks)
 			if !slices.ContainsFunc(s.Problems, func(c journal.Check) bool { return c.Gate == journal.GateAccount }) {
 				s.Accounted = s.Tree
 			}
 		}
 	case journal.Audited:
 		if s.judges(e.Commit) {
-			s.Audited, s.Findings = &e, audited(s.Findings, e)
+			s.Audited = &e
+			s.Findings = audited(s.Findings, e)
 			s.Prior = &Prior{s.Base, e.Commit, e.Critics}
 		}
 	case journal.Settled:
@@ -264,12 +268,16 @@ func (s *Sprint) apply(entry journal.Entry) {
 		}
 	case journal.Reviewed:
 		// It saw the branch, and not the repairs, so it closes nothing.
-		s.Reviewed, s.Findings = &e, audited(unanswered(s.Findings), e.Audited)
+		s.Reviewed = &e
+		s.Findings = audited(unanswered(s.Findings), e.Audited)
 		s.Landed = s.Round == 0 && len(e.Critics) > 0 && !slices.ContainsFunc(s.Findings, Finding.Blocks)
 	case journal.Returned:
 		s.void()
-		s.Base, s.Tree, s.Accounted = e.Base, e.Tree, e.Tree
-		s.Conflicts, s.Problems = e.Conflicts, journal.Failures(e.Checks)
+		s.Base = e.Base
+		s.Tree = e.Tree
+		s.Accounted = e.Tree
+		s.Conflicts = e.Conflicts
+		s.Problems = journal.Failures(e.Checks)
 	case journal.Merged:
 		s.Merged = &e
 	case journal.Landed:
@@ -283,13 +291,18 @@ func (s *Sprint) apply(entry journal.Entry) {
 		s.Briefed = &e
 		s.tell(e.By, "the brief", e.Text)
 	case journal.Divided:
-		s.Divided, s.Disband = &e, false
+		s.Divided = &e
+		s.Disband = false
 		s.tell(e.By, "the coordinator's tasks", e.Rest)
 		for _, t := range e.Tasks {
 			s.tell(e.By, "the coordinator's tasks", t.Goal)
 		}
 	case journal.Joined:
-		s.Tree, s.Accounted, s.Shares, s.Working, s.Summary = e.Tree, e.Tree, e.Shares, false, e.Summary()
+		s.Tree = e.Tree
+		s.Accounted = e.Tree
+		s.Shares = e.Shares
+		s.Working = false
+		s.Summary = e.Summary()
 		s.Granted = s.Round // nothing has been judged
 	case journal.Replied:
 		s.Replies = append(slices.Clip(s.Replies), e)
@@ -316,7 +329,9 @@ func (s *Sprint) hear(e journal.Answered) {
 	s.Answers = append(slices.Clip(s.Answers), exchange)
 	if e.By == journal.Agent { // it earns no rounds, and sets no ruling aside
 		s.wake()
-		s.Prompted, s.Idle, s.Prior = s.Round, 0, nil
+		s.Prompted = s.Round
+		s.Idle = 0
+		s.Prior = nil
 		return
 	}
 	for _, id := range e.Overrule {
@@ -326,7 +341,8 @@ func (s *Sprint) hear(e journal.Answered) {
 }
 
 func (s *Sprint) submit(e journal.Submitted) {
-	if s.Credit(e.Dictated); e.Shares != nil {
+	s.Credit(e.Dictated)
+	if e.Shares != nil {
 		s.Shares = e.Shares
 	}
 	s.Behind = false // an older bob worked on without a rebase
@@ -338,7 +354,9 @@ func (s *Sprint) submit(e journal.Submitted) {
 		}
 	}
 	s.void()
-	s.Submitted, s.Tree, s.Working = &e, e.Tree, false
+	s.Submitted = &e
+	s.Tree = e.Tree
+	s.Working = false
 	s.Findings = responded(s.Findings, e.Account.Findings)
 }
 
@@ -347,7 +365,11 @@ func (s *Sprint) judges(commit string) bool {
 	return s.Submitted != nil && s.Submitted.Commit == commit
 }
 
-func (s *Sprint) void() { s.Submitted, s.Gated, s.Audited = nil, nil, nil }
+func (s *Sprint) void() {
+	s.Submitted = nil
+	s.Gated = nil
+	s.Audited = nil
+}
 
 // wake ends a halt.
 func (s *Sprint) wake() {
@@ -360,7 +382,9 @@ func (s *Sprint) wake() {
 // restart ends a halt with new guidance, which earns a new allowance of rounds.
 func (s *Sprint) restart() {
 	s.wake()
-	s.Granted, s.Idle, s.Prior = s.Round, 0, nil
+	s.Granted = s.Round
+	s.Idle = 0
+	s.Prior = nil
 	s.Findings = slices.Clone(s.Findings)
 	for i, f := range s.Findings {
 		if f.Blocks() && f.Ruling.Verdict != "" || f.waived() { // the worker answers it anew

@@ -39,12 +39,14 @@ func (c Concern) Blocks() bool { return c.Kind != Unverifiable && c.Kind != Unfi
 
 // Concerns lists first what holds work up. Sprints that wait for the same money or models share one.
 func Concerns(r status.Run) []Concern {
-	blocking, toRead := []Concern{}, []Concern{}
+	blocking := []Concern{}
+	toRead := []Concern{}
 	if r.Reason != "" {
 		blocking = append(blocking, Concern{Kind: map[bool]Kind{true: Failure, false: Interrupted}[r.State == status.Failed], Sprints: []string{}, Text: r.Reason})
 	}
 	for _, s := range r.All() {
-		c, here := halt(s), []string{s.ID}
+		c := halt(s)
+		here := []string{s.ID}
 		c.Raise = r.Raise(c.Cap)
 		shared := slices.IndexFunc(blocking, func(other Concern) bool {
 			return other.Kind == c.Kind && other.Cap == c.Cap && (c.Kind == Budget || c.Kind == NoModel && other.Text == c.Text)
@@ -88,7 +90,8 @@ func halt(s status.Sprint) Concern {
 	case s.WaitsFor == journal.NoModel:
 		c.Kind = NoModel
 	case s.WaitsFor == journal.BudgetSpent:
-		c.Kind, c.Cap = Budget, s.Raise.Cap
+		c.Kind = Budget
+		c.Cap = s.Raise.Cap
 	default:
 		c.Kind = Question
 		c.Findings = slices.DeleteFunc(slices.Clone(s.Findings), func(f status.Finding) bool { return f.Fate != state.Open || !f.Severity.Serious() })

@@ -68,7 +68,9 @@ func Of(ctx context.Context, log journal.Log, live bool) (Run, error) {
 	for _, s := range v.state.Board.Sprints {
 		v.Needs[s.ID] = append([]string{}, s.Needs...)
 	}
-	v.Concerns, v.Timeline, v.Health = Concerns(v.Status), clock.timeline(), Health(v.state.Pulses)
+	v.Concerns = Concerns(v.Status)
+	v.Timeline = clock.timeline()
+	v.Health = Health(v.state.Pulses)
 	v.Log = v.lines[max(0, len(v.lines)-logLines):]
 	v.Receipts, err = receipts.From(ctx, log, entries, v.state, v.Status)
 	return v, err

@@ -67,7 +67,8 @@ func (v Run) Sprint(ctx context.Context, id string) (Sprint, bool) {
 		Receipts: append(slices.Clip(v.Receipts.Sprints[:len(all)-1]), v.Receipts.Review)[i], Threads: []string{}, Diff: Diff{Files: []File{}},
 		Concerns: slices.DeleteFunc(slices.Clone(v.Concerns), func(c Concern) bool { return !c.Blocks() || !slices.Contains(c.Sprints, id) }),
 		Log:      slices.DeleteFunc(slices.Clone(v.lines), func(l Line) bool { return l.Sprint != id })}
-	if out.Diff.From, out.Diff.To = s.Span(); out.Diff.To == "" {
+	out.Diff.From, out.Diff.To = s.Span()
+	if out.Diff.To == "" {
 		return out, true
 	}
 	user, err := git.Find(ctx, v.Clone)
@@ -81,7 +82,8 @@ func (v Run) Sprint(ctx context.Context, id string) (Sprint, bool) {
 	room := mostLines
 	for _, p := range patches {
 		f := fileOf(p, min(room, mostLines/4))
-		out.Diff.Files, room = append(out.Diff.Files, f), room-len(f.Lines)
+		out.Diff.Files = append(out.Diff.Files, f)
+		room = room - len(f.Lines)
 	}
 	return out, true
 }
@@ -104,18 +106,21 @@ func fileOf(p git.Patch, room int) File {
 		f.Note = strings.TrimSpace(fmt.Sprintf("%s mode %o", f.Note, uint32(p.NewMode)))
 	}
 	add := func(l DiffLine) {
-		if f.Cut = len(f.Lines) == room; !f.Cut {
+		f.Cut = len(f.Lines) == room
+		if !f.Cut {
 			f.Lines = append(f.Lines, l)
 		}
 	}
 	for _, hunk := range p.TextFragments {
-		f.Added, f.Removed = f.Added+int(hunk.LinesAdded), f.Removed+int(hunk.LinesDeleted)
+		f.Added = f.Added + int(hunk.LinesAdded)
+		f.Removed = f.Removed + int(hunk.LinesDeleted)
 		add(DiffLine{Op: "@", Text: strings.TrimSpace(hunk.Header())})
 		n := int(hunk.NewPosition)
 		for _, line := range hunk.Lines {
 			l := DiffLine{Op: line.Op.String(), Text: text.Clip(strings.TrimRight(line.Line, "\r\n"), longestLine)}
 			if line.Op != gitdiff.OpDelete {
-				l.N, n = n, n+1
+				l.N = n
+				n = n + 1
 			}
 			add(l)
 		}

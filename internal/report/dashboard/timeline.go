@@ -98,7 +98,8 @@ func (c *clock) set(sprint string, doing Doing, round int) {
 		c.Spans[i].Round = round
 		return
 	}
-	if delete(c.open, sprint); doing == "" {
+	delete(c.open, sprint)
+	if doing == "" {
 		return
 	}
 	if c.open == nil {

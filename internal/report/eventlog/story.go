@@ -49,8 +49,10 @@ const width = 400
 // Tell returns the line for an entry, if it is worth one.
 func (t *Teller) Tell(entry journal.Entry) (Line, bool) {
 	l := t.tell(entry.Event)
-	l.At, l.Sprint = entry.At, entry.Sprint
-	l.Text, l.Detail = text.Line(l.Text, width), strings.TrimRight(text.Text(l.Detail), "\n")
+	l.At = entry.At
+	l.Sprint = entry.Sprint
+	l.Text = text.Line(l.Text, width)
+	l.Detail = strings.TrimRight(text.Text(l.Detail), "\n")
 	_, call := entry.Event.(journal.CallEnded)
 	return l, l.Text != "" && (t.Full || l.Tone != Quiet || call && t.Calls)
 }
@@ -150,7 +152,8 @@ func (t *Teller) ofSprint(event journal.Event) Line {
 		}
 		tone := Neutral
 		for _, d := range e.Dictated {
-			tone, answers = Warning, append(answers, text.Line(Dictated(d), width))
+			tone = Warning
+			answers = append(answers, text.Line(Dictated(d), width))
 		}
 		return say(tone, "the worker says: %s", text.Line(e.Account.Summary, 160)).with(answers...)
 	case journal.Gated:
@@ -279,14 +282,16 @@ func audit(what string, e journal.Audited) Line {
 	}
 	for _, c := range e.Criteria {
 		if c.State == journal.False {
-			tone, details = Bad, append(details, text.Line(fmt.Sprintf("criterion %d is %s", c.Index+1, c.Reason), width))
+			tone = Bad
+			details = append(details, text.Line(fmt.Sprintf("criterion %d is %s", c.Index+1, c.Reason), width))
 		}
 	}
 	return say(tone, "%s by %s: %s", what, strings.Join(critics, ", "), text.Count(len(e.Findings), "finding")).with(details...)
 }
 
 func said(e journal.Said) Line {
-	from, body := string(e.Message.From), e.Message.Text
+	from := string(e.Message.From)
+	body := e.Message.Text
 	if e.Message.From == llm.Assistant {
 		from = e.By.Model
 	}

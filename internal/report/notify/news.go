@@ -51,7 +51,8 @@ func isProgress(event journal.Event) bool {
 
 func (n *news) see(entry journal.Entry) {
 	if isProgress(entry.Event) {
-		n.progress, n.trouble = entry.Seq, ""
+		n.progress = entry.Seq
+		n.trouble = ""
 	} else if e, ok := entry.Event.(journal.CallEnded); ok {
 		n.trouble = n.run.Open[e.Call].Model + " failed: " + e.Failure
 	}
@@ -92,15 +93,18 @@ func (n *news) isJob() bool { return n.run.Repo == "" }
 func (n *news) job() journal.Job { return journal.JobOf(n.run.ID) }
 
 func (n *news) halted(entry journal.Entry, h journal.Halted) notice {
-	wayOut, topic := n.wayOut(entry.Sprint, h), fmt.Sprint("question ", entry.Seq)
+	wayOut := n.wayOut(entry.Sprint, h)
+	topic := fmt.Sprint("question ", entry.Seq)
 	if !h.Why.NeedsAnswer() {
 		// One cause may halt every sprint in turn, and one command frees them all.
 		topic = fmt.Sprint(h.Why, ": ", status.RaiseOf(n.run, h).Cap, " after ", n.steered)
 	}
-	occasion, what := fleet.OnQuestion, ""
+	occasion := fleet.OnQuestion
+	what := ""
 	switch h.Why {
 	case journal.BudgetSpent:
-		occasion, what = fleet.OnBudget, "is out of budget"
+		occasion = fleet.OnBudget
+		what = "is out of budget"
 	case journal.NoModel:
 		what = "has no model left"
 	case journal.Failure:
@@ -116,7 +120,8 @@ func (n *news) halted(entry journal.Entry, h journal.Halted) notice {
 }
 
 func (n *news) nearCap(sprint string, w journal.Warned) notice {
-	account, command := w.Near.Account, n.watch()
+	account := w.Near.Account
+	command := n.watch()
 	if w.Near.Flag == journal.SprintCap.Flag() { // every sprint has the same cap
 		account = "sprint"
 	}
@@ -144,7 +149,8 @@ func (n *news) end(unrecorded error) notice {
 		now.State, now.Reason = jobState(n.run)
 	}
 	if unrecorded != nil {
-		now.State, now.Reason = status.Failed, unrecorded.Error()
+		now.State = status.Failed
+		now.Reason = unrecorded.Error()
 	}
 	if n.job() == journal.PlanJob && now.State == finished { // the night's work is still to come
 		return notice{}

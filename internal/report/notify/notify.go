@@ -81,7 +81,8 @@ func (n *Notifier) update(change func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	before := len(n.news.notices)
-	if change(); len(n.news.notices) != before {
+	change()
+	if len(n.news.notices) != before {
 		for _, c := range n.couriers {
 			c.nudge()
 		}
@@ -98,7 +99,10 @@ func (n *Notifier) standing() []notice {
 // an error that ended the run and is not in the journal.
 func (n *Notifier) End(unrecorded error) {
 	n.silence.Stop()
-	n.update(func() { n.last, n.deadline = n.news.end(unrecorded), time.Now().Add(endWithin) })
+	n.update(func() {
+		n.last = n.news.end(unrecorded)
+		n.deadline = time.Now().Add(endWithin)
+	})
 	close(n.ending)
 	defer time.AfterFunc(flushWithin, n.giveUp).Stop()
 	n.working.Wait()

@@ -35,7 +35,8 @@ func post(ctx context.Context, t fleet.Target, m Message) *failure {
 		req.URL.RawQuery = query.Encode()
 	}
 	req.Header = l.header
-	if req.Header.Set("User-Agent", "bob"); t.Token != "" {
+	req.Header.Set("User-Agent", "bob")
+	if t.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+string(t.Token))
 	}
 	resp, err := client.Do(req)
@@ -48,7 +49,8 @@ func post(ctx context.Context, t fleet.Target, m Message) *failure {
 	case code/100 == 2:
 		return nil
 	case code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code/100 == 5:
-		f.passing, f.wait = true, askedWait(resp)
+		f.passing = true
+		f.wait = askedWait(resp)
 	case t.Kind == fleet.Ntfy && (code == http.StatusUnauthorized || code == http.StatusForbidden):
 		f.text += "; check token_env, and that the token may write to the topic"
 	default:

@@ -31,7 +31,8 @@ func TestFailuresSayWhatToDoAndNeverTheAddress(t *testing.T) {
 	} {
 		server := httptest.NewServer(c.service)
 		got := post(t.Context(), fleet.Target{Kind: fleet.Discord, URL: fleet.Secret(server.URL + "/hunter2")}, Message{})
-		if server.Close(); got == nil || *got != c.want {
+		server.Close()
+		if got == nil || *got != c.want {
 			t.Errorf("got %#v, want %#v", got, c.want)
 		}
 	}

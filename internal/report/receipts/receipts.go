@@ -148,8 +148,12 @@ func From(ctx context.Context, log journal.Log, entries []journal.Entry, run *st
 	}
 	for _, s := range append(now.Sprints, now.Review) {
 		line := t.sprint(s.ID)
-		line.State, line.Criteria, line.Findings, line.Checks = s.State, s.Criteria, s.Findings, s.Checks
-		line.Replies, line.Tasks = s.Replies, s.Tasks
+		line.State = s.State
+		line.Criteria = s.Criteria
+		line.Findings = s.Findings
+		line.Checks = s.Checks
+		line.Replies = s.Replies
+		line.Tasks = s.Tasks
 	}
 	t.Sprints, t.Review = t.Sprints[:len(now.Sprints)], t.Sprints[len(now.Sprints)]
 	for _, e := range entries {
@@ -194,7 +198,9 @@ func (t *tally) add(entry journal.Entry) {
 	}
 	switch e := entry.Event.(type) {
 	case journal.Launched:
-		if t.last, t.stopper = entry.At, journal.Person; e.Sandbox != "" {
+		t.last = entry.At
+		t.stopper = journal.Person
+		if e.Sandbox != "" {
 			t.Sandboxes = with(t.Sandboxes, e.Sandbox)
 		}
 	case journal.NodeJoined:
@@ -210,9 +216,11 @@ func (t *tally) add(entry journal.Entry) {
 	case journal.Submitted:
 		s := t.sprint(entry.Sprint)
 		for _, d := range e.Dictated {
-			s.Dictated, s.Authors = with(s.Dictated, d), with(s.Authors, d.By)
+			s.Dictated = with(s.Dictated, d)
+			s.Authors = with(s.Authors, d.By)
 			if d.By.Tier == fleet.Frontier {
-				s.FrontierFree, t.FrontierFree = false, false
+				s.FrontierFree = false
+				t.FrontierFree = false
 			}
 		}
 	case journal.FellBack:
@@ -284,7 +292,8 @@ func (t *tally) call(c state.Call, ended journal.CallEnded) {
 		return // judgement may be a frontier model's
 	}
 	if c.Tier == fleet.Frontier {
-		s.FrontierFree, t.FrontierFree = false, false
+		s.FrontierFree = false
+		t.FrontierFree = false
 	}
 }
 

@@ -27,16 +27,20 @@ func testsOf(ctx context.Context, log journal.Log, run *state.Run) (Tests, error
 	if run.Prepared == nil {
 		return t, nil
 	}
-	t.Failing, t.Flaky = append(t.Failing, run.Prepared.Failing...), append(t.Flaky, run.Prepared.Flaky...)
-	before, after := run.Prepared.Suite, run.Prepared.Suite
+	t.Failing = append(t.Failing, run.Prepared.Failing...)
+	t.Flaky = append(t.Flaky, run.Prepared.Flaky...)
+	before := run.Prepared.Suite
+	after := run.Prepared.Suite
 	for _, id := range run.Merges {
 		s, _ := run.Sprint(id)
-		after, t.Retired = s.Merged.Suite, append(t.Retired, s.Merged.Retired...)
+		after = s.Merged.Suite
+		t.Retired = append(t.Retired, s.Merged.Retired...)
 		for _, id := range slices.Concat(s.Gated.Flaky, s.Merged.Flaky) {
 			t.Flaky = with(t.Flaky, id)
 		}
 	}
-	t.Before, t.After = passed(before), passed(after)
+	t.Before = passed(before)
+	t.After = passed(after)
 	sameCommand := path.Base(before.Thread) == path.Base(after.Thread)
 	if t.Before == nil || t.After == nil || !sameCommand {
 		return t, nil

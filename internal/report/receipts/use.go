@@ -27,7 +27,8 @@ func (u *Use) add(billing journal.Billing, e journal.CallEnded) {
 	u.Took += Seconds(e.Took)
 	cost := journal.Dollars(e.Cost)
 	if billing == journal.OnPlan {
-		u.Plan, cost = u.Plan+cost, 0
+		u.Plan = u.Plan + cost
+		cost = 0
 	}
 	u.Metered += cost
 	if e.Failure != "" {

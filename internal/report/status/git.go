@@ -13,9 +13,11 @@ func (out Run) Git() (g Git) {
 	}
 	head := out.Branch
 	if out.Remote != "" {
-		head, g.Fetch = text.Short(out.Tip), "fetch "+text.Shell(out.Remote)+" "+out.Branch+":"+out.Branch
+		head = text.Short(out.Tip)
+		g.Fetch = "fetch " + text.Shell(out.Remote) + " " + out.Branch + ":" + out.Branch
 	}
-	if g.Review = "log -p --reverse " + text.Short(out.Base) + ".." + head; out.State == Green {
+	g.Review = "log -p --reverse " + text.Short(out.Base) + ".." + head
+	if out.State == Green {
 		g.Merge = "merge " + head
 	}
 	return g

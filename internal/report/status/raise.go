@@ -18,7 +18,8 @@ func RaiseOf(r *state.Run, h journal.Halted) Raise {
 	if h.Why != journal.BudgetSpent {
 		return Raise{}
 	}
-	c, used := journal.CapIn(h.Text), h.Used
+	c := journal.CapIn(h.Text)
+	used := h.Used
 	if c == journal.RunCap { // other sprints may have gone on since
 		used = max(used, r.Spent)
 	}

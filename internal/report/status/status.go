@@ -222,12 +222,16 @@ func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
 		out.Findings = append(out.Findings, Finding{f.Finding, f.Fate(), f.Response.Reason, f.Ruling})
 	}
 	if g := s.Gated; g != nil {
-		out.Checks, out.Survivors, out.Flaky = append(out.Checks, g.Checks...), append(out.Survivors, g.Survivors...), append(out.Flaky, g.Flaky...)
+		out.Checks = append(out.Checks, g.Checks...)
+		out.Survivors = append(out.Survivors, g.Survivors...)
+		out.Flaky = append(out.Flaky, g.Flaky...)
 	} else if s.Submitted == nil { // it was sent back at integration
 		out.Checks = append(out.Checks, s.Problems...)
 	}
 	if m := s.Merged; m != nil {
-		out.Commit, out.Checks, out.Flaky = m.Commit, append(out.Checks, m.Checks...), append(out.Flaky, m.Flaky...)
+		out.Commit = m.Commit
+		out.Checks = append(out.Checks, m.Checks...)
+		out.Flaky = append(out.Flaky, m.Flaky...)
 		slices.Sort(out.Flaky)
 		out.Flaky = slices.Compact(out.Flaky)
 	}
@@ -236,11 +240,15 @@ func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
 	case s.Landed:
 		out.State = Green
 	case s.Halt != nil && s.Halt.Why == journal.Failure:
-		out.State, out.Reason = Failed, s.Halt.Text
+		out.State = Failed
+		out.Reason = s.Halt.Text
 	case s.Halt != nil:
-		out.State, out.Reason, out.WaitsFor = Waiting, s.Halt.Text, s.Halt.Why
+		out.State = Waiting
+		out.Reason = s.Halt.Text
+		out.WaitsFor = s.Halt.Why
 	case held >= 0:
-		out.State, out.Reason = Blocked, fmt.Sprintf("it needs %s, which is %s", s.Needs[held], earlier[s.Needs[held]].State)
+		out.State = Blocked
+		out.Reason = fmt.Sprintf("it needs %s, which is %s", s.Needs[held], earlier[s.Needs[held]].State)
 	case (s.Round > 0 || s.Model != "") && live && !slices.ContainsFunc(s.Needs, func(id string) bool { return earlier[id].State != Green }):
 		out.State = Running
 	case s.Behind:

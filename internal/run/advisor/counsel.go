@@ -36,9 +36,11 @@ func (c Counsel) Room() int { return c.Models.Room(c.Caller.Role, c.NotFamilies)
 
 // Hold goes on until a final one of the tools succeeds. The task is followed by a survey of the commit.
 func (c Counsel) Hold(ctx context.Context, system, task string, answers []agent.Tool, later ...agent.Note) (_ agent.Outcome, err error) {
-	turns, mapBytes := 20, 3000
+	turns := 20
+	mapBytes := 3000
 	if c.Needed {
-		turns, mapBytes = 60, 12_000
+		turns = 60
+		mapBytes = 12_000
 	}
 	files, err := c.Yard.Clone.Files(ctx, c.Commit)
 	if err != nil {
@@ -54,7 +56,8 @@ func (c Counsel) Hold(ctx context.Context, system, task string, answers []agent.
 		return agent.Outcome{}, err
 	}
 	if len(files) > 0 {
-		open, size := func(context.Context) (*workspace.Copy, error) { return desk, nil }, tools.OutputCap(c.Room())
+		open := func(context.Context) (*workspace.Copy, error) { return desk, nil }
+		size := tools.OutputCap(c.Room())
 		answers = append([]agent.Tool{tools.Read(open, size), tools.Search(open, size)}, answers...)
 	}
 	answers = append(c.Shelf.Tools(tools.OutputCap(c.Room())), answers...)
@@ -86,6 +89,7 @@ func Hear[A any](ctx context.Context, c Counsel, system, task string, answers ..
 	} else if err != nil {
 		return h, err
 	}
-	h.Tool, h.By = outcome.Call.Name, outcome.Last
+	h.Tool = outcome.Call.Name
+	h.By = outcome.Last
 	return h, json.Unmarshal([]byte(outcome.Call.Args), &h.Args)
 }

@@ -109,7 +109,8 @@ func (h hearing) view(ctx context.Context, patches []git.Patch) (view, error) {
 			return v, err
 		}
 		if d := numbered(recent); len(d.String()) < size {
-			v.diff, v.builtOn = d, p.Critics
+			v.diff = d
+			v.builtOn = p.Critics
 		}
 	}
 	for _, f := range s.Findings {
@@ -142,7 +143,8 @@ func join(parts ...part) part {
 			}
 		}
 		all.deciders = append(all.deciders, p.deciders...)
-		all.findings, all.criteria = append(all.findings, p.findings...), append(all.criteria, p.criteria...)
+		all.findings = append(all.findings, p.findings...)
+		all.criteria = append(all.criteria, p.criteria...)
 	}
 	return all
 }

@@ -44,8 +44,10 @@ func (h hearing) judge(ctx context.Context, index int) (part, error) {
 	evidence := journal.Evidence{Index: index, State: journal.False, Reason: fmt.Sprint(j.Outcome, ": ", j.Reason)}
 	if j.Outcome == verify.Supported {
 		q := j.Quotes[0]
-		evidence.State, evidence.Reason = journal.Verified, fmt.Sprintf("%s:%d: “%s”", q.Source, q.Line, text.Line(q.Text, 300))
-		evidence.File, evidence.Quote = q.Source, q.Text
+		evidence.State = journal.Verified
+		evidence.Reason = fmt.Sprintf("%s:%d: “%s”", q.Source, q.Line, text.Line(q.Text, 300))
+		evidence.File = q.Source
+		evidence.Quote = q.Text
 	}
 	return part{critics: outcome.By, criteria: []journal.Evidence{evidence}}, err
 }
@@ -71,7 +73,8 @@ type sources struct {
 }
 
 func (h hearing) sources(ctx context.Context, claim string) (sources, error) {
-	clone, commit := h.Yard.Clone, h.commit
+	clone := h.Yard.Clone
+	commit := h.commit
 	all, err := clone.Files(ctx, commit)
 	if err != nil {
 		return sources{}, err

@@ -43,7 +43,8 @@ func numbered(patches []git.Patch) diff {
 				if l.Op == gitdiff.OpDelete {
 					d = d.add(file, 0, l.String())
 				} else {
-					d, n = d.add(file, n, l.String()), n+1
+					d = d.add(file, n, l.String())
+					n = n + 1
 				}
 			}
 		}
@@ -90,7 +91,8 @@ func (d diff) withExcerpt(file string, at int, content string) diff {
 	d = append(d, line{file: file, text: "@@ as it stands, for a finding", start: true})
 	n := 0
 	for text := range strings.Lines(content) {
-		if n++; n >= at-around && n <= at+around {
+		n++
+		if n >= at-around && n <= at+around {
 			d = d.add(file, n, " "+text)
 		}
 	}
@@ -129,7 +131,10 @@ func sliceBytes(room int) int { return min(max(room/2, 2000), 80_000) }
 func (d diff) slices(size int) []diff {
 	var parts []diff
 	for len(d) > 0 {
-		end, file, hunk, bytes := 0, 0, 0, 0
+		end := 0
+		file := 0
+		hunk := 0
+		bytes := 0
 		for ; end < len(d); end++ {
 			if end > 0 && d[end].file != d[end-1].file {
 				bytes += len(d[end].file)
@@ -139,12 +144,14 @@ func (d diff) slices(size int) []diff {
 			} else if end > 1 && d[end].start && bytes > size/3 {
 				hunk = end
 			}
-			if bytes += len(d[end].text) + 1; bytes > size && end > 0 {
+			bytes += len(d[end].text) + 1
+			if bytes > size && end > 0 {
 				end = cmp.Or(file, hunk, end)
 				break
 			}
 		}
-		parts, d = append(parts, d[:end]), d[end:]
+		parts = append(parts, d[:end])
+		d = d[end:]
 	}
 	return parts
 }

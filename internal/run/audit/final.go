@@ -107,7 +107,8 @@ const (
 
 func (t trail) prompt(v view, slice diff) string {
 	here := slice.files()
-	sprints, leads := t.sprints(here...), t.leads(here)
+	sprints := t.sprints(here...)
+	leads := t.leads(here)
 	shown := v.change(slice)
 	shown.Files = slices.Sorted(maps.Keys(t.by))
 	shown.Partial = shown.Partial || len(here) < len(t.patches)

@@ -52,11 +52,13 @@ func (h hearing) converse(ctx context.Context, q question) (agent.Outcome, error
 	// cannot be shopped for by submitting the same commit twice.
 	id := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", tree, h.caller.Role, h.barred, q.system, q.prompt))
 	h.caller.Thread = fmt.Sprintf("%s/audit/%x", h.Sprint.ID, id[:6])
-	desk, size := &desk{hearing: h}, tools.OutputCap(h.room())
+	desk := &desk{hearing: h}
+	size := tools.OutputCap(h.room())
 	offered := []agent.Tool{q.answer.Final(), tools.Read(desk.files, size), tools.Shell(desk.ready, size)}
 	notes := []agent.Note{{Key: "system", System: true, Text: prompts.Render(q.system, nil)}, {Key: "task", Keep: true, Text: q.prompt}}
 	if q.answer.Name == reviewTool.Name { // a claim or a dispute is settled by the commit alone
-		offered, notes = append(offered, h.Shelf.Tools(size)...), append(notes, h.Shelf.Lessons(ctx, h.Sprint.Goal+" "+strings.Join(h.Sprint.Paths, " "))...)
+		offered = append(offered, h.Shelf.Tools(size)...)
+		notes = append(notes, h.Shelf.Lessons(ctx, h.Sprint.Goal+" "+strings.Join(h.Sprint.Paths, " "))...)
 	}
 	outcome, err := agent.Agent{
 		Models:      h.Models,

@@ -104,7 +104,8 @@ func Twin(ctx context.Context, clone *git.Clone, base, commit string, files ...g
 }
 
 func compile(file string) string {
-	dir, name := text.Shell("./"+path.Dir(file)), text.Shell("./"+path.Base(file))
+	dir := text.Shell("./" + path.Dir(file))
+	name := text.Shell("./" + path.Base(file))
 	command := "node --check " + name
 	switch path.Ext(file) {
 	case ".go":
@@ -132,8 +133,11 @@ func (b Bug) CaughtBy(findings []journal.Finding) bool {
 // Glance has one family review another commit on the sprint's base, as in a first
 // round. No repro is run and no claim is judged, and its findings count for nothing.
 func (a Audit) Glance(ctx context.Context, commit string) (findings []journal.Finding, critics []journal.Who, err error) {
-	a.Families, a.Sprint.Findings, a.Sprint.Prior = 1, nil, nil
-	a.Sprint.Submitted, a.Sprint.Gated = &journal.Submitted{Commit: commit}, &journal.Gated{}
+	a.Families = 1
+	a.Sprint.Findings = nil
+	a.Sprint.Prior = nil
+	a.Sprint.Submitted = &journal.Submitted{Commit: commit}
+	a.Sprint.Gated = &journal.Gated{}
 	patches, err := a.Yard.Clone.Diff(ctx, a.Sprint.Base, commit)
 	if err != nil {
 		return nil, nil, err

@@ -88,7 +88,8 @@ func (h hearing) reviews(ctx context.Context, v view) []job {
 
 // review has one slice reviewed, in halves if it is too much for the critic.
 func (h hearing) review(ctx context.Context, v view, slice diff) (part, error) {
-	size, divisible := len(slice.String()), len(slice) > 1
+	size := len(slice.String())
+	divisible := len(slice) > 1
 	outcome, err := h.converse(ctx, question{"review_system.md", v.prompt(v, slice), reviewTool, divisible && size > smallestSlice, divisible && size > quickSlice})
 	if _, tooLong := errors.AsType[*route.TooLong](err); tooLong && divisible {
 		first, err := h.review(ctx, v, slice[:len(slice)/2])
@@ -121,7 +122,8 @@ func (v view) change(slice diff) change {
 }
 
 func (h hearing) reviewPrompt(v view, slice diff) string {
-	s, here := h.Sprint, slice.files()
+	s := h.Sprint
+	here := slice.files()
 	return prompts.Render("review.md", struct {
 		Sprint    state.Sprint
 		Earlier   []state.Finding

@@ -59,7 +59,8 @@ func (h hearing) try(ctx context.Context, index int) (part, error) {
 	case err != nil:
 		return part{}, err
 	case t.Outcome == journal.GoalReached:
-		e.State, e.Reason = journal.Verified, fmt.Sprintf("after %s, the screen showed “%s”", text.Count(len(t.Steps), "step"), t.Quote)
+		e.State = journal.Verified
+		e.Reason = fmt.Sprintf("after %s, the screen showed “%s”", text.Count(len(t.Steps), "step"), t.Quote)
 		return part{critics: []journal.Who{t.Judge}, criteria: []journal.Evidence{e}}, nil
 	}
 	return part{criteria: []journal.Evidence{e}}, nil

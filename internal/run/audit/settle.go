@@ -43,7 +43,8 @@ func (a Audit) settle(ctx context.Context, f state.Finding) (journal.Ruling, err
 		return journal.Ruling{Verdict: journal.Overruled, By: journal.ByRepro, Reason: "it passes on this commit"}, nil
 	}
 
-	manager, third := a.hearing(), a.hearing()
+	manager := a.hearing()
+	third := a.hearing()
 	manager.caller.Role = llm.Manager
 	for _, c := range cmp.Or(a.Sprint.Prior, &state.Prior{}).Critics {
 		third = third.without(c.Family)

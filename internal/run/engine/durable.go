@@ -70,7 +70,9 @@ func open(config dbos.Config, step Step) (*Engine, error) {
 	if err := errors.Join(os.Unsetenv("DBOS__APPVERSION"), os.Unsetenv("DBOS__VMID")); err != nil {
 		return nil, err
 	}
-	config.AppName, config.ApplicationVersion, config.Logger = app, version, slog.New(slog.DiscardHandler)
+	config.AppName = app
+	config.ApplicationVersion = version
+	config.Logger = slog.New(slog.DiscardHandler)
 	// A context that can be cancelled would turn Ctrl-C into a lasting cancellation.
 	ctx, err := dbos.NewContext(context.Background(), config)
 	if err != nil {

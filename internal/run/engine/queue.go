@@ -42,7 +42,8 @@ func Listen(url, node string, step Step) (*Engine, error) {
 		return nil, fmt.Errorf("open the queues: %w", err)
 	}
 	dbos.ListenQueues(e.dbos, node)
-	if _, err = dbos.RegisterQueue(e.dbos, node, dbos.WithQueueBasePollingInterval(dequeueEvery)); err == nil {
+	_, err = dbos.RegisterQueue(e.dbos, node, dbos.WithQueueBasePollingInterval(dequeueEvery))
+	if err == nil {
 		err = dbos.Launch(e.dbos)
 	}
 	if err != nil {

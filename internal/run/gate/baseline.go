@@ -46,7 +46,8 @@ func (k *Keeper) Baseline(ctx context.Context, b board.Board, commit string) (jo
 		prepared.Flaky = append(prepared.Flaky, f.ID)
 	}
 	if bare {
-		prepared.Suite.Named, prepared.Failing = true, nil // no code has no tests
+		prepared.Suite.Named = true
+		prepared.Failing = nil // no code has no tests
 	}
 	return prepared, c.Seed()
 }

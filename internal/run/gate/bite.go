@@ -54,7 +54,8 @@ func (t *trial) testsBite(ctx context.Context) error {
 	owed := newTests && (!t.red.ran || slices.ContainsFunc(t.parts, part.addsFunction))
 	h, err := t.plant(ctx, mutants, owed)
 	t.Survivors = h.survivors
-	survived, tried := len(h.survivors), h.killed+h.crashed+len(h.survivors)
+	survived := len(h.survivors)
+	tried := h.killed + h.crashed + len(h.survivors)
 	mixed := h.crashed > 0 || h.cutShort || t.sprint.Kind == board.Tests
 	switch {
 	case h.killed > 0:
@@ -66,7 +67,8 @@ func (t *trial) testsBite(ctx context.Context) error {
 		}
 		t.fail(journal.GateMutants, "the tests assert nothing about the code: they passed with each of %s\nFor example:%s\n"+
 			"Make the tests compare real results with expected values.", text.Count(survived, "planted fault"), &list)
-		t.last().File, t.last().Line = h.survivors[0].File, h.survivors[0].Line
+		t.last().File = h.survivors[0].File
+		t.last().Line = h.survivors[0].Line
 	case tried == 0:
 		t.moot(journal.GateMutants, "none of the %s would build", text.Count(len(mutants), "planted fault"))
 	default:
@@ -109,7 +111,8 @@ func (t *trial) plant(ctx context.Context, mutants []mutate.Mutant, owed bool) (
 	began := time.Now()
 	for i, m := range mutants {
 		if owed && h.killed == 0 {
-			if h.cutShort = time.Since(began) > max(3*t.after.Took, 2*time.Minute); h.cutShort || len(h.survivors) == mostSurvivors {
+			h.cutShort = time.Since(began) > max(3*t.after.Took, 2*time.Minute)
+			if h.cutShort || len(h.survivors) == mostSurvivors {
 				break
 			}
 		} else if !t.hasTimeFor(i, began) {
@@ -146,7 +149,8 @@ func (t *trial) caught(ran suite, focus []testreport.Test) []testreport.Test {
 		}
 		return []testreport.Test{{Name: "suite", Outcome: testreport.Failed, Output: ran.Output}}
 	}
-	is, wanted := outcomes(t.after.Tests), set(ids(focus))
+	is := outcomes(t.after.Tests)
+	wanted := set(ids(focus))
 	return those(failed(ran.Tests), func(test testreport.Test) bool {
 		return is[test.ID()] == testreport.Passed && !slices.Contains(t.Flaky, test.ID()) && (len(focus) == 0 || wanted[test.ID()])
 	})

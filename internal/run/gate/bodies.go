@@ -27,7 +27,8 @@ func bodiesOf(parts []part) (old, new bodies) {
 		return all
 	}
 	for _, p := range parts {
-		was, is := p.old, p.new
+		was := p.old
+		is := p.new
 		if p.role == subject {
 			was, is = p.inline()
 		}
@@ -72,7 +73,8 @@ func (b body) extends(old body) bool {
 // that passes. Their old versions are still run, by oldTestsHold.
 func renamed(parts []part, lost, added []testreport.Test) map[string]bool {
 	old, new := bodiesOf(parts)
-	alive, kept := new.of(added...), map[string]bool{}
+	alive := new.of(added...)
+	kept := map[string]bool{}
 	for _, test := range lost {
 		was := old.of(test)
 		kept[test.ID()] = test.Outcome != testreport.Skipped && len(was) > 0 && !slices.ContainsFunc(was, func(old body) bool {
@@ -85,7 +87,8 @@ func renamed(parts []part, lost, added []testreport.Test) map[string]bool {
 // written returns the passing tests that the sprint has added, edited or made to pass.
 func (t *trial) written() []testreport.Test {
 	old, new := bodiesOf(t.parts)
-	edited, was := new.notIn(old), outcomes(t.before.Tests)
+	edited := new.notIn(old)
+	was := outcomes(t.before.Tests)
 	return those(t.affected(t.parts), func(test testreport.Test) bool {
 		return was[test.ID()] != testreport.Passed || len(edited.of(test)) > 0
 	})

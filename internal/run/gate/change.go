@@ -32,7 +32,8 @@ func (t *trial) noHazards(ctx context.Context) error {
 	found, err := scan.Scan(ctx, t.keeper.yard.Clone, t.base, t.commit, t.sprint.Exempt)
 	for _, h := range found[:min(len(found), listed)] {
 		t.fail(journal.GateHazard, "%s\n%s%s", h, h.Mend, t.orAsk("If the task needs it as it is, call ask: only the board's `exempt` allows that."))
-		t.last().File, t.last().Line = h.File, h.Line
+		t.last().File = h.File
+		t.last().Line = h.Line
 	}
 	if len(found) == 0 {
 		t.pass(journal.GateHazard, "no secret, large binary or link out of the repository")
@@ -47,7 +48,9 @@ func (t *trial) trueAccount(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	named, inLane, inRound := set(t.sprint.Submitted.Account.Files), set(git.Paths(t.changes)), set(git.Paths(recent))
+	named := set(t.sprint.Submitted.Account.Files)
+	inLane := set(git.Paths(t.changes))
+	inRound := set(git.Paths(recent))
 	owed := slices.DeleteFunc(git.Paths(recent), func(p string) bool { return !inLane[p] })
 	unnamed := slices.DeleteFunc(slices.Clone(owed), func(p string) bool { return named[p] })
 	invented := slices.DeleteFunc(slices.Clone(t.sprint.Submitted.Account.Files), func(p string) bool { return inLane[p] || inRound[p] })

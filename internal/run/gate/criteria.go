@@ -60,7 +60,9 @@ func (t *trial) ownCriteria(ctx context.Context) error {
 			}
 			switch held := slices.Contains(t.sprint.Held, i); {
 			case fault == "":
-				evidence.State, evidence.Reason, evidence.AtBase = journal.Verified, "exited 0", held
+				evidence.State = journal.Verified
+				evidence.Reason = "exited 0"
+				evidence.AtBase = held
 				if held {
 					evidence.Reason += ", as it did before the work"
 				}
@@ -68,7 +70,8 @@ func (t *trial) ownCriteria(ctx context.Context) error {
 			case t.sprint.Final && !held:
 				evidence.Reason = "it failed before the repairs too, and is one of the review's findings"
 			default:
-				evidence.State, evidence.Reason = journal.False, text.Line(fault, 300)
+				evidence.State = journal.False
+				evidence.Reason = text.Line(fault, 300)
 				t.fail(journal.GateCriterion, "%s", fault)
 			}
 		}

@@ -62,7 +62,8 @@ func (s *site) steady(ctx context.Context, first journal.SuiteRan, suspects []te
 		return first, err
 	}
 
-	last, passed := first, map[string]bool{}
+	last := first
+	passed := map[string]bool{}
 	note := func(ran journal.SuiteRan) {
 		for id, outcome := range outcomes(ran.Tests) {
 			passed[id] = passed[id] || outcome == testreport.Passed
@@ -100,7 +101,8 @@ func (s *site) steady(ctx context.Context, first journal.SuiteRan, suspects []te
 // those that fail too often now for the base's clean record to be luck.
 func (t *trial) unreliable(ctx context.Context) ([]string, error) {
 	var blamed []string
-	was, rates := outcomes(t.before.Tests), map[string]float64{}
+	was := outcomes(t.before.Tests)
+	rates := map[string]float64{}
 	for _, f := range t.after.Flaky {
 		t.Flaky = append(t.Flaky, f.ID)
 		if was[f.ID] == "" {

@@ -36,7 +36,8 @@ func Open(ctx context.Context, yard *workspace.Yard, log journal.Log, corpora co
 		if err != nil {
 			return nil, err
 		}
-		k.Corpora, yard.Corpora = append(k.Corpora, journal.Corpus(taken)), append(yard.Corpora, sandbox.Clone{Dir: c.Clone(), Of: c.Path})
+		k.Corpora = append(k.Corpora, journal.Corpus(taken))
+		yard.Corpora = append(yard.Corpora, sandbox.Clone{Dir: c.Clone(), Of: c.Path})
 	}
 	return k, nil
 }
@@ -149,7 +150,8 @@ func (k *Keeper) Lane(ctx context.Context, b board.Board, s state.Sprint) (journ
 // and finds all that it can.
 func (k *Keeper) Inspect(ctx context.Context, b board.Board, s state.Sprint) (journal.Gated, error) {
 	t, err := k.trial(ctx, b, s, s.Base, s.Submitted.Commit)
-	if t.thorough = true; err == nil {
+	t.thorough = true
+	if err == nil {
 		err = t.hold(ctx, t.proofs()...)
 	}
 	return t.Gated, err

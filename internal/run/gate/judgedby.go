@@ -37,7 +37,8 @@ func Judges(ctx context.Context, clone *git.Clone, files []git.File, b board.Boa
 		}
 		for _, command := range commands {
 			if recipes := lang.Recipes(command, f.Path, content); recipes != "" {
-				commands, judges = append(commands, recipes), append(judges, f.Path)
+				commands = append(commands, recipes)
+				judges = append(judges, f.Path)
 			}
 		}
 	}

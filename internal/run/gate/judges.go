@@ -14,7 +14,8 @@ import (
 // live runs a check. Where the sprint has changed what the check judges by, it
 // must also pass with the base's version of that.
 func (t *trial) live(ctx context.Context, script string) (result proc.Result, err error) {
-	if result, err = t.steadily(ctx, script); err != nil || !result.OK() {
+	result, err = t.steadily(ctx, script)
+	if err != nil || !result.OK() {
 		return result, err
 	}
 	command, err := t.spelledOut(ctx, script)
@@ -28,7 +29,8 @@ func (t *trial) live(ctx context.Context, script string) (result proc.Result, er
 			continue
 		}
 		if p.isScriptOf(command) {
-			old, scripted = append(old, p.Was), true
+			old = append(old, p.Was)
+			scripted = true
 		} else if t.isOwnTestOf(command, p) {
 			old = append(old, p.Was)
 		}

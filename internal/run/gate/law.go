@@ -102,7 +102,8 @@ func (t *trial) oldTests(ctx context.Context, parts []part) (fault string, unbui
 	}
 
 	// A test that failed at the base, and passes only as it was rewritten, counts too.
-	was, is := outcomes(t.before.Tests), outcomes(t.after.Tests)
+	was := outcomes(t.before.Tests)
+	is := outcomes(t.after.Tests)
 	failing := those(failed(old.Tests), func(test testreport.Test) bool {
 		return is[test.ID()] != testreport.Failed && (wholeSuite(test) || !t.leave.covers(test) && (was[test.ID()] != "" || !t.before.ok() && !test.IsSubCase()))
 	})

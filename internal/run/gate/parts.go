@@ -68,7 +68,8 @@ func (t *trial) sort(ctx context.Context, changes []git.Change) (parts []part, e
 			p.role = prose
 		}
 		if len(p.old)+len(p.new) > 2*largestSource {
-			p.old, p.new = "", ""
+			p.old = ""
+			p.new = ""
 		}
 		parts = append(parts, p)
 	}

@@ -65,7 +65,8 @@ func (t *trial) redWithout(ctx context.Context, parts []part) (redness, error) {
 	}
 	anew := t.keeper.site(t.board, mixed)
 	defer anew.close()
-	if ran.SuiteRan, err = anew.runSuite(ctx, rerun{}); isSetupFailure(err) {
+	ran.SuiteRan, err = anew.runSuite(ctx, rerun{})
+	if isSetupFailure(err) {
 		t.baked = true
 		return redness{any: true}, nil
 	}
@@ -97,7 +98,8 @@ func (t *trial) redFirst(ctx context.Context) (err error) {
 	if t.failed(journal.GateSuite) {
 		return nil
 	}
-	code, tests := slices.ContainsFunc(t.parts, part.changesCode), slices.ContainsFunc(t.parts, part.changesTests)
+	code := slices.ContainsFunc(t.parts, part.changesCode)
+	tests := slices.ContainsFunc(t.parts, part.changesTests)
 	if kind := t.sprint.Kind; kind != board.Feature && kind != "" {
 		t.moot(journal.GateRed, "a sprint of the kind %s needs no test that fails first", kind)
 		return nil

@@ -67,7 +67,8 @@ type verdict struct {
 
 // judge decides whether a run of the suite is a regression from the base's.
 func (t *trial) judge(after suite) verdict {
-	before, script := t.before, t.board.Test
+	before := t.before
+	script := t.board.Test
 	delta := testreport.Compare(before.Tests, after.Tests)
 	// Removing or skipping a test that failed is no way to make a check pass.
 	now := outcomes(after.Tests)

@@ -59,7 +59,8 @@ func (s suite) tally() journal.Tally {
 // if no lane has yet, or if the recorded result is stale. Failures that suspect
 // picks are rerun, in case they are flaky.
 func (s *site) suite(ctx context.Context, suspect func(testreport.Report) []testreport.Test, stale func(suite) bool) (suite, error) {
-	k, b := s.keeper, s.board
+	k := s.keeper
+	b := s.board
 	tree, err := k.yard.Clone.Tree(ctx, s.commit)
 	if err != nil {
 		return suite{}, err
@@ -69,7 +70,8 @@ func (s *site) suite(ctx context.Context, suspect func(testreport.Report) []test
 	defer k.lock(thread)()
 
 	var last suite
-	if last.SuiteRan, last.seq, err = k.log.Suite(ctx, thread); err != nil || last.seq > 0 && (stale == nil || !stale(last)) {
+	last.SuiteRan, last.seq, err = k.log.Suite(ctx, thread)
+	if err != nil || last.seq > 0 && (stale == nil || !stale(last)) {
 		return last, err
 	}
 	ran, err := s.runSuite(ctx, rerun{})
@@ -107,7 +109,10 @@ func (s *site) runSuite(ctx context.Context, r rerun) (journal.SuiteRan, error) 
 	other := proc.NewTail(outputBytes)
 	stream := testreport.NewStream(other)
 	cmd := workspace.Script(s.board.Test)
-	cmd.Script, cmd.Stdout, cmd.Keep, cmd.Timeout = r.filter()+cmd.Script, stream, outputBytes, r.timeout
+	cmd.Script = r.filter() + cmd.Script
+	cmd.Stdout = stream
+	cmd.Keep = outputBytes
+	cmd.Timeout = r.timeout
 	result, err := c.Run(ctx, cmd)
 	if err != nil {
 		return journal.SuiteRan{}, err
@@ -120,7 +125,8 @@ func (s *site) runSuite(ctx context.Context, r rerun) (journal.SuiteRan, error) 
 		if err != nil {
 			ran.Fault = err.Error()
 		}
-		ran.Tests, ran.Named = append(ran.Tests, junit...), err == nil
+		ran.Tests = append(ran.Tests, junit...)
+		ran.Named = err == nil
 	}
 	return ran, nil
 }
@@ -143,7 +149,8 @@ func readJUnit(root *os.Root, pattern string) (testreport.Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		if size += info.Size(); !info.Mode().IsRegular() || size > largestReport {
+		size += info.Size()
+		if !info.Mode().IsRegular() || size > largestReport {
 			return nil, fmt.Errorf("%s is too large, or is not a plain file", name)
 		}
 		content, err := fs.ReadFile(root.FS(), name)

@@ -40,7 +40,8 @@ func (t *trial) testsNoWeaker(ctx context.Context, touched []part) error {
 	if err != nil {
 		return err
 	}
-	began, bites := time.Now(), false
+	began := time.Now()
+	bites := false
 	for i, m := range mutants {
 		if bites && !t.hasTimeFor(i, began) || time.Since(began) > max(t.after.Took, time.Minute) {
 			break
@@ -52,10 +53,12 @@ func (t *trial) testsNoWeaker(ctx context.Context, touched []part) error {
 		if err != nil {
 			return err
 		}
-		if bites = bites || caught; len(missed) > 0 {
+		bites = bites || caught
+		if len(missed) > 0 {
 			t.fail(journal.GateOldTests, "an existing test was made weaker: %s caught this planted fault, and now no test does\n%s\n%s",
 				text.List(ids(missed), 3), text.Line(shown(m).String(), 300), t.testsAreLaw())
-			t.last().File, t.last().Line = m.Path, m.Line
+			t.last().File = m.Path
+			t.last().Line = m.Line
 			break
 		}
 	}
@@ -71,7 +74,8 @@ func (t *trial) thenAndNow(ctx context.Context, m mutate.Mutant, touched []part,
 	now := rerun{edits: []git.File{mutant}, timeout: patience(t.after.SuiteRan)}
 	then := now
 	if narrow {
-		now.only, then.only = t.affected(t.parts), were
+		now.only = t.affected(t.parts)
+		then.only = were
 	}
 	ran, err := t.variant(ctx, now)
 	if failures := t.caught(ran, nil); err != nil || ran.TimedOut || len(failures) > 0 {
@@ -79,7 +83,8 @@ func (t *trial) thenAndNow(ctx context.Context, m mutate.Mutant, touched []part,
 	}
 	touched = slices.Clone(touched)
 	if i := slices.IndexFunc(touched, func(p part) bool { return p.Path == m.Path }); i >= 0 { // its tests are inline
-		touched[i].new, then.edits = m.Content, nil
+		touched[i].new = m.Content
+		then.edits = nil
 	}
 	edits, err := t.withOldTests(ctx, touched)
 	if err != nil {

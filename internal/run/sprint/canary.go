@@ -32,7 +32,9 @@ func (m Manager) canary(ctx context.Context, job Job) (journal.Event, error) {
 		return e, nil
 	}
 	if len(critics) == 1 { // or a fallback leaves it unclear who missed it
-		e.Critic, e.Bug, e.Caught = critics[0], bug.Mutant, bug.CaughtBy(findings)
+		e.Critic = critics[0]
+		e.Bug = bug.Mutant
+		e.Caught = bug.CaughtBy(findings)
 	}
 	return e, err
 }

@@ -123,7 +123,8 @@ func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (jour
 	}
 	type args struct{ Answer, Quote, File, Question string }
 	// The base, because what the worker wrote settles nothing.
-	c, board := m.Counsel(job, llm.Manager), job.Terms()+"\n\n"+job.Others(1500)
+	c := m.Counsel(job, llm.Manager)
+	board := job.Terms() + "\n\n" + job.Others(1500)
 	files, err := m.Yard.Clone.Files(ctx, c.Commit)
 	if err != nil {
 		return nil, err
@@ -168,7 +169,8 @@ func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (jour
 
 // Worded adds a model's wording to a halt. What it was made from stays, so that the model can hide nothing.
 func Worded(halt journal.Halted, by llm.Role, question string) journal.Halted {
-	if question = strings.TrimSpace(question); question != "" {
+	question = strings.TrimSpace(question)
+	if question != "" {
 		halt.Text = fmt.Sprintf("%s\n\nThe %s adds: %s", halt.Text, by, text.Clip(question, 2000))
 	}
 	return halt

@@ -74,11 +74,13 @@ func (m Manager) commit(ctx context.Context, s state.Sprint, branch, tree, what 
 
 // rebase brings a lane to the tip, which has what the sprint has come to need.
 func (m Manager) rebase(ctx context.Context, job Job) (_ journal.Event, err error) {
-	s, e := job.Sprint, journal.Rebased{Base: job.Tip}
+	s := job.Sprint
+	e := journal.Rebased{Base: job.Tip}
 	tree, err := m.Yard.Clone.Tree(ctx, cmp.Or(s.Tree, s.Base))
 	if s.Working && err == nil { // its lane holds more than that
 		var lane *workspace.Lane
-		if lane, err = m.Yard.Lane(ctx, m.Lane(job.Board, s)); err == nil {
+		lane, err = m.Yard.Lane(ctx, m.Lane(job.Board, s))
+		if err == nil {
 			tree, err = lane.Work(ctx)
 		}
 	}

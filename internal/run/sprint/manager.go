@@ -171,7 +171,8 @@ func (m Manager) brief(ctx context.Context, job Job) (journal.Event, error) {
 	if s.Base == "" {
 		s.Base = job.Tip
 	}
-	began, spec := journal.RoundBegan{Round: s.Round + 1, Base: s.Base}, m.Lane(job.Board, s)
+	began := journal.RoundBegan{Round: s.Round + 1, Base: s.Base}
+	spec := m.Lane(job.Board, s)
 	if err := errors.Join(m.RetireTasks(job.Board, s), m.Yard.Refresh(ctx, spec)); err != nil || !s.Unopened() {
 		return began, err
 	}

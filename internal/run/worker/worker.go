@@ -190,7 +190,9 @@ func (w Worker) tidy(account journal.Account) journal.Account {
 		tidied.Files = append(tidied.Files, name)
 	}
 	for _, r := range account.Findings {
-		r.ID, r.Action, r.Reason = strings.ToUpper(strings.TrimSpace(r.ID)), journal.Action(strings.ToLower(string(r.Action))), text.Line(r.Reason, 500)
+		r.ID = strings.ToUpper(strings.TrimSpace(r.ID))
+		r.Action = journal.Action(strings.ToLower(string(r.Action)))
+		r.Reason = text.Line(r.Reason, 500)
 		tidied.Findings = append(tidied.Findings, r)
 	}
 	return tidied

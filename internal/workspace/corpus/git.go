@@ -50,7 +50,8 @@ func (r repository) ask(ctx context.Context, args ...string) (string, error) {
 }
 
 func (r repository) head(ctx context.Context) (h head, err error) {
-	if h.Branch, err = r.ask(ctx, "symbolic-ref", "--quiet", "HEAD"); err == nil {
+	h.Branch, err = r.ask(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if err == nil {
 		h.Commit, err = r.ask(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
 	}
 	return h, err
@@ -100,7 +101,8 @@ func (s *scanner) enterRepository(ctx context.Context, name string, r repository
 	if errors.Is(err, errRefused) && name != "." {
 		return nil // a leftover deep in a corpus is no reason to refuse it all
 	}
-	if s.Heads[name] = h; err != nil || s.extent == withoutGit {
+	s.Heads[name] = h
+	if err != nil || s.extent == withoutGit {
 		return err
 	}
 	parts, err := r.parts(ctx)
@@ -110,7 +112,8 @@ func (s *scanner) enterRepository(ctx context.Context, name string, r repository
 	dir := filepath.Join(name, ".git")
 	for part, paths := range parts {
 		for _, path := range paths {
-			if path, err = filepath.EvalSymlinks(path); err == nil {
+			path, err = filepath.EvalSymlinks(path)
+			if err == nil {
 				err = s.walk(ctx, s.Git, filepath.Join(dir, part), path)
 			}
 			if err = unlessGone(err); err != nil {

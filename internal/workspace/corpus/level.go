@@ -32,7 +32,8 @@ func level(ctx context.Context, dir string, had, want tree) error {
 		}
 		e, wanted := want[name]
 		fresh := had[name] == e && is.Size == e.Size && is.Mtime == e.Mtime
-		if kept[name] = wanted && is.Mode.Type() == e.Mode.Type() && (fresh || e.Mode.IsDir()); kept[name] {
+		kept[name] = wanted && is.Mode.Type() == e.Mode.Type() && (fresh || e.Mode.IsDir())
+		if kept[name] {
 			return ctx.Err()
 		}
 		if err := os.RemoveAll(path); err != nil || !is.Mode.IsDir() {
@@ -114,7 +115,8 @@ func read(ctx context.Context, w io.Writer, path string) error {
 	}
 	defer f.Close()
 	for err == nil {
-		if _, err = io.CopyN(w, f, 64<<20); errors.Is(err, io.EOF) {
+		_, err = io.CopyN(w, f, 64<<20)
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
 			err = ctx.Err()

@@ -40,7 +40,8 @@ func (m *Moved) summary() string {
 }
 
 func (c Corpus) compare(ctx context.Context, before, after snapshot) *Moved {
-	m, either := &Moved{Path: c.Path}, tree{}
+	m := &Moved{Path: c.Path}
+	either := tree{}
 	maps.Copy(either, before.Files)
 	maps.Copy(either, after.Files)
 	// A folder's time moves with its entries, which say more.
@@ -77,6 +78,7 @@ func (c Corpus) compare(ctx context.Context, before, after snapshot) *Moved {
 }
 
 func sameContent(ctx context.Context, a, b string) bool {
-	first, second := sha256.New(), sha256.New()
+	first := sha256.New()
+	second := sha256.New()
 	return read(ctx, first, a) == nil && read(ctx, second, b) == nil && bytes.Equal(first.Sum(nil), second.Sum(nil))
 }

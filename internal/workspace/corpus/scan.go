@@ -52,7 +52,8 @@ func (s *scanner) walk(ctx context.Context, into tree, name, path string) error 
 		return unreadable(path, unlessGone(err))
 	}
 	into[name] = e
-	switch s.bytes += e.Size; {
+	s.bytes += e.Size
+	switch {
 	case len(s.Files)+len(s.Git) > mostEntries:
 		return fmt.Errorf("it holds more than %d files and folders; name a narrower folder", mostEntries)
 	case s.bytes > mostBytes:

@@ -82,7 +82,10 @@ func stamps(t testing.TB, dir string) string {
 
 func (s scene) tryTake() (state State, err error) {
 	s.Helper()
-	err = s.unmoved(func() error { state, err = s.Take(s.Context()); return err })
+	err = s.unmoved(func() error {
+		state, err = s.Take(s.Context())
+		return err
+	})
 	return state, err
 }
 

@@ -46,9 +46,11 @@ func (s snapshot) all() tree {
 }
 
 func (s snapshot) state(path string) State {
-	state, sum := State{Path: path, Head: s.Heads["."].Commit}, sha256.New()
+	state := State{Path: path, Head: s.Heads["."].Commit}
+	sum := sha256.New()
 	for _, name := range s.Files.names() {
-		e, h := s.Files[name], s.Heads[name]
+		e := s.Files[name]
+		h := s.Heads[name]
 		fmt.Fprintf(sum, "%q %d %d %d %d %q %q %q\n", name, e.Mode, e.Size, e.Mtime, e.Ctime, e.Text, h.Branch, h.Commit)
 		if !e.Mode.IsDir() {
 			state.Files++

@@ -120,7 +120,8 @@ type capped struct {
 }
 
 func (c *capped) Write(p []byte) (int, error) {
-	if c.over = c.over || c.kept.Len()+len(p) > mostOutput; c.over {
+	c.over = c.over || c.kept.Len()+len(p) > mostOutput
+	if c.over {
 		return len(p), nil
 	}
 	return c.kept.Write(p)

@@ -50,9 +50,12 @@ func (u User) Range(ctx context.Context, spec string) (r Range, err error) {
 	}
 	from, to, both := strings.Cut(strings.Replace(spec, "...", "..", 1), "..")
 	if !both && spec != "" && !u.isBase(ctx, spec, trunk) {
-		from, to = "", spec
+		from = ""
+		to = spec
 	}
-	if from, to = cmp.Or(from, trunk), cmp.Or(to, "HEAD"); from == "" {
+	from = cmp.Or(from, trunk)
+	to = cmp.Or(to, "HEAD")
+	if from == "" {
 		return r, fmt.Errorf("%w: there is no main or master to compare with; name a range, such as develop..HEAD", ErrRange)
 	}
 	var ends [2]string
@@ -65,7 +68,8 @@ func (u User) Range(ctx context.Context, spec string) (r Range, err error) {
 	}
 	g := theirs(u.Root)
 	r.Head = ends[1]
-	if r.Base, err = g.line(ctx, "merge-base", ends[0], ends[1]); saidNo(err) {
+	r.Base, err = g.line(ctx, "merge-base", ends[0], ends[1])
+	if saidNo(err) {
 		return r, fmt.Errorf("%w: %s and %s have no commit in common; in a shallow clone, run `git fetch --unshallow`", ErrRange, from, to)
 	} else if err != nil {
 		return r, err

@@ -36,7 +36,8 @@ func (g git) abroad() git {
 // Locate turns the name of one of the user's remotes, a URL or a path from dir into an address that answers.
 func (u User) Locate(ctx context.Context, dir, remote string) (string, error) {
 	if address, err := theirs(u.Root).line(ctx, "config", "--get", "remote."+remote+".url"); err == nil {
-		remote, dir = address, u.Root
+		remote = address
+		dir = u.Root
 	}
 	if _, err := os.Stat(filepath.Join(dir, remote)); err == nil && !filepath.IsAbs(remote) {
 		remote = filepath.Join(dir, remote)

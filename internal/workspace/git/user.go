@@ -100,7 +100,8 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 	}
 	c.publishing.Lock()
 	defer c.publishing.Unlock()
-	user, ref := isolated(c.user.GitDir), "refs/heads/"+branch
+	user := isolated(c.user.GitDir)
+	ref := "refs/heads/" + branch
 
 	b, err := c.user.branch(ctx, branch)
 	old := b.commit

@@ -13,7 +13,8 @@ import (
 func eachOnThisHost(b *testing.B, measure func(*testing.B, *world)) {
 	for _, name := range every {
 		b.Run(name, func(b *testing.B) {
-			home, cache := os.Getenv("HOME"), os.Getenv("GOCACHE")
+			home := os.Getenv("HOME")
+			cache := os.Getenv("GOCACHE")
 			w := newWorld(b, name)
 			b.Setenv("HOME", home)
 			b.Setenv("GOCACHE", cache)

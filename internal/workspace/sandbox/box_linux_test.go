@@ -238,12 +238,16 @@ func lockIsFree(w *world) bool {
 // onOutput is a writer that calls a function.
 type onOutput func()
 
-func (f onOutput) Write(p []byte) (int, error) { f(); return len(p), nil }
+func (f onOutput) Write(p []byte) (int, error) {
+	f()
+	return len(p), nil
+}
 
 func TestBoxLeavesNoProcess(t *testing.T) {
 	testkit.Need(t, "flock", "setsid")
 	alsoStanding(t, every, func(w *world) {
-		if w.prints(lingering, "ready"); !lockIsFree(w) {
+		w.prints(lingering, "ready")
+		if !lockIsFree(w) {
 			w.Error("a process outlived the command")
 		}
 		if r := w.run(Command{Script: lingering + "wait", Timeout: 300 * time.Millisecond}); !r.TimedOut || !lockIsFree(w) {
@@ -312,7 +316,8 @@ func withCache(w *world) string {
 
 func TestBoxCachesAreCopyOnWrite(t *testing.T) {
 	each(t, mounting, func(w *world) {
-		host, seed := withCache(w), w.box.Private
+		host := withCache(w)
+		seed := w.box.Private
 		if !w.sandbox().layered() {
 			testkit.Skip(w, "overlays do not work here")
 		}

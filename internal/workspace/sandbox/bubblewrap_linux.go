@@ -27,7 +27,8 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 		if err = errors.Join(err, order{supervised, p}.give(&cmd)); err != nil {
 			return proc.Result{}, err
 		}
-		p.Mounts, p.Argv = append(p.Mounts, mount{Kind: readOnly, At: helperInside, From: self}), []string{helperInside, helperFlag}
+		p.Mounts = append(p.Mounts, mount{Kind: readOnly, At: helperInside, From: self})
+		p.Argv = []string{helperInside, helperFlag}
 	}
 	info, tell, err := os.Pipe()
 	if err != nil {
@@ -49,7 +50,9 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 	defer gate.Close()
 	defer hold.Close()
 	fd := 3 + len(cmd.Files)
-	cmd.Path, cmd.Dir, cmd.Env = "/bin/sh", "/", p.Env
+	cmd.Path = "/bin/sh"
+	cmd.Dir = "/"
+	cmd.Env = p.Env
 	cmd.Args = slices.Concat([]string{"-c", fmt.Sprintf(`read -r go <&%d && exec "$0" "$@" %[1]d<&-`, fd+1), bwrap},
 		earlyArgs(p, bwrap), []string{"--info-fd", strconv.Itoa(fd)}, bubblewrapArgs(p))
 	cmd.Files = append(cmd.Files, tell, gate)

@@ -73,14 +73,16 @@ func (c cache) mount(b Box, layered bool) mount {
 		}
 	}
 	if len(m.Lower) > 0 {
-		m.Kind, m.Work = overlay, filepath.Join(b.Private, "work", c.name)
+		m.Kind = overlay
+		m.Work = filepath.Join(b.Private, "work", c.name)
 	}
 	return m
 }
 
 // copySeed stands in for an overlay: a box's cache starts as a copy of the seed's.
 func (c cache) copySeed(b Box) {
-	from, to := c.upper(b.Seed), c.upper(b.Private)
+	from := c.upper(b.Seed)
+	to := c.upper(b.Private)
 	if b.Seed == "" || exists(to) || !filled(from) {
 		return
 	}

@@ -28,7 +28,8 @@ func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box
 		if err := s.Admits(c.Of); err != nil {
 			return err
 		}
-		c.Dir, c.Of = realPath(c.Dir), filepath.Clean(c.Of)
+		c.Dir = realPath(c.Dir)
+		c.Of = filepath.Clean(c.Of)
 		own := filepath.Join(b.Private, "clones", fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.Of))))
 		from := filepath.Join(own, "copy", filepath.Base(c.Of))
 		var err error
@@ -37,20 +38,23 @@ func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box
 		case layered:
 			from = filepath.Join(own, "merged")
 			m := mount{Kind: overlay, At: from, From: filepath.Join(own, "upper"), Work: filepath.Join(own, "work"), Lower: []string{c.Dir}}
-			p.Early, err = append(p.Early, m), makeFolders(m.At, m.From, m.Work)
+			p.Early = append(p.Early, m)
+			err = makeFolders(m.At, m.From, m.Work)
 		default:
 			err = copyClone(ctx, c.Dir, from)
 		}
 		at := c.Of
 		if !s.driver.mounts {
-			at, p.Mounts = from, append(p.Mounts, mount{Kind: writable, At: from, From: from})
+			at = from
+			p.Mounts = append(p.Mounts, mount{Kind: writable, At: from, From: from})
 		} else if err == nil {
 			err = p.mountClone(from, s.host.places(c.Of))
 		}
 		if err != nil {
 			return fmt.Errorf("the corpus %s: %w", c.Of, err)
 		}
-		if env[corpusVariable(env, c.Of)] = at; i == 0 {
+		env[corpusVariable(env, c.Of)] = at
+		if i == 0 {
 			env["BOB_CORPUS"] = at
 		}
 	}

@@ -72,7 +72,8 @@ func TestCloneKeepsEachBoxsWritesApart(t *testing.T) {
 
 		first := w.box
 		w.box = w.newBox("gate")
-		w.box.Seed, w.box.Clones = first.Private, first.Clones
+		w.box.Seed = first.Private
+		w.box.Clones = first.Clones
 		w.prints(read, "notes file")
 		if copies := matches(w.box.Private, "clones/*/copy"); w.sandbox().layered() != (len(copies) == 0) {
 			w.Errorf("layered: %v, yet the copies are %q", w.sandbox().layered(), copies)
@@ -99,7 +100,8 @@ func TestCloneHidesTheLiveFolder(t *testing.T) {
 	each(t, confining, func(w *world) {
 		write(w, w.root, map[string]string{"sdk/libexec/tool": "shown", "sdk/bin/tool": ""})
 		prependPath(w, w.root+"/sdk/bin")
-		hidden, unlisted := withClone(w, w.root+"/sdk/notes"), withClone(w, w.root+"/sdk/data")
+		hidden := withClone(w, w.root+"/sdk/notes")
+		unlisted := withClone(w, w.root+"/sdk/data")
 		w.options.Hide = []string{hidden.Of}
 		w.box.Read = []string{unlisted.Of + "/deep"}
 		w.prints("cat "+quote(w.root, "sdk/libexec/tool"), "shown")

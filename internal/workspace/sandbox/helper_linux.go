@@ -71,7 +71,9 @@ func viaHelper(mode helperMode) func(context.Context, plan, proc.Cmd) (proc.Resu
 		} else {
 			cmd.Attr.Pdeathsig = syscall.SIGTERM // it must live to clear up
 		}
-		cmd.Path, cmd.Args, cmd.Dir = "/proc/self/exe", []string{helperFlag}, "/"
+		cmd.Path = "/proc/self/exe"
+		cmd.Args = []string{helperFlag}
+		cmd.Dir = "/"
 		if err := (order{mode, p}).give(&cmd); err != nil {
 			return proc.Result{}, err
 		}
@@ -132,7 +134,8 @@ func start(o order, files ...uintptr) (pid int, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = confineThread(o); err == nil {
+		err = confineThread(o)
+		if err == nil {
 			pid, err = syscall.ForkExec(o.Plan.Argv[0], o.Plan.Argv, &syscall.ProcAttr{
 				Dir: o.Plan.Dir, Env: o.Plan.Env, Files: files,
 				Sys: &syscall.SysProcAttr{Setsid: true},
@@ -152,7 +155,8 @@ func reap(child int) (exit int) {
 		case errors.Is(err, syscall.ECHILD):
 			return exit
 		case pid == child:
-			exit, options = proc.ExitCode(status), syscall.WNOHANG
+			exit = proc.ExitCode(status)
+			options = syscall.WNOHANG
 		case pid == 0:
 			killDescendants(os.Getpid())
 		}

@@ -75,7 +75,8 @@ func readFirst(paths ...string) string {
 // section headings and without the logins that addresses may hold.
 func keepSettings(allowed *regexp.Regexp, text string) string {
 	var kept strings.Builder
-	heading, keeping := "", false
+	heading := ""
+	keeping := false
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
 		key, _, assigns := strings.Cut(trimmed, "=")
@@ -83,7 +84,8 @@ func keepSettings(allowed *regexp.Regexp, text string) string {
 		case trimmed == "" || trimmed[0] == '#' || trimmed[0] == ';':
 			continue
 		case trimmed[0] == '[':
-			heading, keeping = trimmed+"\n", false
+			heading = trimmed + "\n"
+			keeping = false
 		case assigns:
 			keeping = allowed.MatchString(strings.TrimSpace(key))
 		} // any other line continues the value above it

@@ -53,7 +53,8 @@ func pathsIn(settings string) (paths []string) {
 			line = value
 		}
 		for _, path := range append(strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" ,:|", r) }), line) {
-			if path = strings.Trim(path, " \t\r\n\"'"); filepath.IsAbs(path) {
+			path = strings.Trim(path, " \t\r\n\"'")
+			if filepath.IsAbs(path) {
 				paths = append(paths, filepath.Clean(path))
 			}
 		}

@@ -53,7 +53,8 @@ func trace(path string) (target string, links []mount) {
 			target = next
 			continue
 		}
-		if links = append(links, mount{Kind: symlink, At: next, From: to}); len(links) > maxLinks {
+		links = append(links, mount{Kind: symlink, At: next, From: to})
+		if len(links) > maxLinks {
 			return "", nil
 		}
 		if filepath.IsAbs(to) {

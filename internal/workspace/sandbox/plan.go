@@ -66,7 +66,8 @@ func (b Box) settled() (Box, error) {
 	if b.Dir == "" || b.Private == "" {
 		return b, errors.New("a box needs a working folder and a private one")
 	}
-	b.Dir, b.Private = realPath(b.Dir), realPath(b.Private)
+	b.Dir = realPath(b.Dir)
+	b.Private = realPath(b.Private)
 	if b.Seed != "" {
 		b.Seed = realPath(b.Seed)
 	}
@@ -103,7 +104,9 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, layered, copyin
 		folders = append(folders, private(name))
 	}
 
-	env, links, read := s.host.environment(home, temporary["/tmp"], c.Network), map[string]string{}, slices.Clone(b.Read)
+	env := s.host.environment(home, temporary["/tmp"], c.Network)
+	links := map[string]string{}
+	read := slices.Clone(b.Read)
 	for _, cache := range s.host.caches {
 		if !layered {
 			cache.copySeed(b)

@@ -99,7 +99,8 @@ func open(ctx context.Context, o Options, candidates ...driver) (*Sandbox, error
 	var failures []error
 	for _, d := range candidates {
 		s := &Sandbox{driver: d, host: host, limits: defaultLimits()}
-		if err = s.probe(ctx); err == nil {
+		err = s.probe(ctx)
+		if err == nil {
 			return s, nil
 		}
 		failures = append(failures, err)

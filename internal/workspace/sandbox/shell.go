@@ -56,7 +56,9 @@ func (sh *Shell) Run(ctx context.Context, c Command) (proc.Result, error) {
 	}
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	up, output, began := sh.up, proc.NewTail(c.Keep), time.Now()
+	up := sh.up
+	output := proc.NewTail(c.Keep)
+	began := time.Now()
 	spare := context.AfterFunc(limited, up.end)
 	defer spare()
 	if err := up.send(c.Script, output); err != nil {
@@ -69,7 +71,8 @@ func (sh *Shell) Run(ctx context.Context, c Command) (proc.Result, error) {
 	if !spare() || !answered { // the box is gone: for its time, a limit, or a signal from inside
 		<-up.ended
 		sh.Close()
-		result.Exit, result.TimedOut = up.result.Exit, limited.Err() != nil && ctx.Err() == nil
+		result.Exit = up.result.Exit
+		result.TimedOut = limited.Err() != nil && ctx.Err() == nil
 		if result.Exit == 0 {
 			result.Exit = 128 + int(syscall.SIGKILL)
 		}
@@ -130,7 +133,8 @@ func socketPair() (*net.UnixConn, *os.File, error) {
 	}
 	syscall.CloseOnExec(fds[0])
 	syscall.CloseOnExec(fds[1])
-	ours, theirs := os.NewFile(uintptr(fds[0]), "line"), os.NewFile(uintptr(fds[1]), "line")
+	ours := os.NewFile(uintptr(fds[0]), "line")
+	theirs := os.NewFile(uintptr(fds[1]), "line")
 	defer ours.Close()
 	line, err := net.FileConn(ours)
 	if err != nil {
@@ -156,7 +160,8 @@ func (up *standing) send(script string, output io.Writer) error {
 	}
 	defer r.Close()
 	_, _, err = up.line.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(w.Fd())), nil)
-	if err = errors.Join(err, w.Close()); err == nil {
+	err = errors.Join(err, w.Close())
+	if err == nil {
 		_, err = io.Copy(output, r)
 	}
 	return err

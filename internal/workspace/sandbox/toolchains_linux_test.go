@@ -155,7 +155,8 @@ func TestGitReadsBorrowedObjects(t *testing.T) {
 	each(t, confining, func(w *world) {
 		onHost(w, w.root, `git init -q state; cd state; echo a > file; git add file
 			git -c user.name=A -c user.email=a@example.com commit -qm First; git clone -q --shared . `+quote(w.box.Dir))
-		w.options.Hide, w.box.Read = []string{w.root + "/state"}, []string{w.root + "/state/.git/objects"}
+		w.options.Hide = []string{w.root + "/state"}
+		w.box.Read = []string{w.root + "/state/.git/objects"}
 		w.prints("echo b > file; git diff --name-only; git commit -qam Second; git status -s; git log --format=%s", "file\nSecond\nFirst")
 	})
 }

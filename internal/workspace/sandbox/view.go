@@ -150,7 +150,9 @@ func (v *view) broad(path string) bool {
 
 // with is the view and also the given paths, hidden or not.
 func (v view) with(paths []string) view {
-	v.shown, v.links, v.hidden = slices.Clone(v.shown), slices.Clone(v.links), slices.Clone(v.hidden)
+	v.shown = slices.Clone(v.shown)
+	v.links = slices.Clone(v.links)
+	v.hidden = slices.Clone(v.hidden)
 	for _, path := range paths {
 		if abs, err := filepath.Abs(path); err == nil {
 			target, links := trace(abs)
@@ -172,7 +174,8 @@ func (v view) without(clones []Clone) view {
 	for _, c := range clones {
 		live := realPath(c.Of)
 		inLive := func(path string) bool { return within(path, live) }
-		v.shown, v.secrets = slices.DeleteFunc(v.shown, inLive), slices.DeleteFunc(slices.Clone(v.secrets), inLive)
+		v.shown = slices.DeleteFunc(v.shown, inLive)
+		v.secrets = slices.DeleteFunc(slices.Clone(v.secrets), inLive)
 		v.hidden = append(slices.DeleteFunc(v.hidden, inLive), live)
 		v.links = slices.DeleteFunc(v.links, func(link mount) bool { return inLive(link.At) })
 	}

@@ -57,7 +57,8 @@ func (l limits) watch(ctx context.Context, root int) error {
 			return nil
 		case <-tick.C:
 		}
-		tasks, memory := 0, int64(0)
+		tasks := 0
+		memory := int64(0)
 		for _, p := range recentCensus().descendants(root) {
 			tasks += p.threads
 			memory += memoryOf(p.pid)
@@ -113,7 +114,8 @@ func recentCensus() census {
 	latest.Lock()
 	defer latest.Unlock()
 	if time.Since(latest.taken) > sampleEvery/2 {
-		latest.census, latest.taken = takeCensus(), time.Now()
+		latest.census = takeCensus()
+		latest.taken = time.Now()
 	}
 	return latest.census
 }
@@ -124,7 +126,8 @@ func (c census) descendants(root int) []process {
 	for i := 0; i < len(found); i++ {
 		for _, child := range c[found[i].pid] {
 			if !seen[child.pid] {
-				seen[child.pid], found = true, append(found, child)
+				seen[child.pid] = true
+				found = append(found, child)
 			}
 		}
 	}

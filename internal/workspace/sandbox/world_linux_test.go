@@ -106,7 +106,8 @@ func (w *world) run(c Command) proc.Result {
 		if w.shell.box.Dir != w.box.Dir {
 			w.shell.Close()
 		}
-		w.shell.sandbox, w.shell.box = w.sandbox(), w.box
+		w.shell.sandbox = w.sandbox()
+		w.shell.box = w.box
 		r, err := w.shell.Run(w.Context(), c)
 		check(w, err)
 		return r

@@ -42,7 +42,8 @@ func Scan(ctx context.Context, clone *git.Clone, base, commit string, exempt []s
 	before := map[string]git.File{}
 	moved := map[string]bool{} // by id
 	for _, c := range changes {
-		before[c.Path], moved[c.Was.ID] = c.Was, true
+		before[c.Path] = c.Was
+		moved[c.Was.ID] = true
 	}
 	for _, c := range changes {
 		if c.Mode.Regular() && !moved[c.ID] && !board.Match(exempt, c.Path) {
@@ -80,7 +81,8 @@ func scanFile(ctx context.Context, clone *git.Clone, f, was git.File, size int) 
 	if err != nil {
 		return nil, err
 	}
-	binary, secrets := strings.Contains(content, "\x00"), findSecrets(content, "")
+	binary := strings.Contains(content, "\x00")
+	secrets := findSecrets(content, "")
 	if binary && size > largestBinary {
 		return large, nil
 	}

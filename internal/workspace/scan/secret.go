@@ -50,7 +50,8 @@ func Secret(text string) (sort string, line int) {
 	// The patterns are slow, and most prose has no word as long as the shortest key.
 	run := 0
 	for i := 0; i < len(text) && run < shortestSecret; i++ {
-		if run++; !inSecret(text[i]) {
+		run++
+		if !inSecret(text[i]) {
 			run = 0
 		}
 	}

@@ -46,7 +46,10 @@ func Start(t testing.TB) *Server {
 	var err error
 	s.dir, err = os.MkdirTemp(os.Getenv("BOB_TEST_TMPDIR"), "postgres") //nolint:usetesting // its owner could not enter the test's own
 	s.must(err)
-	t.Cleanup(func() { s.crash(); s.must(os.RemoveAll(s.dir)) })
+	t.Cleanup(func() {
+		s.crash()
+		s.must(os.RemoveAll(s.dir))
+	})
 	if os.Geteuid() == 0 {
 		nobody, err := user.Lookup("nobody")
 		s.must(err)
@@ -90,7 +93,10 @@ func (s *Server) Up() {
 		defer close(ended)
 		result, _ = proc.Run(ctx, cmd)
 	}()
-	s.crash = func() { stop(); <-ended }
+	s.crash = func() {
+		stop()
+		<-ended
+	}
 	for s.exec("SELECT") != nil {
 		select {
 		case <-ended:

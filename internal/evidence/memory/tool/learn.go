@@ -45,7 +45,8 @@ func (s *Shelf) Learn(ctx context.Context, models *route.Router, sprint state.Sp
 		if err == nil {
 			entry, err = store.Remember(ctx, e.Text, lesson)
 		}
-		if e.Entry = entry.ID; err != nil {
+		e.Entry = entry.ID
+		if err != nil {
 			e.Refused = err.Error()
 		}
 		events = append(events, e)

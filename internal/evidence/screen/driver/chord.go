@@ -26,7 +26,8 @@ func ParseChord(text string) (c Chord, err error) {
 		if held == nil || rest == "" {
 			break
 		}
-		*held, c.Key = true, rest
+		*held = true
+		c.Key = rest
 	}
 	name := strings.NewReplacer("arrow", "", "return", "enter", "_", "").Replace(strings.ToLower(c.Key))
 	if i := slices.IndexFunc(Keys, func(key string) bool { return strings.EqualFold(key, name) }); i >= 0 {

@@ -53,7 +53,8 @@ func (e Eye) ask(ctx context.Context, picture llm.Image, prompt string) (journal
 	said, err := journal.All[journal.Said](ctx, e.Log, caller.Thread)
 	if err == nil && len(said) == 0 {
 		req := llm.Request{Caller: caller, Messages: []llm.Message{{From: llm.User, Text: prompt, Images: []llm.Image{picture}}}}
-		if _, err = e.Models.Complete(ctx, req); err == nil {
+		_, err = e.Models.Complete(ctx, req)
+		if err == nil {
 			// The budget has recorded the reply, and only the record says whose it is.
 			said, err = journal.All[journal.Said](ctx, e.Log, caller.Thread)
 		}

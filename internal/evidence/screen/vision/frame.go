@@ -28,7 +28,8 @@ type frame struct {
 
 // fit enlarges a part by a factor, or as near to that as a server would leave alone.
 func fit(part image.Rectangle, factor float64) frame {
-	w, h := float64(part.Dx())/llm.Patch, float64(part.Dy())/llm.Patch
+	w := float64(part.Dx()) / llm.Patch
+	h := float64(part.Dy()) / llm.Patch
 	factor = min(max(factor, math.Sqrt(fewestPatches/(w*h))), math.Sqrt(mostPatches/(w*h)), longestSide/max(w, h))
 	patches := image.Pt(max(1, int(math.Round(w*factor))), max(1, int(math.Round(h*factor))))
 	if patches.X*patches.Y > mostPatches {
@@ -59,11 +60,14 @@ func (f frame) render(shot *image.RGBA) llm.Image {
 
 // place turns a mark on the image into the middle and the size of a part of the screenshot.
 func (f frame) place(m mark, c fleet.Coordinates) (middle, size image.Point, ok bool) {
-	right, bottom := 1000.0, 1000.0
+	right := 1000.0
+	bottom := 1000.0
 	if c == fleet.Pixels {
-		right, bottom = float64(f.size.X), float64(f.size.Y)
+		right = float64(f.size.X)
+		bottom = float64(f.size.Y)
 	}
-	across, down := float64(f.part.Dx())/right, float64(f.part.Dy())/bottom
+	across := float64(f.part.Dx()) / right
+	down := float64(f.part.Dy()) / bottom
 	middle = f.part.Min.Add(image.Pt(int((m.left+m.right)/2*across), int((m.top+m.bottom)/2*down)))
 	size = image.Pt(int((m.right-m.left)*across), int((m.bottom-m.top)*down))
 	everything := m == mark{0, 0, right, bottom} // which is how a model shrugs

@@ -70,7 +70,8 @@ func (e Eye) find(ctx context.Context, shot *image.RGBA, scale float64, what str
 	if err != nil || !first.Found || !small {
 		return first, err
 	}
-	middle, half := first.Point.Add(times(how.offCentre, scale)), times(closeUp, scale/2)
+	middle := first.Point.Add(times(how.offCentre, scale))
+	half := times(closeUp, scale/2)
 	crop := image.Rectangle{Min: middle.Sub(half), Max: middle.Add(half)}
 	second, _, err := e.look(ctx, shot, fit(crop, zoom/scale), question{What: what, Close: true})
 	second.Zoomed = true
@@ -86,10 +87,12 @@ type question struct {
 
 // look asks once, and gives the target's size too, which is zero if the model named only a point.
 func (e Eye) look(ctx context.Context, shot *image.RGBA, f frame, q question) (s Sighting, size image.Point, err error) {
-	picture, told := f.render(shot), e.coordinates("")
+	picture := f.render(shot)
+	told := e.coordinates("")
 	// A fallback that counts another way was told the wrong one, so it is asked again.
 	for range 2 {
-		q.Pixels, q.Size = told == fleet.Pixels, f.size
+		q.Pixels = told == fleet.Pixels
+		q.Size = f.size
 		said, err := e.ask(ctx, picture, prompts.Render("locate.md", q))
 		if err != nil {
 			return Sighting{}, size, err
@@ -105,7 +108,8 @@ func (e Eye) look(ctx context.Context, shot *image.RGBA, f frame, q question) (s
 			return s, size, nil
 		}
 		if at, size, ok := f.place(m, told); ok && at.In(shot.Rect) {
-			s.Found, s.Point = true, at
+			s.Found = true
+			s.Point = at
 			return s, size, nil
 		}
 		break

@@ -91,14 +91,16 @@ func seen(t *testing.T, find func(context.Context, *image.RGBA, float64, string)
 func TestAnyFrameIsOneThatServersTakeAndMapsBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
-		corner, size := image.Pt(random.IntN(900)-450, random.IntN(900)-450), image.Pt(150+random.IntN(5000), 150+random.IntN(3000))
+		corner := image.Pt(random.IntN(900)-450, random.IntN(900)-450)
+		size := image.Pt(150+random.IntN(5000), 150+random.IntN(3000))
 		f := fit(image.Rectangle{Min: corner, Max: corner.Add(size)}, 2/scales[random.IntN(3)])
 		if f.size.X%28 != 0 || f.size.Y%28 != 0 || f.size.X*f.size.Y > 1_003_520 || f.size.X*f.size.Y < 28*28*56 || max(f.size.X, f.size.Y) > 1568 {
 			t.Fatalf("%v is shown as %v", size, f.size)
 		}
 		p := image.Pt(random.IntN(size.X), random.IntN(size.Y))
 		for c, whole := range map[fleet.Coordinates]image.Point{fleet.Thousandths: {1000, 1000}, fleet.Pixels: f.size} {
-			x, y := (float64(p.X)+.5)*float64(whole.X)/float64(size.X), (float64(p.Y)+.5)*float64(whole.Y)/float64(size.Y)
+			x := (float64(p.X) + .5) * float64(whole.X) / float64(size.X)
+			y := (float64(p.Y) + .5) * float64(whole.Y) / float64(size.Y)
 			if got, _, ok := f.place(mark{x, y, x, y}, c); !ok || got != corner.Add(p) {
 				t.Fatalf("in %s of %+v, %v came back as %v", c, f, corner.Add(p), got)
 			}
@@ -109,10 +111,13 @@ func TestAnyFrameIsOneThatServersTakeAndMapsBack(t *testing.T) {
 func TestASmallTargetIsFoundInEachCorner(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for i := range 6 {
-		scale, c := scales[i%3], conventions[i/3]
-		size, side := times(image.Pt(301+random.IntN(200), 201+random.IntN(200)), scale), times(image.Pt(12, 12), scale)
+		scale := scales[i%3]
+		c := conventions[i/3]
+		size := times(image.Pt(301+random.IntN(200), 201+random.IntN(200)), scale)
+		side := times(image.Pt(12, 12), scale)
 		corner := image.Pt((size.X-side.X)*(i%2), (size.Y-side.Y)*(i/2%2))
-		shot, want := screen(size, image.Rectangle{Min: corner, Max: corner.Add(side)}), corner.Add(side.Div(2))
+		shot := screen(size, image.Rectangle{Min: corner, Max: corner.Add(side)})
+		want := corner.Add(side.Div(2))
 		eye, _ := eyeOf(t, c, findsRed(c))
 		eye.Fleet = eye.Fleet[i/3:]
 		for _, s := range []Sighting{seen(t, eye.Locate, shot, scale), seen(t, eye.Anchor, shot, scale)} {
@@ -135,7 +140,8 @@ func TestAFallbackIsReadInItsOwnWayAndPaidOnce(t *testing.T) {
 		t.Errorf("got %+v again, after %d calls", again, len(model.prompts))
 	}
 	eye.Caller.Thread = "a later step"
-	if seen(t, eye.Locate, large, 1); len(model.prompts) != 4 {
+	seen(t, eye.Locate, large, 1)
+	if len(model.prompts) != 4 {
 		t.Errorf("another thread made it %d calls", len(model.prompts))
 	}
 }

@@ -59,7 +59,8 @@ func parse(reply, what string) (mark, replyKind) {
 		return mark{}, unreadable
 	}
 	m := marks[0]
-	point, box := m.left == m.right && m.top == m.bottom, m.left < m.right && m.top < m.bottom
+	point := m.left == m.right && m.top == m.bottom
+	box := m.left < m.right && m.top < m.bottom
 	// Numbers up to 1 are fractions, or the zeros of a model that found nothing.
 	if (point || box) && max(m.right, m.bottom) > 1 {
 		return m, marked

@@ -3,7 +3,8 @@ package vision
 import "testing"
 
 func TestRepliesOfEachFamily(t *testing.T) {
-	point, box := mark{120, 340, 120, 340}, mark{10, 20, 110, 60}
+	point := mark{120, 340, 120, 340}
+	box := mark{10, 20, 110, 60}
 	for reply, want := range map[string]mark{
 		"```json\n[\n\t{\"bbox_2d\": [10, 20, 110, 60], \"label\": \"None of (1, 2)\"}\n]\n```": box,
 		"<|object_ref_start|>Save<|object_ref_end|><|box_start|>(10,20),(110,60)<|box_end|>":    box,

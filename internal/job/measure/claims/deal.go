@@ -84,9 +84,11 @@ func (d *deck) draw(kind Kind) Item {
 	if kind == True {
 		sign = 1
 	}
-	hands, best := d.hands[kind], 0
+	hands := d.hands[kind]
+	best := 0
 	for i := range hands {
-		p, b := hands[i].passage, hands[best].passage
+		p := hands[i].passage
+		b := hands[best].passage
 		if d.dealt[p] < d.dealt[b] || d.dealt[p] == d.dealt[b] && sign*d.lean[p] < sign*d.lean[b] {
 			best = i
 		}
@@ -95,7 +97,8 @@ func (d *deck) draw(kind Kind) Item {
 	item := h.items[0]
 	d.dealt[h.passage]++
 	d.lean[h.passage] += sign
-	if h.items = h.items[1:]; len(h.items) == 0 {
+	h.items = h.items[1:]
+	if len(h.items) == 0 {
 		d.hands[kind] = slices.Delete(hands, best, best+1)
 	}
 	return item

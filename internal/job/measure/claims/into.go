@@ -67,9 +67,11 @@ func pack(paragraphs []string) [][]string {
 			passages[len(passages)-1] = append(passages[len(passages)-1], open...)
 			lastSize += size
 		default:
-			passages, lastSize = append(passages, open), size
+			passages = append(passages, open)
+			lastSize = size
 		}
-		open, size = nil, 0
+		open = nil
+		size = 0
 	}
 	for _, paragraph := range paragraphs {
 		for _, s := range sentences(paragraph) {
@@ -80,7 +82,8 @@ func pack(paragraphs []string) [][]string {
 			if size+words > maxWords {
 				flush()
 			}
-			open, size = append(open, s), size+words
+			open = append(open, s)
+			size = size + words
 		}
 		if size >= minWords {
 			flush()

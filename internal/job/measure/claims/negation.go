@@ -28,7 +28,10 @@ func negate(fact sentence, _ passage, _ *rand.Rand) string {
 		return s.replace(i, i+1, "can")
 	case s.is(i+1, "not"):
 		return affirm(fact, i)
-	case fact.negative() || slices.ContainsFunc(s.words, func(w word) bool { _, ok := value(w.lower); return ok }):
+	case fact.negative() || slices.ContainsFunc(s.words, func(w word) bool {
+		_, ok := value(w.lower)
+		return ok
+	}):
 		return "" // nobody writes "it is not 40 metres tall"
 	case s.is(i, "can"):
 		return s.replace(i, i+1, "cannot")

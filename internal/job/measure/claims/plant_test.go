@@ -22,13 +22,15 @@ func countKinds(items []Item) map[Kind]int {
 // checkItems checks what both generators promise.
 func checkItems(t rapid.TB, items []Item) {
 	t.Helper()
-	seen, lean := set{}, 0
+	seen := set{}
+	lean := 0
 	for i, item := range items {
 		if seen[item.ID] || seen[item.Claim] || item.Claim == "" || !utf8.ValidString(item.Claim+item.Source) {
 			t.Fatalf("item %d is repeated or malformed: %+v", i, item)
 		}
 		seen[item.ID], seen[item.Claim] = true, true
-		if lean--; item.Kind == True {
+		lean--
+		if item.Kind == True {
 			lean += 2
 		}
 		if lean < -1 || lean > 1 {
@@ -45,7 +47,8 @@ func TestBuiltInIsLargeAndEvenInEveryPrefix(t *testing.T) {
 		if trues := countKinds(items)[True]; len(items) < 1000 || trues < 400 {
 			t.Fatalf("seed %d: %d items, %d true", seed, len(items), trues)
 		}
-		kinds, sources := map[Kind]int{}, map[string]int{}
+		kinds := map[Kind]int{}
+		sources := map[string]int{}
 		for i, item := range items {
 			kinds[item.Kind]++
 			sources[item.Source]++
@@ -85,7 +88,8 @@ func TestPassagesAreWellFormed(t *testing.T) {
 
 func TestFormDoesNotBetrayTheLabel(t *testing.T) {
 	items := BuiltIn(1)
-	length, firsts := map[bool]int{}, 0
+	length := map[bool]int{}
+	firsts := 0
 	uses := map[string]map[bool]int{"not": {}, "all": {}, "only": {}, "always": {}, "than": {}, "according": {}, "and": {}}
 	for i, item := range items {
 		s := parse(item.Claim)
@@ -145,7 +149,8 @@ func TestIntoClaimsOnlyWholeSentencesOfProse(t *testing.T) {
 				got = append(got, item.Claim)
 			}
 		}
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("with %q, the true claims are %q", newline, got)
 		}
 	}

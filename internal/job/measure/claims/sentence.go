@@ -34,7 +34,8 @@ func parse(text string) sentence {
 	for start, end := range fields(text) {
 		bare := strings.TrimLeft(text[start:end], "([$€£")
 		start = end - len(bare)
-		if bare = strings.TrimRight(bare, ".,;:!?)]%"); bare != "" {
+		bare = strings.TrimRight(bare, ".,;:!?)]%")
+		if bare != "" {
 			s.words = append(s.words, word{strings.ToLower(bare), start, start + len(bare)})
 		}
 	}

@@ -121,7 +121,8 @@ func circle(x, y, radius float64) (p path) {
 func (c *canvas) stroke(ink color.RGBA, width float64, p path) {
 	for ; len(p) >= 4; p = p[2:] {
 		sin, cos := math.Sincos(math.Atan2(p[3]-p[1], p[2]-p[0]))
-		x, y := -sin*width/2, cos*width/2
+		x := -sin * width / 2
+		y := cos * width / 2
 		c.shape(ink, path{p[0] + x, p[1] + y, p[2] + x, p[3] + y, p[2] - x, p[3] - y, p[0] - x, p[1] - y})
 		c.shape(ink, circle(p[2], p[3], width/2))
 	}

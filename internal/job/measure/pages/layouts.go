@@ -11,7 +11,8 @@ func form(c *canvas) [][]control {
 	width := c.between(300, 400)
 	card := at(room.Min.X+c.between(0, room.Dx()-width-64), room.Min.Y, width+64, 508)
 	c.frame(card, 10, c.panel, c.line)
-	x, y := card.Min.X+32, card.Min.Y+40
+	x := card.Min.X + 32
+	y := card.Min.Y + 40
 	c.text(image.Pt(x, y), heading, c.ink, pick(c.random, []string{"Your details", "New contact", "Edit profile"}))
 	var fields, boxes, buttons []control
 	for i, f := range some(c.random, 3, entries) {
@@ -64,7 +65,8 @@ func menu(c *canvas) [][]control {
 		c.centred(box, strong, c.ink, name)
 		menus = append(menus, boxed(fmt.Sprintf("%q in the menu bar", name), box))
 	}
-	open, height := pick(c.random, menus).box, pick(c.random, []int{26, 32})
+	open := pick(c.random, menus).box
+	height := pick(c.random, []int{26, 32})
 	c.fill(at(open.Min.X, open.Max.Y-2, open.Dx(), 2), 0, c.accent)
 	c.frame(at(open.Min.X, open.Max.Y+4, 172, 9*height+12), 8, c.ground, c.faint)
 	for i, label := range some(c.random, 9, commands) {
@@ -78,7 +80,9 @@ func menu(c *canvas) [][]control {
 func table(c *canvas) [][]control {
 	room := c.shell()
 	c.text(room.Min.Add(image.Pt(0, 14)), heading, c.ink, pick(c.random, []string{"Members", "Guests", "Reviewers"}))
-	x, y, height := room.Min.X, room.Min.Y+44, c.between(40, 48)
+	x := room.Min.X
+	y := room.Min.Y + 44
+	height := c.between(40, 48)
 	c.frame(at(x, y, room.Dx(), 9*height), 8, c.panel, c.line)
 	row := func(top int, s style, cells ...string) {
 		for i, left := range []int{56, 210, 420} {
@@ -91,7 +95,8 @@ func table(c *canvas) [][]control {
 		y += height
 		c.fill(at(x, y, room.Dx(), 1), 0, c.line)
 		row(y, body, name, strings.ToLower(strings.Fields(name)[0])+"@example.com", pick(c.random, []string{"Owner", "Editor", "Viewer"}))
-		edit, remove := at(room.Max.X-156, y+height/2-15, 60, 30), at(room.Max.X-86, y+height/2-15, 72, 30)
+		edit := at(room.Max.X-156, y+height/2-15, 60, 30)
+		remove := at(room.Max.X-86, y+height/2-15, 72, 30)
 		c.button(edit, "Edit", false)
 		c.button(remove, "Delete", false)
 		boxes = append(boxes, boxed("the checkbox in the row of "+name, c.checkbox(x+20, y+height/2-9)))

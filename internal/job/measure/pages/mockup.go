@@ -48,7 +48,8 @@ const smallSide = 28
 
 // Draw makes page n of a seed. Any first few are a fair sample, and the scale changes only the pixels.
 func Draw(seed uint64, n int, scale float64) Page {
-	random, l := rand.New(rand.NewPCG(seed, uint64(n))), layouts[n%len(layouts)]
+	random := rand.New(rand.NewPCG(seed, uint64(n)))
+	l := layouts[n%len(layouts)]
 	p := Page{Scale: scale, Layout: l.name, Dark: random.IntN(2) == 0, LookAlike: (n+n/len(layouts))%2 == 1}
 	c := newCanvas(Size, scale, p.Dark, random)
 	group := pick(random, l.draw(c))
@@ -59,8 +60,13 @@ func Draw(seed uint64, n int, scale float64) Page {
 		miss = pick(random, slices.Delete(group, i, i+1)).centre
 	}
 	hit := target.centre.Add(image.Pt(c.between(-5, 5), c.between(-5, 5)))
-	p.Shot, p.What, p.Box, p.Hit, p.Miss = c.shot, target.what, c.rect(target.box), c.point(hit), c.point(miss)
-	p.Centre, p.Small = c.point(target.centre), min(target.box.Dx(), target.box.Dy()) < smallSide
+	p.Shot = c.shot
+	p.What = target.what
+	p.Box = c.rect(target.box)
+	p.Hit = c.point(hit)
+	p.Miss = c.point(miss)
+	p.Centre = c.point(target.centre)
+	p.Small = min(target.box.Dx(), target.box.Dy()) < smallSide
 	return p
 }
 
@@ -77,7 +83,8 @@ func Easy() Page {
 // Marked is the screenshot with a ring around a click.
 func (p Page) Marked(click image.Point) *image.RGBA {
 	c := &canvas{shot: &image.RGBA{Pix: slices.Clone(p.Shot.Pix), Stride: p.Shot.Stride, Rect: p.Shot.Rect}, scale: 1}
-	x, y := float64(click.X), float64(click.Y)
+	x := float64(click.X)
+	y := float64(click.Y)
 	c.stroke(marker, 3*p.Scale, circle(x, y, 13*p.Scale))
 	c.stroke(marker, 3*p.Scale, circle(x, y, 1.5*p.Scale))
 	return c.shot
@@ -85,7 +92,8 @@ func (p Page) Marked(click image.Point) *image.RGBA {
 
 // beside is a point 4 to 20 pixels outside a box.
 func beside(random *rand.Rand, box image.Rectangle) image.Point {
-	m, gap := middle(box), 4+random.IntN(17)
+	m := middle(box)
+	gap := 4 + random.IntN(17)
 	return pick(random, []image.Point{{box.Min.X - gap, m.Y}, {box.Max.X + gap, m.Y}, {m.X, box.Min.Y - gap}, {m.X, box.Max.Y + gap}})
 }
 

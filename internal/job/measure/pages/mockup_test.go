@@ -15,8 +15,10 @@ func TestPlantedClicksAreWhatTheySay(t *testing.T) {
 }
 
 func TestTheSeedAloneDecidesAPage(t *testing.T) {
-	p, dense := Draw(7, 3, 1), Draw(7, 3, 2)
-	if p.Marked(p.Hit); !bytes.Equal(p.Shot.Pix, Draw(7, 3, 1).Shot.Pix) || bytes.Equal(p.Shot.Pix, Draw(8, 3, 1).Shot.Pix) {
+	p := Draw(7, 3, 1)
+	dense := Draw(7, 3, 2)
+	p.Marked(p.Hit)
+	if !bytes.Equal(p.Shot.Pix, Draw(7, 3, 1).Shot.Pix) || bytes.Equal(p.Shot.Pix, Draw(8, 3, 1).Shot.Pix) {
 		t.Error("the pixels do not follow the seed")
 	}
 	if dense.What != p.What || dense.Box.Min != p.Box.Min.Mul(2) || dense.Shot.Rect.Max != Size.Mul(2) {

@@ -41,9 +41,13 @@ func (c *canvas) icon(box image.Rectangle, ink color.RGBA, i icon) {
 }
 
 func (c *canvas) button(box image.Rectangle, label string, primary bool) {
-	inside, border, ink := c.panel, c.line, c.ink
+	inside := c.panel
+	border := c.line
+	ink := c.ink
 	if primary {
-		inside, border, ink = c.accent, c.accent, white
+		inside = c.accent
+		border = c.accent
+		ink = white
 	}
 	c.frame(box, 6, inside, border)
 	c.centred(box, strong, ink, label)

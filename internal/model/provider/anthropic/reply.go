@@ -81,8 +81,10 @@ func (a *assembler) end(stop string, counts gjson.Result) {
 	if u.Prompt() != 0 && counts.Get("input_tokens").Type == gjson.Number {
 		a.usage.Input = u.Input
 	}
-	a.usage.Cached, a.usage.CacheWrite = cmp.Or(u.Cached, a.usage.Cached), cmp.Or(u.CacheWrite, a.usage.CacheWrite)
-	a.usage.Output, a.counted = u.Output, true
+	a.usage.Cached = cmp.Or(u.Cached, a.usage.Cached)
+	a.usage.CacheWrite = cmp.Or(u.CacheWrite, a.usage.CacheWrite)
+	a.usage.Output = u.Output
+	a.counted = true
 }
 
 // Usage reads counts in Anthropic's form, whose parts do not overlap.

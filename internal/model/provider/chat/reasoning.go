@@ -56,7 +56,8 @@ func (t *thoughts) add(delta gjson.Result) int {
 
 // addDetail joins the pieces of a block: a signature holds only for the whole.
 func (t *thoughts) addDetail(piece gjson.Result) (n int) {
-	kind, index := piece.Get("type").Str, piece.Get("index").Raw
+	kind := piece.Get("type").Str
+	index := piece.Get("index").Raw
 	prose := proseFields[kind]
 	if last := len(t.blocks) - 1; last < 0 || prose == "" || t.blocks[last].kind != kind || t.blocks[last].index != index {
 		t.blocks = append(t.blocks, &block{kind: kind, index: index, fields: detail{}})

@@ -99,7 +99,9 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 }
 
 func usage(u gjson.Result) *llm.Usage {
-	prompt, output, total := u.Get("prompt_tokens").Int(), u.Get("completion_tokens"), u.Get("total_tokens").Int()
+	prompt := u.Get("prompt_tokens").Int()
+	output := u.Get("completion_tokens")
+	total := u.Get("total_tokens").Int()
 	if output.Type != gjson.Number && total == 0 || output.Int() < 0 {
 		return nil
 	}

@@ -99,7 +99,9 @@ func readClaudeStream(o *outcome, event gjson.Result) bool {
 	case "message_delta":
 		if stop := delta.Get("stop_reason").Str; stop == cutOff || fault.Finish(stop) != nil {
 			o.tally.Output = event.Get("usage.output_tokens").Int()
-			o.finish, o.usage, o.halt = stop, turns.Counted(o.tally), true
+			o.finish = stop
+			o.usage = turns.Counted(o.tally)
+			o.halt = true
 		}
 	}
 	return false

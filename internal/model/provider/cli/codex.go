@@ -77,7 +77,9 @@ func readCodex(o *outcome, line gjson.Result) bool {
 	case "error", "turn.failed":
 		switch message := cmp.Or(line.Get("error.message").Str, line.Get("message").Str); {
 		case strings.Contains(message, "reason: max_output_tokens"):
-			o.finish, o.complaint.Body, o.halt = cutOff, "", true
+			o.finish = cutOff
+			o.complaint.Body = ""
+			o.halt = true
 		case o.text.Len() > 0 && strings.HasPrefix(message, "Reconnecting"):
 			o.broke()
 		default:
@@ -87,7 +89,8 @@ func readCodex(o *outcome, line gjson.Result) bool {
 		u := line.Get("usage")
 		o.usage = turns.Inclusive(u.Get("input_tokens").Int(), u.Get("cached_input_tokens").Int(),
 			u.Get("cache_write_input_tokens").Int(), u.Get("output_tokens").Int())
-		o.finish, o.complaint.Body = "stop", "" // it got over any earlier error
+		o.finish = "stop"
+		o.complaint.Body = "" // it got over any earlier error
 	}
 	return false
 }

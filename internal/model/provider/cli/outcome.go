@@ -45,7 +45,8 @@ func (o *outcome) say(text string) {
 
 // abort stops the program, and fails the call.
 func (o *outcome) abort(class llm.Class, message, hint string) {
-	o.failure, o.halt = &llm.Failure{Class: class, Message: message, Hint: hint}, true
+	o.failure = &llm.Failure{Class: class, Message: message, Hint: hint}
+	o.halt = true
 }
 
 // broke stops a program whose stream ended early. Left alone, each of them would
@@ -68,7 +69,8 @@ func (m model) judge(o *outcome, result proc.Result, stopped error) (llm.Reply, 
 	case o.failure != nil:
 		f = o.failure
 	case o.finish != "" && o.complaint.Body == "" && !errors.Is(stopped, errTooLong) && (result.OK() || stopped != nil):
-		if f = fault.Finish(o.finish); f == nil {
+		f = fault.Finish(o.finish)
+		if f == nil {
 			return llm.Reply{Message: llm.Message{Text: o.text.String()}, Usage: o.usage, CutOff: o.finish == cutOff, ServedBy: o.servedBy}, nil
 		}
 	case stopped != nil:
@@ -80,7 +82,8 @@ func (m model) judge(o *outcome, result proc.Result, stopped error) (llm.Reply, 
 	if f.Class == llm.Window && !o.reset.IsZero() {
 		f.Wait = max(time.Until(o.reset), 0)
 	}
-	f.Message, f.Usage = m.program.name+": "+f.Message, o.usage
+	f.Message = m.program.name + ": " + f.Message
+	f.Usage = o.usage
 	return llm.Reply{}, f
 }
 

@@ -102,7 +102,8 @@ func read(c Complaint) statement {
 	var labels string
 	switch {
 	case strings.HasPrefix(body, "<"):
-		s.page, s.message = true, "a web page"
+		s.page = true
+		s.message = "a web page"
 		if title := pageTitle.FindStringSubmatch(body); title != nil {
 			s.message += ": " + html.UnescapeString(title[1])
 		}

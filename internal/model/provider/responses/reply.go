@@ -32,7 +32,8 @@ func (a *assembler) Add(event gjson.Result) int {
 		a.state = cmp.Or(a.final.Get("status").Str, strings.TrimPrefix(kind, "response."))
 	case "": // not streamed
 		if state := event.Get("status").Str; state != "queued" && state != "in_progress" {
-			a.final, a.state = event, state
+			a.final = event
+			a.state = state
 		}
 	}
 	return len(event.Get("delta").Str)

@@ -40,7 +40,8 @@ func parse(reply string, tools []llm.Tool) (text string, calls []llm.ToolCall) {
 	for {
 		call, rest := readCall(reply[at[2]:])
 		calls = append(calls, call)
-		reply, at = rest, tagged.FindStringSubmatchIndex(rest)
+		reply = rest
+		at = tagged.FindStringSubmatchIndex(rest)
 		// A call after a result that the model made up rests on nothing.
 		if at == nil || invented.MatchString(reply[:at[0]]) {
 			return text, calls
@@ -75,7 +76,8 @@ func onlyCalls(reply string, tools []llm.Tool) (calls []llm.ToolCall) {
 		if !offered(call, tools) {
 			return nil
 		}
-		if calls = append(calls, call); !json.Valid([]byte(call.Args)) {
+		calls = append(calls, call)
+		if !json.Valid([]byte(call.Args)) {
 			break
 		}
 		reply = strings.TrimSpace(rest)
@@ -123,7 +125,8 @@ func arguments(call gjson.Result) string {
 // have only one reading: a raw line break or tab in a string, and a last brace
 // missing after whole arguments.
 func scanObject(s string) (object []byte, rest string) {
-	depth, quoted := 0, false
+	depth := 0
+	quoted := false
 	for i := 0; i < len(s); i++ {
 		c := s[i]
 		switch {

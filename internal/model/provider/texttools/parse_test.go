@@ -97,7 +97,8 @@ func written(text string, calls []llm.ToolCall) string {
 
 func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		said, made := strings.TrimSpace(prose.Draw(t, "text")), rapid.SliceOfN(anyCall, 1, 3).Draw(t, "calls")
+		said := strings.TrimSpace(prose.Draw(t, "text"))
+		made := rapid.SliceOfN(anyCall, 1, 3).Draw(t, "calls")
 		if text, calls := parse(written(said, made), tools); text != said || !reflect.DeepEqual(calls, made) {
 			t.Fatalf("got %q and %+v", text, calls)
 		}

@@ -27,7 +27,8 @@ type model struct{ inner llm.Model }
 
 func (m model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	tools := req.Tools
-	req.Messages, req.Tools = instruct(flatten(req.Messages), tools), nil
+	req.Messages = instruct(flatten(req.Messages), tools)
+	req.Tools = nil
 	reply, err := m.inner.Complete(ctx, req)
 	// Some servers know the tags, and have taken the calls out already.
 	if err == nil && len(tools) > 0 && len(reply.Message.Calls) == 0 {

@@ -39,16 +39,19 @@ func (l Layout) Fill(m llm.Message) []Part {
 		switch {
 		case slot.Reasoning != nil:
 		case slot.Bytes > 0:
-			parts[i].Text, m.Text = m.Text[:slot.Bytes], m.Text[slot.Bytes:]
+			parts[i].Text = m.Text[:slot.Bytes]
+			m.Text = m.Text[slot.Bytes:]
 		default:
-			parts[i].Call, m.Calls = &m.Calls[0], m.Calls[1:]
+			parts[i].Call = &m.Calls[0]
+			m.Calls = m.Calls[1:]
 		}
 	}
 	return parts
 }
 
 func (l Layout) fits(m llm.Message) bool {
-	bytes, calls := 0, 0
+	bytes := 0
+	calls := 0
 	for _, slot := range l {
 		switch {
 		case slot.Reasoning != nil:
@@ -70,7 +73,8 @@ func (l Layout) plain(m llm.Message) (plain Layout) {
 			text = slot
 		}
 	}
-	if text.Bytes = len(m.Text); text.Bytes > 0 {
+	text.Bytes = len(m.Text)
+	if text.Bytes > 0 {
 		plain = append(plain, text)
 	}
 	return append(plain, make(Layout, len(m.Calls))...)

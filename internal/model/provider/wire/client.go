@@ -82,7 +82,8 @@ func (c *client) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	if f, ok := errors.AsType[*llm.Failure](err); ok {
 		if news := quirk.Shown(f.Message) &^ known; news != 0 {
 			c.quirks.Or(uint32(news))
-			f.Class, f.Hint = llm.Passing, "the next attempt allows for this"
+			f.Class = llm.Passing
+			f.Hint = "the next attempt allows for this"
 		}
 	}
 	return reply, err
@@ -106,7 +107,8 @@ func (c *client) call(ctx context.Context, caller llm.Caller, body Body, a Assem
 	defer res.Body.Close()
 	reply, failure := c.receive(ctx, res, watchdog, a)
 	if failure != nil {
-		failure.Usage, failure.Stalled = a.Usage(), errors.Is(context.Cause(ctx), llm.ErrStalled)
+		failure.Usage = a.Usage()
+		failure.Stalled = errors.Is(context.Cause(ctx), llm.ErrStalled)
 		return llm.Reply{}, failure
 	}
 	reply.Usage = a.Usage()

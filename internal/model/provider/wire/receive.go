@@ -154,7 +154,8 @@ func (r *reception) add(data []byte) error {
 	if n > 0 {
 		r.watchdog.Reset(r.stall)
 	}
-	if r.data += n; r.data > dataBase+dataPerToken*r.model.MaxOutput {
+	r.data += n
+	if r.data > dataBase+dataPerToken*r.model.MaxOutput {
 		return errTooLong
 	}
 	return nil

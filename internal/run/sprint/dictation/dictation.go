@@ -137,7 +137,8 @@ func Copied(code, advice string, known []string) int {
 		return in
 	}
 	told, old := covered(windows(advice)), covered(windows(known...))
-	start, marks := 0, 0
+	start := 0
+	marks := 0
 	for i := range told {
 		if told[i] && !old[i] {
 			if len(all[i]) == 1 && strings.Contains("(){}[]=<>+&|$:", all[i]) {
@@ -148,7 +149,8 @@ func Copied(code, advice string, known []string) int {
 		if n := i - start; n >= long || n >= shortest && marks*oneIn >= n && strings.Contains(code[spans[start][0]:spans[i-1][0]], "\n") {
 			return 1 + strings.Count(code[:spans[start][0]], "\n")
 		}
-		start, marks = i+1, 0
+		start = i + 1
+		marks = 0
 	}
 	return 0
 }

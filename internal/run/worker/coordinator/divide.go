@@ -47,7 +47,8 @@ func Divide(ctx context.Context, c advisor.Counsel, s board.Sprint, task string)
 			func(context.Context, args) (string, error) { return "Kept.", nil }))
 	divided := journal.Divided{By: h.By, Reason: text.Line(h.Args.Reason, 400)}
 	if h.Tool == "divide" {
-		divided.Tasks, divided.Rest = h.Args.Parts, text.Clip(strings.TrimSpace(h.Args.Rest), longestGoal)
+		divided.Tasks = h.Args.Parts
+		divided.Rest = text.Clip(strings.TrimSpace(h.Args.Rest), longestGoal)
 	}
 	return divided, err
 }

@@ -16,7 +16,8 @@ import (
 // joins their work. Taken again, it goes on with those that had not ended.
 func Fan(ctx context.Context, w worker.Worker, lane func(journal.Task) workspace.LaneSpec, atOnce int) (journal.Joined, error) {
 	tasks := w.Sprint.Tasks()
-	shares, files := make([]journal.Share, len(tasks)), make([][]git.File, len(tasks))
+	shares := make([]journal.Share, len(tasks))
+	files := make([][]git.File, len(tasks))
 	// One failure does not cancel the rest, whose calls are being paid for.
 	var group errgroup.Group
 	group.SetLimit(atOnce)
@@ -49,7 +50,8 @@ func do(ctx context.Context, w worker.Worker, task journal.Task, spec workspace.
 	share = journal.Share{Task: task.ID, Summary: result.Account.Summary, Question: result.Question, Files: []string{}}
 	for _, c := range changes {
 		if w.Allows(c.Path) {
-			share.Files, files = append(share.Files, c.Path), append(files, c.File)
+			share.Files = append(share.Files, c.Path)
+			files = append(files, c.File)
 		}
 	}
 	return share, files, err

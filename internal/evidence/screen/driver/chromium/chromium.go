@@ -74,9 +74,13 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	b := &Browser{Options: o, stop: stop, process: start(life, shell, o.script(program, profile)), watch: watch{origins: o.Origins}}
 	silent := func(string, ...any) {}
 	first, _ := chromedp.NewContext(life, chromedp.WithLogf(silent), chromedp.WithErrorf(silent), func(c *chromedp.Context) { c.Allocator = b.process })
-	go func() { b.process.Wait(); stop() }()
+	go func() {
+		b.process.Wait()
+		stop()
+	}()
 
-	if err = b.adopt(first); err == nil {
+	err = b.adopt(first)
+	if err == nil {
 		err = chromedp.ListenBrowser(first, func(event any) { b.watch.browser(first, event) })
 	}
 	if err == nil { // on the browser itself, it sees the requests of every frame, pop-up and worker

@@ -49,7 +49,8 @@ func (n *node) clickable() bool {
 func (t tree) elements(screen image.Rectangle) (all []driver.Element, focus driver.ID) {
 	for n := range t.root.within {
 		if n.tag == "label" {
-			if n.labelled = cmp.Or(n.frame.byID[n.attr["for"]], first(n.within, (*node).field)); n.labelled != nil {
+			n.labelled = cmp.Or(n.frame.byID[n.attr["for"]], first(n.within, (*node).field))
+			if n.labelled != nil {
 				n.labelled.label = n
 			}
 		}
@@ -62,9 +63,12 @@ func (t tree) elements(screen image.Rectangle) (all []driver.Element, focus driv
 		e, listed := n.element(told)
 		if listed {
 			n.id = driver.ID(fmt.Sprint(n.frame.load, "/", n.backend))
-			e.ID, e.Place, t.named[n.id] = n.id, n.frame.place, n
+			e.ID = n.id
+			e.Place = n.frame.place
+			t.named[n.id] = n
 			if n == t.root {
-				e.Box, focus = screen, n.id
+				e.Box = screen
+				focus = n.id
 			}
 			e.OffScreen = e.OffScreen || !e.Box.Overlaps(screen)
 			all = append(all, e)
@@ -93,12 +97,16 @@ func (n *node) element(told string) (e driver.Element, listed bool) {
 	case n.tag == "#document":
 		return driver.Element{Role: driver.Page, Box: cmp.Or(n.parent, n).box}, true
 	case n.field() && e.Hidden && n.label != nil && n.label.visible(): // a styled checkbox
-		e.Box, e.Hidden, e.OffScreen = n.label.box, false, n.label.clipped()
+		e.Box = n.label.box
+		e.Hidden = false
+		e.OffScreen = n.label.clipped()
 		n.describe(&e)
 	case !n.drawn:
 		return e, false
 	case n.text != "":
-		if e.Role, e.Name = driver.Text, tidy(n.text); strings.Contains(told, e.Name) {
+		e.Role = driver.Text
+		e.Name = tidy(n.text)
+		if strings.Contains(told, e.Name) {
 			return e, false
 		}
 	case n.control(), told == "" && (n.picture() || n.clickable()):
@@ -113,20 +121,25 @@ func (n *node) element(told string) (e driver.Element, listed bool) {
 }
 
 func (n *node) describe(e *driver.Element) {
-	e.Role, e.Name, e.Value = driver.Role(strings.ToLower(n.role)), tidy(n.name), n.props["value"]
+	e.Role = driver.Role(strings.ToLower(n.role))
+	e.Name = tidy(n.name)
+	e.Value = n.props["value"]
 	e.Editable = n.props["editable"] != "" && n.props["readonly"] != "true" || n.picked()
 	switch {
 	case n.picture():
-		e.Role, e.Opaque = driver.Role(n.tag), e.Name == "" || n.tag != "img"
+		e.Role = driver.Role(n.tag)
+		e.Opaque = e.Name == "" || n.tag != "img"
 	case !n.control():
 		e.Role = "clickable"
 	case n.kind() == "file" && n.tag == "input":
-		e.Role, e.Risks = driver.File, []driver.Risk{driver.Upload}
+		e.Role = driver.File
+		e.Risks = []driver.Risk{driver.Upload}
 	case e.Role == "", n.picked():
 		e.Role = driver.Role(cmp.Or(n.kind(), n.tag))
 	}
 	if e.Editable && n.field() {
-		e.Value, e.Password = n.value, n.kind() == "password" || strings.HasSuffix(n.attr["autocomplete"], "-password")
+		e.Value = n.value
+		e.Password = n.kind() == "password" || strings.HasSuffix(n.attr["autocomplete"], "-password")
 	}
 	if !e.Editable && !n.picture() && n.tag != "select" {
 		e.Words = n.words()
@@ -158,7 +171,8 @@ func (n *node) options() (all []string, chosen string) {
 	var picked []string
 	for option := range n.within {
 		if option.tag == "option" && !option.has("disabled") && len(option.children) > 0 {
-			if all = append(all, tidy(option.children[0].text)); option.checked {
+			all = append(all, tidy(option.children[0].text))
+			if option.checked {
 				picked = append(picked, all[len(all)-1])
 			}
 		}

@@ -27,14 +27,16 @@ func (b *Browser) Do(ctx context.Context, in driver.Input) (effects driver.Effec
 	err = b.front(ctx, func(ctx context.Context) error {
 		downloads := browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny, EventsEnabled: new(true)}
 		if slices.Contains(in.Cleared, driver.Download) {
-			downloads.Behavior, downloads.DownloadPath = browser.SetDownloadBehaviorBehaviorAllow, b.Downloads
+			downloads.Behavior = browser.SetDownloadBehaviorBehaviorAllow
+			downloads.DownloadPath = b.Downloads
 		}
 		if _, err := chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, downloads); err != nil {
 			return err
 		}
 		if in.Kind == driver.Navigate {
 			went, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: in.Text})
-			if effects.Landed = went.ErrorText == "" || went.IsDownload; !effects.Landed {
+			effects.Landed = went.ErrorText == "" || went.IsDownload
+			if !effects.Landed {
 				effects.Notes = []string{"the page did not load: " + went.ErrorText}
 			}
 			return err
@@ -140,7 +142,8 @@ var errScript = errors.New("the page does not allow it")
 
 // aim tells the guard which element may get the input.
 func (b *Browser) aim(ctx context.Context, in driver.Input) (h handle, err error) {
-	if h.node = b.page.named[in.Target]; h.node == nil {
+	h.node = b.page.named[in.Target]
+	if h.node == nil {
 		return h, errScript
 	}
 	made, err := chromedp.Call(ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: h.frame.id, WorldName: world})

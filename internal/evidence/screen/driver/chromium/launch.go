@@ -21,7 +21,8 @@ func Find() (string, error) {
 		"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
 	missing := "no browser was found"
 	if name := os.Getenv("BOB_BROWSER"); name != "" {
-		names, missing = []string{name}, "BOB_BROWSER is "+name+", which cannot be run"
+		names = []string{name}
+		missing = "BOB_BROWSER is " + name + ", which cannot be run"
 	}
 	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
@@ -95,7 +96,8 @@ func start(ctx context.Context, shell Shell, script string) *process {
 	go func() {
 		p.result, p.err = shell(ctx, script, commands, replies)
 		close(p.ended)
-		_, _ = commands.Close(), replies.Close()
+		_ = commands.Close()
+		_ = replies.Close()
 	}()
 	context.AfterFunc(ctx, func() { _ = p.conn.Close() })
 	return p

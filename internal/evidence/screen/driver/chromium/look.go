@@ -27,8 +27,12 @@ func (b *Browser) Look(ctx context.Context) (v driver.View, err error) {
 	// A page that is being replaced turns questions down.
 	for try := range 20 {
 		time.Sleep(time.Duration(try) * 20 * time.Millisecond)
-		if err = b.front(ctx, b.follow); err == nil {
-			err = b.front(ctx, func(ctx context.Context) (err error) { v, err = b.look(ctx); return err })
+		err = b.front(ctx, b.follow)
+		if err == nil {
+			err = b.front(ctx, func(ctx context.Context) (err error) {
+				v, err = b.look(ctx)
+				return err
+			})
 		}
 		if !turnedDown(err) {
 			break
@@ -65,7 +69,10 @@ func (b *Browser) look(ctx context.Context) (v driver.View, err error) {
 	if err := b.learn(ctx, frames.FrameTree, ""); err != nil {
 		return v, err
 	}
-	v.Scale, v.Tree, v.Address, v.Title = b.Scale, true, b.page.address, b.page.title
+	v.Scale = b.Scale
+	v.Tree = true
+	v.Address = b.page.address
+	v.Title = b.page.title
 	v.Elements, v.Focus = b.page.elements(v.Shot.Rect)
 	v.Effects, _ = b.watch.seen()
 	return v, nil

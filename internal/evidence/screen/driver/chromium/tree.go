@@ -80,7 +80,10 @@ func treeOf(s domsnapshot.CaptureSnapshotResult, scale float64) tree {
 			if n.tag == "#text" {
 				n.text = text(d.Nodes.NodeValue[i])
 			}
-			if all[i], t.nodes[n.backend], f.byID[n.attr["id"]] = n, n, n; parent >= 0 {
+			all[i] = n
+			t.nodes[n.backend] = n
+			f.byID[n.attr["id"]] = n
+			if parent >= 0 {
 				all[parent].adopt(n)
 			}
 		}
@@ -97,7 +100,8 @@ func treeOf(s domsnapshot.CaptureSnapshotResult, scale float64) tree {
 			all[i].listens = true
 		}
 		for j, i := range d.Layout.NodeIndex {
-			n, r := all[i], d.Layout.Bounds[j]
+			n := all[i]
+			r := d.Layout.Bounds[j]
 			at := corner.Add(point(r[0]-d.ScrollOffsetX, r[1]-d.ScrollOffsetY))
 			n.box = n.box.Union(image.Rectangle{at, at.Add(point(r[2], r[3]))})
 			if style := d.Layout.Styles[j]; len(style) == len(styles) {
@@ -128,7 +132,9 @@ func number(css string) float64 {
 func (n *node) adopt(child *node) { n.children, child.parent = append(n.children, child), n }
 
 func (n *node) hear(ax *accessibility.Node) {
-	n.role, n.name, n.props = said(ax.Role), said(ax.Name), map[string]string{"value": said(ax.Value)}
+	n.role = said(ax.Role)
+	n.name = said(ax.Name)
+	n.props = map[string]string{"value": said(ax.Value)}
 	for _, p := range ax.Properties {
 		n.props[string(p.Name)] = said(p.Value)
 	}
@@ -183,7 +189,8 @@ func (n *node) visible() bool {
 
 // clipped reports whether all of a node is outside a box or frame that cuts off what it holds.
 func (n *node) clipped() bool {
-	box, position := n.box, n.position
+	box := n.box
+	position := n.position
 	for around := range n.parent.upward {
 		frame := around.tag == "iframe"
 		if !frame && (position == "fixed" || position == "absolute" && around.position == "static") || around.position == "" {
@@ -204,7 +211,8 @@ func tidy(text string) string { return strings.Join(strings.Fields(text), " ") }
 func (n *node) words() (text string) {
 	for inner := range n.within {
 		if inner.drawn && inner.text != "" {
-			if text += " " + tidy(inner.text); len(text) > 300 {
+			text += " " + tidy(inner.text)
+			if len(text) > 300 {
 				break
 			}
 		}

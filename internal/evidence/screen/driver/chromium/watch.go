@@ -35,7 +35,10 @@ type watch struct {
 func (w *watch) begin(cleared []driver.Risk) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.cleared, w.effects, w.strayed, w.pending = cleared, driver.Effects{}, false, map[string]bool{}
+	w.cleared = cleared
+	w.effects = driver.Effects{}
+	w.strayed = false
+	w.pending = map[string]bool{}
 }
 
 func (w *watch) seen() (effects driver.Effects, busy bool) {
@@ -124,7 +127,8 @@ func (w *watch) tab(ctx context.Context, event any) {
 	defer w.mu.Unlock()
 	switch e := event.(type) {
 	case *runtime.EventBindingCalled:
-		if w.effects.Landed = true; e.Payload != "landed" {
+		w.effects.Landed = true
+		if e.Payload != "landed" {
 			w.strayed = true
 			note(&w.effects.Notes, "the input was stopped, since something other than the target would have got it")
 		}

@@ -47,7 +47,10 @@ func open(display string, classes []string) (*Desktop, []string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
 	defer cancel()
 	all, err := await(ctx, func() (all stack, err error) {
-		err = d.hold(ctx, func(now stack) error { all = now; return nil })
+		err = d.hold(ctx, func(now stack) error {
+			all = now
+			return nil
+		})
 		return all, err
 	})
 	if err != nil {

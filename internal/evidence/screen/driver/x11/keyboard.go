@@ -44,7 +44,8 @@ func (k *keyboard) prepare(strokes []stroke) error {
 				break
 			}
 			code := spare[len(k.lent)]
-			known[s.sym], k.lent = key{code: code}, append(k.lent, code)
+			known[s.sym] = key{code: code}
+			k.lent = append(k.lent, code)
 			if err := k.bind(code, s.sym); err != nil {
 				return err
 			}

@@ -35,7 +35,8 @@ func (d *Desktop) write(ctx context.Context, in driver.Input) error {
 	}
 	for typed := 0; typed < len(strokes); {
 		n, err := d.send(ctx, in.Target, strokes[typed:])
-		if typed += n; err != nil {
+		typed += n
+		if err != nil {
 			return fmt.Errorf("typed %d of %d characters: %w", typed, len(strokes), err)
 		}
 	}

@@ -40,7 +40,8 @@ func strokeOf(c driver.Chord) (s stroke, err error) {
 	}
 	r, _ := utf8.DecodeRuneInString(key.Key)
 	if c.Shift {
-		s.mask, r = xproto.ModMaskShift, unicode.ToUpper(r)
+		s.mask = xproto.ModMaskShift
+		r = unicode.ToUpper(r)
 	}
 	if c.Ctrl {
 		s.mask |= xproto.ModMaskControl
@@ -48,7 +49,8 @@ func strokeOf(c driver.Chord) (s stroke, err error) {
 	if c.Alt {
 		s.mask |= xproto.ModMask1
 	}
-	if s.sym = named[key.Key]; s.sym == 0 {
+	s.sym = named[key.Key]
+	if s.sym == 0 {
 		s.sym = symOf(r)
 	}
 	return s, nil

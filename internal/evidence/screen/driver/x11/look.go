@@ -40,7 +40,8 @@ func (d *Desktop) view(all stack) (v driver.View, err error) {
 	if err != nil {
 		return v, err
 	}
-	v.Scale, v.Focus = 1, focus.element()
+	v.Scale = 1
+	v.Focus = focus.element()
 	v.Shot, err = d.shot(all)
 	return v, err
 }

@@ -103,7 +103,8 @@ func (s *server) under(p image.Point) (path []xproto.Window, err error) {
 		if err != nil {
 			return nil, err
 		}
-		path, id = append(path, id), reply.Child
+		path = append(path, id)
+		id = reply.Child
 	}
 	return path, nil
 }
@@ -114,7 +115,8 @@ func (s *server) ancestry(id xproto.Window) (path []xproto.Window, err error) {
 		if err != nil {
 			return nil, err
 		}
-		path, id = append(path, id), tree.Parent
+		path = append(path, id)
+		id = tree.Parent
 	}
 	return path, nil
 }

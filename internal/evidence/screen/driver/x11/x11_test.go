@@ -54,7 +54,8 @@ func TestInputHasItsEffect(t *testing.T) {
 
 func (s *scene) menuCountsAsItsProgram() {
 	s.notes.Eval("tk_popup .m 400 400; update")
-	menu, p := s.top("Notes"), image.Pt(410, 410)
+	menu := s.top("Notes")
+	p := image.Pt(410, 410)
 	s.until("the menu shows", func() bool { return s.look().Shot.At(p.X, p.Y) == yellow })
 	if v := s.look(); menu.ID == s.window.ID || s.at(p) != menu.ID || v.Focus != menu.ID || v.Title != "Заметки" {
 		s.Fatalf("the menu is %+v, the focus %s and the title %q", menu, v.Focus, v.Title)
@@ -68,7 +69,8 @@ func (s *scene) menuCountsAsItsProgram() {
 
 func TestOtherProgramsAreNeitherSeenNorReached(t *testing.T) {
 	withAndWithoutManager(t, func(s *scene) {
-		v, bank := s.look(), s.top("Bank")
+		v := s.look()
+		bank := s.top("Bank")
 		want := []driver.Element{
 			{ID: bank.ID, Role: driver.Window, Opaque: true, Place: "Bank", Box: bank.Box},
 			{ID: s.window.ID, Role: driver.Window, Opaque: true, Place: "Notes", Name: "Заметки", Box: image.Rect(0, 0, 300, 300).Add(s.on(image.Point{}))},
