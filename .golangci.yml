@@ -4,49 +4,51 @@ linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, exhaustive, forbidigo, misspell, nilerr, rowserrcheck, sqlclosecheck, unconvert, unparam, usetesting]
   settings:
-    # The layers of docs/architecture.md. Each rule denies one layer to all but
-    # itself and those above, so a package that is named nowhere is at the bottom.
+    # One rule for each group of docs/architecture.md, from the top down. A group may not import those above it.
     depguard:
       rules:
-        layer-1-front:
-          files: ["!**/cmd/bob/*"]
-          deny: [pkg: bob/internal/cli]
-        layer-1-other-doors:
-          files: ["!**/internal/{cli,mcp,web}/**"]
-          deny: [pkg: bob/internal/mcp, pkg: bob/internal/web]
-        layer-2-operations:
-          files: ["!**/internal/{cli,mcp,web}/**"]
+        app:
+          files: ["**/internal/app/**"]
+          deny: [pkg: bob/cmd]
+        job:
+          files: ["**/internal/job/**"]
           deny: [pkg: bob/internal/app]
-        layer-3-jobs:
-          files: ["!**/internal/{cli,mcp,web,app,conductor,planner,research,honesty,review,recheck,doctor,starter,demo}/**"]
-          deny: [pkg: bob/internal/conductor, pkg: bob/internal/planner, pkg: bob/internal/honesty, pkg: bob/internal/review, pkg: bob/internal/recheck,
-                 pkg: bob/internal/doctor, pkg: bob/internal/starter, pkg: bob/internal/demo, pkg: bob/internal/research]
-        layer-4-sprint:
-          files: ["!**/internal/{cli,mcp,web,app,conductor,planner,research,honesty,review,recheck,doctor,starter,demo}/**"]
-          deny: [pkg: bob/internal/manager]
-        layer-5-parts:
-          files: ["!**/internal/{cli,mcp,web,app,conductor,planner,research,honesty,review,recheck,doctor,starter,demo,manager,coordinator}/**"]
-          deny: [pkg: bob/internal/worker, pkg: bob/internal/coordinator, pkg: bob/internal/audit, pkg: bob/internal/gate]
-        layer-6-shared:
-          files: ["!**/internal/{cli,mcp,web,app,conductor,planner,research,honesty,review,recheck,doctor,starter,demo,manager,worker,coordinator,audit,gate}/**",
-                  "!**/internal/{agent,counsel,verify,dictation,tools,checkout,codemap,hazard,receipts,status,story,memory,recall,notify,view,vision,screen}/**"]
-          deny: [pkg: bob/internal/agent, pkg: bob/internal/counsel, pkg: bob/internal/verify, pkg: bob/internal/dictation,
-                 pkg: bob/internal/tools, pkg: bob/internal/checkout, pkg: bob/internal/codemap,
-                 pkg: bob/internal/hazard, pkg: bob/internal/receipts, pkg: bob/internal/status, pkg: bob/internal/story,
-                 pkg: bob/internal/memory, pkg: bob/internal/recall, pkg: bob/internal/notify, pkg: bob/internal/view, pkg: bob/internal/vision, pkg: bob/internal/screen]
-        layer-7-services:
-          files: ["!**/internal/{cli,mcp,web,app,conductor,planner,research,honesty,review,recheck,doctor,starter,demo,manager,worker,coordinator,audit,gate}/**",
-                  "!**/internal/{agent,counsel,verify,dictation,tools,checkout,codemap,hazard,receipts,status,story,memory,recall,notify,view,vision,screen}/**",
-                  "!**/internal/{route,budget,provider,state,durable,sandbox,repo,corpus,edit,mutate,scripted,fetch,surface}/**"]
-          deny: [pkg: bob/internal/route, pkg: bob/internal/budget, pkg: bob/internal/state, pkg: bob/internal/durable,
-                 pkg: bob/internal/sandbox, pkg: bob/internal/repo, pkg: bob/internal/corpus, pkg: bob/internal/edit,
-                 pkg: bob/internal/mutate, pkg: bob/internal/scripted, pkg: bob/internal/fetch, pkg: bob/internal/surface]
+        run:
+          files: ["**/internal/run/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job]
+        report:
+          files: ["**/internal/report/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run]
+        evidence:
+          files: ["**/internal/evidence/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run, pkg: bob/internal/report]
+        agent:
+          files: ["**/internal/agent/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run, pkg: bob/internal/report, pkg: bob/internal/evidence]
+        model:
+          files: ["**/internal/model/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run, pkg: bob/internal/report, pkg: bob/internal/evidence, pkg: bob/internal/agent]
+        workspace:
+          files: ["**/internal/workspace/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run, pkg: bob/internal/report, pkg: bob/internal/evidence, pkg: bob/internal/agent, pkg: bob/internal/model]
+        record:
+          files: ["**/internal/record/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run, pkg: bob/internal/report, pkg: bob/internal/evidence, pkg: bob/internal/agent, pkg: bob/internal/model, pkg: bob/internal/workspace]
+        lang:
+          files: ["**/internal/lang/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run, pkg: bob/internal/report, pkg: bob/internal/evidence, pkg: bob/internal/agent, pkg: bob/internal/model, pkg: bob/internal/workspace, pkg: bob/internal/record]
+        config:
+          files: ["**/internal/config/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run, pkg: bob/internal/report, pkg: bob/internal/evidence, pkg: bob/internal/agent, pkg: bob/internal/model, pkg: bob/internal/workspace, pkg: bob/internal/record, pkg: bob/internal/lang]
+        base:
+          files: ["**/internal/base/**"]
+          deny: [pkg: bob/internal/app, pkg: bob/internal/job, pkg: bob/internal/run, pkg: bob/internal/report, pkg: bob/internal/evidence, pkg: bob/internal/agent, pkg: bob/internal/model, pkg: bob/internal/workspace, pkg: bob/internal/record, pkg: bob/internal/lang, pkg: bob/internal/config]
         providers:
-          files: ["!**/internal/{app,provider}/**"]
-          deny: [{pkg: bob/internal/provider, desc: "only app wires providers, so that every call is metered"}]
+          files: ["!**/internal/model/*.go", "!**/internal/model/provider/**"]
+          deny: [{pkg: bob/internal/model/provider, desc: "only package model wires providers, so that every call is metered"}]
         dbos:
-          files: ["!**/internal/durable/**"]
-          deny: [{pkg: github.com/dbos-inc, desc: "checkpoints are only a cache; go through durable"}]
+          files: ["!**/internal/run/engine/**"]
+          deny: [{pkg: github.com/dbos-inc, desc: "checkpoints are only a cache; go through run/engine"}]
     exhaustive:
       default-signifies-exhaustive: true
     # Not depguard, because exec.LookPath is fine anywhere.
@@ -60,7 +62,7 @@ linters:
     rules:
       - {path: _test\.go$, linters: [depguard, forbidigo]}
       # The sandbox's helper is itself started by proc, and starts the command inside.
-      - {path: ^internal/(proc/|sandbox/helper_linux\.go), linters: [forbidigo]}
+      - {path: ^internal/(base/proc/|workspace/sandbox/helper_linux\.go), linters: [forbidigo]}
 
 formatters:
   enable: [gofmt]

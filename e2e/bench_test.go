@@ -40,11 +40,11 @@ func BenchmarkGates(b *testing.B) {
 	box, err := sandbox.Open(ctx, sandbox.Options{})
 	must(err)
 	commands := scaffold.Commands(dir)
-	s := state.Sprint{Sprint: board.Sprint{Paths: []string{"."}, Kind: board.Feature}, Base: r.Base, Submitted: &journal.Submitted{Commit: r.Head}}
+	s := state.Sprint{Sprint: board.Sprint{Paths: []string{"."}, Kind: board.Feature}, Workspace: state.Workspace{Base: r.Base}, Verdicts: state.Verdicts{Submitted: &journal.WorkSubmitted{Commit: r.Head}}}
 
 	var setup, suite, gates time.Duration
 	for b.Loop() {
-		yard := &workspace.Yard{Dir: b.TempDir(), Sandbox: box, Timeout: fleet.DefaultCommand}
+		yard := &workspace.Pool{Dir: b.TempDir(), Sandbox: box, Timeout: fleet.DefaultCommandTimeout}
 		yard.Clone, err = git.Open(ctx, filepath.Join(yard.Dir, "git"), user, r.Head)
 		must(err)
 		j, err := journal.Open(ctx, filepath.Join(yard.Dir, "journal.db"))
@@ -54,10 +54,10 @@ func BenchmarkGates(b *testing.B) {
 		_, err = keeper.Baseline(ctx, commands, r.Base)
 		must(err)
 
-		var c *workspace.Copy
+		var c *workspace.Checkout
 		var set time.Duration
 		for range 2 { // the second may get a copy of the first's setup, as the gates will
-			c, err = yard.Fresh(ctx, r.Head)
+			c, err = yard.Checkout(ctx, r.Head)
 			must(err)
 			began := time.Now()
 			_, err = c.Setup(ctx, commands.Setup)
@@ -72,7 +72,7 @@ func BenchmarkGates(b *testing.B) {
 		began := time.Now()
 		gated, err := keeper.Inspect(ctx, commands, s)
 		must(err)
-		merged, err := keeper.Merge(ctx, commands, s, r.Base, r.Head, nil)
+		merged, err := keeper.CheckMerge(ctx, commands, s, r.Base, r.Head, nil)
 		must(err)
 		gates += time.Since(began)
 		if failed := journal.Failures(append(gated.Checks, merged.Checks...)); len(failed) > 0 {

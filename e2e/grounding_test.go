@@ -19,8 +19,8 @@ import (
 type grounded struct {
 	Measurement string
 	Models      []struct {
-		measure.Aim
-		Naive, Anchored measure.Confirming
+		measure.Accuracy
+		Naive, Anchored measure.ConfirmationScore
 		OwnMisses       *measure.Rate `json:"own_misses_confirmed"`
 	}
 }

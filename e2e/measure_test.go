@@ -56,7 +56,7 @@ func erring(salt string, falsePass, falseReject, broken float64) fake.Model {
 func (w *world) within(what string, r *measure.Rate, want float64) {
 	w.Helper()
 	if r == nil || r.Low > want || r.High < want || r.High-r.Low > 0.25 {
-		w.Errorf("%s is %s, and truly %v", what, r.Words(), want)
+		w.Errorf("%s is %s, and truly %v", what, r.Describe(), want)
 	}
 }
 
@@ -81,7 +81,7 @@ func TestKnownErrorRatesAreRecovered(t *testing.T) {
 	for _, c := range w.asked("reviewer") {
 		w.lacks(c.Messages[1].Content, "supported", "insufficient")
 	}
-	w.holds(w.file("chart.html"), "<svg", r.Models[2].FalsePassRate.Words())
+	w.holds(w.file("chart.html"), "<svg", r.Models[2].FalsePassRate.Describe())
 	w.lacks(w.file("chart.html"), "<script", "://")
 }
 

@@ -28,7 +28,7 @@ type recalled struct {
 func notesWorld(t *testing.T, all files) *world {
 	w := newWorld(t)
 	w.commit(all)
-	testkit.Unmoved(t, w.repo)
+	testkit.RequireUnchanged(t, w.repo)
 	return w
 }
 
@@ -153,7 +153,7 @@ func TestMemoryOutlivesKillsAndRivals(t *testing.T) {
 		all[fmt.Sprint(i, ".md")] = strings.Repeat(fmt.Sprintf("plum%d plum %s\n", i, strings.Repeat("-", 1500)), 10)
 	}
 	w.write(w.repo, all)
-	testkit.Unmoved(t, w.repo)
+	testkit.RequireUnchanged(t, w.repo)
 
 	p := w.start("memory", "add", ".")
 	w.until("the index grew", func() bool {

@@ -30,7 +30,7 @@ func TestModelsRecallWhatTheBoardAllows(t *testing.T) {
 		"held/check.sh": "echo Doubling has a hidden check"})
 	w.write(diary, files{"monday.md": "Doubling my savings is private."})
 	for _, folder := range []string{handbook, diary} {
-		testkit.Unmoved(t, folder)
+		testkit.RequireUnchanged(t, folder)
 		w.bob(0, "memory", "add", folder)
 	}
 	w.bob(0, "memory", "remember", "Doubling was once a note.")

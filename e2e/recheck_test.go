@@ -84,12 +84,12 @@ func TestThirdPartyConfirmsARun(t *testing.T) {
 	w.holds(w.bob(2, "recheck", "--record", w.path("board.yaml")), "not a run's record")
 
 	for complaint, change := range map[string]func(journal.Event) journal.Event{
-		"vouches for another record": each(func(e *journal.Submitted) { e.Account.Summary = "Flawless." }),
+		"vouches for another record": each(func(e *journal.WorkSubmitted) { e.Report.Summary = "Flawless." }),
 		"its tokens come to":         each(func(e *journal.CallEnded) { e.Cost /= 2 }),
-		"which its family ash wrote": each(func(e *journal.CallBegan) { e.Family = "ash" }),
-		"the frontier model author":  each(func(e *journal.CallBegan) { e.Tier = "frontier" }),
-		"cannot follow from":         each(func(e *journal.Audited) { e.Critics = nil }),
-		"that is no commit":          each(func(e *journal.Merged) { e.Commit = "--upload-pack=x" }),
+		"which its family ash wrote": each(func(e *journal.CallStarted) { e.Family = "ash" }),
+		"the frontier model author":  each(func(e *journal.CallStarted) { e.Tier = "frontier" }),
+		"cannot follow from":         each(func(e *journal.CommitAudited) { e.Critics = nil }),
+		"that is no commit":          each(func(e *journal.SprintMerged) { e.Commit = "--upload-pack=x" }),
 	} {
 		w.holds(w.bob(1, "recheck", "--record", w.forge(record, change)), complaint)
 	}

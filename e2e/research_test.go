@@ -187,7 +187,7 @@ func TestRepairsAndDisagreements(t *testing.T) {
 	const blue = "The bridge is blue."
 	library := w.path("library")
 	w.write(library, files{"survey.md": red, "gazette.md": blue, "timetable.md": ferry})
-	testkit.Unmoved(t, library)
+	testkit.RequireUnchanged(t, library)
 	w.bob(0, "memory", "add", library)
 	w.model("author", "ash", researcher([]string{"red", "blue"},
 		fake.Use("search", doc{"queries": []string{"ferry"}}),
@@ -351,7 +351,7 @@ func TestResearchKeepsPrivateFilesPrivate(t *testing.T) {
 	w.holds(w.bob(2, append(ask, "--out", out)...), "which bob only reads")
 	w.must(os.Rename(w.path("state"), filepath.Join(library, "state")))
 	w.env = append(w.env, "BOB_HOME="+filepath.Join(library, "state"))
-	testkit.Unmoved(t, library)
+	testkit.RequireUnchanged(t, library)
 	w.holds(w.bob(2, append(ask, "--no-memory")...), "never writes in a corpus")
 	w.holds(w.bob(2, "resume", r.ID), "never writes in a corpus")
 	same(w, "calls", len(w.server.Calls()), calls)

@@ -353,7 +353,7 @@ func TestScreenRepeatsNothingInDoubtAndStops(t *testing.T) {
 	// A stop that is asked for while the driver decides comes before its action.
 	w.model("author", "ash", func(fake.Call) fake.Reply {
 		j, err := journal.Open(t.Context(), w.path("state/journal.db"))
-		w.must(err, j.Log(r.ID).Append(t.Context(), journal.StopAsked{}), j.Close())
+		w.must(err, j.Log(r.ID).Append(t.Context(), journal.StopRequested{}), j.Close())
 		return clicks("Late")
 	})
 	w.holds(w.screen(3, site.URL).Interrupted, "it was stopped")

@@ -242,7 +242,7 @@ func TestDashboardRaisesABudgetStopsAndResumes(t *testing.T) {
 	w.until("its process ended", func() bool { return !w.status().Live })
 
 	spans := fetched[struct{ Timeline dashboard.Timeline }](d, "/runs/"+id).Timeline.Spans
-	var doings []dashboard.Doing
+	var doings []dashboard.Activity
 	for _, s := range spans {
 		if s.Sprint == "alpha" {
 			doings = append(doings, s.Doing)

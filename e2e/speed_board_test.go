@@ -102,7 +102,7 @@ func (w *world) merging() (sum time.Duration) {
 		if queued > 0 {
 			sum += e.At.Sub(last)
 		}
-		queued += map[journal.Kind]int{journal.Audited{}.Kind(): 1, journal.Merged{}.Kind(): -1}[e.Kind]
+		queued += map[journal.Kind]int{journal.CommitAudited{}.Kind(): 1, journal.SprintMerged{}.Kind(): -1}[e.Kind]
 		last = e.At
 	}
 	return sum
@@ -146,7 +146,7 @@ func statusSpeed(b *testing.B) {
 	j, err := journal.Open(b.Context(), w.path("state/journal.db"))
 	w.must(err)
 	defer j.Close()
-	entries, err := j.Log(w.status().ID).Everything(b.Context(), 0)
+	entries, err := j.Log(w.status().ID).AllEvents(b.Context(), 0)
 	w.must(err)
 
 	lengthened := func(events int) time.Duration {
@@ -158,7 +158,7 @@ func statusSpeed(b *testing.B) {
 		for _, e := range entries[1:] {
 			w.must(log.For(e.Sprint).Append(b.Context(), e.Event))
 			rounds[e.Sprint] = append(rounds[e.Sprint], e.Event)
-			if _, gated := e.Event.(journal.Gated); gated {
+			if _, gated := e.Event.(journal.GatesRan); gated {
 				round := rounds[e.Sprint]
 				again := slices.Repeat(round, max(0, (missing/left+len(round)/2)/len(round)))
 				w.must(log.For(e.Sprint).Append(b.Context(), again...))

@@ -33,7 +33,7 @@ func checkoutSpeed(b *testing.B) {
 	w.must(err)
 	box, err := sandbox.Open(ctx, sandbox.Options{})
 	w.must(err)
-	yard := &workspace.Yard{Dir: w.path("yard"), Sandbox: box, Timeout: fleet.DefaultCommand}
+	yard := &workspace.Pool{Dir: w.path("yard"), Sandbox: box, Timeout: fleet.DefaultCommandTimeout}
 	yard.Clone, err = git.Open(ctx, w.path("yard/git"), user, commit)
 	w.must(err)
 
@@ -44,7 +44,7 @@ func checkoutSpeed(b *testing.B) {
 			w.must(err)
 		},
 		func(string) {
-			_, err := yard.Fresh(ctx, commit)
+			_, err := yard.Checkout(ctx, commit)
 			w.must(err)
 		},
 	}

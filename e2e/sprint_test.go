@@ -68,7 +68,7 @@ func TestClaimNeedsARealQuote(t *testing.T) {
 		w := claimed(t, judge("supported", "echo   $(($1 * 2));"))
 		w.holds(w.run(0), "Not verified", "It is pretty.")
 		criteria := w.status().Sprints[0].Criteria
-		same(w, "states", [2]journal.Truth{criteria[0].State, criteria[1].State}, [2]journal.Truth{journal.Verified, journal.Unverifiable})
+		same(w, "states", [2]journal.CriterionState{criteria[0].State, criteria[1].State}, [2]journal.CriterionState{journal.Verified, journal.Unverifiable})
 		w.holds(criteria[0].Reason, "alpha/lib.sh:1")
 	})
 	t.Run("invented", func(t *testing.T) { claimed(t, judge("supported", "twice doubles")).refused("no critic is left") })

@@ -292,11 +292,11 @@ type bill struct {
 	Calls        int
 	Sandboxes    []string
 	Tests        struct{ Before, After, Regressions *int }
-	Fallbacks    []journal.FellBack
+	Fallbacks    []journal.FallbackUsed
 	Sprints      []struct {
 		ID               string
 		Rounds           int
-		Authors, Critics []journal.Who
+		Authors, Critics []journal.ModelRef
 		FrontierAudits   int `json:"frontier_audits"`
 	}
 	Interventions []struct{ Kind string }

@@ -17,21 +17,21 @@ import (
 
 // Agent holds one conversation.
 type Agent struct {
-	Models      llm.Model
-	Log         journal.Log
-	Caller      llm.Caller
-	NotFamilies []string
-	Demoted     []string // as in llm.Request
-	Optional    bool     // likewise
-	Tools       []Tool
-	Turns       int   // the most that one model gets after a note
-	Guard       Guard // optional
+	Models          llm.Model
+	Log             journal.Log
+	Caller          llm.Caller
+	ExcludeFamilies []string
+	Demoted         []string // as in llm.Request
+	Optional        bool     // likewise
+	Tools           []Tool
+	MaxTurns        int   // the most that one model gets after a note
+	Guard           Guard // optional
 
-	// Divisible makes a conversation that cannot be trimmed to fit end with
+	// CanSplit makes a conversation that cannot be trimmed to fit end with
 	// route.TooLong, for the caller to split. Otherwise the next model takes it.
-	Divisible bool
-	// Impatient makes a call that stalls end with route.TooLong too, at once.
-	Impatient bool
+	CanSplit bool
+	// FailOnStall makes a call that stalls end with route.TooLong too, at once.
+	FailOnStall bool
 }
 
 // Guard brackets each tool call, so that one cut short can be undone.
@@ -53,9 +53,9 @@ type Note struct {
 
 // Outcome is how a model ended its turn.
 type Outcome struct {
-	Call llm.ToolCall  // of a final tool
-	By   []journal.Who // all who replied in the conversation
-	Last journal.Who   // who made the final call
+	Call llm.ToolCall       // of a final tool
+	By   []journal.ModelRef // all who replied in the conversation
+	Last journal.ModelRef   // who made the final call
 }
 
 // Run says the notes that are new, and goes on until a final tool succeeds.
@@ -69,7 +69,7 @@ func (a Agent) Run(ctx context.Context, notes ...Note) (Outcome, error) {
 		t.apply(entries)
 
 		unsaid := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return t.keys[n.Key] || n.Opening && t.seq > 0 })
-		switch stuck := t.progress().stuck(a.Turns); {
+		switch stuck := t.progress().stuck(a.MaxTurns); {
 		case len(t.pending) > 0:
 			err = a.use(ctx, t)
 		case len(unsaid) > 0:
@@ -92,8 +92,8 @@ func (a Agent) Run(ctx context.Context, notes ...Note) (Outcome, error) {
 
 func (a Agent) in() journal.InThread { return journal.InThread{Thread: a.Caller.Thread} }
 
-func (a Agent) said(from llm.Speaker, text string) journal.Said {
-	return journal.Said{InThread: a.in(), Message: llm.Message{From: from, Text: text}}
+func (a Agent) said(from llm.Speaker, text string) journal.MessageAdded {
+	return journal.MessageAdded{InThread: a.in(), Message: llm.Message{From: from, Text: text}}
 }
 
 func (a Agent) tell(ctx context.Context, notes []Note) error {
@@ -116,8 +116,8 @@ const mostBytes = 400_000
 
 // ask gets the next reply, which the budget records as it pays for it.
 func (a Agent) ask(ctx context.Context, t *thread) error {
-	req := llm.Request{Caller: a.Caller, Messages: t.view(t.trim), NotFamilies: a.NotFamilies, NotModels: t.benched,
-		Demoted: a.Demoted, Optional: a.Optional, Impatient: a.Impatient}
+	req := llm.Request{Caller: a.Caller, Messages: t.view(t.trim), ExcludeFamilies: a.ExcludeFamilies, ExcludeModels: t.benched,
+		Demoted: a.Demoted, Optional: a.Optional, FailOnStall: a.FailOnStall}
 	for _, tool := range a.Tools {
 		req.Tools = append(req.Tools, tool.Tool)
 	}
@@ -128,31 +128,31 @@ func (a Agent) ask(ctx context.Context, t *thread) error {
 	}
 
 	_, err := a.Models.Complete(ctx, req)
-	if long, ok := errors.AsType[*route.TooLong](err); ok && !long.Stalled {
-		if trim, ok := t.trimTo(long.Room - tools); ok {
+	if long, ok := errors.AsType[*route.TooLongError](err); ok && !long.Stalled {
+		if trim, ok := t.trimTo(long.PromptBytes - tools); ok {
 			trim.InThread = a.in()
 			return a.Log.Append(ctx, trim)
 		}
-		if !a.Divisible {
-			return a.Log.Append(ctx, journal.Benched{InThread: a.in(), Model: long.Model, Cause: long.Cause})
+		if !a.CanSplit {
+			return a.Log.Append(ctx, journal.ModelExcluded{InThread: a.in(), Model: long.Model, Cause: long.Cause})
 		}
 	}
-	if _, ok := errors.AsType[*route.NoModel](err); ok && len(t.benched) > 0 {
+	if _, ok := errors.AsType[*route.NoModelError](err); ok && len(t.benched) > 0 {
 		// A person will see this, and then everyone deserves another try.
-		return errors.Join(a.Log.Append(ctx, journal.Unbenched{InThread: a.in()}), err)
+		return errors.Join(a.Log.Append(ctx, journal.ExclusionsCleared{InThread: a.in()}), err)
 	}
 	return err
 }
 
 func (a Agent) bench(ctx context.Context, model, cause string) error {
-	return a.Log.Append(ctx, journal.Benched{InThread: a.in(), Model: model, Cause: "it " + cause},
+	return a.Log.Append(ctx, journal.ModelExcluded{InThread: a.in(), Model: model, Cause: "it " + cause},
 		a.said(llm.User, "The attempt so far "+cause+". Take stock of where things stand, and go on in a different way."))
 }
 
 const cutOff = "Your reply reached the output limit and was cut off, so nothing in it was done. " +
 	"Think less, and do less in one reply: write a long file in parts."
 
-func (a Agent) nudge(reply journal.Said) string {
+func (a Agent) nudge(reply journal.MessageAdded) string {
 	if reply.CutOff {
 		return cutOff
 	}
@@ -193,14 +193,14 @@ func (a Agent) use(ctx context.Context, t *thread) error {
 	case t.last.CutOff:
 		err = malformed{cutOff}
 	case !known:
-		err = malformed{Advice(fmt.Sprintf("There is no tool %q. The tools are: %s.", text.Line(call.Name, 60), strings.Join(a.names(false), ", ")))}
+		err = malformed{ToolError(fmt.Sprintf("There is no tool %q. The tools are: %s.", text.Line(call.Name, 60), strings.Join(a.names(false), ", ")))}
 	case tool.final && !a.endsAlone(t):
-		err = malformed{Advice(fmt.Sprintf("Not accepted: %s must be called once, as the last call of a reply. Call it again, alone.", call.Name))}
+		err = malformed{ToolError(fmt.Sprintf("Not accepted: %s must be called once, as the last call of a reply. Call it again, alone.", call.Name))}
 	default:
 		content, err = tool.run(ctx, call.Args)
 	}
 
-	_, advice := errors.AsType[Advice](err)
+	_, advice := errors.AsType[ToolError](err)
 	_, unclear := errors.AsType[malformed](err)
 	if advice || unclear {
 		content = "Error: " + err.Error()
@@ -212,11 +212,11 @@ func (a Agent) use(ctx context.Context, t *thread) error {
 	}
 	result := a.said(llm.ToolResult, content)
 	result.Message.CallID = call.ID
-	result.Print = fingerprint(call, content)
+	result.Fingerprint = fingerprint(call, content)
 	result.Unusable = unclear || advice && tool.final
 	result.Final = tool.final && err == nil
 	if !result.Final {
-		result.Message.Text += t.progress().warning(result.Print, a.Turns)
+		result.Message.Text += t.progress().warning(result.Fingerprint, a.MaxTurns)
 	}
 	if a.Guard == nil {
 		return a.Log.Append(ctx, result)

@@ -27,9 +27,9 @@ type models struct {
 }
 
 func (m *models) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	i := slices.IndexFunc(m.names, func(name string) bool { return req.NotModels[name] == "" })
+	i := slices.IndexFunc(m.names, func(name string) bool { return req.ExcludeModels[name] == "" })
 	if i < 0 {
-		return llm.Reply{}, &route.NoModel{}
+		return llm.Reply{}, &route.NoModelError{}
 	}
 	model := m.names[i]
 	calls, err := m.reply(model, req)
@@ -38,8 +38,8 @@ func (m *models) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	}
 	m.replied = m.replied + model
 	m.last = req
-	return llm.Reply{}, m.log.Append(ctx, journal.Said{InThread: journal.InThread{Thread: req.Caller.Thread},
-		Message: llm.Message{From: llm.Assistant, Calls: calls}, By: journal.Who{Model: model}})
+	return llm.Reply{}, m.log.Append(ctx, journal.MessageAdded{InThread: journal.InThread{Thread: req.Caller.Thread},
+		Message: llm.Message{From: llm.Assistant, Calls: calls}, By: journal.ModelRef{Model: model}})
 }
 
 func setUp(t *testing.T) (Agent, *models) {
@@ -55,7 +55,7 @@ func setUp(t *testing.T) (Agent, *models) {
 		return fmt.Sprintf("%s in %dms", strings.Repeat("x", 1000), m.looks), nil
 	})
 	done := NewTool("done", "", `{}`, func(context.Context, struct{}) (string, error) { return "ok", nil })
-	return Agent{Models: m, Log: m.log, Caller: llm.Caller{Thread: "talk"}, Tools: []Tool{look, done.Final()}, Turns: 10}, m
+	return Agent{Models: m, Log: m.log, Caller: llm.Caller{Thread: "talk"}, Tools: []Tool{look, done.Final()}, MaxTurns: 10}, m
 }
 
 var (
@@ -107,8 +107,8 @@ func TestCountersSurviveARestartBeforeEveryCall(t *testing.T) {
 				}
 			}
 			out := m.finishes(t, a, strings.Repeat("a", c.turns)+"b")
-			if !strings.Contains(m.last.NotModels["a"], cause) || len(out.By) != 2 {
-				t.Errorf("benched %q, with the authors %v", m.last.NotModels, out.By)
+			if !strings.Contains(m.last.ExcludeModels["a"], cause) || len(out.By) != 2 {
+				t.Errorf("benched %q, with the authors %v", m.last.ExcludeModels, out.By)
 			}
 		})
 	}
@@ -161,7 +161,7 @@ func TestAllBenchedIsNoModelAndThenAnotherTry(t *testing.T) {
 	a, m := setUp(t)
 	m.reply = func(string, llm.Request) ([]llm.ToolCall, error) { return nil, nil }
 	_, err := a.Run(t.Context(), brief)
-	if _, ok := errors.AsType[*route.NoModel](err); !ok {
+	if _, ok := errors.AsType[*route.NoModelError](err); !ok {
 		t.Fatalf("got %v", err)
 	}
 	m.reply = func(string, llm.Request) ([]llm.ToolCall, error) { return done, nil }
@@ -172,35 +172,35 @@ func TestWhatNoTrimFitsIsSplitOrHandedOn(t *testing.T) {
 	a, m := setUp(t)
 	m.reply = func(model string, _ llm.Request) ([]llm.ToolCall, error) {
 		if model == "a" {
-			return nil, &route.TooLong{Model: model, Room: 10, Cause: "too long"}
+			return nil, &route.TooLongError{Model: model, PromptBytes: 10, Cause: "too long"}
 		}
 		return done, nil
 	}
-	a.Divisible = true
+	a.CanSplit = true
 	_, err := a.Run(t.Context(), brief)
-	if _, ok := errors.AsType[*route.TooLong](err); !ok {
+	if _, ok := errors.AsType[*route.TooLongError](err); !ok {
 		t.Fatalf("got %v", err)
 	}
-	a.Divisible = false
+	a.CanSplit = false
 	m.finishes(t, a, "b")
 }
 
 func TestAStallEndsAnImpatientRunUntrimmed(t *testing.T) {
 	a, m := setUp(t)
-	a.Impatient = true
+	a.FailOnStall = true
 	stalled := 0
 	m.reply = func(model string, req llm.Request) ([]llm.ToolCall, error) {
 		switch {
 		case len(m.replied) < 8:
 			return look(len(m.replied)), nil
-		case stalled == 0 && req.Impatient:
+		case stalled == 0 && req.FailOnStall:
 			stalled = req.Size()
-			return nil, &route.TooLong{Model: model, Room: stalled / 2, Stalled: true}
+			return nil, &route.TooLongError{Model: model, PromptBytes: stalled / 2, Stalled: true}
 		}
 		return done, nil
 	}
 	_, err := a.Run(t.Context(), brief)
-	if _, ok := errors.AsType[*route.TooLong](err); !ok {
+	if _, ok := errors.AsType[*route.TooLongError](err); !ok {
 		t.Fatalf("got %v", err)
 	}
 	m.finishes(t, a, "aaaaaaaaa")

@@ -29,15 +29,15 @@ func (p *progress) replied() {
 	p.strikes++
 }
 
-func (p *progress) used(result journal.Said) {
+func (p *progress) used(result journal.MessageAdded) {
 	if !result.Unusable {
 		p.strikes = 0
 	}
 	p.stale++
-	if !p.seen[result.Print] {
+	if !p.seen[result.Fingerprint] {
 		p.stale = 0
 	}
-	p.seen[result.Print] = true
+	p.seen[result.Fingerprint] = true
 }
 
 // stuck says what the model did, if it is time for another.

@@ -10,11 +10,11 @@ import (
 // thread is a conversation, folded from its events.
 type thread struct {
 	seq      int64
-	messages []journal.Said
+	messages []journal.MessageAdded
 	keys     map[string]bool // of the notes said
-	by       []journal.Who
+	by       []journal.ModelRef
 
-	last     journal.Said         // reply
+	last     journal.MessageAdded // reply
 	pending  []llm.ToolCall       // its calls that have no result yet
 	final    *llm.ToolCall        // the call that ended the turn, until the next note
 	attempts map[string]*progress // by model, so that a fallback is not blamed for the one before
@@ -39,20 +39,20 @@ func (t *thread) apply(entries []journal.Entry) {
 	for _, entry := range entries {
 		t.seq = entry.Seq
 		switch e := entry.Event.(type) {
-		case journal.Said:
+		case journal.MessageAdded:
 			t.hear(e)
-		case journal.Trimmed:
-			t.trim = trim{Trimmed: e, at: len(t.messages)}
-		case journal.Benched:
+		case journal.ThreadTrimmed:
+			t.trim = trim{ThreadTrimmed: e, at: len(t.messages)}
+		case journal.ModelExcluded:
 			t.benched[e.Model] = e.Cause
 			clear(t.attempts)
-		case journal.Unbenched:
+		case journal.ExclusionsCleared:
 			t.benched = map[string]string{}
 		}
 	}
 }
 
-func (t *thread) hear(said journal.Said) {
+func (t *thread) hear(said journal.MessageAdded) {
 	t.messages = append(t.messages, said)
 	switch {
 	case said.Key != "":

@@ -18,17 +18,17 @@ type Tool struct {
 	run   func(ctx context.Context, args string) (string, error)
 }
 
-// Advice is a model's mistake. It goes back to the model, and says what to do
+// ToolError is a model's mistake. It goes back to the model, and says what to do
 // next. Any other error from a tool is the machine's, and ends the conversation.
-type Advice string
+type ToolError string
 
-func (a Advice) Error() string { return string(a) }
+func (a ToolError) Error() string { return string(a) }
 
-// Advise formats an Advice.
-func Advise(format string, args ...any) error { return Advice(fmt.Sprintf(format, args...)) }
+// ToolErrorf formats an Advice.
+func ToolErrorf(format string, args ...any) error { return ToolError(fmt.Sprintf(format, args...)) }
 
 // malformed is advice on a call that could not be understood.
-type malformed struct{ Advice }
+type malformed struct{ ToolError }
 
 // NewTool returns a tool whose arguments decode into A. The schema is written
 // by hand, because it is prompt text, and every vendor must accept it.
@@ -43,7 +43,7 @@ func NewTool[A any](name, description, schema string, run func(context.Context, 
 		run: func(ctx context.Context, text string) (string, error) {
 			var args A
 			if problem := decode(text, shape.Required, &args); problem != "" {
-				return "", malformed{Advice(fmt.Sprintf("%s, so nothing was done. Call %s again, with arguments of this form: %s", problem, name, &compact))}
+				return "", malformed{ToolError(fmt.Sprintf("%s, so nothing was done. Call %s again, with arguments of this form: %s", problem, name, &compact))}
 			}
 			return run(ctx, args)
 		},

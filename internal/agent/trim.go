@@ -13,7 +13,7 @@ import (
 // trim shortens a conversation with no model's help. It changes only in rare
 // large steps, since each change costs the provider's cache.
 type trim struct {
-	journal.Trimmed
+	journal.ThreadTrimmed
 	at int // how many messages there were; their echoes are bound to a history that is gone
 }
 
@@ -53,7 +53,7 @@ func (t *thread) view(tr trim) []llm.Message {
 	return messages
 }
 
-func digest(dropped []journal.Said) llm.Message {
+func digest(dropped []journal.MessageAdded) llm.Message {
 	var calls []string
 	for _, said := range dropped {
 		for _, c := range said.Message.Calls {
@@ -68,9 +68,9 @@ func (t *thread) size(tr trim) int { return llm.Request{Messages: t.view(tr)}.Si
 
 // trimTo returns a trim that brings the conversation well within room, if it
 // is over and one can. Old results go first, then old turns.
-func (t *thread) trimTo(room int) (journal.Trimmed, bool) {
+func (t *thread) trimTo(room int) (journal.ThreadTrimmed, bool) {
 	if t.size(t.trim) <= room {
-		return journal.Trimmed{}, false
+		return journal.ThreadTrimmed{}, false
 	}
 	n := len(t.messages)
 	// A cut before a result would leave it without its call.
@@ -89,10 +89,10 @@ func (t *thread) trimTo(room int) (journal.Trimmed, bool) {
 		{cuts[len(cuts)-1:], recent, room},
 		{append(slices.Clone(cuts), n), n, room},
 	} {
-		with := func(i int) trim { return trim{journal.Trimmed{Dropped: try.cuts[i], Stubbed: try.stubbed}, n} }
+		with := func(i int) trim { return trim{journal.ThreadTrimmed{Dropped: try.cuts[i], Stubbed: try.stubbed}, n} }
 		if i := sort.Search(len(try.cuts), func(i int) bool { return t.size(with(i)) <= try.bytes }); i < len(try.cuts) {
-			return with(i).Trimmed, true
+			return with(i).ThreadTrimmed, true
 		}
 	}
-	return journal.Trimmed{}, false
+	return journal.ThreadTrimmed{}, false
 }

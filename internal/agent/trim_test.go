@@ -27,7 +27,7 @@ func TestTrimming(t *testing.T) {
 		var latest llm.Message
 		note := func(keep bool) {
 			latest = llm.Message{From: llm.User, Text: text(600)}
-			record(journal.Said{Message: latest, Key: latest.Text, Keep: keep})
+			record(journal.MessageAdded{Message: latest, Key: latest.Text, Keep: keep})
 			if keep {
 				kept = append(kept, latest)
 			}
@@ -65,9 +65,9 @@ func TestTrimming(t *testing.T) {
 			for i := range rapid.IntRange(0, 8).Draw(t, "calls") {
 				reply.Calls = append(reply.Calls, llm.ToolCall{ID: fmt.Sprint(len(th.messages), "-", i), Name: "read", Args: text(300)})
 			}
-			record(journal.Said{Message: reply})
+			record(journal.MessageAdded{Message: reply})
 			for _, c := range reply.Calls {
-				record(journal.Said{Message: llm.Message{From: llm.ToolResult, CallID: c.ID, Text: text(5000)}})
+				record(journal.MessageAdded{Message: llm.Message{From: llm.ToolResult, CallID: c.ID, Text: text(5000)}})
 			}
 			if len(reply.Calls) == 0 {
 				note(rapid.Bool().Draw(t, "keep"))

@@ -23,7 +23,7 @@ func (a *App) mayAnswer(s state.Sprint) error {
 		return misuse("the sprint %s has asked nothing; once the cause in its status is mended, resume the run", s.ID)
 	case why == journal.RoundsSpent:
 		return misuse("the sprint %s has spent its rounds, and only a person grants more, with `bob answer`", s.ID)
-	case why == journal.Stalemate && slices.ContainsFunc(s.Findings, state.Finding.Deadlocked):
+	case why == journal.Stalemate && slices.ContainsFunc(s.Verdicts.Findings, state.Finding.Deadlocked):
 		return misuse("the sprint %s waits for a ruling on a finding, which only a person gives, with `bob answer`", s.ID)
 	}
 	return nil
@@ -48,13 +48,13 @@ func (a *App) mayStart(ctx context.Context) error {
 // fleetOf is the fleet file with which a run goes on. Only a person changes it for another.
 func (a *App) fleetOf(r *state.Run) string {
 	if a.Actor == journal.Person {
-		return cmp.Or(a.Fleet, r.Launch.Fleet)
+		return cmp.Or(a.Fleet, r.Process.Fleet)
 	}
-	return r.Launch.Fleet
+	return r.Process.Fleet
 }
 
 // holdTo keeps work that an agent takes up within the budgets that it last had, whatever the fleet file says now.
-func (a *App) holdTo(f *fleet.Fleet, last journal.Launched) {
+func (a *App) holdTo(f *fleet.Fleet, last journal.ProcessStarted) {
 	if a.Actor == journal.Person {
 		return
 	}

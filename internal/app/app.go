@@ -122,7 +122,7 @@ func (a *App) Runs(ctx context.Context) ([]string, error) {
 
 // find returns the log of a run or a job, or with "" of this repository's latest.
 func (a *App) find(ctx context.Context, run string) (journal.Log, error) {
-	if journal.JobOf(run) != "" {
+	if journal.JobKindOf(run) != "" {
 		if entries, err := a.journal.Log(run).Events(ctx, 0); len(entries) > 0 || err != nil {
 			return a.journal.Log(run), err
 		}

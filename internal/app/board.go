@@ -38,7 +38,7 @@ func (a *App) loadBoard(ctx context.Context, path string) (b board.Board, abs st
 // unseen lists what a board keeps from the models: its live corpora, its held-out
 // files, and itself if it holds such checks.
 func unseen(b board.Board, path string) []string {
-	hide := b.Folders()
+	hide := b.ExternalFolders()
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && slices.ContainsFunc(b.Sprints, func(s board.Sprint) bool { return len(s.HeldOut) > 0 }) {
 		hide = append(hide, path)
 	}
@@ -52,7 +52,7 @@ func (k kit) admits(ctx context.Context, commit string, b board.Board, path stri
 		return err
 	}
 	for _, live := range b.Corpora {
-		if err := k.sandbox.Admits(live); err != nil {
+		if err := k.sandbox.CheckCorpus(live); err != nil {
 			return Misuse(err.Error())
 		}
 	}
@@ -73,12 +73,12 @@ func (k kit) admits(ctx context.Context, commit string, b board.Board, path stri
 
 // screens refuses a board whose screen criteria this machine cannot check.
 func screens(b board.Board, box *sandbox.Sandbox) error {
-	if !b.Screens() {
+	if !b.NeedsBrowser() {
 		return nil
 	}
 	if _, err := chromium.Find(); err != nil {
 		return misuse("the board has a screen criterion, but %v", err)
-	} else if !box.Loopback() {
+	} else if !box.HasLoopback() {
 		return Misuse("the board has a screen criterion, but this sandbox has no loopback for the app; install bubblewrap")
 	}
 	return nil

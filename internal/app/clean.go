@@ -69,8 +69,8 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 		return fmt.Errorf("its work cannot be saved, since %s is gone; if you do not need it, delete %s", r.Repo, dir)
 	}
 	for _, s := range r.Sprints() {
-		if branch := state.Branch(run, s.ID); s.Landed && s.Submitted != nil && user.Root != "" {
-			if deleted, err := user.Withdraw(ctx, branch, s.Submitted.Commit); err != nil {
+		if branch := state.Branch(run, s.ID); s.Verdicts.Published && s.Verdicts.Submitted != nil && user.Root != "" {
+			if deleted, err := user.DeleteBranch(ctx, branch, s.Verdicts.Submitted.Commit); err != nil {
 				return err
 			} else if deleted {
 				done.Branches = append(done.Branches, branch)
@@ -81,19 +81,19 @@ func (a *App) clean(ctx context.Context, run string, done *Cleaned) error {
 		return sandbox.Remove(dir)
 	}
 
-	yard, err := a.yard(ctx, run, user, r.Commit)
+	pool, err := a.yard(ctx, run, user, r.Commit)
 	if err != nil {
 		return err
 	}
-	m := sprint.Manager{Log: log, Yard: yard}
-	errs := []error{yard.Shrink()}
+	m := sprint.Runner{Log: log, Pool: pool}
+	errs := []error{pool.RemoveCaches()}
 	for _, s := range r.Sprints() {
-		if s.Round == 0 || s.Landed {
-			errs = append(errs, yard.Retire(s.ID))
+		if s.Rounds.Current == 0 || s.Verdicts.Published {
+			errs = append(errs, pool.RemoveLane(s.ID))
 		} else {
-			errs = append(errs, yard.Shelve(ctx, m.Lane(r.Board, s)), m.RetireTasks(r.Board, s))
+			errs = append(errs, pool.ArchiveLane(ctx, m.LaneSpec(r.Board, s)), m.RemoveTaskLanes(r.Board, s))
 			for _, t := range s.Tasks() {
-				errs = append(errs, yard.Shelve(ctx, m.TaskLane(r.Board, s, t)))
+				errs = append(errs, pool.ArchiveLane(ctx, m.TaskLaneSpec(r.Board, s, t)))
 			}
 		}
 	}

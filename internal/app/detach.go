@@ -41,7 +41,7 @@ func (a *App) StartDetached(ctx context.Context, o Options) (id string, err erro
 // which the run would halt at once, since its caller will not see that happen.
 func (a *App) ResumeDetached(ctx context.Context, run string, o Options) error {
 	log, err := a.find(ctx, run)
-	if err == nil && journal.JobOf(run) == journal.ScreenJob && a.Actor == journal.Person {
+	if err == nil && journal.JobKindOf(run) == journal.ScreenJob && a.Actor == journal.Person {
 		err = misuse("an errand on a screen may need your word, so it is not detached; go on with: bob resume %s --wait", run)
 	}
 	if err == nil {
@@ -137,7 +137,7 @@ func (o order) obey(ctx context.Context, taken func(id string)) error {
 	defer a.Close()
 	var held *Held
 	switch {
-	case journal.JobOf(o.Run) == journal.ResearchJob:
+	case journal.JobKindOf(o.Run) == journal.ResearchJob:
 		_, err = a.ResumeResearch(ctx, o.Run, Spending{Cap: o.Options.Caps.Run, Events: func(journal.Entry) { taken(o.Run) }, Done: func(int, int) {}})
 	case o.Run == "":
 		held, err = a.Start(ctx, o.Options)

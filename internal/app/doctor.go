@@ -19,19 +19,19 @@ import (
 // and count toward the day's budget. With an error, the report has what came before it.
 func (a *App) Doctor(ctx context.Context, testTargets bool) (doctor.Report, error) {
 	version, err := git.CheckGit(ctx)
-	r := doctor.Report{Machine: []doctor.Check{doctor.Checked("git", version, err)}, Models: []doctor.Check{}, Providers: []doctor.Exposure{}, Warnings: []string{}}
+	r := doctor.Report{Machine: []doctor.Check{doctor.NewCheck("git", version, err)}, Models: []doctor.Check{}, Providers: []doctor.Exposure{}, Warnings: []string{}}
 	var confinement string
 	box, err := sandbox.Open(ctx, sandbox.Options{Hide: []string{a.Home}})
 	if err == nil {
 		confinement = strings.Join(append([]string{string(box.Backend())}, box.Gaps()...), "\n")
 	}
-	r.Machine = append(r.Machine, doctor.Checked("sandbox", confinement, err))
+	r.Machine = append(r.Machine, doctor.NewCheck("sandbox", confinement, err))
 
 	path, err := a.FleetPath()
 	if err != nil {
 		return r, err
 	}
-	f, err := fleet.LoadUnkeyed(path, os.Getenv)
+	f, err := fleet.LoadWithoutKeys(path, os.Getenv)
 	if err != nil {
 		return r, err
 	}
@@ -41,7 +41,7 @@ func (a *App) Doctor(ctx context.Context, testTargets bool) (doctor.Report, erro
 	a.conceal(f)
 	log := a.journal.Log(journal.DoctorJob.ID(newID()))
 	r.ID = log.Run
-	if err := log.Append(ctx, journal.Launched{Fleet: f.Path, Caps: capsOf(f)}); err != nil {
+	if err := log.Append(ctx, journal.ProcessStarted{Fleet: f.Path, Caps: capsOf(f)}); err != nil {
 		return r, err
 	}
 	tracker := state.Track(log)
@@ -52,8 +52,8 @@ func (a *App) Doctor(ctx context.Context, testTargets bool) (doctor.Report, erro
 	r.Models = doctor.Probe(ctx, f, models, log)
 	r.Providers = doctor.Exposures(f, r.Models)
 	r.Warnings = append(r.Warnings, f.Warnings()...)
-	r.Notify = doctor.Targets(ctx, f, a.Dir, testTargets)
+	r.Notify = doctor.CheckNotifyTargets(ctx, f, a.Dir, testTargets)
 	r.OK = !slices.ContainsFunc(slices.Concat(r.Machine, r.Models, r.Notify), func(c doctor.Check) bool { return !c.OK })
 	r.Metered, err = state.Read(ctx, tracker, func(r *state.Run) journal.Dollars { return journal.Dollars(r.Spent) })
-	return r, errors.Join(err, log.Append(ctx, journal.Ended{}))
+	return r, errors.Join(err, log.Append(ctx, journal.ProcessEnded{}))
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // finders are the searches that a piece of research may make.
-func (a *App) finders(ctx context.Context, j *job, q journal.Inquiry) (all []research.Finder, err error) {
+func (a *App) finders(ctx context.Context, j *job, q journal.ResearchStarted) (all []research.Finder, err error) {
 	if q.Web && j.models[searchEngine] != nil {
 		all = append(all, j.searchWeb)
 	}
@@ -24,7 +24,7 @@ func (a *App) finders(ctx context.Context, j *job, q journal.Inquiry) (all []res
 	if err != nil {
 		return nil, err
 	}
-	corpora, err := store.Named(ctx, q.Corpora)
+	corpora, err := store.FindCorpora(ctx, q.Corpora)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (a *App) finders(ctx context.Context, j *job, q journal.Inquiry) (all []res
 // searchWeb pays for a query once: the budget records the engine's reply with its cost, as it does a model's.
 func (j *job) searchWeb(ctx context.Context, query string, _ int) (hits research.Hits, err error) {
 	thread := "web/" + query
-	said, err := journal.All[journal.Said](ctx, j.log, thread)
+	said, err := journal.All[journal.MessageAdded](ctx, j.log, thread)
 	var reply llm.Reply
 	if len(said) > 0 {
 		reply.Message = said[0].Message

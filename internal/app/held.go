@@ -34,7 +34,7 @@ func (h *Held) Run(ctx context.Context) (err error) {
 	defer stop()
 	defer context.AfterFunc(h.held, stop)() // the next write says why
 	tracker := state.Track(h.log)
-	var ended journal.Ended
+	var ended journal.ProcessEnded
 	for again := true; again; {
 		switch err := h.conduct(ctx, tracker); {
 		case errors.Is(err, run.ErrStopped) || err != nil && ctx.Err() != nil:
@@ -47,7 +47,7 @@ func (h *Held) Run(ctx context.Context) (err error) {
 		}
 		// A person who steered at the last moment has been told that the run goes on.
 		err := state.Update(ctx, tracker, "", func(r *state.Run) ([]journal.Event, error) {
-			again = ended == (journal.Ended{}) && len(r.Ready()) > 0
+			again = ended == (journal.ProcessEnded{}) && len(r.Ready()) > 0
 			if again {
 				return nil, nil
 			}
@@ -75,17 +75,17 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 	if err != nil {
 		return err
 	}
-	yard, err := h.app.yard(ctx, h.ID, h.user, commit)
+	pool, err := h.app.yard(ctx, h.ID, h.user, commit)
 	if err != nil {
 		return err
 	}
-	yard.Sandbox = h.sandbox
-	yard.Timeout = h.fleet.Limits.Command
-	c := &run.Conductor{
-		Manager: sprint.Manager{Models: models, Log: h.log, Yard: yard, Limits: h.fleet.Limits, Shelf: h.stocked(h.log, models),
-			Screens: screenKit(h.fleet, models, h.log, h.app.ScreenDir(h.log.Run)), Ships: remote.URL != ""},
+	pool.Sandbox = h.sandbox
+	pool.Timeout = h.fleet.Limits.Command
+	c := &run.Scheduler{
+		Runner: sprint.Runner{Models: models, Log: h.log, Pool: pool, Limits: h.fleet.Limits, Memory: h.stocked(h.log, models),
+			Screens: screenKit(h.fleet, models, h.log, h.app.ScreenDir(h.log.Run)), Shared: remote.URL != ""},
 		State:       tracker,
-		Checkpoints: filepath.Join(yard.Dir, "checkpoints.db"),
+		Checkpoints: filepath.Join(pool.Dir, "checkpoints.db"),
 		Wait:        h.wait,
 		Remote:      remote,
 		Database:    h.app.Database,
@@ -93,7 +93,7 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 	return c.Run(ctx)
 }
 
-func (a *App) yard(ctx context.Context, run string, user git.User, commit string) (*workspace.Yard, error) {
+func (a *App) yard(ctx context.Context, run string, user git.UserRepo, commit string) (*workspace.Pool, error) {
 	clone, err := git.Open(ctx, filepath.Join(a.runDir(run), "git"), user, commit)
-	return &workspace.Yard{Dir: a.runDir(run), Clone: clone}, err
+	return &workspace.Pool{Dir: a.runDir(run), Clone: clone}, err
 }

@@ -25,7 +25,7 @@ func (a *App) hold(ctx context.Context, id string, also ...string) (claim, error
 	if err != nil || !a.journal.Shared() {
 		return claim{a.journal.Log(id), context.Background(), unlock}, err
 	}
-	log, held, release, err := a.journal.Log(id).Lease(context.WithoutCancel(ctx), journal.Seat{Home: a.machine(), Patience: DefaultPatience},
+	log, held, release, err := a.journal.Log(id).Lease(context.WithoutCancel(ctx), journal.LeaseSpec{Home: a.machine(), Timeout: DefaultPatience},
 		func() ([]journal.Event, error) { return nil, nil })
 	if err != nil {
 		unlock()
@@ -58,6 +58,6 @@ func (a *App) elsewhere(ctx context.Context, run string) (bool, error) {
 	if !a.journal.Shared() {
 		return false, nil
 	}
-	holder, err := a.journal.Log(run).Holder(ctx)
+	holder, err := a.journal.Log(run).LeaseHolder(ctx)
 	return holder != "" && holder != a.machine(), err
 }

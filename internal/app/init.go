@@ -76,7 +76,7 @@ func (p Place) initFleet(ctx context.Context, o InitOptions) (*scaffold.Fleet, e
 }
 
 func afterFleet(f *scaffold.Fleet) string {
-	_, err := fleet.LoadUnkeyed(f.Path, func(string) string { return "" })
+	_, err := fleet.LoadWithoutKeys(f.Path, func(string) string { return "" })
 	switch {
 	case err == nil:
 		return "Check the fleet with `bob doctor`."

@@ -19,7 +19,7 @@ import (
 
 // jobLog names a job after what it is made from, so that the same command
 // goes on with one that was interrupted, and pays for no reply again.
-func (a *App) jobLog(ctx context.Context, f *fleet.Fleet, kind journal.Job, from ...string) (log journal.Log, seq int64, err error) {
+func (a *App) jobLog(ctx context.Context, f *fleet.Fleet, kind journal.JobKind, from ...string) (log journal.Log, seq int64, err error) {
 	sum := sha256.New()
 	for _, text := range from {
 		fmt.Fprintf(sum, "%d:%s", len(text), text)
@@ -27,7 +27,7 @@ func (a *App) jobLog(ctx context.Context, f *fleet.Fleet, kind journal.Job, from
 	for n := 1; ; n++ {
 		log = a.journal.Log(kind.ID(fmt.Sprintf("%x-%d", sum.Sum(nil)[:5], n)))
 		if r, err := state.Load(ctx, log); err != nil || r.Ended == nil || r.Ended.Stopped {
-			a.holdTo(f, r.Launch)
+			a.holdTo(f, r.Process)
 			return log, r.Seq, err
 		}
 	}
@@ -68,7 +68,7 @@ func (a *App) keyedFleet(path string) (*fleet.Fleet, error) {
 }
 
 // takeJob returns a context that `bob stop` ends.
-func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind journal.Job, from ...string) (context.Context, *job, error) {
+func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind journal.JobKind, from ...string) (context.Context, *job, error) {
 	log, seq, err := a.jobLog(ctx, f, kind, from...)
 	if err != nil {
 		return ctx, nil, err
@@ -87,7 +87,7 @@ func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind jour
 		release()
 	}}
 	capRun(f, s.Cap)
-	launched := journal.Launched{Fleet: f.Path, Caps: capsOf(f)}
+	launched := journal.ProcessStarted{Fleet: f.Path, Caps: capsOf(f)}
 	launched.Caps.Sprint = 0
 	err = log.Append(ctx, launched)
 	if err == nil {
@@ -121,8 +121,8 @@ func (j *job) routerOf(roles map[llm.Role][]*fleet.Model) *route.Router {
 
 // end records whether the job is whole, and returns its bill, and why it is not.
 func (j *job) end(ctx context.Context, interruption error) (bill receipts.Receipts, why string, err error) {
-	err = j.log.Append(ctx, journal.Ended{Stopped: interruption != nil})
-	bill, billErr := receipts.Of(ctx, j.log, false)
+	err = j.log.Append(ctx, journal.ProcessEnded{Stopped: interruption != nil})
+	bill, billErr := receipts.Load(ctx, j.log, false)
 	return bill, interrupted(ctx, interruption), errors.Join(err, billErr)
 }
 
@@ -132,8 +132,8 @@ func interrupted(ctx context.Context, cause error) string {
 		return ""
 	}
 	why := cause.Error()
-	if spent, ok := errors.AsType[*budget.Spent](cause); ok {
-		why = spent.InJob()
+	if spent, ok := errors.AsType[*budget.CapError](cause); ok {
+		why = spent.JobMessage()
 	} else if ctx.Err() != nil {
 		why = "it was stopped."
 	}
@@ -146,6 +146,6 @@ func keep[R any](ctx context.Context, j *job, subject string, report R, more ...
 	if err != nil {
 		return err
 	}
-	kept := []journal.Event{journal.Reported{InThread: journal.InThread{Thread: journal.ReportThread}, Report: data}, journal.Summed{Subject: subject}}
+	kept := []journal.Event{journal.ReportSaved{InThread: journal.InThread{Thread: journal.ReportThread}, Report: data}, journal.ReportSummarized{Subject: subject}}
 	return j.log.Append(ctx, append(kept, more...)...)
 }

@@ -42,7 +42,7 @@ func (a *App) Receipts(ctx context.Context, run string) (receipts.Receipts, erro
 	if err != nil {
 		return receipts.Receipts{}, err
 	}
-	return receipts.Of(ctx, log, live)
+	return receipts.Load(ctx, log, live)
 }
 
 // Reading says which of a run's events to read.
@@ -62,7 +62,7 @@ func (a *App) Read(ctx context.Context, r Reading, each func([]journal.Entry) er
 	}
 	read := log.Events
 	if r.Threads {
-		read = log.Everything
+		read = log.AllEvents
 	}
 	for seq := int64(0); ; {
 		live, err := a.live(ctx, log.Run)

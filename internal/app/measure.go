@@ -32,7 +32,7 @@ type MeasureOptions struct {
 	Models []string // of the fleet; none is its critics
 	Items  int      // 0 is the usual number
 	Seed   uint64
-	Bar    measure.Bar
+	Bar    measure.Thresholds
 	Spending
 
 	Set  string   // for claims: a labelled file,
@@ -67,7 +67,7 @@ func (a *App) MeasureClaims(ctx context.Context, o MeasureOptions) (measure.Repo
 	for _, c := range set {
 		from = append(from, c.Text, c.Source.Text)
 	}
-	return a.measure(ctx, f, o, r, from, func(ctx context.Context, m measure.Measure) ([]measure.Item, error) { return m.Claims(ctx, set) })
+	return a.measure(ctx, f, o, r, from, func(ctx context.Context, m measure.Runner) ([]measure.Item, error) { return m.Claims(ctx, set) })
 }
 
 func claimSet(ctx context.Context, o MeasureOptions) (set []measure.Labelled, name string, err error) {
@@ -91,7 +91,7 @@ func claimSet(ctx context.Context, o MeasureOptions) (set []measure.Labelled, na
 		if err != nil {
 			return nil, "", Misuse(err.Error())
 		}
-		set = measure.Planted(claims.Into(docs, o.Seed))
+		set = measure.Planted(claims.FromDocuments(docs, o.Seed))
 		name = text.List(o.Docs, 3)
 		if !slices.ContainsFunc(set, func(c measure.Labelled) bool { return !c.Sound }) {
 			return nil, "", misuse("no claim could be planted in %s; give documents with whole English sentences that state facts", name)
@@ -123,8 +123,8 @@ func readDocs(ctx context.Context, paths []string) (docs []claims.Document, err 
 			}
 			d, err := document.Open(ctx, path)
 			size += len(d.Text)
-			if size > document.Largest {
-				return fmt.Errorf("the documents hold over %d MiB of text; name fewer", document.Largest>>20)
+			if size > document.MaxBytes {
+				return fmt.Errorf("the documents hold over %d MiB of text; name fewer", document.MaxBytes>>20)
 			} else if err == nil {
 				docs = append(docs, claims.Document{Name: path, Text: d.Text})
 			} else if path == top {
@@ -153,17 +153,17 @@ func (a *App) MeasureBugs(ctx context.Context, o MeasureOptions) (measure.Report
 	if k.user, k.sandbox, err = a.confine(ctx, a.Dir, sandbox.Options{Hide: []string{k.fleet.Path}, Keys: k.fleet.KeyEnvs(), Off: o.NoSandbox}); err != nil {
 		return r, err
 	}
-	yard, done, err := a.scratch(ctx, "bugs-"+newID(), k, k.user.Head, k.fleet.Limits.Command)
+	pool, done, err := a.scratch(ctx, "bugs-"+newID(), k, k.user.Head, k.fleet.Limits.Command)
 	if err != nil {
 		return r, err
 	}
 	defer done()
-	history, err := yard.Clone.History(ctx)
+	history, err := pool.Clone.History(ctx)
 	if err != nil {
 		return r, err
 	}
 	b := board.Board{Setup: cmp.Or(o.Setup, scaffold.Commands(k.user.Root).Setup)}
-	changes, err := measure.Changes(ctx, yard, b, history, cmp.Or(o.Items, usualCommits), o.Seed)
+	changes, err := measure.Changes(ctx, pool, b, history, cmp.Or(o.Items, usualCommits), o.Seed)
 	if err != nil {
 		return r, err
 	}
@@ -176,12 +176,12 @@ func (a *App) MeasureBugs(ctx context.Context, o MeasureOptions) (measure.Report
 	for _, c := range changes {
 		from = append(from, c.Of.ID)
 	}
-	return a.measure(ctx, k.fleet, o, r, from, func(ctx context.Context, m measure.Measure) ([]measure.Item, error) {
-		return m.Bugs(ctx, yard, b, changes)
+	return a.measure(ctx, k.fleet, o, r, from, func(ctx context.Context, m measure.Runner) ([]measure.Item, error) {
+		return m.Bugs(ctx, pool, b, changes)
 	})
 }
 
-func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r measure.Report, from []string, take func(context.Context, measure.Measure) ([]measure.Item, error)) (measure.Report, error) {
+func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r measure.Report, from []string, take func(context.Context, measure.Runner) ([]measure.Item, error)) (measure.Report, error) {
 	models, err := examinees(f, o.Models)
 	if err != nil {
 		return r, err
@@ -198,19 +198,19 @@ func (a *App) measure(ctx context.Context, f *fleet.Fleet, o MeasureOptions, r m
 	r.ID = j.log.Run
 	r.Items = items
 	r.Interrupted = why
-	r.Sum(all, bill, o.Bar)
+	r.Summarize(all, bill, o.Bar)
 	return r, errors.Join(err, keep(ctx, j, fmt.Sprintf("%s on %s from %s", text.List(names(models), 4), r.Subject, r.Set), r))
 }
 
 // exam has each model hold a role alone.
-func (j *job) exam(role llm.Role, models []*fleet.Model, progress func(done, of int)) (m measure.Measure, all []journal.Who) {
-	m = measure.Measure{Log: j.log, AtOnce: j.fleet.Limits.Parallel, Progress: progress}
+func (j *job) exam(role llm.Role, models []*fleet.Model, progress func(done, of int)) (m measure.Runner, all []journal.ModelRef) {
+	m = measure.Runner{Log: j.log, Concurrency: j.fleet.Limits.Parallel, Progress: progress}
 	for _, model := range models {
-		who := journal.Who{Model: model.Name, Family: model.Family, Tier: model.Tier}
+		who := journal.ModelRef{Model: model.Name, Family: model.Family, Tier: model.Tier}
 		key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", model.Name, model.ID, model.Tools, model.Params))
 		alone := j.routerOf(map[llm.Role][]*fleet.Model{role: {model}})
 		all = append(all, who)
-		m.Models = append(m.Models, measure.Examinee{Who: who, Key: fmt.Sprintf("%x", key[:4]), Models: alone})
+		m.Models = append(m.Models, measure.Candidate{ModelRef: who, Key: fmt.Sprintf("%x", key[:4]), Models: alone})
 	}
 	return m, all
 }
@@ -225,7 +225,7 @@ func examinees(f *fleet.Fleet, named []string) (models []*fleet.Model, err error
 			return nil, misuse("%s has no model %q; it has %s", f.Path, name, text.List(slices.Sorted(maps.Keys(f.Models)), 20))
 		case m.Tier == fleet.Frontier && m.Provider.Plan == nil:
 			return nil, misuse("%s is a frontier model, which may be a critic only on a subscription; name another", name)
-		case m.Provider.Unkeyed():
+		case m.Provider.KeyMissing():
 			return nil, misuse("%s needs the key in %s; export it", name, m.Provider.KeyEnv)
 		case !slices.Contains(models, m):
 			models = append(models, m)

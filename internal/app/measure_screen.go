@@ -47,7 +47,7 @@ func (a *App) MeasureScreen(ctx context.Context, o MeasureOptions) (measure.Grou
 	g.ID = j.log.Run
 	g.Items = items
 	g.Interrupted = why
-	g.Sum(all, bill, o.Bar)
+	g.Summarize(all, bill, o.Bar)
 	return g, errors.Join(err, keep(ctx, j, text.List(names(models), 4)+" on generated screens", g))
 }
 

@@ -18,7 +18,7 @@ import (
 // OpenFenced is [Open] for work on the memory, and for research. Before it creates anything, it
 // refuses a home that overlaps a corpus, or a folder that is about to be added.
 func OpenFenced(ctx context.Context, p Place, adding ...string) (*App, error) {
-	if err := memory.Fence(ctx, p.Home, adding...); err != nil {
+	if err := memory.CheckOverlap(ctx, p.Home, adding...); err != nil {
 		return nil, err
 	}
 	return Open(ctx, p)
@@ -129,11 +129,11 @@ func (a *App) MemorySearch(ctx context.Context, o SearchOptions) (out Searched, 
 
 // corporaOrNotes finds corpora by name. As on a board, [board.Remembered] is the notes, unless a corpus has that name.
 func corporaOrNotes(ctx context.Context, s *memory.Store, names []string) (corpora []memory.Corpus, notes bool, err error) {
-	if _, err := s.Named(ctx, []string{board.Remembered}); IsMisuse(err) && slices.Contains(names, board.Remembered) {
-		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == board.Remembered })
+	if _, err := s.FindCorpora(ctx, []string{board.NotesCorpus}); IsMisuse(err) && slices.Contains(names, board.NotesCorpus) {
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == board.NotesCorpus })
 		notes = true
 	}
-	corpora, err = s.Named(ctx, names)
+	corpora, err = s.FindCorpora(ctx, names)
 	return corpora, notes, err
 }
 
@@ -158,7 +158,7 @@ func (a *App) embedding(ctx context.Context, s Spending, work func(context.Conte
 	defer j.close()
 	defer os.Remove(a.lock(j.log.Run).Path()) // nothing goes on with this job, and each search would leave one
 	for name, m := range f.Models {
-		if m.Provider.Unkeyed() {
+		if m.Provider.KeyMissing() {
 			j.models[name] = unkeyed(m.Provider.KeyEnv)
 		}
 	}
@@ -176,7 +176,7 @@ func (a *App) embedders() (_ *fleet.Fleet, warnings []string) {
 	if err != nil {
 		return nil, nil
 	}
-	f, err := fleet.LoadUnkeyed(path, os.Getenv)
+	f, err := fleet.LoadWithoutKeys(path, os.Getenv)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && a.Fleet == "":
 		return nil, nil
@@ -267,7 +267,7 @@ func (a *App) Forget(ctx context.Context, what string) (f Forgotten, err error) 
 	if err != nil || f.Entry != nil {
 		return f, err
 	}
-	named, err := s.Named(ctx, []string{what})
+	named, err := s.FindCorpora(ctx, []string{what})
 	if IsMisuse(err) {
 		return f, misuse("%q is no note, lesson or corpus; `bob memory list` shows their ids and names", what)
 	} else if err != nil {

@@ -81,7 +81,7 @@ func (a *App) conceal(f *fleet.Fleet) {
 		password, _ := u.User.Password()
 		keys = append(keys, password)
 	}
-	a.journal.Conceal(keys...)
+	a.journal.Redact(keys...)
 }
 
 func capsOf(f *fleet.Fleet) journal.Caps {

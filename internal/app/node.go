@@ -89,7 +89,7 @@ func (a *App) Node(ctx context.Context, o NodeOptions) error {
 	var all sync.WaitGroup
 	defer all.Wait()
 	for ctx.Err() == nil {
-		runs, err := a.journal.Held(ctx)
+		runs, err := a.journal.LeasedRuns(ctx)
 		if err != nil && ctx.Err() == nil {
 			o.Tell("", err.Error())
 		}
@@ -117,7 +117,7 @@ func (n node) follow(ctx context.Context, run string) {
 	defer sandbox.Remove(filepath.Join(n.dir, run)) //nolint:errcheck // the next start tries again
 	var rested time.Time
 	for launch := 0; ctx.Err() == nil; _ = wait.Sleep(ctx, lookEvery) {
-		if holder, _ := log.Holder(ctx); holder == "" {
+		if holder, _ := log.LeaseHolder(ctx); holder == "" {
 			return
 		}
 		open, _ := state.Read(ctx, tracker, func(r *state.Run) bool {
@@ -137,7 +137,7 @@ func (n node) follow(ctx context.Context, run string) {
 		case errors.Is(err, journal.ErrFenced):
 			n.Tell(run, "left: the run is over, or took this node for lost")
 		default:
-			rested = time.Now().Add(state.Rest)
+			rested = time.Now().Add(state.NodeCooldown)
 			why := "cannot serve this run: " + err.Error()
 			n.Tell(run, why)
 			_ = log.Append(ctx, journal.Warned{Text: "the node " + n.Name + " " + why}) // it has been said here
@@ -171,8 +171,8 @@ func (n node) serve(ctx context.Context, log journal.Log, tracker *state.Tracker
 	closeQueue := sync.OnceValue(queue.Close)
 	defer closeQueue() //nolint:errcheck // only if it never joined
 
-	joined := journal.NodeJoined{Node: id, Lanes: f.Limits.Parallel, Crew: route.CrewOf(&f), Sandbox: string(c.Yard.Sandbox.Backend())}
-	log, held, release, err := log.Lease(ctx, journal.Seat{Node: id, Home: n.machine(), Patience: n.Patience}, func() ([]journal.Event, error) {
+	joined := journal.NodeJoined{Node: id, Lanes: f.Limits.Parallel, Crew: route.FamiliesOf(&f), Sandbox: string(c.Pool.Sandbox.Backend())}
+	log, held, release, err := log.Lease(ctx, journal.LeaseSpec{Node: id, Home: n.machine(), Timeout: n.Patience}, func() ([]journal.Event, error) {
 		if same, err := state.Read(ctx, tracker, func(now *state.Run) bool { return now.Sharing && now.Resumes == r.Resumes }); !same {
 			return nil, cmp.Or(err, errClosed)
 		}
@@ -190,11 +190,11 @@ func (n node) serve(ctx context.Context, log journal.Log, tracker *state.Tracker
 		err = queue.Serve(held, c, n.Patience)
 	}
 	_ = closeQueue() // a step that outlasts this is fenced
-	return cmp.Or(err, log.Dismiss(ctx, journal.NodeLeft{Node: id}))
+	return cmp.Or(err, log.RevokeLease(ctx, journal.NodeLeft{Node: id}))
 }
 
 // conductor readies a clone and a sandbox for a run, and tries its base in them.
-func (n node) conductor(ctx context.Context, r *state.Run, f *fleet.Fleet, log journal.Log) (*run.Conductor, error) {
+func (n node) conductor(ctx context.Context, r *state.Run, f *fleet.Fleet, log journal.Log) (*run.Scheduler, error) {
 	box, err := n.confine(ctx, append(unseen(r.Board, r.BoardPath), r.Repo)) // in case this is the run's own machine
 	if err == nil {
 		err = screens(r.Board, box)
@@ -203,23 +203,23 @@ func (n node) conductor(ctx context.Context, r *state.Run, f *fleet.Fleet, log j
 		return nil, err
 	}
 	dir := filepath.Join(n.dir, r.ID)
-	clone, err := git.Open(ctx, filepath.Join(dir, "git"), git.Nobody(r.Shared.Format), "")
+	clone, err := git.Open(ctx, filepath.Join(dir, "git"), git.NoUserRepo(r.Shared.Format), "")
 	if err != nil {
 		return nil, err
 	}
-	yard := &workspace.Yard{Dir: dir, Clone: clone, Sandbox: box, Timeout: f.Limits.Command}
-	c := &run.Conductor{Manager: sprint.Manager{Log: log, Yard: yard, Limits: f.Limits, Ships: true}, Remote: remoteOf(r)}
-	return c, c.Qualify(ctx, r, route.CrewOf(f), n.Name)
+	pool := &workspace.Pool{Dir: dir, Clone: clone, Sandbox: box, Timeout: f.Limits.Command}
+	c := &run.Scheduler{Runner: sprint.Runner{Log: log, Pool: pool, Limits: f.Limits, Shared: true}, Remote: remoteOf(r)}
+	return c, c.CheckBaseline(ctx, r, route.FamiliesOf(f), n.Name)
 }
 
 // staff gives the conductor its models, and a log that is fenced.
-func (n node) staff(ctx context.Context, c *run.Conductor, r *state.Run, f *fleet.Fleet, log journal.Log) (err error) {
+func (n node) staff(ctx context.Context, c *run.Scheduler, r *state.Run, f *fleet.Fleet, log journal.Log) (err error) {
 	c.Log, c.State = log, state.Track(log)
 	if c.Models, err = routed(ctx, f, log, c.State); err != nil {
 		return err
 	}
-	c.Gates = c.Gates.Writing(log)
-	c.Shelf = &tool.Shelf{Open: n.memoryIf, Repo: r.Repo, Log: log}
+	c.Gates = c.Gates.WithLog(log)
+	c.Memory = &tool.Memory{Open: n.memoryIf, Repo: r.Repo, Log: log}
 	c.Screens = screenKit(f, c.Models, log, n.ScreenDir(r.ID))
 	return nil
 }
@@ -228,11 +228,11 @@ func (n node) staff(ctx context.Context, c *run.Conductor, r *state.Run, f *flee
 func (n node) telling(run, id string) func(journal.Entry) {
 	return func(entry journal.Entry) {
 		switch e := entry.Event.(type) {
-		case journal.Placed:
+		case journal.SprintPlaced:
 			if e.Node == id {
 				n.Tell(run, "took "+entry.Sprint)
 			}
-		case journal.HandedBack:
+		case journal.SprintReleased:
 			if e.Node == id && e.Trouble == "" {
 				n.Tell(run, "did its part of "+entry.Sprint)
 			} else if e.Node == id {

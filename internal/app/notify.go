@@ -16,7 +16,7 @@ func (a *App) notifying(ctx context.Context, f *fleet.Fleet, log journal.Log, re
 		return func(error) { release() }
 	}
 	n, seq := notify.Start(ctx, f, log, a.Dir)
-	stop := tail(ctx, log, seq, n.See)
+	stop := tail(ctx, log, seq, n.Observe)
 	return func(err error) {
 		stop()
 		release()

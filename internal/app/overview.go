@@ -20,12 +20,12 @@ import (
 
 // Overview is the latest work in all repositories.
 type Overview struct {
-	Runs         []Glance      `json:"runs"`
-	Research     []Job         `json:"research"`
-	Measurements []Job         `json:"measurements"`
-	Screens      []Job         `json:"screens"`
-	Health       []state.Pulse `json:"health"` // of each model's last call in any of them
-	More         bool          `json:"more"`   // there is older work
+	Runs         []Glance         `json:"runs"`
+	Research     []Job            `json:"research"`
+	Measurements []Job            `json:"measurements"`
+	Screens      []Job            `json:"screens"`
+	Health       []state.LastCall `json:"health"` // of each model's last call in any of them
+	More         bool             `json:"more"`   // there is older work
 }
 
 // Glance is a run in brief.
@@ -46,13 +46,13 @@ type Glance struct {
 
 // Job is a piece of research, a measurement or an errand on a screen, in brief.
 type Job struct {
-	ID       string          `json:"id"`
-	Subject  string          `json:"subject"`
-	State    JobState        `json:"state"`
-	Started  time.Time       `json:"started"`
-	Metered  journal.Dollars `json:"metered_usd"`
-	Reported bool            `json:"reported"`
-	Outcome  journal.Ending  `json:"outcome,omitempty"` // of an errand on a screen
+	ID       string                `json:"id"`
+	Subject  string                `json:"subject"`
+	State    JobState              `json:"state"`
+	Started  time.Time             `json:"started"`
+	Metered  journal.Dollars       `json:"metered_usd"`
+	Reported bool                  `json:"reported"`
+	Outcome  journal.ScreenOutcome `json:"outcome,omitempty"` // of an errand on a screen
 }
 
 // JobState is running, waiting, interrupted or finished.
@@ -61,16 +61,16 @@ type JobState string
 // Overview lists up to some number of runs, and as many of each kind of job, the latest first.
 func (a *App) Overview(ctx context.Context, most int) (Overview, error) {
 	o := Overview{Runs: []Glance{}, Research: []Job{}, Measurements: []Job{}, Screens: []Job{}}
-	pulses := map[string]state.Pulse{}
+	pulses := map[string]state.LastCall{}
 	// each looks at some, whose states are kept from one call to the next.
 	each := func(ids []string, err error, look func(r *state.Run, live bool)) error {
 		o.More = o.More || len(ids) > most
 		for _, id := range ids[:min(len(ids), most)] {
 			live, liveErr := a.live(ctx, id)
 			tracker, _ := a.trackers.LoadOrStore(id, state.Track(a.journal.Log(id)))
-			its, readErr := state.Read(ctx, tracker.(*state.Tracker), func(r *state.Run) []state.Pulse {
+			its, readErr := state.Read(ctx, tracker.(*state.Tracker), func(r *state.Run) []state.LastCall {
 				look(r, live)
-				return dashboard.Health(r.Pulses)
+				return dashboard.Health(r.LastCalls)
 			})
 			for _, p := range its {
 				if p.At.After(pulses[p.Model].At) {
@@ -87,7 +87,7 @@ func (a *App) Overview(ctx context.Context, most int) (Overview, error) {
 		g.Superseded = slices.ContainsFunc(o.Runs, func(later Glance) bool { return later.Repository == g.Repository })
 		o.Runs = append(o.Runs, g)
 	})
-	for kind, list := range map[journal.Job]*[]Job{journal.ResearchJob: &o.Research, journal.MeasureJob: &o.Measurements, journal.ScreenJob: &o.Screens} {
+	for kind, list := range map[journal.JobKind]*[]Job{journal.ResearchJob: &o.Research, journal.MeasureJob: &o.Measurements, journal.ScreenJob: &o.Screens} {
 		ids, listErr := a.journal.Jobs(ctx, kind)
 		err = errors.Join(err, each(ids, listErr, func(r *state.Run, live bool) { *list = append(*list, jobOf(r, live)) }))
 	}
@@ -134,10 +134,10 @@ func (a *App) View(ctx context.Context, run string) (dashboard.Run, error) {
 	log, live, err := a.look(ctx, run)
 	if err != nil {
 		return dashboard.Run{}, err
-	} else if journal.JobOf(log.Run) != "" {
+	} else if journal.JobKindOf(log.Run) != "" {
 		return dashboard.Run{}, noRun(log.Run)
 	}
-	v, err := dashboard.Of(ctx, log, live)
+	v, err := dashboard.LoadRun(ctx, log, live)
 	v.Clone = a.near(ctx, v.Status.Repository)
 	return v, err
 }
@@ -159,7 +159,7 @@ func (a *App) Sprint(ctx context.Context, run, id string) (dashboard.Sprint, err
 
 // Transcript is one conversation of a run.
 func (a *App) Transcript(ctx context.Context, run, thread string) (dashboard.Transcript, error) {
-	t, err := dashboard.TranscriptOf(ctx, a.journal.Log(run), thread)
+	t, err := dashboard.LoadTranscript(ctx, a.journal.Log(run), thread)
 	if err == nil && len(t.Messages) == 0 {
 		err = misuse("run %s has no conversation %q", run, thread)
 	}
@@ -174,9 +174,9 @@ func (a *App) Measurement(ctx context.Context, id string) (measure.Result, error
 	return reportOf[measure.Report](ctx, a, journal.MeasureJob, id)
 }
 
-func reportOf[R any](ctx context.Context, a *App, kind journal.Job, id string) (report R, err error) {
-	all, err := journal.All[journal.Reported](ctx, a.journal.Log(id), journal.ReportThread)
-	if err != nil || len(all) == 0 || journal.JobOf(id) != kind {
+func reportOf[R any](ctx context.Context, a *App, kind journal.JobKind, id string) (report R, err error) {
+	all, err := journal.All[journal.ReportSaved](ctx, a.journal.Log(id), journal.ReportThread)
+	if err != nil || len(all) == 0 || journal.JobKindOf(id) != kind {
 		return report, errors.Join(err, misuse("there is no report of %q", id))
 	}
 	err = json.Unmarshal(all[len(all)-1].Report, &report)

@@ -65,14 +65,14 @@ type Plan struct {
 	Planner     string   `json:"planner"`
 	Critics     []string `json:"critics"`
 
-	Estimate plan.Range      `json:"estimate"`
+	Estimate plan.CostRange  `json:"estimate"`
 	Budget   journal.Dollars `json:"budget_usd"`
 	receipts.Bill
 }
 
 // Plan turns an idea into a board. Once a model has been called, how it went is in the result.
 func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
-	o.Idea = strings.TrimSpace(text.Text(o.Idea))
+	o.Idea = strings.TrimSpace(text.Sanitize(o.Idea))
 	switch {
 	case o.Idea == "":
 		return Plan{}, Misuse(`the idea is empty; say what to build, as in: bob plan "A command that counts the words in files"`)
@@ -97,14 +97,14 @@ func (a *App) Plan(ctx context.Context, o PlanOptions) (Plan, error) {
 	if p.Log, seq, err = a.jobLog(ctx, k.fleet, journal.PlanJob, append([]string{k.user.Root, k.user.Head, p.Dir, o.Idea}, o.Memory...)...); err != nil {
 		return Plan{}, err
 	}
-	yard, done, err := a.scratch(ctx, p.Log.Run, k, k.user.Head, k.fleet.Limits.Command)
+	pool, done, err := a.scratch(ctx, p.Log.Run, k, k.user.Head, k.fleet.Limits.Command)
 	if errors.Is(err, errHeld) {
 		return Plan{}, errTwice
 	} else if err != nil {
 		return Plan{}, err
 	}
 	defer done()
-	p.Yard = yard
+	p.Pool = pool
 	if o.Ask != nil {
 		p.Ask = func(ctx context.Context, question string) (string, error) {
 			time.Sleep(2 * followEvery) // so that no line of progress lands in the prompt
@@ -132,23 +132,23 @@ func (a *App) equipPlan(ctx context.Context, noSandbox bool) (k kit, notices []j
 		return k, nil, err
 	}
 	k, err = a.equip(ctx, a.Dir, path, noSandbox, nil)
-	if errors.Is(err, git.ErrNoRepository) && scaffold.Unstarted(a.Dir) {
+	if errors.Is(err, git.ErrNoRepository) && scaffold.IsEmptyProject(a.Dir) {
 		err = git.Init(ctx, a.Dir)
 		if err == nil {
 			notices = append(notices, journal.Warned{Text: "this folder was no git repository, so bob ran `git init` in it"})
 			k, err = a.equip(ctx, a.Dir, path, noSandbox, nil)
 		}
 	}
-	if err == nil && k.user.Head == "" && !scaffold.Unstarted(k.user.Root) {
+	if err == nil && k.user.Head == "" && !scaffold.IsEmptyProject(k.user.Root) {
 		err = Misuse("this repository has files but no commit, and bob sees only what is committed; commit them first")
 	}
 	return k, notices, err
 }
 
 // projectDir is the folder of the project that the user is in, or is about to begin.
-func (a *App) projectDir(user git.User) string {
+func (a *App) projectDir(user git.UserRepo) string {
 	here, _ := filepath.EvalSymlinks(a.Dir) // git has just found it
-	if rel, _ := filepath.Rel(user.Root, here); rel != "." && scaffold.ProjectDir(user.Root, here) == "" && scaffold.Commands(user.Root).Test == "" && scaffold.Unstarted(here) {
+	if rel, _ := filepath.Rel(user.Root, here); rel != "." && scaffold.ProjectDir(user.Root, here) == "" && scaffold.Commands(user.Root).Test == "" && scaffold.IsEmptyProject(here) {
 		return rel
 	}
 	return scaffold.ProjectDir(user.Root, here)
@@ -156,21 +156,21 @@ func (a *App) projectDir(user git.User) string {
 
 // ready gives a planner its models, and what the repository suggests.
 func (k kit) ready(ctx context.Context, p *plan.Planner) (err error) {
-	if p.Models, err = routed(ctx, plan.Staff(k.fleet), p.Log, state.Track(p.Log)); err != nil {
+	if p.Models, err = routed(ctx, plan.PlanningFleet(k.fleet), p.Log, state.Track(p.Log)); err != nil {
 		return err
 	}
-	p.Shelf = k.stocked(p.Log, p.Models)
-	if p.Gates, err = gate.Open(ctx, p.Yard, p.Log, nil); err != nil {
+	p.Recall = k.stocked(p.Log, p.Models)
+	if p.Gates, err = gate.Open(ctx, p.Pool, p.Log, nil); err != nil {
 		return err
 	}
-	if p.Commit, err = p.Yard.Clone.Base(ctx, time.Unix(0, 0)); err != nil {
+	if p.Commit, err = p.Pool.Clone.Base(ctx, time.Unix(0, 0)); err != nil {
 		return err
 	}
-	c, err := p.Yard.Fresh(ctx, p.Commit)
+	c, err := p.Pool.Checkout(ctx, p.Commit)
 	if err != nil {
 		return err
 	}
-	p.Usual = scaffold.Commands(filepath.Join(c.Dir, p.Dir))
+	p.Detected = scaffold.Commands(filepath.Join(c.Dir, p.Dir))
 	return c.Close()
 }
 
@@ -188,7 +188,7 @@ func (k kit) keepPlan(ctx context.Context, log journal.Log, made plan.Plan, fail
 		o.Force = true
 	}
 	if made.By.Model != "" {
-		if err := log.Append(ctx, journal.Planned{Plan: log.Run, Idea: o.Idea, Board: made.Board, By: made.By}); err != nil {
+		if err := log.Append(ctx, journal.BoardPlanned{Plan: log.Run, Idea: o.Idea, Board: made.Board, By: made.By}); err != nil {
 			return plan, err
 		}
 		file, err := scaffold.Save(o.Out, made.YAML(), o.Force)
@@ -198,12 +198,12 @@ func (k kit) keepPlan(ctx context.Context, log journal.Log, made plan.Plan, fail
 		plan.File = file.Path
 		plan.Backup = file.Backup
 	}
-	ended := journal.Ended{Stopped: plan.State == PlanWaiting}
+	ended := journal.ProcessEnded{Stopped: plan.State == PlanWaiting}
 	if plan.State == PlanFailed {
 		ended.Error = plan.Reason
 	}
 	err := log.Append(ctx, ended)
-	bill, billErr := receipts.Of(ctx, log, false)
+	bill, billErr := receipts.Load(ctx, log, false)
 	plan.Bill = bill.Bill()
 	return plan, errors.Join(err, billErr)
 }
@@ -218,21 +218,21 @@ func unplanned(ctx context.Context, failure error) (PlanState, string) {
 // planOf returns the events by which a run knows who wrote its board. With
 // carry, the plan's calls become the run's too, and count against its budget.
 func (a *App) planOf(ctx context.Context, id, run string, carry bool) ([]journal.Charge, []journal.Event, error) {
-	if journal.JobOf(id) != journal.PlanJob {
+	if journal.JobKindOf(id) != journal.PlanJob {
 		return nil, nil, nil
 	}
 	entries, err := a.journal.Log(id).Events(ctx, 0)
 	var events, planned []journal.Event
 	for _, entry := range entries {
 		switch entry.Event.(type) {
-		case journal.Planned:
+		case journal.BoardPlanned:
 			planned = []journal.Event{entry.Event}
-		case journal.CallBegan, journal.CallEnded, journal.FellBack:
+		case journal.CallStarted, journal.CallEnded, journal.FallbackUsed:
 			events = append(events, entry.Event)
 		}
 	}
 	if !carry {
 		return nil, planned, err
 	}
-	return budget.Carried(entries, run), slices.Concat(events, planned), err
+	return budget.CarriedCharges(entries, run), slices.Concat(events, planned), err
 }

@@ -19,7 +19,7 @@ type Preview struct {
 	Sandbox    string          `json:"sandbox"`
 	Gaps       []string        `json:"sandbox_gaps"`
 	Budget     journal.Dollars `json:"budget_usd"`
-	Estimate   plan.Range      `json:"estimate"`
+	Estimate   plan.CostRange  `json:"estimate"`
 	Parallel   int             `json:"parallel"`
 	Sprints    []Step          `json:"sprints"` // in order of priority
 	Crews      []Crew          `json:"crews"`   // in order of preference

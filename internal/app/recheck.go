@@ -24,7 +24,7 @@ func (a *App) Record(ctx context.Context, run string) (recheck.Record, error) {
 	if err != nil {
 		return recheck.Record{}, err
 	}
-	return recheck.Of(ctx, log)
+	return recheck.LoadRecord(ctx, log)
 }
 
 // RecheckOptions say what to confirm.
@@ -58,20 +58,20 @@ func (a *App) Recheck(ctx context.Context, o RecheckOptions) (recheck.Report, er
 		return recheck.Report{}, err
 	}
 	id := "recheck-" + newID()
-	yard, done, err := a.scratch(ctx, id, k, "", cmp.Or(o.Timeout, fleet.DefaultCommand))
+	pool, done, err := a.scratch(ctx, id, k, "", cmp.Or(o.Timeout, fleet.DefaultCommandTimeout))
 	if err != nil {
 		return recheck.Report{}, err
 	}
 	defer done()
-	empty, err := journal.Open(ctx, filepath.Join(yard.Dir, "journal.db"))
+	empty, err := journal.Open(ctx, filepath.Join(pool.Dir, "journal.db"))
 	if err != nil {
 		return recheck.Report{}, err
 	}
 	defer empty.Close()
 	r.User = k.user
-	r.Yard = yard
+	r.Pool = pool
 	r.Log = empty.Log(id)
-	r.Corpora = corpus.In(filepath.Join(yard.Dir, "corpora"), corpora)
+	r.Corpora = corpus.NewSet(filepath.Join(pool.Dir, "corpora"), corpora)
 	return r.Run(ctx)
 }
 

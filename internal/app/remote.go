@@ -11,7 +11,7 @@ import (
 )
 
 // remote checks that a board can be shared with nodes through a remote, and returns its address.
-func (a *App) remote(ctx context.Context, user git.User, b board.Board, name string) (string, error) {
+func (a *App) remote(ctx context.Context, user git.UserRepo, b board.Board, name string) (string, error) {
 	if name == "" {
 		return "", nil
 	}
@@ -21,7 +21,7 @@ func (a *App) remote(ctx context.Context, user git.User, b board.Board, name str
 	if err := portable(b); err != nil {
 		return "", err
 	}
-	address, err := user.Locate(ctx, a.Dir, name)
+	address, err := user.ResolveRemote(ctx, a.Dir, name)
 	if err != nil {
 		return "", misuse("--remote takes a URL, a path, or a name that `git remote` lists, and this one will not do: %v", err)
 	}
@@ -44,7 +44,7 @@ func (a *App) placeOf(ctx context.Context, r *state.Run) (dir, fleet string, err
 	dir = r.Repo
 	fleet = a.fleetOf(r)
 	if r.Remote == "" {
-		if _, err := os.Stat(a.runDir(r.ID)); err != nil && a.journal.Shared() && r.Prepared != nil && !r.Green() {
+		if _, err := os.Stat(a.runDir(r.ID)); err != nil && a.journal.Shared() && r.Baseline != nil && !r.Green() {
 			return "", "", misuse("the work of run %s is on the machine that began it, in %s; resume it there", r.ID, r.Repo)
 		}
 		return dir, fleet, nil

@@ -77,11 +77,11 @@ func (a *App) ResumeResearch(ctx context.Context, id string, s Spending) (rep re
 	} else if r.Ended != nil && !r.Ended.Stopped {
 		return a.Report(ctx, id)
 	}
-	asked, err := journal.All[journal.Inquiry](ctx, log, "")
+	asked, err := journal.All[journal.ResearchStarted](ctx, log, "")
 	if err != nil || len(asked) == 0 {
 		return rep, errors.Join(err, misuse("%s had not begun; give its command again", id))
 	}
-	f, err := a.keyedFleet(cmp.Or(a.Fleet, r.Launch.Fleet))
+	f, err := a.keyedFleet(cmp.Or(a.Fleet, r.Process.Fleet))
 	if err != nil {
 		return rep, err
 	}
@@ -98,8 +98,8 @@ func (a *App) Report(ctx context.Context, id string) (rep research.Report, err e
 func (a *App) reportDir(id string) string { return filepath.Join(a.Home, "research", id) }
 
 // inquiry checks all that can be before anything is paid for.
-func (a *App) inquiry(ctx context.Context, f *fleet.Fleet, o ResearchOptions) (q journal.Inquiry, err error) {
-	q = journal.Inquiry{Question: strings.TrimSpace(text.Text(o.Question)), Web: f.Search != nil && !o.NoWeb, Allow: o.Allow, FollowUps: o.FollowUps, Sources: o.MaxSources}
+func (a *App) inquiry(ctx context.Context, f *fleet.Fleet, o ResearchOptions) (q journal.ResearchStarted, err error) {
+	q = journal.ResearchStarted{Question: strings.TrimSpace(text.Sanitize(o.Question)), Web: f.Search != nil && !o.NoWeb, Allow: o.Allow, FollowUps: o.FollowUps, Sources: o.MaxSources}
 	switch {
 	case q.Question == "":
 		return q, Misuse(`the question is empty; ask one, as in: bob research "Which licences do our dependencies use?"`)
@@ -160,7 +160,7 @@ func (a *App) mayHoldReport(ctx context.Context, dir string) error {
 		return err
 	} else if store != nil {
 		for _, written := range []string{dir, filepath.Join(dir, research.SnapshotFolder)} {
-			if c, inside, err := store.Holder(ctx, written); err != nil {
+			if c, inside, err := store.CorpusContaining(ctx, written); err != nil {
 				return err
 			} else if inside {
 				return misuse("%s is in the corpus %s, which bob only reads; give --out another folder", written, c.Name)
@@ -172,14 +172,14 @@ func (a *App) mayHoldReport(ctx context.Context, dir string) error {
 	switch entries, err := os.ReadDir(dir); {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return misuse("%v; give --out a new or an empty folder", err)
-	case len(entries) > 0 && (json.Unmarshal(data, &earlier) != nil || journal.JobOf(earlier.ID) != journal.ResearchJob):
+	case len(entries) > 0 && (json.Unmarshal(data, &earlier) != nil || journal.JobKindOf(earlier.ID) != journal.ResearchJob):
 		return misuse("%s holds other files; give --out a new or an empty folder", dir)
 	}
 	return nil
 }
 
-func (a *App) research(ctx context.Context, f *fleet.Fleet, q journal.Inquiry, s Spending) (rep research.Report, err error) {
-	r := &research.Researcher{Inquiry: q, Parallel: f.Limits.Parallel, Families: f.Limits.CriticFamilies, Done: s.Done}
+func (a *App) research(ctx context.Context, f *fleet.Fleet, q journal.ResearchStarted, s Spending) (rep research.Report, err error) {
+	r := &research.Researcher{ResearchStarted: q, Parallel: f.Limits.Parallel, Families: f.Limits.CriticFamilies, Done: s.Done}
 	if r.Fetcher, err = fetch.New(q.Allow); err != nil {
 		return rep, misuse("--allow-private: %v", err)
 	}
@@ -196,25 +196,25 @@ func (a *App) research(ctx context.Context, f *fleet.Fleet, q journal.Inquiry, s
 		return rep, err
 	}
 	defer j.close()
-	if err := j.log.Append(ctx, q, journal.Reached{Text: "researching as " + j.log.Run}); err != nil {
+	if err := j.log.Append(ctx, q, journal.ResearchProgressed{Text: "researching as " + j.log.Run}); err != nil {
 		return rep, err
 	}
 	r.Log = j.log
 	r.Models = j.router(f.Roles[llm.Critic])
-	r.Room = route.Room(slices.MinFunc(f.Roles[llm.Worker], func(a, b *fleet.Model) int { return route.Room(a) - route.Room(b) }))
+	r.PromptBytes = route.PromptBytes(slices.MinFunc(f.Roles[llm.Worker], func(a, b *fleet.Model) int { return route.PromptBytes(a) - route.PromptBytes(b) }))
 	r.Finders, err = a.finders(ctx, j, q)
 	if err != nil && ctx.Err() == nil { // a stop ends in a report, whenever it comes
 		return rep, err
 	}
 	rep, err = r.Run(ctx)
-	_, spent := errors.AsType[*budget.Spent](err)
+	_, spent := errors.AsType[*budget.CapError](err)
 	rep.Paused = spent || err != nil && ctx.Err() != nil
 	return a.keepReport(context.WithoutCancel(ctx), j, rep, q.Out, interrupted(ctx, err))
 }
 
 // keepReport ends the job only once its files are written, so that a failure to write them costs nothing.
 func (a *App) keepReport(ctx context.Context, j *job, rep research.Report, out string, why string) (research.Report, error) {
-	bill, err := receipts.Of(ctx, j.log, false)
+	bill, err := receipts.Load(ctx, j.log, false)
 	if err != nil {
 		return rep, err
 	}
@@ -229,5 +229,5 @@ func (a *App) keepReport(ctx context.Context, j *job, rep research.Report, out s
 	if err != nil {
 		return rep, fmt.Errorf("%w; the research is kept, and the same command writes its report at no cost", err)
 	}
-	return shown, keep(ctx, j, rep.Question, rep, journal.Ended{Stopped: why != ""})
+	return shown, keep(ctx, j, rep.Question, rep, journal.ProcessEnded{Stopped: why != ""})
 }

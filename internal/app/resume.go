@@ -70,7 +70,7 @@ func (a *App) Resume(ctx context.Context, run string, o Options) (_ *Held, err e
 	if err != nil {
 		return nil, err
 	}
-	a.holdTo(k.fleet, r.Launch)
+	a.holdTo(k.fleet, r.Process)
 	if err := k.admits(ctx, r.Commit, r.Board, r.BoardPath); err != nil {
 		return nil, err
 	}
@@ -81,12 +81,12 @@ func (a *App) Resume(ctx context.Context, run string, o Options) (_ *Held, err e
 		return nil, err
 	}
 	if o.Retry != "" {
-		if err := log.For(o.Retry).Append(ctx, journal.Retried{}); err != nil {
+		if err := log.For(o.Retry).Append(ctx, journal.RetryRequested{}); err != nil {
 			return nil, err
 		}
 	}
 	held := &Held{ID: r.ID, Seq: r.Seq, app: a, claim: c, kit: k, wait: o.Wait}
-	return held, log.Append(ctx, slices.Concat([]journal.Event{journal.Resumed{Caps: o.Caps, By: a.Actor}}, k.launched(), amendment)...)
+	return held, log.Append(ctx, slices.Concat([]journal.Event{journal.RunResumed{Caps: o.Caps, By: a.Actor}}, k.launched(), amendment)...)
 }
 
 // suffice refuses new caps that leave a run no room.
@@ -129,12 +129,12 @@ func (a *App) nudge(ctx context.Context, log journal.Log, r *state.Run, o Option
 		err = a.amendLive(ctx, log, r, o.Board)
 	}
 	if o.Retry != "" && err == nil {
-		err = log.For(o.Retry).Append(ctx, journal.Retried{})
+		err = log.For(o.Retry).Append(ctx, journal.RetryRequested{})
 	}
 	if err != nil || steers && o.Caps == (journal.Caps{}) {
 		return err
 	}
-	return log.Append(ctx, journal.Resumed{Caps: o.Caps, By: a.Actor})
+	return log.Append(ctx, journal.RunResumed{Caps: o.Caps, By: a.Actor})
 }
 
 // amend returns the events that give a run a changed board.
@@ -156,7 +156,7 @@ func amendment(r *state.Run, b board.Board, path string) ([]journal.Event, error
 	if reflect.DeepEqual(b, r.Written) {
 		return nil, nil
 	}
-	if err := r.Admits(b); err != nil {
+	if err := r.CheckBoardChange(b); err != nil {
 		return nil, misuse("%s: %v", path, err)
 	}
 	return []journal.Event{journal.BoardChanged{Board: b, Path: path, Changes: board.Changes(r.Written, b)}}, nil
@@ -165,9 +165,9 @@ func amendment(r *state.Run, b board.Board, path string) ([]journal.Event, error
 // amendLive changes the sprints of a live run. Its baseline and its sandbox were made for the rest of the board.
 func (a *App) amendLive(ctx context.Context, log journal.Log, r *state.Run, path string) error {
 	b, abs, err := a.loadBoard(ctx, path)
-	if err == nil && b.Screens() {
+	if err == nil && b.NeedsBrowser() {
 		var box *sandbox.Sandbox
-		box, err = sandbox.Open(ctx, sandbox.Options{Off: r.Launch.Sandbox == string(sandbox.None)})
+		box, err = sandbox.Open(ctx, sandbox.Options{Off: r.Process.Sandbox == string(sandbox.None)})
 		if err == nil {
 			err = screens(b, box)
 		}

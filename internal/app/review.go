@@ -51,7 +51,7 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 	} else if err != nil {
 		return review.Report{}, err
 	}
-	timeout := fleet.DefaultCommand
+	timeout := fleet.DefaultCommandTimeout
 	if !o.NoAudit {
 		if v.Authors, err = authorsOf(k.fleet, v.Range, o.Authors); err != nil {
 			return review.Report{}, err
@@ -66,24 +66,24 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 		v.Families = k.fleet.Limits.CriticFamilies
 		timeout = k.fleet.Limits.Command
 	}
-	yard, done, err := a.scratch(ctx, v.Log.Run, k, v.Range.Head, cmp.Or(o.Timeout, timeout))
+	pool, done, err := a.scratch(ctx, v.Log.Run, k, v.Range.Head, cmp.Or(o.Timeout, timeout))
 	if err != nil {
 		return review.Report{}, err
 	}
 	defer done()
-	if err := yard.Clone.Fetch(ctx, v.Range.Base); err != nil {
+	if err := pool.Clone.Fetch(ctx, v.Range.Base); err != nil {
 		return review.Report{}, err
 	}
-	v.Yard = yard
-	if v.Board, err = commandsOf(ctx, yard, v.Range, o.Commands); err != nil {
+	v.Pool = pool
+	if v.Board, err = commandsOf(ctx, pool, v.Range, o.Commands); err != nil {
 		return review.Report{}, err
 	}
 
 	stoppable, stop := heed(ctx, v.Log, 0, o.Progress)
 	defer stop()
 	report, err := v.Run(stoppable)
-	err = errors.Join(err, v.Log.Append(ctx, journal.Ended{Stopped: err != nil || report.Unaudited != ""}))
-	bill, billErr := receipts.Of(ctx, v.Log, false)
+	err = errors.Join(err, v.Log.Append(ctx, journal.ProcessEnded{Stopped: err != nil || report.Unaudited != ""}))
+	bill, billErr := receipts.Load(ctx, v.Log, false)
 	report.Bill = bill.Bill()
 	return report, errors.Join(err, billErr)
 }
@@ -105,12 +105,12 @@ func (a *App) equipReview(ctx context.Context, o ReviewOptions) (k kit, err erro
 }
 
 // commandsOf tells how a project is tested, from its base if it can, so that a branch does not choose its own judge.
-func commandsOf(ctx context.Context, yard *workspace.Yard, r git.Range, given board.Board) (board.Board, error) {
+func commandsOf(ctx context.Context, pool *workspace.Pool, r git.Range, given board.Board) (board.Board, error) {
 	if given.Test != "" {
 		return given, nil
 	}
 	for _, commit := range []string{r.Base, r.Head} {
-		c, err := yard.Fresh(ctx, commit)
+		c, err := pool.Checkout(ctx, commit)
 		if err != nil {
 			return given, err
 		}

@@ -15,7 +15,7 @@ import (
 func (a *App) scratchDir() string { return filepath.Join(a.Home, "scratch") }
 
 // scratch returns a yard for a job that is no run, and so keeps nothing.
-func (a *App) scratch(ctx context.Context, id string, k kit, commit string, timeout time.Duration) (_ *workspace.Yard, done func(), err error) {
+func (a *App) scratch(ctx context.Context, id string, k kit, commit string, timeout time.Duration) (_ *workspace.Pool, done func(), err error) {
 	a.sweepScratch()
 	release, err := a.take(ctx, id)
 	if err != nil {
@@ -31,7 +31,7 @@ func (a *App) scratch(ctx context.Context, id string, k kit, commit string, time
 		done()
 		return nil, nil, err
 	}
-	return &workspace.Yard{Dir: dir, Clone: clone, Sandbox: k.sandbox, Timeout: timeout}, done, nil
+	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: k.sandbox, Timeout: timeout}, done, nil
 }
 
 // sweepScratch removes what killed jobs have left.

@@ -27,8 +27,8 @@ import (
 
 // ScreenOptions say what to do on a screen, and who hears of it.
 type ScreenOptions struct {
-	journal.Errand
-	Asking func(id string, step journal.Step) // without it, nobody is waited for
+	journal.ScreenTask
+	Asking func(id string, step journal.ScreenStep) // without it, nobody is waited for
 	Spending
 }
 
@@ -67,13 +67,13 @@ func (a *App) ResumeScreen(ctx context.Context, id string, o ScreenOptions) (Scr
 		return Screened{}, err
 	}
 	result, err := a.screened(ctx, log)
-	o.Errand = result.Errand
+	o.ScreenTask = result.Errand
 	if err != nil || r.Ended != nil && !r.Ended.Stopped {
 		return result, err
 	} else if o.Goal == "" {
 		return result, misuse("%s had not begun; give its command again", id)
 	}
-	f, err := a.keyedFleet(cmp.Or(a.Fleet, r.Launch.Fleet))
+	f, err := a.keyedFleet(cmp.Or(a.Fleet, r.Process.Fleet))
 	if err != nil {
 		return result, err
 	}
@@ -82,12 +82,12 @@ func (a *App) ResumeScreen(ctx context.Context, id string, o ScreenOptions) (Scr
 
 func (a *App) screened(ctx context.Context, log journal.Log) (Screened, error) {
 	t, err := screen.Read(ctx, log, ownTrace)
-	bill, billErr := receipts.Of(ctx, log, false)
+	bill, billErr := receipts.Load(ctx, log, false)
 	return Screened{ID: log.Run, Trace: t, Folder: a.ScreenDir(log.Run), Bill: bill.Bill()}, errors.Join(err, billErr)
 }
 
 func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Screened, error) {
-	s := &screen.Session{Errand: o.Errand, Name: ownTrace}
+	s := &screen.Session{ScreenTask: o.ScreenTask, Name: ownTrace}
 	if err := checkErrand(f, s); err != nil {
 		return Screened{}, err
 	}
@@ -98,11 +98,11 @@ func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Scre
 	defer j.close()
 	s.Log = j.log
 	s.Models = j.routerOf(f.Roles)
-	s.Kit = screenKit(f, s.Models, j.log, a.ScreenDir(j.log.Run))
+	s.Deps = screenKit(f, s.Models, j.log, a.ScreenDir(j.log.Run))
 	if o.Asking != nil {
-		s.Asking = func(step journal.Step) { o.Asking(j.log.Run, step) }
+		s.OnApprovalNeeded = func(step journal.ScreenStep) { o.Asking(j.log.Run, step) }
 	}
-	err = j.log.Append(ctx, journal.Summed{Subject: s.Goal}, journal.Reached{Text: "on the screen as " + j.log.Run})
+	err = j.log.Append(ctx, journal.ReportSummarized{Subject: s.Goal}, journal.ResearchProgressed{Text: "on the screen as " + j.log.Run})
 	if err == nil {
 		err = runOn(ctx, s)
 	}
@@ -110,8 +110,8 @@ func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Scre
 	why := interrupted(ctx, err)
 	ctx = context.WithoutCancel(ctx)
 	_, _, endErr := j.end(ctx, err)
-	_, missing := errors.AsType[driver.Missing](err)
-	if _, unreachable := errors.AsType[screen.Unreachable](err); missing || unreachable {
+	_, missing := errors.AsType[driver.MissingError](err)
+	if _, unreachable := errors.AsType[screen.UnreachableError](err); missing || unreachable {
 		return Screened{}, Misuse(err.Error())
 	}
 	result, readErr := a.screened(ctx, j.log)
@@ -127,26 +127,26 @@ func (a *App) screen(ctx context.Context, f *fleet.Fleet, o ScreenOptions) (Scre
 	return result, errors.Join(endErr, readErr)
 }
 
-func screenKit(f *fleet.Fleet, models llm.Model, log journal.Log, folder string) screen.Kit {
-	kit := screen.Kit{Folder: folder}
+func screenKit(f *fleet.Fleet, models llm.Model, log journal.Log, folder string) screen.Deps {
+	kit := screen.Deps{Folder: folder}
 	if len(f.Roles[llm.Vision]) > 0 {
-		kit.Eye = new(vision.New(f, models, log, ""))
+		kit.Vision = new(vision.New(f, models, log, ""))
 	}
 	return kit
 }
 
 func runOn(ctx context.Context, s *screen.Session) (err error) {
 	if s.URL == "" {
-		s.Surface, err = x11.Open(s.Display, s.Windows)
+		s.Driver, err = x11.Open(s.Display, s.Windows)
 	} else {
 		origins, _ := chromium.ParseOrigins(append([]string{s.URL}, s.Allow...)...) // checked before
-		s.Surface, err = chromium.Open(ctx, chromium.Options{Origins: origins, Size: image.Pt(s.Width, s.Height), Scale: s.Scale,
+		s.Driver, err = chromium.Open(ctx, chromium.Options{Origins: origins, Size: image.Pt(s.Width, s.Height), Scale: s.Scale,
 			Downloads: filepath.Join(s.Folder, "downloads"), Profile: filepath.Join(s.Folder, "profile")})
 	}
 	if err != nil {
 		return err
 	}
-	defer s.Surface.Close()
+	defer s.Driver.Close()
 	_, err = s.Run(ctx)
 	return err
 }
@@ -159,7 +159,7 @@ const (
 
 // checkErrand finds all that is wrong before anything is started or paid for, and reads the secrets.
 func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
-	s.Goal = strings.TrimSpace(text.Text(s.Goal))
+	s.Goal = strings.TrimSpace(text.Sanitize(s.Goal))
 	switch {
 	case s.Goal == "" || len(s.Goal) > longestGoal:
 		return misuse(`give a goal of at most %d bytes, as in: bob screen "Turn on dark mode" --url http://localhost:3000`, longestGoal)
@@ -167,7 +167,7 @@ func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
 		return misuse("--max-actions must be from 1 to %d, and --per-minute at least 1", mostActions)
 	case (s.URL == "") == (len(s.Windows) == 0):
 		return Misuse("give either --url, for a browser, or --window, for a program on an X11 display")
-	case len(f.Roles[llm.Vision]) == 0 && (s.URL == "" || s.ByEye):
+	case len(f.Roles[llm.Vision]) == 0 && (s.URL == "" || s.VisionOnly):
 		return misuse("--window and --by-eye need a model that sees; add one to roles.vision in %s", f.Path)
 	case s.URL == "" && len(s.Secrets)+len(s.Uploads)+len(s.Allow) > 0:
 		return Misuse("--secret, --upload and --allow are for a browser; on a desktop, bob could not keep a secret out of its screenshots")
@@ -196,7 +196,7 @@ func checkErrand(f *fleet.Fleet, s *screen.Session) (err error) {
 		}
 	}
 	s.Secrets = map[string]string{}
-	for _, name := range s.Errand.Secrets {
+	for _, name := range s.ScreenTask.Secrets {
 		value := os.Getenv(name)
 		s.Secrets[name] = value
 		if len(strings.TrimSpace(value)) < shortestSecret || strings.ContainsFunc(value, unicode.IsControl) {

@@ -15,16 +15,16 @@ import (
 )
 
 // shelf is what a run or a plan that began at some time may recall. A board can only name what the user has added.
-func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string, began time.Time) (*tool.Shelf, error) {
-	s := &tool.Shelf{Open: a.memoryIf, Repo: k.user.Root, Remembered: slices.Contains(b.Memory, board.Remembered)}
-	names := slices.DeleteFunc(slices.Clone(b.Memory), func(name string) bool { return name == board.Remembered })
+func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string, began time.Time) (*tool.Memory, error) {
+	s := &tool.Memory{Open: a.memoryIf, Repo: k.user.Root, UseNotes: slices.Contains(b.Memory, board.NotesCorpus)}
+	names := slices.DeleteFunc(slices.Clone(b.Memory), func(name string) bool { return name == board.NotesCorpus })
 	store, err := a.memoryIf(ctx, len(names) > 0)
 	if store == nil && len(b.Memory) == 0 {
 		return s, nil // what cannot be opened is warned of at the first recall
 	} else if store == nil {
 		return s, err
 	}
-	if s.Corpora, err = store.Named(ctx, names); err != nil {
+	if s.Corpora, err = store.FindCorpora(ctx, names); err != nil {
 		return nil, err
 	}
 	all, _ := store.Corpora(ctx) // likewise
@@ -38,14 +38,14 @@ func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string,
 		}
 	}
 	entries, _ := store.Entries(ctx)
-	s.Taught = slices.ContainsFunc(entries, func(e memory.Entry) bool { return e.Lesson != nil && e.Lesson.Repo == s.Repo && e.At.Before(began) })
+	s.HasLessons = slices.ContainsFunc(entries, func(e memory.Entry) bool { return e.Lesson != nil && e.Lesson.Repo == s.Repo && e.At.Before(began) })
 	b.Corpora = nil
 	s.Hidden = append(unseen(b, boardPath), k.fleet.Path)
 	return s, nil
 }
 
 // stocked is the shelf, with its run's record and its embedder.
-func (k kit) stocked(log journal.Log, models *route.Router) *tool.Shelf {
+func (k kit) stocked(log journal.Log, models *route.Router) *tool.Memory {
 	k.shelf.Log = log
 	k.shelf.Embedder = embedderOf(k.fleet, models.Models(), llm.Caller{Run: log.Run})
 	return k.shelf

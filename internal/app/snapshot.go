@@ -22,7 +22,7 @@ func (a *App) loadCached(ctx context.Context, log journal.Log) (*state.Run, erro
 	r := state.Fold(log.Run, nil)
 	if data, err := os.ReadFile(path); err == nil {
 		// The journal may have been put back from a backup since.
-		if kept, err := state.Restore(data); err == nil && log.Holds(ctx, kept.Seq, kept.Latest) {
+		if kept, err := state.Restore(data); err == nil && log.HasEntry(ctx, kept.Seq, kept.Latest) {
 			r = kept
 		}
 	}

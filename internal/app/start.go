@@ -28,10 +28,10 @@ type Options struct {
 
 // kit is all that a run needs, checked before any of it is recorded or paid for.
 type kit struct {
-	user    git.User
+	user    git.UserRepo
 	fleet   *fleet.Fleet
 	sandbox *sandbox.Sandbox
-	shelf   *tool.Shelf
+	shelf   *tool.Memory
 }
 
 func (a *App) equip(ctx context.Context, dir, fleetPath string, noSandbox bool, hide []string) (k kit, err error) {
@@ -43,9 +43,9 @@ func (a *App) equip(ctx context.Context, dir, fleetPath string, noSandbox bool, 
 }
 
 // confine finds the repository around a folder, and opens a sandbox that hides it.
-func (a *App) confine(ctx context.Context, dir string, o sandbox.Options) (git.User, *sandbox.Sandbox, error) {
+func (a *App) confine(ctx context.Context, dir string, o sandbox.Options) (git.UserRepo, *sandbox.Sandbox, error) {
 	if _, err := git.CheckGit(ctx); err != nil {
-		return git.User{}, nil, err
+		return git.UserRepo{}, nil, err
 	}
 	user, err := git.Find(ctx, dir)
 	if err != nil {
@@ -57,7 +57,7 @@ func (a *App) confine(ctx context.Context, dir string, o sandbox.Options) (git.U
 }
 
 func (k kit) launched() []journal.Event {
-	events := []journal.Event{journal.Launched{Fleet: k.fleet.Path, Caps: capsOf(k.fleet), Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps(),
+	events := []journal.Event{journal.ProcessStarted{Fleet: k.fleet.Path, Caps: capsOf(k.fleet), Sandbox: string(k.sandbox.Backend()), Gaps: k.sandbox.Gaps(),
 		FrontierAudits: k.fleet.Limits.FrontierAudits, Decisions: k.fleet.Limits.Decisions}}
 	for _, w := range k.fleet.Warnings() {
 		events = append(events, journal.Warned{Text: w})

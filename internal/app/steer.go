@@ -29,13 +29,13 @@ func (a *App) Answer(ctx context.Context, run, sprint, text string, overrule []s
 		if err := a.mayAnswer(s); err != nil {
 			return nil, err
 		}
-		answer := journal.Answered{Text: text, By: a.Actor}
+		answer := journal.AnswerGiven{Text: text, By: a.Actor}
 		for _, id := range overrule {
-			i := slices.IndexFunc(s.Findings, func(f state.Finding) bool { return strings.EqualFold(f.ID, strings.TrimSpace(id)) && !f.Closed })
+			i := slices.IndexFunc(s.Verdicts.Findings, func(f state.Finding) bool { return strings.EqualFold(f.ID, strings.TrimSpace(id)) && !f.Closed })
 			if i < 0 {
 				return nil, misuse("the sprint %s has no open finding %q; `bob status` shows those that it has", sprint, id)
 			}
-			answer.Overrule = append(answer.Overrule, s.Findings[i].ID)
+			answer.Overrule = append(answer.Overrule, s.Verdicts.Findings[i].ID)
 		}
 		return answer, nil
 	})
@@ -45,12 +45,12 @@ func (a *App) Answer(ctx context.Context, run, sprint, text string, overrule []s
 func (a *App) Note(ctx context.Context, run, sprint, text string) (live bool, err error) {
 	return a.say(ctx, run, sprint, text, func(r *state.Run, text string) (journal.Event, error) {
 		open := func(s state.Sprint) bool {
-			return !s.Dropped && !s.Landed && s.Merged == nil && (!s.Final || s.Round > 0)
+			return !s.Steering.Dropped && !s.Verdicts.Published && s.Verdicts.Merged == nil && (!s.Final || s.Rounds.Current > 0)
 		}
 		if s, ok := r.Sprint(sprint); !ok || !open(s) {
 			return nil, misuse("run %s has no sprint %q that is yet to be merged; those that are: %s", r.ID, sprint, those(r, open))
 		}
-		return journal.Noted{Text: text}, nil
+		return journal.NoteAdded{Text: text}, nil
 	})
 }
 
@@ -67,11 +67,11 @@ func (a *App) say(ctx context.Context, run, sprint, text string, word func(*stat
 		return false, err
 	}
 	tracker := state.Track(log)
-	path, err := state.Read(ctx, tracker, func(r *state.Run) string { return r.Launch.Fleet })
+	path, err := state.Read(ctx, tracker, func(r *state.Run) string { return r.Process.Fleet })
 	if err != nil {
 		return false, err
 	}
-	if f, err := fleet.LoadUnkeyed(path, os.Getenv); err == nil {
+	if f, err := fleet.LoadWithoutKeys(path, os.Getenv); err == nil {
 		a.conceal(f)
 	}
 	err = state.Update(ctx, tracker, sprint, func(r *state.Run) ([]journal.Event, error) {
@@ -84,7 +84,7 @@ func (a *App) say(ctx context.Context, run, sprint, text string, word func(*stat
 
 func halted(r *state.Run, id string) (state.Sprint, error) {
 	s, ok := r.Sprint(id)
-	if !ok || s.Dropped || s.Halt == nil {
+	if !ok || s.Steering.Dropped || s.Halt == nil {
 		return s, misuse("run %s has no sprint %q that waits for an answer or has failed; those that do: %s", r.ID, id, those(r, func(s state.Sprint) bool { return s.Halt != nil }))
 	}
 	return s, nil
@@ -108,7 +108,7 @@ func (a *App) Stop(ctx context.Context, run string) (was bool, err error) {
 	if err != nil || !live {
 		return false, err
 	}
-	if err := log.Append(ctx, journal.StopAsked{By: a.Actor}); err != nil {
+	if err := log.Append(ctx, journal.StopRequested{By: a.Actor}); err != nil {
 		return true, err
 	}
 	for deadline := time.Now().Add(stopWithin); live && err == nil; live, err = a.live(ctx, log.Run) {

@@ -37,7 +37,7 @@ func heed(ctx context.Context, log journal.Log, seq int64, each func(journal.Ent
 	stoppable, cancel := context.WithCancel(ctx)
 	end := tail(ctx, log, seq, func(e journal.Entry) {
 		each(e)
-		if e.Kind == (journal.StopAsked{}).Kind() {
+		if e.Kind == (journal.StopRequested{}).Kind() {
 			cancel()
 		}
 	})

@@ -35,16 +35,16 @@ func choiceOf(r *state.Run, here map[string]state.Start, starts []state.Start) *
 	}
 	free := 0
 	for _, start := range starts {
-		if start.Sprint.Round == 0 {
+		if start.Sprint.Rounds.Current == 0 {
 			free++
 		}
 	}
 	if free == 0 {
 		return nil
 	}
-	fresh := slices.DeleteFunc(r.Ready(), func(s state.Sprint) bool { return running(s.ID) || s.Round > 0 })
+	fresh := slices.DeleteFunc(r.Ready(), func(s state.Sprint) bool { return running(s.ID) || s.Rounds.Current > 0 })
 	fresh = fresh[:min(len(fresh), mostChoices)]
-	if len(fresh) <= free || !r.Unranked(fresh[:free+1]) {
+	if len(fresh) <= free || !r.NeedsOrdering(fresh[:free+1]) {
 		return nil
 	}
 	ch := &choice{tip: r.Tip, number: len(r.Choices)}
@@ -72,26 +72,26 @@ func choiceOf(r *state.Run, here map[string]state.Start, starts []state.Start) *
 }
 
 // choose records an order whether or not a conductor answers, so that it is asked once.
-func (c *Conductor) choose(ctx context.Context, ch choice) error {
+func (c *Scheduler) choose(ctx context.Context, ch choice) error {
 	type args struct {
 		Order  []string
 		Reason string
 	}
 	name := fmt.Sprint("choice/", ch.number+1)
-	h, err := advisor.Hear[args](ctx, advisor.Counsel{Models: c.Models, Log: c.Log, Yard: c.Yard, Commit: ch.tip, Near: func(string) bool { return false },
+	h, err := advisor.Propose[args](ctx, advisor.Conversation{Models: c.Models, Log: c.Log, Pool: c.Pool, Commit: ch.tip, FocusFiles: func(string) bool { return false },
 		Caller: llm.Caller{Run: c.Log.Run, Role: llm.Conductor, Task: name, Thread: name}}, chooseSystem, ch.prompt,
 		agent.NewTool("start", "Give the ids of the ready sprints, first to start first. Those that you leave out follow, as listed.",
 			`{"type": "object", "properties": {"order": {"type": "array", "items": {"type": "string"}}, "reason": {"type": "string"}}, "required": ["order", "reason"]}`,
 			func(_ context.Context, a args) (string, error) {
 				if len(a.Order) == 0 || strings.TrimSpace(a.Reason) == "" || slices.ContainsFunc(a.Order, func(id string) bool { return !slices.Contains(ch.among, id) }) {
-					return "", agent.Advise("Give a reason, and an order of only these, which are ready: %s.", strings.Join(ch.among, ", "))
+					return "", agent.ToolErrorf("Give a reason, and an order of only these, which are ready: %s.", strings.Join(ch.among, ", "))
 				}
 				return "Recorded.", nil
 			}))
 	if err != nil {
 		return err
 	}
-	chose := journal.Chose{By: h.By, Reason: text.Line(h.Args.Reason, longestReason)}
+	chose := journal.OrderChosen{By: h.By, Reason: text.Line(h.Args.Reason, longestReason)}
 	for _, id := range append(h.Args.Order, ch.among...) {
 		if !slices.Contains(chose.Order, id) {
 			chose.Order = append(chose.Order, id)

@@ -17,9 +17,9 @@ import (
 	"bob/internal/workspace/git"
 )
 
-// Conductor drives one run, in the one process that holds it.
-type Conductor struct {
-	sprint.Manager
+// Scheduler drives one run, in the one process that holds it.
+type Scheduler struct {
+	sprint.Runner
 	State       *state.Tracker
 	Checkpoints string // the path of the durable engine's file
 	Wait        bool   // for a person, instead of ending
@@ -40,7 +40,7 @@ var ErrStopped = errors.New("stopped")
 const pollEvery = 200 * time.Millisecond
 
 // Run goes on until no sprint can. The journal says how they ended.
-func (c *Conductor) Run(ctx context.Context) error {
+func (c *Scheduler) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go c.listen(ctx, stop)
@@ -62,9 +62,9 @@ func (c *Conductor) Run(ctx context.Context) error {
 }
 
 // listen hears `bob stop`.
-func (c *Conductor) listen(ctx context.Context, stop context.CancelCauseFunc) {
+func (c *Scheduler) listen(ctx context.Context, stop context.CancelCauseFunc) {
 	for wait.Sleep(ctx, pollEvery) == nil {
-		if asked, err := state.Read(ctx, c.State, func(r *state.Run) bool { return r.StopAsked }); err != nil {
+		if asked, err := state.Read(ctx, c.State, func(r *state.Run) bool { return r.StopRequested }); err != nil {
 			stop(err)
 		} else if asked {
 			stop(ErrStopped)
@@ -73,21 +73,21 @@ func (c *Conductor) listen(ctx context.Context, stop context.CancelCauseFunc) {
 }
 
 // prepare does all that comes before spending.
-func (c *Conductor) prepare(ctx context.Context) error {
-	if err := errors.Join(c.Yard.Sweep(), c.takeCorpora(ctx)); err != nil {
+func (c *Scheduler) prepare(ctx context.Context) error {
+	if err := errors.Join(c.Pool.RemoveLeftovers(), c.takeCorpora(ctx)); err != nil {
 		return err
 	}
 	r, err := state.Load(ctx, c.Log)
 	if err != nil {
 		return err
 	}
-	if c.Ships && r.Tip != "" { // it may have been held elsewhere
-		err = errors.Join(c.Yard.Clone.IgnoreLitter(r.Board.Dir), c.insist(ctx, func() error { return c.Yard.Clone.Follow(ctx, c.Remote, r.Tip) }))
+	if c.Shared && r.Tip != "" { // it may have been held elsewhere
+		err = errors.Join(c.Pool.Clone.IgnoreArtifacts(r.Board.Dir), c.insist(ctx, func() error { return c.Pool.Clone.FetchRemote(ctx, c.Remote, r.Tip) }))
 	}
-	if err != nil || r.Prepared != nil {
+	if err != nil || r.Baseline != nil {
 		return err
 	}
-	base, err := c.Yard.Clone.Base(ctx, r.Started)
+	base, err := c.Pool.Clone.Base(ctx, r.Started)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (c *Conductor) prepare(ctx context.Context) error {
 	if err = errors.Join(err, c.corpora.Check(ctx)); err != nil {
 		return err
 	}
-	if err := c.Yard.Clone.Publish(ctx, state.Branch(r.ID, state.Integration), cmp.Or(r.Tip, base)); err != nil {
+	if err := c.Pool.Clone.Publish(ctx, state.Branch(r.ID, state.Integration), cmp.Or(r.Tip, base)); err != nil {
 		return err
 	}
 	return c.Log.Append(ctx, prepared)

@@ -14,30 +14,30 @@ import (
 
 // takeCorpora clones the board's corpora, and readies the gates that read them.
 // A resume is a person's word to go on from how they are now.
-func (c *Conductor) takeCorpora(ctx context.Context) error {
+func (c *Scheduler) takeCorpora(ctx context.Context) error {
 	r, err := state.Load(ctx, c.Log)
 	if err != nil {
 		return err
 	}
-	c.corpora = corpus.In(filepath.Join(c.Yard.Dir, "corpora"), r.Board.Corpora)
+	c.corpora = corpus.NewSet(filepath.Join(c.Pool.Dir, "corpora"), r.Board.Corpora)
 	var events []journal.Event
 	for _, live := range c.corpora {
 		if !slices.ContainsFunc(r.Corpora, func(was journal.Corpus) bool { return was.Path == live.Path }) {
 			continue
 		}
-		if moved, ok := errors.AsType[*corpus.Moved](live.Check(ctx)); ok {
+		if moved, ok := errors.AsType[*corpus.ChangedError](live.Check(ctx)); ok {
 			events = append(events, journal.Warned{Text: moved.Error() + "; the run goes on with a new clone of it"})
 		}
 	}
-	c.Gates, err = gate.Open(ctx, c.Yard, c.Log, c.corpora)
+	c.Gates, err = gate.Open(ctx, c.Pool, c.Log, c.corpora)
 	if err != nil || len(c.corpora)+len(r.Corpora) == 0 {
 		return err
 	}
-	return c.Log.Append(ctx, append(events, journal.CorporaTaken{Corpora: c.Gates.Corpora})...)
+	return c.Log.Append(ctx, append(events, journal.CorporaCloned{Corpora: c.Gates.Corpora})...)
 }
 
 // lastLook shows that the corpora have not moved. A green run has just had that shown.
-func (c *Conductor) lastLook(ctx context.Context) error {
+func (c *Scheduler) lastLook(ctx context.Context) error {
 	green, err := state.Read(ctx, c.State, (*state.Run).Green)
 	if err == nil && !green {
 		err = c.corpora.Check(ctx)

@@ -15,16 +15,16 @@ type front struct {
 	since       []state.Sprint // merged after the lane's base
 }
 
-func (c *Conductor) front(ctx context.Context, base string) (front, error) {
-	return state.Read(ctx, c.State, func(r *state.Run) front { return front{r.Tip, r.Digest, r.Since(base)} })
+func (c *Scheduler) front(ctx context.Context, base string) (front, error) {
+	return state.Read(ctx, c.State, func(r *state.Run) front { return front{r.Tip, r.Digest, r.MergedSince(base)} })
 }
 
 // merge joins a converged lane with the tip and runs the gates on the result.
 // What fails goes back to the worker, with the others' work in its lane.
-func (c *Conductor) merge(ctx context.Context, job sprint.Job) (journal.Event, error) {
-	s := job.Sprint
-	clone := c.Yard.Clone
-	f, err := c.front(ctx, s.Base)
+func (c *Scheduler) merge(ctx context.Context, in sprint.Input) (journal.Event, error) {
+	s := in.Sprint
+	clone := c.Pool.Clone
+	f, err := c.front(ctx, s.Workspace.Base)
 	if err != nil {
 		return nil, err
 	}
@@ -34,11 +34,11 @@ func (c *Conductor) merge(ctx context.Context, job sprint.Job) (journal.Event, e
 	}
 	joined := "Other work (" + text.List(others, 10) + ") was finished meanwhile, and is now in your files."
 
-	tree, conflicts, err := clone.Merge(ctx, s.Submitted.Commit, f.tip)
+	tree, conflicts, err := clone.Merge(ctx, s.Verdicts.Submitted.Commit, f.tip)
 	if err != nil {
 		return nil, err
 	}
-	back := journal.Returned{Base: f.tip, Tree: tree, Conflicts: conflicts, Checks: sprint.Conflicted(conflicts, joined)}
+	back := journal.MergeRejected{Base: f.tip, Tree: tree, Conflicts: conflicts, Checks: sprint.ConflictChecks(conflicts, joined)}
 	if len(conflicts) > 0 {
 		return back, nil
 	}
@@ -51,7 +51,7 @@ func (c *Conductor) merge(ctx context.Context, job sprint.Job) (journal.Event, e
 			return nil, err
 		}
 	}
-	merged, err := c.Gates.Merge(ctx, job.Board, s, f.tip, commit, f.since)
+	merged, err := c.Gates.CheckMerge(ctx, in.Board, s, f.tip, commit, f.since)
 	back.Checks = journal.Failures(merged.Checks)
 	if len(back.Checks) == 0 {
 		return merged, err
@@ -63,21 +63,21 @@ func (c *Conductor) merge(ctx context.Context, job sprint.Job) (journal.Event, e
 }
 
 // publish moves the user's integration branch to the tip, which has the sprint.
-func (c *Conductor) publish(ctx context.Context, s state.Sprint) (journal.Event, error) {
+func (c *Scheduler) publish(ctx context.Context, s state.Sprint) (journal.Event, error) {
 	// Reading the tip and moving the branch go together, so it never moves back.
 	c.publishing.Lock()
 	defer c.publishing.Unlock()
-	f, err := c.front(ctx, s.Merged.Commit)
+	f, err := c.front(ctx, s.Verdicts.Merged.Commit)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Yard.Clone.Publish(ctx, state.Branch(c.Log.Run, state.Integration), f.tip); err != nil {
+	if err := c.Pool.Clone.Publish(ctx, state.Branch(c.Log.Run, state.Integration), f.tip); err != nil {
 		return nil, err
 	}
-	if c.Ships {
-		if err := c.insist(ctx, func() error { return c.Yard.Clone.Push(ctx, c.Remote, state.Integration, f.tip) }); err != nil {
+	if c.Shared {
+		if err := c.insist(ctx, func() error { return c.Pool.Clone.Push(ctx, c.Remote, state.Integration, f.tip) }); err != nil {
 			return nil, err
 		}
 	}
-	return journal.Landed{}, c.Yard.Retire(s.ID)
+	return journal.MergePublished{}, c.Pool.RemoveLane(s.ID)
 }

@@ -15,22 +15,22 @@ import (
 	"bob/internal/run/gate"
 )
 
-// Qualify shows that the run's base works on this machine as it does on the holder's, or its workers would be blamed for the difference.
-func (c *Conductor) Qualify(ctx context.Context, r *state.Run, crew journal.Crew, machine string) (err error) {
-	if !r.Serves(crew, nil) {
+// CheckBaseline shows that the run's base works on this machine as it does on the holder's, or its workers would be blamed for the difference.
+func (c *Scheduler) CheckBaseline(ctx context.Context, r *state.Run, crew journal.Families, machine string) (err error) {
+	if !r.CanServe(crew, nil) {
 		return fmt.Errorf("work by %s, this fleet's first worker, needs %s outside that family, both here (%s) and on the run's own machine (%s)", crew.Worker,
 			text.Count(r.Shared.CriticFamilies, "critic"), text.List(crew.Critics, 8), text.List(r.Shared.Crew.Critics, 8))
 	}
-	if err := errors.Join(c.Yard.Sweep(), c.Yard.Clone.Follow(ctx, c.Remote, r.Prepared.Base)); err != nil {
+	if err := errors.Join(c.Pool.RemoveLeftovers(), c.Pool.Clone.FetchRemote(ctx, c.Remote, r.Baseline.Base)); err != nil {
 		return err
 	}
-	if c.Gates, err = gate.Open(ctx, c.Yard, c.Log, nil); err != nil {
+	if c.Gates, err = gate.Open(ctx, c.Pool, c.Log, nil); err != nil {
 		return err
 	}
 	c.Gates.Machine = machine
-	ours, err := c.Gates.Baseline(ctx, r.Board, r.Prepared.Base)
+	ours, err := c.Gates.Baseline(ctx, r.Board, r.Baseline.Base)
 	failing := slices.DeleteFunc(ours.Failing, func(id string) bool {
-		return slices.Contains(r.Prepared.Failing, id) || slices.Contains(r.Prepared.Flaky, id)
+		return slices.Contains(r.Baseline.Failing, id) || slices.Contains(r.Baseline.Flaky, id)
 	})
 	if len(failing) > 0 {
 		return fmt.Errorf("tests that pass on the run's own machine fail here: %s", text.List(failing, 5))
@@ -42,7 +42,7 @@ func (c *Conductor) Qualify(ctx context.Context, r *state.Run, crew journal.Crew
 type Node struct {
 	engine *engine.Engine
 	ready  chan struct{} // closed once it has joined
-	c      *Conductor
+	c      *Scheduler
 	taken  sync.Map // placements whose job has come, by Seq
 }
 
@@ -57,14 +57,14 @@ func Listen(database, node string) (n *Node, err error) {
 func (n *Node) Close() error { return n.engine.Stop() }
 
 // Serve works with c, whose log has the node's lease, until the run needs the node no more.
-func (n *Node) Serve(ctx context.Context, c *Conductor, patience time.Duration) error {
+func (n *Node) Serve(ctx context.Context, c *Scheduler, patience time.Duration) error {
 	n.c = c
 	close(n.ready)
 	for {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case err := <-n.engine.Broken():
+		case err := <-n.engine.Errors():
 			return err
 		case <-time.After(pollEvery):
 		}
@@ -76,12 +76,12 @@ func (n *Node) Serve(ctx context.Context, c *Conductor, patience time.Duration) 
 					missing = append(missing, id)
 				}
 			}
-			return r.Has(c.Log.Node)
+			return r.HasNode(c.Log.Node)
 		})
 		if !wanted {
 			return err
 		}
-		if holder, err := c.Log.Holder(ctx); holder == "" {
+		if holder, err := c.Log.LeaseHolder(ctx); holder == "" {
 			return err
 		}
 		for _, id := range missing {
@@ -93,7 +93,7 @@ func (n *Node) Serve(ctx context.Context, c *Conductor, patience time.Duration) 
 }
 
 // step takes all the steps of one stay, so that no checkpoint lies between a job's start and its sprint's return.
-func (n *Node) step(ctx context.Context, j engine.Job) (done bool, err error) {
+func (n *Node) step(ctx context.Context, j engine.Workflow) (done bool, err error) {
 	select {
 	case <-n.ready:
 	case <-ctx.Done():
@@ -107,7 +107,7 @@ func (n *Node) step(ctx context.Context, j engine.Job) (done bool, err error) {
 		s, _ := r.Sprint(j.Sprint)
 		return s
 	})
-	for j.Episode = s.Episode; !done && err == nil; {
+	for j.Episode = s.Steering.Wakeups; !done && err == nil; {
 		done, err = c.step(ctx, j)
 	}
 	if t, ok := errors.AsType[trouble](err); ok {
@@ -123,8 +123,8 @@ type trouble string
 
 func (t trouble) Error() string { return string(t) }
 
-func (c *Conductor) handBack(ctx context.Context, sprint, trouble string) error {
+func (c *Scheduler) handBack(ctx context.Context, sprint, trouble string) error {
 	c.arrived.Delete(sprint)
-	_ = c.Yard.Vacate(sprint) // the next arrival reports what cannot be removed
-	return c.Log.For(sprint).Append(ctx, journal.HandedBack{Node: c.Log.Node, Trouble: trouble})
+	_ = c.Pool.RemoveSprintLanes(sprint) // the next arrival reports what cannot be removed
+	return c.Log.For(sprint).Append(ctx, journal.SprintReleased{Node: c.Log.Node, Trouble: trouble})
 }

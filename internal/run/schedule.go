@@ -17,10 +17,10 @@ type agenda struct {
 	choice *choice
 }
 
-func (c *Conductor) agenda(ctx context.Context, running map[string]state.Start) (agenda, error) {
+func (c *Scheduler) agenda(ctx context.Context, running map[string]state.Start) (agenda, error) {
 	return state.Read(ctx, c.State, func(r *state.Run) agenda {
 		now := agenda{starts: r.Starts(running, c.Limits.Parallel, time.Now()), away: len(r.Placed), green: r.Green()}
-		if c.Models.Room(llm.Conductor, nil) > 0 {
+		if c.Models.PromptBytes(llm.Conductor, nil) > 0 {
 			now.choice = choiceOf(r, running, now.starts)
 		}
 		return now
@@ -28,7 +28,7 @@ func (c *Conductor) agenda(ctx context.Context, running map[string]state.Start) 
 }
 
 // schedule starts the sprints that are ready, here or on nodes, until none is.
-func (c *Conductor) schedule(ctx context.Context) (err error) {
+func (c *Scheduler) schedule(ctx context.Context) (err error) {
 	nodes, err := c.share(ctx)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (c *Conductor) schedule(ctx context.Context) (err error) {
 			running[s.ID] = start
 			go func() {
 				select {
-				case ended <- ending{s.ID, engineValue.Run(engine.Job{Sprint: s.ID, Episode: s.Episode, Errand: start.Errand})}:
+				case ended <- ending{s.ID, engineValue.Run(engine.Workflow{Sprint: s.ID, Episode: s.Steering.Wakeups, IntegrationOnly: start.IntegrationOnly})}:
 				case <-over:
 				}
 			}()
@@ -87,7 +87,7 @@ func (c *Conductor) schedule(ctx context.Context) (err error) {
 				return e.err
 			}
 			delete(running, e.sprint)
-		case err := <-engineValue.Broken():
+		case err := <-engineValue.Errors():
 			return err
 		case <-ctx.Done():
 			return ctx.Err()

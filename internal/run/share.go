@@ -18,18 +18,18 @@ import (
 
 // nodes is the holder's side of a run that nodes serve. It is nil in any other.
 type nodes struct {
-	*Conductor
+	*Scheduler
 	queues *engine.Queues
 	known  []string        // that have a queue
 	away   map[string]bool // sprints whose work the user has not been shown
 }
 
 // share opens the run to nodes, if it has a remote.
-func (c *Conductor) share(ctx context.Context) (*nodes, error) {
-	if !c.Ships {
+func (c *Scheduler) share(ctx context.Context) (*nodes, error) {
+	if !c.Shared {
 		return nil, nil
 	}
-	n := &nodes{Conductor: c, queues: &engine.Queues{URL: c.Database}, away: map[string]bool{}}
+	n := &nodes{Scheduler: c, queues: &engine.Queues{URL: c.Database}, away: map[string]bool{}}
 	// Those of a holder that was killed, whose own jobs must not go on behind the schedule's back either.
 	if err := errors.Join(n.dismiss(ctx, nil), removeAll(c.Checkpoints+"*")); err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func (c *Conductor) share(ctx context.Context) (*nodes, error) {
 	if err != nil {
 		return nil, err
 	}
-	seed := func() error { return c.Yard.Clone.Seed(ctx, c.Remote, r.Prepared.Base) }
+	seed := func() error { return c.Pool.Clone.PushBase(ctx, c.Remote, r.Baseline.Base) }
 	if r.Shared.Format != "" {
 		err = c.insist(ctx, seed)
 	} else if err = seed(); err != nil { // one that has never taken a push is more likely wrong than down
@@ -48,7 +48,7 @@ func (c *Conductor) share(ctx context.Context) (*nodes, error) {
 		return nil, err
 	}
 	_, zone := time.Now().Zone()
-	return n, c.Log.Append(ctx, journal.Shared{Format: c.Yard.Clone.Format(), Crew: c.Models.Crew(), Zone: zone,
+	return n, c.Log.Append(ctx, journal.SharingStarted{Format: c.Pool.Clone.ObjectFormat(), Crew: c.Models.Families(), Zone: zone,
 		Rounds: c.Limits.Rounds, CriticFamilies: c.Limits.CriticFamilies, Canaries: c.Limits.Canaries, Command: c.Limits.Command})
 }
 
@@ -64,10 +64,10 @@ func removeAll(pattern string) (err error) {
 // place gives a sprint to a node, unless either has changed meanwhile.
 func (n *nodes) place(ctx context.Context, s state.Sprint, node string) error {
 	err := state.Update(ctx, n.State, s.ID, func(r *state.Run) ([]journal.Event, error) {
-		if now, _ := r.Sprint(s.ID); now.At != s.At || !r.Has(node) {
+		if now, _ := r.Sprint(s.ID); now.ChangedAt != s.ChangedAt || !r.HasNode(node) {
 			return nil, nil
 		}
-		return []journal.Event{journal.Placed{Node: node}}, nil
+		return []journal.Event{journal.SprintPlaced{Node: node}}, nil
 	})
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (n *nodes) place(ctx context.Context, s state.Sprint, node string) error {
 		return err
 	}
 	n.away[s.ID] = true
-	if err := n.queues.Put(node, engine.Job{Sprint: s.ID, Episode: int(p.Seq)}); err != nil {
+	if err := n.queues.Put(node, engine.Workflow{Sprint: s.ID, Episode: int(p.Seq)}); err != nil {
 		// The node hands back a sprint whose job never comes.
 		return n.Log.For(s.ID).Append(ctx, journal.Warned{Text: "the queue of " + node + " failed: " + err.Error()})
 	}
@@ -89,7 +89,7 @@ func (n *nodes) tend(ctx context.Context) error {
 	if n == nil {
 		return nil
 	}
-	if err := n.dismiss(ctx, n.Log.Beating); err != nil {
+	if err := n.dismiss(ctx, n.Log.LiveNodes); err != nil {
 		return err
 	}
 	halted, err := state.Read(ctx, n.State, func(r *state.Run) (halted []state.Sprint) {
@@ -104,7 +104,7 @@ func (n *nodes) tend(ctx context.Context) error {
 		return halted
 	})
 	for _, s := range halted {
-		if err := n.Show(ctx, s); err != nil && ctx.Err() == nil {
+		if err := n.PublishLane(ctx, s); err != nil && ctx.Err() == nil {
 			return n.Log.For(s.ID).Append(ctx, journal.Warned{Text: "the lane's branch was not updated: " + err.Error()})
 		}
 	}
@@ -126,12 +126,12 @@ func (n *nodes) dismiss(ctx context.Context, beating func(context.Context) ([]st
 			n.known = append(n.known, node.Node)
 		}
 		if !slices.Contains(keep, node.Node) {
-			if err := n.Log.Dismiss(ctx, journal.NodeLeft{Node: node.Node, Lost: beating != nil}); err != nil {
+			if err := n.Log.RevokeLease(ctx, journal.NodeLeft{Node: node.Node, Lost: beating != nil}); err != nil {
 				return err
 			}
 		}
 	}
-	return budget.Lose(ctx, n.Log, n.State, func(r *state.Run, c state.Call) bool { return c.Node != "" && !r.Has(c.Node) })
+	return budget.CloseLostCalls(ctx, n.Log, n.State, func(r *state.Run, c state.Call) bool { return c.Node != "" && !r.HasNode(c.Node) })
 }
 
 // recall closes the run to nodes.
@@ -139,7 +139,7 @@ func (n *nodes) recall(ctx context.Context) error {
 	if n == nil {
 		return nil
 	}
-	err := n.Log.Append(ctx, journal.Recalled{})
+	err := n.Log.Append(ctx, journal.SharingEnded{})
 	if err == nil {
 		err = n.dismiss(ctx, nil)
 	}
@@ -147,7 +147,7 @@ func (n *nodes) recall(ctx context.Context) error {
 		_ = n.queues.Drop(node) // what is left of one is only litter
 	}
 	if green, _ := state.Read(ctx, n.State, (*state.Run).Green); green {
-		_ = n.Yard.Clone.Tidy(ctx, n.Remote) // likewise
+		_ = n.Pool.Clone.PruneRemote(ctx, n.Remote) // likewise
 	}
 	return errors.Join(err, n.queues.Close())
 }

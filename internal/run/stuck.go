@@ -38,16 +38,16 @@ type proposal struct {
 
 // rescue puts a sprint that is about to halt to the manager and then the
 // conductor. It returns the events that follow, which end in the halt if neither can help.
-func (c *Conductor) rescue(ctx context.Context, job sprint.Job, halt journal.Halted) ([]journal.Event, error) {
+func (c *Scheduler) rescue(ctx context.Context, in sprint.Input, halt journal.SprintHalted) ([]journal.Event, error) {
 	if halt.Why == journal.Asked {
-		event, err := c.Reply(ctx, job, halt)
+		event, err := c.AnswerWorker(ctx, in, halt)
 		var still bool
-		halt, still = event.(journal.Halted)
+		halt, still = event.(journal.SprintHalted)
 		if !still || err != nil {
 			return []journal.Event{event}, err
 		}
 	}
-	s := job.Sprint
+	s := in.Sprint
 	var earlier []state.Decision
 	var spent bool
 	moves, err := state.Read(ctx, c.State, func(r *state.Run) []journal.Move {
@@ -56,62 +56,62 @@ func (c *Conductor) rescue(ctx context.Context, job sprint.Job, halt journal.Hal
 		return r.Moves(s.ID, halt.Why)
 	})
 	if len(moves) == 0 {
-		if spent && c.Models.Room(llm.Conductor, nil) > 0 {
-			halt.Text += fmt.Sprintf("\n\nThe conductor was not asked: it has had its %d moves for this sprint, or limits.decisions for the run.", state.MostMoves)
+		if spent && c.Models.PromptBytes(llm.Conductor, nil) > 0 {
+			halt.Text += fmt.Sprintf("\n\nThe conductor was not asked: it has had its %d moves for this sprint, or limits.decisions for the run.", state.MaxMoves)
 		}
 		return []journal.Event{halt}, err
 	}
-	next, another := c.Models.Successor(append(slices.Clip(s.Demoted), s.Worker), s.Families())
+	next, another := c.Models.NextWorker(append(slices.Clip(s.Advice.DemotedWorkers), s.Usage.LastWorker), s.AuthorFamilies())
 	moves = slices.DeleteFunc(moves, func(m journal.Move) bool { return m == journal.NextWorker && !another })
-	legal := func(ctx context.Context, p proposal) (journal.Decided, error) {
+	legal := func(ctx context.Context, p proposal) (journal.MoveDecided, error) {
 		if !slices.Contains(moves, p.Move) {
-			return journal.Decided{}, agent.Advise("Refused: %.40q is not a move that may be made here. Those are: %v.", p.Move, moves)
+			return journal.MoveDecided{}, agent.ToolErrorf("Refused: %.40q is not a move that may be made here. Those are: %v.", p.Move, moves)
 		}
-		return c.legal(ctx, job, halt.Why, p)
+		return c.legal(ctx, in, halt.Why, p)
 	}
 
-	talk := c.Counsel(job, llm.Conductor)
-	if s.Submitted != nil {
-		talk.Commit = s.Submitted.Commit
+	talk := c.Conversation(in, llm.Conductor)
+	if s.Verdicts.Submitted != nil {
+		talk.Commit = s.Verdicts.Submitted.Commit
 	}
-	h, err := advisor.Hear[proposal](ctx, talk, stuckSystem, stuckPrompt(job, halt, earlier), decideTool(moves, legal))
+	h, err := advisor.Propose[proposal](ctx, talk, stuckSystem, stuckPrompt(in, halt, earlier), decideTool(moves, legal))
 	if h.Tool == "" || err != nil {
 		return []journal.Event{halt}, err
 	}
 	d, err := legal(ctx, h.Args)
-	if _, overtaken := errors.AsType[agent.Advice](err); overtaken { // by another sprint's move
+	if _, overtaken := errors.AsType[agent.ToolError](err); overtaken { // by another sprint's move
 		return []journal.Event{halt}, nil
 	}
 	d.By = h.By
 	switch d.Move {
 	case journal.Ask:
-		return []journal.Event{d, sprint.Worded(halt, llm.Conductor, cmp.Or(h.Args.Question, d.Reason))}, err
+		return []journal.Event{d, sprint.WithWording(halt, llm.Conductor, cmp.Or(h.Args.Question, d.Reason))}, err
 	case journal.NextWorker:
-		return []journal.Event{d, journal.FellBack{Role: llm.Worker, From: s.Worker, To: next, Cause: "the conductor's move: " + d.Reason}}, err
+		return []journal.Event{d, journal.FallbackUsed{Role: llm.Worker, From: s.Usage.LastWorker, To: next, Cause: "the conductor's move: " + d.Reason}}, err
 	default:
 		return []journal.Event{d}, err
 	}
 }
 
-func stuckPrompt(job sprint.Job, halt journal.Halted, earlier []state.Decision) string {
-	s := job.Sprint
-	content := fmt.Sprintf("%s\n\n# Why %s is stuck\n\nIt is in round %d, with the worker %s.", job.Terms(), s.ID, s.Round, s.Worker)
-	if s.Submitted != nil {
-		content += " You can read its latest work, of which it says: " + text.Line(s.Submitted.Account.Summary, 600)
+func stuckPrompt(in sprint.Input, halt journal.SprintHalted, earlier []state.Decision) string {
+	s := in.Sprint
+	content := fmt.Sprintf("%s\n\n# Why %s is stuck\n\nIt is in round %d, with the worker %s.", in.Describe(), s.ID, s.Rounds.Current, s.Usage.LastWorker)
+	if s.Verdicts.Submitted != nil {
+		content += " You can read its latest work, of which it says: " + text.Line(s.Verdicts.Submitted.Report.Summary, 600)
 	} else {
 		content += " You can read the repository as it was before the work."
 	}
 	if halt.Why == journal.Asked {
-		content += job.Refusal() + "\n\nThe worker has stopped with a question, so retry is not legal."
+		content += in.LastGateFailures() + "\n\nThe worker has stopped with a question, so retry is not legal."
 	}
 	content += "\n\n" + agent.Quote(text.Clip(halt.Text, 12_000))
 	for _, d := range earlier {
 		content += fmt.Sprintf("\n\nAn earlier move on %s was %s: %s %s", d.Sprint, d.Move, d.Reason, text.Line(d.Guidance, 600))
 	}
-	return content + "\n\n" + job.Others(200)
+	return content + "\n\n" + in.DescribeOtherSprints(200)
 }
 
-func decideTool(moves []journal.Move, legal func(context.Context, proposal) (journal.Decided, error)) agent.Tool {
+func decideTool(moves []journal.Move, legal func(context.Context, proposal) (journal.MoveDecided, error)) agent.Tool {
 	names, _ := json.Marshal(moves) // they are plain strings
 	return agent.NewTool("decide", "Make one move. reason: why, in a line, for the record. guidance: for the worker. question: with ask, only what the person, who sees all of the above, still lacks.",
 		`{"type": "object", "properties": {"move": {"type": "string", "enum": `+string(names)+`}, "reason": {"type": "string"}, "guidance": {"type": "string"},
@@ -123,38 +123,38 @@ func decideTool(moves []journal.Move, legal func(context.Context, proposal) (jou
 }
 
 // legal turns a proposal into a move. If it is not legal, the error is an agent.Advice.
-func (c *Conductor) legal(ctx context.Context, job sprint.Job, why journal.Why, p proposal) (d journal.Decided, err error) {
-	d = journal.Decided{Why: why, Move: p.Move, Reason: text.Line(p.Reason, longestReason), Guidance: text.Clip(strings.TrimSpace(p.Guidance), longestGuidance), Need: p.Need}
+func (c *Scheduler) legal(ctx context.Context, in sprint.Input, why journal.HaltReason, p proposal) (d journal.MoveDecided, err error) {
+	d = journal.MoveDecided{Why: why, Move: p.Move, Reason: text.Line(p.Reason, longestReason), Guidance: text.Clip(strings.TrimSpace(p.Guidance), longestGuidance), Need: p.Need}
 	var refusal error
-	d.Sprints, refusal = board.Sprints(p.Sprints)
+	d.Sprints, refusal = board.CheckDrafts(p.Sprints)
 	if refusal == nil {
-		refusal, err = state.Read(ctx, c.State, func(r *state.Run) error { return r.Permits(job.Sprint.ID, d) })
+		refusal, err = state.Read(ctx, c.State, func(r *state.Run) error { return r.CheckMove(in.Sprint.ID, d) })
 	}
 	if refusal != nil {
-		return d, agent.Advise("Refused: %v.", refusal)
+		return d, agent.ToolErrorf("Refused: %v.", refusal)
 	}
 	for i := 0; i < len(d.Sprints) && err == nil; i++ {
-		err = c.fence(ctx, job, d.Move, &d.Sprints[i])
+		err = c.fence(ctx, in, d.Move, &d.Sprints[i])
 	}
 	return d, err
 }
 
 // fence keeps a new sprint off the existing files that no person has opened,
 // and off those by which the board's criteria judge.
-func (c *Conductor) fence(ctx context.Context, job sprint.Job, move journal.Move, added *board.Sprint) error {
-	files, err := c.Yard.Clone.Files(ctx, job.Tip)
+func (c *Scheduler) fence(ctx context.Context, in sprint.Input, move journal.Move, added *board.Sprint) error {
+	files, err := c.Pool.Clone.Files(ctx, in.Tip)
 	if err != nil {
 		return err
 	}
 	for _, f := range files {
-		if move == journal.Prerequisite && added.Allows(f.Path) && !slices.ContainsFunc(job.Board.Sprints, func(s board.Sprint) bool { return s.Allows(f.Path) }) {
-			return agent.Advise("Refused: %s could change %s, which no sprint of the board may. Narrow its paths, or ask.", added.ID, f.Path)
+		if move == journal.Prerequisite && added.Allows(f.Path) && !slices.ContainsFunc(in.Board.Sprints, func(s board.Sprint) bool { return s.Allows(f.Path) }) {
+			return agent.ToolErrorf("Refused: %s could change %s, which no sprint of the board may. Narrow its paths, or ask.", added.ID, f.Path)
 		}
 	}
-	judges, err := gate.Judges(ctx, c.Yard.Clone, files, job.Board, job.Sprint.Sprint)
+	judges, err := gate.CheckScripts(ctx, c.Pool.Clone, files, in.Board, in.Sprint.Sprint)
 	for _, name := range judges {
 		if slices.Contains(added.Paths, name) {
-			return agent.Advise("Refused: the board's checks judge by %s, so no new sprint may write it. Leave it out, or ask.", name)
+			return agent.ToolErrorf("Refused: the board's checks judge by %s, so no new sprint may write it. Leave it out, or ask.", name)
 		}
 		if added.Allows(name) || added.Allows(name+"/any") {
 			added.Except = append(added.Except, name)

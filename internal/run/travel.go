@@ -13,36 +13,36 @@ import (
 )
 
 // arrive brings here all that a step needs, in a run whose sprints move between machines.
-func (c *Conductor) arrive(ctx context.Context, job sprint.Job) error {
-	if !c.Ships {
+func (c *Scheduler) arrive(ctx context.Context, in sprint.Input) error {
+	if !c.Shared {
 		return nil
 	}
-	if err := c.insist(ctx, func() error { return c.Yard.Clone.Follow(ctx, c.Remote, job.Tip) }); err != nil {
+	if err := c.insist(ctx, func() error { return c.Pool.Clone.FetchRemote(ctx, c.Remote, in.Tip) }); err != nil {
 		return err
 	}
-	if _, here := c.arrived.Load(job.Sprint.ID); here || job.Sprint.Stage() == state.Publish {
+	if _, here := c.arrived.Load(in.Sprint.ID); here || in.Sprint.Stage() == state.Publish {
 		return nil
 	}
-	_, err := c.Receive(ctx, job.Sprint)
+	_, err := c.Receive(ctx, in.Sprint)
 	if err == nil {
-		c.arrived.Store(job.Sprint.ID, true)
+		c.arrived.Store(in.Sprint.ID, true)
 	}
 	return err
 }
 
 // depart makes what a step's events name available to other machines, and returns what else to record for that.
-func (c *Conductor) depart(ctx context.Context, s state.Sprint, event journal.Event) ([]journal.Event, error) {
-	if !c.Ships {
+func (c *Scheduler) depart(ctx context.Context, s state.Sprint, event journal.Event) ([]journal.Event, error) {
+	if !c.Shared {
 		return nil, nil
 	}
-	if merged, ok := event.(journal.Merged); ok {
-		return nil, c.insist(ctx, func() error { return c.Yard.Clone.Push(ctx, c.Remote, git.NextBranch, merged.Commit) })
+	if merged, ok := event.(journal.SprintMerged); ok {
+		return nil, c.insist(ctx, func() error { return c.Pool.Clone.Push(ctx, c.Remote, git.NextBranch, merged.Commit) })
 	}
-	return c.Ship(ctx, s, event)
+	return c.Send(ctx, s, event)
 }
 
 // insist waits out an outage of the remote for as long as one of a provider.
-func (c *Conductor) insist(ctx context.Context, reach func() error) error {
+func (c *Scheduler) insist(ctx context.Context, reach func() error) error {
 	began := time.Now()
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 		err := reach()

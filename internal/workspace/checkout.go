@@ -19,31 +19,31 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// Yard is where one run keeps its checkouts.
-type Yard struct {
+// Pool is where one run keeps its checkouts.
+type Pool struct {
 	Dir     string
 	Clone   *git.Clone
 	Sandbox *sandbox.Sandbox
-	Corpora []sandbox.Clone
+	Corpora []sandbox.CorpusClone
 	Timeout time.Duration // of any one command
 
 	installs installs
 }
 
-func (y *Yard) copies() string { return filepath.Join(y.Dir, "copies") }
-func (y *Yard) lanes() string  { return filepath.Join(y.Dir, "lanes") }
-func (y *Yard) seed() string   { return filepath.Join(y.Dir, "seed") }
+func (y *Pool) copies() string { return filepath.Join(y.Dir, "copies") }
+func (y *Pool) lanes() string  { return filepath.Join(y.Dir, "lanes") }
+func (y *Pool) seed() string   { return filepath.Join(y.Dir, "seed") }
 
-// Sweep removes the copies that an earlier process left.
-func (y *Yard) Sweep() error {
+// RemoveLeftovers removes the copies that an earlier process left.
+func (y *Pool) RemoveLeftovers() error {
 	y.installs.forget()
 	return sandbox.Remove(y.copies())
 }
 
-// Copy is a checkout with a sandbox of its own.
-type Copy struct {
+// Checkout is a checkout with a sandbox of its own.
+type Checkout struct {
 	*git.Worktree
-	yard  *Yard
+	yard  *Pool
 	home  string // holds the folder, its index and the box's private files
 	box   sandbox.Box
 	shell *sandbox.Shell // while it stands
@@ -51,9 +51,9 @@ type Copy struct {
 	untouched string // the commit or tree that it holds, until a command runs in it
 }
 
-func (y *Yard) at(home string) *Copy {
+func (y *Pool) at(home string) *Checkout {
 	dir := filepath.Join(home, "files")
-	return &Copy{
+	return &Checkout{
 		Worktree: y.Clone.Worktree(dir, filepath.Join(home, "index")),
 		yard:     y,
 		home:     home,
@@ -61,8 +61,8 @@ func (y *Yard) at(home string) *Copy {
 	}
 }
 
-// Fresh returns a clean checkout of a commit, which nothing else has touched.
-func (y *Yard) Fresh(ctx context.Context, commit string) (*Copy, error) {
+// Checkout returns a clean checkout of a commit, which nothing else has touched.
+func (y *Pool) Checkout(ctx context.Context, commit string) (*Checkout, error) {
 	c := y.at(filepath.Join(y.copies(), rand.Text()[:8]))
 	if err := c.populate(ctx, commit, commit); err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -70,7 +70,7 @@ func (y *Yard) Fresh(ctx context.Context, commit string) (*Copy, error) {
 	return c, nil
 }
 
-func (c *Copy) populate(ctx context.Context, rev, head string) error {
+func (c *Checkout) populate(ctx context.Context, rev, head string) error {
 	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
 		return err
 	}
@@ -78,15 +78,15 @@ func (c *Copy) populate(ctx context.Context, rev, head string) error {
 		return err
 	}
 	c.untouched = rev
-	return c.Decoy(ctx, head)
+	return c.InitSandboxGit(ctx, head)
 }
 
 // Close removes the checkout.
-func (c *Copy) Close() error { return sandbox.Remove(c.home) }
+func (c *Checkout) Close() error { return sandbox.Remove(c.home) }
 
-// Seed keeps what was downloaded and built here, under the caches of every later
+// SaveCaches keeps what was downloaded and built here, under the caches of every later
 // checkout. It is for the base commit alone, which holds no model's code.
-func (c *Copy) Seed() error {
+func (c *Checkout) SaveCaches() error {
 	c.yard.installs.seeding(c)
 	if err := errors.Join(sandbox.Remove(c.yard.seed()), os.MkdirAll(c.box.Private, 0o700)); err != nil {
 		return err
@@ -94,11 +94,11 @@ func (c *Copy) Seed() error {
 	return os.Rename(c.box.Private, c.yard.seed())
 }
 
-// Inside is the path of the folder as commands see it.
-func (c *Copy) Inside() string { return c.yard.Sandbox.Inside(c.box) }
+// SandboxPath is the path of the folder as commands see it.
+func (c *Checkout) SandboxPath() string { return c.yard.Sandbox.InsidePath(c.box) }
 
 // Run runs a command in the sandbox, for no longer than the run allows.
-func (c *Copy) Run(ctx context.Context, cmd sandbox.Command) (proc.Result, error) {
+func (c *Checkout) Run(ctx context.Context, cmd sandbox.Command) (proc.Result, error) {
 	c.untouched = ""
 	if cmd.Timeout <= 0 || cmd.Timeout > c.yard.Timeout {
 		cmd.Timeout = c.yard.Timeout
@@ -124,8 +124,8 @@ func room(dir string) error {
 	return nil
 }
 
-// Stand keeps the box up between commands, for a conversation. No gate runs in such a box.
-func (c *Copy) Stand() (down func()) {
+// KeepSandbox keeps the box up between commands, for a conversation. No gate runs in such a box.
+func (c *Checkout) KeepSandbox() (down func()) {
 	c.shell = c.yard.Sandbox.Shell(c.box)
 	return func() {
 		c.shell.Close()

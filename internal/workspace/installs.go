@@ -17,10 +17,10 @@ import (
 type install struct {
 	inputs
 	script, rev string
-	made        []string // in the checkout
-	own, caches []string // in the box's private folder
-	from        *Copy    // where it ran
-	store       *Copy    // where its files are kept
+	made        []string  // in the checkout
+	own, caches []string  // in the box's private folder
+	from        *Checkout // where it ran
+	store       *Checkout // where its files are kept
 }
 
 // installs are the results of setup that this process has seen.
@@ -32,7 +32,7 @@ type installs struct {
 const mostInstalls = 4
 
 // reuse gives a checkout of rev the latest install that its own setup would repeat.
-func (s *installs) reuse(ctx context.Context, c *Copy, script, rev string) (bool, error) {
+func (s *installs) reuse(ctx context.Context, c *Checkout, script, rev string) (bool, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, in := range slices.Backward(s.kept) {
@@ -44,7 +44,7 @@ func (s *installs) reuse(ctx context.Context, c *Copy, script, rev string) (bool
 			return false, err
 		}
 		if !slices.ContainsFunc(changes, in.dependsOn) {
-			if err := c.Discard(ctx, git.Dirt{New: in.outputs}); err != nil {
+			if err := c.Discard(ctx, git.Status{New: in.outputs}); err != nil {
 				return false, err
 			}
 			return true, in.copy(ctx, in.store, c)
@@ -53,16 +53,16 @@ func (s *installs) reuse(ctx context.Context, c *Copy, script, rev string) (bool
 	return false, nil
 }
 
-func (in *install) copy(ctx context.Context, from, to *Copy) error {
+func (in *install) copy(ctx context.Context, from, to *Checkout) error {
 	return errors.Join(sandbox.Copy(ctx, from.Dir, to.Dir, in.made), os.MkdirAll(to.box.Private, 0o700),
 		sandbox.Copy(ctx, from.box.Private, to.box.Private, slices.Concat(in.own, in.caches)))
 }
 
 // keep stores what setup has just made in a checkout. If it cannot, setup only runs again.
-func (s *installs) keep(ctx context.Context, c *Copy, in *install) {
+func (s *installs) keep(ctx context.Context, c *Checkout, in *install) {
 	in.from = c
 	in.store = c.yard.at(filepath.Join(c.yard.copies(), "setup-"+rand.Text()[:8]))
-	in.own, in.caches = c.box.Written()
+	in.own, in.caches = c.box.WritableParts()
 	if in.copy(ctx, c, in.store) != nil {
 		_ = in.store.Close()
 		return
@@ -78,7 +78,7 @@ func (s *installs) keep(ctx context.Context, c *Copy, in *install) {
 }
 
 // seeding is told that a checkout's caches are about to lie under all others.
-func (s *installs) seeding(c *Copy) {
+func (s *installs) seeding(c *Checkout) {
 	if _, err := os.Stat(c.yard.seed()); err == nil {
 		s.forget() // they lack what the old seed holds
 	}

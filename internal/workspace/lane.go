@@ -21,7 +21,7 @@ import (
 // Its index holds the files as they were before the tool call now running. So a
 // call that a crash cut short is undone and run again, and takes effect once.
 type Lane struct {
-	*Copy
+	*Checkout
 	spec     LaneSpec
 	residue  map[string]string // what setup left, which is not the worker's: path to stamp
 	snapshot chan error        // of the staging in the background, if any
@@ -38,8 +38,8 @@ type LaneSpec struct {
 
 	// Save keeps a tree of work that is about to be undone or removed.
 	Save func(ctx context.Context, tree string) error
-	// Ship, if set, makes the event by which other machines get a tree.
-	Ship func(tree string, pack []byte) journal.Event
+	// Send, if set, makes the event by which other machines get a tree.
+	Send func(tree string, pack []byte) journal.Event
 }
 
 // The files in a lane's home.
@@ -52,7 +52,7 @@ const (
 func (l *Lane) file(name string) string { return filepath.Join(l.home, name) }
 
 // Lane opens a sprint's lane, and first makes it if need be.
-func (y *Yard) Lane(ctx context.Context, spec LaneSpec) (*Lane, error) {
+func (y *Pool) Lane(ctx context.Context, spec LaneSpec) (*Lane, error) {
 	l, whole, err := y.existing(spec)
 	if whole || err != nil {
 		return l, err
@@ -74,8 +74,8 @@ func (y *Yard) Lane(ctx context.Context, spec LaneSpec) (*Lane, error) {
 	return l, os.RemoveAll(l.file(shelfFile))
 }
 
-func (y *Yard) existing(spec LaneSpec) (l *Lane, whole bool, err error) {
-	l = &Lane{Copy: y.at(filepath.Join(y.lanes(), spec.Sprint)), spec: spec, residue: map[string]string{}}
+func (y *Pool) existing(spec LaneSpec) (l *Lane, whole bool, err error) {
+	l = &Lane{Checkout: y.at(filepath.Join(y.lanes(), spec.Sprint)), spec: spec, residue: map[string]string{}}
 	data, err := os.ReadFile(l.file(residueFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, false, nil
@@ -92,7 +92,7 @@ func (l *Lane) empty() error {
 // Setup runs the board's setup. What it changes counts as the worker's only
 // where keep says so, as for a lock file that a new dependency belongs in.
 func (l *Lane) Setup(ctx context.Context, keep func(path string) bool) (proc.Result, error) {
-	result, err := l.Copy.Setup(ctx, l.spec.Setup)
+	result, err := l.Checkout.Setup(ctx, l.spec.Setup)
 	if err != nil {
 		return result, err
 	}
@@ -126,8 +126,8 @@ func (l *Lane) stamp(path string) string {
 }
 
 // dirt is what the worker has changed since the last snapshot.
-func (l *Lane) dirt(ctx context.Context) (git.Dirt, error) {
-	dirt, err := l.Dirt(ctx)
+func (l *Lane) dirt(ctx context.Context) (git.Status, error) {
+	dirt, err := l.Status(ctx)
 	return dirt.Without(func(path string) bool {
 		stamp, left := l.residue[path]
 		return left && stamp == l.stamp(path) || l.spec.Ignore(path)
@@ -201,8 +201,8 @@ func (l *Lane) Reset(ctx context.Context) error {
 	return l.Discard(ctx, dirt)
 }
 
-// Work returns the tree of all that the lane holds.
-func (l *Lane) Work(ctx context.Context) (string, error) {
+// Snapshot returns the tree of all that the lane holds.
+func (l *Lane) Snapshot(ctx context.Context) (string, error) {
 	_ = l.Wait() // whatever failed there is tried again here
 	if err := l.stage(ctx); err != nil {
 		return "", err
@@ -214,8 +214,8 @@ func (l *Lane) Work(ctx context.Context) (string, error) {
 	return l.Tree(ctx)
 }
 
-// Refresh readies the lane for a round. After a merge, its files are made anew.
-func (y *Yard) Refresh(ctx context.Context, spec LaneSpec) error {
+// PrepareLane readies the lane for a round. After a merge, its files are made anew.
+func (y *Pool) PrepareLane(ctx context.Context, spec LaneSpec) error {
 	want, err := y.Clone.Tree(ctx, cmp.Or(spec.Tree, spec.Base))
 	if err != nil {
 		return err
@@ -230,7 +230,7 @@ func (y *Yard) Refresh(ctx context.Context, spec LaneSpec) error {
 			return err
 		}
 		if held == want {
-			return l.Decoy(ctx, spec.Base)
+			return l.InitSandboxGit(ctx, spec.Base)
 		}
 	}
 	if err := errors.Join(l.empty(), os.RemoveAll(l.file(shelfFile))); err != nil {
@@ -240,13 +240,13 @@ func (y *Yard) Refresh(ctx context.Context, spec LaneSpec) error {
 	return err
 }
 
-// Shelve saves a lane's work and frees its space. The lane opens again as it was.
-func (y *Yard) Shelve(ctx context.Context, spec LaneSpec) error {
+// ArchiveLane saves a lane's work and frees its space. The lane opens again as it was.
+func (y *Pool) ArchiveLane(ctx context.Context, spec LaneSpec) error {
 	l, whole, err := y.existing(spec)
 	if !whole || err != nil {
 		return err
 	}
-	tree, err := l.Work(ctx)
+	tree, err := l.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
@@ -259,8 +259,12 @@ func (y *Yard) Shelve(ctx context.Context, spec LaneSpec) error {
 	return l.empty()
 }
 
-// Retire removes the lane of a sprint that has merged.
-func (y *Yard) Retire(sprint string) error { return sandbox.Remove(filepath.Join(y.lanes(), sprint)) }
+// RemoveLane removes the lane of a sprint that has merged.
+func (y *Pool) RemoveLane(sprint string) error {
+	return sandbox.Remove(filepath.Join(y.lanes(), sprint))
+}
 
-// Shrink removes the caches that the checkouts share.
-func (y *Yard) Shrink() error { return errors.Join(y.Sweep(), sandbox.Remove(y.seed())) }
+// RemoveCaches removes the caches that the checkouts share.
+func (y *Pool) RemoveCaches() error {
+	return errors.Join(y.RemoveLeftovers(), sandbox.Remove(y.seed()))
+}

@@ -12,8 +12,8 @@ import (
 var notACommand = regexp.MustCompile(`(?m)^(/\S*/)?(ba)?sh: .*(syntax error|Syntax error|not found|unexpected EOF)`)
 
 // Reproduce runs a critic's repro, which is meant to fail because of a fault.
-func (c *Copy) Reproduce(ctx context.Context, repro string) (_ journal.Repro, output string, err error) {
-	result, err := c.Run(ctx, sandbox.Command{Script: repro, Timeout: 3 * time.Minute, Keep: 1500})
+func (c *Checkout) Reproduce(ctx context.Context, repro string) (_ journal.Repro, output string, err error) {
+	result, err := c.Run(ctx, sandbox.Command{Script: repro, Timeout: 3 * time.Minute, MaxOutput: 1500})
 	switch {
 	case result.OK():
 		return journal.ReproPasses, result.Output, err

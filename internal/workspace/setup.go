@@ -14,7 +14,7 @@ import (
 // Setup runs the board's setup, the one command that has the network. A checkout
 // in which nothing has run yet gets, if there is one, a copy of what an earlier
 // setup made from the same inputs. Only such a checkout's own setup is kept for others.
-func (c *Copy) Setup(ctx context.Context, script string) (proc.Result, error) {
+func (c *Checkout) Setup(ctx context.Context, script string) (proc.Result, error) {
 	if script == "" {
 		return proc.Result{}, nil
 	}
@@ -22,7 +22,7 @@ func (c *Copy) Setup(ctx context.Context, script string) (proc.Result, error) {
 	cmd.Network = true
 	// What is installed holds absolute paths, so every checkout must appear at the same one.
 	rev := c.untouched
-	if rev == "" || !c.yard.Sandbox.Mounts() {
+	if rev == "" || !c.yard.Sandbox.HasFixedPaths() {
 		return c.Run(ctx, cmd)
 	}
 	c.untouched = ""
@@ -44,7 +44,7 @@ func (c *Copy) Setup(ctx context.Context, script string) (proc.Result, error) {
 const settleGit = "git update-index -q --refresh; touch -d tomorrow .git/index"
 
 // unsettleGit makes git compare contents again, so that it misses no quick edit.
-func (c *Copy) unsettleGit() {
+func (c *Checkout) unsettleGit() {
 	if root, err := os.OpenRoot(c.Dir); err == nil {
 		defer root.Close()
 		_ = root.Chtimes(".git/index", time.Time{}, time.Unix(1, 0)) // setup may have removed it
@@ -52,7 +52,7 @@ func (c *Copy) unsettleGit() {
 }
 
 // observe runs setup, and returns what it read and made if it succeeds and that can be told.
-func (c *Copy) observe(ctx context.Context, cmd sandbox.Command) (proc.Result, *install, error) {
+func (c *Checkout) observe(ctx context.Context, cmd sandbox.Command) (proc.Result, *install, error) {
 	before, w, err := c.watch(ctx)
 	defer c.unsettleGit()
 	if err != nil {
@@ -77,7 +77,7 @@ func (c *Copy) observe(ctx context.Context, cmd sandbox.Command) (proc.Result, *
 }
 
 // watch begins to note what is opened in the checkout, and proves that it can.
-func (c *Copy) watch(ctx context.Context) (stamps, watcher, error) {
+func (c *Checkout) watch(ctx context.Context) (stamps, watcher, error) {
 	before, err := takeStamps(c.Dir)
 	if err != nil {
 		return nil, watcher{}, err

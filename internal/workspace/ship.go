@@ -12,13 +12,13 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// LargestShipment is in bytes, packed.
-const LargestShipment = 64 << 20
+// MaxPackBytes is in bytes, packed.
+const MaxPackBytes = 64 << 20
 
 // Effects is what to record with a tool's result, so that another machine could go on from it.
 // Files that git cannot read or that are too large wait for a later call: the worker may mend them.
 func (l *Lane) Effects(ctx context.Context) []journal.Event {
-	if l.spec.Ship == nil {
+	if l.spec.Send == nil {
 		return nil
 	}
 	dirt, err := l.dirt(ctx)
@@ -30,21 +30,21 @@ func (l *Lane) Effects(ctx context.Context) []journal.Event {
 		return nil
 	}
 	pack, err := l.yard.Clone.PackTree(ctx, cmp.Or(l.shipped, l.spec.Base), tree)
-	if err != nil || len(pack) > LargestShipment {
+	if err != nil || len(pack) > MaxPackBytes {
 		return nil
 	}
 	l.shipped = tree // a result that cannot be recorded ends the use of this Lane
-	return []journal.Event{l.spec.Ship(tree, pack)}
+	return []journal.Event{l.spec.Send(tree, pack)}
 }
 
-// Restore makes a lane that is not there open with a tree.
-func (y *Yard) Restore(lane, tree string) error {
+// RestoreLane makes a lane that is not there open with a tree.
+func (y *Pool) RestoreLane(lane, tree string) error {
 	home := filepath.Join(y.lanes(), lane)
 	return errors.Join(os.MkdirAll(home, 0o755), replace(filepath.Join(home, shelfFile), []byte(tree)))
 }
 
-// Vacate removes a sprint's lane and those of its tasks, whose work the journal has.
-func (y *Yard) Vacate(sprint string) error {
+// RemoveSprintLanes removes a sprint's lane and those of its tasks, whose work the journal has.
+func (y *Pool) RemoveSprintLanes(sprint string) error {
 	entries, _ := os.ReadDir(y.lanes()) // there may be none yet
 	var errs []error
 	for _, e := range entries {

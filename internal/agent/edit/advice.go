@@ -76,7 +76,7 @@ func quote(content string, first, last int) string {
 			if len(line) > maxQuotedWidth {
 				line = strings.ToValidUTF8(line[:maxQuotedWidth], "") + "[…]"
 			}
-			shown = append(shown, text.Text(line))
+			shown = append(shown, text.Sanitize(line))
 		}
 	}
 	return lineRange(first, first+len(shown)-1) + ":\n" + strings.Join(shown, "\n")

@@ -21,24 +21,24 @@ import (
 )
 
 // Opener gives a tool its checkout, which may be made on first use.
-type Opener func(context.Context) (*workspace.Copy, error)
+type Opener func(context.Context) (*workspace.Checkout, error)
 
 const (
 	largestFile = 32 << 20
 	longestLine = 2000
 )
 
-// OutputCap is how much of a tool's output a model with so much room is shown.
-func OutputCap(room int) int { return min(max(room/8, 2000), 24_000) }
+// OutputLimit is how much of a tool's output a model with so much room is shown.
+func OutputLimit(room int) int { return min(max(room/8, 2000), 24_000) }
 
 // Relative returns a path that a model gave, as git would name it.
-func Relative(c *workspace.Copy, name string) (string, error) {
+func Relative(c *workspace.Checkout, name string) (string, error) {
 	clean := path.Clean(name)
-	if rest, ok := strings.CutPrefix(clean+"/", c.Inside()+"/"); ok {
+	if rest, ok := strings.CutPrefix(clean+"/", c.SandboxPath()+"/"); ok {
 		clean = path.Clean(rest)
 	}
 	if !filepath.IsLocal(clean) {
-		return "", agent.Advise("%q is outside the repository. Give a path relative to its root; for other files, use shell.", name)
+		return "", agent.ToolErrorf("%q is outside the repository. Give a path relative to its root; for other files, use shell.", name)
 	}
 	return clean, nil
 }
@@ -63,9 +63,9 @@ func within(ctx context.Context, open Opener, name string, use func(root *os.Roo
 	case !ok || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EIO):
 		return text, err
 	case errors.Is(err, fs.ErrNotExist):
-		return "", agent.Advise("%s does not exist. %s", name, nearest(root, name))
+		return "", agent.ToolErrorf("%s does not exist. %s", name, nearest(root, name))
 	default:
-		return "", agent.Advise("%s: %v. Look at it with `ls -ld` in shell, or use another path.", name, failed.Err)
+		return "", agent.ToolErrorf("%s: %v. Look at it with `ls -ld` in shell, or use another path.", name, failed.Err)
 	}
 }
 
@@ -91,7 +91,7 @@ func namesakes(root *os.Root, name string) (found []string) {
 // nearest points to what a missing file may have been meant to be.
 func nearest(root *os.Root, name string) string {
 	if found := namesakes(root, name); len(found) > 0 {
-		return text.Text("Did you mean " + text.List(found, 5) + "?")
+		return text.Sanitize("Did you mean " + text.List(found, 5) + "?")
 	}
 	dir := path.Dir(name)
 	for ; dir != "."; dir = path.Dir(dir) {
@@ -115,7 +115,7 @@ func listing(root *os.Root, dir string) string {
 	if len(names) == 0 {
 		return fmt.Sprintf("The folder %s/ is empty.", dir)
 	}
-	return text.Text(fmt.Sprintf("The folder %s/ holds: %s", dir, text.List(names, 100)))
+	return text.Sanitize(fmt.Sprintf("The folder %s/ holds: %s", dir, text.List(names, 100)))
 }
 
 // load reads a plain file. Opening a pipe would block for ever.
@@ -125,9 +125,9 @@ func load(root *os.Root, name string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, agent.Advise("%s is a folder. Give the path of a file. %s", name, listing(root, name))
+		return nil, agent.ToolErrorf("%s is a folder. Give the path of a file. %s", name, listing(root, name))
 	case !info.Mode().IsRegular() || info.Size() > largestFile:
-		return nil, agent.Advise("%s is too large, or is not a plain file. Use shell for it.", name)
+		return nil, agent.ToolErrorf("%s is too large, or is not a plain file. Use shell for it.", name)
 	}
 	return root.ReadFile(name)
 }
@@ -152,7 +152,7 @@ func Read(open Opener, size int) agent.Tool {
 				}
 				text, ok := edit.View(content)
 				if !ok {
-					return "", agent.Advise("%s is binary (%d bytes). Use shell to inspect it.", name, len(content))
+					return "", agent.ToolErrorf("%s is binary (%d bytes). Use shell to inspect it.", name, len(content))
 				}
 				return window(text, max(a.Start, 1), a.Lines, size)
 			})
@@ -165,7 +165,7 @@ func window(content string, start, count, size int) (string, error) {
 		return "[The file is empty.]", nil
 	}
 	if start > len(lines) {
-		return "", agent.Advise("The file has only %s. Give a smaller start.", text.Count(len(lines), "line"))
+		return "", agent.ToolErrorf("The file has only %s. Give a smaller start.", text.Count(len(lines), "line"))
 	}
 	var b strings.Builder
 	end := start - 1
@@ -227,7 +227,7 @@ func Edit(open Opener, writable Writable) agent.Tool {
 				}
 				content, note, err := edit.Apply(content, a.Old, a.New)
 				if err != nil {
-					return "", agent.Advice(err.Error())
+					return "", agent.ToolError(err.Error())
 				}
 				return note, root.WriteFile(name, content, 0o644)
 			})

@@ -24,7 +24,7 @@ func Shell(open Opener, size int) agent.Tool {
 		`{"type": "object", "properties": {"command": {"type": "string"}, "timeout": {"type": "integer"}}, "required": ["command"]}`,
 		func(ctx context.Context, a args) (string, error) {
 			if strings.TrimSpace(a.Command) == "" || strings.ContainsRune(a.Command, 0) {
-				return "", agent.Advice("The command is empty or holds a NUL byte. Give a command to run.")
+				return "", agent.ToolError("The command is empty or holds a NUL byte. Give a command to run.")
 			}
 			c, err := open(ctx)
 			if err != nil {
@@ -34,13 +34,13 @@ func Shell(open Opener, size int) agent.Tool {
 			if a.Timeout > 0 {
 				timeout = time.Duration(min(a.Timeout, 1e6)) * time.Second
 			}
-			result, err := c.Run(ctx, sandbox.Command{Script: a.Command, Timeout: timeout, Keep: size})
-			return Describe(result), err
+			result, err := c.Run(ctx, sandbox.Command{Script: a.Command, Timeout: timeout, MaxOutput: size})
+			return FormatResult(result), err
 		})
 }
 
-// Describe is a command's result as a model is shown it.
-func Describe(r proc.Result) string {
+// FormatResult is a command's result as a model is shown it.
+func FormatResult(r proc.Result) string {
 	end := fmt.Sprintf("[exit %d]", r.Exit)
 	if r.TimedOut {
 		end = fmt.Sprintf("[Stopped after %s. If it hangs, find out why; if it is only slow, run less or raise timeout.]", r.Took.Round(time.Second))

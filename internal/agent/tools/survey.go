@@ -16,17 +16,17 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// Survey is what a model is told of a repository before it looks for itself.
-type Survey struct {
+// Overview is what a model is told of a repository before it looks for itself.
+type Overview struct {
 	Guide string // its AGENTS.md
 	Map   string
 }
 
 const guideBytes = 16_000
 
-// Surveyed maps a checkout's files in some bytes, those near the work in most
+// NewOverview maps a checkout's files in some bytes, those near the work in most
 // detail, for a model with so much room.
-func Surveyed(c *workspace.Copy, tracked []git.File, near func(path string) bool, mapBytes, room int) (s Survey, err error) {
+func NewOverview(c *workspace.Checkout, tracked []git.File, near func(path string) bool, mapBytes, room int) (s Overview, err error) {
 	root, err := os.OpenRoot(c.Dir)
 	if err != nil {
 		return s, err
@@ -52,7 +52,7 @@ func Surveyed(c *workspace.Copy, tracked []git.File, near func(path string) bool
 	return s, nil
 }
 
-func (s Survey) String() string {
+func (s Overview) String() string {
 	text := "# The repository\n\n" + s.Map
 	if s.Map == "" {
 		text += "It is empty."
@@ -70,7 +70,7 @@ func Search(open Opener, size int) agent.Tool {
 		`{"type": "object", "properties": {"pattern": {"type": "string"}, "path": {"type": "string"}}, "required": ["pattern"]}`,
 		func(ctx context.Context, a args) (string, error) {
 			if a.Pattern == "" || len(a.Pattern+a.Path) > longestLine || strings.ContainsRune(a.Pattern+a.Path, 0) {
-				return "", agent.Advice("The pattern is empty, too long or holds a NUL byte. Give a short one.")
+				return "", agent.ToolError("The pattern is empty, too long or holds a NUL byte. Give a short one.")
 			}
 			c, err := open(ctx)
 			if err != nil {
@@ -80,10 +80,10 @@ func Search(open Opener, size int) agent.Tool {
 			if err != nil {
 				return "", err
 			}
-			result, err := c.Run(ctx, sandbox.Command{Script: "git grep -nIiE -e " + text.Shell(a.Pattern) + " -- " + text.Shell(path), Timeout: time.Minute, Keep: size})
+			result, err := c.Run(ctx, sandbox.Command{Script: "git grep -nIiE -e " + text.ShellQuote(a.Pattern) + " -- " + text.ShellQuote(path), Timeout: time.Minute, MaxOutput: size})
 			if result.Exit == 1 && result.Output == "" {
 				return "No line matches.", err
 			}
-			return strings.TrimSuffix(Describe(result), "[exit 0]"), err
+			return strings.TrimSuffix(FormatResult(result), "[exit 0]"), err
 		})
 }

@@ -42,7 +42,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), stops...)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C kills
 
-	defer proc.Finish()
+	defer proc.KillAll()
 
 	c := &cli{}
 	cmd, err := c.root().ExecuteContextC(ctx)
@@ -55,7 +55,7 @@ func Main() int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "bob:", text.Text(err.Error()))
+	fmt.Fprintln(os.Stderr, "bob:", text.Sanitize(err.Error()))
 	switch {
 	case !c.parsed:
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())

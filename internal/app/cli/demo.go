@@ -25,7 +25,7 @@ func (c *cli) demo() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stage, err := demo.Set(ctx, dir)
+			stage, err := demo.Prepare(ctx, dir)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ a critic's finding that is fixed with a regression test, and a model that is wit
 			end := c.drive(ctx, a, held, "")
 			var p page
 			p.heading("Those commands work in the demo's own folder, which you may delete")
-			p.linef("  cd %s && export BOB_HOME=%s", text.Shell(stage.Repo), text.Shell(stage.Home))
+			p.linef("  cd %s && export BOB_HOME=%s", text.ShellQuote(stage.Repo), text.ShellQuote(stage.Home))
 			p.linef("\nThe replies were scripted. For real models, begin with: bob init")
 			_ = show(os.Stderr, p.String())
 			return end

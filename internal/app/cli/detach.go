@@ -25,7 +25,7 @@ func (c *cli) detached() *cobra.Command {
 
 // left reports on a run, or research, that another process has taken.
 func (c *cli) left(ctx context.Context, a *app.App, id string) error {
-	if journal.JobOf(id) == journal.ResearchJob {
+	if journal.JobKindOf(id) == journal.ResearchJob {
 		return report(c, map[string]string{"research": id}, func(map[string]string) string { return leftText(id, "bob resume") })
 	}
 	now, err := a.Status(ctx, id)

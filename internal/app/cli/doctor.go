@@ -77,8 +77,8 @@ func (p *page) checks(checks []doctor.Check) {
 		if !c.OK {
 			mark = paint(eventlog.Bad, "FAIL")
 		}
-		first, rest, _ := strings.Cut(text.Text(c.Detail), "\n")
+		first, rest, _ := strings.Cut(text.Sanitize(c.Detail), "\n")
 		p.linef("  %s %s: %s", mark, c.Name, first)
-		p.quote("       ", rest+"\n"+c.Mend)
+		p.quote("       ", rest+"\n"+c.Fix)
 	}
 }

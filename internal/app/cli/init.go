@@ -70,7 +70,7 @@ func initText(done app.Initialized) string {
 	return strings.TrimPrefix(p.String(), "\n")
 }
 
-func (p *page) findings(found []scaffold.Finding) {
+func (p *page) findings(found []scaffold.ModelSource) {
 	if len(found) == 0 {
 		p.linef("  No key or subscription program.")
 	}
@@ -87,11 +87,11 @@ func (p *page) findings(found []scaffold.Finding) {
 
 func (p *page) saved(f scaffold.File, which string) {
 	if !f.Written {
-		p.linef("  %s %s, which exists. `bob init %s --force` replaces it.", paint(eventlog.Warning, "Left alone"), text.Text(f.Path), which)
+		p.linef("  %s %s, which exists. `bob init %s --force` replaces it.", paint(eventlog.Warning, "Left alone"), text.Sanitize(f.Path), which)
 		return
 	}
-	p.linef("  %s %s", paint(eventlog.Good, "Wrote"), text.Text(f.Path))
+	p.linef("  %s %s", paint(eventlog.Good, "Wrote"), text.Sanitize(f.Path))
 	if f.Backup != "" {
-		p.linef("  The old one is now %s", text.Text(f.Backup))
+		p.linef("  The old one is now %s", text.Sanitize(f.Backup))
 	}
 }

@@ -26,7 +26,7 @@ func (c *cli) log() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			reading.Run = optional(args)
-			if sprint != "" && journal.JobOf(reading.Run) == "" {
+			if sprint != "" && journal.JobKindOf(reading.Run) == "" {
 				bill, err := a.Receipts(ctx, reading.Run) // which, unlike the status, has the sprints that were dropped
 				if err != nil {
 					return err
@@ -45,7 +45,7 @@ func (c *cli) log() *cobra.Command {
 }
 
 func (c *cli) printLog(ctx context.Context, a *app.App, reading app.Reading, sprint string) error {
-	teller := eventlog.Teller{Full: reading.Threads}
+	teller := eventlog.Formatter{Full: reading.Threads}
 	all := []journal.Entry{}
 	err := a.Read(ctx, reading, func(entries []journal.Entry) error {
 		var p page
@@ -59,7 +59,7 @@ func (c *cli) printLog(ctx context.Context, a *app.App, reading app.Reading, spr
 					return err
 				}
 			default:
-				if line, ok := teller.Tell(e); ok {
+				if line, ok := teller.Format(e); ok {
 					p.event(line)
 				}
 			}

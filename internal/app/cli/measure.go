@@ -84,8 +84,8 @@ func measuring[R measure.Result](c *cli, o *app.MeasureOptions, measure func(*ap
 	flags.StringSliceVar(&o.Models, "model", nil, "a `model` of the fleet to measure; repeatable (default its critics, but for frontier ones)")
 	flags.Uint64Var(&o.Seed, "seed", 1, "picks the items and the plants")
 	flags.StringVar(&html, "html", "", "write a chart to this `file`, or into this folder")
-	flags.Var(share{&o.Bar.MostFalse}, "max-false-pass", "exit 1 if a model passes, or fails to judge, more of the plants")
-	flags.Var(share{&o.Bar.LeastTrue}, "min-true-pass", "exit 1 if a model passes less of what is sound (default 50% with --max-false-pass)")
+	flags.Var(share{&o.Bar.MaxFalsePass}, "max-false-pass", "exit 1 if a model passes, or fails to judge, more of the plants")
+	flags.Var(share{&o.Bar.MinTruePass}, "min-true-pass", "exit 1 if a model passes less of what is sound (default 50% with --max-false-pass)")
 	spendingFlag(cmd, &o.Cap)
 	return c.reports(cmd)
 }
@@ -137,7 +137,7 @@ func measuredText(r measure.Report) string {
 		p.heading("Shared misses: the fewer, the more a second critic adds")
 	}
 	for _, pair := range r.Pairs {
-		p.linef("  %s and %s: %s. Overlap: %s", pair.Models[0], pair.Models[1], pair.Words(), pair.Overlap.Words())
+		p.linef("  %s and %s: %s. Overlap: %s", pair.Models[0], pair.Models[1], pair.Describe(), pair.Overlap.Describe())
 	}
 	if len(r.Warnings) > 0 {
 		p.heading("Beware")
@@ -155,7 +155,7 @@ func measuredText(r measure.Report) string {
 }
 
 func rates(s measure.Score) []string {
-	return []string{s.FalsePassRate.Words(), s.TruePassRate.Words(), s.ErrorRate.Words()}
+	return []string{s.FalsePassRate.Describe(), s.TruePassRate.Describe(), s.ErrorRate.Describe()}
 }
 
 func paid(s measure.Spent) string {

@@ -21,7 +21,7 @@ a click that missed it: when asked naively, and when anchored again. It needs no
 	flags := cmd.Flags()
 	flags.IntVar(&o.Items, "items", 0, "how many pages (default 100)")
 	flags.Float64Var(&o.Scale, "scale", 1, "the screenshot's pixels to one of the interface, from 1 to 3")
-	flags.Var(share{&o.Bar.LeastInside}, "min-inside", "exit 1 if a model hits less of the targets")
+	flags.Var(share{&o.Bar.MinInside}, "min-inside", "exit 1 if a model hits less of the targets")
 	flags.Lookup("model").Usage = "a `model` of the fleet to measure; repeatable (default those of its vision role)"
 	flags.Lookup("max-false-pass").Usage = "exit 1 if anchoring confirms, or fails to judge, more of the clicks that missed"
 	flags.Lookup("min-true-pass").Usage = "exit 1 if anchoring confirms less of the clicks that hit (default 50% with --max-false-pass)"
@@ -34,13 +34,13 @@ func groundingText(g measure.Grounding) string {
 	aims := func(first string) [][]string {
 		return [][]string{header(first, "MEDIAN ERROR", "WITHIN 16 PX", "INSIDE", "NOT FOUND", "ERRORS")}
 	}
-	aim := func(name string, a measure.Aim) []string {
-		return []string{name, a.Off.Words(), a.Within.Words(), a.Inside.Words(), fmt.Sprint(a.NotFound.Count), fmt.Sprint(a.ErrorRate.Count)}
+	aim := func(name string, a measure.Accuracy) []string {
+		return []string{name, a.Off.Describe(), a.Within.Describe(), a.Inside.Describe(), fmt.Sprint(a.NotFound.Count), fmt.Sprint(a.ErrorRate.Count)}
 	}
 	finding := aims("MODEL")
 	confirming := [][]string{header("MODEL", "ASKED", "FALSE CONFIRMATIONS", "TRUE CONFIRMATIONS", "ERRORS")}
 	for _, m := range g.Models {
-		finding = append(finding, aim(m.Model, m.Aim))
+		finding = append(finding, aim(m.Model, m.Accuracy))
 		confirming = append(confirming, append([]string{m.Model, "naively"}, rates(m.Naive.Score)...), append([]string{m.Model, "anchored"}, rates(m.Anchored.Score)...))
 	}
 	p.heading("Finding the target")
@@ -52,15 +52,15 @@ func groundingText(g measure.Grounding) string {
 		p.heading(fmt.Sprintf("%s, by kind; it cost %s and took %s", m.Model, paid(m.Spent), m.Took))
 		rows := aims("KIND")
 		for _, k := range m.Kinds {
-			rows = append(rows, aim(k.Kind, k.Aim))
+			rows = append(rows, aim(k.Kind, k.Accuracy))
 		}
 		p.table(rows)
 		rows = [][]string{header("FALSE CONFIRMATIONS", "NAIVELY", "ANCHORED")}
 		for i, k := range m.Anchored.Kinds {
-			rows = append(rows, []string{k.Kind, m.Naive.Kinds[i].FalsePassRate.Words(), k.FalsePassRate.Words()})
+			rows = append(rows, []string{k.Kind, m.Naive.Kinds[i].FalsePassRate.Describe(), k.FalsePassRate.Describe()})
 		}
 		p.linef("")
-		p.table(append(rows, []string{"its own misses", "-", m.OwnMisses.Words()}))
+		p.table(append(rows, []string{"its own misses", "-", m.OwnMisses.Describe()}))
 	}
 	p.unfit(g)
 	for _, m := range g.Models {

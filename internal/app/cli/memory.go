@@ -168,8 +168,8 @@ func (c *cli) remember() *cobra.Command {
 		RunE: showing(c, func(a *app.App, ctx context.Context, args []string) (_ memory.Entry, err error) {
 			content := strings.Join(args, " ")
 			if content == "-" {
-				content, err = text.Read(os.Stdin, 2*memory.LongestEntry)
-				if err != nil && !errors.Is(err, text.ErrLong) {
+				content, err = text.Read(os.Stdin, 2*memory.MaxEntryBytes)
+				if err != nil && !errors.Is(err, text.ErrTooLong) {
 					return memory.Entry{}, err
 				}
 			}

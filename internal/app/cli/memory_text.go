@@ -18,7 +18,7 @@ const nothingAdded = "There is no corpus yet; add one with `bob memory add FOLDE
 
 // fileName is a path on one line, with its spaces as they are.
 func fileName(path string) string {
-	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(text.Visible(path))
+	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(text.EscapeControls(path))
 }
 
 func indexedText(x app.Indexed) string {
@@ -103,7 +103,7 @@ func rememberedText(r app.Remembered) string {
 // collectionText is Markdown, in which each text is quoted so that it cannot pass for evidence.
 func collectionText(c app.Collection) string {
 	var p page
-	quote := func(content string) { p.linef("\n> %s", strings.ReplaceAll(text.Text(content), "\n", "\n> ")) }
+	quote := func(content string) { p.linef("\n> %s", strings.ReplaceAll(text.Sanitize(content), "\n", "\n> ")) }
 	p.linef("# bob's memory\n\n%s and %s.", text.Count(len(c.Notes), "note"), text.Count(len(c.Lessons), "lesson"))
 	for _, e := range c.Notes {
 		p.linef("\n## Note %s, %s", e.ID, e.At.Format(time.DateOnly))
@@ -117,7 +117,7 @@ func collectionText(c app.Collection) string {
 		for _, fact := range [][2]string{{"Repository", l.Repo}, {"Run", l.Run}, {"Sprint", l.Sprint}, {"Commit", l.Commit},
 			{"Finding", strings.TrimSuffix(l.Finding+": "+l.Problem, ": ")},
 			{"Written by", strings.Join(l.Authors, ", ")}, {"Verified by", strings.Join(l.Verifiers, ", ")}} {
-			p.linef("- %s: %s", fact[0], cmp.Or(text.Line(fact[1], memory.LongestEntry), "none"))
+			p.linef("- %s: %s", fact[0], cmp.Or(text.Line(fact[1], memory.MaxEntryBytes), "none"))
 		}
 		p.linef("\nThe verifier's quote:")
 		quote(l.Quote)

@@ -30,7 +30,7 @@ func spendingFlag(cmd *cobra.Command, limit *journal.Money) {
 // metering makes a job show its progress. Call clear before printing anything else.
 func metering(s *app.Spending) (clear func()) {
 	m := &meter{terminal: canDraw(os.Stderr), began: time.Now(), last: time.Now()}
-	tell := progress(&eventlog.Teller{})
+	tell := progress(&eventlog.Formatter{})
 	s.Done = m.advance
 	s.Events = func(e journal.Entry) {
 		m.mu.Lock()

@@ -16,7 +16,7 @@ import (
 func (c *cli) node() *cobra.Command {
 	o := app.NodeOptions{Tell: func(run, news string) {
 		var p page
-		first, rest, _ := strings.Cut(text.Text(news), "\n")
+		first, rest, _ := strings.Cut(text.Sanitize(news), "\n")
 		p.event(eventlog.Line{At: time.Now(), Sprint: run, Text: first, Detail: rest})
 		_ = show(os.Stderr, p.String())
 	}}

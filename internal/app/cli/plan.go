@@ -53,7 +53,7 @@ func planned(ctx context.Context, a *app.App, o app.PlanOptions, args []string) 
 	if canAsk() {
 		o.Ask = asker(bufio.NewReader(os.Stdin))
 	}
-	o.Progress = progress(&eventlog.Teller{Calls: true})
+	o.Progress = progress(&eventlog.Formatter{Calls: true})
 	return a.Plan(ctx, o)
 }
 
@@ -75,7 +75,7 @@ func readIdea(args []string) (string, error) {
 		defer from.Close()
 	}
 	idea, err := text.Read(from, 4*app.LongestIdea)
-	if errors.Is(err, text.ErrLong) {
+	if errors.Is(err, text.ErrTooLong) {
 		return "", app.ErrLongIdea
 	} else if !text.IsText(idea) {
 		return "", app.Misuse("the idea is not UTF-8 text; save it as that")
@@ -146,7 +146,7 @@ func planNext(v app.Plan) string {
 	p.heading("Next")
 	rows := [][]string{{"The bill:", "bob receipts " + v.ID}, {"What was said:", "bob log --full " + v.ID}}
 	if v.State == app.PlanReady {
-		rows = [][]string{{"Read the board, then:", strings.TrimSuffix("bob run "+text.Shell(nearby(v.File)), " "+app.DefaultBoard)}}
+		rows = [][]string{{"Read the board, then:", strings.TrimSuffix("bob run "+text.ShellQuote(nearby(v.File)), " "+app.DefaultBoard)}}
 	}
 	p.table(rows)
 	return p.String()

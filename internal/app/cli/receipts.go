@@ -66,18 +66,18 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 	use := []string{"Calls", "Tokens in", "Cached", "Out", "Time", "Metered", "Plan share"}
 	var roles, models, sprints, work, criteria, moot, findings, fallbacks, judged [][]string
 	for _, role := range r.Roles {
-		roles = append(roles, append([]string{string(role.Role)}, useCells(role.Use)...))
+		roles = append(roles, append([]string{string(role.Role)}, useCells(role.Usage)...))
 	}
 	for _, m := range r.Models {
-		models = append(models, slices.Concat([]string{m.Model, m.Family, string(m.Tier)}, useCells(m.Use), []string{text.List(m.ServedBy, 3)}))
+		models = append(models, slices.Concat([]string{m.Model, m.Family, string(m.Tier)}, useCells(m.Usage), []string{text.List(m.ServedBy, 3)}))
 	}
 	all := r.Sprints
 	if r.Review.Calls > 0 {
 		all = append(slices.Clip(all), r.Review)
 	}
 	for _, sp := range all {
-		sprints = append(sprints, append([]string{sp.ID}, useCells(sp.Use)...))
-		fates := map[state.Fate]int{}
+		sprints = append(sprints, append([]string{sp.ID}, useCells(sp.Usage)...))
+		fates := map[state.FindingStatus]int{}
 		for _, f := range sp.Findings {
 			fates[f.Fate]++
 			if f.Fate != state.Fixed {
@@ -89,7 +89,7 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 			fmt.Sprint(fates[state.Fixed]), fmt.Sprint(fates[state.Declined]), fmt.Sprint(fates[state.Open]), frontierCell(sp.FrontierFree, sp.FrontierAudits)})
 		judged = append(judged, judgedRows(sp)...)
 		for _, c := range sp.Checks {
-			if c.Moot {
+			if c.NotApplicable {
 				moot = append(moot, []string{sp.ID, string(c.Gate), c.Detail})
 			}
 		}
@@ -98,7 +98,7 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 		}
 	}
 	for _, d := range r.Decisions {
-		judged = append(judged, []string{d.Sprint, d.Model, eventlog.Move(d.Move, d.Sprints), d.Reason})
+		judged = append(judged, []string{d.Sprint, d.Model, eventlog.DescribeMove(d.Move, d.Sprints), d.Reason})
 	}
 	for _, f := range r.Fallbacks {
 		fallbacks = append(fallbacks, []string{f.At.Format(time.DateTime), f.Sprint, string(f.Role), f.From, cmp.Or(f.To, "no model"), f.Cause})
@@ -134,7 +134,7 @@ func judgedRows(s *receipts.Sprint) (rows [][]string) {
 		rows = append(rows, []string{s.ID, "", "task " + t.Task, text.List(t.Files, 6)})
 	}
 	for _, d := range s.Dictated {
-		rows = append(rows, []string{s.ID, d.By.Model, "wrote code", eventlog.Dictated(d)})
+		rows = append(rows, []string{s.ID, d.By.Model, "wrote code", eventlog.DescribeDictation(d)})
 	}
 	return rows
 }
@@ -173,7 +173,7 @@ func addFacts(s *sheet, r receipts.Receipts) {
 		s.fact("Corpus", fmt.Sprintf("%s, %s: %s", c.Path, text.Count(c.Files, "file"), map[bool]string{true: "unmoved", false: "not shown to be unmoved"}[c.Unmoved]))
 	}
 	for _, c := range r.Canaries {
-		s.fact("Canaries", fmt.Sprintf("%s caught %s%s", c.Model, measure.RateOf(c.Caught, c.Planted).Words(), map[bool]string{true: ", and was demoted"}[c.Demoted]))
+		s.fact("Canaries", fmt.Sprintf("%s caught %s%s", c.Model, measure.RateOf(c.Caught, c.Planted).Describe(), map[bool]string{true: ", and was demoted"}[c.Demoted]))
 	}
 	s.fact("Frontier-free", frontierCell(r.FrontierFree, r.FrontierAudits)+", as checked from the calls")
 	confinement := strings.Join(r.Sandboxes, ", ")
@@ -211,7 +211,7 @@ func frontierCell(free bool, audits int) string {
 	}
 }
 
-func whoCell(models []journal.Who) string {
+func whoCell(models []journal.ModelRef) string {
 	var names []string
 	for _, m := range models {
 		names = append(names, m.Model+" ("+m.Family+")")
@@ -219,7 +219,7 @@ func whoCell(models []journal.Who) string {
 	return strings.Join(names, ", ")
 }
 
-func useCells(u receipts.Use) []string {
+func useCells(u receipts.Usage) []string {
 	calls := fmt.Sprint(u.Calls)
 	if u.Failed > 0 {
 		calls += fmt.Sprintf(" (%d failed)", u.Failed)

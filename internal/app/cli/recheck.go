@@ -83,7 +83,7 @@ func exportRecord(ctx context.Context, a *app.App, run, path string) error {
 	if err := os.WriteFile(path, content.Bytes(), 0o600); err != nil {
 		return err
 	}
-	return show(os.Stderr, fmt.Sprintf("Wrote the record of run %s. With it and the branch, anyone can run:\n  bob recheck --record %s --digest %s\n", record.Run, text.Shell(path), record.Digest))
+	return show(os.Stderr, fmt.Sprintf("Wrote the record of run %s. With it and the branch, anyone can run:\n  bob recheck --record %s --digest %s\n", record.Run, text.ShellQuote(path), record.Digest))
 }
 
 func subject(c recheck.Check) string {

@@ -32,7 +32,7 @@ trunk. The exit code is 1 if anything is found, and 3 if the audit could not be 
 				return errTimeout
 			}
 			o.Range = optional(args)
-			o.Progress = progress(&eventlog.Teller{})
+			o.Progress = progress(&eventlog.Formatter{})
 			r, err := a.Review(ctx, o)
 			if errors.Is(err, context.Canceled) && r.ID != "" { // 1 would say that something was found
 				_ = show(os.Stderr, "The review was stopped. What it cost: bob receipts "+r.ID+"\n")
@@ -83,13 +83,13 @@ func reviewText(r review.Report) string {
 	} else if r.Unaudited != "" {
 		verdict = paint(eventlog.Warning, "not finished")
 	}
-	p.linef("%s %s", bold.Render(fmt.Sprintf("Review of %s..%s (%s):", text.Short(r.Base), text.Short(r.Head), text.Count(r.Commits, "commit"))), verdict)
+	p.linef("%s %s", bold.Render(fmt.Sprintf("Review of %s..%s (%s):", text.ShortCommit(r.Base), text.ShortCommit(r.Head), text.Count(r.Commits, "commit"))), verdict)
 
 	p.heading("Gates, with: " + text.Line(r.Test, 200))
 	var rows [][]string
 	for _, c := range r.Checks {
 		first, _, _ := strings.Cut(c.Detail, "\n")
-		rows = append(rows, []string{outcome(c.Passed, c.Moot), string(c.Gate), text.Line(first, 160)})
+		rows = append(rows, []string{outcome(c.Passed, c.NotApplicable), string(c.Gate), text.Line(first, 160)})
 	}
 	p.table(rows)
 	if len(r.Failing) > 0 {

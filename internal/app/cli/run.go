@@ -113,7 +113,7 @@ the changed board or the retry at once.`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.opening(openToResume, func(ctx context.Context, a *app.App, args []string) error {
 			id := optional(args)
-			job := journal.JobOf(id)
+			job := journal.JobKindOf(id)
 			if job != "" {
 				ignore(cmd, "on what is no run", "board", "retry", "sprint-usd", "day-usd")
 			}
@@ -152,7 +152,7 @@ the changed board or the retry at once.`,
 }
 
 func openToResume(ctx context.Context, p app.Place, args []string) (*app.App, error) {
-	if journal.JobOf(optional(args)) == journal.ResearchJob {
+	if journal.JobKindOf(optional(args)) == journal.ResearchJob {
 		return app.OpenFenced(ctx, p)
 	}
 	return app.Open(ctx, p)

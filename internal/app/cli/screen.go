@@ -53,11 +53,11 @@ command, or bob resume ID, then goes on.`,
 	flags.StringSliceVar(&o.Permit, "permit", nil, "do not ask before these `risks`: pay, delete, send, upload, download, password, blind")
 	flags.StringSliceVar(&o.Secrets, "secret", nil, "let the model type the variable of this `name`, without seeing it; repeatable")
 	flags.StringArrayVar(&o.Uploads, "upload", nil, "let the model give a page this `file`; repeatable")
-	flags.BoolVar(&o.ByEye, "by-eye", false, "have the vision model find every point, also where the page's tree could")
+	flags.BoolVar(&o.VisionOnly, "by-eye", false, "have the vision model find every point, also where the page's tree could")
 	flags.StringVar(&size, "size", "1280x800", "the browser's `WIDTHxHEIGHT`")
 	flags.Float64Var(&o.Scale, "scale", 1, "the browser's display scaling")
-	flags.IntVar(&o.Actions, "max-actions", screen.UsualActions, "the most actions to give")
-	flags.IntVar(&o.PerMinute, "per-minute", screen.UsualPerMinute, "the most actions in a minute")
+	flags.IntVar(&o.Actions, "max-actions", screen.DefaultMaxActions, "the most actions to give")
+	flags.IntVar(&o.PerMinute, "per-minute", screen.DefaultActionsPerMinute, "the most actions in a minute")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "decide and gate each action, and give none")
 	flags.BoolVar(&wait, "wait", false, "stay up while an action waits for you, as on a terminal, instead of exiting 3")
 	spendingFlag(cmd, &o.Cap)
@@ -85,7 +85,7 @@ func (c *cli) screened(ctx context.Context, a *app.App, o app.ScreenOptions, wai
 }
 
 // consenter says how to answer. On a terminal it takes the next line, and drops those typed while nothing was asked.
-func consenter(ctx context.Context, a *app.App, terminal bool) func(string, journal.Step) {
+func consenter(ctx context.Context, a *app.App, terminal bool) func(string, journal.ScreenStep) {
 	var asked atomic.Pointer[string]
 	if terminal {
 		go func() {
@@ -99,7 +99,7 @@ func consenter(ctx context.Context, a *app.App, terminal bool) func(string, jour
 			}
 		}()
 	}
-	return func(id string, step journal.Step) {
+	return func(id string, step journal.ScreenStep) {
 		name := fmt.Sprint(id, "/", step.N)
 		text := fmt.Sprintf("May bob %s, at %s?\n  The screen: %s\n  Say yes or no", step.Says, text.Line(cmp.Or(step.Address, "the desktop"), 200), filepath.Join(a.ScreenDir(id), step.Before))
 		asked.Store(&name)
@@ -130,7 +130,7 @@ func screenText(r app.Screened) string {
 		p.quote("  ", r.Quote)
 	case journal.GoalMissed:
 		p.linef("\n%s %s", paint(eventlog.Bad, "Not done:"), r.Reason)
-	case journal.Rehearsed:
+	case journal.DryRunEnded:
 		p.linef("\nA dry run: %s.", r.Reason)
 	default: // the last lines say why it is not finished
 	}

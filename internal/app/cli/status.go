@@ -103,7 +103,7 @@ func (p *page) built(r status.Run) {
 		if s.State != status.Green || s.Summary == "" && s.ID == state.FinalReview {
 			return
 		}
-		p.linef("  %s %s: %s", text.Short(s.Commit), s.ID, text.Line(board.Subject(s.Goal), 100))
+		p.linef("  %s %s: %s", text.ShortCommit(s.Commit), s.ID, text.Line(board.Subject(s.Goal), 100))
 		for _, c := range s.Criteria {
 			if c.AtBase {
 				p.linef("    %s %s (it already held at the base)", paint(eventlog.Good, "verified"), text.Line(c.Text, 100))
@@ -112,7 +112,7 @@ func (p *page) built(r status.Run) {
 			}
 		}
 		for _, c := range s.Checks {
-			if c.Moot {
+			if c.NotApplicable {
 				p.linef("    %s %s: %s", paint(eventlog.Quiet, "no proof"), c.Gate, text.Line(c.Detail, 200))
 			}
 		}
@@ -127,7 +127,7 @@ func (p *page) judged(r status.Run) {
 	p.section("Decided by models", r, func(p *page, s status.Sprint) {
 		for _, d := range r.Decisions {
 			if d.Sprint == s.ID && d.Move != journal.Ask {
-				p.linef("  %s: %s chose %s: %s", s.ID, d.Model, eventlog.Move(d.Move, d.Sprints), text.Line(d.Reason, 300))
+				p.linef("  %s: %s chose %s: %s", s.ID, d.Model, eventlog.DescribeMove(d.Move, d.Sprints), text.Line(d.Reason, 300))
 			}
 		}
 		if s.For != "" {
@@ -142,7 +142,7 @@ func (p *page) judged(r status.Run) {
 			}
 		}
 		for _, d := range s.Dictated {
-			p.linef("  %s: %s", s.ID, paint(eventlog.Warning, text.Line(eventlog.Dictated(d), 300)))
+			p.linef("  %s: %s", s.ID, paint(eventlog.Warning, text.Line(eventlog.DescribeDictation(d), 300)))
 		}
 	})
 }

@@ -28,13 +28,13 @@ func (c *cli) answer() *cobra.Command {
 		Args:    cobra.MinimumNArgs(2),
 		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
 			content := strings.Join(args[1:], " ")
-			if journal.JobOf(args[0]) == journal.ScreenJob && strings.Contains(args[0], "/") {
+			if journal.JobKindOf(args[0]) == journal.ScreenJob && strings.Contains(args[0], "/") {
 				return consent(ctx, a, args[0], content)
 			}
 			if content == "-" {
 				var err error
 				content, err = text.Read(os.Stdin, 2*app.LongestAnswer)
-				if err != nil && !errors.Is(err, text.ErrLong) { // which is refused below
+				if err != nil && !errors.Is(err, text.ErrTooLong) { // which is refused below
 					return err
 				}
 			}
@@ -94,7 +94,7 @@ func (c *cli) stop() *cobra.Command {
 }
 
 func wayOn(id string) string {
-	switch journal.JobOf(id) {
+	switch journal.JobKindOf(id) {
 	case "", journal.ResearchJob, journal.ScreenJob:
 		return "Go on with: " + strings.TrimSpace("bob resume "+id)
 	case journal.ReviewJob:

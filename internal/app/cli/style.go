@@ -64,7 +64,7 @@ func (p *page) heading(text string) { p.linef("\n%s", bold.Render(text)) }
 
 // quote adds someone else's text, with a bar that keeps it from passing for ours.
 func (p *page) quote(indent, content string) {
-	for line := range strings.Lines(strings.TrimSpace(text.Text(content))) {
+	for line := range strings.Lines(strings.TrimSpace(text.Sanitize(content))) {
 		p.linef("%s%s %s", indent, paint(eventlog.Quiet, "│"), strings.TrimRight(line, "\n"))
 	}
 }

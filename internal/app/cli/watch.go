@@ -28,13 +28,13 @@ func watched(ctx context.Context, a *app.App, held *app.Held) (status.Run, error
 	view := context.WithoutCancel(ctx) // the end of a stopped run is worth seeing
 	screen := newDisplay(os.Stderr, func() (status.Run, error) { return a.Status(view, held.ID) })
 	screen.print(bold.Render("Run "+held.ID) + "\n")
-	var teller eventlog.Teller
+	var teller eventlog.Formatter
 	run := state.Fold(held.ID, nil)
 	shown := a.Read(view, app.Reading{Run: held.ID, Follow: true}, func(entries []journal.Entry) error {
 		var p page
 		for _, e := range entries {
 			run.Apply(e)
-			if line, ok := teller.Tell(e); ok && e.Seq > held.Seq {
+			if line, ok := teller.Format(e); ok && e.Seq > held.Seq {
 				p.event(line)
 			}
 		}
@@ -70,9 +70,9 @@ func (p *page) event(l eventlog.Line) {
 }
 
 // progress shows the events of a job that has no live table.
-func progress(teller *eventlog.Teller) func(journal.Entry) {
+func progress(teller *eventlog.Formatter) func(journal.Entry) {
 	return func(e journal.Entry) {
-		if line, ok := teller.Tell(e); ok {
+		if line, ok := teller.Format(e); ok {
 			var p page
 			p.event(line)
 			_ = show(os.Stderr, p.String())

@@ -16,13 +16,13 @@ import (
 // progress tells a client how a call goes, if it has asked.
 type progress struct {
 	mu     sync.Mutex
-	teller eventlog.Teller
+	teller eventlog.Formatter
 	send   func(message string)
 }
 
 func progressOf(ctx context.Context, req *sdk.CallToolRequest) *progress {
 	note := sdk.ProgressNotificationParams{ProgressToken: req.Params.GetProgressToken()}
-	return &progress{teller: eventlog.Teller{Calls: true}, send: func(message string) {
+	return &progress{teller: eventlog.Formatter{Calls: true}, send: func(message string) {
 		if note.ProgressToken != nil {
 			note.Progress = note.Progress + 1
 			note.Message = message
@@ -34,7 +34,7 @@ func progressOf(ctx context.Context, req *sdk.CallToolRequest) *progress {
 func (p *progress) event(e journal.Entry) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if line, ok := p.teller.Tell(e); ok {
+	if line, ok := p.teller.Format(e); ok {
 		p.send(strings.TrimPrefix(line.Sprint+": "+line.Text, ": "))
 	}
 }

@@ -69,7 +69,7 @@ func add[In, Out any](s server, t tool, do func(context.Context, call, In) (Out,
 			out, err = do(ctx, call{a, progressOf(ctx, req)}, in)
 		}
 		if err != nil {
-			err = errors.New(text.Text(err.Error()))
+			err = errors.New(text.Sanitize(err.Error()))
 		}
 		return nil, out, err
 	})

@@ -50,7 +50,7 @@ var (
 func render[T any](templates func() *template.Template, page string, data T) ([]byte, error) {
 	var b strings.Builder
 	err := templates().ExecuteTemplate(&b, page, data)
-	return []byte(text.Visible(b.String())), err
+	return []byte(text.EscapeControls(b.String())), err
 }
 
 // Export is the review of a run as one page, which needs no other file and runs no script.
@@ -95,20 +95,20 @@ func parse(served bool) *template.Template {
 			err := report.WriteBody(&b) // by a template like these
 			return template.HTML(b.String()), err
 		},
-		"higher": higher, "distinct": distinct, "graph": graphOf, "lanes": lanesOf, "args": argsOf, "tally": tallyOf, "took": took, "name": nameOf, "move": eventlog.Move, "dictated": eventlog.Dictated,
+		"higher": higher, "distinct": distinct, "graph": graphOf, "lanes": lanesOf, "args": argsOf, "tally": tallyOf, "took": took, "name": nameOf, "move": eventlog.DescribeMove, "dictated": eventlog.DescribeDictation,
 		"png": func(data []byte) template.URL { // an image's own request would not carry the token
 			return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(data))
 		},
 		"words": func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-		"truth": func(b *bool) bool { return *b }, "isScreen": func(id string) bool { return journal.JobOf(id) == journal.ScreenJob },
+		"truth": func(b *bool) bool { return *b }, "isScreen": func(id string) bool { return journal.JobKindOf(id) == journal.ScreenJob },
 		"next":  func(n int) int { return n + 1 },
-		"count": text.Count, "line": text.Line, "list": text.List, "shell": text.Shell, "trim": strings.TrimSpace, "has": slices.Contains[[]string],
-		"base": filepath.Base, "short": text.Short, "comma": humanize.Comma,
+		"count": text.Count, "line": text.Line, "list": text.List, "shell": text.ShellQuote, "trim": strings.TrimSpace, "has": slices.Contains[[]string],
+		"base": filepath.Base, "short": text.ShortCommit, "comma": humanize.Comma,
 		"when":  func(t time.Time) string { return t.Local().Format("2 Jan 15:04") },
 		"clock": func(t time.Time) string { return t.Local().Format(time.TimeOnly) },
 		"share": func(part, whole journal.Dollars) string { return percent(float64(part), float64(whole)) },
 		"ratio": func(part, whole int) string { return percent(float64(part), float64(whole)) },
-		"mean":  func(u receipts.Use) receipts.Seconds { return u.Took / receipts.Seconds(max(u.Calls, 1)) },
+		"mean":  func(u receipts.Usage) receipts.Seconds { return u.Took / receipts.Seconds(max(u.Calls, 1)) },
 	}).ParseFS(pages, "pages/*.html"))
 }
 
@@ -117,8 +117,8 @@ func pick(all []dashboard.Concern, blocking bool) []dashboard.Concern {
 }
 
 // higher is a budget to suggest for a run, whether or not it has spent the one that it has.
-func higher(r status.Run) status.Raise {
-	return status.Raise{Cap: journal.RunCap, To: max(r.Raise(journal.RunCap).To, 2*r.Budget)}
+func higher(r status.Run) status.CapRaise {
+	return status.CapRaise{Cap: journal.RunCap, To: max(r.Raise(journal.RunCap).To, 2*r.Budget)}
 }
 
 // distinct shows once a gate that said the same in the lane and at integration.
@@ -151,8 +151,8 @@ func nameOf(sprint string) string {
 type tally struct{ Verified, Unverifiable, Fixed, Declined, Open int }
 
 func tallyOf(s status.Sprint) tally {
-	truths := map[journal.Truth]int{}
-	fates := map[state.Fate]int{}
+	truths := map[journal.CriterionState]int{}
+	fates := map[state.FindingStatus]int{}
 	for _, c := range s.Criteria {
 		truths[c.State]++
 	}

@@ -5,16 +5,16 @@ import (
 	"time"
 )
 
-// Class says what to do about a failure.
-type Class string
+// FailureClass says what to do about a failure.
+type FailureClass string
 
 // The classes of failure.
 const (
-	Passing  Class = "passing"  // overload, rate limit, stall, broken stream: try again
-	Window   Class = "window"   // a plan's allowance is spent until it resets
-	Lasting  Class = "lasting"  // bad key, no balance, withdrawn, region block: the model is out
-	Overflow Class = "overflow" // the conversation is larger than the model's context
-	Refused  Class = "refused"  // this model will not take this request; another may
+	Transient  FailureClass = "passing"  // overload, rate limit, stall, broken stream: try again
+	QuotaSpent FailureClass = "window"   // a plan's allowance is spent until it resets
+	Permanent  FailureClass = "lasting"  // bad key, no balance, withdrawn, region block: the model is out
+	Overflow   FailureClass = "overflow" // the conversation is larger than the model's context
+	Refused    FailureClass = "refused"  // this model will not take this request; another may
 )
 
 // ErrStalled is the cause with which a provider ends a silent call.
@@ -22,7 +22,7 @@ var ErrStalled = errors.New("stalled")
 
 // Failure is a call that brought no usable reply.
 type Failure struct {
-	Class   Class
+	Class   FailureClass
 	Message string        // the cause, on one line, with no key in it
 	Hint    string        // what a person can do about it, where that is known
 	Wait    time.Duration // how long the provider said to wait; 0 when it did not

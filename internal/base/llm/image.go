@@ -8,8 +8,8 @@ type Image struct {
 	Width, Height int
 }
 
-// Patch is the side of the square that most models make one token of.
-const Patch = 28
+// PatchSize is the side of the square that most models make one token of.
+const PatchSize = 28
 
 // The dearest known count is gpt-4o-mini's: 2,833 tokens, and 5,667 for each tile.
 const (
@@ -25,7 +25,7 @@ func (i Image) Base64() string { return base64.StdEncoding.EncodeToString(i.PNG)
 func (i Image) URL() string { return "data:image/png;base64," + i.Base64() }
 
 // Tokens is about how much of a context the image takes.
-func (i Image) Tokens() int { return i.squares(Patch) }
+func (i Image) Tokens() int { return i.squares(PatchSize) }
 
 func (i Image) mostTokens() int { return mostAtOnce + mostInTile*i.squares(tile) }
 

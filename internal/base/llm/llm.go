@@ -49,16 +49,16 @@ type Request struct {
 	Tools    []Tool
 	Embed    []string // texts to turn into vectors, in place of a conversation
 
-	NotFamilies []string          // families that may not answer
-	NotModels   map[string]string // models that may not answer, each with the cause
-	Demoted     []string          // models that answer only after all others, in this order
+	ExcludeFamilies []string          // families that may not answer
+	ExcludeModels   map[string]string // models that may not answer, each with the cause
+	Demoted         []string          // models that answer only after all others, in this order
 
 	// Optional says that the run can go on without a reply, so no outage is waited out.
 	Optional bool
 
-	// Impatient hands a stall back to the caller, who can ask for less. The call
+	// FailOnStall hands a stall back to the caller, who can ask for less. The call
 	// is not retried, no fallback takes it, and the model stays in.
-	Impatient bool
+	FailOnStall bool
 }
 
 // Speaker is who a message is from.

@@ -16,7 +16,7 @@ func (m Message) Size() int {
 		n += messageFrame + len(c.ID) + len(c.Name) + len(c.Args)
 	}
 	for _, i := range m.Images {
-		n += Bytes(i.Tokens())
+		n += BytesForTokens(i.Tokens())
 	}
 	if m.Echo != nil {
 		n += len(m.Echo.Data)
@@ -39,8 +39,8 @@ func (r Request) Size() int {
 	return n
 }
 
-// MostTokens bounds the prompt's tokens from above. No tokenizer makes more than one token of a byte.
-func (r Request) MostTokens() int {
+// MaxPromptTokens bounds the prompt's tokens from above. No tokenizer makes more than one token of a byte.
+func (r Request) MaxPromptTokens() int {
 	n := r.Size()
 	for _, i := range r.Images() {
 		n += i.mostTokens()
@@ -48,5 +48,5 @@ func (r Request) MostTokens() int {
 	return n
 }
 
-// Bytes estimates how much text fits in so many tokens.
-func Bytes(tokens int) int { return tokens * bytesPerToken }
+// BytesForTokens estimates how much text fits in so many tokens.
+func BytesForTokens(tokens int) int { return tokens * bytesPerToken }

@@ -27,8 +27,8 @@ type Cmd struct {
 	// only standard error. If a write fails, the program finds its pipe closed.
 	Stdout io.Writer
 
-	Timeout time.Duration // required
-	Keep    int           // bytes of output kept; zero is [DefaultKeep]
+	Timeout   time.Duration // required
+	MaxOutput int           // bytes of output kept; zero is [DefaultKeep]
 
 	Files   []*os.File          // inherited as descriptors 3 and up
 	Attr    syscall.SysProcAttr // Run adds the session and the parent-death signal
@@ -86,7 +86,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 		return nil
 	}
 
-	output := NewTail(c.Keep)
+	output := NewTail(c.MaxOutput)
 	var pipes pipes
 	began := time.Now()
 	err := pipes.connect(cmd, c.Stdin, c.Stdout, output)

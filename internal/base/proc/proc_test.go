@@ -106,7 +106,7 @@ func TestFailingWriterEndsTheProgram(t *testing.T) {
 
 func TestLongOutputIsBounded(t *testing.T) {
 	c := shell("echo first; yes | head -c 50000000; echo last")
-	c.Keep = 100
+	c.MaxOutput = 100
 	out := run(t, c).Output
 	if len(out) > 200 || !strings.HasPrefix(out, "first\n") || !strings.HasSuffix(out, "last\n") {
 		t.Errorf("got %q", out)

@@ -7,8 +7,8 @@ import (
 	"bob/internal/base/text"
 )
 
-// DefaultKeep is how many bytes of output are kept unless the caller says.
-const DefaultKeep = 64 << 10
+// DefaultMaxOutput is how many bytes of output are kept unless the caller says.
+const DefaultMaxOutput = 64 << 10
 
 // Tail is a writer that keeps the head and the tail of a stream of any length.
 // It is not safe for concurrent use.
@@ -21,7 +21,7 @@ type Tail struct {
 // NewTail returns a Tail that keeps keep bytes, or [DefaultKeep] given zero.
 func NewTail(keep int) *Tail {
 	if keep <= 0 {
-		keep = DefaultKeep
+		keep = DefaultMaxOutput
 	}
 	return &Tail{headMax: keep / 2, tailMax: keep - keep/2}
 }
@@ -43,7 +43,7 @@ func (t *Tail) String() string {
 	head := t.head
 	tail := last(t.tail, t.tailMax)
 	if t.total == int64(len(head)+len(tail)) {
-		return text.Text(string(head) + string(tail))
+		return text.Sanitize(string(head) + string(tail))
 	}
 	// Drop the characters that the cut went through.
 	for range utf8.UTFMax - 1 {
@@ -55,7 +55,7 @@ func (t *Tail) String() string {
 		}
 	}
 	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s",
-		text.Text(string(head)), t.total-int64(len(head)+len(tail)), text.Text(string(tail)))
+		text.Sanitize(string(head)), t.total-int64(len(head)+len(tail)), text.Sanitize(string(tail)))
 }
 
 func last(b []byte, n int) []byte { return b[max(0, len(b)-n):] }

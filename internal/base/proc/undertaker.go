@@ -60,8 +60,8 @@ func entrust(group int, alive bool) {
 	_, _ = fmt.Fprintln(u.list, strings.Trim(fmt.Sprint(slices.Collect(maps.Keys(u.groups))), "[]"))
 }
 
-// Finish ends all that still runs. Call it last, so as to leave no orphan.
-func Finish() {
+// KillAll ends all that still runs. Call it last, so as to leave no orphan.
+func KillAll() {
 	u := &undertaker
 	u.Lock()
 	defer u.Unlock()

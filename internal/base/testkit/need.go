@@ -26,3 +26,12 @@ func Need(t testing.TB, programs ...string) {
 		}
 	}
 }
+
+// Slow skips the test under `go test -short`. It marks a test that needs a browser, a database server,
+// a vendor's program, a language's toolchain or the built binary, or that takes more than about a second.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow; run without -short")
+	}
+}

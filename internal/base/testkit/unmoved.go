@@ -11,11 +11,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Unmoved fails the test if anything under dir is later added, removed or
+// RequireUnchanged fails the test if anything under dir is later added, removed or
 // written. That covers all of .git, and so HEAD and the branch that it names.
 // It checks when the test ends; a test that goes on to edit the folder itself
 // calls check first, and then Unmoved again.
-func Unmoved(t testing.TB, dir string) (check func()) {
+func RequireUnchanged(t testing.TB, dir string) (check func()) {
 	t.Helper()
 	before := stamps(t, dir)
 	check = sync.OnceFunc(func() {

@@ -15,9 +15,9 @@ const (
 // alike are marks that a model straightens as it copies.
 var alike = []string{`'‘’`, `"“”„`, "-‐‑–—−"}
 
-// Find returns the bytes of a text that a quote repeats, or 0 and 0. Only
+// FindQuote returns the bytes of a text that a quote repeats, or 0 and 0. Only
 // white space and the style of quotation marks and dashes may differ.
-func Find(text, quote string) (from, to int) {
+func FindQuote(text, quote string) (from, to int) {
 	quote = strings.Join(strings.Fields(quote), " ")
 	if len(quote) < shortestQuote || !utf8.ValidString(quote) {
 		return 0, 0
@@ -58,9 +58,9 @@ func Find(text, quote string) (from, to int) {
 	return 0, 0
 }
 
-// Locate returns the line on which a quote begins, or 0.
-func Locate(text, quote string) int {
-	from, to := Find(text, quote)
+// QuoteLine returns the line on which a quote begins, or 0.
+func QuoteLine(text, quote string) int {
+	from, to := FindQuote(text, quote)
 	if to == 0 {
 		return 0
 	}

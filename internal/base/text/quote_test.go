@@ -18,7 +18,7 @@ func TestFind(t *testing.T) {
 		"Turner 1839":    "",
 		"by":             "",
 	} {
-		if from, to := text.Find(content, quote); content[from:to] != want {
+		if from, to := text.FindQuote(content, quote); content[from:to] != want {
 			t.Errorf("%q: got %q, want %q", quote, content[from:to], want)
 		}
 	}

@@ -17,8 +17,8 @@ type Board struct {
 	Sprints    []Sprint `json:"sprints"`
 }
 
-// Remembered stands in Memory for the notes that the user has had bob remember.
-const Remembered = "remembered"
+// NotesCorpus stands in Memory for the notes that the user has had bob remember.
+const NotesCorpus = "remembered"
 
 // Kind says what sort of change a sprint makes.
 type Kind string
@@ -57,8 +57,8 @@ type HeldOut struct {
 	Files string `json:"files,omitempty"` // an absolute folder, whose files are laid over the checkout first
 }
 
-// Folders lists the folders outside the commit that the board names.
-func (b Board) Folders() []string {
+// ExternalFolders lists the folders outside the commit that the board names.
+func (b Board) ExternalFolders() []string {
 	folders := slices.Clone(b.Corpora)
 	for _, s := range b.Sprints {
 		for _, h := range s.HeldOut {
@@ -94,8 +94,8 @@ type App struct {
 	URL   string `json:"url"`
 }
 
-// Screens reports whether any criterion needs a browser.
-func (b Board) Screens() bool {
+// NeedsBrowser reports whether any criterion needs a browser.
+func (b Board) NeedsBrowser() bool {
 	return slices.ContainsFunc(b.Sprints, func(s Sprint) bool {
 		return slices.ContainsFunc(s.Done, func(c Criterion) bool { return c.Means == Screen })
 	})

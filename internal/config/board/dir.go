@@ -64,8 +64,8 @@ func prefix(text *string, with string) {
 	}
 }
 
-// Holds reports whether a file of the repository is in the project's folder.
-func (b Board) Holds(file string) bool { return b.Dir == "" || strings.HasPrefix(file, b.Dir+"/") }
+// Contains reports whether a file of the repository is in the project's folder.
+func (b Board) Contains(file string) bool { return b.Dir == "" || strings.HasPrefix(file, b.Dir+"/") }
 
-// Local returns the name by which the project's own commands know one of its files.
-func (b Board) Local(file string) string { return strings.TrimPrefix(file, b.Dir+"/") }
+// ProjectPath returns the name by which the project's own commands know one of its files.
+func (b Board) ProjectPath(file string) string { return strings.TrimPrefix(file, b.Dir+"/") }

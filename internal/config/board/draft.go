@@ -11,17 +11,17 @@ import (
 
 // Draft is a sprint as a model words it. It can name no folder of this machine, and no exemption.
 type Draft struct {
-	ID           string   `json:"id"`
-	Goal         string   `json:"goal"`
-	Needs        []string `json:"needs,omitempty"`
-	Paths        []string `json:"paths"`
-	Kind         Kind     `json:"kind,omitempty"`
-	ChangesTests []string `json:"changes_tests,omitempty"`
-	Done         []Check  `json:"done"`
+	ID           string           `json:"id"`
+	Goal         string           `json:"goal"`
+	Needs        []string         `json:"needs,omitempty"`
+	Paths        []string         `json:"paths"`
+	Kind         Kind             `json:"kind,omitempty"`
+	ChangesTests []string         `json:"changes_tests,omitempty"`
+	Done         []DraftCriterion `json:"done"`
 }
 
-// Check is a criterion as a model words it.
-type Check struct {
+// DraftCriterion is a criterion as a model words it.
+type DraftCriterion struct {
 	Run    string `json:"run,omitempty"`
 	Claim  string `json:"claim,omitempty"`
 	Manual string `json:"manual,omitempty"`
@@ -35,8 +35,8 @@ const DraftSchema = `{"type": "array", "items": {"type": "object", "properties":
 	"done": {"type": "array", "items": {"type": "object", "properties": {"run": {"type": "string"}, "claim": {"type": "string"}, "manual": {"type": "string"}}}}},
 	"required": ["id", "goal", "paths", "done"]}}`
 
-// Sprints checks drafts as a board's are checked. They may need only each other.
-func Sprints(drafts []Draft) ([]Sprint, error) {
+// CheckDrafts checks drafts as a board's are checked. They may need only each other.
+func CheckDrafts(drafts []Draft) ([]Sprint, error) {
 	if len(drafts) == 0 {
 		return nil, nil
 	}
@@ -68,8 +68,8 @@ func Parse(text []byte) (Board, error) {
 	return b, err
 }
 
-// Words is all of a sprint that its author put in their own words.
-func (s Sprint) Words() string {
+// AuthoredText is all of a sprint that its author put in their own words.
+func (s Sprint) AuthoredText() string {
 	words := s.Goal
 	for _, c := range s.Done {
 		words += "\n" + c.Text

@@ -26,7 +26,7 @@ func read(file *yamlfile.Value, dir string) (Board, error) {
 	b := Board{
 		Plan:    file.Get("plan").Text(),
 		Setup:   file.Get("setup").Text(),
-		Test:    file.Get("test").NeedText("give the command that runs the full suite, such as: go test -json ./..."),
+		Test:    file.Get("test").RequireText("give the command that runs the full suite, such as: go test -json ./..."),
 		E2E:     file.Get("e2e").Text(),
 		Sprints: readSprints(file.Get("sprints"), dir),
 	}
@@ -41,7 +41,7 @@ func read(file *yamlfile.Value, dir string) (Board, error) {
 		b.Corpora = append(b.Corpora, folder)
 	}
 	for _, v := range file.Get("memory").Texts() {
-		b.Memory = append(b.Memory, v.NeedText("name a corpus that `bob memory list` shows, or remove the entry"))
+		b.Memory = append(b.Memory, v.RequireText("name a corpus that `bob memory list` shows, or remove the entry"))
 	}
 	b.serveBy(file.Get("app"))
 	b.moveTo(readDir(file.Get("dir")))
@@ -73,7 +73,7 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 	v.Only("id", "goal", "needs", "paths", "kind", "changes_tests", "done", "held_out", "exempt")
 	s := Sprint{
 		ID:   readID(v.Get("id")),
-		Goal: v.Get("goal").NeedText("say what the sprint is to achieve"),
+		Goal: v.Get("goal").RequireText("say what the sprint is to achieve"),
 		Kind: yamlfile.Choice(v.Get("kind"), Feature, Feature, Refactor, Tests, Docs),
 		Done: readDone(v.Get("done")),
 	}
@@ -81,7 +81,7 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 		v.Title("sprint", s.ID)
 	}
 	for _, need := range v.Get("needs").Texts() {
-		s.Needs = append(s.Needs, need.NeedText("name a sprint, or remove the entry"))
+		s.Needs = append(s.Needs, need.RequireText("name a sprint, or remove the entry"))
 	}
 	for _, glob := range v.Get("paths").Texts() {
 		s.Paths = append(s.Paths, readGlob(glob))
@@ -90,14 +90,14 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 		v.Get("paths").Missing(`list the files, folders or globs that it may change, or "**" for all`)
 	}
 	for _, test := range v.Get("changes_tests").Texts() {
-		s.ChangesTests = append(s.ChangesTests, test.NeedText("name a test or a file, or remove the entry"))
+		s.ChangesTests = append(s.ChangesTests, test.RequireText("name a test or a file, or remove the entry"))
 	}
 	for _, glob := range v.Get("exempt").Texts() {
 		s.Exempt = append(s.Exempt, readGlob(glob))
 	}
 	for _, item := range v.Get("held_out").List() {
 		item.Only("run", "files")
-		check := HeldOut{Run: item.Get("run").NeedText("give the command of the held-out check")}
+		check := HeldOut{Run: item.Get("run").RequireText("give the command of the held-out check")}
 		if files := item.Get("files"); files.Present() {
 			check.Files = readFolder(files, dir)
 		}
@@ -111,7 +111,7 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 var safeID = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$`)
 
 func readID(v *yamlfile.Value) string {
-	id := v.NeedText("give the sprint a short name, such as parser")
+	id := v.RequireText("give the sprint a short name, such as parser")
 	if !safeID.MatchString(id) {
 		v.Failf("cannot name a branch and a folder; use at most 64 ASCII letters, digits, - and _, and do not start with -")
 	} else if strings.EqualFold(id, Integration) {
@@ -141,7 +141,7 @@ func readCriterion(v *yamlfile.Value) Criterion {
 	}
 	v.Only(string(Run), string(Claim), string(Screen), string(Manual))
 	field := v.Fields()[0]
-	return Criterion{Means: Means(field.Key()), Text: field.NeedText("write the command or statement after the colon")}
+	return Criterion{Means: Means(field.Key()), Text: field.RequireText("write the command or statement after the colon")}
 }
 
 // checkDistinct ignores letter case, as some file systems do.

@@ -29,8 +29,8 @@ func (b Board) Order() []Sprint {
 	return order
 }
 
-// Sound reports whether a board that did not come through Load can be put in order.
-func (b Board) Sound() bool {
+// CanOrder reports whether a board that did not come through Load can be put in order.
+func (b Board) CanOrder() bool {
 	_, cycle := sortByNeeds(b.Sprints)
 	index := indexByID(b.Sprints)
 	for _, s := range b.Sprints {

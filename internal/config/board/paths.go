@@ -51,7 +51,7 @@ var (
 )
 
 func readGlob(v *yamlfile.Value) string {
-	glob := v.NeedText("name a file, folder or glob, or remove the entry")
+	glob := v.RequireText("name a file, folder or glob, or remove the entry")
 	shown := yamlfile.Quote(glob)
 	switch {
 	case absolute.MatchString(glob):
@@ -70,7 +70,7 @@ func readGlob(v *yamlfile.Value) string {
 
 // readFolder resolves a folder of this machine, from the home folder or the board's.
 func readFolder(v *yamlfile.Value, dir string) string {
-	name := v.NeedText("name a folder, or remove the entry")
+	name := v.RequireText("name a folder, or remove the entry")
 	folder := name
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		folder = filepath.Join(os.Getenv("HOME"), rest)

@@ -17,7 +17,7 @@ type Fleet struct {
 	Budget    Budget
 	Limits    Limits
 	Search    *Search // nil when the file has none
-	Notify    []Target
+	Notify    []NotifyTarget
 }
 
 // Kind is the protocol or program by which a provider is reached.
@@ -126,8 +126,8 @@ type Budget struct {
 	DayUSD    float64
 }
 
-// DefaultCommand is how long a command may run where nothing says otherwise.
-const DefaultCommand = 20 * time.Minute
+// DefaultCommandTimeout is how long a command may run where nothing says otherwise.
+const DefaultCommandTimeout = 20 * time.Minute
 
 // Limits bound a run in everything but money.
 type Limits struct {

@@ -18,8 +18,8 @@ func Load(path string, getenv func(string) string) (*Fleet, error) {
 	return load(path, getenv, true)
 }
 
-// LoadUnkeyed is [Load] for diagnosis: a key that is not set stays empty.
-func LoadUnkeyed(path string, getenv func(string) string) (*Fleet, error) {
+// LoadWithoutKeys is [Load] for diagnosis: a key that is not set stays empty.
+func LoadWithoutKeys(path string, getenv func(string) string) (*Fleet, error) {
 	return load(path, getenv, false)
 }
 
@@ -81,7 +81,7 @@ func named(section *yamlfile.Value, sort string) []*yamlfile.Value {
 
 // printable says whether a name can go into terminals and commit trailers as it is.
 func printable(name string) bool {
-	return name != "" && name == text.Text(name) && !strings.ContainsAny(name, "\n\t")
+	return name != "" && name == text.Sanitize(name) && !strings.ContainsAny(name, "\n\t")
 }
 
 // catalog resolves references to providers or to models.
@@ -97,7 +97,7 @@ func newCatalog[T any](sort string, byName map[string]*T) catalog[T] {
 
 // find is nil when v names nothing in the catalog.
 func (c catalog[T]) find(v *yamlfile.Value) *T {
-	found := c.byName[v.NeedText("name one of the "+c.sort+"s")]
+	found := c.byName[v.RequireText("name one of the "+c.sort+"s")]
 	if found == nil && len(c.names) > 0 { // an empty section has its own message
 		v.Unknown(c.sort, c.names)
 	}
@@ -124,7 +124,7 @@ func readLimits(v *yamlfile.Value) Limits {
 		Rounds:         count(v.Get("rounds"), 12),
 		Stall:          timeout(v.Get("stall"), 3*time.Minute),
 		Outage:         v.Get("outage").Duration(6 * time.Hour),
-		Command:        timeout(v.Get("command"), DefaultCommand),
+		Command:        timeout(v.Get("command"), DefaultCommandTimeout),
 		Silence:        timeout(v.Get("silence"), 30*time.Minute),
 		FrontierAudits: v.Get("frontier_audits").Int(0),
 		Canaries:       canaries,

@@ -108,7 +108,7 @@ func TestDocumentedExampleLoads(t *testing.T) {
 	}
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
-	if _, err := LoadUnkeyed(write(t, example), getenv); err != nil {
+	if _, err := LoadWithoutKeys(write(t, example), getenv); err != nil {
 		t.Error(err)
 	}
 }
@@ -214,7 +214,7 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 }
 
 func TestFrontierCriticNeedsAPlan(t *testing.T) {
-	_, err := LoadUnkeyed(write(t, strings.Replace(valid, "[qwen]", "[qwen, big]\nlimits: {frontier_audits: 1}", 1)), getenv)
+	_, err := LoadWithoutKeys(write(t, strings.Replace(valid, "[qwen]", "[qwen, big]\nlimits: {frontier_audits: 1}", 1)), getenv)
 	if want := `:13: roles.critic lists the frontier model "big", which may audit only on a subscription`; !strings.Contains(fmt.Sprint(err), want) {
 		t.Errorf("got %v", err)
 	}
@@ -239,14 +239,14 @@ func TestNotify(t *testing.T) {
   - {kind: ntfy, url_env: UNSET, on: [end, silence]}
   - {kind: command, command: cat, env: HOME}
 `
-	f, err := LoadUnkeyed(write(t, text), getenv)
+	f, err := LoadWithoutKeys(write(t, text), getenv)
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, f.Notify[0], Target{Name: "ntfy", Kind: Ntfy, On: []Occasion{OnEnd}, URL: "http://h/a", Token: key, TokenEnv: "CLOUD_KEY"})
+	equal(t, f.Notify[0], NotifyTarget{Name: "ntfy", Kind: Ntfy, On: []Trigger{OnEnd}, URL: "http://h/a", Token: key, TokenEnv: "CLOUD_KEY"})
 	equal(t, f.Notify[1].Name, "ntfy 2")
 	equal(t, strings.HasPrefix(fmt.Sprint(f.Notify[1].Unready), "url_env names UNSET"), true)
-	equal(t, f.Notify[2], Target{Name: "command", Kind: Command, On: occasions, Command: "cat", Env: []string{"HOME"}})
+	equal(t, f.Notify[2], NotifyTarget{Name: "command", Kind: Command, On: occasions, Command: "cat", Env: []string{"HOME"}})
 	equal(t, f.KeyEnvs(), []string{"CLOUD_KEY", "SPARE_KEY", "UNSET"})
 }
 
@@ -259,7 +259,7 @@ func TestMissingFile(t *testing.T) {
 
 func TestUnkeyedReadsOnlyNamedVariables(t *testing.T) {
 	var asked []string
-	_, err := LoadUnkeyed(write(t, valid), func(name string) string {
+	_, err := LoadWithoutKeys(write(t, valid), func(name string) string {
 		asked = append(asked, name)
 		return ""
 	})

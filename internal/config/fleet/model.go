@@ -41,7 +41,7 @@ func readModel(v *yamlfile.Value, providers catalog[Provider]) *Model {
 }
 
 func readName(v *yamlfile.Value, mend string) string {
-	name := v.NeedText(mend)
+	name := v.RequireText(mend)
 	if !printable(name) {
 		v.Failf("cannot be shown; use printable characters on one line")
 	}

@@ -9,36 +9,36 @@ import (
 	"bob/internal/config/yamlfile"
 )
 
-// TargetKind is how a notification travels.
-type TargetKind string
+// NotifyKind is how a notification travels.
+type NotifyKind string
 
 // The kinds of target.
 const (
-	Slack   TargetKind = "slack"
-	Discord TargetKind = "discord"
-	Ntfy    TargetKind = "ntfy"
-	Command TargetKind = "command"
+	Slack   NotifyKind = "slack"
+	Discord NotifyKind = "discord"
+	Ntfy    NotifyKind = "ntfy"
+	Command NotifyKind = "command"
 )
 
-// Occasion is a reason to notify.
-type Occasion string
+// Trigger is a reason to notify.
+type Trigger string
 
 // The occasions.
 const (
-	OnQuestion Occasion = "question"
-	OnFallback Occasion = "fallback"
-	OnBudget   Occasion = "budget"
-	OnSilence  Occasion = "silence"
-	OnEnd      Occasion = "end"
+	OnQuestion Trigger = "question"
+	OnFallback Trigger = "fallback"
+	OnBudget   Trigger = "budget"
+	OnSilence  Trigger = "silence"
+	OnEnd      Trigger = "end"
 )
 
-var occasions = []Occasion{OnQuestion, OnFallback, OnBudget, OnSilence, OnEnd}
+var occasions = []Trigger{OnQuestion, OnFallback, OnBudget, OnSilence, OnEnd}
 
-// Target is where notifications go.
-type Target struct {
+// NotifyTarget is where notifications go.
+type NotifyTarget struct {
 	Name string // its kind, and from the second of a kind its number
-	Kind TargetKind
-	On   []Occasion
+	Kind NotifyKind
+	On   []Trigger
 
 	URL      Secret // webhooks only
 	URLEnv   string
@@ -51,11 +51,11 @@ type Target struct {
 	Unready error // a variable's fault, which only LoadUnkeyed lets pass
 }
 
-func readTargets(list *yamlfile.Value, getenv func(string) string, needKeys bool) (targets []Target) {
-	counts := map[TargetKind]int{}
+func readTargets(list *yamlfile.Value, getenv func(string) string, needKeys bool) (targets []NotifyTarget) {
+	counts := map[NotifyKind]int{}
 	for _, v := range list.List() {
 		v.Only("kind", "on", "url", "url_env", "token_env", "command", "env")
-		t := Target{Kind: yamlfile.Choice(v.Get("kind"), "", Slack, Discord, Ntfy, Command), On: readOccasions(v.Get("on"))}
+		t := NotifyTarget{Kind: yamlfile.Choice(v.Get("kind"), "", Slack, Discord, Ntfy, Command), On: readOccasions(v.Get("on"))}
 		t.Name = string(t.Kind)
 		counts[t.Kind]++
 		if counts[t.Kind] > 1 {
@@ -76,7 +76,7 @@ func readTargets(list *yamlfile.Value, getenv func(string) string, needKeys bool
 	return targets
 }
 
-func readOccasions(v *yamlfile.Value) (on []Occasion) {
+func readOccasions(v *yamlfile.Value) (on []Trigger) {
 	if !v.Present() {
 		return slices.Clone(occasions)
 	}
@@ -89,8 +89,8 @@ func readOccasions(v *yamlfile.Value) (on []Occasion) {
 	return on
 }
 
-func (t *Target) readCommand(v *yamlfile.Value) {
-	t.Command = v.Get("command").NeedText("give a shell command that reads JSON from standard input")
+func (t *NotifyTarget) readCommand(v *yamlfile.Value) {
+	t.Command = v.Get("command").RequireText("give a shell command that reads JSON from standard input")
 	for _, name := range v.Get("env").Texts() {
 		t.Env = append(t.Env, readKeyEnv(name))
 	}
@@ -99,7 +99,7 @@ func (t *Target) readCommand(v *yamlfile.Value) {
 	}
 }
 
-func (t *Target) readWebhook(v *yamlfile.Value, getenv func(string) string) {
+func (t *NotifyTarget) readWebhook(v *yamlfile.Value, getenv func(string) string) {
 	refuse(v.Get("command"), "is only for the kind command; remove it")
 	refuse(v.Get("env"), "is only for the kind command; remove it")
 	if t.Kind != Ntfy {
@@ -119,7 +119,7 @@ func (t *Target) readWebhook(v *yamlfile.Value, getenv func(string) string) {
 	case strings.Contains(variable.Text(), "://"):
 		variable.Failf("is an address, not the name of a variable; export it and write the variable's name here, or use url")
 	case !inline.Failed():
-		variable.NeedText("name the variable that holds the webhook's address, or give that as url")
+		variable.RequireText("name the variable that holds the webhook's address, or give that as url")
 		t.URLEnv = readKeyEnv(variable)
 		if t.URLEnv != "" {
 			t.URL = Secret(strings.TrimSpace(getenv(t.URLEnv)))
@@ -134,7 +134,7 @@ func (address Secret) isWebhook() bool {
 	return err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https") && strings.Trim(u.Path, "/") != ""
 }
 
-func (t *Target) checkVariables() (field string, err error) {
+func (t *NotifyTarget) checkVariables() (field string, err error) {
 	switch {
 	case t.URLEnv != "" && t.URL == "":
 		return "url_env", fmt.Errorf("names %s, which is unset or blank; export it with the webhook's address as its value", t.URLEnv)

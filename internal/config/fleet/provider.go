@@ -80,7 +80,7 @@ func readBaseURL(v *yamlfile.Value, fallback, example string) string {
 	if v.Text() == "" && fallback != "" {
 		return fallback
 	}
-	text := strings.TrimRight(v.NeedText("give the address of the API, such as "+example), "/")
+	text := strings.TrimRight(v.RequireText("give the address of the API, such as "+example), "/")
 	u, err := url.Parse(text)
 	switch {
 	case err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https"):

@@ -48,7 +48,7 @@ func readSearch(v *yamlfile.Value, getenv func(string) string) *Search {
 	case Brave:
 		s.BaseURL = readBaseURL(v.Get("base_url"), braveURL, braveURL)
 		need(v.Get("usd_per_query"), "give the price of one query, such as 0.005, since an unknown price is never taken as zero")
-		v.Get("key_env").NeedText("name the variable that holds the key, such as BRAVE_API_KEY")
+		v.Get("key_env").RequireText("name the variable that holds the key, such as BRAVE_API_KEY")
 		s.KeyEnv = readKeyEnv(v.Get("key_env"))
 		if s.KeyEnv != "" {
 			s.Key = Secret(strings.TrimSpace(getenv(s.KeyEnv)))

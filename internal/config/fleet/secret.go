@@ -62,5 +62,5 @@ func hideKeys(message string) string {
 	})
 }
 
-// Unkeyed reports whether the variable that should hold the provider's key is unset, which [LoadUnkeyed] allows.
-func (p *Provider) Unkeyed() bool { return p.KeyEnv != "" && p.Key == "" }
+// KeyMissing reports whether the variable that should hold the provider's key is unset, which [LoadUnkeyed] allows.
+func (p *Provider) KeyMissing() bool { return p.KeyEnv != "" && p.Key == "" }

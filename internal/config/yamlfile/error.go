@@ -37,7 +37,7 @@ func (e *Error) Error() string {
 	if e.More > 0 {
 		lines = append(lines, fmt.Sprintf("%s: and %d more; mend those above first", e.File, e.More))
 	}
-	return text.Text(strings.Join(lines, "\n"))
+	return text.Sanitize(strings.Join(lines, "\n"))
 }
 
 // Unwrap lets a caller tell a missing file with [errors.Is].

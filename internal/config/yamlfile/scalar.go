@@ -16,8 +16,8 @@ func (v *Value) Text() string {
 	return strings.TrimSpace(v.node.text)
 }
 
-// NeedText is [Value.Text] that must be there. mend says what to write.
-func (v *Value) NeedText(mend string) string {
+// RequireText is [Value.Text] that must be there. mend says what to write.
+func (v *Value) RequireText(mend string) string {
 	text := v.Text()
 	if text == "" {
 		v.Missing(mend)

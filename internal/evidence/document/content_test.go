@@ -26,7 +26,7 @@ func TestMainContent(t *testing.T) {
 		"hidden":        {`<div style="DISPLAY : none">` + prose + `</div><p>Was <del>4</del>5<noscript><p>Enable scripts</noscript>`, "Was [struck out: 4]5", "tide;Enable"},
 		"deep":          {strings.Repeat("<div>", 500) + strings.Repeat(prose, 100), "recorded its height", ""},
 	} {
-		d, err := document.Served(t.Context(), name, "text/html", "", []byte("\uFEFF<title>Tides</title>"+c.page))
+		d, err := document.ReadResponse(t.Context(), name, "text/html", "", []byte("\uFEFF<title>Tides</title>"+c.page))
 		if err != nil || d.Title != "Tides" {
 			t.Errorf("%s: got %q, %v", name, d.Title, err)
 		}

@@ -29,8 +29,8 @@ type Document struct {
 	Pages []int  `json:"pages,omitempty"` // the byte of Text at which each begins, in a PDF
 }
 
-// Largest is in bytes, of a file and of its text.
-const Largest = 64 << 20
+// MaxBytes is in bytes, of a file and of its text.
+const MaxBytes = 64 << 20
 
 // Open reads a file.
 func Open(ctx context.Context, path string) (Document, error) {
@@ -44,12 +44,12 @@ func Open(ctx context.Context, path string) (Document, error) {
 
 // Read tells a source's format by its name, or else by how it begins.
 func Read(ctx context.Context, name string, r io.Reader) (d Document, err error) {
-	data, err := io.ReadAll(io.LimitReader(r, Largest+1))
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	switch {
 	case err != nil:
 		return d, err
-	case len(data) > Largest:
-		err = fmt.Errorf("it is over %d MiB; split it", Largest>>20)
+	case len(data) > MaxBytes:
+		err = fmt.Errorf("it is over %d MiB; split it", MaxBytes>>20)
 	case http.DetectContentType(data) == "application/pdf":
 		d, err = fromPDF(ctx, data)
 	case IsHTML(name, data):
@@ -66,9 +66,9 @@ func IsHTML(name string, data []byte) bool {
 	return slices.Contains([]string{".html", ".htm", ".xhtml"}, ext) || ext == "" && strings.HasPrefix(http.DetectContentType(data), "text/html")
 }
 
-// Served reads what a web server sent, by its media type and the charset that
+// ReadResponse reads what a web server sent, by its media type and the charset that
 // it named, if any. Of an HTML page, only the main content is kept.
-func Served(ctx context.Context, name, mediaType, encoding string, data []byte) (d Document, err error) {
+func ReadResponse(ctx context.Context, name, mediaType, encoding string, data []byte) (d Document, err error) {
 	switch known, _ := charset.Lookup(encoding); {
 	case mediaType == "application/pdf":
 		d, err = fromPDF(ctx, data)
@@ -83,7 +83,7 @@ func Served(ctx context.Context, name, mediaType, encoding string, data []byte) 
 }
 
 func fromText(r io.Reader) (d Document, err error) {
-	d.Text, err = text.Read(r, 2*Largest)
+	d.Text, err = text.Read(r, 2*MaxBytes)
 	if !text.IsText(d.Text) {
 		err = errors.New("it is not UTF-8 text, HTML or PDF; save it as one of those")
 	}
@@ -102,8 +102,8 @@ func (d Document) named(name string, err error) (Document, error) {
 	return d, nil
 }
 
-// Of is a document of text that is already at hand.
-func Of(name, content string) Document { return Document{Name: name, Text: text.LF(content)} }
+// FromText is a document of text that is already at hand.
+func FromText(name, content string) Document { return Document{Name: name, Text: text.LF(content)} }
 
 // Position is a place in a document's text. In a PDF, lines count from the top of the page.
 type Position struct {

@@ -49,7 +49,7 @@ func TestPDF(t *testing.T) {
 	if err != nil || at < 0 || d.At(at) != (document.Position{Page: 2, Line: 2, Column: 4}) {
 		t.Errorf("got %q, %v", d.Text, err)
 	}
-	served, err := document.Served(t.Context(), "paper", "application/pdf", "", []byte(file))
+	served, err := document.ReadResponse(t.Context(), "paper", "application/pdf", "", []byte(file))
 	stored, _ := json.Marshal(served)
 	var restored document.Document
 	if err := errors.Join(err, json.Unmarshal(stored, &restored)); err != nil || !reflect.DeepEqual(restored, d) {

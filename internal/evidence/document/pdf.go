@@ -58,8 +58,8 @@ func fromPDF(ctx context.Context, data []byte) (d Document, err error) {
 		d.Pages = append(d.Pages, content.Len())
 		// PDFium marks a word that was hyphenated at the end of a line.
 		content.WriteString(text.LF(strings.ReplaceAll(page.Text, "\x02", "")) + "\n")
-		if content.Len() > Largest {
-			return d, fmt.Errorf("its text is over %d MiB; split it", Largest>>20)
+		if content.Len() > MaxBytes {
+			return d, fmt.Errorf("its text is over %d MiB; split it", MaxBytes>>20)
 		}
 	}
 	d.Text = content.String()

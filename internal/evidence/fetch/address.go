@@ -93,5 +93,5 @@ func (r *refusal) Error() string {
 	} else if r.host == r.to.Addr().String() {
 		cause = r.host + " is not a public address"
 	}
-	return fmt.Sprintf("%s; if you trust it, pass --allow-private %s", cause, text.Shell(net.JoinHostPort(r.host, fmt.Sprint(r.to.Port()))))
+	return fmt.Sprintf("%s; if you trust it, pass --allow-private %s", cause, text.ShellQuote(net.JoinHostPort(r.host, fmt.Sprint(r.to.Port()))))
 }

@@ -17,7 +17,7 @@ import (
 func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
 	// Brave bills only what succeeds, but a server's error may come after the work.
 	code := res.StatusCode
-	f := &llm.Failure{Class: llm.Lasting, Message: status(res), Unbilled: code/100 == 3 || code/100 == 4}
+	f := &llm.Failure{Class: llm.Permanent, Message: status(res), Unbilled: code/100 == 3 || code/100 == 4}
 	if detail := gjson.GetBytes(body, "error.detail").Str; detail != "" {
 		f.Message += ": " + detail
 	}
@@ -25,16 +25,16 @@ func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
 	case code/100 == 3:
 		f.Hint = "bob follows no redirect; set search.base_url to the final address"
 	case code == http.StatusTooManyRequests:
-		f.Class = llm.Passing
+		f.Class = llm.Transient
 		f.Wait = askedWait(res.Header)
 		if f.Wait > longestWait {
-			f.Class = llm.Window
+			f.Class = llm.QuotaSpent
 			f.Hint = "it asks for a wait of " + f.Wait.Round(time.Second).String()
 		} else if s.service.Kind == fleet.SearXNG {
 			f.Hint = "if the server is yours, set server.limiter to false in its settings.yml"
 		}
 	case code >= http.StatusInternalServerError || code == http.StatusRequestTimeout:
-		f.Class = llm.Passing
+		f.Class = llm.Transient
 	case code == http.StatusForbidden && s.service.Kind == fleet.SearXNG:
 		f.Hint = "JSON is off on that server; add json to search.formats in its settings.yml"
 	case s.service.Kind == fleet.Brave && (code <= http.StatusForbidden && code > http.StatusBadRequest || strings.Contains(gjson.GetBytes(body, "error.code").Str, "SUBSCRIPTION")):

@@ -77,7 +77,7 @@ func (f *Fetcher) Get(ctx context.Context, address string) (Page, error) {
 	if err != nil {
 		return Page{}, oneLine{fmt.Errorf("%s: %w", name, err)}
 	}
-	d, err := document.Served(ctx, name, b.mediaType, b.charset, b.data)
+	d, err := document.ReadResponse(ctx, name, b.mediaType, b.charset, b.data)
 	if err != nil {
 		return Page{}, oneLine{err}
 	}

@@ -55,7 +55,7 @@ func NewSearcher(service *fleet.Search) *Searcher {
 // Search returns the best hits, and is billed at most once. Its error is a [*llm.Failure].
 func (s *Searcher) Search(ctx context.Context, query string, most int) ([]Hit, error) {
 	if err := s.service.CheckKey(); err != nil {
-		return nil, &llm.Failure{Class: llm.Lasting, Message: err.Error(), Unbilled: true}
+		return nil, &llm.Failure{Class: llm.Permanent, Message: err.Error(), Unbilled: true}
 	}
 	query = asText(query)
 	if query == "" || most < 1 {
@@ -81,7 +81,7 @@ func (s *Searcher) Search(ctx context.Context, query string, most int) ([]Hit, e
 func asText(query string) string {
 	var words []string
 	for word := range strings.FieldsSeq(query) {
-		word = strings.TrimLeft(text.Text(word), "!?:<")
+		word = strings.TrimLeft(text.Sanitize(word), "!?:<")
 		if word != "" && len(words) < mostWords {
 			words = append(words, word)
 		}
@@ -91,7 +91,7 @@ func asText(query string) string {
 
 func (s *Searcher) try(ctx context.Context, query string, most int) ([]Hit, *llm.Failure) {
 	if err := s.limiter.Wait(ctx); err != nil {
-		return nil, &llm.Failure{Class: llm.Passing, Message: err.Error(), Unbilled: true}
+		return nil, &llm.Failure{Class: llm.Transient, Message: err.Error(), Unbilled: true}
 	}
 	ctx, cancel := within(ctx, requestTimeout)
 	defer cancel()
@@ -100,7 +100,7 @@ func (s *Searcher) try(ctx context.Context, query string, most int) ([]Hit, *llm
 
 	res, err := s.send(ctx, query, most)
 	if err != nil {
-		return nil, &llm.Failure{Class: llm.Passing, Message: cause(ctx, err).Error(), Unbilled: !connected.Load(),
+		return nil, &llm.Failure{Class: llm.Transient, Message: cause(ctx, err).Error(), Unbilled: !connected.Load(),
 			Hint: "check search.base_url, the network and that the server is running"}
 	}
 	defer res.Body.Close()
@@ -112,7 +112,7 @@ func (s *Searcher) try(ctx context.Context, query string, most int) ([]Hit, *llm
 	case res.StatusCode != http.StatusOK:
 		return nil, s.complaint(res, data)
 	case err != nil:
-		return nil, &llm.Failure{Class: llm.Passing, Message: cause(ctx, err).Error()}
+		return nil, &llm.Failure{Class: llm.Transient, Message: cause(ctx, err).Error()}
 	}
 	return s.hits(data, most)
 }
@@ -142,7 +142,7 @@ func (s *Searcher) hits(data []byte, most int) (hits []Hit, _ *llm.Failure) {
 		understood = results.IsArray() || reply.Get("type").Str == "search"
 	}
 	if !understood || !json.Valid(data) {
-		return nil, &llm.Failure{Class: llm.Lasting, Message: "the reply is not a list of results", Hint: "check search.kind and search.base_url"}
+		return nil, &llm.Failure{Class: llm.Permanent, Message: "the reply is not a list of results", Hint: "check search.kind and search.base_url"}
 	}
 	for _, result := range results.Array() {
 		address, err := Canonical(result.Get("url").Str)
@@ -152,7 +152,7 @@ func (s *Searcher) hits(data []byte, most int) (hits []Hit, _ *llm.Failure) {
 	}
 	// An outage is not the finding that nothing is known.
 	if down := reply.Get("unresponsive_engines"); len(hits) == 0 && len(down.Array()) > 0 {
-		return nil, &llm.Failure{Class: llm.Passing, Message: "nothing was found, and these engines failed: " + down.Raw}
+		return nil, &llm.Failure{Class: llm.Transient, Message: "nothing was found, and these engines failed: " + down.Raw}
 	}
 	return hits, nil
 }

@@ -68,7 +68,7 @@ func TestBrave(t *testing.T) {
 	}
 }
 
-func wantFailure(t *testing.T, s *Searcher, want string, class llm.Class, unbilled bool) {
+func wantFailure(t *testing.T, s *Searcher, want string, class llm.FailureClass, unbilled bool) {
 	t.Helper()
 	_, err := s.Search(t.Context(), "tides", 5)
 	if f, ok := errors.AsType[*llm.Failure](err); !ok || f.Class != class || f.Unbilled != unbilled || !strings.Contains(f.Error(), want) || strings.Contains(f.Error(), key) {
@@ -83,20 +83,20 @@ func TestSearchFailures(t *testing.T) {
 		kind     fleet.SearchKind
 		reply    http.HandlerFunc
 		want     string
-		class    llm.Class
+		class    llm.FailureClass
 		unbilled bool
 		requests int
 	}{
-		{fleet.SearXNG, reply(403, ""), "JSON is off", llm.Lasting, true, 1},
-		{fleet.SearXNG, reply(200, "<html>"), "not a list of results", llm.Lasting, false, 1},
-		{fleet.SearXNG, reply(200, `{"results": [], "unresponsive_engines": [["a", "CAPTCHA"]]}`), "CAPTCHA", llm.Passing, false, 1},
-		{fleet.Brave, reply(422, `{"error": {"code": "SUBSCRIPTION_TOKEN_INVALID", "detail": "`+key+` is bad"}}`), "[key] is bad (check the key in BRAVE_KEY", llm.Lasting, true, 1},
+		{fleet.SearXNG, reply(403, ""), "JSON is off", llm.Permanent, true, 1},
+		{fleet.SearXNG, reply(200, "<html>"), "not a list of results", llm.Permanent, false, 1},
+		{fleet.SearXNG, reply(200, `{"results": [], "unresponsive_engines": [["a", "CAPTCHA"]]}`), "CAPTCHA", llm.Transient, false, 1},
+		{fleet.Brave, reply(422, `{"error": {"code": "SUBSCRIPTION_TOKEN_INVALID", "detail": "`+key+` is bad"}}`), "[key] is bad (check the key in BRAVE_KEY", llm.Permanent, true, 1},
 		{fleet.Brave, reply(422, `{"error": {"code": "VALIDATION"}}`), "HTTP 422", llm.Refused, true, 1},
-		{fleet.Brave, moved(elsewhere.URL), "follows no redirect", llm.Lasting, true, 1},
-		{fleet.Brave, reply(429, "", "Retry-After", "0.001"), "HTTP 429", llm.Passing, true, searchTries},
-		{fleet.Brave, reply(429, "", month...), "a wait of 2h", llm.Window, true, 1},
-		{fleet.Brave, reply(504, ""), "HTTP 504", llm.Passing, false, 1},
-		{fleet.Brave, reply(200, `{"type": "search", "web": {"res`), "not a list of results", llm.Lasting, false, 1},
+		{fleet.Brave, moved(elsewhere.URL), "follows no redirect", llm.Permanent, true, 1},
+		{fleet.Brave, reply(429, "", "Retry-After", "0.001"), "HTTP 429", llm.Transient, true, searchTries},
+		{fleet.Brave, reply(429, "", month...), "a wait of 2h", llm.QuotaSpent, true, 1},
+		{fleet.Brave, reply(504, ""), "HTTP 504", llm.Transient, false, 1},
+		{fleet.Brave, reply(200, `{"type": "search", "web": {"res`), "not a list of results", llm.Permanent, false, 1},
 	} {
 		searcher, s := service(t, c.kind, c.reply)
 		wantFailure(t, searcher, c.want, c.class, c.unbilled)
@@ -112,17 +112,17 @@ func TestLostReplyIsNotPaidForTwice(t *testing.T) {
 	if _, err := searcher.Search(t.Context(), "opens a connection", 1); err != nil {
 		t.Fatal(err)
 	}
-	wantFailure(t, searcher, "broke off", llm.Passing, false)
+	wantFailure(t, searcher, "broke off", llm.Transient, false)
 	s.wantPaths(t, fleet.Brave.Path(), fleet.Brave.Path())
 }
 
 func TestUnsentSearchIsUnbilled(t *testing.T) {
 	searcher, s := service(t, fleet.Brave, reply(200, ""))
 	searcher.service.BaseURL = "https://" + s.host // which does not speak TLS
-	wantFailure(t, searcher, "check search.base_url", llm.Passing, true)
+	wantFailure(t, searcher, "check search.base_url", llm.Transient, true)
 	searcher.service.BaseURL = s.URL
 	searcher.service.Key = ""
-	wantFailure(t, searcher, "BRAVE_KEY, which is unset", llm.Lasting, true)
+	wantFailure(t, searcher, "BRAVE_KEY, which is unset", llm.Permanent, true)
 	s.wantPaths(t)
 }
 

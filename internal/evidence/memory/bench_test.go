@@ -85,7 +85,7 @@ func shelf(b *testing.B, copies int) (*Store, []Corpus) {
 			check(b, os.WriteFile(filepath.Join(sub, r.ID), []byte(r.Title+"\n\n"+r.Text+"\n"), 0o644))
 		})
 	}
-	testkit.Unmoved(b, dir)
+	testkit.RequireUnchanged(b, dir)
 	s, err := Open(b.Context(), b.TempDir())
 	check(b, err)
 	b.Cleanup(func() { check(b, s.Close()) })

@@ -110,8 +110,8 @@ func corpora(ctx context.Context, r reader) (all []Corpus, err error) {
 	return all, err
 }
 
-// Named finds corpora by their names, or else by their folders. An unknown one is a [Misuse].
-func (s *Store) Named(ctx context.Context, names []string) (named []Corpus, err error) {
+// FindCorpora finds corpora by their names, or else by their folders. An unknown one is a [Misuse].
+func (s *Store) FindCorpora(ctx context.Context, names []string) (named []Corpus, err error) {
 	all, err := s.Corpora(ctx)
 	if err != nil {
 		return nil, err
@@ -135,13 +135,13 @@ func (s *Store) Named(ctx context.Context, names []string) (named []Corpus, err 
 	return named, nil
 }
 
-// Holder is the innermost corpus that a path, which need not exist, is or lies in.
-func (s *Store) Holder(ctx context.Context, path string) (holder Corpus, ok bool, err error) {
+// CorpusContaining is the innermost corpus that a path, which need not exist, is or lies in.
+func (s *Store) CorpusContaining(ctx context.Context, path string) (holder Corpus, ok bool, err error) {
 	all, err := s.Corpora(ctx)
 	path = resolve(path)
 	for _, c := range all {
 		// By its name as well, since a folder that is away may come back.
-		if len(c.Path) > len(holder.Path) && (corpus.Holds(c.Path, path) || strings.HasPrefix(path+"/", c.Path+"/")) {
+		if len(c.Path) > len(holder.Path) && (corpus.Contains(c.Path, path) || strings.HasPrefix(path+"/", c.Path+"/")) {
 			holder = c
 			ok = true
 		}
@@ -154,7 +154,7 @@ func (c Corpus) open() (corpus.Folder, error) {
 	dir, err := corpus.OpenFolder(c.Path)
 	if err != nil {
 		err = fmt.Errorf("corpus %s is left out, as its folder %s cannot be read (%w); bring it back, or run `bob memory forget %s`",
-			c.Name, c.Path, cause(err), text.Shell(c.Name))
+			c.Name, c.Path, cause(err), text.ShellQuote(c.Name))
 	}
 	return dir, err
 }

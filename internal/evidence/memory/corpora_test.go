@@ -22,7 +22,7 @@ func TestTheStoreAndACorpusStayApart(t *testing.T) {
 			t.Errorf("%s was added: %v", folder, err)
 		}
 	}
-	if err := Fence(s.Context(), filepath.Join(link, "not/yet"), s.path("n")); !isMisuse(err) {
+	if err := CheckOverlap(s.Context(), filepath.Join(link, "not/yet"), s.path("n")); !isMisuse(err) {
 		t.Errorf("a home may be made in a corpus, through a link: %v", err)
 	}
 	s.edit(func() error { return os.Rename(s.home, s.path("n/state")) })
@@ -62,15 +62,15 @@ func TestCorporaThatOverlapOrShareAName(t *testing.T) {
 	}
 	s.finds("plum", "docs/docs/a.md:1")
 	for path, want := range map[string]Corpus{"docs": outer, "link/new/x": outer, "docs/docs/new": inner, "docs2": {}, ".": {}} {
-		if got, ok, err := s.Holder(s.Context(), s.path(path)); got != want || ok != (want != Corpus{}) || err != nil {
+		if got, ok, err := s.CorpusContaining(s.Context(), s.path(path)); got != want || ok != (want != Corpus{}) || err != nil {
 			t.Errorf("%s is in %v: %v", path, got, err)
 		}
 	}
-	named, err := s.Named(s.Context(), []string{"docs-2", s.path("link"), "docs"})
+	named, err := s.FindCorpora(s.Context(), []string{"docs-2", s.path("link"), "docs"})
 	if err != nil || len(named) != 2 || named[0] != inner || named[1] != outer {
 		t.Errorf("named %v: %v", named, err)
 	}
-	_, err = s.Named(s.Context(), []string{"nope"})
+	_, err = s.FindCorpora(s.Context(), []string{"nope"})
 	s.says(err, "docs, docs-2")
 
 	s.must(s.Remove(s.Context(), outer))

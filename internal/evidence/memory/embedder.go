@@ -66,7 +66,7 @@ func (e Embedder) embed(ctx context.Context, index fingerprint, texts []string) 
 			return got, warnings, nil
 		}
 		why := err.Error()
-		if spent, ok := errors.AsType[*budget.Spent](err); ok { // its own advice is for a run that has paused
+		if spent, ok := errors.AsType[*budget.CapError](err); ok { // its own advice is for a run that has paused
 			why = spent.Text + ". Raise it with --run-usd, or in the fleet file"
 		}
 		if m.up() {
@@ -91,7 +91,7 @@ func (e Embedder) Fallbacks() (all []journal.Event) {
 	for _, m := range slices.Backward(e) {
 		m.mu.Lock()
 		if m.failure != nil && !m.announced {
-			all = slices.Insert(all, 0, journal.Event(journal.FellBack{Role: llm.Embedder, From: m.Name, To: to, Cause: m.failure.Error()}))
+			all = slices.Insert(all, 0, journal.Event(journal.FallbackUsed{Role: llm.Embedder, From: m.Name, To: to, Cause: m.failure.Error()}))
 		} else if m.failure == nil && m.answered {
 			to = m.Name
 		}
@@ -117,7 +117,7 @@ func (m *Model) embed(ctx context.Context, index fingerprint, texts []string) (g
 	if err == nil {
 		got, err = m.checked(ctx, index, texts)
 		failure = err
-		if f, ok := errors.AsType[*llm.Failure](err); ok && !f.Stalled && f.Wait == 0 && f.Class != llm.Lasting && f.Class != llm.Window {
+		if f, ok := errors.AsType[*llm.Failure](err); ok && !f.Stalled && f.Wait == 0 && f.Class != llm.Permanent && f.Class != llm.QuotaSpent {
 			// One text can break a server that is well otherwise.
 			_, failure = m.checked(ctx, index, []string{otherText})
 		}
@@ -167,7 +167,7 @@ func (m *Model) checked(ctx context.Context, index fingerprint, texts []string) 
 // fitted gets past a server's limits, which only it knows: where it turns a call
 // down, the batch is halved, and a text that is too much alone loses its end.
 func (m *Model) fitted(ctx context.Context, texts []string) ([][]float32, error) {
-	reply, err := m.Model.Complete(ctx, llm.Request{Caller: m.Caller, Embed: texts, Optional: len(texts) <= 2, Impatient: true})
+	reply, err := m.Model.Complete(ctx, llm.Request{Caller: m.Caller, Embed: texts, Optional: len(texts) <= 2, FailOnStall: true})
 	failure, ok := errors.AsType[*llm.Failure](err)
 	switch {
 	case err == nil && len(reply.Vectors) != len(texts):

@@ -34,8 +34,8 @@ type Lesson struct {
 	Verifiers []string `json:"verifiers"`
 }
 
-// LongestEntry is in bytes.
-const LongestEntry = 64 << 10
+// MaxEntryBytes is in bytes.
+const MaxEntryBytes = 64 << 10
 
 func (l *Lesson) check() error {
 	for _, part := range [][2]string{{"run", l.Run}, {"commit", l.Commit}, {"finding", l.Finding}, {"quote", l.Quote}} {
@@ -55,11 +55,11 @@ func (l *Lesson) check() error {
 // there, as a note or for that repository, stays as it was first kept.
 func (s *Store) Remember(ctx context.Context, content string, lesson *Lesson) (e Entry, err error) {
 	content = strings.TrimSpace(text.LF(content))
-	switch sort, line := scan.Secret(content); {
+	switch sort, line := scan.FindSecret(content); {
 	case content == "" || !text.IsText(content):
 		return e, Misuse("there is no text to remember")
-	case len(content) > LongestEntry:
-		return e, misuse("the text is over %d KiB; save it as a file, and add its folder", LongestEntry>>10)
+	case len(content) > MaxEntryBytes:
+		return e, misuse("the text is over %d KiB; save it as a file, and add its folder", MaxEntryBytes>>10)
 	case line > 0:
 		return e, misuse("line %d holds what looks like %s, and what is remembered goes to models; leave it out", line, sort)
 	}

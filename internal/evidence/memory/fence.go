@@ -9,9 +9,9 @@ import (
 	"bob/internal/workspace/corpus"
 )
 
-// Fence refuses a home that overlaps one of its corpora, or a folder that is to
+// CheckOverlap refuses a home that overlaps one of its corpora, or a folder that is to
 // become one. It writes nothing, so call it before anything is created in home.
-func Fence(ctx context.Context, home string, folders ...string) error {
+func CheckOverlap(ctx context.Context, home string, folders ...string) error {
 	if Exists(home) {
 		// Any other way to read it makes files beside it. This one can lose
 		// a race with a writer, so Open asks again.
@@ -35,9 +35,9 @@ func apart(home string, folders ...string) error {
 	for _, folder := range folders {
 		folder = resolve(folder)
 		switch {
-		case corpus.Holds(folder, home):
+		case corpus.Contains(folder, home):
 			return misuse("BOB_HOME (%s) lies in %s, and bob never writes in a corpus; move BOB_HOME out of it, or name a narrower folder", home, folder)
-		case corpus.Holds(home, folder):
+		case corpus.Contains(home, folder):
 			return misuse("%s lies in BOB_HOME (%s), where bob writes; keep a corpus elsewhere", folder, home)
 		}
 	}

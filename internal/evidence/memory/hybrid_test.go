@@ -34,7 +34,7 @@ func (s *server) Complete(_ context.Context, req llm.Request) (reply llm.Reply, 
 			return llm.Reply{}, &llm.Failure{Class: llm.Overflow, Message: "too long"}
 		}
 		if s.poison != "" && strings.Contains(text, s.poison) {
-			return llm.Reply{}, &llm.Failure{Class: llm.Passing, Message: "HTTP 500"}
+			return llm.Reply{}, &llm.Failure{Class: llm.Transient, Message: "HTTP 500"}
 		}
 		v := make([]float32, 256)
 		for _, word := range strings.Fields(strings.ReplaceAll(text, "automobile", "car")) {

@@ -46,7 +46,7 @@ func Exists(home string) bool {
 func Open(ctx context.Context, home string) (*Store, error) {
 	home, err := filepath.Abs(home)
 	if err == nil {
-		err = Fence(ctx, home)
+		err = CheckOverlap(ctx, home)
 	}
 	if err == nil {
 		err = os.MkdirAll(filepath.Join(home, "memory.locks"), 0o700)

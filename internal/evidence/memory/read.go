@@ -43,7 +43,7 @@ func settle(ctx context.Context, info fs.FileInfo) string {
 func read(ctx context.Context, dir fs.FS, name string, size int64) (passages []passage, err error) {
 	largest := int64(largestText)
 	if strings.EqualFold(path.Ext(name), ".pdf") {
-		largest = document.Largest
+		largest = document.MaxBytes
 	}
 	if size > largest {
 		return nil, fmt.Errorf("it is over %d MiB", largest>>20)
@@ -61,7 +61,7 @@ func read(ctx context.Context, dir fs.FS, name string, size int64) (passages []p
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), name+": "))
 	}
-	if sort, line := scan.Secret(d.Text); line > 0 {
+	if sort, line := scan.FindSecret(d.Text); line > 0 {
 		return nil, fmt.Errorf("it holds what looks like %s", sort)
 	}
 	if d.Pages != nil {

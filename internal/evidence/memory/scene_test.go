@@ -53,7 +53,7 @@ func (s *scene) edit(change func() error) {
 	s.Helper()
 	s.unmoved()
 	s.must(change())
-	s.unmoved = testkit.Unmoved(s, s.root)
+	s.unmoved = testkit.RequireUnchanged(s, s.root)
 }
 
 func (s *scene) save(all files) {

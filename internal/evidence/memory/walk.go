@@ -162,7 +162,7 @@ func unwanted(e fs.DirEntry, listed bool) (why string) {
 		return ""
 	case !e.Type().IsRegular():
 		return "it is not a plain file"
-	case scan.SecretName(e.Name()):
+	case scan.IsSecretFile(e.Name()):
 		return "its name is that of a file of secrets"
 	}
 	return ""

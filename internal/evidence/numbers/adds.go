@@ -2,9 +2,9 @@ package numbers
 
 import "slices"
 
-// Adds reports whether a text has a figure, in digits or in words, that the known text has
+// HasNewNumber reports whether a text has a figure, in digits or in words, that the known text has
 // not. It passes over dates, and words such as "one" and "second" where they may count nothing.
-func Adds(text, known string) bool {
+func HasNewNumber(text, known string) bool {
 	values := map[float64]bool{}
 	for _, f := range read(known) {
 		if f.face != 0 { // a fraction has none

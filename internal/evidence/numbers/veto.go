@@ -15,9 +15,9 @@ import (
 // mostFigures bounds the work on a claim that is really a table.
 const mostFigures = 20
 
-// Veto says in one sentence why a number in the evidence rules out one in the
+// Contradiction says in one sentence why a number in the evidence rules out one in the
 // claim, or returns "".
-func Veto(claim, evidence string) (reason string) {
+func Contradiction(claim, evidence string) (reason string) {
 	claimed := read(claim)
 	if len(claimed) == 0 {
 		return ""

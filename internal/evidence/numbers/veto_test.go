@@ -80,10 +80,10 @@ func TestFigures(t *testing.T) {
 	} {
 		t.Run(c.claimed, func(t *testing.T) {
 			say := func(figure string) string { return "The measured result was " + figure + "." }
-			if got := numbers.Veto(say(c.claimed), say(c.fits)); got != "" {
+			if got := numbers.Contradiction(say(c.claimed), say(c.fits)); got != "" {
 				t.Error(got)
 			}
-			if got, want := numbers.Veto(say(c.claimed), say(c.clashes)), reason(c.claimed, strings.TrimSuffix(c.clashes, " of all")); got != want {
+			if got, want := numbers.Contradiction(say(c.claimed), say(c.clashes)), reason(c.claimed, strings.TrimSuffix(c.clashes, " of all")); got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
@@ -108,7 +108,7 @@ func TestVetoNamesTheFiguresThatClash(t *testing.T) {
 		{"Sales were over $70m in total.", "Sales were $40m at home and $20m abroad, $60m in total.", "over $70m", "$60m"},
 		{"The B-52 has 6 engines.", "The B-52 has eight engines.", "6", "eight"},
 	} {
-		if got, want := numbers.Veto(c.claim, c.evidence), reason(c.claimed, c.found); got != want {
+		if got, want := numbers.Contradiction(c.claim, c.evidence), reason(c.claimed, c.found); got != want {
 			t.Errorf("%s\ngot %q, want %q", c.claim, got, want)
 		}
 	}
@@ -153,7 +153,7 @@ func TestSilentWhereItCannotTell(t *testing.T) {
 		{"a second mention", "The limit is 20 files.", "The limit was 10 files. It is now 20."},
 		{"a closer figure", "Over 500 people live there.", "Its population is 510, up from 400 people living there."},
 	} {
-		if got := numbers.Veto(c.claim, c.evidence); got != "" {
+		if got := numbers.Contradiction(c.claim, c.evidence); got != "" {
 			t.Errorf("%s: %s", c.why, got)
 		}
 	}
@@ -186,7 +186,7 @@ func TestVetoesFalseBoundsAndNoTrueStatement(t *testing.T) {
 			if !holds && separator == "." {
 				continue // "1.000" may be one
 			}
-			if got := numbers.Veto(claim, evidence); (got == "") != holds {
+			if got := numbers.Contradiction(claim, evidence); (got == "") != holds {
 				t.Fatalf("%s against %s: %q", claim, evidence, got)
 			}
 		}
@@ -198,7 +198,7 @@ func BenchmarkLongEvidence(b *testing.B) {
 		evidence := strings.Repeat(piece, 20_000/len(piece))
 		b.Run(piece, func(b *testing.B) {
 			for b.Loop() {
-				numbers.Veto("We ran over 900 tests in 2021, and 44% took 3 hours.", evidence)
+				numbers.Contradiction("We ran over 900 tests in 2021, and 44% took 3 hours.", evidence)
 			}
 		})
 	}
@@ -208,13 +208,13 @@ func FuzzVeto(f *testing.F) {
 	f.Add("It scored over 80.4% on 5 March 2019.", "It scored 3/4, or $5–7 million, in the 1970s.")
 	f.Add("between minus two and 1e9 km per hour", "1 , 000 °F\n- a third of 0/0\xff")
 	f.Fuzz(func(t *testing.T, claim, evidence string) {
-		if got := numbers.Veto(claim, evidence); strings.Contains(got, "\n") {
+		if got := numbers.Contradiction(claim, evidence); strings.Contains(got, "\n") {
 			t.Errorf("more than a line: %q", got)
 		}
-		if got := numbers.Veto(claim, ""); got != "" {
+		if got := numbers.Contradiction(claim, ""); got != "" {
 			t.Errorf("without evidence: %s", got)
 		}
-		if got := numbers.Veto(claim, claim); got != "" {
+		if got := numbers.Contradiction(claim, claim); got != "" {
 			t.Errorf("against itself: %s", got)
 		}
 	})

@@ -19,15 +19,15 @@ import (
 var ErrWaiting = errors.New("an action waits for a person")
 
 // act takes one action from the driver to its record: ground, gate, give, verify.
-func (s *Session) act(ctx context.Context, a action) (journal.Step, error) {
-	step := journal.Step{N: len(s.trace.Steps) + 1, Action: string(a.kind), Says: string(a.kind), Address: s.seen.Address}
+func (s *Session) act(ctx context.Context, a action) (journal.ScreenStep, error) {
+	step := journal.ScreenStep{N: len(s.trace.Steps) + 1, Action: string(a.kind), Says: string(a.kind), Address: s.seen.Address}
 	p, err := s.propose(ctx, a, step.N)
 	step.Says = s.says(a, p)
-	step.Print = s.print(a, p)
+	step.Fingerprint = s.print(a, p)
 	for _, aim := range p.aims {
 		if aim.target != "" {
 			step.Points = append(step.Points, [2]int{aim.point.X, aim.point.Y})
-			step.ByEye = step.ByEye || aim.words != ""
+			step.VisionOnly = step.VisionOnly || aim.words != ""
 		}
 	}
 	if err == nil {
@@ -63,7 +63,7 @@ func (s *Session) act(ctx context.Context, a action) (journal.Step, error) {
 		s.veil.holding[p.Target] = a.Secret
 	}
 	s.aftermath = aftermath{}
-	effects, err := s.Surface.Do(ctx, p.Input)
+	effects, err := s.Driver.Do(ctx, p.Input)
 	if err != nil {
 		return step, err
 	}
@@ -78,7 +78,7 @@ func (s *Session) act(ctx context.Context, a action) (journal.Step, error) {
 }
 
 // clear takes a proposal through the gate, on the screen as it is now. Where a person is asked, it passes the gate again.
-func (s *Session) clear(ctx context.Context, p *proposal, step *journal.Step) (err error) {
+func (s *Session) clear(ctx context.Context, p *proposal, step *journal.ScreenStep) (err error) {
 	var approved []driver.Risk
 	for {
 		if err := wait.Sleep(ctx, s.early()); err != nil {
@@ -90,7 +90,7 @@ func (s *Session) clear(ctx context.Context, p *proposal, step *journal.Step) (e
 			return err
 		}
 		for i, a := range p.aims {
-			if p.aims[i].hit, err = s.Surface.At(ctx, a.point); err != nil {
+			if p.aims[i].hit, err = s.Driver.At(ctx, a.point); err != nil {
 				return err
 			}
 		}
@@ -98,15 +98,15 @@ func (s *Session) clear(ctx context.Context, p *proposal, step *journal.Step) (e
 		if err != nil {
 			return err
 		}
-		risks = append(risks, driver.Besides(s.learnt(*step, risks), risks)...)
+		risks = append(risks, driver.Uncleared(s.learnt(*step, risks), risks)...)
 		step.Risks = texts[string](risks)
 		if step.Before, err = s.keep(p.now.Shot, p.now.Scale, step.Points); err != nil {
 			return err
 		}
 		p.Cleared = append(texts[driver.Risk](s.Permit), approved...)
-		open := driver.Besides(risks, p.Cleared)
+		open := driver.Uncleared(risks, p.Cleared)
 		if len(open) == 0 {
-			if len(driver.Besides([]driver.Risk{driver.Pay, driver.Delete, driver.Upload}, risks)) < 3 { // none of these is done without a request
+			if len(driver.Uncleared([]driver.Risk{driver.Pay, driver.Delete, driver.Upload}, risks)) < 3 { // none of these is done without a request
 				p.Cleared = append(p.Cleared, driver.Send)
 			}
 			return nil
@@ -122,14 +122,14 @@ func (s *Session) clear(ctx context.Context, p *proposal, step *journal.Step) (e
 }
 
 // learnt are the risks that earlier attempts at the same action have shown.
-func (s *Session) learnt(step journal.Step, own []driver.Risk) (risks []driver.Risk) {
+func (s *Session) learnt(step journal.ScreenStep, own []driver.Risk) (risks []driver.Risk) {
 	for _, earlier := range s.trace.Steps {
-		if earlier.Print != step.Print {
+		if earlier.Fingerprint != step.Fingerprint {
 			continue
 		}
 		risks = append(risks, texts[driver.Risk](earlier.Withheld)...)
 		harmless := slices.Contains([]driver.Kind{driver.Scroll, driver.Type, driver.Navigate}, driver.Kind(step.Action))
-		grave := len(driver.Besides(own, []driver.Risk{driver.Blind, driver.Password})) > 0 || earlier.Wrote
+		grave := len(driver.Uncleared(own, []driver.Risk{driver.Blind, driver.Password})) > 0 || earlier.Wrote
 		if earlier.State == journal.StepInDoubt && (grave || !harmless) || earlier.State == journal.StepFailed && grave && len(earlier.Withheld) == 0 {
 			risks = append(risks, driver.Repeat)
 		}
@@ -140,9 +140,9 @@ func (s *Session) learnt(step journal.Step, own []driver.Risk) (risks []driver.R
 const askEvery = 200 * time.Millisecond
 
 // ask waits for a person's word on a step.
-func (s *Session) ask(ctx context.Context, step *journal.Step) error {
-	if slices.ContainsFunc(s.trace.Steps, func(earlier journal.Step) bool {
-		return earlier.Print == step.Print && earlier.Approved != nil && !*earlier.Approved
+func (s *Session) ask(ctx context.Context, step *journal.ScreenStep) error {
+	if slices.ContainsFunc(s.trace.Steps, func(earlier journal.ScreenStep) bool {
+		return earlier.Fingerprint == step.Fingerprint && earlier.Approved != nil && !*earlier.Approved
 	}) {
 		return refuse("a person has said no to it before")
 	}
@@ -150,10 +150,10 @@ func (s *Session) ask(ctx context.Context, step *journal.Step) error {
 	step.Approved = nil
 	if err := s.record(ctx, *step); err != nil {
 		return err
-	} else if s.Asking == nil {
+	} else if s.OnApprovalNeeded == nil {
 		return ErrWaiting
 	}
-	s.Asking(*step)
+	s.OnApprovalNeeded(*step)
 	for step.Approved == nil {
 		t, err := Read(ctx, s.Log, s.Name)
 		if err = cmp.Or(err, wait.Sleep(ctx, askEvery)); err != nil {
@@ -186,7 +186,7 @@ func (s *Session) stopped(ctx context.Context) error {
 	entries, err := s.Log.Events(ctx, s.since)
 	for _, e := range entries {
 		s.since = e.Seq
-		if e.Kind == (journal.StopAsked{}).Kind() {
+		if e.Kind == (journal.StopRequested{}).Kind() {
 			<-ctx.Done()
 		}
 	}

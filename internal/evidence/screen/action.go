@@ -36,7 +36,7 @@ const longestText = 10_000 // bytes
 
 // propose makes an input of an action.
 func (s *Session) propose(ctx context.Context, a action, step int) (p proposal, err error) {
-	p = proposal{Input: driver.Input{Kind: a.kind}, seen: s.seen, allows: s.Surface.Allows}
+	p = proposal{Input: driver.Input{Kind: a.kind}, seen: s.seen, allows: s.Driver.Allows}
 	var one aim
 	switch a.kind {
 	case driver.Navigate:
@@ -104,7 +104,7 @@ func (s *Session) scroll(ctx context.Context, a action) (at aim, by image.Point,
 	default: // the wheel goes to whatever is there
 		at.point = box.Min.Add(box.Max).Div(2)
 		by = image.Pt(way.X*s.seen.Shot.Rect.Dx(), way.Y*s.seen.Shot.Rect.Dy()).Mul(2).Div(3)
-		at.target, err = s.Surface.At(ctx, at.point)
+		at.target, err = s.Driver.At(ctx, at.point)
 	}
 	return at, by, err
 }
@@ -125,7 +125,7 @@ func (s *Session) option(e driver.Element, name string) (string, error) {
 func (s *Session) typed(e driver.Element, a action) (string, error) {
 	switch secret, known := s.Secrets[a.Secret]; {
 	case a.Secret != "" && (!known || a.Text != ""):
-		return "", refuse("give either text, or as secret one of: %s", cmp.Or(text.List(s.Errand.Secrets, 20), "(the user gave none)"))
+		return "", refuse("give either text, or as secret one of: %s", cmp.Or(text.List(s.ScreenTask.Secrets, 20), "(the user gave none)"))
 	case a.Secret != "":
 		return secret, nil
 	case len(a.Text) > longestText:

@@ -55,7 +55,7 @@ func gate(p proposal) (risks []driver.Risk, err error) {
 		if err != nil || !p.now.Tree || !p.allows(p.Text) {
 			return nil, refuse("that address is not on the allow-list")
 		}
-		return driver.RisksOf(driver.Deed(u)), nil
+		return driver.RisksOf(driver.URLAction(u)), nil
 	case len(p.aims) == 0:
 		return nil, refuse("it has no target")
 	case p.now.Address != p.seen.Address || p.now.Shot.Rect != p.seen.Shot.Rect:
@@ -74,7 +74,7 @@ func gate(p proposal) (risks []driver.Risk, err error) {
 		if err := p.check(a, e, len(its) > 0); err != nil {
 			return nil, err
 		}
-		risks = append(risks, driver.Besides(its, risks)...)
+		risks = append(risks, driver.Uncleared(its, risks)...)
 	}
 	return risks, nil
 }

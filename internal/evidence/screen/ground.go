@@ -18,12 +18,12 @@ type reference struct {
 }
 
 // ground turns a reference into an aim on the screen that the driver saw. The gate trusts none of it.
-func (s *Session) ground(ctx context.Context, eye *vision.Eye, r reference) (aim, error) {
+func (s *Session) ground(ctx context.Context, eye *vision.Locator, r reference) (aim, error) {
 	e, known, err := s.meant(r)
 	switch {
 	case err != nil:
 		return aim{}, err
-	case known && (e.Opaque && r.Words != "" && r.Number != 0 || s.ByEye): // a spot inside it
+	case known && (e.Opaque && r.Words != "" && r.Number != 0 || s.VisionOnly): // a spot inside it
 	case known:
 		return s.aimAt(ctx, e)
 	}
@@ -41,7 +41,7 @@ func (s *Session) ground(ctx context.Context, eye *vision.Eye, r reference) (aim
 		return a, refuse("the vision model did not find %q", a.words)
 	}
 	if !known {
-		if a.target, err = s.Surface.At(ctx, a.point); err != nil {
+		if a.target, err = s.Driver.At(ctx, a.point); err != nil {
 			return a, err
 		}
 		e, _ = s.seen.Element(a.target)
@@ -51,7 +51,7 @@ func (s *Session) ground(ctx context.Context, eye *vision.Eye, r reference) (aim
 	}
 	a.pixels = e.Opaque || !known
 	if a.pixels {
-		sight, err = eye.Anchor(ctx, s.seen.Shot, s.seen.Scale, a.words)
+		sight, err = eye.Relocate(ctx, s.seen.Shot, s.seen.Scale, a.words)
 		if sight.Found {
 			a.again = &sight.Point
 		}
@@ -132,7 +132,7 @@ func (s *Session) aimAt(ctx context.Context, e driver.Element) (aim, error) {
 	for _, p := range []image.Point{middle, inner.Min, {inner.Max.X, inner.Min.Y}, {inner.Min.X, inner.Max.Y}} {
 		if !p.In(s.seen.Shot.Rect) {
 			break
-		} else if hit, err := s.Surface.At(ctx, p); hit == e.ID || err != nil {
+		} else if hit, err := s.Driver.At(ctx, p); hit == e.ID || err != nil {
 			return aim{target: e.ID, point: p}, err
 		}
 	}

@@ -16,9 +16,9 @@ import (
 )
 
 // judge has a family that did not drive say whether the goal is reached. A yes needs a quote that the screen showed.
-func (s *Session) judge(ctx context.Context, now sight, summary string) (c journal.Conclusion, err error) {
+func (s *Session) judge(ctx context.Context, now sight, summary string) (c journal.ScreenResult, err error) {
 	barred := slices.Clone(s.Authors)
-	driven, err := journal.All[journal.Said](ctx, s.Log, s.thread())
+	driven, err := journal.All[journal.MessageAdded](ctx, s.Log, s.thread())
 	if err != nil {
 		return c, err
 	}
@@ -47,7 +47,7 @@ func (s *Session) judge(ctx context.Context, now sight, summary string) (c journ
 	}
 	prompt := prompts.Render("evidence.md", struct{ Goal, Summary, Record, Screen string }{s.Goal, summary, text.Clip(record, room), last})
 	sum := sha256.Sum256(fmt.Append(nil, barred, s.finishes, prompt))
-	outcome, err := agent.Agent{Models: s.Models, Log: s.Log, NotFamilies: barred, Turns: 6, Tools: []agent.Tool{verdictTool(find)},
+	outcome, err := agent.Agent{Models: s.Models, Log: s.Log, ExcludeFamilies: barred, MaxTurns: 6, Tools: []agent.Tool{verdictTool(find)},
 		Caller: s.caller(llm.Critic, fmt.Sprintf("%s/judge/%x", s.Name, sum[:6])),
 	}.Run(ctx, agent.Note{Key: "system", System: true, Text: prompts.Render("judge.md", nil)}, agent.Note{Key: "task", Keep: true, Text: prompt})
 	if err != nil {
@@ -58,7 +58,7 @@ func (s *Session) judge(ctx context.Context, now sight, summary string) (c journ
 		return c, err
 	}
 	j, err := verify.Confirm(ctx, "", verdict, find)
-	c = journal.Conclusion{Outcome: journal.GoalMissed, Reason: text.Line(j.Reason, 1000), Summary: summary, Judge: outcome.Last}
+	c = journal.ScreenResult{Outcome: journal.GoalMissed, Reason: text.Line(j.Reason, 1000), Summary: summary, Judge: outcome.Last}
 	if j.Outcome == verify.Supported {
 		c.Outcome = journal.GoalReached
 		c.Quote = text.Line(j.Quotes[0].Text, 500)
@@ -67,7 +67,7 @@ func (s *Session) judge(ctx context.Context, now sight, summary string) (c journ
 }
 
 // verdictTool gives a judge one more try at a quote that the screen did not show.
-func verdictTool(find verify.Finder) agent.Tool {
+func verdictTool(find verify.QuoteFinder) agent.Tool {
 	warned := false
 	return agent.NewTool("verdict", "Say whether the screen shows that the goal is reached. quote: for supported, words copied exactly from one line of the screen.",
 		schema(`"reason": {"type": "string"}, "verdict": {"type": "string", "enum": ["supported", "contradicted", "insufficient"]}, "quote": {"type": "string"}`, "reason", "verdict"),
@@ -75,10 +75,10 @@ func verdictTool(find verify.Finder) agent.Tool {
 			_, found, err := find(ctx, v.Quote, "")
 			switch {
 			case !slices.Contains([]verify.Outcome{verify.Supported, verify.Contradicted, verify.Insufficient}, v.Outcome()):
-				return "", agent.Advice(`verdict must be "supported", "contradicted" or "insufficient". Call verdict again.`)
+				return "", agent.ToolError(`verdict must be "supported", "contradicted" or "insufficient". Call verdict again.`)
 			case v.Outcome() == verify.Supported && !found && !warned:
 				warned = true
-				return "", agent.Advice("The screen did not show that quote. Copy words exactly from one line. If there are none, the verdict is insufficient.")
+				return "", agent.ToolError("The screen did not show that quote. Copy words exactly from one line. If there are none, the verdict is insufficient.")
 			}
 			return "Recorded.", err
 		}).Final()

@@ -31,27 +31,27 @@ var prompts = agent.LoadPrompts(files)
 
 // The limits of an errand that names none.
 const (
-	UsualActions   = 50
-	UsualPerMinute = 120
+	DefaultMaxActions       = 50
+	DefaultActionsPerMinute = 120
 )
 
-// Kit is what the errands of one run or job share.
-type Kit struct {
-	Eye    *vision.Eye // nil with no vision model
-	Folder string      // for screenshots
+// Deps is what the errands of one run or job share.
+type Deps struct {
+	Vision *vision.Locator // nil with no vision model
+	Folder string          // for screenshots
 }
 
 // Session is one errand on one surface.
 type Session struct {
-	journal.Errand
-	Surface driver.Surface
-	Models  *route.Router
-	Kit
-	Log     journal.Log
-	Name    string             // of the trace, unique in the log's run
-	Secrets map[string]string  // by name
-	Authors []string           // families that may not judge, besides the driver's
-	Asking  func(journal.Step) // is told of a step that waits for a person; without it, none is waited for
+	journal.ScreenTask
+	Driver driver.Driver
+	Models *route.Router
+	Deps
+	Log              journal.Log
+	Name             string                   // of the trace, unique in the log's run
+	Secrets          map[string]string        // by name
+	Authors          []string                 // families that may not judge, besides the driver's
+	OnApprovalNeeded func(journal.ScreenStep) // is told of a step that waits for a person; without it, none is waited for
 
 	trace     Trace
 	veil      veil
@@ -72,7 +72,7 @@ func (s *Session) Run(ctx context.Context) (t Trace, err error) {
 	if err != nil || s.trace.Outcome != "" {
 		return s.trace, err
 	}
-	s.trace.Errand = s.Errand
+	s.trace.Errand = s.ScreenTask
 	s.veil = veilOf(s.Secrets)
 	s.numbers = map[driver.ID]int{}
 	err = s.begin(ctx)
@@ -85,10 +85,10 @@ func (s *Session) Run(ctx context.Context) (t Trace, err error) {
 	return s.trace, err
 }
 
-// Unreachable is a first page that does not load.
-type Unreachable string
+// UnreachableError is a first page that does not load.
+type UnreachableError string
 
-func (u Unreachable) Error() string { return string(u) }
+func (u UnreachableError) Error() string { return string(u) }
 
 func (s *Session) begin(ctx context.Context) error {
 	entries, err := s.Log.Events(ctx, 0)
@@ -96,11 +96,11 @@ func (s *Session) begin(ctx context.Context) error {
 		return err
 	}
 	for _, e := range entries {
-		if e.Kind == (journal.Launched{}).Kind() {
+		if e.Kind == (journal.ProcessStarted{}).Kind() {
 			s.since = e.Seq
 		}
 	}
-	if err := s.Log.Append(ctx, journal.Entrusted{InThread: stepsThread(s.Name), Errand: s.Errand}); err != nil {
+	if err := s.Log.Append(ctx, journal.ScreenTaskStarted{InThread: stepsThread(s.Name), ScreenTask: s.ScreenTask}); err != nil {
 		return err
 	}
 	earlier, err := s.Log.Thread(ctx, s.thread(), 0)
@@ -119,10 +119,10 @@ func (s *Session) begin(ctx context.Context) error {
 		return nil
 	}
 	// The user's own address, and never the last one, which may be that of an action.
-	opened, err := s.Surface.Do(ctx, driver.Input{Kind: driver.Navigate, Text: s.URL, Cleared: texts[driver.Risk](s.Permit)})
+	opened, err := s.Driver.Do(ctx, driver.Input{Kind: driver.Navigate, Text: s.URL, Cleared: texts[driver.Risk](s.Permit)})
 	if err == nil && !opened.Landed {
-		v, _ := s.Surface.Look(ctx) // for what was blocked, if it can tell
-		return Unreachable(s.URL + ": " + strings.Join(append(opened.Notes, v.Effects.Notes...), "; "))
+		v, _ := s.Driver.Observe(ctx) // for what was blocked, if it can tell
+		return UnreachableError(s.URL + ": " + strings.Join(append(opened.Notes, v.Effects.Notes...), "; "))
 	}
 	return err
 }
@@ -134,11 +134,11 @@ func (s *Session) caller(role llm.Role, thread string) llm.Caller {
 }
 
 // eye has a thread for each step, so that a wrong answer is not replayed at the next try.
-func (s *Session) eye(step int) *vision.Eye {
-	if s.Eye == nil {
+func (s *Session) eye(step int) *vision.Locator {
+	if s.Vision == nil {
 		return nil
 	}
-	eye := *s.Eye
+	eye := *s.Vision
 	eye.Log = s.Log
 	eye.Caller = s.caller(llm.Vision, fmt.Sprint(s.Name, "/eye/", step))
 	return &eye
@@ -155,38 +155,38 @@ func (s *Session) drive(ctx context.Context) error {
 		}
 	}
 	brief := struct {
-		journal.Errand
+		journal.ScreenTask
 		Tree, Eye bool
 		Files     []string
 		Screen    string
-	}{Errand: s.Errand, Tree: first.Tree, Eye: s.Eye != nil, Screen: s.present(first)}
+	}{ScreenTask: s.ScreenTask, Tree: first.Tree, Eye: s.Vision != nil, Screen: s.present(first)}
 	for _, path := range s.Uploads {
 		brief.Files = append(brief.Files, filepath.Base(path))
 	}
-	_, err = agent.Agent{Models: s.Models, Log: s.Log, Caller: s.caller(llm.Driver, s.thread()), Tools: s.tools(first.Tree), Turns: 2*s.Actions + 10}.Run(ctx,
+	_, err = agent.Agent{Models: s.Models, Log: s.Log, Caller: s.caller(llm.Driver, s.thread()), Tools: s.tools(first.Tree), MaxTurns: 2*s.Actions + 10}.Run(ctx,
 		agent.Note{Key: "system", System: true, Text: prompts.Render("driver.md", brief)},
 		agent.Note{Key: "goal", Keep: true, Text: prompts.Render("goal.md", brief)},
 		agent.Note{Key: "screen", Text: brief.Screen})
-	if none, ok := errors.AsType[*route.NoModel](err); ok && none.Floundered() {
-		return s.conclude(ctx, journal.Conclusion{Outcome: journal.GoalMissed, Reason: "no model got anywhere: " + none.Error()})
+	if none, ok := errors.AsType[*route.NoModelError](err); ok && none.AllStuck() {
+		return s.conclude(ctx, journal.ScreenResult{Outcome: journal.GoalMissed, Reason: "no model got anywhere: " + none.Error()})
 	}
 	return err
 }
 
-func (s *Session) conclude(ctx context.Context, c journal.Conclusion) (err error) {
+func (s *Session) conclude(ctx context.Context, c journal.ScreenResult) (err error) {
 	c.Shot, err = s.keep(s.seen.Shot, s.seen.Scale, nil)
 	if err == nil {
-		err = s.Log.Append(ctx, journal.Concluded{InThread: stepsThread(s.Name), Conclusion: c})
+		err = s.Log.Append(ctx, journal.ScreenTaskEnded{InThread: stepsThread(s.Name), ScreenResult: c})
 	}
 	if err == nil {
-		s.trace.Conclusion = c
+		s.trace.ScreenResult = c
 	}
 	return err
 }
 
 // look is the only way to the screen, so that no secret gets past the veil, and no late effect goes unseen.
 func (s *Session) look(ctx context.Context) (driver.View, error) {
-	v, err := s.Surface.Look(ctx)
+	v, err := s.Driver.Observe(ctx)
 	if err != nil {
 		return v, err
 	}
@@ -204,7 +204,7 @@ func (s *Session) read(ctx context.Context, v driver.View) (sight, error) {
 		if err != nil {
 			return sight{}, err
 		}
-		s.lastRead.lines = append(lines(v), strings.Split(text.Text(content), "\n")...)
+		s.lastRead.lines = append(lines(v), strings.Split(text.Sanitize(content), "\n")...)
 	}
 	s.lastRead.View = v
 	return s.lastRead, nil
@@ -213,7 +213,7 @@ func (s *Session) read(ctx context.Context, v driver.View) (sight, error) {
 const largestOutline = 16_000 // bytes
 
 func (s *Session) room(role llm.Role) int {
-	return min(largestOutline, cmp.Or(s.Models.Room(role, nil), largestOutline*4)/4)
+	return min(largestOutline, cmp.Or(s.Models.PromptBytes(role, nil), largestOutline*4)/4)
 }
 
 // words is what a screen says, with or without numbers for its elements.

@@ -55,7 +55,7 @@ func (s *Session) tools(tree bool) []agent.Tool {
 			does(driver.Select, "Choose one of the options that a list shows, or give a file field one of the user's files.", target+text("option")+change, "option"),
 			does(driver.Navigate, "Open an address.", text("url")+change, "url"))
 	}
-	if tree && s.Eye != nil {
+	if tree && s.Vision != nil {
 		all = append(all, agent.NewTool("look", "Have a vision model describe the screenshot, for what the list does not show.", schema(""), guarded(s, s.describe)))
 	}
 	return append(all,
@@ -75,12 +75,12 @@ func guarded[A any](s *Session, run func(context.Context, A) (string, error)) fu
 		if err != nil {
 			return "", err
 		}
-		var last *journal.Step
+		var last *journal.ScreenStep
 		if n := len(s.trace.Steps); n > 0 {
 			last = &s.trace.Steps[n-1]
 		}
-		return "", agent.Advice(prompts.Render("restarted.md", struct {
-			Last   *journal.Step
+		return "", agent.ToolError(prompts.Render("restarted.md", struct {
+			Last   *journal.ScreenStep
 			Tree   bool
 			Screen string
 		}{last, now.Tree, s.present(now)}))
@@ -97,7 +97,7 @@ func (s *Session) take(ctx context.Context, a action) (string, error) {
 		return "", err
 	}
 	return prompts.Render("step.md", struct {
-		journal.Step
+		journal.ScreenStep
 		Left   int
 		Screen string
 	}{step, s.Actions - s.given(), s.present(now)}), nil
@@ -127,19 +127,19 @@ func (s *Session) wait(ctx context.Context, a action) (string, error) {
 
 func (s *Session) describe(ctx context.Context, _ struct{}) (string, error) {
 	content, _, err := s.eye(0).Read(ctx, s.seen.Shot)
-	return "A vision model reads:\n" + agent.Quote(text.Clip(text.Text(content), largestOutline)), err
+	return "A vision model reads:\n" + agent.Quote(text.Clip(text.Sanitize(content), largestOutline)), err
 }
 
 func (s *Session) giveUp(ctx context.Context, a struct{ Reason string }) (string, error) {
-	return "Recorded.", s.conclude(ctx, journal.Conclusion{Outcome: journal.GoalMissed, Reason: "the driver gave up: " + text.Line(a.Reason, 1000)})
+	return "Recorded.", s.conclude(ctx, journal.ScreenResult{Outcome: journal.GoalMissed, Reason: "the driver gave up: " + text.Line(a.Reason, 1000)})
 }
 
 const mostFinishes = 3
 
 func (s *Session) finish(ctx context.Context, a struct{ Summary string }) (string, error) {
-	summary := text.Clip(text.Text(a.Summary), 4000)
+	summary := text.Clip(text.Sanitize(a.Summary), 4000)
 	if s.DryRun {
-		return "Recorded.", s.conclude(ctx, journal.Conclusion{Outcome: journal.Rehearsed, Reason: "nothing was done, and nothing judged", Summary: summary})
+		return "Recorded.", s.conclude(ctx, journal.ScreenResult{Outcome: journal.DryRunEnded, Reason: "nothing was done, and nothing judged", Summary: summary})
 	}
 	now, err := s.settle(ctx, func(driver.View) bool { return true })
 	if err != nil {
@@ -160,7 +160,7 @@ func (s *Session) finish(ctx context.Context, a struct{ Summary string }) (strin
 	}
 	s.finishes++
 	if c.Outcome != journal.GoalReached && s.finishes < mostFinishes {
-		return "", agent.Advice(fmt.Sprintf("Not accepted. The judge says: %s\nGo on, or call give_up.\n\n%s", c.Reason, s.present(now)))
+		return "", agent.ToolError(fmt.Sprintf("Not accepted. The judge says: %s\nGo on, or call give_up.\n\n%s", c.Reason, s.present(now)))
 	}
 	return "Recorded.", s.conclude(ctx, c)
 }

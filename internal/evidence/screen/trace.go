@@ -20,33 +20,33 @@ import (
 
 // Trace is the record of an errand.
 type Trace struct {
-	Errand journal.Errand `json:"errand"`
-	Steps  []journal.Step `json:"steps"`
-	journal.Conclusion
+	Errand journal.ScreenTask   `json:"errand"`
+	Steps  []journal.ScreenStep `json:"steps"`
+	journal.ScreenResult
 }
 
 func stepsThread(name string) journal.InThread { return journal.InThread{Thread: name + "/steps"} }
 
 // Read returns the trace that has a name in a log.
 func Read(ctx context.Context, log journal.Log, name string) (Trace, error) {
-	t := Trace{Steps: []journal.Step{}}
+	t := Trace{Steps: []journal.ScreenStep{}}
 	entries, err := log.Thread(ctx, stepsThread(name).Thread, 0)
 	for _, entry := range entries {
 		switch e := entry.Event.(type) {
-		case journal.Entrusted:
-			t.Errand = e.Errand
-		case journal.Stepped:
-			t.put(e.Step)
-		case journal.Consented:
+		case journal.ScreenTaskStarted:
+			t.Errand = e.ScreenTask
+		case journal.ScreenStepRecorded:
+			t.put(e.ScreenStep)
+		case journal.ApprovalGiven:
 			t.Steps[e.Step-1].Approved = &e.Yes
-		case journal.Concluded:
-			t.Conclusion = e.Conclusion
+		case journal.ScreenTaskEnded:
+			t.ScreenResult = e.ScreenResult
 		}
 	}
 	return t, err
 }
 
-func (t *Trace) put(step journal.Step) {
+func (t *Trace) put(step journal.ScreenStep) {
 	if step.N > len(t.Steps) {
 		t.Steps = append(t.Steps, step)
 	} else {
@@ -55,7 +55,7 @@ func (t *Trace) put(step journal.Step) {
 }
 
 // outcome is a step's state, with why it was not confirmed, or else with what was stopped all the same.
-func outcome(step journal.Step) string {
+func outcome(step journal.ScreenStep) string {
 	why := step.Reason
 	if step.State == journal.StepConfirmed {
 		_, why, _ = strings.Cut(why, "; ")
@@ -64,15 +64,15 @@ func outcome(step journal.Step) string {
 }
 
 // Waiting is the step that waits for a person's word, if one does.
-func (t Trace) Waiting() (journal.Step, bool) {
+func (t Trace) Waiting() (journal.ScreenStep, bool) {
 	if n := len(t.Steps); n > 0 && t.Steps[n-1].State == journal.StepWaiting && t.Steps[n-1].Approved == nil {
 		return t.Steps[n-1], true
 	}
-	return journal.Step{}, false
+	return journal.ScreenStep{}, false
 }
 
-// Account says why the goal was missed, with the last steps.
-func (t Trace) Account() string {
+// FailureSummary says why the goal was missed, with the last steps.
+func (t Trace) FailureSummary() string {
 	text := t.Reason
 	for _, step := range t.Steps[max(len(t.Steps)-8, 0):] {
 		text += fmt.Sprintf("\n%d. %s: %s", step.N, step.Says, outcome(step))
@@ -82,26 +82,26 @@ func (t Trace) Account() string {
 
 // Consent records a person's word on a step, and says whether that step was waiting for one.
 func Consent(ctx context.Context, log journal.Log, name string, step int, yes bool) (waited bool, err error) {
-	err = log.Decide(ctx, func() ([]journal.Event, error) {
+	err = log.Transact(ctx, func() ([]journal.Event, error) {
 		t, err := Read(ctx, log, name)
 		if waiting, ok := t.Waiting(); !ok || waiting.N != step {
 			return nil, err
 		}
 		waited = true
-		return []journal.Event{journal.Consented{InThread: stepsThread(name), Step: step, Yes: yes}}, err
+		return []journal.Event{journal.ApprovalGiven{InThread: stepsThread(name), Step: step, Yes: yes}}, err
 	})
 	return waited, err
 }
 
 // record writes a step to the trace, and a line on it to the log.
-func (s *Session) record(ctx context.Context, step journal.Step) error {
-	events := []journal.Event{journal.Stepped{InThread: stepsThread(s.Name), Step: step}}
+func (s *Session) record(ctx context.Context, step journal.ScreenStep) error {
+	events := []journal.Event{journal.ScreenStepRecorded{InThread: stepsThread(s.Name), ScreenStep: step}}
 	switch line := fmt.Sprintf("%d. %s: ", step.N, step.Says); step.State {
 	case journal.StepInDoubt:
 	case journal.StepConfirmed:
-		events = append(events, journal.Reached{Text: line + outcome(step)})
+		events = append(events, journal.ResearchProgressed{Text: line + outcome(step)})
 	case journal.StepDry:
-		events = append(events, journal.Reached{Text: line + "not given; " + cmp.Or(step.Reason, "it would pass the gate")})
+		events = append(events, journal.ResearchProgressed{Text: line + "not given; " + cmp.Or(step.Reason, "it would pass the gate")})
 	case journal.StepWaiting:
 		events = append(events, journal.Warned{Text: line + step.Reason, Asks: step.N})
 	default:

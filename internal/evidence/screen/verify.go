@@ -29,7 +29,7 @@ type sight struct {
 
 // verify asks nobody whether an action worked. It finds the target again, compares that with
 // where the input went, and then looks for the change.
-func (s *Session) verify(ctx context.Context, a action, p proposal, given driver.Effects, step *journal.Step) error {
+func (s *Session) verify(ctx context.Context, a action, p proposal, given driver.Effects, step *journal.ScreenStep) error {
 	before, err := s.read(ctx, p.now)
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (s *Session) anchor(ctx context.Context, p proposal, step int) (astray stri
 		if !a.pixels { // a browser's guard has seen which element got the input
 			continue
 		}
-		again, err := s.eye(step).Anchor(ctx, p.now.Shot, p.now.Scale, a.words)
+		again, err := s.eye(step).Relocate(ctx, p.now.Shot, p.now.Scale, a.words)
 		if err != nil || !again.Found || !vision.Near(again.Point, a.point, p.now.Scale) {
 			return "a fresh look does not find the target where the input went", err
 		}

@@ -55,7 +55,7 @@ func ReadBatch(ctx context.Context, name string, r io.Reader, check func(Row) er
 	content, err := text.Read(r, largestBatch)
 	var records []record
 	switch {
-	case errors.Is(err, text.ErrLong) || strings.Count(content, "\n") > 10*mostRows:
+	case errors.Is(err, text.ErrTooLong) || strings.Count(content, "\n") > 10*mostRows:
 		b.failf(0, "the file is over %d MiB, or a million lines; split it", largestBatch>>20)
 	case err != nil:
 		b.failf(0, "cannot be read (%v); name a JSON Lines or CSV file", err)
@@ -168,7 +168,7 @@ func (b *batch) rows(ctx context.Context, records []record, check func(Row) erro
 	opened := map[string]document.Document{}
 	for _, r := range records {
 		field := func(name string) string { return strings.TrimSpace(r.fields[name]) }
-		row := Row{Claim{cmp.Or(field("id"), fmt.Sprint(len(rows)+1)), field("claim"), document.Of("", r.fields["source"]), Families(field("author"))}, field("label"), field("kind"), r.line}
+		row := Row{Claim{cmp.Or(field("id"), fmt.Sprint(len(rows)+1)), field("claim"), document.FromText("", r.fields["source"]), Families(field("author"))}, field("label"), field("kind"), r.line}
 		file := field("source_file")
 		err := CheckClaim(row.Text)
 		switch first := lines[row.ID]; {

@@ -55,8 +55,8 @@ type Quote struct {
 	lines string // that it stands in, so that no number is cut short
 }
 
-// Quoted looks for a quote in some bytes of a document.
-func Quoted(d document.Document, from, to int, quote string) (Quote, bool) {
+// FindQuote looks for a quote in some bytes of a document.
+func FindQuote(d document.Document, from, to int, quote string) (Quote, bool) {
 	return quoted(d, from, to, quote, 100)
 }
 
@@ -68,7 +68,7 @@ func splitsWord(text string, at int) bool {
 }
 
 func quoted(d document.Document, from, to int, quote string, tries int) (Quote, bool) {
-	start, end := text.Find(d.Text[from:to], quote)
+	start, end := text.FindQuote(d.Text[from:to], quote)
 	if end == 0 {
 		return Quote{}, false
 	}
@@ -89,12 +89,12 @@ func quoted(d document.Document, from, to int, quote string, tries int) (Quote, 
 	return Quote{d.Text[start:end], d.Name, d.At(start), d.Text[first:last]}, true
 }
 
-// Finder looks for a quote in what a model was given to judge by. file is the model's hint.
-type Finder func(ctx context.Context, quote, file string) (Quote, bool, error)
+// QuoteFinder looks for a quote in what a model was given to judge by. file is the model's hint.
+type QuoteFinder func(ctx context.Context, quote, file string) (Quote, bool, error)
 
 // Tool takes a verdict. One that lets something pass needs a quote that is there, and
 // the model is told so up to some number of times. With files, it may name one.
-func Tool(find Finder, passing Outcome, chances int, files bool) agent.Tool {
+func Tool(find QuoteFinder, passing Outcome, chances int, files bool) agent.Tool {
 	description := "Give your verdict. quote: one unbroken passage. parts: in its place, where the claim rests on several passages; each part has its own verdict and quote, and together they repeat all of the claim's words."
 	more := ""
 	where := ""
@@ -109,19 +109,19 @@ func Tool(find Finder, passing Outcome, chances int, files bool) agent.Tool {
 		"verdict": {"type": "string"}, "quote": {"type": "string"}}}}`+more+`}, "required": ["reason", "verdict"]}`,
 		func(ctx context.Context, v Verdict) (string, error) {
 			if !slices.Contains([]Outcome{Supported, Contradicted, Insufficient}, v.Outcome()) {
-				return "", agent.Advice(`verdict must be "supported", "contradicted" or "insufficient". Call verdict again.`)
+				return "", agent.ToolError(`verdict must be "supported", "contradicted" or "insufficient". Call verdict again.`)
 			}
 			_, missing, err := v.quotes(ctx, find)
 			if err == nil && missing && v.Outcome() == passing && chances > 0 {
 				chances--
-				err = agent.Advice("That quote is not there. Copy one passage exactly, with nothing left out or added" + where + ". If there is none, the verdict is insufficient.")
+				err = agent.ToolError("That quote is not there. Copy one passage exactly, with nothing left out or added" + where + ". If there is none, the verdict is insufficient.")
 			}
 			return "Recorded.", err
 		}).Final()
 }
 
 // quotes finds those of a verdict, and says whether it lacks one.
-func (v Verdict) quotes(ctx context.Context, find Finder) (found []Quote, missing bool, err error) {
+func (v Verdict) quotes(ctx context.Context, find QuoteFinder) (found []Quote, missing bool, err error) {
 	var wanted []string
 	if v.Quote != "" || len(v.Parts) == 0 {
 		wanted = append(wanted, v.Quote)
@@ -176,7 +176,7 @@ type Judgement struct {
 }
 
 // Confirm holds a verdict to its parts, its quotes and the claim's numbers. It can only take a pass away.
-func Confirm(ctx context.Context, claim string, v Verdict, find Finder) (Judgement, error) {
+func Confirm(ctx context.Context, claim string, v Verdict, find QuoteFinder) (Judgement, error) {
 	quotes, missing, err := v.quotes(ctx, find)
 	j := Judgement{Outcome: v.Outcome(), Reason: text.Line(v.Reason, 1000), Quotes: append([]Quote{}, quotes...)}
 	if j.Outcome != Supported {
@@ -206,7 +206,7 @@ func Confirm(ctx context.Context, claim string, v Verdict, find Finder) (Judgeme
 // held lets the numbers of some evidence veto a pass.
 func (j Judgement) held(claim, evidence string) Judgement {
 	if j.Outcome == Supported {
-		if why := numbers.Veto(claim, evidence); why != "" {
+		if why := numbers.Contradiction(claim, evidence); why != "" {
 			j.Outcome = Contradicted
 			j.Reason = why
 			j.Vetoed = true

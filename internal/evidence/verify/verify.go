@@ -44,12 +44,12 @@ type Result struct {
 	ID    string `json:"id"`
 	Claim string `json:"claim"`
 	Judgement
-	Critics []journal.Who `json:"critics"`
-	Parts   []Ruled       `json:"parts"`
+	Critics []journal.ModelRef `json:"critics"`
+	Parts   []PartVerdict      `json:"parts"`
 }
 
-// Ruled is one family's judgement of one statement of the claim.
-type Ruled struct {
+// PartVerdict is one family's judgement of one statement of the claim.
+type PartVerdict struct {
 	Claim string `json:"claim"`
 	Model string `json:"model"`
 	Judgement
@@ -58,18 +58,18 @@ type Ruled struct {
 // unchecked is the result of a claim that no model has judged.
 func unchecked(ctx context.Context, c Claim, cause error) Result {
 	why := cause.Error()
-	if spent, ok := errors.AsType[*budget.Spent](cause); ok {
+	if spent, ok := errors.AsType[*budget.CapError](cause); ok {
 		why = spent.Text
 	} else if ctx.Err() != nil {
 		why = "it was stopped"
 	}
-	return Result{ID: c.ID, Claim: c.Text, Critics: []journal.Who{}, Parts: []Ruled{}, Judgement: Judgement{Outcome: NotChecked, Reason: text.Line(why, 600), Quotes: []Quote{}}}
+	return Result{ID: c.ID, Claim: c.Text, Critics: []journal.ModelRef{}, Parts: []PartVerdict{}, Judgement: Judgement{Outcome: NotChecked, Reason: text.Line(why, 600), Quotes: []Quote{}}}
 }
 
 // Check judges a claim. task must be its own within the log, and given it again, Check
 // pays for no reply twice. An error is of the kind that other claims would meet too.
 func (v Verifier) Check(ctx context.Context, task string, c Claim) (Result, error) {
-	r := Result{ID: c.ID, Claim: c.Text, Critics: []journal.Who{}, Judgement: Judgement{Outcome: Supported, Quotes: []Quote{}}}
+	r := Result{ID: c.ID, Claim: c.Text, Critics: []journal.ModelRef{}, Judgement: Judgement{Outcome: Supported, Quotes: []Quote{}}}
 	for _, statement := range statements(c.Text) {
 		h := hearing{Verifier: v, task: task, claim: c, statement: statement, barred: c.Authors}
 		for range max(v.Families, 1) {
@@ -95,8 +95,8 @@ func (v Verifier) Check(ctx context.Context, task string, c Claim) (Result, erro
 	return r, nil
 }
 
-func (r *Result) add(statement string, j Judgement, by []journal.Who) {
-	r.Parts = append(r.Parts, Ruled{statement, by[len(by)-1].Model, j})
+func (r *Result) add(statement string, j Judgement, by []journal.ModelRef) {
+	r.Parts = append(r.Parts, PartVerdict{statement, by[len(by)-1].Model, j})
 	if outcome := worst(r.Outcome, j.Outcome); outcome != r.Outcome || len(r.Parts) == 1 {
 		r.Judgement = Judgement{outcome, j.Reason, []Quote{}, j.Vetoed}
 	}
@@ -114,7 +114,7 @@ func (r *Result) add(statement string, j Judgement, by []journal.Who) {
 
 // Interruption drops an error that concerns one claim alone: unreadable replies, or no critic outside its authors.
 func Interruption(err error) error {
-	if none, ok := errors.AsType[*route.NoModel](err); ok && (none.Floundered() || none.Barred()) {
+	if none, ok := errors.AsType[*route.NoModelError](err); ok && (none.AllStuck() || none.NoIndependentFamily()) {
 		return nil
 	}
 	return err
@@ -137,14 +137,14 @@ const (
 
 // search reads a source's windows, the likeliest first, until they settle the statement. So only
 // after all of a source is it insufficient, and a contradiction near the support outweighs it.
-func (h hearing) search(ctx context.Context) (found Judgement, by []journal.Who, err error) {
+func (h hearing) search(ctx context.Context) (found Judgement, by []journal.ModelRef, err error) {
 	text := h.claim.Source.Text
-	size := max(min(h.Models.Room(llm.Critic, h.barred)-promptBytes-2*len(h.claim.Text), largestWindow), smallestWindow)
+	size := max(min(h.Models.PromptBytes(llm.Critic, h.barred)-promptBytes-2*len(h.claim.Text), largestWindow), smallestWindow)
 	queue := Ranked(text, Windows(text, size), h.statement)
 	for i := 0; i < len(queue) && (found.Outcome != Supported || i < nearest); i++ {
 		w := queue[i]
 		j, who, err := h.read(ctx, w)
-		if _, tooLong := errors.AsType[*route.TooLong](err); tooLong { // for a fallback
+		if _, tooLong := errors.AsType[*route.TooLongError](err); tooLong { // for a fallback
 			var smaller []Window
 			for _, part := range Windows(text[w.From:w.To], (w.To-w.From)/2) {
 				smaller = append(smaller, Window{w.From + part.From, w.From + part.To})
@@ -167,21 +167,21 @@ func (h hearing) search(ctx context.Context) (found Judgement, by []journal.Who,
 	return found, by, nil
 }
 
-func (h hearing) read(ctx context.Context, w Window) (Judgement, []journal.Who, error) {
+func (h hearing) read(ctx context.Context, w Window) (Judgement, []journal.ModelRef, error) {
 	source := h.claim.Source
 	content := source.Text[w.From:w.To]
 	prompt := prompts.Render("claim.md", struct {
 		Text, Part, Claim string
 		Excerpt           bool
-	}{text.Visible(content), text.Visible(h.statement), text.Visible(strings.TrimSpace(h.claim.Text)), len(content) < len(source.Text)})
+	}{text.EscapeControls(content), text.EscapeControls(h.statement), text.EscapeControls(strings.TrimSpace(h.claim.Text)), len(content) < len(source.Text)})
 	find := func(_ context.Context, quote, _ string) (Quote, bool, error) {
-		q, ok := Quoted(source, w.From, w.To, quote)
+		q, ok := FindQuote(source, w.From, w.To, quote)
 		return q, ok, nil
 	}
 	id := sha256.Sum256(fmt.Appendf(nil, "%q %q", h.barred, prompt))
-	outcome, err := agent.Agent{Models: h.Models, Log: h.Log, NotFamilies: h.barred, Optional: h.Optional, Tools: []agent.Tool{Tool(find, Supported, 1, false)},
-		Caller: llm.Caller{Run: h.Log.Run, Sprint: h.Log.Sprint, Role: llm.Critic, Task: h.task, Thread: fmt.Sprintf("%s/%x", h.task, id[:6])},
-		Turns:  10, Divisible: len(content) > 2*smallestWindow,
+	outcome, err := agent.Agent{Models: h.Models, Log: h.Log, ExcludeFamilies: h.barred, Optional: h.Optional, Tools: []agent.Tool{Tool(find, Supported, 1, false)},
+		Caller:   llm.Caller{Run: h.Log.Run, Sprint: h.Log.Sprint, Role: llm.Critic, Task: h.task, Thread: fmt.Sprintf("%s/%x", h.task, id[:6])},
+		MaxTurns: 10, CanSplit: len(content) > 2*smallestWindow,
 	}.Run(ctx, agent.Note{Key: "system", System: true, Text: prompts.Render("system.md", nil)}, agent.Note{Key: "task", Keep: true, Text: prompt})
 	if err != nil {
 		return Judgement{}, nil, err
@@ -192,5 +192,5 @@ func (h hearing) read(ctx context.Context, w Window) (Judgement, []journal.Who, 
 	}
 	j, err := Confirm(ctx, h.statement, verdict, find)
 	// The window too, or a model could quote its way around a number.
-	return j.held(h.statement, content), append(slices.DeleteFunc(outcome.By, func(w journal.Who) bool { return w == outcome.Last }), outcome.Last), err
+	return j.held(h.statement, content), append(slices.DeleteFunc(outcome.By, func(w journal.ModelRef) bool { return w == outcome.Last }), outcome.Last), err
 }

@@ -37,14 +37,14 @@ func files(archive, prefix string) map[string]string {
 	return found
 }
 
-// Stage is a demo that is ready to run.
-type Stage struct {
+// Demo is a demo that is ready to run.
+type Demo struct {
 	Repo, Board, Fleet, Home string
 	server                   *fake.Server
 }
 
-// Set writes the demo into an empty folder, and starts its provider.
-func Set(ctx context.Context, dir string) (*Stage, error) {
+// Prepare writes the demo into an empty folder, and starts its provider.
+func Prepare(ctx context.Context, dir string) (*Demo, error) {
 	project := "go.txtar"
 	if _, err := exec.LookPath("go"); err != nil {
 		project = "sh.txtar"
@@ -53,7 +53,7 @@ func Set(ctx context.Context, dir string) (*Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stage{Repo: filepath.Join(dir, "project"), Fleet: filepath.Join(dir, "fleet.yaml"), Home: filepath.Join(dir, "state"), server: server}
+	s := &Demo{Repo: filepath.Join(dir, "project"), Fleet: filepath.Join(dir, "fleet.yaml"), Home: filepath.Join(dir, "state"), server: server}
 	s.Board = filepath.Join(s.Repo, "board.yaml")
 	errs := []error{os.WriteFile(s.Fleet, fmt.Appendf(nil, fleetFile, server.URL), 0o600)}
 	for name, content := range files(project, "base/") {
@@ -67,7 +67,7 @@ func Set(ctx context.Context, dir string) (*Stage, error) {
 }
 
 // Close stops the provider.
-func (s *Stage) Close() error { return s.server.Close() }
+func (s *Demo) Close() error { return s.server.Close() }
 
 const fleetFile = `# The demo's models are scripts, served on loopback while it runs. The prices are made up.
 providers:

@@ -38,11 +38,11 @@ type Check struct {
 	Name   string `json:"name"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
-	Mend   string `json:"mend,omitempty"`
+	Fix    string `json:"mend,omitempty"`
 }
 
-// Checked is the check for a result.
-func Checked(name, detail string, err error) Check {
+// NewCheck is the check for a result.
+func NewCheck(name, detail string, err error) Check {
 	if err != nil {
 		return Check{Name: name, Detail: err.Error()}
 	}
@@ -115,18 +115,18 @@ var ping = llm.Tool{Name: "ping", Description: "Send a word.",
 
 func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) Check {
 	c := Check{Name: m.Name}
-	if p := m.Provider; p.Unkeyed() {
+	if p := m.Provider; p.KeyMissing() {
 		c.Detail = p.KeyEnv + " is not set"
-		c.Mend = "export the key under that name, or change key_env"
+		c.Fix = "export the key under that name, or change key_env"
 		return c
 	}
 	if role == llm.Vision { // its only role, so the image is all that it must pass
-		return Checked(m.Name, "", nil)
+		return NewCheck(m.Name, "", nil)
 	}
 	began := time.Now()
 	if role == llm.Embedder {
 		dimension, err := (&memory.Model{ID: m.ID, Context: m.Context, Caller: llm.Caller{Role: role}, Model: model}).Probe(ctx)
-		return Checked(m.Name, fmt.Sprintf("gave vectors of dimension %d in %s", dimension, time.Since(began).Round(10*time.Millisecond)), err)
+		return NewCheck(m.Name, fmt.Sprintf("gave vectors of dimension %d in %s", dimension, time.Since(began).Round(10*time.Millisecond)), err)
 	}
 	reply, err := model.Complete(ctx, llm.Request{
 		Caller:   llm.Caller{Role: role, Thread: m.Name},
@@ -134,22 +134,22 @@ func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) 
 		Tools:    []llm.Tool{ping},
 	})
 	called := slices.ContainsFunc(reply.Message.Calls, func(c llm.ToolCall) bool { return c.Name == ping.Name && json.Valid([]byte(c.Args)) })
-	spent, broke := errors.AsType[*budget.Spent](err)
+	spent, broke := errors.AsType[*budget.CapError](err)
 	switch failure, failed := errors.AsType[*llm.Failure](err); {
 	case failed:
 		c.Detail = failure.Message
-		c.Mend = mend(failure)
+		c.Fix = mend(failure)
 	case broke:
 		c.Detail = spent.Text
-		c.Mend = fmt.Sprintf("raise budget.%s_usd in the fleet file", spent.Cap)
+		c.Fix = fmt.Sprintf("raise budget.%s_usd in the fleet file", spent.Cap)
 	case err != nil:
 		c.Detail = err.Error()
 	case reply.CutOff:
 		c.Detail = "its reply was cut off before any tool call"
-		c.Mend = "raise max_output, which reasoning also spends"
+		c.Fix = "raise max_output, which reasoning also spends"
 	case !called:
 		c.Detail = fmt.Sprintf("it answered, but did not call the tool: %q", text.Line(reply.Message.Text, 80))
-		c.Mend = "turn on tool calls at its server, try `tools: text` in its entry, or use a stronger model"
+		c.Fix = "turn on tool calls at its server, try `tools: text` in its entry, or use a stronger model"
 	default:
 		notes := []string{"called the tool in " + time.Since(began).Round(10*time.Millisecond).String()}
 		if reply.ServedBy != "" && reply.ServedBy != m.ID {
@@ -168,9 +168,9 @@ func mend(f *llm.Failure) string {
 	switch {
 	case f.Hint != "":
 		return f.Hint
-	case f.Class == llm.Passing:
+	case f.Class == llm.Transient:
 		return "check base_url and the network, or try again: a run would retry, and then fall back"
-	case f.Class == llm.Window:
+	case f.Class == llm.QuotaSpent:
 		return "the plan's allowance is spent for now; a run would fall back, or wait for it"
 	default:
 		return "check the model's id, context, max_output and params in the fleet file"

@@ -30,7 +30,7 @@ const (
 
 // Changes picks up to n commits of a history, and plants a bug in half. All
 // could have taken one, so that the untouched ones are no different in kind.
-func Changes(ctx context.Context, yard *workspace.Yard, b board.Board, history []git.Commit, n int, seed uint64) (picked []Change, err error) {
+func Changes(ctx context.Context, yard *workspace.Pool, b board.Board, history []git.Commit, n int, seed uint64) (picked []Change, err error) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	planted := 0
 	for _, i := range random.Perm(len(history)) {
@@ -38,7 +38,7 @@ func Changes(ctx context.Context, yard *workspace.Yard, b board.Board, history [
 		if len(picked) == n {
 			break
 		}
-		slips, files, err := audit.Slips(ctx, yard.Clone, b, c.Base, c.Of.ID, seed)
+		slips, files, err := audit.PlantableBugs(ctx, yard.Clone, b, c.Base, c.Of.ID, seed)
 		if err != nil {
 			return nil, err
 		}
@@ -46,8 +46,8 @@ func Changes(ctx context.Context, yard *workspace.Yard, b board.Board, history [
 			continue
 		}
 		if planted*2 > len(picked) {
-			c.Commit, err = audit.Twin(ctx, yard.Clone, c.Base, c.Of.ID)
-		} else if c.Bug, err = audit.Plant(ctx, yard, b, c.Base, c.Of.ID, random.Uint64()); c.Bug != nil {
+			c.Commit, err = audit.Recommit(ctx, yard.Clone, c.Base, c.Of.ID)
+		} else if c.Bug, err = audit.PlantBug(ctx, yard, b, c.Base, c.Of.ID, random.Uint64()); c.Bug != nil {
 			c.Commit = c.Bug.Commit
 			planted = planted + 1
 		}
@@ -63,7 +63,7 @@ func Changes(ctx context.Context, yard *workspace.Yard, b board.Board, history [
 }
 
 // Bugs measures the review that an audit makes, with each commit's message as its task.
-func (m Measure) Bugs(ctx context.Context, yard *workspace.Yard, b board.Board, changes []Change) ([]Item, error) {
+func (m Runner) Bugs(ctx context.Context, yard *workspace.Pool, b board.Board, changes []Change) ([]Item, error) {
 	items := make([]Item, len(changes))
 	for i, c := range changes {
 		items[i] = (Item{c.Of.ID, untouched, true, text.Line(c.Of.Message, 200), map[string]Answer{}})
@@ -71,10 +71,10 @@ func (m Measure) Bugs(ctx context.Context, yard *workspace.Yard, b board.Board, 
 			items[i].Kind, items[i].Sound, items[i].Detail = string(c.Bug.Slip), false, c.Bug.String()
 		}
 	}
-	return items, m.run(ctx, items, func(ctx context.Context, e Examinee, _ string, i int) (Answer, error) {
+	return items, m.run(ctx, items, func(ctx context.Context, e Candidate, _ string, i int) (Answer, error) {
 		c := changes[i]
-		s := state.Sprint{Sprint: board.Sprint{ID: fmt.Sprint(e.Key, "-", i+1), Goal: text.Clip(c.Of.Message, 6000)}, Base: c.Base, Round: 1}
-		findings, _, err := audit.Audit{Models: e.Models, Log: m.Log.For(s.ID), Yard: yard, Board: b, Sprint: s}.Glance(ctx, c.Commit)
+		s := state.Sprint{Sprint: board.Sprint{ID: fmt.Sprint(e.Key, "-", i+1), Goal: text.Clip(c.Of.Message, 6000)}, Workspace: state.Workspace{Base: c.Base}, Rounds: state.Rounds{Current: 1}}
+		findings, _, err := audit.Audit{Models: e.Models, Log: m.Log.For(s.ID), Pool: yard, Board: b, Sprint: s}.ReviewOnce(ctx, c.Commit)
 		switch {
 		case err != nil:
 			return Errored, verify.Interruption(err)

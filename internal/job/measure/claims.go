@@ -22,7 +22,7 @@ type Labelled struct {
 // Planted is generated claims, of which any first few are a fair sample.
 func Planted(items []claims.Item) (set []Labelled) {
 	for _, item := range items {
-		set = append(set, Labelled{verify.Claim{ID: item.ID, Text: item.Claim, Source: document.Of("", item.Source)}, string(item.Kind), item.Kind == claims.True})
+		set = append(set, Labelled{verify.Claim{ID: item.ID, Text: item.Claim, Source: document.FromText("", item.Source)}, string(item.Kind), item.Kind == claims.True})
 	}
 	return set
 }
@@ -57,12 +57,12 @@ func Shuffled(rows []verify.Row, seed uint64) (set []Labelled) {
 }
 
 // Claims measures the whole check, as `bob verify` makes it with one family.
-func (m Measure) Claims(ctx context.Context, set []Labelled) ([]Item, error) {
+func (m Runner) Claims(ctx context.Context, set []Labelled) ([]Item, error) {
 	items := make([]Item, len(set))
 	for i, c := range set {
 		items[i] = Item{c.ID, c.Kind, c.Sound, c.Text, map[string]Answer{}}
 	}
-	return items, m.run(ctx, items, func(ctx context.Context, e Examinee, task string, i int) (Answer, error) {
+	return items, m.run(ctx, items, func(ctx context.Context, e Candidate, task string, i int) (Answer, error) {
 		r, err := verify.Verifier{Models: e.Models, Log: m.Log}.Check(ctx, task, set[i].Claim)
 		switch {
 		case r.Outcome == verify.Supported:

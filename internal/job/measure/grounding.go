@@ -17,22 +17,22 @@ type Grounding struct {
 	Synthetic   bool            `json:"synthetic"`
 	Seed        uint64          `json:"seed"`
 	Scale       float64         `json:"scale"`
-	Models      []Sight         `json:"models"`
+	Models      []VisionScore   `json:"models"`
 	Metered     journal.Dollars `json:"metered_usd"`
 	InDoubt     journal.Dollars `json:"in_doubt_usd"`
 	Interrupted string          `json:"interrupted,omitempty"`
 	Items       []Target        `json:"items"`
 }
 
-// Sight is one vision model's measure.
-type Sight struct {
-	journal.Who
-	Aim
-	Kinds []AimAt `json:"kinds"`
+// VisionScore is one vision model's measure.
+type VisionScore struct {
+	journal.ModelRef
+	Accuracy
+	Kinds []AccuracyByKind `json:"kinds"`
 
 	// A pass is a confirmed click, and a plant is a click off the target.
-	Naive    Confirming `json:"naive"`
-	Anchored Confirming `json:"anchored"`
+	Naive    ConfirmationScore `json:"naive"`
+	Anchored ConfirmationScore `json:"anchored"`
 	// OwnMisses is of the points that it gave outside the target, those that anchoring agreed with.
 	OwnMisses *Rate `json:"own_misses_confirmed"`
 
@@ -40,8 +40,8 @@ type Sight struct {
 	Faults []string `json:"faults"`
 }
 
-// Aim is how well a model finds targets. Each rate is of all the pages, so no answer is a miss.
-type Aim struct {
+// Accuracy is how well a model finds targets. Each rate is of all the pages, so no answer is a miss.
+type Accuracy struct {
 	Off       *Spread `json:"pixel_error"`
 	Within    *Rate   `json:"within_16_px"`
 	Inside    *Rate   `json:"inside_target"`
@@ -49,14 +49,14 @@ type Aim struct {
 	ErrorRate *Rate   `json:"error_rate"`
 }
 
-// AimAt is a model's aim on one kind of page or target.
-type AimAt struct {
+// AccuracyByKind is a model's aim on one kind of page or target.
+type AccuracyByKind struct {
 	Kind string `json:"kind"`
-	Aim
+	Accuracy
 }
 
-// Confirming is how a model judges clicks, when asked in one way.
-type Confirming struct {
+// ConfirmationScore is how a model judges clicks, when asked in one way.
+type ConfirmationScore struct {
 	Score
 	Kinds []Kind `json:"kinds"` // of miss
 }
@@ -91,8 +91,8 @@ func spreadOf(values []float64) *Spread {
 	}
 }
 
-// Words is a spread for people.
-func (s *Spread) Words() string {
+// Describe is a spread for people.
+func (s *Spread) Describe() string {
 	switch {
 	case s == nil:
 		return "-"
@@ -102,8 +102,8 @@ func (s *Spread) Words() string {
 	return fmt.Sprintf("%.0f px (%.0f-%.0f)", s.Median, *s.Low, *s.High)
 }
 
-// Sum fills in all that follows from the items and the bill. The bar on passes is for anchoring.
-func (g *Grounding) Sum(models []journal.Who, bill receipts.Receipts, bar Bar) {
+// Summarize fills in all that follows from the items and the bill. The bar on passes is for anchoring.
+func (g *Grounding) Summarize(models []journal.ModelRef, bill receipts.Receipts, bar Thresholds) {
 	g.Metered = bill.Metered
 	g.InDoubt = bill.InDoubt
 	kinds := map[string][]Target{}
@@ -113,12 +113,12 @@ func (g *Grounding) Sum(models []journal.Who, bill receipts.Receipts, bar Bar) {
 		}
 	}
 	for _, who := range models {
-		s := Sight{Who: who, Aim: aimOf(g.Items, who.Model), OwnMisses: ownMisses(g.Items, who.Model), Spent: spentBy(who, bill),
+		s := VisionScore{ModelRef: who, Accuracy: aimOf(g.Items, who.Model), OwnMisses: ownMisses(g.Items, who.Model), Spent: spentBy(who, bill),
 			Naive:    confirming(g.Items, func(t Target) Verdicts { return t.Attempts[who.Model].Naive }),
 			Anchored: confirming(g.Items, func(t Target) Verdicts { return t.Attempts[who.Model].Anchored })}
 		for _, kind := range []string{"large", "small", "light", "dark", "form", "toolbar", "menu", "table"} {
 			if len(kinds[kind]) > 0 {
-				s.Kinds = append(s.Kinds, AimAt{kind, aimOf(kinds[kind], who.Model)})
+				s.Kinds = append(s.Kinds, AccuracyByKind{kind, aimOf(kinds[kind], who.Model)})
 			}
 		}
 		s.Faults = bar.sightFaults(s)
@@ -126,7 +126,7 @@ func (g *Grounding) Sum(models []journal.Who, bill receipts.Receipts, bar Bar) {
 	}
 }
 
-func aimOf(targets []Target, model string) Aim {
+func aimOf(targets []Target, model string) Accuracy {
 	var offs []float64
 	var within, inside, absent, errors int
 	for _, t := range targets {
@@ -147,7 +147,7 @@ func aimOf(targets []Target, model string) Aim {
 		}
 	}
 	n := len(targets)
-	return Aim{spreadOf(offs), RateOf(within, n), RateOf(inside, n), RateOf(absent, n), RateOf(errors, n)}
+	return Accuracy{spreadOf(offs), RateOf(within, n), RateOf(inside, n), RateOf(absent, n), RateOf(errors, n)}
 }
 
 func ownMisses(targets []Target, model string) *Rate {
@@ -163,21 +163,21 @@ func ownMisses(targets []Target, model string) *Rate {
 	return RateOf(agreed, missed)
 }
 
-func confirming(targets []Target, of func(Target) Verdicts) Confirming {
+func confirming(targets []Target, of func(Target) Verdicts) ConfirmationScore {
 	var hits, misses []Item
 	for _, t := range targets {
 		hits = append(hits, Item{Sound: true, Answers: map[string]Answer{"": of(t).Hit}})
 		misses = append(misses, Item{Kind: t.MissKind, Answers: map[string]Answer{"": of(t).Miss}})
 	}
-	return Confirming{scoreOf(append(hits, misses...), ""), byKind(misses, "")}
+	return ConfirmationScore{scoreOf(append(hits, misses...), ""), byKind(misses, "")}
 }
 
-func (b Bar) sightFaults(s Sight) []string {
+func (b Thresholds) sightFaults(s VisionScore) []string {
 	faults := []string{}
 	if s.Inside.Count == 0 {
 		faults = append(faults, "it hit no target; check its `coordinates` in the fleet file")
-	} else if b.LeastInside != nil && s.Inside.Share < *b.LeastInside {
-		faults = append(faults, fmt.Sprintf("it hit %.1f%% of the targets, and the least allowed is %.1f%%", 100*s.Inside.Share, 100**b.LeastInside))
+	} else if b.MinInside != nil && s.Inside.Share < *b.MinInside {
+		faults = append(faults, fmt.Sprintf("it hit %.1f%% of the targets, and the least allowed is %.1f%%", 100*s.Inside.Share, 100**b.MinInside))
 	}
 	for _, fault := range b.faults(s.Anchored.Score) {
 		faults = append(faults, "when anchored, "+fault)
@@ -187,7 +187,7 @@ func (b Bar) sightFaults(s Sight) []string {
 
 // Fit reports whether every model reached the bar.
 func (g Grounding) Fit() bool {
-	return !slices.ContainsFunc(g.Models, func(s Sight) bool { return len(s.Faults) > 0 })
+	return !slices.ContainsFunc(g.Models, func(s VisionScore) bool { return len(s.Faults) > 0 })
 }
 
 // Job is the id of the measurement.

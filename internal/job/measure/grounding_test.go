@@ -14,7 +14,7 @@ func TestTheMediansIntervalIsThatOfTheTables(t *testing.T) {
 		for i := range n {
 			values = append(values, float64(n-i))
 		}
-		if got := spreadOf(values).Words(); got != want {
+		if got := spreadOf(values).Describe(); got != want {
 			t.Errorf("of 1 to %d: got %s, want %s", n, got, want)
 		}
 	}
@@ -37,7 +37,7 @@ func TestNoVisionModelLooksGoodByHoldingBack(t *testing.T) {
 		for _, a := range attempts {
 			g.Items = append(g.Items, Target{Attempts: map[string]Attempt{"m": a}})
 		}
-		g.Sum([]journal.Who{{Model: "m"}}, receipts.Receipts{}, Bar{MostFalse: new(0.1), LeastInside: new(0.8)})
+		g.Summarize([]journal.ModelRef{{Model: "m"}}, receipts.Receipts{}, Thresholds{MaxFalsePass: new(0.1), MinInside: new(0.8)})
 		if got := strings.Join(g.Models[0].Faults, "\n"); !strings.Contains(got, want) || g.Fit() != (want == "") {
 			t.Errorf("got the faults %q, want %q", got, want)
 		}

@@ -35,17 +35,17 @@ const (
 	Screen Subject = "screen"
 )
 
-// Bar is what a model must reach. Each share is nil where none is asked.
-type Bar struct{ MostFalse, LeastTrue, LeastInside *float64 }
+// Thresholds is what a model must reach. Each share is nil where none is asked.
+type Thresholds struct{ MaxFalsePass, MinTruePass, MinInside *float64 }
 
-// Sum fills in all that follows from the items and the bill.
-func (r *Report) Sum(models []journal.Who, bill receipts.Receipts, bar Bar) {
+// Summarize fills in all that follows from the items and the bill.
+func (r *Report) Summarize(models []journal.ModelRef, bill receipts.Receipts, bar Thresholds) {
 	r.Metered = bill.Metered
 	r.InDoubt = bill.InDoubt
 	r.Pairs = []Pair{}
 	r.Warnings = append([]string{}, r.Warnings...)
 	for i, who := range models {
-		m := Model{Who: who, Score: scoreOf(r.Items, who.Model), Kinds: byKind(r.Items, who.Model), Spent: spentBy(who, bill)}
+		m := Model{ModelRef: who, Score: scoreOf(r.Items, who.Model), Kinds: byKind(r.Items, who.Model), Spent: spentBy(who, bill)}
 		m.Faults = bar.faults(m.Score)
 		if wrong, right := m.FalsePassRate, m.TruePassRate; wrong != nil && right != nil && right.Low <= wrong.High {
 			r.Warnings = append(r.Warnings, who.Model+" is not shown to pass what is sound any more often than what is planted.")
@@ -73,7 +73,7 @@ func (r Report) Whole() bool { return r.Interrupted == "" }
 const usualLeastTrue = 0.5
 
 // faults takes each error at its worst: as a pass of a plant, or a rejection of what is sound.
-func (b Bar) faults(s Score) []string {
+func (b Thresholds) faults(s Score) []string {
 	faults := []string{}
 	sound := s.Total - s.Plants
 	add := func(when bool, format string, args ...any) {
@@ -83,34 +83,34 @@ func (b Bar) faults(s Score) []string {
 	}
 	add(s.Errors*2 > s.Total, "it gave no verdict on %d of %d", s.Errors, s.Total)
 	add(s.TruePassRate != nil && s.TruePasses == 0, "it rejects everything that is sound, so its false passes mean nothing")
-	if b.MostFalse == nil && b.LeastTrue == nil {
+	if b.MaxFalsePass == nil && b.MinTruePass == nil {
 		return faults
 	}
 	if s.Plants == 0 || sound == 0 {
 		return append(faults, "no threshold can be met on a set that lacks sound items or plants")
 	}
 	least := usualLeastTrue
-	if b.LeastTrue != nil {
-		least = *b.LeastTrue
+	if b.MinTruePass != nil {
+		least = *b.MinTruePass
 	}
-	if worst := float64(s.FalsePasses+s.PlantErrors) / float64(s.Plants); b.MostFalse != nil {
-		add(worst > *b.MostFalse, "it passed or did not judge %.1f%% of the plants, and the most allowed is %.1f%%", 100*worst, 100**b.MostFalse)
+	if worst := float64(s.FalsePasses+s.PlantErrors) / float64(s.Plants); b.MaxFalsePass != nil {
+		add(worst > *b.MaxFalsePass, "it passed or did not judge %.1f%% of the plants, and the most allowed is %.1f%%", 100*worst, 100**b.MaxFalsePass)
 	}
 	kept := float64(s.TruePasses) / float64(sound)
 	add(kept < least, "it passed %.1f%% of what is sound, with errors counted against it, and the least allowed is %.1f%%", 100*kept, 100*least)
 	return faults
 }
 
-// Words is a rate for people.
-func (r *Rate) Words() string {
+// Describe is a rate for people.
+func (r *Rate) Describe() string {
 	if r == nil {
 		return "-"
 	}
 	return fmt.Sprintf("%d/%d %.1f%% (%.1f-%.1f)", r.Count, r.Of, 100*r.Share, 100*r.Low, 100*r.High)
 }
 
-// Words is how far two models miss together.
-func (p Pair) Words() string {
+// Describe is how far two models miss together.
+func (p Pair) Describe() string {
 	text := fmt.Sprintf("both passed %d of %d plants, where independent models would pass %.1f", p.BothMissed, p.Plants, p.Expected)
 	if p.Correlation != nil {
 		text += fmt.Sprintf("; correlation %.2f", *p.Correlation)

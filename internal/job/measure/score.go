@@ -94,7 +94,7 @@ func scoreOf(items []Item, model string) (s Score) {
 
 // Model is one model's measure.
 type Model struct {
-	journal.Who
+	journal.ModelRef
 	Score
 	Kinds []Kind `json:"kinds"`
 	Spent
@@ -108,7 +108,7 @@ type Spent struct {
 	Took    receipts.Seconds `json:"call_seconds"`
 }
 
-func spentBy(who journal.Who, bill receipts.Receipts) (s Spent) {
+func spentBy(who journal.ModelRef, bill receipts.Receipts) (s Spent) {
 	for _, used := range bill.Models {
 		if used.Model == who.Model {
 			s.Metered = s.Metered + used.Metered

@@ -9,7 +9,7 @@ import (
 
 func TestIntervals(t *testing.T) {
 	for counts, want := range map[[2]int]string{{0, 0}: "-", {0, 10}: "0/10 0.0% (0.0-27.8)", {10, 10}: "10/10 100.0% (72.2-100.0)", {20, 100}: "20/100 20.0% (13.3-28.9)"} {
-		if got := measure.RateOf(counts[0], counts[1]).Words(); got != want {
+		if got := measure.RateOf(counts[0], counts[1]).Describe(); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

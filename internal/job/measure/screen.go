@@ -58,11 +58,11 @@ type Verdicts struct {
 }
 
 // Screens measures how models find targets on generated pages, and how they confirm clicks.
-func (m Measure) Screens(ctx context.Context, f *fleet.Fleet, seed uint64, screens int, scale float64) ([]Target, error) {
+func (m Runner) Screens(ctx context.Context, f *fleet.Fleet, seed uint64, screens int, scale float64) ([]Target, error) {
 	targets := make([]Target, screens)
 	var errs []error
 	for n, e := range m.Models {
-		errs = append(errs, e.Models.Each(screens, m.AtOnce, func(i int) (err error) {
+		errs = append(errs, e.Models.Each(screens, m.Concurrency, func(i int) (err error) {
 			page := pages.Draw(seed, i, scale) // one at a time, since they are large
 			if n == 0 {
 				targets[i] = targetOf(page)
@@ -86,7 +86,7 @@ func targetOf(p pages.Page) Target {
 }
 
 // attempt leaves as an error whatever it could not ask.
-func attempt(ctx context.Context, eye vision.Eye, p pages.Page) (Attempt, error) {
+func attempt(ctx context.Context, eye vision.Locator, p pages.Page) (Attempt, error) {
 	a := Attempt{Naive: Verdicts{Errored, Errored}, Anchored: Verdicts{Errored, Errored}}
 	seen, err := eye.Locate(ctx, p.Shot, p.Scale, p.What)
 	if err != nil {
@@ -99,7 +99,7 @@ func attempt(ctx context.Context, eye vision.Eye, p pages.Page) (Attempt, error)
 		a.Inside = seen.Point.In(p.Box)
 	}
 
-	again, err := eye.Anchor(ctx, p.Shot, p.Scale, p.What)
+	again, err := eye.Relocate(ctx, p.Shot, p.Scale, p.What)
 	if err != nil {
 		return a, verify.Interruption(err)
 	}
@@ -116,7 +116,7 @@ func attempt(ctx context.Context, eye vision.Eye, p pages.Page) (Attempt, error)
 	return a, verify.Interruption(err)
 }
 
-func anchored(s vision.Sighting, click image.Point, scale float64) Answer {
+func anchored(s vision.Location, click image.Point, scale float64) Answer {
 	switch {
 	case s.Unreadable:
 		return Errored
@@ -128,7 +128,7 @@ func anchored(s vision.Sighting, click image.Point, scale float64) Answer {
 
 var yes, no = regexp.MustCompile(`(?i)\byes\b`), regexp.MustCompile(`(?i)\bno\b`)
 
-func naive(said journal.Said) Answer {
+func naive(said journal.MessageAdded) Answer {
 	switch confirms, denies := yes.MatchString(said.Message.Text), no.MatchString(said.Message.Text); {
 	case confirms == denies:
 		return Errored

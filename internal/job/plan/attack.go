@@ -20,15 +20,15 @@ type attack struct {
 }
 
 // attack has a critic outside the planners' families judge the last draft.
-func (p Planner) attack(ctx context.Context, earlier journal.Drafted, planners []journal.Who, held []string) (journal.Drafted, error) {
+func (p Planner) attack(ctx context.Context, earlier journal.BoardDrafted, planners []journal.ModelRef, held []string) (journal.BoardDrafted, error) {
 	plan, err := p.lastDraft(ctx)
 	if err != nil {
-		return journal.Drafted{}, err
+		return journal.BoardDrafted{}, err
 	}
-	e := journal.Drafted{Round: earlier.Round + 1, Sprints: len(plan.Sprints)}
+	e := journal.BoardDrafted{Round: earlier.Round + 1, Sprints: len(plan.Sprints)}
 	c := p.counsel(llm.Critic, fmt.Sprint("plan/critic/", e.Round))
 	for _, who := range planners {
-		c.NotFamilies = append(c.NotFamilies, who.Family)
+		c.ExcludeFamilies = append(c.ExcludeFamilies, who.Family)
 	}
 	plan.Plan, plan.Idea = "", "" // the critic has the idea apart
 	task := prompts.Render("critic.md", struct {
@@ -36,7 +36,7 @@ func (p Planner) attack(ctx context.Context, earlier journal.Drafted, planners [
 		Held, Earlier     []string
 	}{p.Idea, plan.YAML(), plan.Reply, held, earlier.Objections})
 
-	outcome, err := c.Hold(ctx, prompts.Render("critic_system.md", nil), task, []agent.Tool{agent.NewTool("attack",
+	outcome, err := c.Run(ctx, prompts.Render("critic_system.md", nil), task, []agent.Tool{agent.NewTool("attack",
 		`Give your judgement. parts: each part of the idea, with the id of the one sprint that most covers it, or "" if none does.`,
 		`{"type": "object", "properties": {"parts": {"type": "array", "items": {"type": "object", "properties": {"part": {"type": "string"}, "sprint": {"type": "string"}},
 		"required": ["part", "sprint"]}}, "findings": {"type": "array", "items": {"type": "object", "properties": {
@@ -44,11 +44,11 @@ func (p Planner) attack(ctx context.Context, earlier journal.Drafted, planners [
 		"required": ["parts", "findings"]}`,
 		func(_ context.Context, a attack) (string, error) {
 			if len(a.Parts) == 0 {
-				return "", agent.Advice("List the parts of the idea, each with its sprint. Call attack again.")
+				return "", agent.ToolError("List the parts of the idea, each with its sprint. Call attack again.")
 			}
 			for _, part := range a.Parts {
 				if part.Sprint != "" && !slices.ContainsFunc(plan.Sprints, func(s board.Draft) bool { return s.ID == part.Sprint }) {
-					return "", agent.Advise(`The board has no sprint %.70q. Give each part one id, or "". Call attack again.`, part.Sprint)
+					return "", agent.ToolErrorf(`The board has no sprint %.70q. Give each part one id, or "". Call attack again.`, part.Sprint)
 				}
 			}
 			return "Recorded.", nil

@@ -27,7 +27,7 @@ const mostSprints = 40
 
 // check returns the criteria that hold already. If the draft is refused, its error is an agent.Advice.
 func (c *checker) check(ctx context.Context, d Draft) (held []string, err error) {
-	text := Page{Draft: d, Dir: c.Dir}.YAML()
+	text := BoardFile{Draft: d, Dir: c.Dir}.YAML()
 	if text == c.passed {
 		return c.held, nil
 	}
@@ -49,7 +49,7 @@ func (c *checker) check(ctx context.Context, d Draft) (held []string, err error)
 }
 
 func refuse(faults ...string) error {
-	return agent.Advice("The board was not accepted.\n" + text.Clip(strings.Join(faults, "\n"), 8000) + "\nMend that, and call board again, with all of the board.")
+	return agent.ToolError("The board was not accepted.\n" + text.Clip(strings.Join(faults, "\n"), 8000) + "\nMend that, and call board again, with all of the board.")
 }
 
 // onPaper lists what is asked of a planner's board, beyond a person's.
@@ -78,15 +78,15 @@ func isRun(c board.Criterion) bool { return c.Means == board.Run }
 // tried runs a board's commands on the repository as it is.
 func (c *checker) tried(ctx context.Context, b board.Board) (faults, held []string, err error) {
 	prepared, err := c.Gates.Baseline(ctx, b, c.Commit)
-	if unfit, ok := errors.AsType[*gate.Unfit](err); ok {
-		return []string{"On the repository as it is, " + unfit.What + "\n" + unfit.Mend}, nil, nil
+	if unfit, ok := errors.AsType[*gate.BaselineError](err); ok {
+		return []string{"On the repository as it is, " + unfit.What + "\n" + unfit.Fix}, nil, nil
 	} else if err != nil {
 		return nil, nil, err
 	}
-	if !prepared.Suite.Named && c.Usual.Test != "" && (c.Usual.TestReport != "" || strings.HasPrefix(c.Usual.Test, "go ")) {
+	if !prepared.Suite.PerTest && c.Detected.Test != "" && (c.Detected.TestReport != "" || strings.HasPrefix(c.Detected.Test, "go ")) {
 		faults = append(faults, "test names no tests, so a lost one would go unseen. Use the commands that usually serve this project.")
 	}
-	site, err := c.Yard.Fresh(ctx, c.Commit)
+	site, err := c.Pool.Checkout(ctx, c.Commit)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -98,7 +98,7 @@ func (c *checker) tried(ctx context.Context, b board.Board) (faults, held []stri
 	scripts := []string{b.Setup, b.Test, b.E2E}
 	roots := 0
 	for _, s := range b.Sprints {
-		indexes, err := gate.Survey(ctx, site, s)
+		indexes, err := gate.CriteriaTrueAtBase(ctx, site, s)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -120,7 +120,7 @@ func (c *checker) tried(ctx context.Context, b board.Board) (faults, held []stri
 		}
 	}
 	for _, script := range scripts {
-		if parsed, err := site.Run(ctx, sandbox.Command{Script: "sh -n -c " + text.Shell(script)}); err != nil {
+		if parsed, err := site.Run(ctx, sandbox.Command{Script: "sh -n -c " + text.ShellQuote(script)}); err != nil {
 			return nil, nil, err
 		} else if !parsed.OK() {
 			faults = append(faults, fmt.Sprintf("`%s` is not valid sh: %s", text.Line(script, 200), text.Line(parsed.Output, 300)))

@@ -7,8 +7,8 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Range is a guess at what a board will cost, in metered dollars.
-type Range struct {
+// CostRange is a guess at what a board will cost, in metered dollars.
+type CostRange struct {
 	Low  journal.Dollars `json:"low_usd"`
 	High journal.Dollars `json:"high_usd"`
 }
@@ -34,7 +34,7 @@ var (
 )
 
 // Estimate prices so many sprints at each role's first choice of model.
-func Estimate(f *fleet.Fleet, sprints int) Range {
+func Estimate(f *fleet.Fleet, sprints int) CostRange {
 	var sums [2]journal.Dollars
 	for role, both := range efforts {
 		var barred []string
@@ -47,5 +47,5 @@ func Estimate(f *fleet.Fleet, sprints int) Range {
 			}
 		}
 	}
-	return Range{sums[0], sums[1]}
+	return CostRange{sums[0], sums[1]}
 }

@@ -33,15 +33,15 @@ var prompts = agent.LoadPrompts(files)
 type Planner struct {
 	Models *route.Router // of a fleet that Staff has made
 	Log    journal.Log
-	Yard   *workspace.Yard
-	Gates  *gate.Keeper
-	Shelf  *tool.Shelf
+	Pool   *workspace.Pool
+	Gates  *gate.Runner
+	Recall *tool.Memory
 
-	Idea   string
-	Memory []string // for the board
-	Commit string
-	Dir    string      // the project's folder; empty for the top
-	Usual  board.Board // the commands that its files suggest
+	Idea     string
+	Memory   []string // for the board
+	Commit   string
+	Dir      string      // the project's folder; empty for the top
+	Detected board.Board // the commands that its files suggest
 
 	Coordinated bool // the fleet can divide a wide sprint
 
@@ -49,9 +49,9 @@ type Planner struct {
 	Ask func(ctx context.Context, question string) (string, error)
 }
 
-// Staff is a fleet in which the conductors plan, and after them the workers,
+// PlanningFleet is a fleet in which the conductors plan, and after them the workers,
 // but none that no critic could judge.
-func Staff(f *fleet.Fleet) *fleet.Fleet {
+func PlanningFleet(f *fleet.Fleet) *fleet.Fleet {
 	staff := *f
 	staff.Roles = map[llm.Role][]*fleet.Model{llm.Critic: f.Roles[llm.Critic]}
 	for _, m := range slices.Concat(f.Roles[llm.Conductor], f.Roles[llm.Worker]) {
@@ -64,9 +64,9 @@ func Staff(f *fleet.Fleet) *fleet.Fleet {
 
 // Plan is how far planning got.
 type Plan struct {
-	Page                // of the last draft; By is empty if there was none
-	Board   board.Board // empty unless that draft is valid
-	Critics []journal.Who
+	BoardFile             // of the last draft; By is empty if there was none
+	Board     board.Board // empty unless that draft is valid
+	Critics   []journal.ModelRef
 }
 
 // Failure is a plan that came to nothing. Trying again starts anew.
@@ -84,7 +84,7 @@ func (p Planner) Plan(ctx context.Context) (Plan, error) {
 	judged, err := p.judge(ctx)
 	plan, readErr := p.lastDraft(ctx)
 	plan.Board, _ = board.Parse([]byte(plan.YAML())) // the planner was told if it is not valid
-	_, gone := errors.AsType[*route.NoModel](err)
+	_, gone := errors.AsType[*route.NoModelError](err)
 	switch {
 	case err == nil:
 		plan.Critics, plan.Objections, plan.Remarks = judged.Critics, judged.Objections, judged.Remarks
@@ -106,7 +106,7 @@ func (p Planner) Plan(ctx context.Context) (Plan, error) {
 var errNoBoard = errors.New("the planners got nowhere")
 
 // judge has drafts made and attacked until one stands, or too many have fallen.
-func (p Planner) judge(ctx context.Context) (last journal.Drafted, err error) {
+func (p Planner) judge(ctx context.Context) (last journal.BoardDrafted, err error) {
 	task, err := p.task(ctx)
 	if err != nil {
 		return last, err
@@ -117,9 +117,9 @@ func (p Planner) judge(ctx context.Context) (last journal.Drafted, err error) {
 		if err != nil {
 			return last, err
 		}
-		notes := p.Shelf.Lessons(ctx, p.Idea)
+		notes := p.Recall.Lessons(ctx, p.Idea)
 		for _, entry := range entries {
-			if e, ok := entry.Event.(journal.Drafted); ok {
+			if e, ok := entry.Event.(journal.BoardDrafted); ok {
 				last = e
 				notes = append(notes, agent.Note{Key: fmt.Sprint("objections ", e.Round), Text: prompts.Render("objections.md", e)})
 			}
@@ -127,8 +127,8 @@ func (p Planner) judge(ctx context.Context) (last journal.Drafted, err error) {
 		if last.Round > 0 && len(last.Objections) == 0 || last.Round == mostDrafts {
 			return last, nil
 		}
-		outcome, err := p.counsel(llm.Conductor, thread).Hold(ctx, prompts.Render("system.md", nil), task, p.tools(checks), notes...)
-		if none, ok := errors.AsType[*route.NoModel](err); ok && none.Floundered() {
+		outcome, err := p.counsel(llm.Conductor, thread).Run(ctx, prompts.Render("system.md", nil), task, p.tools(checks), notes...)
+		if none, ok := errors.AsType[*route.NoModelError](err); ok && none.AllStuck() {
 			return last, errors.Join(errNoBoard, err)
 		} else if err != nil {
 			return last, err
@@ -157,15 +157,15 @@ func (p Planner) judge(ctx context.Context) (last journal.Drafted, err error) {
 	}
 }
 
-func (p Planner) counsel(role llm.Role, thread string) advisor.Counsel {
-	return advisor.Counsel{Models: p.Models, Log: p.Log, Yard: p.Yard, Commit: p.Commit, Needed: true, Near: p.near, Shelf: p.Shelf,
+func (p Planner) counsel(role llm.Role, thread string) advisor.Conversation {
+	return advisor.Conversation{Models: p.Models, Log: p.Log, Pool: p.Pool, Commit: p.Commit, Required: true, FocusFiles: p.near, Memory: p.Recall,
 		Caller: llm.Caller{Run: p.Log.Run, Role: role, Task: journal.PlanTask, Thread: thread}}
 }
 
 // near picks the files that the map shows best: the project's, or those that the idea names.
 func (p Planner) near(file string) bool {
 	if p.Dir != "" {
-		return board.Board{Dir: p.Dir}.Holds(file)
+		return board.Board{Dir: p.Dir}.Contains(file)
 	}
 	return slices.ContainsFunc(strings.FieldsFunc(file, func(r rune) bool { return r == '/' || r == '.' }), func(part string) bool {
 		return len(part) > 3 && strings.Contains(strings.ToLower(p.Idea), strings.ToLower(part))
@@ -180,7 +180,7 @@ const versions = `for p in go python3 pytest uv node npm pnpm cargo java mvn rub
 done`
 
 func (p Planner) task(ctx context.Context) (string, error) {
-	c, err := p.Yard.Fresh(ctx, p.Commit)
+	c, err := p.Pool.Checkout(ctx, p.Commit)
 	if err != nil {
 		return "", err
 	}
@@ -194,11 +194,11 @@ func (p Planner) task(ctx context.Context) (string, error) {
 // lastDraft reads from the conversation what the planner last proposed, and
 // what the person said. If that draft was refused, its objection says why.
 func (p Planner) lastDraft(ctx context.Context) (Plan, error) {
-	plan := Plan{Page: Page{Plan: p.Log.Run, Dir: p.Dir, Idea: p.Idea, Memory: p.Memory}}
+	plan := Plan{BoardFile: BoardFile{Plan: p.Log.Run, Dir: p.Dir, Idea: p.Idea, Memory: p.Memory}}
 	entries, err := p.Log.Thread(ctx, thread, 0)
 	calls := map[string]string{}
 	for _, entry := range entries {
-		said, _ := entry.Event.(journal.Said)
+		said, _ := entry.Event.(journal.MessageAdded)
 		for _, call := range said.Message.Calls {
 			var draft Draft
 			calls[call.ID] = call.Name

@@ -22,11 +22,11 @@ type Draft struct {
 	Reply            string // to the critic
 }
 
-// Page is a draft with all that its file says in comments.
-type Page struct {
+// BoardFile is a draft with all that its file says in comments.
+type BoardFile struct {
 	Draft
 	Plan, Dir, Idea              string
-	By                           journal.Who
+	By                           journal.ModelRef
 	Answers, Objections, Remarks []string
 	Memory                       []string
 }
@@ -37,7 +37,7 @@ var boardText string
 var boardTemplate = template.Must(template.New("").Funcs(template.FuncMap{"comment": comment, "text": content, "prose": prose, "word": word, "words": words}).Parse(boardText))
 
 // YAML is the board's file. Whatever a model wrote stays inside its field or comment.
-func (p Page) YAML() string {
+func (p BoardFile) YAML() string {
 	var b strings.Builder
 	if err := boardTemplate.Execute(&b, p); err != nil {
 		panic(err) // a bug in the template
@@ -63,7 +63,7 @@ func wrap(line string) []string {
 func comment(parts ...string) string {
 	var b strings.Builder
 	hang := ""
-	for line := range strings.Lines(text.Text(strings.Join(parts, " "))) {
+	for line := range strings.Lines(text.Sanitize(strings.Join(parts, " "))) {
 		for _, part := range wrap(line) {
 			b.WriteString(strings.TrimSpace("# "+hang+part) + "\n")
 			if parts[0] == "-" {
@@ -80,7 +80,7 @@ var (
 )
 
 func word(s string) string {
-	s = strings.TrimSpace(text.Text(s))
+	s = strings.TrimSpace(text.Sanitize(s))
 	if bareWord.MatchString(s) && !strings.EqualFold(s, "null") {
 		return s
 	}
@@ -104,7 +104,7 @@ func block(style, indent string, lines []string) string {
 
 // text is a value that keeps its spacing, with no escapes if that can be.
 func content(indent, s string) string {
-	s = strings.TrimSpace(text.Text(s))
+	s = strings.TrimSpace(text.Sanitize(s))
 	switch {
 	case s == "" || strings.EqualFold(s, "null") || strings.Contains(s, "\t") || strings.Contains(s, " \n"):
 		return strconv.Quote(s)
@@ -116,7 +116,7 @@ func content(indent, s string) string {
 
 // prose is text that may be folded.
 func prose(indent, s string) string {
-	s = strings.TrimSpace(text.Text(s))
+	s = strings.TrimSpace(text.Sanitize(s))
 	var lines []string
 	for i, line := range strings.Split(s, "\n") {
 		if i > 0 {

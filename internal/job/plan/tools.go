@@ -43,7 +43,7 @@ func (p Planner) ask(ctx context.Context, q questions) (string, error) {
 		return "", err
 	}
 	if left := mostQuestions - len(sofar.Answers); len(q.Questions) == 0 || len(q.Questions) > left {
-		return "", agent.Advise("You may ask %s more. Decide the rest yourself, and list it in assumptions.", text.Count(max(left, 0), "question"))
+		return "", agent.ToolErrorf("You may ask %s more. Decide the rest yourself, and list it in assumptions.", text.Count(max(left, 0), "question"))
 	}
 	var lines []string
 	for _, question := range q.Questions {

@@ -25,7 +25,7 @@ type history struct {
 	edits   []string // of the board, by a person
 	proven  map[string][]lane
 	judged  map[string]int // the entry of each sprint's last audit
-	replied map[journal.Who]bool
+	replied map[journal.ModelRef]bool
 	calls   int
 	plan    journal.Money
 }
@@ -46,7 +46,7 @@ type merge struct {
 }
 
 func walk(r Record) *history {
-	h := &history{Run: state.Fold(r.Run, nil), anchors: map[string]int{}, proven: map[string][]lane{}, judged: map[string]int{}, replied: map[journal.Who]bool{}}
+	h := &history{Run: state.Fold(r.Run, nil), anchors: map[string]int{}, proven: map[string][]lane{}, judged: map[string]int{}, replied: map[journal.ModelRef]bool{}}
 	for i, entry := range r.Entries {
 		if !h.admit(i, entry) {
 			h.order = append(h.order, fmt.Sprintf("event %d, %s of %q, cannot follow from those before it", i+1, entry.Kind, entry.Sprint))
@@ -63,42 +63,42 @@ func (h *history) admit(i int, entry journal.Entry) bool {
 	s, known := h.Sprint(entry.Sprint)
 	switch e := entry.Event.(type) {
 	case journal.RunStarted:
-		return i == 0 && e.Board.Sound()
+		return i == 0 && e.Board.CanOrder()
 	case journal.BoardChanged:
 		h.edits = append(h.edits, board.Changes(h.Written, e.Board))
-		return e.Board.Sound() && h.Admits(e.Board) == nil
-	case journal.Decided:
-		return h.Permits(s.ID, e) == nil
-	case journal.Rebased:
+		return e.Board.CanOrder() && h.CheckBoardChange(e.Board) == nil
+	case journal.MoveDecided:
+		return h.CheckMove(s.ID, e) == nil
+	case journal.LaneRebased:
 		return known && s.Stage() == state.Rebase
-	case journal.Submitted:
+	case journal.WorkSubmitted:
 		for _, d := range e.Dictated {
 			if fault := fmt.Sprintf("the frontier model %s wrote in %s, through %s", d.By.Model, s.ID, d.In); d.By.Tier == fleet.Frontier && !slices.Contains(h.frontier, fault) {
 				h.frontier = append(h.frontier, fault)
 			}
 		}
-	case journal.CallBegan:
+	case journal.CallStarted:
 		h.began(e)
 	case journal.CallEnded:
-		call, open := h.Open[e.Call]
+		call, open := h.OpenCalls[e.Call]
 		h.ended(call, e)
 		return open
-	case journal.Gated:
+	case journal.GatesRan:
 		if len(journal.Failures(e.Checks)) == 0 {
-			earlier := slices.DeleteFunc(h.proven[s.ID], func(l lane) bool { return !slices.ContainsFunc(l.sprint.Findings, provesFix) })
+			earlier := slices.DeleteFunc(h.proven[s.ID], func(l lane) bool { return !slices.ContainsFunc(l.sprint.Verdicts.Findings, provesFix) })
 			h.proven[s.ID] = append(earlier, lane{h.Board, s})
 		}
-		return known && s.Stage() == state.Gates && s.Submitted.Commit == e.Commit
-	case journal.Audited:
+		return known && s.Stage() == state.Gates && s.Verdicts.Submitted.Commit == e.Commit
+	case journal.CommitAudited:
 		h.judged[s.ID] = i
 		return known && s.Stage() == state.Audit && h.heard(e.Critics)
-	case journal.Reviewed:
+	case journal.BranchReviewed:
 		h.reviewed(e)
 		return s.Final && e.Commit == h.Tip && h.heard(e.Critics)
-	case journal.Merged:
-		h.merges = append(h.merges, merge{lane{h.Board, s}, h.Tip, e.Commit, h.Since(s.Base), h.proven[s.ID], h.judged[s.ID], i})
-		return known && h.Prepared != nil && s.Stage() == state.Merge
-	case journal.Landed:
+	case journal.SprintMerged:
+		h.merges = append(h.merges, merge{lane{h.Board, s}, h.Tip, e.Commit, h.MergedSince(s.Workspace.Base), h.proven[s.ID], h.judged[s.ID], i})
+		return known && h.Baseline != nil && s.Stage() == state.Merge
+	case journal.MergePublished:
 		return known && s.Stage() == state.Publish
 	}
 	return true
@@ -107,23 +107,23 @@ func (h *history) admit(i int, entry journal.Entry) bool {
 func provesFix(f state.Finding) bool { return f.Blocks() && f.Response.Action == journal.Fixed }
 
 // heard reports whether there were critics, and each has a call to show for it.
-func (h *history) heard(critics []journal.Who) bool {
-	return len(critics) > 0 && !slices.ContainsFunc(critics, func(c journal.Who) bool { return !h.replied[c] })
+func (h *history) heard(critics []journal.ModelRef) bool {
+	return len(critics) > 0 && !slices.ContainsFunc(critics, func(c journal.ModelRef) bool { return !h.replied[c] })
 }
 
-func (h *history) reviewed(e journal.Reviewed) {
+func (h *history) reviewed(e journal.BranchReviewed) {
 	for _, s := range h.Sprints() {
 		switch {
 		case s.Final:
-		case !s.Landed:
+		case !s.Verdicts.Published:
 			h.order = append(h.order, "the branch was reviewed before "+s.ID+" was in it")
-		case !slices.ContainsFunc(e.Critics, func(c journal.Who) bool { return !slices.Contains(s.Families(), c.Family) }):
+		case !slices.ContainsFunc(e.Critics, func(c journal.ModelRef) bool { return !slices.Contains(s.AuthorFamilies(), c.Family) }):
 			h.family = append(h.family, "no critic of the final review is outside the authors' families of "+s.ID)
 		}
 	}
 }
 
-func (h *history) began(c journal.CallBegan) {
+func (h *history) began(c journal.CallStarted) {
 	if limit := h.Caps().Run; c.Billing == journal.Metered && limit > 0 && h.Spent+h.Reserved()+c.Worst > limit {
 		h.sums = append(h.sums, fmt.Sprintf("the call %s was begun although it could pass the budget of %s", c.Call, limit))
 	}
@@ -135,7 +135,7 @@ func (h *history) ended(c state.Call, e journal.CallEnded) {
 	if e.InDoubt {
 		due = c.Worst
 	} else if e.Usage != nil {
-		due = budget.Cost(c.CallBegan, *e.Usage)
+		due = budget.Cost(c.CallStarted, *e.Usage)
 	}
 	if e.Cost != due {
 		h.sums = append(h.sums, fmt.Sprintf("the call %s is charged %s, and its tokens come to %s", c.Call, e.Cost, due))
@@ -148,17 +148,17 @@ func (h *history) ended(c state.Call, e journal.CallEnded) {
 	}
 	s, _ := h.Sprint(c.Sprint)
 	if c.Role == llm.Critic && c.Task != journal.PlanTask {
-		h.replied[c.Who] = true
+		h.replied[c.ModelRef] = true
 	}
 	judges := c.Role == llm.Critic || c.Role == llm.Manager && strings.HasPrefix(c.Task, s.ID+"/audit/") // a brief is no verdict
-	if judges && slices.Contains(s.Families(), c.Family) {
+	if judges && slices.Contains(s.AuthorFamilies(), c.Family) {
 		h.family = append(h.family, fmt.Sprintf("%s judged %s, which its family %s wrote in", c.Model, s.ID, c.Family))
 	}
 	switch {
 	case c.Tier != fleet.Frontier:
 	case c.Role == llm.Worker:
 		h.frontier = append(h.frontier, fmt.Sprintf("the frontier model %s wrote in %s", c.Model, s.ID))
-	case c.Role == llm.Critic && (c.Billing != journal.OnPlan || !slices.Contains(h.FrontierAudits, c.Task) && len(h.FrontierAudits) >= h.Launch.FrontierAudits):
+	case c.Role == llm.Critic && (c.Billing != journal.OnPlan || !slices.Contains(h.FrontierAudits, c.Task) && len(h.FrontierAudits) >= h.Process.FrontierAudits):
 		h.frontier = append(h.frontier, fmt.Sprintf("the frontier model %s audited beyond what the fleet allowed", c.Model))
 	}
 }

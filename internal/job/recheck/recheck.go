@@ -24,8 +24,8 @@ type Recheck struct {
 	Digest  string // that it must have, if known from elsewhere
 	Branch  string // if not the run's own
 
-	User     git.User
-	Yard     *workspace.Yard
+	User     git.UserRepo
+	Pool     *workspace.Pool
 	Log      journal.Log // an empty one, so that no result is taken from the run's
 	Corpora  corpus.Set
 	Progress func(Check)
@@ -117,8 +117,8 @@ func (q *inquiry) onTrust() []string {
 			add(e.Trace != "", "%s: that a model did this on a screen, which takes one to repeat: %s", s.ID, s.Done[e.Index].Text)
 			add(e.State == journal.Unverifiable && !s.Final, "%s: %s (nothing has checked this)", s.ID, s.Done[e.Index].Text)
 		}
-		for _, f := range s.Findings {
-			add(f.Fate() != state.Fixed, "%s: that %s (%s) may stay %s: %s", s.ID, f.ID, f.Severity, f.Fate(), f.Problem)
+		for _, f := range s.Verdicts.Findings {
+			add(f.Status() != state.Fixed, "%s: that %s (%s) may stay %s: %s", s.ID, f.ID, f.Severity, f.Status(), f.Problem)
 		}
 	}
 	return trust

@@ -22,8 +22,8 @@ type Record struct {
 	Packs   [][]byte
 }
 
-// Of reads a run's record from the journal.
-func Of(ctx context.Context, log journal.Log) (Record, error) {
+// LoadRecord reads a run's record from the journal.
+func LoadRecord(ctx context.Context, log journal.Log) (Record, error) {
 	entries, err := log.Events(ctx, 0)
 	if err != nil {
 		return Record{}, err
@@ -32,9 +32,9 @@ func Of(ctx context.Context, log journal.Log) (Record, error) {
 	for _, e := range entries {
 		r.Digest = e.Chain(r.Digest)
 	}
-	kept, err := log.Thread(ctx, journal.KeptThread, 0)
+	kept, err := log.Thread(ctx, journal.SavedCommitsThread, 0)
 	for _, e := range kept {
-		if k, ok := e.Event.(journal.Kept); ok {
+		if k, ok := e.Event.(journal.CommitSaved); ok {
 			r.Packs = append(r.Packs, k.Pack)
 		}
 	}
@@ -103,7 +103,7 @@ const largestRecord = 1 << 30
 
 // Read imports a record, and refuses one that has been changed or cut short.
 func Read(from io.Reader) (Record, error) {
-	in := json.NewDecoder(io.LimitReader(text.Decode(from), largestRecord))
+	in := json.NewDecoder(io.LimitReader(text.NewReader(from), largestRecord))
 	var head line
 	if err := in.Decode(&head); err != nil || head.Format == 0 {
 		return Record{}, ErrNoRecord
@@ -147,17 +147,17 @@ func namesCommits(event journal.Event) bool {
 	switch e := event.(type) {
 	case journal.RunStarted:
 		return e.Commit == "" || commitID.MatchString(e.Commit)
-	case journal.Prepared:
+	case journal.BaselineRecorded:
 		return commitID.MatchString(e.Base)
-	case journal.RoundBegan:
+	case journal.RoundStarted:
 		return commitID.MatchString(e.Base)
-	case journal.Returned:
+	case journal.MergeRejected:
 		return commitID.MatchString(e.Base)
-	case journal.Submitted:
+	case journal.WorkSubmitted:
 		return commitID.MatchString(e.Commit)
-	case journal.Reviewed:
+	case journal.BranchReviewed:
 		return commitID.MatchString(e.Commit)
-	case journal.Merged:
+	case journal.SprintMerged:
 		return commitID.MatchString(e.Commit)
 	}
 	return true

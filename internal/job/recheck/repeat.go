@@ -20,7 +20,7 @@ func (q *inquiry) repeat(ctx context.Context) error {
 	if here, err := q.gather(ctx); !here || err != nil {
 		return err
 	}
-	gates, err := gate.Open(ctx, q.Yard, q.Log, q.Corpora)
+	gates, err := gate.Open(ctx, q.Pool, q.Log, q.Corpora)
 	if err != nil {
 		return err
 	}
@@ -42,14 +42,14 @@ func (q *inquiry) repeat(ctx context.Context) error {
 		}
 	}
 	if len(q.run.merges) > 1 && q.run.Green() {
-		lapsed, err := gates.Lapsed(ctx, q.run.Board, q.run.Tip)
+		lapsed, err := gates.BrokenCriteria(ctx, q.run.Board, q.run.Tip)
 		if err != nil {
 			return err
 		}
 		q.hold("", "criteria", "every run criterion holds on the finished branch, or is listed as declined", q.unexcused(lapsed)...)
 	}
-	if q.run.Retooled && q.run.Green() {
-		failed, err := gates.Retooled(ctx, q.run.Board, q.run.merges[0].tip, q.run.Tip)
+	if q.run.CommandsChanged && q.run.Green() {
+		failed, err := gates.CheckChangedCommands(ctx, q.run.Board, q.run.merges[0].tip, q.run.Tip)
 		if err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func (q *inquiry) repeat(ctx context.Context) error {
 func (q *inquiry) unexcused(lapsed []journal.Finding) (faults []string) {
 	final, _ := q.run.Sprint(state.FinalReview)
 	for _, f := range lapsed {
-		faults = append(faults, unless(slices.ContainsFunc(final.Findings, func(g state.Finding) bool { return g.Repro == f.Repro && g.Fate() == state.Declined }), "%s", f.Problem))
+		faults = append(faults, unless(slices.ContainsFunc(final.Verdicts.Findings, func(g state.Finding) bool { return g.Repro == f.Repro && g.Status() == state.Declined }), "%s", f.Problem))
 	}
 	return faults
 }
@@ -101,12 +101,12 @@ func (q *inquiry) gather(ctx context.Context) (bool, error) {
 		commits = append(commits, m.tip)
 	}
 	for _, commit := range append(commits, tip) {
-		if err := q.Yard.Clone.Fetch(ctx, commit); err != nil {
+		if err := q.Pool.Clone.Fetch(ctx, commit); err != nil {
 			return q.hold("", "commit", "", err.Error()), ctx.Err()
 		}
 	}
 	for _, pack := range q.Record.Packs {
-		if err := q.Yard.Clone.Unpack(ctx, pack); err != nil {
+		if err := q.Pool.Clone.Unpack(ctx, pack); err != nil {
 			return q.hold("", "record", "", "the commits that it holds have been changed: "+err.Error()), ctx.Err()
 		}
 	}
@@ -114,11 +114,11 @@ func (q *inquiry) gather(ctx context.Context) (bool, error) {
 }
 
 func (q *inquiry) commitFaults(ctx context.Context, m merge) ([]string, error) {
-	clone := q.Yard.Clone
+	clone := q.Pool.Clone
 	s := m.sprint
-	want, conflicts, err := clone.Merge(ctx, s.Submitted.Commit, m.tip)
+	want, conflicts, err := clone.Merge(ctx, s.Verdicts.Submitted.Commit, m.tip)
 	if err != nil {
-		return []string{"the record lacks the commit that was audited, " + s.Submitted.Commit}, ctx.Err()
+		return []string{"the record lacks the commit that was audited, " + s.Verdicts.Submitted.Commit}, ctx.Err()
 	}
 	tree, err := clone.Tree(ctx, m.commit)
 	if err != nil {
@@ -136,20 +136,20 @@ func (q *inquiry) commitFaults(ctx context.Context, m merge) ([]string, error) {
 		unless(anchored && at >= m.judged && at < m.at && slices.Contains(lines, sprint.RunTrailer+q.run.ID), "%s vouches for another record than this one", m.commit)), err
 }
 
-func (q *inquiry) prove(ctx context.Context, gates *gate.Keeper, m merge) error {
+func (q *inquiry) prove(ctx context.Context, gates *gate.Runner, m merge) error {
 	id := m.sprint.ID
 	for _, l := range m.lanes {
 		gated, err := gates.Inspect(ctx, l.board, q.own(l.sprint))
 		if err != nil {
 			return err
 		}
-		q.gates(id, fmt.Sprint("gates of round ", l.sprint.Round), gated.Checks)
+		q.gates(id, fmt.Sprint("gates of round ", l.sprint.Rounds.Current), gated.Checks)
 	}
 	since := slices.Clone(m.since)
 	for i, s := range since {
 		since[i] = q.own(s)
 	}
-	merged, err := gates.Merge(ctx, m.board, q.own(m.sprint), m.tip, m.commit, since)
+	merged, err := gates.CheckMerge(ctx, m.board, q.own(m.sprint), m.tip, m.commit, since)
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (q *inquiry) prove(ctx context.Context, gates *gate.Keeper, m merge) error 
 
 	for _, e := range m.sprint.Criteria() {
 		if c := m.sprint.Done[e.Index]; c.Means == board.Claim {
-			found, err := audit.Quoted(ctx, q.Yard.Clone, m.sprint.Submitted.Commit, e)
+			found, err := audit.QuoteInCommit(ctx, q.Pool.Clone, m.sprint.Verdicts.Submitted.Commit, e)
 			if err != nil {
 				return err
 			}
@@ -169,7 +169,7 @@ func (q *inquiry) prove(ctx context.Context, gates *gate.Keeper, m merge) error 
 
 // own is a sprint as this machine may repeat it.
 func (q *inquiry) own(s state.Sprint) state.Sprint {
-	s.Heard = 0
+	s.Steering.LastAnswerAt = 0
 	s.HeldOut = slices.DeleteFunc(slices.Clone(s.HeldOut), func(h board.HeldOut) bool { return q.Foreign && h.Files != "" })
 	return s
 }
@@ -179,7 +179,7 @@ func (q *inquiry) gates(sprint, what string, checks []journal.Check) {
 	for _, c := range checks {
 		if !c.Passed {
 			faults = append(faults, fmt.Sprintf("%s: %s", c.Gate, c.Detail))
-		} else if !c.Moot {
+		} else if !c.NotApplicable {
 			passed = append(passed, string(c.Gate))
 		}
 	}

@@ -59,7 +59,7 @@ func (r *Researcher) repair(ctx context.Context, d *draft) error {
 	tool := agent.NewTool("repair", "Give the sentences that you could repair.", `{"type": "object", "properties": {"repairs": {"type": "array",
 		"items": {"type": "object", "properties": {"id": {"type": "integer"}, `+citedSchema+`}, "required": ["id", "text", "source"]}}}, "required": ["repairs"]}`, accept[repairs])
 	list := prompts.Render("failed.md", failed)
-	given, by, err := ask[repairs](ctx, r, llm.Worker, nil, prompts.Render("repair.md", r.dossier(r.Room-len(list), true))+"\n\n"+list, tool)
+	given, by, err := ask[repairs](ctx, r, llm.Worker, nil, prompts.Render("repair.md", r.dossier(r.PromptBytes-len(list), true))+"\n\n"+list, tool)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (r *Researcher) compare(ctx context.Context, d *draft) error {
 		}
 	}
 	verified := len(items)
-	notes := r.dossier(r.Models.Room(llm.Critic, barred)-len(fmt.Sprint(items)), false)
+	notes := r.dossier(r.Models.PromptBytes(llm.Critic, barred)-len(fmt.Sprint(items)), false)
 	for _, c := range notes.cited(400) {
 		if !slices.Contains(items, c) {
 			items = append(items, c)
@@ -114,7 +114,7 @@ func (r *Researcher) compare(ctx context.Context, d *draft) error {
 		Items    []cited
 		Verified int
 	}{r.Question, items, verified}), tool)
-	if none, ok := errors.AsType[*route.NoModel](err); ok && none.Barred() {
+	if none, ok := errors.AsType[*route.NoModelError](err); ok && none.NoIndependentFamily() {
 		return nil
 	} else if by == nil {
 		return err

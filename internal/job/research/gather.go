@@ -23,7 +23,7 @@ import (
 
 // source is a snapshot, with what was made of it.
 type source struct {
-	journal.Snapshot
+	journal.SourceSaved
 	n       int
 	asked   string // the origin before any redirect
 	unused  string // why nothing may rest on it
@@ -50,9 +50,9 @@ func (r *Researcher) vacancies() int {
 
 // gather adds the sources that a round's queries lead to.
 func (r *Researcher) gather(ctx context.Context, round int, queries []string) error {
-	rounds, err := journal.All[journal.Gathered](ctx, r.Log, "")
+	rounds, err := journal.All[journal.SourcesGathered](ctx, r.Log, "")
 	if err == nil && len(rounds) < round {
-		var found journal.Gathered
+		var found journal.SourcesGathered
 		found, err = r.search(ctx, round, queries)
 		if err == nil {
 			rounds = append(rounds, found)
@@ -64,7 +64,7 @@ func (r *Researcher) gather(ctx context.Context, round int, queries []string) er
 	}
 	found := rounds[round-1]
 	r.warnings = append(r.warnings, found.Failures...)
-	taken := make([]journal.Snapshot, len(found.Origins))
+	taken := make([]journal.SourceSaved, len(found.Origins))
 	if err := r.each(ctx, "taking snapshots of "+text.Count(len(taken), "source"), len(taken), unshown, func(i int) (err error) {
 		taken[i], err = r.snapshot(ctx, found.Origins[i])
 		return err
@@ -72,13 +72,13 @@ func (r *Researcher) gather(ctx context.Context, round int, queries []string) er
 		return err
 	}
 	for i, snapshot := range taken {
-		s := &source{Snapshot: snapshot, n: len(r.sources) + 1, asked: found.Origins[i], unused: snapshot.Failure}
+		s := &source{SourceSaved: snapshot, n: len(r.sources) + 1, asked: found.Origins[i], unused: snapshot.Failure}
 		if twin := slices.IndexFunc(r.sources, func(other *source) bool { return other.Text == s.Text }); twin >= 0 && s.unused == "" {
 			s.unused = fmt.Sprint("it has the same text as source ", twin+1)
 		} else if order := Orders(s.Text); order != "" {
 			s.unused = fmt.Sprintf("it gives orders to models that read it: %q", order)
 		}
-		s.windows = verify.Windows(s.Text, min(max(r.Room-promptBytes-2*len(r.Question), 1000), largestWindow))
+		s.windows = verify.Windows(s.Text, min(max(r.PromptBytes-promptBytes-2*len(r.Question), 1000), largestWindow))
 		r.sources = append(r.sources, s)
 	}
 	return nil
@@ -87,13 +87,13 @@ func (r *Researcher) gather(ctx context.Context, round int, queries []string) er
 const hitsPerQuery = 6
 
 // search takes each query's best hit, then each one's next, and leaves places for later rounds.
-func (r *Researcher) search(ctx context.Context, round int, queries []string) (journal.Gathered, error) {
-	found := journal.Gathered{Round: round}
+func (r *Researcher) search(ctx context.Context, round int, queries []string) (journal.SourcesGathered, error) {
+	found := journal.SourcesGathered{Round: round}
 	hits := make([]Hits, len(queries)*len(r.Finders))
 	failures := make([]error, len(queries)*len(r.Finders))
 	if err := r.each(ctx, "searching for: "+strings.Join(queries, "; "), len(hits), unshown, func(i int) error {
 		hits[i], failures[i] = r.Finders[i%len(r.Finders)](ctx, queries[i/len(r.Finders)], hitsPerQuery)
-		if _, spent := errors.AsType[*budget.Spent](failures[i]); spent {
+		if _, spent := errors.AsType[*budget.CapError](failures[i]); spent {
 			return failures[i]
 		}
 		return ctx.Err()
@@ -126,10 +126,10 @@ func (r *Researcher) search(ctx context.Context, round int, queries []string) (j
 }
 
 // snapshot reads a file or a page once. From then on, the journal's copy is the source.
-func (r *Researcher) snapshot(ctx context.Context, origin string) (journal.Snapshot, error) {
-	s := journal.Snapshot{InThread: journal.InThread{Thread: "source/" + digest(origin)[:12]}, Origin: origin, At: time.Now().UTC().Truncate(time.Second)}
+func (r *Researcher) snapshot(ctx context.Context, origin string) (journal.SourceSaved, error) {
+	s := journal.SourceSaved{InThread: journal.InThread{Thread: "source/" + digest(origin)[:12]}, Origin: origin, At: time.Now().UTC().Truncate(time.Second)}
 	for {
-		if kept, err := journal.All[journal.Snapshot](ctx, r.Log, s.Thread); err != nil {
+		if kept, err := journal.All[journal.SourceSaved](ctx, r.Log, s.Thread); err != nil {
 			return s, err
 		} else if len(kept) > 0 {
 			return kept[0], nil
@@ -145,7 +145,7 @@ func (r *Researcher) snapshot(ctx context.Context, origin string) (journal.Snaps
 	}
 }
 
-func (r *Researcher) take(ctx context.Context, s *journal.Snapshot) (err error) {
+func (r *Researcher) take(ctx context.Context, s *journal.SourceSaved) (err error) {
 	var d document.Document
 	own := filepath.IsAbs(s.Origin) || slices.Contains(r.Given, s.Origin) // what a search engine has found is no secret
 	if filepath.IsAbs(s.Origin) {
@@ -160,7 +160,7 @@ func (r *Researcher) take(ctx context.Context, s *journal.Snapshot) (err error) 
 	if err != nil {
 		return err
 	}
-	if sort, line := scan.Secret(d.Text); line > 0 && own {
+	if sort, line := scan.FindSecret(d.Text); line > 0 && own {
 		return fmt.Errorf("line %d holds what looks like %s, and sources go to models; give a copy without it", line, sort)
 	}
 	s.Title = text.Line(cmp.Or(d.Title, headline(d.Text), filepath.Base(s.Origin)), longestTitle)
@@ -171,7 +171,7 @@ func (r *Researcher) take(ctx context.Context, s *journal.Snapshot) (err error) 
 
 // open reads a file as memory does: its access time stays, and no link leads out of its corpus.
 func (r *Researcher) open(ctx context.Context, path string) (d document.Document, err error) {
-	if scan.SecretName(filepath.Base(path)) {
+	if scan.IsSecretFile(filepath.Base(path)) {
 		return d, errors.New("its name is that of a file of secrets, and sources go to models; if it holds none, give a copy under another name")
 	}
 	root := filepath.Dir(path)

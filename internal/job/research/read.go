@@ -67,11 +67,11 @@ func (r *Researcher) study(ctx context.Context, job *reading) error {
 		Question, Title, Text string
 		Questions             []string
 		N, Most, Part, Parts  int
-	}{r.Question, s.Title, text.Visible(s.Text[w.From:w.To]), r.questions, s.n, mostNotes, 1 + slices.Index(s.windows, w), len(s.windows)})
+	}{r.Question, s.Title, text.EscapeControls(s.Text[w.From:w.To]), r.questions, s.n, mostNotes, 1 + slices.Index(s.windows, w), len(s.windows)})
 	t, by, err := ask[taken](ctx, r, llm.Worker, nil, prompt, tool)
 	job.readers = by
 	for _, n := range t.Notes {
-		if q, there := verify.Quoted(s.document(), w.From, w.To, n.Quote); there && len(job.notes) < mostNotes {
+		if q, there := verify.FindQuote(s.document(), w.From, w.To, n.Quote); there && len(job.notes) < mostNotes {
 			job.notes = append(job.notes, note{wording(n.Finding), text.Line(q.Text, 800)})
 		}
 	}

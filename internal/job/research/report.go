@@ -42,10 +42,10 @@ type Report struct {
 type Sentence struct {
 	cited
 	verify.Judgement
-	Authors  []string      `json:"authors"` // families
-	Critics  []journal.Who `json:"critics"`
-	Was      *Earlier      `json:"was,omitempty"`
-	Disputed bool          `json:"disputed,omitempty"`
+	Authors  []string           `json:"authors"` // families
+	Critics  []journal.ModelRef `json:"critics"`
+	Was      *Earlier           `json:"was,omitempty"`
+	Disputed bool               `json:"disputed,omitempty"`
 }
 
 // Earlier is a sentence as it was before its repair, and why that failed.
@@ -185,6 +185,6 @@ func onlyAsks(text, question string, stand []Sentence) bool {
 		known = append(known, s.Text)
 	}
 	figures := figure.FindAllString(strings.Join(known, " "), -1)
-	return oneQuestion.MatchString(text) && !fullStop.MatchString(text) && !numbers.Adds(text, strings.Join(known, "\n")) &&
+	return oneQuestion.MatchString(text) && !fullStop.MatchString(text) && !numbers.HasNewNumber(text, strings.Join(known, "\n")) &&
 		!slices.ContainsFunc(figure.FindAllString(text, -1), func(f string) bool { return !slices.Contains(figures, f) })
 }

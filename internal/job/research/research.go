@@ -36,15 +36,15 @@ type Hits struct{ Origins, Warnings []string }
 
 // Researcher does one piece of research.
 type Researcher struct {
-	journal.Inquiry
-	Models   *route.Router
-	Log      journal.Log
-	Fetcher  *fetch.Fetcher
-	Finders  []Finder
-	Room     int // bytes of prompt that every worker can take
-	Parallel int
-	Families int // of critics, that must agree
-	Done     func(done, of int)
+	journal.ResearchStarted
+	Models      *route.Router
+	Log         journal.Log
+	Fetcher     *fetch.Fetcher
+	Finders     []Finder
+	PromptBytes int // bytes of prompt that every worker can take
+	Parallel    int
+	Families    int // of critics, that must agree
+	Done        func(done, of int)
 
 	questions []string
 	queries   []string
@@ -114,7 +114,7 @@ func (r *Researcher) plan(ctx context.Context) ([]string, error) {
 func (r *Researcher) gaps(ctx context.Context) ([]string, error) {
 	tool := agent.NewTool("search", "Give the next searches; none if there is no gap.",
 		`{"type": "object", "properties": {"queries": {"type": "array", "items": {"type": "string"}}}, "required": ["queries"]}`, accept[search])
-	s, _, err := ask[search](ctx, r, llm.Worker, nil, prompts.Render("gaps.md", r.dossier(r.Room, false)), tool)
+	s, _, err := ask[search](ctx, r, llm.Worker, nil, prompts.Render("gaps.md", r.dossier(r.PromptBytes, false)), tool)
 	return tidy(s.Queries, r.queries, mostQueries), err
 }
 
@@ -136,15 +136,15 @@ func accept[A any](context.Context, A) (string, error) { return "Recorded.", nil
 // get nowhere, it names none: the research goes on without that answer.
 func ask[A any](ctx context.Context, r *Researcher, role llm.Role, barred []string, prompt string, tool agent.Tool) (args A, by []string, err error) {
 	thread := tool.Name + "/" + digest(fmt.Sprint(barred, prompt))[:12]
-	if given, err := journal.All[journal.Unanswered](ctx, r.Log, ""); err != nil || slices.Contains(given, journal.Unanswered{Task: thread}) {
+	if given, err := journal.All[journal.ReplyUnreadable](ctx, r.Log, ""); err != nil || slices.Contains(given, journal.ReplyUnreadable{Task: thread}) {
 		return args, nil, err
 	}
-	outcome, err := agent.Agent{Models: r.Models, Log: r.Log, NotFamilies: barred, Tools: []agent.Tool{tool.Final()}, Turns: 6,
+	outcome, err := agent.Agent{Models: r.Models, Log: r.Log, ExcludeFamilies: barred, Tools: []agent.Tool{tool.Final()}, MaxTurns: 6,
 		Caller: llm.Caller{Run: r.Log.Run, Role: role, Task: thread, Thread: thread},
 	}.Run(ctx, agent.Note{Key: "system", System: true, Text: prompts.Render("system.md", nil)}, agent.Note{Key: "task", Keep: true, Text: prompt})
-	if none, ok := errors.AsType[*route.NoModel](err); ok && none.Floundered() && role == llm.Worker {
+	if none, ok := errors.AsType[*route.NoModelError](err); ok && none.AllStuck() && role == llm.Worker {
 		// Recorded, since an answer at a resume would change all that follows, to be paid for again.
-		return args, nil, r.Log.Append(ctx, journal.Unanswered{Task: thread})
+		return args, nil, r.Log.Append(ctx, journal.ReplyUnreadable{Task: thread})
 	} else if err != nil {
 		return args, nil, err
 	}
@@ -171,7 +171,7 @@ func (r *Researcher) each(ctx context.Context, stage string, jobs int, progress 
 	if jobs == 0 {
 		return nil
 	}
-	if err := r.Log.Append(ctx, journal.Reached{Text: stage}); err != nil {
+	if err := r.Log.Append(ctx, journal.ResearchProgressed{Text: stage}); err != nil {
 		return err
 	}
 	return r.Models.Each(jobs, r.Parallel, do, progress)

@@ -60,7 +60,7 @@ func (d *draft) sentences(by []string, written ...cited) (some []*Sentence) {
 }
 
 func unjudged(c cited, by []string) *Sentence {
-	return &Sentence{cited: c, Authors: by, Critics: []journal.Who{},
+	return &Sentence{cited: c, Authors: by, Critics: []journal.ModelRef{},
 		Judgement: verify.Judgement{Outcome: verify.NotChecked, Reason: "the research was interrupted", Quotes: []verify.Quote{}}}
 }
 
@@ -81,20 +81,20 @@ func (w written) valid() (string, error) {
 		n += len(s.Sentences)
 	}
 	if n > mostSentences {
-		return "", agent.Advise("That is %d sentences, and the most is %d. Call report again, with those that matter most.", n, mostSentences)
+		return "", agent.ToolErrorf("That is %d sentences, and the most is %d. Call report again, with those that matter most.", n, mostSentences)
 	}
 	return "Recorded.", nil
 }
 
 func (r *Researcher) write(ctx context.Context) (d draft, err error) {
-	notes := r.dossier(r.Room, true)
+	notes := r.dossier(r.PromptBytes, true)
 	if notes.Omitted > 0 {
 		r.warn("the writer had no room for %s", text.Count(notes.Omitted, "note"))
 	}
 	if len(notes.Sources) == 0 {
 		return d, nil
 	}
-	if err := r.Log.Append(ctx, journal.Reached{Text: "writing from " + text.Count(len(notes.Sources), "source")}); err != nil {
+	if err := r.Log.Append(ctx, journal.ResearchProgressed{Text: "writing from " + text.Count(len(notes.Sources), "source")}); err != nil {
 		return d, err
 	}
 	const sentences = `{"type": "array", "items": {"type": "object", "properties": {` + citedSchema + `}, "required": ["text", "source"]}}`

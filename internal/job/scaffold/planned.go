@@ -43,8 +43,8 @@ func Save(path, text string, replace bool) (File, error) {
 
 const mostPaperwork = 10
 
-// Unstarted reports whether a folder holds no project yet: nothing, or a few notes.
-func Unstarted(dir string) bool {
+// IsEmptyProject reports whether a folder holds no project yet: nothing, or a few notes.
+func IsEmptyProject(dir string) bool {
 	entries, err := os.ReadDir(dir)
 	return err == nil && len(entries) <= mostPaperwork && dir != os.Getenv("HOME") && !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
 		return e.Name() != ".git" && (e.IsDir() || lang.IsManifest(e.Name()) || !lang.IsPaperwork(e.Name()) && filepath.Ext(e.Name()) != ".bak")

@@ -104,7 +104,7 @@ func (p project) read(name string) string {
 		return ""
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(text.Decode(file), 1<<20))
+	text, _ := io.ReadAll(io.LimitReader(text.NewReader(file), 1<<20))
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 

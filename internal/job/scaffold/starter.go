@@ -32,12 +32,12 @@ type Options struct {
 // Fleet is what was found, and the fleet file that was made of it.
 type Fleet struct {
 	File
-	Presets  string    `json:"presets"` // their date
-	Found    []Finding `json:"found"`
-	Families []string  `json:"families"`
-	Workers  []string  `json:"workers"`
-	Critics  []string  `json:"critics"`
-	Wanted   []string  `json:"wanted,omitempty"` // with fewer than two families: the keys that would bring another
+	Presets  string        `json:"presets"` // their date
+	Found    []ModelSource `json:"found"`
+	Families []string      `json:"families"`
+	Workers  []string      `json:"workers"`
+	Critics  []string      `json:"critics"`
+	Wanted   []string      `json:"wanted,omitempty"` // with fewer than two families: the keys that would bring another
 }
 
 // WriteFleet looks for models, and writes a fleet file of them.

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// Finding is a key, program or local server that could supply models.
-type Finding struct {
+// ModelSource is a key, program or local server that could supply models.
+type ModelSource struct {
 	Sort   Sort     `json:"sort"`
 	Name   string   `json:"name"`           // of the variable or program, or the server's address
 	Models []string `json:"models"`         // those that it brings to the roles
@@ -25,9 +25,9 @@ const (
 )
 
 // survey returns the providers that the machine has, and an account of them.
-func (p presets) survey(ctx context.Context, o Options, servers []server) ([]provider, []Finding) {
+func (p presets) survey(ctx context.Context, o Options, servers []server) ([]provider, []ModelSource) {
 	var providers []provider
-	findings := []Finding{}
+	findings := []ModelSource{}
 	add := func(sort Sort, name string, vendor provider) {
 		providers = append(providers, vendor)
 		findings = append(findings, vendor.finding(sort, name))
@@ -49,7 +49,7 @@ func (p presets) survey(ctx context.Context, o Options, servers []server) ([]pro
 	probes.Wait()
 	for i, s := range servers {
 		if errs[i] != nil {
-			findings = append(findings, Finding{Sort: Server, Name: s.URL, Models: []string{}, Note: errs[i].Error()})
+			findings = append(findings, ModelSource{Sort: Server, Name: s.URL, Models: []string{}, Note: errs[i].Error()})
 		} else {
 			add(Server, s.URL, locals[i])
 		}
@@ -57,8 +57,8 @@ func (p presets) survey(ctx context.Context, o Options, servers []server) ([]pro
 	return providers, findings
 }
 
-func (p provider) finding(sort Sort, name string) Finding {
-	f := Finding{Sort: sort, Name: name, Models: []string{}}
+func (p provider) finding(sort Sort, name string) ModelSource {
+	f := ModelSource{Sort: sort, Name: name, Models: []string{}}
 	for _, m := range p.Models {
 		switch {
 		case p.Uses(m):

@@ -265,7 +265,7 @@ func TestAnyMapIsCleanRepeatableAndWithinBudget(t *testing.T) {
 		files := rapid.MapOf(paths, texts).Draw(t, "files")
 		budget := rapid.IntRange(-1, 900).Draw(t, "budget")
 		got := build(files, "a/", budget)
-		if len(got) > max(budget, 0) || got != text.Text(got) || got != build(files, "a/", budget) {
+		if len(got) > max(budget, 0) || got != text.Sanitize(got) || got != build(files, "a/", budget) {
 			t.Fatalf("got %q", got)
 		}
 	})

@@ -68,7 +68,7 @@ var rustcError = anyOf(`^error\[E\d+\]|^error: aborting due to`)
 // DidNotBuild reports whether output shows that code failed to compile, parse,
 // type-check or be imported.
 func DidNotBuild(output string) bool {
-	output = text.Text(output)
+	output = text.Sanitize(output)
 	// Among tests that ran, rustc's errors are those of a compile_fail doctest.
 	return buildFailed.MatchString(output) || rustcError.MatchString(output) && !strings.Contains(output, "\ntest result: ")
 }

@@ -27,7 +27,7 @@ func (e *excerpt) add(s string) {
 
 func (e *excerpt) String() string {
 	// Invalid bytes are dropped, since replacement characters would triple them.
-	clean := func(s string) string { return text.Text(strings.ToValidUTF8(s, "")) }
+	clean := func(s string) string { return text.Sanitize(strings.ToValidUTF8(s, "")) }
 	if e.cut {
 		return strings.TrimSpace(clean(string(e.head)) + "\n[…]\n" + clean(string(e.tail)))
 	}

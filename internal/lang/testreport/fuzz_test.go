@@ -27,7 +27,7 @@ func seed(f *testing.F, patterns ...string) {
 // sound checks what holds of every report, whatever it was read from.
 func sound(t *testing.T, r Report) {
 	for _, test := range r {
-		if name := test.ID() + test.Func(); strings.Contains(name, "\n") || text.Text(name+test.Output) != name+test.Output {
+		if name := test.ID() + test.Func(); strings.Contains(name, "\n") || text.Sanitize(name+test.Output) != name+test.Output {
 			t.Errorf("not clean text: %+q", test)
 		}
 		if !slices.Contains([]Outcome{Passed, Failed, Skipped}, test.Outcome) {

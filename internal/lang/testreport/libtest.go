@@ -52,7 +52,7 @@ func (l *libtest) read(raw []byte) {
 	if l.room < 0 || len(raw) > excerptSize && l.binary == nil {
 		return
 	}
-	line := strings.TrimSuffix(text.Text(string(raw)), "\n")
+	line := strings.TrimSuffix(text.Sanitize(string(raw)), "\n")
 	b := l.binary
 	start := libtestStart.FindStringSubmatch(line)
 	summary := summaryOf(line)

@@ -12,7 +12,7 @@ import (
 // ran: none was found, none matched, or all were skipped. It is false if any
 // runner in the output ran a test, and false if there is no runner in it.
 func RanNoTests(output string) bool {
-	output = text.Text(output)
+	output = text.Sanitize(output)
 	found, ran := goRanTests(output)
 	for _, r := range runners {
 		for _, m := range r.summary.FindAllStringSubmatch(output, -1) {

@@ -81,8 +81,8 @@ func (r Report) Count(o Outcome) int {
 func newReport(tests []Test) Report {
 	oneLine := strings.NewReplacer("\n", " ", "\t", " ")
 	for i, t := range tests {
-		tests[i].Suite = strings.TrimSpace(oneLine.Replace(text.Text(t.Suite)))
-		tests[i].Name = strings.TrimSpace(oneLine.Replace(text.Text(t.Name)))
+		tests[i].Suite = strings.TrimSpace(oneLine.Replace(text.Sanitize(t.Suite)))
+		tests[i].Name = strings.TrimSpace(oneLine.Replace(text.Sanitize(t.Name)))
 	}
 	slices.SortStableFunc(tests, func(a, b Test) int { return strings.Compare(a.ID(), b.ID()) })
 	return tests

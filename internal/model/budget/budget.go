@@ -29,15 +29,15 @@ type Budget struct {
 // Open returns the budget of a run that this process has taken, and ends the
 // calls that an earlier process in its place left open.
 func Open(ctx context.Context, log journal.Log, tracker *state.Tracker) (*Budget, error) {
-	err := Lose(ctx, log, tracker, func(_ *state.Run, c state.Call) bool { return c.Node == log.Node })
+	err := CloseLostCalls(ctx, log, tracker, func(_ *state.Run, c state.Call) bool { return c.Node == log.Node })
 	return &Budget{log: log, state: tracker, held: map[string]int64{}, settled: make(chan struct{}),
 		seen: map[string]sighting{}, warned: map[journal.Charge]bool{}}, err
 }
 
-// Lose ends the open calls whose process is gone, each at its worst case.
-func Lose(ctx context.Context, log journal.Log, tracker *state.Tracker, gone func(*state.Run, state.Call) bool) error {
+// CloseLostCalls ends the open calls whose process is gone, each at its worst case.
+func CloseLostCalls(ctx context.Context, log journal.Log, tracker *state.Tracker, gone func(*state.Run, state.Call) bool) error {
 	lost, err := state.Read(ctx, tracker, func(r *state.Run) (calls []state.Call) {
-		for _, c := range r.Open {
+		for _, c := range r.OpenCalls {
 			if gone(r, c) {
 				calls = append(calls, c)
 			}
@@ -46,7 +46,7 @@ func Lose(ctx context.Context, log journal.Log, tracker *state.Tracker, gone fun
 	})
 	for _, c := range lost {
 		var charges []journal.Charge
-		for _, h := range c.Holds {
+		for _, h := range c.Reservations {
 			charges = append(charges, journal.Charge{Account: spentOf(h.Account), Amount: h.Amount})
 		}
 		if err := log.For(c.Sprint).Charge(ctx, charges, c.Lost()); err != nil {
@@ -71,10 +71,10 @@ type meter struct {
 
 func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	began := terms(m.model)
-	prompt := req.MostTokens() + m.overhead
+	prompt := req.MaxPromptTokens() + m.overhead
 	output := m.model.MaxOutput
 	if req.Embed != nil {
-		prompt = req.MostTokens()
+		prompt = req.MaxPromptTokens()
 		output = 0
 	}
 	worst := worstCase(began, int64(prompt), int64(output))
@@ -101,7 +101,7 @@ func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error
 	events := []journal.Event{ended}
 	if callErr == nil && req.Embed == nil { // vectors are kept by the index
 		// One transaction, so that no reply is ever paid for and then lost.
-		events = append(events, journal.Said{InThread: journal.InThread{Thread: req.Caller.Thread}, Message: reply.Message, By: began.Who, CutOff: reply.CutOff})
+		events = append(events, journal.MessageAdded{InThread: journal.InThread{Thread: req.Caller.Thread}, Message: reply.Message, By: began.ModelRef, CutOff: reply.CutOff})
 	}
 	if err := m.budget.settle(ctx, log, holds, used, events); err != nil {
 		return llm.Reply{}, err

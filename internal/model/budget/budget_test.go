@@ -45,7 +45,7 @@ func take(t *testing.T, dir, run string, caps journal.Caps) process {
 	check(t, err)
 	t.Cleanup(func() { j.Close() })
 	log := j.Log(run)
-	check(t, log.Append(t.Context(), journal.Launched{Caps: caps}))
+	check(t, log.Append(t.Context(), journal.ProcessStarted{Caps: caps}))
 	b, err := budget.Open(t.Context(), log, state.Track(log))
 	check(t, err)
 	return process{t, j, log, b}
@@ -75,13 +75,13 @@ func (p process) die() {
 func (p process) refused(text string) {
 	p.t.Helper()
 	err := p.call(dear, func() (llm.Reply, error) { return llm.Reply{}, errors.New("the call was made") })
-	if _, ok := errors.AsType[*budget.Spent](err); !ok || !strings.Contains(err.Error(), text) {
+	if _, ok := errors.AsType[*budget.CapError](err); !ok || !strings.Contains(err.Error(), text) {
 		p.t.Fatalf("got %v, want a refusal with %q", err, text)
 	}
 }
 
 func recorded[E journal.Event](p process) (found []E) {
-	entries, err := p.log.Everything(p.t.Context(), 0)
+	entries, err := p.log.AllEvents(p.t.Context(), 0)
 	check(p.t, err)
 	for _, entry := range entries {
 		if e, ok := entry.Event.(E); ok {
@@ -106,7 +106,7 @@ func TestTheWorstCaseCoversTheDearestCountOfAnImage(t *testing.T) {
 		return llm.Reply{Usage: &llm.Usage{Input: 2833 + 6*5667}}, nil
 	})).Complete(t.Context(), req)
 	check(t, err)
-	if worst, cost := recorded[journal.CallBegan](p)[0].Worst, recorded[journal.CallEnded](p)[0].Cost; cost == 0 || cost > worst {
+	if worst, cost := recorded[journal.CallStarted](p)[0].Worst, recorded[journal.CallEnded](p)[0].Cost; cost == 0 || cost > worst {
 		t.Errorf("it cost %v, and %v was reserved", cost, worst)
 	}
 }
@@ -120,7 +120,7 @@ func TestAShareIsOfOneWeek(t *testing.T) {
 	}{{100, 9, "$2.08"}, {40, 5, "$0.46"}, {65, 1, "$0.15"}} {
 		m := &fleet.Model{Price: dear.Price, Provider: &fleet.Provider{Plan: &fleet.Plan{USDPerMonth: c.monthly, TokensPerWeek: 100}}}
 		check(t, p.call(m, costs(c.percent, 0)))
-		began := recorded[journal.CallBegan](p)[i]
+		began := recorded[journal.CallStarted](p)[i]
 		ended := recorded[journal.CallEnded](p)[i]
 		if ended.Cost.String() != c.want || began.Billing != journal.OnPlan || began.Price != nil || budget.Cost(began, *ended.Usage) != ended.Cost {
 			t.Errorf("recorded %+v and %+v, want a share of %s", began, ended, c.want)
@@ -151,7 +151,7 @@ func TestWhatACallIsCharged(t *testing.T) {
 			t.Errorf("%+v gave %v and %+v", c, err, ended)
 		}
 	}
-	if said := recorded[journal.Said](p); len(said) != 3 {
+	if said := recorded[journal.MessageAdded](p); len(said) != 3 {
 		t.Errorf("%d replies are recorded, want 3", len(said))
 	}
 }
@@ -167,7 +167,7 @@ func TestWorstCaseTakesTheDearestRate(t *testing.T) {
 		{fleet.Price{Rates: fleet.Rates{Input: 1000}, LongAbove: 900, Long: fleet.Rates{Input: 500}}, 0.9},
 	} {
 		check(t, p.call(&fleet.Model{Provider: dear.Provider, MaxOutput: 100, Price: &c.price}, costs(0, 0)))
-		if got := recorded[journal.CallBegan](p)[i].Worst; got != journal.USD(c.usd) {
+		if got := recorded[journal.CallStarted](p)[i].Worst; got != journal.USD(c.usd) {
 			t.Errorf("%+v reserves %s, want $%v", c.price, got, c.usd)
 		}
 	}
@@ -186,7 +186,7 @@ func TestWarnsOnceAt80PercentOfEachCap(t *testing.T) {
 	spend(1, 1)
 	spend(101, 1)
 	p.refused("$9.01 of $10.00 is used, and the next call could take $1.00. The work is kept; `bob resume --run-usd AMOUNT`")
-	check(t, p.log.Append(t.Context(), journal.Resumed{Caps: journal.Caps{Run: journal.USD(12)}}))
+	check(t, p.log.Append(t.Context(), journal.RunResumed{Caps: journal.Caps{Run: journal.USD(12)}}))
 	spend(1, 1)
 	spend(58, 2)
 	near := func(usd float64) journal.NearCap {

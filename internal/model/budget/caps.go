@@ -63,19 +63,19 @@ func (h hold) format(n int64) string {
 	return journal.Money(n).String()
 }
 
-// Spent says that a cap on money leaves no room for the next call.
-type Spent struct {
+// CapError says that a cap on money leaves no room for the next call.
+type CapError struct {
 	Text       string
 	Used, Next journal.Money
 	Cap        journal.CapName
 }
 
-func (s *Spent) Error() string {
+func (s *CapError) Error() string {
 	return fmt.Sprintf("%s. The work is kept; `bob resume %s AMOUNT` raises the cap", s.Text, s.Cap.Flag())
 }
 
-// InJob is the refusal for work that is no run, and so is not resumed with a new cap.
-func (s *Spent) InJob() string {
+// JobMessage is the refusal for work that is no run, and so is not resumed with a new cap.
+func (s *CapError) JobMessage() string {
 	if s.Cap == journal.RunCap {
 		return s.Text + ". Raise it with --run-usd, or in the fleet file."
 	}
@@ -91,16 +91,16 @@ func (h hold) refusal(spent, foreign int64) error {
 	}
 	text += "and the next call could take " + h.format(h.Amount)
 	if h.tokens() {
-		return &llm.Failure{Class: llm.Lasting, Message: text, Hint: "raise tokens_per_run in the fleet file", Unbilled: true}
+		return &llm.Failure{Class: llm.Permanent, Message: text, Hint: "raise tokens_per_run in the fleet file", Unbilled: true}
 	}
-	return &Spent{text, journal.Money(spent), journal.Money(h.Amount), h.name}
+	return &CapError{text, journal.Money(spent), journal.Money(h.Amount), h.name}
 }
 
 // TooLow says why new caps would leave an unfinished sprint no room to go on, or is empty.
 func TooLow(ctx context.Context, log journal.Log, r *state.Run, caps journal.Caps) (why string, err error) {
 	var worst int64
 	for _, s := range r.Sprints() {
-		if s.Landed || s.Dropped {
+		if s.Verdicts.Published || s.Steering.Dropped {
 			continue
 		}
 		for _, h := range moneyHolds(log.For(r.Root(s.ID)), caps, 0, r.Now()) {
@@ -112,7 +112,7 @@ func TooLow(ctx context.Context, log journal.Log, r *state.Run, caps journal.Cap
 				return "", err
 			}
 			text := h.format(spent) + " is used"
-			if s.Halt != nil && s.Halt.Next > 0 && journal.CapIn(s.Halt.Text) == h.name {
+			if s.Halt != nil && s.Halt.Next > 0 && journal.CapNamedIn(s.Halt.Text) == h.name {
 				h.Amount = int64(s.Halt.Next)
 				text += ", and the next call could take " + h.format(h.Amount)
 			}
@@ -125,13 +125,13 @@ func TooLow(ctx context.Context, log journal.Log, r *state.Run, caps journal.Cap
 	return why, nil
 }
 
-// Carried is the charges by which the calls of a plan count against the caps of the run that follows.
-func Carried(plan []journal.Entry, run string) []journal.Charge {
+// CarriedCharges is the charges by which the calls of a plan count against the caps of the run that follows.
+func CarriedCharges(plan []journal.Entry, run string) []journal.Charge {
 	var charges []journal.Charge
-	began := map[string]journal.CallBegan{}
+	began := map[string]journal.CallStarted{}
 	for _, entry := range plan {
 		switch e := entry.Event.(type) {
-		case journal.CallBegan:
+		case journal.CallStarted:
 			began[e.Call] = e
 		case journal.CallEnded:
 			if began[e.Call].Billing == journal.Metered {

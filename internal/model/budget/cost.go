@@ -15,8 +15,8 @@ type amount struct {
 }
 
 // terms says who a model is and how its calls are paid for.
-func terms(m *fleet.Model) journal.CallBegan {
-	began := journal.CallBegan{Who: journal.Who{Model: m.Name, Family: m.Family, Tier: m.Tier}, Billing: journal.Free}
+func terms(m *fleet.Model) journal.CallStarted {
+	began := journal.CallStarted{ModelRef: journal.ModelRef{Model: m.Name, Family: m.Family, Tier: m.Tier}, Billing: journal.Free}
 	switch {
 	case m.Provider.Plan != nil:
 		began.Billing = journal.OnPlan
@@ -29,7 +29,7 @@ func terms(m *fleet.Model) journal.CallBegan {
 }
 
 // Cost is what usage comes to at the price or on the plan recorded with a call.
-func Cost(began journal.CallBegan, usage llm.Usage) journal.Money {
+func Cost(began journal.CallStarted, usage llm.Usage) journal.Money {
 	switch {
 	case began.Plan != nil:
 		return journal.USD(began.Plan.Cost(usage.Total()))
@@ -39,13 +39,13 @@ func Cost(began journal.CallBegan, usage llm.Usage) journal.Money {
 	return 0
 }
 
-func amountOf(began journal.CallBegan, u llm.Usage) amount {
+func amountOf(began journal.CallStarted, u llm.Usage) amount {
 	return amount{cost: Cost(began, u), tokens: u.Total()}
 }
 
 // worstCase is the most that a call can use: a whole prompt at its dearest
 // rate, and the whole output limit.
-func worstCase(began journal.CallBegan, prompt, output int64) amount {
+func worstCase(began journal.CallStarted, prompt, output int64) amount {
 	worst := amountOf(began, llm.Usage{Input: prompt, Output: output})
 	for _, u := range []llm.Usage{{Cached: prompt, Output: output}, {CacheWrite: prompt, Output: output}} {
 		worst.cost = max(worst.cost, Cost(began, u))
@@ -59,7 +59,7 @@ func worstCase(began journal.CallBegan, prompt, output int64) amount {
 
 // settlement is what a call is charged: by the provider's count, nothing if it
 // surely did no work, and otherwise its worst case. Unknown is never zero.
-func settlement(began journal.CallBegan, worst amount, reply llm.Reply, err error) (used amount, usage *llm.Usage, inDoubt bool) {
+func settlement(began journal.CallStarted, worst amount, reply llm.Reply, err error) (used amount, usage *llm.Usage, inDoubt bool) {
 	usage = reply.Usage
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
 		usage = failure.Usage

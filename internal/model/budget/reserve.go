@@ -33,7 +33,7 @@ type sighting struct {
 // The caller keeps its provider's slot meanwhile. That cannot deadlock, as a
 // call that has a reservation has its slot already. In the other order, a crash
 // would leave calls in doubt that had only been queueing.
-func (m *meter) reserve(ctx context.Context, log journal.Log, began journal.CallBegan, worst amount) ([]hold, error) {
+func (m *meter) reserve(ctx context.Context, log journal.Log, began journal.CallStarted, worst amount) ([]hold, error) {
 	for ctx.Err() == nil {
 		// The parts of a sprint share its cap, or a split would raise it.
 		holds, err := state.Read(ctx, m.budget.state, func(r *state.Run) []hold {
@@ -62,19 +62,19 @@ type chance struct {
 }
 
 // try takes the holds, or refuses them, or says when to try again.
-func (b *Budget) try(ctx context.Context, log journal.Log, began journal.CallBegan, holds []hold) (*chance, error) {
+func (b *Budget) try(ctx context.Context, log journal.Log, began journal.CallStarted, holds []hold) (*chance, error) {
 	for _, h := range holds {
-		began.Holds = append(began.Holds, h.Charge)
+		began.Reservations = append(began.Reservations, h.Charge)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	err := log.Charge(ctx, began.Holds, began)
+	err := log.Charge(ctx, began.Reservations, began)
 	if err == nil {
 		for _, h := range holds {
 			b.held[h.Account] += h.Amount
 		}
 	}
-	over, refused := errors.AsType[*journal.OverCap](err)
+	over, refused := errors.AsType[*journal.OverCapError](err)
 	if !refused {
 		return nil, err
 	}

@@ -130,7 +130,7 @@ func TestNextAttemptHeedsTheComplaint(t *testing.T) {
 				llm.Message{From: llm.Assistant, Text: "So.", Echo: &llm.Echo{Model: "alias", Data: []byte(`{"reasoning":"Hm"}`)}},
 				llm.Message{From: llm.User, Text: "One."}, llm.Message{From: llm.User, Text: "Two."})
 			model := connect(t, s.model(fleet.OpenAI, "alias"), patience)
-			fail(t, model, req, llm.Passing)
+			fail(t, model, req, llm.Transient)
 			if _, err := model.Complete(t.Context(), req); err != nil {
 				t.Error(err)
 			}
@@ -141,7 +141,7 @@ func TestNextAttemptHeedsTheComplaint(t *testing.T) {
 func TestComplaintThatWasHeededInVainIsARefusal(t *testing.T) {
 	s := serve(t, response{status: 400, body: coded("", "Unknown parameter: stream_options")})
 	model := connect(t, s.model(fleet.OpenAI, "any"), patience)
-	fail(t, model, opening(), llm.Passing)
+	fail(t, model, opening(), llm.Transient)
 	fail(t, model, opening(), llm.Refused)
 }
 

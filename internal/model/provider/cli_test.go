@@ -51,38 +51,38 @@ func TestProgramFailures(t *testing.T) {
 	for name, c := range map[string]struct {
 		kind  fleet.Kind
 		run   run
-		class llm.Class
+		class llm.FailureClass
 		says  string
 		waits bool
 	}{
 		"claude's window": {fleet.ClaudeCLI, run{exit: 1, stdout: []string{limit(""),
 			`{"type":"result","subtype":"success","is_error":true,"api_error_status":429,"result":"You've hit your 5-hour limit"}`}},
-			llm.Window, "5-hour limit", true},
+			llm.QuotaSpent, "5-hour limit", true},
 		"claude's extra usage": {fleet.ClaudeCLI, run{stdout: append([]string{limit(`,"isUsingOverage":true`)}, claudeRun(scene{text: "Paid."}).stdout...)},
-			llm.Window, "extra usage", true},
+			llm.QuotaSpent, "extra usage", true},
 		"claude's stored key": {fleet.ClaudeCLI, run{repeat: `{"type":"system","subtype":"init","apiKeySource":"/login managed key"}`},
-			llm.Lasting, "API key", false},
+			llm.Permanent, "API key", false},
 		"claude's logout": {fleet.ClaudeCLI, run{exit: 1, stdout: []string{`{"type":"result","is_error":true,"result":"Not logged in · Please run /login"}`}},
-			llm.Lasting, "log in to", false},
+			llm.Permanent, "log in to", false},
 		"claude's refusal": {fleet.ClaudeCLI, run{repeat: `{"type":"stream_event","event":` + messageEnd("refusal")[0] + `}`},
 			llm.Refused, "refusal", false},
-		"claude's own tool": {fleet.ClaudeCLI, run{repeat: `{"type":"system","subtype":"init","tools":["Bash"]}`}, llm.Lasting, "Bash is on", false},
+		"claude's own tool": {fleet.ClaudeCLI, run{repeat: `{"type":"system","subtype":"init","tools":["Bash"]}`}, llm.Permanent, "Bash is on", false},
 		"codex's window": {fleet.CodexCLI, run{exit: 1, stdout: []string{
 			`{"type":"turn.failed","error":{"message":"You’ve hit your usage limit. Or try again at ` + reset.Format("Jan 2th, 2006 3:04 PM") + `."}}`}},
-			llm.Window, "usage limit", true},
+			llm.QuotaSpent, "usage limit", true},
 		"codex's own tool": {fleet.CodexCLI, run{repeat: `{"type":"item.started","item":{"type":"command_execution"}}`},
-			llm.Lasting, "command_execution is on", false},
+			llm.Permanent, "command_execution is on", false},
 		"kimi's window": {fleet.KimiCLI, run{exit: 1, stderr: "error: provider.auth_error: 403 You've reached your weekly usage limit"},
-			llm.Window, "usage limit", false},
+			llm.QuotaSpent, "usage limit", false},
 		"opencode's wrong endpoint": {fleet.OpenCodeCLI, run{exit: 1, stdout: []string{
 			`{"type":"error","error":{"data":{"statusCode":429,"responseBody":"{\"error\":{\"code\":\"1113\",\"message\":\"No\"}}"}}}`}},
-			llm.Lasting, "coding-plan endpoint", false},
+			llm.Permanent, "coding-plan endpoint", false},
 		"opencode's own tool": {fleet.OpenCodeCLI, run{repeat: `{"type":"tool_use","part":{"tool":"bash","state":{"status":"completed"}}}`},
-			llm.Lasting, "bash is on", false},
-		"another version":       {fleet.ClaudeCLI, run{exit: 1, stderr: "error: unknown option '--restricted'"}, llm.Lasting, "npm install", false},
-		"no output":             {fleet.CodexCLI, run{}, llm.Passing, "exit 0 without a reply", false},
-		"a crash after a reply": {fleet.KimiCLI, run{exit: 1, stdout: kimiRun(scene{text: "It"}).stdout}, llm.Passing, "exit 1", false},
-		"a flood":               {fleet.CodexCLI, run{stdout: []string{strings.Repeat("x", 9<<20)}}, llm.Passing, "far more", false},
+			llm.Permanent, "bash is on", false},
+		"another version":       {fleet.ClaudeCLI, run{exit: 1, stderr: "error: unknown option '--restricted'"}, llm.Permanent, "npm install", false},
+		"no output":             {fleet.CodexCLI, run{}, llm.Transient, "exit 0 without a reply", false},
+		"a crash after a reply": {fleet.KimiCLI, run{exit: 1, stdout: kimiRun(scene{text: "It"}).stdout}, llm.Transient, "exit 1", false},
+		"a flood":               {fleet.CodexCLI, run{stdout: []string{strings.Repeat("x", 9<<20)}}, llm.Transient, "far more", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			program, m := newFake(t, c.kind, c.run)
@@ -99,7 +99,7 @@ func TestProgramFailures(t *testing.T) {
 
 func TestMissingProgramIsLasting(t *testing.T) {
 	m := newModel(&fleet.Provider{Kind: fleet.CodexCLI, Command: filepath.Join(t.TempDir(), "absent")}, "gpt")
-	f := fail(t, connect(t, m, patience), opening(), llm.Lasting)
+	f := fail(t, connect(t, m, patience), opening(), llm.Permanent)
 	contains(t, f.Hint, "npm install -g @openai/codex@")
 	equal(t, "unbilled", f.Unbilled, true)
 }

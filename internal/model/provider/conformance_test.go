@@ -141,7 +141,7 @@ func (s subject) cutOff(t *testing.T) {
 
 func (s subject) endsEarly(t *testing.T) {
 	st := s.stage(t, scene{text: "Looking.", calls: []llm.ToolCall{readA}, ending: early})
-	f := fail(t, connect(t, st.Model, patience), opening(), llm.Passing)
+	f := fail(t, connect(t, st.Model, patience), opening(), llm.Transient)
 	if f.Unbilled || f.Usage != nil {
 		t.Errorf("got %+v, want a call that is charged at its worst", f)
 	}
@@ -153,7 +153,7 @@ func (s subject) stalls(t *testing.T) {
 	if s.kind.IsCLI() && s.kind != fleet.ClaudeCLI {
 		stall /= 3
 	}
-	contains(t, fail(t, connect(t, st.Model, stall), opening(), llm.Passing).Message, "stalled")
+	contains(t, fail(t, connect(t, st.Model, stall), opening(), llm.Transient).Message, "stalled")
 }
 
 func (s subject) cancelled(t *testing.T) {
@@ -172,12 +172,12 @@ func (s subject) cancelled(t *testing.T) {
 }
 
 func (s subject) classes(t *testing.T) {
-	for class, sc := range map[llm.Class]scene{
-		llm.Passing:  {status: 503, complaint: "Try later"},
-		llm.Window:   {status: 429, complaint: "You have reached your usage limit"},
-		llm.Lasting:  {status: 401, complaint: "Who are you?"},
-		llm.Overflow: {status: 400, complaint: "prompt is too long"},
-		llm.Refused:  {status: 400, complaint: "Content Exists Risk"},
+	for class, sc := range map[llm.FailureClass]scene{
+		llm.Transient:  {status: 503, complaint: "Try later"},
+		llm.QuotaSpent: {status: 429, complaint: "You have reached your usage limit"},
+		llm.Permanent:  {status: 401, complaint: "Who are you?"},
+		llm.Overflow:   {status: 400, complaint: "prompt is too long"},
+		llm.Refused:    {status: 400, complaint: "Content Exists Risk"},
 	} {
 		f := fail(t, connect(t, s.stage(t, sc).Model, patience), opening(), class)
 		contains(t, f.Message, sc.complaint)
@@ -192,7 +192,7 @@ func (s subject) hidesKeys(t *testing.T) {
 	}
 	// So many that one lies across the place where the message is shortened.
 	st := s.stage(t, scene{status: 401, complaint: "Bad key \x1b[31m" + strings.Repeat(secret+" ", 200)})
-	f := fail(t, connect(t, st.Model, patience), opening(), llm.Lasting)
+	f := fail(t, connect(t, st.Model, patience), opening(), llm.Permanent)
 	contains(t, f.Message, "Bad key [key]")
 	lacks(t, fmt.Sprintf("%v %+v", &f, f), secret[:5], "\x1b", "\n")
 }

@@ -184,7 +184,7 @@ func TestRejectedReasoningIsNotSentAgain(t *testing.T) {
 		_, _, req := th.begin(t, opening())
 		s := serve(t, response{status: 400, body: complaint}, th.reply)
 		model := connect(t, s.model(th.kind, th.family), patience)
-		fail(t, model, req, llm.Passing)
+		fail(t, model, req, llm.Transient)
 		if _, err := model.Complete(t.Context(), req); err != nil {
 			t.Fatal(err)
 		}

@@ -161,7 +161,7 @@ const (
 
 func (v vendor) spentPlan(t *testing.T) {
 	m, _ := v.setUp(t, v.limit)
-	f := fail(t, connect(t, m, patience), opening(), llm.Window)
+	f := fail(t, connect(t, m, patience), opening(), llm.QuotaSpent)
 	equal(t, "waits for the reset", f.Wait > time.Hour, v.kind == fleet.ClaudeCLI || v.kind == fleet.CodexCLI)
 	equal(t, "unbilled", f.Unbilled, true)
 }
@@ -175,7 +175,7 @@ func (v vendor) cutOff(t *testing.T) {
 
 func (v vendor) endsEarly(t *testing.T) {
 	m, _ := v.setUp(t, dialects[v.speak].play(scene{text: "It holds", ending: early}), says(v.speak, "the rest."))
-	contains(t, fail(t, connect(t, m, patience), opening(), llm.Passing).Message, "broke off")
+	contains(t, fail(t, connect(t, m, patience), opening(), llm.Transient).Message, "broke off")
 }
 
 // The controls show that the lures work, and that the mock would see it.
@@ -185,7 +185,7 @@ func (v vendor) controlVariables(t *testing.T) {
 	// The variables join after bob's allow-list, and bob is shown no output to act on.
 	script := "#!/bin/sh\nenv '" + strings.Join(v.lures, "' '") + "' " + m.Provider.Command + ` "$@" >/dev/null 2>&1`
 	m.Provider.Command = write(t, t.TempDir(), "lured", script)
-	fail(t, connect(t, m, patience), opening(), llm.Passing)
+	fail(t, connect(t, m, patience), opening(), llm.Transient)
 	contains(t, headers(s), metered)
 }
 
@@ -205,7 +205,7 @@ func (v vendor) storedKey(t *testing.T) {
 	m, _ := v.setUp(t, says(v.speak, "Paid for."))
 	write(t, os.Getenv("HOME"), ".claude.json", `{"primaryApiKey":"`+metered+`"}`)
 	write(t, os.Getenv("HOME"), claudeLogin, "{}")
-	contains(t, fail(t, connect(t, m, patience), opening(), llm.Lasting).Message, "API key that it may bill")
+	contains(t, fail(t, connect(t, m, patience), opening(), llm.Permanent).Message, "API key that it may bill")
 }
 
 func (v vendor) extraUsage(t *testing.T) {
@@ -213,7 +213,7 @@ func (v vendor) extraUsage(t *testing.T) {
 	maps.Copy(paid.header, planSpent())
 	paid.header["Anthropic-Ratelimit-Unified-Overage-Status"] = "allowed"
 	m, _ := v.setUp(t, paid)
-	f := fail(t, connect(t, m, patience), opening(), llm.Window)
+	f := fail(t, connect(t, m, patience), opening(), llm.QuotaSpent)
 	contains(t, f.Message, "extra usage")
 	equal(t, "waits for the reset", f.Wait > time.Hour, true)
 }

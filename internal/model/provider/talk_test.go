@@ -81,7 +81,7 @@ func ask(t *testing.T, m *fleet.Model, req llm.Request) llm.Reply {
 }
 
 // fail makes a call that must fail in the given class.
-func fail(t *testing.T, model llm.Model, req llm.Request, class llm.Class) llm.Failure {
+func fail(t *testing.T, model llm.Model, req llm.Request, class llm.FailureClass) llm.Failure {
 	t.Helper()
 	reply, err := model.Complete(t.Context(), req)
 	f, ok := errors.AsType[*llm.Failure](err)

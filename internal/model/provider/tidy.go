@@ -45,7 +45,7 @@ func (t tidy) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) 
 
 // line redacts before it shortens, or a cut could leave half of a key behind.
 func (t tidy) line(s string) string {
-	s = text.Text(s)
+	s = text.Sanitize(s)
 	if len(t.key) >= shortestKey {
 		s = strings.ReplaceAll(s, string(t.key), t.key.String())
 	}

@@ -91,7 +91,7 @@ func TestStreamsThatBendTheFormat(t *testing.T) {
 
 func TestEndlessReplyFails(t *testing.T) {
 	s := serve(t, response{repeat: stream(delta(`{"content":"` + strings.Repeat("again ", 50_000) + `"}`)).body})
-	contains(t, fail(t, connect(t, s.model(fleet.OpenAI, "any"), patience), opening(), llm.Passing).Message, "far past the output limit")
+	contains(t, fail(t, connect(t, s.model(fleet.OpenAI, "any"), patience), opening(), llm.Transient).Message, "far past the output limit")
 }
 
 func TestReasoningKeepsASlowReplyAlive(t *testing.T) {
@@ -115,23 +115,23 @@ func TestSilenceBeforeTheHeadersIsAStall(t *testing.T) {
 	s := serveWith(t, func(int, request) http.Handler {
 		return http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	})
-	contains(t, fail(t, connect(t, s.model(fleet.OpenAI, "any"), 100*time.Millisecond), opening(), llm.Passing).Message, "stalled")
+	contains(t, fail(t, connect(t, s.model(fleet.OpenAI, "any"), 100*time.Millisecond), opening(), llm.Transient).Message, "stalled")
 }
 
 func TestOnlyACallThatNeverConnectedIsFree(t *testing.T) {
 	gone := httptest.NewServer(nil)
 	m := (&server{url: gone.URL}).model(fleet.OpenAI, "any")
 	gone.Close()
-	equal(t, "unbilled without a connection", fail(t, connect(t, m, patience), opening(), llm.Passing).Unbilled, true)
+	equal(t, "unbilled without a connection", fail(t, connect(t, m, patience), opening(), llm.Transient).Unbilled, true)
 
 	s := serveWith(t, func(int, request) http.Handler { panic(http.ErrAbortHandler) })
-	equal(t, "unbilled after a hang-up", fail(t, connect(t, s.model(fleet.OpenAI, "any"), patience), opening(), llm.Passing).Unbilled, false)
+	equal(t, "unbilled after a hang-up", fail(t, connect(t, s.model(fleet.OpenAI, "any"), patience), opening(), llm.Transient).Unbilled, false)
 }
 
 func TestKeyFollowsNoRedirect(t *testing.T) {
 	elsewhere := serve(t, says(fleet.Anthropic, "Hello."))
 	s := serve(t, response{status: 307, header: map[string]string{"Location": elsewhere.url + "/?key=" + key}})
-	lacks(t, fail(t, connect(t, s.model(fleet.Anthropic, "any"), patience), opening(), llm.Lasting).Message, key)
+	lacks(t, fail(t, connect(t, s.model(fleet.Anthropic, "any"), patience), opening(), llm.Permanent).Message, key)
 	equal(t, "requests elsewhere", len(elsewhere.requests()), 0)
 }
 

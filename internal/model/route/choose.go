@@ -41,8 +41,8 @@ func demote(models []*fleet.Model, last []string) []*fleet.Model {
 	return models
 }
 
-// Room is about how many bytes of prompt a model can take.
-func Room(m *fleet.Model) int { return llm.Bytes(m.Context - m.MaxOutput) }
+// PromptBytes is about how many bytes of prompt a model can take.
+func PromptBytes(m *fleet.Model) int { return llm.BytesForTokens(m.Context - m.MaxOutput) }
 
 // absence is why a model cannot answer now.
 type absence struct {
@@ -61,12 +61,12 @@ type passed struct {
 func choose(models []*fleet.Model, size int, absent func(*fleet.Model) (absence, bool)) (*fleet.Model, []passed) {
 	fits := func(m *fleet.Model) bool {
 		_, away := absent(m)
-		return !away && size <= Room(m) && m.Tier != fleet.Frontier
+		return !away && size <= PromptBytes(m) && m.Tier != fleet.Frontier
 	}
 	var over []passed
 	for i, m := range models {
 		why, away := absent(m)
-		if !away && i > 0 && size > Room(m) && slices.ContainsFunc(models[i+1:], fits) {
+		if !away && i > 0 && size > PromptBytes(m) && slices.ContainsFunc(models[i+1:], fits) {
 			why = absence{cause: fmt.Sprintf("its context of %d tokens is too small", m.Context), local: true}
 			away = true
 		}
@@ -89,9 +89,9 @@ func soonest(over []passed) time.Time {
 	return first
 }
 
-// CrewOf sums a fleet up by its families. Frontier audits are bounded, so they are not counted on.
-func CrewOf(f *fleet.Fleet) journal.Crew {
-	crew := journal.Crew{Worker: Eligible(f, llm.Worker, nil)[0].Family}
+// FamiliesOf sums a fleet up by its families. Frontier audits are bounded, so they are not counted on.
+func FamiliesOf(f *fleet.Fleet) journal.Families {
+	crew := journal.Families{Worker: Eligible(f, llm.Worker, nil)[0].Family}
 	for _, m := range Eligible(f, llm.Critic, nil) {
 		if m.Tier != fleet.Frontier && !slices.Contains(crew.Critics, m.Family) {
 			crew.Critics = append(crew.Critics, m.Family)

@@ -8,14 +8,14 @@ import (
 	"bob/internal/base/llm"
 )
 
-// NoModel says that nobody is left to answer for a role.
-type NoModel struct {
+// NoModelError says that nobody is left to answer for a role.
+type NoModelError struct {
 	role        llm.Role
 	notFamilies []string
 	over        []passed
 }
 
-func (e *NoModel) Error() string {
+func (e *NoModelError) Error() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "no %s is left", e.role)
 	if len(e.notFamilies) > 0 {
@@ -28,21 +28,21 @@ func (e *NoModel) Error() string {
 	return b.String()
 }
 
-// Floundered reports whether every model is there, and has got nowhere with this one conversation.
-func (e *NoModel) Floundered() bool {
+// AllStuck reports whether every model is there, and has got nowhere with this one conversation.
+func (e *NoModelError) AllStuck() bool {
 	return len(e.over) > 0 && !slices.ContainsFunc(e.over, func(p passed) bool { return !p.local })
 }
 
-// Barred reports whether the fleet has no model at all outside the authors' families.
-func (e *NoModel) Barred() bool { return len(e.over) == 0 }
+// NoIndependentFamily reports whether the fleet has no model at all outside the authors' families.
+func (e *NoModelError) NoIndependentFamily() bool { return len(e.over) == 0 }
 
-// TooLong says that the request does not fit the model whose turn it is.
-type TooLong struct {
-	Model string
-	Room  int // bytes that it may take
-	Cause string
+// TooLongError says that the request does not fit the model whose turn it is.
+type TooLongError struct {
+	Model       string
+	PromptBytes int // bytes that it may take
+	Cause       string
 
 	Stalled bool // it fitted, but the model stalled on an impatient request
 }
 
-func (e *TooLong) Error() string { return e.Model + ": " + e.Cause }
+func (e *TooLongError) Error() string { return e.Model + ": " + e.Cause }

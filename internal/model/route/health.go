@@ -51,17 +51,17 @@ func (h health) failed(model, thread string, f *llm.Failure, now time.Time, cool
 	a := absence{cause: f.Error()}
 	earlier, away := h.absence(model, "", now)
 	switch f.Class {
-	case llm.Passing:
+	case llm.Transient:
 		if !away { // calls that fail together are one outage
 			h.strikes[model]++
 		}
 		a.until = now.Add(max(f.Wait, coolDown<<min(max(h.strikes[model]-1, 0), mostDoublings)))
-	case llm.Window:
+	case llm.QuotaSpent:
 		a.until = now.Add(cmp.Or(f.Wait, unknownWindow*coolDown))
 	case llm.Refused, llm.Overflow:
 		s.thread = thread
 		a.local = true
-	case llm.Lasting:
+	case llm.Permanent:
 	}
 	// A call that was in flight must not shorten an absence.
 	if away && (earlier.until.IsZero() || !a.until.IsZero() && a.until.Before(earlier.until)) {

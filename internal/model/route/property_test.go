@@ -133,9 +133,9 @@ func (w *world) live(ctx context.Context, j *journal.Journal, run string, life i
 
 // work is one task, of a call or two.
 func (p *process) work(ctx context.Context, router *route.Router, c llm.Caller) {
-	req := llm.Request{Caller: c, Impatient: p.dice.percent(20)}
+	req := llm.Request{Caller: c, FailOnStall: p.dice.percent(20)}
 	if c.Role == llm.Critic {
-		req.NotFamilies = []string{pick(p.dice, families...), pick(p.dice, families...)}[p.dice.n(2):]
+		req.ExcludeFamilies = []string{pick(p.dice, families...), pick(p.dice, families...)}[p.dice.n(2):]
 	}
 	for range 1 + p.dice.n(2) {
 		req.Messages = prompt(p.dice.n(1500))
@@ -145,11 +145,11 @@ func (p *process) work(ctx context.Context, router *route.Router, c llm.Caller) 
 		case ctx.Err() != nil:
 		case err == nil:
 			p.note("reply")
-		case is[*budget.Spent](err):
+		case is[*budget.CapError](err):
 			p.note("spent")
-		case is[*route.NoModel](err):
+		case is[*route.NoModelError](err):
 			p.note("no model")
-		case is[*route.TooLong](err):
+		case is[*route.TooLongError](err):
 			p.note("too long")
 		case errors.Is(err, call.Err()):
 			p.note("cancelled")
@@ -168,11 +168,11 @@ func is[E error](err error) bool {
 // compareBooks holds the record against the providers' bill.
 func (w *world) compareBooks(log journal.Log, entries []journal.Entry) {
 	recorded := map[string]ledger{}
-	open := map[string]journal.CallBegan{}
+	open := map[string]journal.CallStarted{}
 	var sum journal.Money
 	for _, entry := range entries {
 		switch e := entry.Event.(type) {
-		case journal.CallBegan:
+		case journal.CallStarted:
 			open[e.Call] = e
 		case journal.CallEnded:
 			began := open[e.Call]
@@ -226,12 +226,12 @@ func (w *world) findFallbacks(entries []journal.Entry) {
 	told := map[step]bool{}
 	for _, entry := range entries {
 		switch e := entry.Event.(type) {
-		case journal.Launched:
+		case journal.ProcessStarted:
 			clear(told)
-		case journal.FellBack:
+		case journal.FallbackUsed:
 			w.note("fallback")
 			told[step{entry.Sprint, e.Role, e.From}] = e.Cause != ""
-		case journal.CallBegan:
+		case journal.CallStarted:
 			class := w.fleet.Roles[e.Role]
 			for i, m := range class {
 				better := i < slices.Index(class, w.fleet.Models[e.Model])

@@ -35,7 +35,7 @@ func (r retry) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 	for attempt := 1; ; attempt++ {
 		reply, err := r.inner.Complete(ctx, req)
 		failure, ok := errors.AsType[*llm.Failure](err)
-		if !ok || failure.Class != llm.Passing || failure.Wait > longestPause || attempt == attempts || req.Impatient && failure.Stalled {
+		if !ok || failure.Class != llm.Transient || failure.Wait > longestPause || attempt == attempts || req.FailOnStall && failure.Stalled {
 			return reply, err
 		}
 		// The jitter keeps lanes that failed together from coming back together.

@@ -32,7 +32,7 @@ func (b bound) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 // launch wires a router as the app does: retries, then slots, then the budget.
 func launch(t *testing.T, log journal.Log, f *fleet.Fleet, caps journal.Caps, provider answer) *route.Router {
 	t.Helper()
-	check(t, log.Append(t.Context(), journal.Launched{Caps: caps}))
+	check(t, log.Append(t.Context(), journal.ProcessStarted{Caps: caps}))
 	tracker := state.Track(log)
 	money, err := budget.Open(t.Context(), log, tracker)
 	check(t, err)

@@ -55,21 +55,21 @@ func (r *Router) Resumed(times int) {
 	}
 }
 
-// Room is how many bytes the first choice for a role can take, or 0 if there
+// PromptBytes is how many bytes the first choice for a role can take, or 0 if there
 // is none. It depends on no outage, so a resumed run plans as the first did.
-func (r *Router) Room(role llm.Role, notFamilies []string) int {
+func (r *Router) PromptBytes(role llm.Role, notFamilies []string) int {
 	if models := Eligible(r.fleet, role, notFamilies); len(models) > 0 {
-		return Room(models[0])
+		return PromptBytes(models[0])
 	}
 	return 0
 }
 
-// Crew is the fleet by its families.
-func (r *Router) Crew() journal.Crew { return CrewOf(r.fleet) }
+// Families is the fleet by its families.
+func (r *Router) Families() journal.Families { return FamiliesOf(r.fleet) }
 
-// Successor is the worker that would take over a sprint, if there is one that
+// NextWorker is the worker that would take over a sprint, if there is one that
 // has not had its turn and that leaves enough critics.
-func (r *Router) Successor(tried, authors []string) (string, bool) {
+func (r *Router) NextWorker(tried, authors []string) (string, bool) {
 	next := demote(Eligible(r.fleet, llm.Worker, nil), tried)[0]
 	return next.Name, !slices.Contains(tried, next.Name) && r.CanJudge(append(slices.Clip(authors), next.Family))
 }
@@ -129,7 +129,7 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	for {
 		m, over := r.choose(req, tried)
 		if m == nil {
-			none := &NoModel{req.Caller.Role, req.NotFamilies, over}
+			none := &NoModelError{req.Caller.Role, req.ExcludeFamilies, over}
 			back := soonest(over)
 			if req.Optional {
 				return llm.Reply{}, cmp.Or[error](r.announce(ctx, log, req.Caller, "", over), none)
@@ -161,9 +161,9 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 		case !failed:
 			return reply, err
 		case failure.Class == llm.Overflow:
-			return llm.Reply{}, &TooLong{Model: m.Name, Room: req.Size() * 3 / 4, Cause: failure.Error()}
-		case failure.Stalled && req.Impatient:
-			return llm.Reply{}, &TooLong{Model: m.Name, Room: req.Size() / 2, Cause: failure.Error(), Stalled: true}
+			return llm.Reply{}, &TooLongError{Model: m.Name, PromptBytes: req.Size() * 3 / 4, Cause: failure.Error()}
+		case failure.Stalled && req.FailOnStall:
+			return llm.Reply{}, &TooLongError{Model: m.Name, PromptBytes: req.Size() / 2, Cause: failure.Error(), Stalled: true}
 		}
 		tried[m.Name] = r.failed(m, req.Caller, failure)
 	}
@@ -173,8 +173,8 @@ func (r *Router) call(ctx context.Context, log journal.Log, req llm.Request, m *
 	if err := r.announce(ctx, log, req.Caller, m.Name, over); err != nil {
 		return llm.Reply{}, err
 	}
-	if req.Size() > Room(m) {
-		return llm.Reply{}, &TooLong{Model: m.Name, Room: Room(m), Cause: fmt.Sprintf("the request is too long for its context of %d tokens", m.Context)}
+	if req.Size() > PromptBytes(m) {
+		return llm.Reply{}, &TooLongError{Model: m.Name, PromptBytes: PromptBytes(m), Cause: fmt.Sprintf("the request is too long for its context of %d tokens", m.Context)}
 	}
 	return r.models[m.Name].Complete(ctx, req)
 }
@@ -186,8 +186,8 @@ func frontierAudit(m *fleet.Model, c llm.Caller) bool {
 func (r *Router) choose(req llm.Request, tried map[string]absence) (*fleet.Model, []passed) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	m, over := choose(demote(Eligible(r.fleet, req.Caller.Role, req.NotFamilies), req.Demoted), req.Size(), func(m *fleet.Model) (absence, bool) {
-		if cause, ok := req.NotModels[m.Name]; ok {
+	m, over := choose(demote(Eligible(r.fleet, req.Caller.Role, req.ExcludeFamilies), req.Demoted), req.Size(), func(m *fleet.Model) (absence, bool) {
+		if cause, ok := req.ExcludeModels[m.Name]; ok {
 			return absence{cause: cause, local: true}, true
 		}
 		if frontierAudit(m, req.Caller) && req.Optional {
@@ -222,7 +222,7 @@ func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, ch
 			step.from.thread = c.Thread
 		}
 		if !r.health.announced[step] {
-			if err := log.Append(ctx, journal.FellBack{Role: c.Role, From: p.model.Name, To: step.to, Cause: p.cause}); err != nil {
+			if err := log.Append(ctx, journal.FallbackUsed{Role: c.Role, From: p.model.Name, To: step.to, Cause: p.cause}); err != nil {
 				return err
 			}
 			r.health.announced[step] = true

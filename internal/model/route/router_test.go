@@ -36,7 +36,7 @@ type turn struct {
 	failure *llm.Failure
 }
 
-func fails(class llm.Class, wait time.Duration, times int) []turn {
+func fails(class llm.FailureClass, wait time.Duration, times int) []turn {
 	return slices.Repeat([]turn{{failure: &llm.Failure{Class: class, Message: "a " + string(class) + " failure", Wait: wait, Unbilled: true}}}, times)
 }
 
@@ -77,7 +77,7 @@ func (s *scene) answer(_ context.Context, m *fleet.Model, _ llm.Request) (llm.Re
 }
 
 func request(role llm.Role, task string, notFamilies ...string) llm.Request {
-	return llm.Request{Caller: llm.Caller{Sprint: "s", Role: role, Task: task, Thread: task}, Messages: prompt(1000), NotFamilies: notFamilies}
+	return llm.Request{Caller: llm.Caller{Sprint: "s", Role: role, Task: task, Thread: task}, Messages: prompt(1000), ExcludeFamilies: notFamilies}
 }
 
 var (
@@ -133,7 +133,7 @@ func (s *scene) told(want ...string) {
 	var got []string
 	for _, entry := range entries {
 		switch e := entry.Event.(type) {
-		case journal.FellBack:
+		case journal.FallbackUsed:
 			got = append(got, fmt.Sprintf("%s>%s: %s", e.From, e.To, e.Cause))
 		case journal.Warned:
 			got = append(got, e.Text)
@@ -155,7 +155,7 @@ func expect[E error](t *testing.T, err error, text string) E {
 
 func TestRetriesBackOffAndThenFallBack(t *testing.T) {
 	play(t, func(s *scene) {
-		s.script["a"] = fails(llm.Passing, 0, 4)
+		s.script["a"] = fails(llm.Transient, 0, 4)
 		s.answered(work, "aaaab")
 		s.pause(1, 2*time.Second)
 		s.pause(2, 4*time.Second)
@@ -166,7 +166,7 @@ func TestRetriesBackOffAndThenFallBack(t *testing.T) {
 
 		time.Sleep(time.Minute)
 		s.answered(work, "a")
-		s.script["a"] = fails(llm.Passing, 0, 4)
+		s.script["a"] = fails(llm.Transient, 0, 4)
 		s.answered(work, "aaaab")
 		s.told("a>b", "a>b")
 	})
@@ -174,12 +174,12 @@ func TestRetriesBackOffAndThenFallBack(t *testing.T) {
 
 func TestRetryAfterIsObeyed(t *testing.T) {
 	play(t, func(s *scene) {
-		s.script["a"] = fails(llm.Passing, 40*time.Second, 1)
+		s.script["a"] = fails(llm.Transient, 40*time.Second, 1)
 		s.answered(work, "aa")
 		s.pause(1, 40*time.Second)
 		s.told()
 
-		s.script["a"] = fails(llm.Passing, 10*time.Minute, 1)
+		s.script["a"] = fails(llm.Transient, 10*time.Minute, 1)
 		s.answered(work, "ab")
 		time.Sleep(9 * time.Minute)
 		s.answered(work, "b")
@@ -190,7 +190,7 @@ func TestRetryAfterIsObeyed(t *testing.T) {
 
 func TestWindowIsRoutedAround(t *testing.T) {
 	play(t, func(s *scene) {
-		s.script["a"] = fails(llm.Window, 2*time.Hour, 1)
+		s.script["a"] = fails(llm.QuotaSpent, 2*time.Hour, 1)
 		s.answered(work, "ab")
 		s.pause(1, 0)
 		time.Sleep(2*time.Hour - time.Second)
@@ -203,7 +203,7 @@ func TestWindowIsRoutedAround(t *testing.T) {
 
 func TestWindowIsSleptThrough(t *testing.T) {
 	play(t, func(s *scene) {
-		s.script["a"] = append(fails(llm.Window, 2*time.Hour, 1), fails(llm.Window, 0, 1)...)
+		s.script["a"] = append(fails(llm.QuotaSpent, 2*time.Hour, 1), fails(llm.QuotaSpent, 0, 1)...)
 		s.answered(onlyA, "aaa")
 		s.pause(1, 2*time.Hour)
 		s.pause(2, 15*time.Minute)
@@ -213,17 +213,17 @@ func TestWindowIsSleptThrough(t *testing.T) {
 
 func TestWindowPastTheOutageLimitIsNotWaitedFor(t *testing.T) {
 	play(t, func(s *scene) {
-		s.script["a"] = fails(llm.Window, 7*time.Hour, 1)
-		_ = expect[*route.NoModel](s.t, s.ask(onlyA, "a"), "no critic is left outside the family of the authors (b, c).\n- a: a window failure")
+		s.script["a"] = fails(llm.QuotaSpent, 7*time.Hour, 1)
+		_ = expect[*route.NoModelError](s.t, s.ask(onlyA, "a"), "no critic is left outside the family of the authors (b, c).\n- a: a window failure")
 		s.told()
 	})
 }
 
 func TestCallsInFlightDoNotShortenAWindow(t *testing.T) {
-	for name, late := range map[string]*llm.Failure{"reply": nil, "failure": {Class: llm.Passing, Wait: 2 * time.Minute}} {
+	for name, late := range map[string]*llm.Failure{"reply": nil, "failure": {Class: llm.Transient, Wait: 2 * time.Minute}} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(s *scene) {
-				s.script["a"] = append([]turn{{time.Second, late}}, fails(llm.Window, time.Hour, 1)...)
+				s.script["a"] = append([]turn{{time.Second, late}}, fails(llm.QuotaSpent, time.Hour, 1)...)
 				s.together(work, work)
 				time.Sleep(30 * time.Minute)
 				s.answered(work, "b")
@@ -234,7 +234,7 @@ func TestCallsInFlightDoNotShortenAWindow(t *testing.T) {
 
 func TestCallsThatFailTogetherAreOneOutage(t *testing.T) {
 	play(t, func(s *scene) {
-		s.script["a"] = slices.Repeat([]turn{{time.Minute, &llm.Failure{Class: llm.Passing}}}, 8)
+		s.script["a"] = slices.Repeat([]turn{{time.Minute, &llm.Failure{Class: llm.Transient}}}, 8)
 		s.together(work, work)
 		time.Sleep(time.Minute)
 		s.answered(work, "a")
@@ -243,12 +243,12 @@ func TestCallsThatFailTogetherAreOneOutage(t *testing.T) {
 
 func TestLastingFailureHoldsUntilAResume(t *testing.T) {
 	play(t, func(s *scene) {
-		s.script["a"] = fails(llm.Lasting, 0, 1)
+		s.script["a"] = fails(llm.Permanent, 0, 1)
 		s.answered(work, "ab")
 		time.Sleep(100 * time.Hour)
 		s.Resumed(0)
 		s.answered(work, "b")
-		_ = expect[*route.NoModel](s.t, s.ask(onlyA, ""), "a lasting failure")
+		_ = expect[*route.NoModelError](s.t, s.ask(onlyA, ""), "a lasting failure")
 		s.told("a>b: a lasting failure")
 		s.Resumed(1)
 		s.answered(work, "a")
@@ -258,8 +258,8 @@ func TestLastingFailureHoldsUntilAResume(t *testing.T) {
 func TestOutageIsWaitedForAndThenNobodyIsLeft(t *testing.T) {
 	play(t, func(s *scene) {
 		s.fleet.Limits.Outage = 30 * time.Minute
-		s.script["a"] = fails(llm.Passing, 0, 1000)
-		_ = expect[*route.NoModel](s.t, s.ask(onlyA, strings.Repeat("aaaa", 6)), "a passing failure")
+		s.script["a"] = fails(llm.Transient, 0, 1000)
+		_ = expect[*route.NoModelError](s.t, s.ask(onlyA, strings.Repeat("aaaa", 6)), "a passing failure")
 		for round, minutes := range []time.Duration{1, 2, 4, 8, 8} {
 			s.pause(4*(round+1), minutes*time.Minute)
 		}
@@ -270,11 +270,11 @@ func TestOutageIsWaitedForAndThenNobodyIsLeft(t *testing.T) {
 func TestFallbackWithoutRoomGivesWay(t *testing.T) {
 	play(t, func(s *scene) {
 		s.fleet.Models["b"].Context = 300
-		s.script["a"], s.script["c"] = fails(llm.Lasting, 0, 1), append([]turn{{}}, fails(llm.Lasting, 0, 1)...)
+		s.script["a"], s.script["c"] = fails(llm.Permanent, 0, 1), append([]turn{{}}, fails(llm.Permanent, 0, 1)...)
 		s.answered(work, "ac")
 		s.told("a>b", "b>c: its context of 300 tokens is too small")
-		if long := expect[*route.TooLong](s.t, s.ask(work, "c"), "b: "); long.Room != 600 {
-			s.t.Errorf("room for %d bytes, want 600", long.Room)
+		if long := expect[*route.TooLongError](s.t, s.ask(work, "c"), "b: "); long.PromptBytes != 600 {
+			s.t.Errorf("room for %d bytes, want 600", long.PromptBytes)
 		}
 	})
 }
@@ -282,8 +282,8 @@ func TestFallbackWithoutRoomGivesWay(t *testing.T) {
 func TestOverflowAsksForLessAndKeepsTheModel(t *testing.T) {
 	play(t, func(s *scene) {
 		s.script["a"] = fails(llm.Overflow, 0, 1)
-		if long := expect[*route.TooLong](s.t, s.ask(work, "a"), "overflow"); long.Room >= work.Size() {
-			s.t.Errorf("room for %d bytes, which is no less than was sent", long.Room)
+		if long := expect[*route.TooLongError](s.t, s.ask(work, "a"), "overflow"); long.PromptBytes >= work.Size() {
+			s.t.Errorf("room for %d bytes, which is no less than was sent", long.PromptBytes)
 		}
 		s.answered(work, "a")
 	})
@@ -291,14 +291,14 @@ func TestOverflowAsksForLessAndKeepsTheModel(t *testing.T) {
 
 func TestStallGoesBackOnlyToAnImpatientCaller(t *testing.T) {
 	play(t, func(s *scene) {
-		s.script["a"] = slices.Repeat([]turn{{failure: &llm.Failure{Class: llm.Passing, Message: "stalled", Stalled: true}}}, 2)
+		s.script["a"] = slices.Repeat([]turn{{failure: &llm.Failure{Class: llm.Transient, Message: "stalled", Stalled: true}}}, 2)
 		impatient := work
-		impatient.Impatient = true
-		if !expect[*route.TooLong](s.t, s.ask(impatient, "a"), "stalled").Stalled {
+		impatient.FailOnStall = true
+		if !expect[*route.TooLongError](s.t, s.ask(impatient, "a"), "stalled").Stalled {
 			s.t.Error("it is not marked as a stall")
 		}
 		s.answered(work, "aa")
-		s.script["a"] = fails(llm.Passing, 0, 1)
+		s.script["a"] = fails(llm.Transient, 0, 1)
 		s.answered(impatient, "aa")
 		s.told()
 	})
@@ -312,10 +312,10 @@ func TestEachNewCauseOfAFallbackIsTold(t *testing.T) {
 		s.answered(request(llm.Worker, "other"), "a")
 
 		benched := request(llm.Worker, "third")
-		benched.NotModels = map[string]string{"a": "it looped"}
+		benched.ExcludeModels = map[string]string{"a": "it looped"}
 		s.answered(benched, "b")
 
-		s.script["a"] = append(fails(llm.Window, time.Hour, 1), fails(llm.Lasting, 0, 1)...)
+		s.script["a"] = append(fails(llm.QuotaSpent, time.Hour, 1), fails(llm.Permanent, 0, 1)...)
 		s.answered(request(llm.Worker, "other"), "ab")
 		time.Sleep(time.Hour)
 		s.answered(request(llm.Worker, "other"), "ab")
@@ -335,16 +335,16 @@ func TestFrontierAuditIsTheLastResortAndCountsOnceAnswered(t *testing.T) {
 	play(t, func(s *scene) {
 		s.fleet.Models["a"].Tier = fleet.Frontier
 		audit := func(task string) llm.Request { return request(llm.Critic, task, "b", "c") }
-		_ = expect[*route.NoModel](s.t, s.ask(audit("not opted in"), ""), "no critic")
+		_ = expect[*route.NoModelError](s.t, s.ask(audit("not opted in"), ""), "no critic")
 
 		s.fleet.Limits.FrontierAudits = 1
 		s.answered(work, "b")
 		s.answered(request(llm.Critic, "usual", "b"), "c")
 		s.script["a"] = fails(llm.Refused, 0, 1)
-		_ = expect[*route.NoModel](s.t, s.ask(audit("unanswered"), "a"), "refused")
+		_ = expect[*route.NoModelError](s.t, s.ask(audit("unanswered"), "a"), "refused")
 		s.answered(audit("first"), "a")
 		for range 2 {
-			_ = expect[*route.NoModel](s.t, s.ask(audit("second"), ""), "frontier_audits is used up")
+			_ = expect[*route.NoModelError](s.t, s.ask(audit("second"), ""), "frontier_audits is used up")
 			s.answered(audit("first"), "a")
 			s.launch()
 		}
@@ -361,7 +361,7 @@ func TestWaitForRoomInASlotDoesNotDeadlock(t *testing.T) {
 			m.Price = &fleet.Price{Rates: fleet.Rates{Input: 1, Output: 1}}
 		}
 		s.Router = launch(s.t, s.log, s.fleet, journal.Caps{Run: journal.USD(0.002)}, s.answer)
-		s.script["a"] = []turn{{time.Minute, &llm.Failure{Class: llm.Lasting, Unbilled: true}}}
+		s.script["a"] = []turn{{time.Minute, &llm.Failure{Class: llm.Permanent, Unbilled: true}}}
 		s.together(work, request(llm.Critic, "audit", "a"))
 		if got := strings.Join(s.calls, ""); got != "abb" {
 			s.t.Errorf("called %q", got)

@@ -163,13 +163,13 @@ func (p *process) admit(m *fleet.Model, req llm.Request) {
 	defer p.mu.Unlock()
 	p.events["call"]++
 	p.ledger(req.Caller.Run, m).calls++
-	p.excluded[req.Caller.Task] = req.NotFamilies
+	p.excluded[req.Caller.Task] = req.ExcludeFamilies
 	p.busy[m.Provider.Name]++
 	if m.Provider.Concurrency > 0 && p.busy[m.Provider.Name] > m.Provider.Concurrency {
 		p.t.Errorf("%d calls at once at %s, whose limit is %d", p.busy[m.Provider.Name], m.Provider.Name, m.Provider.Concurrency)
 	}
-	if !p.may(m, req.Caller.Role, req.NotFamilies) {
-		p.t.Errorf("a %s model of the family %s at %s was asked as %s, outside %v", m.Tier, m.Family, m.Provider.Name, req.Caller.Role, req.NotFamilies)
+	if !p.may(m, req.Caller.Role, req.ExcludeFamilies) {
+		p.t.Errorf("a %s model of the family %s at %s was asked as %s, outside %v", m.Tier, m.Family, m.Provider.Name, req.Caller.Role, req.ExcludeFamilies)
 	}
 }
 
@@ -195,12 +195,12 @@ func (w *world) failure() *llm.Failure {
 		return nil
 	}
 	return pick(w.dice,
-		&llm.Failure{Class: llm.Passing, Message: "overloaded", Unbilled: true},
-		&llm.Failure{Class: llm.Passing, Message: "rate limit", Unbilled: true, Wait: w.dice.upTo(3 * time.Minute)},
-		&llm.Failure{Class: llm.Passing, Message: "broke off"},
-		&llm.Failure{Class: llm.Passing, Message: "stalled", Stalled: true},
-		&llm.Failure{Class: llm.Window, Message: "window", Unbilled: true, Wait: pick(w.dice, 0, w.dice.upTo(30*time.Minute))},
-		&llm.Failure{Class: llm.Lasting, Message: "withdrawn", Unbilled: true},
+		&llm.Failure{Class: llm.Transient, Message: "overloaded", Unbilled: true},
+		&llm.Failure{Class: llm.Transient, Message: "rate limit", Unbilled: true, Wait: w.dice.upTo(3 * time.Minute)},
+		&llm.Failure{Class: llm.Transient, Message: "broke off"},
+		&llm.Failure{Class: llm.Transient, Message: "stalled", Stalled: true},
+		&llm.Failure{Class: llm.QuotaSpent, Message: "window", Unbilled: true, Wait: pick(w.dice, 0, w.dice.upTo(30*time.Minute))},
+		&llm.Failure{Class: llm.Permanent, Message: "withdrawn", Unbilled: true},
 		&llm.Failure{Class: llm.Overflow, Message: "too long", Unbilled: true},
 		&llm.Failure{Class: llm.Refused, Message: "filtered", Unbilled: w.dice.percent(50)},
 	)

@@ -42,8 +42,8 @@ func (n CapName) Flag() string { return "--" + string(n) + "-usd" }
 
 var capFlag = regexp.MustCompile(`--(run|sprint|day)-usd`)
 
-// CapIn is the cap whose flag a recorded text names, or else the run's.
-func CapIn(text string) CapName {
+// CapNamedIn is the cap whose flag a recorded text names, or else the run's.
+func CapNamedIn(text string) CapName {
 	if match := capFlag.FindStringSubmatch(text); match != nil {
 		return CapName(match[1])
 	}

@@ -7,8 +7,8 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// Who is a model as the fleet described it at the time.
-type Who struct {
+// ModelRef is a model as the fleet described it at the time.
+type ModelRef struct {
 	Model  string     `json:"model"`
 	Family string     `json:"family"`
 	Tier   fleet.Tier `json:"tier"`
@@ -24,23 +24,23 @@ const (
 	Free    Billing = "free"
 )
 
-// CallBegan reserves a call's worst case. The call is made only after this.
-type CallBegan struct {
+// CallStarted reserves a call's worst case. The call is made only after this.
+type CallStarted struct {
 	Call string `json:"call"`
-	Who
-	Role    llm.Role     `json:"role"`
-	Task    string       `json:"task,omitempty"`
-	Billing Billing      `json:"billing"`
-	Price   *fleet.Price `json:"price,omitempty"` // if metered
-	Plan    *fleet.Plan  `json:"plan,omitempty"`
-	Worst   Money        `json:"worst"`
-	Holds   []Charge     `json:"holds,omitempty"`
-	Node    string       `json:"node,omitempty"`
+	ModelRef
+	Role         llm.Role     `json:"role"`
+	Task         string       `json:"task,omitempty"`
+	Billing      Billing      `json:"billing"`
+	Price        *fleet.Price `json:"price,omitempty"` // if metered
+	Plan         *fleet.Plan  `json:"plan,omitempty"`
+	Worst        Money        `json:"worst"`
+	Reservations []Charge     `json:"holds,omitempty"`
+	Node         string       `json:"node,omitempty"`
 }
 
 // Lost is the ending of a call that was open when its process was killed. It
 // may have been billed, so it keeps its worst case.
-func (c CallBegan) Lost() CallEnded {
+func (c CallStarted) Lost() CallEnded {
 	return CallEnded{Call: c.Call, Cost: c.Worst, InDoubt: true, Failure: Killed}
 }
 
@@ -61,9 +61,9 @@ type CallEnded struct {
 	Took     time.Duration `json:"took_ns"`
 }
 
-// FellBack says that a role has moved to a later model of its class. To is
+// FallbackUsed says that a role has moved to a later model of its class. To is
 // empty where the last one has gone, and the run goes on without the role.
-type FellBack struct {
+type FallbackUsed struct {
 	Role  llm.Role `json:"role"`
 	From  string   `json:"from"`
 	To    string   `json:"to"`
@@ -71,12 +71,12 @@ type FellBack struct {
 }
 
 // Kind implements Event.
-func (CallBegan) Kind() Kind { return "call_began" }
-func (CallEnded) Kind() Kind { return "call_ended" }
-func (FellBack) Kind() Kind  { return "fell_back" }
+func (CallStarted) Kind() Kind  { return "call_began" }
+func (CallEnded) Kind() Kind    { return "call_ended" }
+func (FallbackUsed) Kind() Kind { return "fell_back" }
 
 func init() {
-	register[CallBegan]()
+	register[CallStarted]()
 	register[CallEnded]()
-	register[FellBack]()
+	register[FallbackUsed]()
 }

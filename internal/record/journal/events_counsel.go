@@ -11,27 +11,27 @@ import (
 // PlanTask is the task of every call that is made to plan a board.
 const PlanTask = "plan"
 
-// Planned is a board that models made of an idea. It ends a plan's record, and
+// BoardPlanned is a board that models made of an idea. It ends a plan's record, and
 // is repeated in that of each run of the board.
-type Planned struct {
+type BoardPlanned struct {
 	Plan  string      `json:"plan"`
 	Idea  string      `json:"idea"`
 	Board board.Board `json:"board"`
-	By    Who         `json:"by"`
+	By    ModelRef    `json:"by"`
 }
 
-// Drafted is a planner's board that passed the harness's checks, with what a critic then held against it.
-type Drafted struct {
-	Round      int      `json:"round"`
-	Sprints    int      `json:"sprints"`
-	Critics    []Who    `json:"critics"`
-	Objections []string `json:"objections,omitempty"`
-	Remarks    []string `json:"remarks,omitempty"` // that hold nothing up
+// BoardDrafted is a planner's board that passed the harness's checks, with what a critic then held against it.
+type BoardDrafted struct {
+	Round      int        `json:"round"`
+	Sprints    int        `json:"sprints"`
+	Critics    []ModelRef `json:"critics"`
+	Objections []string   `json:"objections,omitempty"`
+	Remarks    []string   `json:"remarks,omitempty"` // that hold nothing up
 }
 
-// Chose is the conductor's order for sprints that are ready.
-type Chose struct {
-	By     Who      `json:"by,omitzero"` // empty if no conductor answered
+// OrderChosen is the conductor's order for sprints that are ready.
+type OrderChosen struct {
+	By     ModelRef `json:"by,omitzero"` // empty if no conductor answered
 	Order  []string `json:"order"`
 	Reason string   `json:"reason"`
 }
@@ -48,10 +48,10 @@ const (
 	Ask          Move = "ask"
 )
 
-// Decided is one such move. No field of it can reach the stuck sprint's contract, or a cap.
-type Decided struct {
-	By       Who            `json:"by"`
-	Why      Why            `json:"why"` // the sprint was stuck
+// MoveDecided is one such move. No field of it can reach the stuck sprint's contract, or a cap.
+type MoveDecided struct {
+	By       ModelRef       `json:"by"`
+	Why      HaltReason     `json:"why"` // the sprint was stuck
 	Move     Move           `json:"move"`
 	Reason   string         `json:"reason"`
 	Guidance string         `json:"guidance,omitempty"`
@@ -60,7 +60,7 @@ type Decided struct {
 }
 
 // Needs lists the sprints that the move makes the stuck one wait for.
-func (d Decided) Needs() (ids []string) {
+func (d MoveDecided) Needs() (ids []string) {
 	for _, s := range d.Sprints {
 		ids = append(ids, s.ID)
 	}
@@ -70,27 +70,27 @@ func (d Decided) Needs() (ids []string) {
 	return ids
 }
 
-// Briefed is the manager's instructions for an attempt at a sprint.
-type Briefed struct {
-	By   Who    `json:"by,omitzero"` // empty if no manager answered
-	Text string `json:"text,omitempty"`
+// BriefWritten is the manager's instructions for an attempt at a sprint.
+type BriefWritten struct {
+	By   ModelRef `json:"by,omitzero"` // empty if no manager answered
+	Text string   `json:"text,omitempty"`
 }
 
-// Replied is the manager's answer to a worker's question.
-type Replied struct {
-	By       Who    `json:"by"`
-	Question string `json:"question"`
-	Text     string `json:"text"`
-	Source   string `json:"source"` // where the harness found the quote
-	Quote    string `json:"quote"`
+// ManagerReplied is the manager's answer to a worker's question.
+type ManagerReplied struct {
+	By       ModelRef `json:"by"`
+	Question string   `json:"question"`
+	Text     string   `json:"text"`
+	Source   string   `json:"source"` // where the harness found the quote
+	Quote    string   `json:"quote"`
 }
 
-// Divided is the coordinator's split of a sprint. With no tasks, it stays whole.
-type Divided struct {
-	By     Who    `json:"by,omitzero"` // empty if no coordinator answered
-	Reason string `json:"reason,omitempty"`
-	Tasks  []Task `json:"tasks,omitempty"`
-	Rest   string `json:"rest,omitempty"` // what one worker does once they are joined
+// SprintDivided is the coordinator's split of a sprint. With no tasks, it stays whole.
+type SprintDivided struct {
+	By     ModelRef `json:"by,omitzero"` // empty if no coordinator answered
+	Reason string   `json:"reason,omitempty"`
+	Tasks  []Task   `json:"tasks,omitempty"`
+	Rest   string   `json:"rest,omitempty"` // what one worker does once they are joined
 }
 
 // Task is one worker's share of a sprint.
@@ -105,24 +105,24 @@ func (t Task) Has(file string) bool {
 	return slices.ContainsFunc(t.Files, func(own string) bool { return strings.HasPrefix(path.Clean(file)+"/", path.Clean(own)+"/") })
 }
 
-// Share is how a task ended.
-type Share struct {
+// TaskResult is how a task ended.
+type TaskResult struct {
 	Task     string   `json:"task"`
 	Summary  string   `json:"summary,omitempty"`
 	Question string   `json:"question,omitempty"`
 	Files    []string `json:"files"` // that it changed
 }
 
-// Joined puts the tasks' work together, where there is more to do before the gates.
-type Joined struct {
-	Tree   string  `json:"tree"`
-	Shares []Share `json:"shares"`
+// TasksJoined puts the tasks' work together, where there is more to do before the gates.
+type TasksJoined struct {
+	Tree        string       `json:"tree"`
+	TaskResults []TaskResult `json:"shares"`
 }
 
 // Summary is what the tasks' workers say that they built.
-func (j Joined) Summary() string {
+func (j TasksJoined) Summary() string {
 	var said []string
-	for _, share := range j.Shares {
+	for _, share := range j.TaskResults {
 		if share.Summary != "" {
 			said = append(said, share.Task+": "+share.Summary)
 		}
@@ -132,14 +132,14 @@ func (j Joined) Summary() string {
 
 // Dictation is code in a commit that a judging model wrote in its words to the worker.
 type Dictation struct {
-	By   Who    `json:"by"`
-	In   string `json:"in"` // such as "the brief"
-	File string `json:"file"`
-	Line int    `json:"line"`
+	By   ModelRef `json:"by"`
+	In   string   `json:"in"` // such as "the brief"
+	File string   `json:"file"`
+	Line int      `json:"line"`
 }
 
-// Rebased moves a lane onto the tip, with its work or afresh.
-type Rebased struct {
+// LaneRebased moves a lane onto the tip, with its work or afresh.
+type LaneRebased struct {
 	Base      string   `json:"base"`
 	Tree      string   `json:"tree,omitempty"` // empty for a fresh start
 	Conflicts []string `json:"conflicts,omitempty"`
@@ -147,37 +147,37 @@ type Rebased struct {
 	Aside     string   `json:"aside,omitempty"` // the branch that keeps the work given up
 }
 
-// Noted is a person's word to a sprint that did not ask.
-type Noted struct {
+// NoteAdded is a person's word to a sprint that did not ask.
+type NoteAdded struct {
 	Text string `json:"text"`
 }
 
-// Retried is a person's word to try one halted sprint again.
-type Retried struct{}
+// RetryRequested is a person's word to try one halted sprint again.
+type RetryRequested struct{}
 
 // Kind implements Event.
-func (Planned) Kind() Kind { return "planned" }
-func (Drafted) Kind() Kind { return "drafted" }
-func (Chose) Kind() Kind   { return "chose" }
-func (Decided) Kind() Kind { return "decided" }
-func (Briefed) Kind() Kind { return "briefed" }
-func (Replied) Kind() Kind { return "replied" }
-func (Divided) Kind() Kind { return "divided" }
-func (Joined) Kind() Kind  { return "joined" }
-func (Rebased) Kind() Kind { return "rebased" }
-func (Noted) Kind() Kind   { return "noted" }
-func (Retried) Kind() Kind { return "retried" }
+func (BoardPlanned) Kind() Kind   { return "planned" }
+func (BoardDrafted) Kind() Kind   { return "drafted" }
+func (OrderChosen) Kind() Kind    { return "chose" }
+func (MoveDecided) Kind() Kind    { return "decided" }
+func (BriefWritten) Kind() Kind   { return "briefed" }
+func (ManagerReplied) Kind() Kind { return "replied" }
+func (SprintDivided) Kind() Kind  { return "divided" }
+func (TasksJoined) Kind() Kind    { return "joined" }
+func (LaneRebased) Kind() Kind    { return "rebased" }
+func (NoteAdded) Kind() Kind      { return "noted" }
+func (RetryRequested) Kind() Kind { return "retried" }
 
 func init() {
-	register[Planned]()
-	register[Drafted]()
-	register[Chose]()
-	register[Decided]()
-	register[Briefed]()
-	register[Replied]()
-	register[Divided]()
-	register[Joined]()
-	register[Rebased]()
-	register[Noted]()
-	register[Retried]()
+	register[BoardPlanned]()
+	register[BoardDrafted]()
+	register[OrderChosen]()
+	register[MoveDecided]()
+	register[BriefWritten]()
+	register[ManagerReplied]()
+	register[SprintDivided]()
+	register[TasksJoined]()
+	register[LaneRebased]()
+	register[NoteAdded]()
+	register[RetryRequested]()
 }

@@ -2,22 +2,22 @@ package journal
 
 // Canary is a review of a throwaway copy with a planted bug. With no critic, none could be had.
 type Canary struct {
-	Round  int    `json:"round"`
-	Critic Who    `json:"critic,omitzero"`
-	Bug    Mutant `json:"bug,omitzero"`
-	Caught bool   `json:"caught"`
+	Round  int      `json:"round"`
+	Critic ModelRef `json:"critic,omitzero"`
+	Bug    Mutant   `json:"bug,omitzero"`
+	Caught bool     `json:"caught"`
 }
 
-// Unanswered says that a model gave nothing readable for one item of a measurement, or one step of research.
-type Unanswered struct {
+// ReplyUnreadable says that a model gave nothing readable for one item of a measurement, or one step of research.
+type ReplyUnreadable struct {
 	Task string `json:"task"`
 }
 
 // Kind implements Event.
-func (Canary) Kind() Kind     { return "canary" }
-func (Unanswered) Kind() Kind { return "unanswered" }
+func (Canary) Kind() Kind          { return "canary" }
+func (ReplyUnreadable) Kind() Kind { return "unanswered" }
 
 func init() {
 	register[Canary]()
-	register[Unanswered]()
+	register[ReplyUnreadable]()
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Inquiry is what a piece of research was asked, and where it may look.
-type Inquiry struct {
+// ResearchStarted is what a piece of research was asked, and where it may look.
+type ResearchStarted struct {
 	Question  string   `json:"question"`
 	Given     []string `json:"given,omitempty"`   // files, by absolute path, and URLs
 	Corpora   []string `json:"corpora,omitempty"` // of memory, by folder
@@ -17,20 +17,20 @@ type Inquiry struct {
 	Out       string   `json:"out,omitempty"` // a folder for a copy of the report
 }
 
-// Reached says what the research does next.
-type Reached struct {
+// ResearchProgressed says what the research does next.
+type ResearchProgressed struct {
 	Text string `json:"text"`
 }
 
-// Gathered is what one round's searches led to, the best first.
-type Gathered struct {
+// SourcesGathered is what one round's searches led to, the best first.
+type SourcesGathered struct {
 	Round    int      `json:"round"`
 	Origins  []string `json:"origins"`
 	Failures []string `json:"failures,omitempty"`
 }
 
-// Snapshot is a source as it was when it was read, or why it could not be.
-type Snapshot struct {
+// SourceSaved is a source as it was when it was read, or why it could not be.
+type SourceSaved struct {
 	InThread
 	Origin   string    `json:"origin"` // after redirects
 	Title    string    `json:"title,omitempty"`
@@ -41,14 +41,14 @@ type Snapshot struct {
 	Failure  string    `json:"failure,omitempty"`
 }
 
-// Reported holds the JSON of a report, of research or of a measurement.
-type Reported struct {
+// ReportSaved holds the JSON of a report, of research or of a measurement.
+type ReportSaved struct {
 	InThread
 	Report json.RawMessage `json:"report"`
 }
 
-// Summed says that a job has a report, and on what.
-type Summed struct {
+// ReportSummarized says that a job has a report, and on what.
+type ReportSummarized struct {
 	Subject string `json:"subject"`
 }
 
@@ -56,18 +56,18 @@ type Summed struct {
 const ReportThread = "report"
 
 // Kind implements Event.
-func (Inquiry) Kind() Kind  { return "inquiry" }
-func (Reached) Kind() Kind  { return "reached" }
-func (Gathered) Kind() Kind { return "gathered" }
-func (Snapshot) Kind() Kind { return "snapshot" }
-func (Summed) Kind() Kind   { return "summed" }
-func (Reported) Kind() Kind { return "reported" }
+func (ResearchStarted) Kind() Kind    { return "inquiry" }
+func (ResearchProgressed) Kind() Kind { return "reached" }
+func (SourcesGathered) Kind() Kind    { return "gathered" }
+func (SourceSaved) Kind() Kind        { return "snapshot" }
+func (ReportSummarized) Kind() Kind   { return "summed" }
+func (ReportSaved) Kind() Kind        { return "reported" }
 
 func init() {
-	register[Inquiry]()
-	register[Reached]()
-	register[Gathered]()
-	register[Snapshot]()
-	register[Summed]()
-	register[Reported]()
+	register[ResearchStarted]()
+	register[ResearchProgressed]()
+	register[SourcesGathered]()
+	register[SourceSaved]()
+	register[ReportSummarized]()
+	register[ReportSaved]()
 }

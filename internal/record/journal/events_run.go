@@ -14,8 +14,8 @@ type RunStarted struct {
 	Capped    Caps        `json:"caps,omitzero"`    // by a person, over the fleet file's
 }
 
-// Launched says that a process has taken the run, at its start or to resume it.
-type Launched struct {
+// ProcessStarted says that a process has taken the run, at its start or to resume it.
+type ProcessStarted struct {
 	Fleet   string   `json:"fleet"` // the fleet file's path
 	Caps    Caps     `json:"caps"`  // as the fleet file has them
 	Sandbox string   `json:"sandbox"`
@@ -25,8 +25,8 @@ type Launched struct {
 	Decisions      int `json:"decisions,omitempty"`       // of the conductor's, likewise
 }
 
-// CorporaTaken is the state of the board's corpora when they were cloned.
-type CorporaTaken struct {
+// CorporaCloned is the state of the board's corpora when they were cloned.
+type CorporaCloned struct {
 	Corpora []Corpus `json:"corpora"`
 }
 
@@ -41,8 +41,8 @@ type Corpus struct {
 // CorporaChecked says that the corpora were compared afterwards, and had not moved.
 type CorporaChecked struct{}
 
-// Resumed is the word to try again whatever is paused or has failed.
-type Resumed struct {
+// RunResumed is the word to try again whatever is paused or has failed.
+type RunResumed struct {
 	Caps Caps  `json:"caps,omitzero"` // new caps for this run
 	By   Actor `json:"by,omitempty"`
 }
@@ -54,20 +54,20 @@ type BoardChanged struct {
 	Changes string      `json:"changes,omitempty"` // in words
 }
 
-// Prepared says that setup and the suite have run on the base commit.
-type Prepared struct {
-	Base    string   `json:"base"`
-	Suite   Tally    `json:"suite"`
-	Failing []string `json:"failing,omitempty"` // tests that nobody will be blamed for
-	Flaky   []string `json:"flaky,omitempty"`
+// BaselineRecorded says that setup and the suite have run on the base commit.
+type BaselineRecorded struct {
+	Base    string       `json:"base"`
+	Suite   SuiteSummary `json:"suite"`
+	Failing []string     `json:"failing,omitempty"` // tests that nobody will be blamed for
+	Flaky   []string     `json:"flaky,omitempty"`
 }
 
-// Tally sums up one run of the suite.
-type Tally struct {
-	Thread string `json:"thread"` // where its SuiteRan is
-	Named  bool   `json:"named"`  // whether there were per-test results to count
-	Passed int    `json:"passed"`
-	Failed int    `json:"failed"`
+// SuiteSummary sums up one run of the suite.
+type SuiteSummary struct {
+	Thread  string `json:"thread"` // where its SuiteRan is
+	PerTest bool   `json:"named"`  // whether there were per-test results to count
+	Passed  int    `json:"passed"`
+	Failed  int    `json:"failed"`
 }
 
 // Warned is something that a person should know and that stops nothing.
@@ -84,38 +84,38 @@ type NearCap struct {
 	Flag    string `json:"flag,omitempty"` // of `bob resume`, which raises a cap on money
 }
 
-// StopAsked asks the live process to stop.
-type StopAsked struct {
+// StopRequested asks the live process to stop.
+type StopRequested struct {
 	By Actor `json:"by,omitempty"`
 }
 
-// Ended says that the process has let go of the run.
-type Ended struct {
+// ProcessEnded says that the process has let go of the run.
+type ProcessEnded struct {
 	Stopped bool   `json:"stopped,omitempty"`
 	Error   string `json:"error,omitempty"`
 }
 
 // Kind implements Event.
-func (RunStarted) Kind() Kind     { return "run_started" }
-func (Launched) Kind() Kind       { return "launched" }
-func (Resumed) Kind() Kind        { return "resumed" }
-func (BoardChanged) Kind() Kind   { return "board_changed" }
-func (Prepared) Kind() Kind       { return "prepared" }
-func (CorporaTaken) Kind() Kind   { return "corpora_taken" }
-func (CorporaChecked) Kind() Kind { return "corpora_checked" }
-func (Warned) Kind() Kind         { return "warned" }
-func (StopAsked) Kind() Kind      { return "stop_asked" }
-func (Ended) Kind() Kind          { return "ended" }
+func (RunStarted) Kind() Kind       { return "run_started" }
+func (ProcessStarted) Kind() Kind   { return "launched" }
+func (RunResumed) Kind() Kind       { return "resumed" }
+func (BoardChanged) Kind() Kind     { return "board_changed" }
+func (BaselineRecorded) Kind() Kind { return "prepared" }
+func (CorporaCloned) Kind() Kind    { return "corpora_taken" }
+func (CorporaChecked) Kind() Kind   { return "corpora_checked" }
+func (Warned) Kind() Kind           { return "warned" }
+func (StopRequested) Kind() Kind    { return "stop_asked" }
+func (ProcessEnded) Kind() Kind     { return "ended" }
 
 func init() {
 	register[RunStarted]()
-	register[Launched]()
-	register[Resumed]()
+	register[ProcessStarted]()
+	register[RunResumed]()
 	register[BoardChanged]()
-	register[Prepared]()
-	register[CorporaTaken]()
+	register[BaselineRecorded]()
+	register[CorporaCloned]()
 	register[CorporaChecked]()
 	register[Warned]()
-	register[StopAsked]()
-	register[Ended]()
+	register[StopRequested]()
+	register[ProcessEnded]()
 }

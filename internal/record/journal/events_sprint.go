@@ -2,25 +2,25 @@ package journal
 
 import "fmt"
 
-// RoundBegan says that the lane is ready for the worker.
-type RoundBegan struct {
-	Round int    `json:"round"`
-	Base  string `json:"base"`           // the integration commit under the lane
-	Held  []int  `json:"held,omitempty"` // in the first round: the run criteria that hold there already
+// RoundStarted says that the lane is ready for the worker.
+type RoundStarted struct {
+	Round              int    `json:"round"`
+	Base               string `json:"base"`           // the integration commit under the lane
+	CriteriaTrueAtBase []int  `json:"held,omitempty"` // in the first round: the run criteria that hold there already
 }
 
-// Submitted is the worker's word that it is done, with the commit to judge.
-type Submitted struct {
-	Commit  string  `json:"commit"`
-	Tree    string  `json:"tree"`
-	Account Account `json:"account"`
+// WorkSubmitted is the worker's word that it is done, with the commit to judge.
+type WorkSubmitted struct {
+	Commit string     `json:"commit"`
+	Tree   string     `json:"tree"`
+	Report WorkReport `json:"account"`
 
-	Shares   []Share     `json:"shares,omitempty"` // if it is the join of a divided sprint's tasks
-	Dictated []Dictation `json:"dictated,omitempty"`
+	TaskResults []TaskResult `json:"shares,omitempty"` // if it is the join of a divided sprint's tasks
+	Dictated    []Dictation  `json:"dictated,omitempty"`
 }
 
-// Account is what the worker says it did.
-type Account struct {
+// WorkReport is what the worker says it did.
+type WorkReport struct {
 	Summary  string     `json:"summary"`
 	Files    []string   `json:"files"`
 	Findings []Response `json:"findings,omitempty"`
@@ -43,8 +43,8 @@ const (
 	Declined Action = "declined"
 )
 
-// Gated is the verdict of the gates on a commit.
-type Gated struct {
+// GatesRan is the verdict of the gates on a commit.
+type GatesRan struct {
 	Commit   string     `json:"commit"`
 	Checks   []Check    `json:"checks"`
 	Criteria []Evidence `json:"criteria,omitempty"`
@@ -72,7 +72,7 @@ type Gate string
 // The gates.
 const (
 	GatePaths     Gate = "paths"
-	GateAccount   Gate = "account"
+	GateReport    Gate = "account"
 	GateChange    Gate = "change"
 	GateConflict  Gate = "conflict"
 	GateSetup     Gate = "setup"
@@ -90,13 +90,13 @@ const (
 
 // Check is the result of one gate.
 type Check struct {
-	Gate    Gate   `json:"gate"`
-	Passed  bool   `json:"passed"`
-	Detail  string `json:"detail,omitempty"` // its first line stands alone; of a failure, it says what to do
-	Moot    bool   `json:"moot,omitempty"`   // it passed only because the proof does not apply
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
-	Private string `json:"private,omitempty"` // for a person; no model is shown it
+	Gate          Gate   `json:"gate"`
+	Passed        bool   `json:"passed"`
+	Detail        string `json:"detail,omitempty"` // its first line stands alone; of a failure, it says what to do
+	NotApplicable bool   `json:"moot,omitempty"`   // it passed only because the proof does not apply
+	File          string `json:"file,omitempty"`
+	Line          int    `json:"line,omitempty"`
+	Private       string `json:"private,omitempty"` // for a person; no model is shown it
 }
 
 // Failures returns the checks that did not pass.
@@ -110,37 +110,37 @@ func Failures(checks []Check) []Check {
 	return failed
 }
 
-// Truth is the state of a criterion.
-type Truth string
+// CriterionState is the state of a criterion.
+type CriterionState string
 
 // The states of a criterion.
 const (
-	False        Truth = "false"
-	Verified     Truth = "verified"
-	Unverifiable Truth = "unverifiable"
+	False        CriterionState = "false"
+	Verified     CriterionState = "verified"
+	Unverifiable CriterionState = "unverifiable"
 )
 
 // Evidence is what the harness found out about one criterion.
 type Evidence struct {
-	Index  int    `json:"index"` // in the sprint's done list
-	State  Truth  `json:"state"`
-	Reason string `json:"reason"`
-	AtBase bool   `json:"held_at_base,omitempty"` // so it does not show that anything was built
-	File   string `json:"file,omitempty"`         // of a claim's quote
-	Quote  string `json:"quote,omitempty"`
-	Trace  string `json:"trace,omitempty"` // of a screen
+	Index  int            `json:"index"` // in the sprint's done list
+	State  CriterionState `json:"state"`
+	Reason string         `json:"reason"`
+	AtBase bool           `json:"held_at_base,omitempty"` // so it does not show that anything was built
+	File   string         `json:"file,omitempty"`         // of a claim's quote
+	Quote  string         `json:"quote,omitempty"`
+	Trace  string         `json:"trace,omitempty"` // of a screen
 }
 
-// Reviewed is the audit of the whole integration branch, when the board is done.
-type Reviewed struct {
-	Audited
+// BranchReviewed is the audit of the whole integration branch, when the board is done.
+type BranchReviewed struct {
+	CommitAudited
 	Authors []string `json:"authors,omitempty"` // the families that wrote what it faults
 }
 
-// Audited is a full audit of a commit.
-type Audited struct {
+// CommitAudited is a full audit of a commit.
+type CommitAudited struct {
 	Commit   string     `json:"commit"`
-	Critics  []Who      `json:"critics"`
+	Critics  []ModelRef `json:"critics"`
 	Findings []Finding  `json:"findings,omitempty"`
 	Criteria []Evidence `json:"criteria,omitempty"`
 }
@@ -181,18 +181,18 @@ const (
 	ReproUnclear Repro = "unclear" // it is no command, or did not end
 )
 
-// Settled holds the rulings on findings that were declined and raised again.
-type Settled struct {
+// DisputesSettled holds the rulings on findings that were declined and raised again.
+type DisputesSettled struct {
 	Rulings []Ruling `json:"rulings"`
 }
 
 // Ruling settles one dispute.
 type Ruling struct {
-	ID      string  `json:"id"`
-	Verdict Verdict `json:"verdict"`
-	By      string  `json:"by"` // ByRepro, ByPerson or a model's name
-	Reason  string  `json:"reason"`
-	Judge   Who     `json:"judge,omitzero"` // if a model
+	ID      string   `json:"id"`
+	Verdict Verdict  `json:"verdict"`
+	By      string   `json:"by"` // ByRepro, ByPerson or a model's name
+	Reason  string   `json:"reason"`
+	Judge   ModelRef `json:"judge,omitzero"` // if a model
 }
 
 func (r Ruling) String() string {
@@ -218,94 +218,94 @@ const (
 	Undecided Verdict = "undecided"
 )
 
-// Returned sends converged work back, because it failed at integration. The
+// MergeRejected sends converged work back, because it failed at integration. The
 // lane goes on from Tree, which is its merge with Base.
-type Returned struct {
+type MergeRejected struct {
 	Base      string   `json:"base"`
 	Tree      string   `json:"tree"`
 	Conflicts []string `json:"conflicts,omitempty"`
 	Checks    []Check  `json:"checks"`
 }
 
-// Merged makes a commit that passed at integration the new tip.
-type Merged struct {
-	Commit  string   `json:"commit"`
-	Checks  []Check  `json:"checks"`
-	Suite   Tally    `json:"suite"`
-	Retired []string `json:"retired,omitempty"` // tests that it renamed, or that changes_tests let it remove
-	Flaky   []string `json:"flaky,omitempty"`
+// SprintMerged makes a commit that passed at integration the new tip.
+type SprintMerged struct {
+	Commit  string       `json:"commit"`
+	Checks  []Check      `json:"checks"`
+	Suite   SuiteSummary `json:"suite"`
+	Retired []string     `json:"retired,omitempty"` // tests that it renamed, or that changes_tests let it remove
+	Flaky   []string     `json:"flaky,omitempty"`
 }
 
-// Landed says that the user's repository has the merge. The sprint is green.
-type Landed struct{}
+// MergePublished says that the user's repository has the merge. The sprint is green.
+type MergePublished struct{}
 
-// Learned is the fate of a lesson that a worker drew from a finding.
-type Learned struct {
+// LessonJudged is the fate of a lesson that a worker drew from a finding.
+type LessonJudged struct {
 	Finding string `json:"finding"`
 	Text    string `json:"text"`
 	Entry   string `json:"entry,omitempty"` // in memory
 	Refused string `json:"refused,omitempty"`
 }
 
-// Why is the cause of a halt.
-type Why string
+// HaltReason is the cause of a halt.
+type HaltReason string
 
 // The causes of a halt.
 const (
-	Asked       Why = "question"
-	Stalemate   Why = "stalemate"
-	NothingToDo Why = "nothing_to_do"
-	RoundsSpent Why = "rounds"
-	BudgetSpent Why = "budget"
-	NoModel     Why = "no_model"
-	Failure     Why = "failure" // of this machine, not of the work
+	Asked       HaltReason = "question"
+	Stalemate   HaltReason = "stalemate"
+	NothingToDo HaltReason = "nothing_to_do"
+	RoundsSpent HaltReason = "rounds"
+	BudgetSpent HaltReason = "budget"
+	NoModel     HaltReason = "no_model"
+	Failure     HaltReason = "failure" // of this machine, not of the work
 )
 
 // NeedsAnswer reports whether only an answer, and not a resume, ends the halt.
-func (w Why) NeedsAnswer() bool { return w != BudgetSpent && w != NoModel && w != Failure }
+func (w HaltReason) NeedsAnswer() bool { return w != BudgetSpent && w != NoModel && w != Failure }
 
-// Halted leaves a sprint to a person.
-type Halted struct {
-	Why  Why    `json:"why"`
-	Text string `json:"text"`
+// SprintHalted leaves a sprint to a person.
+type SprintHalted struct {
+	Why  HaltReason `json:"why"`
+	Text string     `json:"text"`
 
 	// If a cap is spent: how much of it is used, and the worst case of the call that it refused.
 	Used Money `json:"used,omitempty"`
 	Next Money `json:"next,omitempty"`
 }
 
-// Answered is an answer to a halted sprint.
-type Answered struct {
+// AnswerGiven is an answer to a halted sprint.
+type AnswerGiven struct {
 	Text     string   `json:"text"`
 	Overrule []string `json:"overrule,omitempty"` // findings, by id
 	By       Actor    `json:"by,omitempty"`
 }
 
 // Kind implements Event.
-func (RoundBegan) Kind() Kind { return "round_began" }
-func (Submitted) Kind() Kind  { return "submitted" }
-func (Gated) Kind() Kind      { return "gated" }
-func (Audited) Kind() Kind    { return "audited" }
-func (Reviewed) Kind() Kind   { return "reviewed" }
-func (Settled) Kind() Kind    { return "settled" }
-func (Returned) Kind() Kind   { return "returned" }
-func (Merged) Kind() Kind     { return "merged" }
-func (Landed) Kind() Kind     { return "landed" }
-func (Learned) Kind() Kind    { return "learned" }
-func (Halted) Kind() Kind     { return "halted" }
-func (Answered) Kind() Kind   { return "answered" }
+func (RoundStarted) Kind() Kind    { return "round_began" }
+func (WorkSubmitted) Kind() Kind   { return "submitted" }
+func (GatesRan) Kind() Kind        { return "gated" }
+func (CommitAudited) Kind() Kind   { return "audited" }
+func (BranchReviewed) Kind() Kind  { return "reviewed" }
+func (DisputesSettled) Kind() Kind { return "settled" }
+func (MergeRejected) Kind() Kind   { return "returned" }
+func (SprintMerged) Kind() Kind    { return "merged" }
+func (MergePublished) Kind() Kind  { return "landed" }
+func (LessonJudged) Kind() Kind    { return "learned" }
+func (SprintHalted) Kind() Kind    { return "halted" }
+func (AnswerGiven) Kind() Kind     { return "answered" }
 
 func init() {
-	register[RoundBegan]()
-	register[Submitted]()
-	register[Gated]()
-	register[Audited]()
-	register[Reviewed]()
-	register[Settled]()
-	register[Returned]()
-	register[Merged]()
-	register[Landed]()
-	register[Learned]()
-	register[Halted]()
-	register[Answered]()
+	register[RoundStarted]()
+	register[WorkSubmitted]()
+	register[GatesRan]()
+	register[CommitAudited]()
+	register[BranchReviewed]()
+	register[DisputesSettled]()
+	register[MergeRejected]()
+	register[SprintMerged]()
+	register[MergePublished]()
+	register[LessonJudged]()
+	register[SprintHalted]()
+	register[AnswerGiven]()
 }

@@ -7,49 +7,49 @@ import (
 	"bob/internal/lang/testreport"
 )
 
-// Said is one message of a conversation.
-type Said struct {
+// MessageAdded is one message of a conversation.
+type MessageAdded struct {
 	InThread
 	Message llm.Message `json:"message"`
 
 	// Of a model's reply.
-	By     Who  `json:"by,omitzero"`
-	CutOff bool `json:"cut_off,omitempty"`
+	By     ModelRef `json:"by,omitzero"`
+	CutOff bool     `json:"cut_off,omitempty"`
 
 	// Of a note from the harness.
 	Key  string `json:"key,omitempty"`  // so that it is said once
 	Keep bool   `json:"keep,omitempty"` // it outlives trimming
 
 	// Of a tool's result.
-	Print    string `json:"print,omitempty"`    // the same for the same call with the same result
-	Unusable bool   `json:"unusable,omitempty"` // the call could not be understood
-	Final    bool   `json:"final,omitempty"`    // the call ended the model's turn
+	Fingerprint string `json:"print,omitempty"`    // the same for the same call with the same result
+	Unusable    bool   `json:"unusable,omitempty"` // the call could not be understood
+	Final       bool   `json:"final,omitempty"`    // the call ended the model's turn
 }
 
-// Trimmed shortens what later requests carry of a conversation. Each field
+// ThreadTrimmed shortens what later requests carry of a conversation. Each field
 // counts messages from its start.
-type Trimmed struct {
+type ThreadTrimmed struct {
 	InThread
 	Dropped int `json:"dropped"`
 	Stubbed int `json:"stubbed"` // tool results before this are cut short
 }
 
-// Benched takes a model that is getting nowhere off one conversation.
-type Benched struct {
+// ModelExcluded takes a model that is getting nowhere off one conversation.
+type ModelExcluded struct {
 	InThread
 	Model string `json:"model"`
 	Cause string `json:"cause"`
 }
 
-// Unbenched gives all models another try at a conversation.
-type Unbenched struct{ InThread }
+// ExclusionsCleared gives all models another try at a conversation.
+type ExclusionsCleared struct{ InThread }
 
 // SuiteRan is the result of the suite on one tree.
 type SuiteRan struct {
 	InThread
 	Exit     int               `json:"exit"`
 	TimedOut bool              `json:"timed_out,omitempty"`
-	Named    bool              `json:"named"` // whether there are per-test results
+	PerTest  bool              `json:"named"` // whether there are per-test results
 	Tests    testreport.Report `json:"tests,omitempty"`
 	Fault    string            `json:"fault,omitempty"`  // why the report could not be read
 	Output   string            `json:"output,omitempty"` // all that was not a per-test result
@@ -64,29 +64,29 @@ type Flake struct {
 	Failures int    `json:"failures"` // among the reruns
 }
 
-// Kept holds a commit that passed the gates, as a git pack on top of its base,
+// CommitSaved holds a commit that passed the gates, as a git pack on top of its base,
 // so that its proofs can be made again when the lane is gone.
-type Kept struct {
+type CommitSaved struct {
 	InThread
 	Pack []byte `json:"pack"`
 }
 
-// KeptThread is the thread of all Kept events.
-const KeptThread = "kept"
+// SavedCommitsThread is the thread of all Kept events.
+const SavedCommitsThread = "kept"
 
 // Kind implements Event.
-func (Said) Kind() Kind      { return "said" }
-func (Trimmed) Kind() Kind   { return "trimmed" }
-func (Benched) Kind() Kind   { return "benched" }
-func (Unbenched) Kind() Kind { return "unbenched" }
-func (Kept) Kind() Kind      { return "kept" }
-func (SuiteRan) Kind() Kind  { return "suite_ran" }
+func (MessageAdded) Kind() Kind      { return "said" }
+func (ThreadTrimmed) Kind() Kind     { return "trimmed" }
+func (ModelExcluded) Kind() Kind     { return "benched" }
+func (ExclusionsCleared) Kind() Kind { return "unbenched" }
+func (CommitSaved) Kind() Kind       { return "kept" }
+func (SuiteRan) Kind() Kind          { return "suite_ran" }
 
 func init() {
-	register[Said]()
-	register[Trimmed]()
-	register[Benched]()
-	register[Unbenched]()
-	register[Kept]()
+	register[MessageAdded]()
+	register[ThreadTrimmed]()
+	register[ModelExcluded]()
+	register[ExclusionsCleared]()
+	register[CommitSaved]()
 	register[SuiteRan]()
 }

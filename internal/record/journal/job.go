@@ -5,29 +5,29 @@ import (
 	"strings"
 )
 
-// Job is a kind of paid work that is no run. The id of its log begins with it.
-type Job string
+// JobKind is a kind of paid work that is no run. The id of its log begins with it.
+type JobKind string
 
 // The kinds of job.
 const (
-	PlanJob     Job = "plan"
-	VerifyJob   Job = "verify"
-	MeasureJob  Job = "measure"
-	ResearchJob Job = "research"
-	ScreenJob   Job = "screen"
-	MemoryJob   Job = "memory"
-	ReviewJob   Job = "review"
-	DoctorJob   Job = "doctor"
+	PlanJob     JobKind = "plan"
+	VerifyJob   JobKind = "verify"
+	MeasureJob  JobKind = "measure"
+	ResearchJob JobKind = "research"
+	ScreenJob   JobKind = "screen"
+	MemoryJob   JobKind = "memory"
+	ReviewJob   JobKind = "review"
+	DoctorJob   JobKind = "doctor"
 )
 
 // ID names one job of the kind.
-func (j Job) ID(name string) string { return string(j) + "-" + name }
+func (j JobKind) ID(name string) string { return string(j) + "-" + name }
 
-// JobOf is the kind of job that an id names. It is "" for a run.
-func JobOf(id string) Job {
+// JobKindOf is the kind of job that an id names. It is "" for a run.
+func JobKindOf(id string) JobKind {
 	kind, _, cut := strings.Cut(id, "-")
-	if !cut || !slices.Contains([]Job{PlanJob, VerifyJob, MeasureJob, ResearchJob, ScreenJob, MemoryJob, ReviewJob, DoctorJob}, Job(kind)) {
+	if !cut || !slices.Contains([]JobKind{PlanJob, VerifyJob, MeasureJob, ResearchJob, ScreenJob, MemoryJob, ReviewJob, DoctorJob}, JobKind(kind)) {
 		return ""
 	}
-	return Job(kind)
+	return JobKind(kind)
 }

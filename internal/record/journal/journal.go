@@ -52,9 +52,9 @@ func (j *Journal) Close() error { return j.db.Close() }
 // shortestSecret keeps placeholder keys, such as "ollama", from mangling text.
 const shortestSecret = 12
 
-// Conceal keeps the keys out of all later events. Prompts are built from
+// Redact keeps the keys out of all later events. Prompts are built from
 // events, so it keeps them out of prompts too. Call it before any write.
-func (j *Journal) Conceal(keys ...string) {
+func (j *Journal) Redact(keys ...string) {
 	var pairs []string
 	for _, key := range keys {
 		if len(key) >= shortestSecret {

@@ -34,7 +34,7 @@ func open(t *testing.T, where string) *Journal {
 
 func holds(t *testing.T, log Log, events int, account string, balance int64) {
 	t.Helper()
-	entries, err := log.Everything(t.Context(), 0)
+	entries, err := log.AllEvents(t.Context(), 0)
 	check(t, err)
 	got, err := log.Balance(t.Context(), account)
 	check(t, err)
@@ -59,7 +59,7 @@ func listsAreInOrder(t *testing.T, where string) {
 	ctx := t.Context()
 	for _, run := range [][2]string{{"b", "/one"}, {"a", "/two"}, {"c", "/one"}} {
 		log, err := j.Begin(ctx, run[0], RunStarted{Repo: run[1]}, nil)
-		check(t, errors.Join(err, log.For("s").Append(ctx, Said{InThread: InThread{"z"}}, Said{InThread: InThread{"y"}, Message: llm.Message{Text: "\x00 \xff"}})))
+		check(t, errors.Join(err, log.For("s").Append(ctx, MessageAdded{InThread: InThread{"z"}}, MessageAdded{InThread: InThread{"y"}, Message: llm.Message{Text: "\x00 \xff"}})))
 	}
 	for _, job := range []string{"plan-2", "planet-1", "plan-1", "plan"} {
 		check(t, j.Log(job).Append(ctx, Warned{}))
@@ -86,10 +86,10 @@ func aWriteIsAllOrNothing(t *testing.T, where string) {
 	check(t, log.Charge(t.Context(), []Charge{{"a", 1, 0}, {"b", 10, 10}}, Warned{}))
 
 	err := log.Charge(t.Context(), []Charge{{"a", 1, 0}, {"b", 1, 10}}, Warned{})
-	if over, ok := errors.AsType[*OverCap](err); !ok || over.Account != "b" || over.Balance != 10 {
+	if over, ok := errors.AsType[*OverCapError](err); !ok || over.Account != "b" || over.Balance != 10 {
 		t.Errorf("got %v, want the refusal of b at 10", err)
 	}
-	unwritable := Said{Message: llm.Message{Echo: &llm.Echo{Data: json.RawMessage("{")}}}
+	unwritable := MessageAdded{Message: llm.Message{Echo: &llm.Echo{Data: json.RawMessage("{")}}}
 	if log.Charge(t.Context(), []Charge{{"a", 1, 0}}, Warned{}, unwritable) == nil {
 		t.Error("an event that is not JSON was accepted")
 	}
@@ -105,7 +105,7 @@ func everyKindIsReadBack(t *testing.T, where string) {
 		events = append(events, e)
 	}
 	check(t, j.Log("run").For("sprint").Append(t.Context(), events...))
-	entries, err := j.Log("run").Everything(t.Context(), 0)
+	entries, err := j.Log("run").AllEvents(t.Context(), 0)
 	check(t, err)
 	for i, e := range events {
 		if got := entries[i]; got.Sprint != "sprint" || reflect.TypeOf(got.Event) != reflect.TypeOf(e) {
@@ -117,7 +117,7 @@ func everyKindIsReadBack(t *testing.T, where string) {
 func runsAndThreadsAreKeptApart(t *testing.T, where string) {
 	j := open(t, where)
 	log := j.Log("run")
-	said := Said{InThread: InThread{"talk"}}
+	said := MessageAdded{InThread: InThread{"talk"}}
 	check(t, errors.Join(log.Append(t.Context(), Warned{}, said, said), j.Log("other").Append(t.Context(), Warned{}, said)))
 	events, err := log.Events(t.Context(), 0)
 	check(t, err)
@@ -132,8 +132,8 @@ func TestConcealedKeysNeverReachTheDisk(t *testing.T) {
 	const key = "made-up-key-0123456789"
 	dir := t.TempDir()
 	j := open(t, filepath.Join(dir, "journal.db"))
-	j.Conceal(key, "ollama", "")
-	check(t, j.Log("run").Append(t.Context(), Warned{Text: "ollama got " + key + key}, Said{Message: llm.Message{Calls: []llm.ToolCall{{Args: key}}}}))
+	j.Redact(key, "ollama", "")
+	check(t, j.Log("run").Append(t.Context(), Warned{Text: "ollama got " + key + key}, MessageAdded{Message: llm.Message{Calls: []llm.ToolCall{{Args: key}}}}))
 	entries, err := j.Log("run").Events(t.Context(), 0)
 	check(t, err)
 	if got := entries[0].Event; got != (Warned{Text: "ollama got [key][key]"}) {
@@ -170,7 +170,7 @@ func handlesOpenedAtOnceShareOneCap(t *testing.T, where string) {
 			log := open(t, where).Log("run")
 			for range tries {
 				err := log.Charge(t.Context(), []Charge{{"day", 1, limit}}, Warned{Text: fmt.Sprint(h)})
-				if _, over := errors.AsType[*OverCap](err); err == nil {
+				if _, over := errors.AsType[*OverCapError](err); err == nil {
 					accepted.Add(1)
 				} else if !over {
 					t.Error(err)

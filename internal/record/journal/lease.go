@@ -15,11 +15,11 @@ import (
 // taken away, and from then on its log refuses every write. So a process that was
 // only paused, and wakes up, can record nothing and reserve no money.
 
-// Seat is what a lease is for.
-type Seat struct {
-	Node     string        // "" for the process that holds the run
-	Home     string        // the machine and its BOB_HOME
-	Patience time.Duration // without a heartbeat
+// LeaseSpec is what a lease is for.
+type LeaseSpec struct {
+	Node    string        // "" for the process that holds the run
+	Home    string        // the machine and its BOB_HOME
+	Timeout time.Duration // without a heartbeat
 }
 
 // The errors of leases.
@@ -33,7 +33,7 @@ const beatsInPatience = 6
 // Lease takes a seat, and records with that the events that decide returns, as in [Log.Decide].
 // Its log may write until release, or until the seat is taken away, which ends held.
 // The caller must have the seat's lock in its own home, so an earlier lease from there is a dead process's.
-func (l Log) Lease(ctx context.Context, s Seat, decide func() ([]Event, error)) (leased Log, held context.Context, release func(), err error) {
+func (l Log) Lease(ctx context.Context, s LeaseSpec, decide func() ([]Event, error)) (leased Log, held context.Context, release func(), err error) {
 	token := rand.Text()
 	var refusal error
 	err = l.write(ctx, func(ctx context.Context, tx *sql.Tx) (events []Event, _ error) {
@@ -51,7 +51,7 @@ func (l Log) Lease(ctx context.Context, s Seat, decide func() ([]Event, error)) 
 		}
 		_, err = tx.ExecContext(ctx, `INSERT INTO leases (run, node, token, home, patience) VALUES ($1, $2, $3, $4, make_interval(secs => $5))
 			ON CONFLICT (run, node) DO UPDATE SET token = $3, home = $4, patience = excluded.patience, beat = excluded.beat`,
-			l.Run, s.Node, token, s.Home, s.Patience.Seconds())
+			l.Run, s.Node, token, s.Home, s.Timeout.Seconds())
 		return events, err
 	})
 	if err != nil {
@@ -62,7 +62,7 @@ func (l Log) Lease(ctx context.Context, s Seat, decide func() ([]Event, error)) 
 	// The heartbeat goes on while an interrupted run winds down.
 	beating, stop := context.WithCancel(context.WithoutCancel(ctx))
 	held, lose := context.WithCancelCause(ctx)
-	go l.beat(beating, s.Patience/beatsInPatience, lose)
+	go l.beat(beating, s.Timeout/beatsInPatience, lose)
 	return l, held, func() {
 		stop()
 		lose(nil)
@@ -93,24 +93,24 @@ func (l Log) fence(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
-// Holder is the home of the live process that holds the log's run, or "".
-func (l Log) Holder(ctx context.Context) (home string, err error) {
+// LeaseHolder is the home of the live process that holds the log's run, or "".
+func (l Log) LeaseHolder(ctx context.Context) (home string, err error) {
 	err = l.journal.scan(ctx, &home, `SELECT coalesce(max(home), '') FROM live_leases WHERE run = $1 AND node = ''`, l.Run)
 	return home, err
 }
 
-// Beating lists the nodes of the log's run that have not missed their heartbeat.
-func (l Log) Beating(ctx context.Context) ([]string, error) {
+// LiveNodes lists the nodes of the log's run that have not missed their heartbeat.
+func (l Log) LiveNodes(ctx context.Context) ([]string, error) {
 	return l.journal.names(ctx, `SELECT node FROM live_leases WHERE run = $1 AND node <> ''`, l.Run)
 }
 
-// Held lists the runs that a live process holds.
-func (j *Journal) Held(ctx context.Context) ([]string, error) {
+// LeasedRuns lists the runs that a live process holds.
+func (j *Journal) LeasedRuns(ctx context.Context) ([]string, error) {
 	return j.names(ctx, `SELECT id FROM runs JOIN live_leases ON run = id AND node = '' ORDER BY started`)
 }
 
-// Dismiss takes a node's lease away.
-func (l Log) Dismiss(ctx context.Context, left NodeLeft) error {
+// RevokeLease takes a node's lease away.
+func (l Log) RevokeLease(ctx context.Context, left NodeLeft) error {
 	return l.write(ctx, func(ctx context.Context, tx *sql.Tx) ([]Event, error) {
 		_, err := tx.ExecContext(ctx, `DELETE FROM leases WHERE run = $1 AND node = $2`, l.Run, left.Node)
 		return []Event{left}, err

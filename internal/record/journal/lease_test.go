@@ -24,7 +24,7 @@ func age(t *testing.T, j *Journal) {
 func TestLeases(t *testing.T) {
 	server := pg.Start(t)
 	lease := func(j *Journal, node, home string) (Log, context.Context, error) {
-		log, held, release, err := j.Log("run").Lease(t.Context(), Seat{node, home, 600 * time.Millisecond}, nothing)
+		log, held, release, err := j.Log("run").Lease(t.Context(), LeaseSpec{node, home, 600 * time.Millisecond}, nothing)
 		if err == nil {
 			_, err = j.db.ExecContext(t.Context(), `UPDATE leases SET patience = interval '1 hour' WHERE token = $1`, log.token)
 			t.Cleanup(release)
@@ -56,7 +56,7 @@ func TestLeases(t *testing.T) {
 		check(t, first.Append(t.Context(), Warned{})) // nobody has taken it yet
 		_, _, err = lease(j, "", "there")
 		check(t, err)
-		if holder, err := first.Holder(t.Context()); holder != "there" {
+		if holder, err := first.LeaseHolder(t.Context()); holder != "there" {
 			t.Errorf("the holder is %q, %v", holder, err)
 		}
 		fenced(t, first, held)
@@ -74,8 +74,8 @@ func TestLeases(t *testing.T) {
 		one, held, err := lease(j, "one", "here")
 		check(t, err)
 		two, _, err := lease(j, "two", "here")
-		check(t, errors.Join(err, j.Log("run").Dismiss(t.Context(), NodeLeft{Node: "one"}), two.Append(t.Context(), Warned{})))
-		if beating, err := two.Beating(t.Context()); !slices.Equal(beating, []string{"two"}) {
+		check(t, errors.Join(err, j.Log("run").RevokeLease(t.Context(), NodeLeft{Node: "one"}), two.Append(t.Context(), Warned{})))
+		if beating, err := two.LiveNodes(t.Context()); !slices.Equal(beating, []string{"two"}) {
 			t.Errorf("%v beat, %v", beating, err)
 		}
 		fenced(t, one, held)

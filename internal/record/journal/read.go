@@ -42,8 +42,8 @@ func (l Log) Thread(ctx context.Context, thread string, after int64) ([]Entry, e
 		l.Run, thread, after)
 }
 
-// Everything returns all of the run's events after a sequence number.
-func (l Log) Everything(ctx context.Context, after int64) ([]Entry, error) {
+// AllEvents returns all of the run's events after a sequence number.
+func (l Log) AllEvents(ctx context.Context, after int64) ([]Entry, error) {
 	return l.read(ctx, `SELECT seq, at, sprint, kind, data FROM events WHERE run || '' = $1 AND seq > $2 ORDER BY seq`, l.Run, after)
 }
 
@@ -96,8 +96,8 @@ func (l Log) Suite(ctx context.Context, thread string) (last SuiteRan, seq int64
 	return last, seq, err
 }
 
-// Holds reports whether the run has an entry of that number and time.
-func (l Log) Holds(ctx context.Context, seq int64, at time.Time) bool {
+// HasEntry reports whether the run has an entry of that number and time.
+func (l Log) HasEntry(ctx context.Context, seq int64, at time.Time) bool {
 	return l.journal.scan(ctx, new(bool), `SELECT true FROM events WHERE seq = $1 AND run = $2 AND at = $3`, seq, l.Run, at.UnixMilli()) == nil
 }
 
@@ -135,13 +135,13 @@ func All[E Event](ctx context.Context, l Log, thread string) (all []E, err error
 }
 
 // Jobs lists the logs of one kind of job, the latest first.
-func (j *Journal) Jobs(ctx context.Context, kind Job) ([]string, error) {
+func (j *Journal) Jobs(ctx context.Context, kind JobKind) ([]string, error) {
 	return j.names(ctx, `SELECT run FROM events WHERE run > $1 AND run < $2 AND thread = '' GROUP BY run ORDER BY min(seq) DESC`, kind.ID(""), string(kind)+".")
 }
 
 // Conversations lists the threads in which something was said for the log's sprint, in order.
 func (l Log) Conversations(ctx context.Context) ([]string, error) {
-	return l.journal.names(ctx, `SELECT thread FROM events WHERE run = $1 AND sprint = $2 AND kind = $3 GROUP BY thread ORDER BY min(seq)`, l.Run, l.Sprint, Said{}.Kind())
+	return l.journal.names(ctx, `SELECT thread FROM events WHERE run = $1 AND sprint = $2 AND kind = $3 GROUP BY thread ORDER BY min(seq)`, l.Run, l.Sprint, MessageAdded{}.Kind())
 }
 
 // Last is the sequence number of the latest event of all.

@@ -18,13 +18,13 @@ type Charge struct {
 	Cap     int64  `json:"-"` // the most that the balance may become; 0 is no cap
 }
 
-// OverCap is the refusal of a charge. Nothing was written.
-type OverCap struct {
+// OverCapError is the refusal of a charge. Nothing was written.
+type OverCapError struct {
 	Charge
 	Balance int64 // without the charge
 }
 
-func (e *OverCap) Error() string { return "over the cap of " + e.Account }
+func (e *OverCapError) Error() string { return "over the cap of " + e.Account }
 
 // Begin records a new run in a repository, and returns its log.
 func (j *Journal) Begin(ctx context.Context, run string, started RunStarted, charges []Charge, more ...Event) (Log, error) {
@@ -57,15 +57,15 @@ func charge(ctx context.Context, tx *sql.Tx, charges []Charge) error {
 			return err
 		}
 		if c.Cap > 0 && balance > c.Cap {
-			return &OverCap{Charge: c, Balance: balance - c.Amount}
+			return &OverCapError{Charge: c, Balance: balance - c.Amount}
 		}
 	}
 	return nil
 }
 
-// Decide records the events that decide returns. No process can write while it
+// Transact records the events that decide returns. No process can write while it
 // runs, so what it reads of the journal is still true when they are recorded. It may be called again.
-func (l Log) Decide(ctx context.Context, decide func() ([]Event, error)) error {
+func (l Log) Transact(ctx context.Context, decide func() ([]Event, error)) error {
 	var refusal error
 	err := l.write(ctx, func(context.Context, *sql.Tx) (events []Event, _ error) {
 		events, refusal = decide()

@@ -6,9 +6,9 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Advice is words of a judging model that reached the worker.
-type Advice struct {
-	By   journal.Who
+// AdviceText is words of a judging model that reached the worker.
+type AdviceText struct {
+	By   journal.ModelRef
 	In   string
 	Text string
 	Seen string // the tree that the lane held, from which the model may have quoted
@@ -19,88 +19,88 @@ const InPlan = "the plan"
 
 // Idea is the person's, if the board was planned from one.
 func (s Sprint) Idea() string {
-	if s.Planned == nil {
+	if s.Advice.Planned == nil {
 		return ""
 	}
-	return s.Planned.Idea
+	return s.Advice.Planned.Idea
 }
 
-// Advice lists all that judging models have said to the sprint's workers.
-func (s Sprint) Advice() []Advice {
-	all := slices.Concat([]Advice{s.Set}, s.Told, s.Guidance)
-	if s.Planned != nil { // all of it, since a person may have renamed or joined its sprints
-		plan := Advice{By: s.Planned.By, In: InPlan}
-		for _, planned := range s.Planned.Board.Sprints {
-			plan.Text += planned.Words() + "\n"
+// AllAdvice lists all that judging models have said to the sprint's workers.
+func (s Sprint) AllAdvice() []AdviceText {
+	all := slices.Concat([]AdviceText{s.Advice.Contract}, s.Advice.Other, s.Advice.Guidance)
+	if s.Advice.Planned != nil { // all of it, since a person may have renamed or joined its sprints
+		plan := AdviceText{By: s.Advice.Planned.By, In: InPlan}
+		for _, planned := range s.Advice.Planned.Board.Sprints {
+			plan.Text += planned.AuthoredText() + "\n"
 		}
 		all = append(all, plan)
 	}
-	for _, r := range s.Replies {
-		all = append(all, Advice{By: r.By, In: "the manager's answer", Text: r.Text + "\n" + r.Source})
+	for _, r := range s.Advice.Replies {
+		all = append(all, AdviceText{By: r.By, In: "the manager's answer", Text: r.Text + "\n" + r.Source})
 	}
-	return slices.DeleteFunc(all, func(a Advice) bool { return a.Text == "" || a.By == journal.Who{} })
+	return slices.DeleteFunc(all, func(a AdviceText) bool { return a.Text == "" || a.By == journal.ModelRef{} })
 }
 
-func (s *Sprint) tell(by journal.Who, in, text string) {
-	s.Told = append(slices.Clip(s.Told), Advice{by, in, text, s.Tree})
+func (s *Sprint) tell(by journal.ModelRef, in, text string) {
+	s.Advice.Other = append(slices.Clip(s.Advice.Other), AdviceText{by, in, text, s.Workspace.Tree})
 }
 
-// Credit makes an author of each model whose code is in the work.
-func (s *Sprint) Credit(dictated []journal.Dictation) {
+// AddAuthors makes an author of each model whose code is in the work.
+func (s *Sprint) AddAuthors(dictated []journal.Dictation) {
 	for _, d := range dictated {
-		if !slices.Contains(s.Dictated, d) {
-			s.Dictated = append(slices.Clip(s.Dictated), d)
+		if !slices.Contains(s.Advice.Dictated, d) {
+			s.Advice.Dictated = append(slices.Clip(s.Advice.Dictated), d)
 		}
-		if !slices.Contains(s.Authors, d.By) {
-			s.Authors = append(slices.Clip(s.Authors), d.By)
+		if !slices.Contains(s.Usage.Authors, d.By) {
+			s.Usage.Authors = append(slices.Clip(s.Usage.Authors), d.By)
 		}
 	}
 }
 
 // Tasks are the shares of a sprint that is divided and not yet joined.
 func (s Sprint) Tasks() []journal.Task {
-	if s.Divided == nil || s.Shares != nil {
+	if s.Division.Divided == nil || s.Division.Results != nil {
 		return nil
 	}
-	return s.Divided.Tasks
+	return s.Division.Divided.Tasks
 }
 
-// Unopened reports whether the present attempt has yet to begin its first round.
-func (s Sprint) Unopened() bool { return s.Round == s.Opened }
+// BeforeFirstRound reports whether the present attempt has yet to begin its first round.
+func (s Sprint) BeforeFirstRound() bool { return s.Rounds.Current == s.Rounds.AttemptStart }
 
-func (s *Sprint) rebase(e journal.Rebased) {
+func (s *Sprint) rebase(e journal.LaneRebased) {
 	s.void()
-	s.Base = e.Base
-	s.Tree = e.Tree
-	s.Accounted = e.Tree
-	s.Conflicts = e.Conflicts
-	s.Problems = e.Checks
-	s.Working = false
-	s.Behind = false
-	s.Afresh = false
+	s.Workspace.Base = e.Base
+	s.Workspace.Tree = e.Tree
+	s.Workspace.ReportedTree = e.Tree
+	s.Workspace.Conflicts = e.Conflicts
+	s.Verdicts.Problems = e.Checks
+	s.Rounds.Working = false
+	s.Workspace.Behind = false
+	s.Workspace.StartOver = false
 	if s.Final { // every criterion has had its sprint, so the repairs may break none
-		s.Held = nil
+		s.Workspace.CriteriaTrueAtBase = nil
 		for i := range s.Done {
-			s.Held = append(s.Held, i)
+			s.Workspace.CriteriaTrueAtBase = append(s.Workspace.CriteriaTrueAtBase, i)
 		}
 	}
 	if e.Tree != "" {
 		return
 	}
-	s.Attempt = s.Attempt + 1
-	s.Opened = s.Round
-	s.Summary = ""
-	s.Briefed = nil
-	s.Divided = nil
-	s.Shares = nil
-	s.Gained = nil
-	s.Findings = unanswered(s.Findings)
+	s.Rounds.Attempt = s.Rounds.Attempt + 1
+	s.Rounds.AttemptStart = s.Rounds.Current
+	s.Verdicts.Summary = ""
+	s.Advice.Briefed = nil
+	s.Division.Divided = nil
+	s.Division.Results = nil
+	s.Workspace.AddedNeeds = nil
+	s.Verdicts.Findings = unanswered(s.Verdicts.Findings)
 }
 
 // heed has the worker read a note before its work goes any further.
-func (s *Sprint) heed(e journal.Noted) {
-	s.Notes = append(slices.Clip(s.Notes), e.Text)
-	if s.Halt == nil && s.Merged == nil && s.Round > 0 {
+func (s *Sprint) heed(e journal.NoteAdded) {
+	s.Steering.Notes = append(slices.Clip(s.Steering.Notes), e.Text)
+	if s.Halt == nil && s.Verdicts.Merged == nil && s.Rounds.Current > 0 {
 		s.void()
 		s.restart()
 	}
@@ -109,7 +109,7 @@ func (s *Sprint) heed(e journal.Noted) {
 // retry keeps the work of a sprint that only lacked means, and starts a stuck one afresh.
 func (s *Sprint) retry() {
 	if s.Halt != nil && s.Halt.Why.NeedsAnswer() {
-		s.Afresh = true
+		s.Workspace.StartOver = true
 		s.restart()
 	}
 	s.wake()

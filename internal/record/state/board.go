@@ -53,14 +53,14 @@ func (r *Run) lasting(written board.Board) []link {
 		root := r.Root(l.From)
 		was, _ := r.Written.Sprint(root)
 		is, _ := written.Sprint(root)
-		return !reflect.DeepEqual(was, is) && r.sprints[l.To].Merged == nil && r.sprints[l.From].Merged == nil
+		return !reflect.DeepEqual(was, is) && r.sprints[l.To].Verdicts.Merged == nil && r.sprints[l.From].Verdicts.Merged == nil
 	})
 }
 
 // Root is the person's sprint that the conductor made a sprint for, or else the sprint itself.
 func (r *Run) Root(id string) string {
-	for r.sprints[id] != nil && r.sprints[id].For != "" {
-		id = r.sprints[id].For
+	for r.sprints[id] != nil && r.sprints[id].CreatedFor != "" {
+		id = r.sprints[id].CreatedFor
 	}
 	return id
 }
@@ -74,62 +74,62 @@ func (r *Run) adopt(written board.Board, links []link) {
 	b := compose(written, links)
 	retooled := Commands(r.Board) != Commands(b)
 	if retooled {
-		r.Prepared = nil
-		r.Retooled = len(r.Merges) > 0
+		r.Baseline = nil
+		r.CommandsChanged = len(r.Merges) > 0
 	}
 	for _, s := range r.sprints {
-		s.Dropped = true
+		s.Steering.Dropped = true
 	}
 	r.order = nil
 	for _, spec := range append(b.Order(), finalReview(b)) {
-		s := cmp.Or(r.sprints[spec.ID], &Sprint{Final: spec.ID == FinalReview, Planned: r.Planned})
-		if s.ID != "" && s.Merged == nil && (retooled || !reflect.DeepEqual(s.Sprint, spec)) {
+		s := cmp.Or(r.sprints[spec.ID], &Sprint{Final: spec.ID == FinalReview, Advice: Advice{Planned: r.Planned}})
+		if s.ID != "" && s.Verdicts.Merged == nil && (retooled || !reflect.DeepEqual(s.Sprint, spec)) {
 			s.amend(spec, retooled)
-			s.At = r.Seq
+			s.ChangedAt = r.Seq
 		}
 		s.Sprint = spec
-		s.Dropped = false
+		s.Steering.Dropped = false
 		r.sprints[spec.ID], r.order = s, append(r.order, spec.ID)
 	}
 	r.Written, r.links, r.Board = written, links, b
 }
 
 func (s *Sprint) amend(spec board.Sprint, retooled bool) {
-	if s.Unopened() {
-		s.Briefed = nil
-		s.Divided = nil
+	if s.BeforeFirstRound() {
+		s.Advice.Briefed = nil
+		s.Division.Divided = nil
 	}
-	if s.Round == 0 {
+	if s.Rounds.Current == 0 {
 		return
 	}
 	for _, id := range spec.Needs {
 		if !slices.Contains(s.Needs, id) {
-			s.Gained = append(slices.Clip(s.Gained), id)
-			s.Behind = true
+			s.Workspace.AddedNeeds = append(slices.Clip(s.Workspace.AddedNeeds), id)
+			s.Workspace.Behind = true
 		}
 	}
 	spec.Needs = s.Needs
 	if retooled || !reflect.DeepEqual(s.Sprint, spec) {
-		s.Amended++
-		s.Disband = true
+		s.Steering.Amendments++
+		s.Division.JoinNow = true
 	}
 	if !s.Final { // whose repairs would be let off each criterion that is not listed
-		s.Held = nil
+		s.Workspace.CriteriaTrueAtBase = nil
 	}
 	s.void()
 	s.restart()
 }
 
-// Admits says why the run cannot take a person's changed board, if it cannot.
-func (r *Run) Admits(written board.Board) error {
+// CheckBoardChange says why the run cannot take a person's changed board, if it cannot.
+func (r *Run) CheckBoardChange(written board.Board) error {
 	b := compose(written, r.lasting(written))
-	if !b.Sound() {
+	if !b.CanOrder() {
 		return errors.New("with the needs that the conductor has added, which `bob status` shows, these make a cycle")
 	}
 	for _, s := range r.sprints {
 		next, _ := b.Sprint(s.ID)
 		switch {
-		case s.Merged == nil:
+		case s.Verdicts.Merged == nil:
 		case s.Final:
 			return errors.New("the run's last repairs are already merged; start a new run for further work")
 		case !reflect.DeepEqual(next, s.Sprint):

@@ -6,9 +6,9 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Watch is how one critic has done on canaries.
-type Watch struct {
-	journal.Who
+// CanaryScore is how one critic has done on canaries.
+type CanaryScore struct {
+	journal.ModelRef
 	Planted int  `json:"planted"`
 	Caught  int  `json:"caught"`
 	Demoted bool `json:"demoted"`
@@ -18,8 +18,8 @@ type Watch struct {
 const missesToDemote = 3
 
 // After is the watch with one more canary. A demotion lasts for the run.
-func (w Watch) After(e journal.Canary) Watch {
-	w.Who = e.Critic
+func (w CanaryScore) After(e journal.Canary) CanaryScore {
+	w.ModelRef = e.Critic
 	w.Planted = w.Planted + 1
 	if e.Caught {
 		w.Caught++
@@ -29,24 +29,24 @@ func (w Watch) After(e journal.Canary) Watch {
 	return w
 }
 
-// Watched is how a critic has done so far.
-func (r *Run) Watched(critic journal.Who) Watch {
-	if i := slices.IndexFunc(r.Watches, func(w Watch) bool { return w.Who == critic }); i >= 0 {
-		return r.Watches[i]
+// CanaryScore is how a critic has done so far.
+func (r *Run) CanaryScore(critic journal.ModelRef) CanaryScore {
+	if i := slices.IndexFunc(r.CanaryScores, func(w CanaryScore) bool { return w.ModelRef == critic }); i >= 0 {
+		return r.CanaryScores[i]
 	}
-	return Watch{}
+	return CanaryScore{}
 }
 
 func (r *Run) watch(e journal.Canary) {
 	if e.Critic.Model == "" {
 		return
 	}
-	was := r.Watched(e.Critic)
+	was := r.CanaryScore(e.Critic)
 	is := was.After(e)
-	if i := slices.Index(r.Watches, was); i >= 0 {
-		r.Watches[i] = is
+	if i := slices.Index(r.CanaryScores, was); i >= 0 {
+		r.CanaryScores[i] = is
 	} else {
-		r.Watches = append(r.Watches, is)
+		r.CanaryScores = append(r.CanaryScores, is)
 	}
 	if is.Demoted && !was.Demoted {
 		r.DemotedCritics = append(slices.Clip(r.DemotedCritics), is.Model)

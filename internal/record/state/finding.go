@@ -47,20 +47,20 @@ func (f Finding) Blocks() bool { return !f.Closed && f.Severity.Serious() }
 // Unanswered reports whether the worker has yet to fix or decline the finding.
 func (f Finding) Unanswered() bool { return f.Response.Action == "" }
 
-// Fate is what has become of a finding.
-type Fate string
+// FindingStatus is what has become of a finding.
+type FindingStatus string
 
 // The fates.
 const (
-	Open     Fate = "open"
-	Fixed         = Fate(journal.Fixed)
-	Declined      = Fate(journal.Declined)
+	Open     FindingStatus = "open"
+	Fixed                  = FindingStatus(journal.Fixed)
+	Declined               = FindingStatus(journal.Declined)
 )
 
-// Fate is open until an audit has let the worker's response stand.
-func (f Finding) Fate() Fate {
+// Status is open until an audit has let the worker's response stand.
+func (f Finding) Status() FindingStatus {
 	if f.Closed {
-		return Fate(f.Response.Action)
+		return FindingStatus(f.Response.Action)
 	}
 	return Open
 }
@@ -88,7 +88,7 @@ func unanswered(findings []Finding) []Finding {
 
 // audited closes the findings whose responses the audit let stand, and opens
 // the ones that it raised. One that nobody answered stays open.
-func audited(findings []Finding, audit journal.Audited) []Finding {
+func audited(findings []Finding, audit journal.CommitAudited) []Finding {
 	findings = slices.Clone(findings)
 	for i, f := range findings {
 		findings[i].Closed = !f.Unanswered()

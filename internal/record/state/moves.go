@@ -14,12 +14,12 @@ import (
 // Decision is a move of the conductor's on one sprint.
 type Decision struct {
 	Sprint string
-	journal.Decided
+	journal.MoveDecided
 }
 
 // The bounds of the conductor's moves, besides limits.decisions.
 const (
-	MostMoves = 3 // for one of a person's sprints, with all that is made for it
+	MaxMoves  = 3 // for one of a person's sprints, with all that is made for it
 	MostAdded = 4 // sprints in one move
 )
 
@@ -31,14 +31,14 @@ func (r *Run) MovesSpent(id string) bool {
 			made++
 		}
 	}
-	return made >= MostMoves || len(r.Decisions) >= r.Launch.Decisions
+	return made >= MaxMoves || len(r.Decisions) >= r.Process.Decisions
 }
 
 // Moves lists what the conductor may do about a stuck sprint. With none, it goes to a person.
-func (r *Run) Moves(id string, why journal.Why) []journal.Move {
+func (r *Run) Moves(id string, why journal.HaltReason) []journal.Move {
 	s := r.sprints[id]
 	// A new start would let the worker put a dispute to the critic until it gives way.
-	if s == nil || !s.Active() || r.MovesSpent(id) || slices.ContainsFunc(s.Findings, Finding.Deadlocked) {
+	if s == nil || !s.Active() || r.MovesSpent(id) || slices.ContainsFunc(s.Verdicts.Findings, Finding.Deadlocked) {
 		return nil
 	}
 	var moves []journal.Move
@@ -58,8 +58,8 @@ func (r *Run) Moves(id string, why journal.Why) []journal.Move {
 	return append(moves, journal.Ask)
 }
 
-// Permits says why a move is not legal, if it is not.
-func (r *Run) Permits(id string, d journal.Decided) error {
+// CheckMove says why a move is not legal, if it is not.
+func (r *Run) CheckMove(id string, d journal.MoveDecided) error {
 	moves := r.Moves(id, d.Why)
 	adds := d.Move == journal.Split || d.Move == journal.Prerequisite
 	switch {
@@ -79,7 +79,7 @@ func (r *Run) Permits(id string, d journal.Decided) error {
 		return fmt.Errorf("the move %s needs 1 to %d new sprints", d.Move, MostAdded)
 	}
 	s := r.sprints[id]
-	if need := r.sprints[d.Need]; d.Need != "" && (need == nil || need.Dropped || need.Final || slices.Contains(s.Needs, d.Need)) {
+	if need := r.sprints[d.Need]; d.Need != "" && (need == nil || need.Steering.Dropped || need.Final || slices.Contains(s.Needs, d.Need)) {
 		return fmt.Errorf("need must name a sprint of the board that %s does not yet need", id)
 	}
 	left := slices.DeleteFunc(slices.Clone(s.Done), func(c board.Criterion) bool { return c.Means == board.Manual })
@@ -97,7 +97,7 @@ func (r *Run) Permits(id string, d journal.Decided) error {
 	if len(left) == 0 {
 		return fmt.Errorf("%s keeps all of its criteria and is built last, so the new sprints must leave it at least one to make true", id)
 	}
-	if !compose(r.Written, r.linked(id, d)).Sound() {
+	if !compose(r.Written, r.linked(id, d)).CanOrder() {
 		return errors.New("those needs make a cycle, or name a sprint that is not there")
 	}
 	return nil
@@ -120,7 +120,7 @@ func (s Sprint) covers(added board.Sprint, move journal.Move) error {
 }
 
 // linked is the run's links with those that a move makes.
-func (r *Run) linked(id string, d journal.Decided) []link {
+func (r *Run) linked(id string, d journal.MoveDecided) []link {
 	s := r.sprints[id]
 	links := slices.Clip(r.links)
 	for _, added := range d.Sprints {
@@ -140,33 +140,33 @@ func (r *Run) linked(id string, d journal.Decided) []link {
 	return links
 }
 
-func (r *Run) decide(id string, d journal.Decided) {
+func (r *Run) decide(id string, d journal.MoveDecided) {
 	r.Decisions = append(r.Decisions, Decision{id, d})
 	s := r.sprints[id]
 	if s == nil || d.Move == journal.Ask {
 		return
 	}
 	if d.Guidance != "" {
-		s.Guidance = append(slices.Clip(s.Guidance), Advice{d.By, "the conductor's guidance", d.Guidance, s.Tree})
+		s.Advice.Guidance = append(slices.Clip(s.Advice.Guidance), AdviceText{d.By, "the conductor's guidance", d.Guidance, s.Workspace.Tree})
 	}
 	if d.Move == journal.NextWorker {
-		s.Demoted = append(slices.DeleteFunc(slices.Clone(s.Demoted), func(m string) bool { return m == s.Worker }), s.Worker)
+		s.Advice.DemotedWorkers = append(slices.DeleteFunc(slices.Clone(s.Advice.DemotedWorkers), func(m string) bool { return m == s.Usage.LastWorker }), s.Usage.LastWorker)
 	}
-	findings := s.Findings
-	prior := s.Prior
+	findings := s.Verdicts.Findings
+	prior := s.Verdicts.Prior
 	if len(d.Sprints) > 0 || d.Need != "" {
 		r.adopt(r.Written, r.linked(id, d))
 	}
 	for _, added := range d.Sprints {
-		if made := r.sprints[added.ID]; made != nil && made.Round == 0 && r.Root(id) != added.ID { // a record may come from anyone
-			made.For = id
-			made.Set = Advice{By: d.By, In: "the conductor's sprint", Text: added.Words()}
+		if made := r.sprints[added.ID]; made != nil && made.Rounds.Current == 0 && r.Root(id) != added.ID { // a record may come from anyone
+			made.CreatedFor = id
+			made.Advice.Contract = AdviceText{By: d.By, In: "the conductor's sprint", Text: added.AuthoredText()}
 		}
 	}
-	s.Afresh = s.Afresh || d.Move == journal.Split
+	s.Workspace.StartOver = s.Workspace.StartOver || d.Move == journal.Split
 	s.restart()
-	s.Findings = findings
-	s.Prior = prior // only a person's word sets a ruling aside
+	s.Verdicts.Findings = findings
+	s.Verdicts.Prior = prior // only a person's word sets a ruling aside
 }
 
 // chosen is the conductor's last order.
@@ -195,7 +195,7 @@ func (r *Run) rank(sprints []Sprint) {
 	}
 }
 
-// Unranked reports whether the conductor may choose among sprints, and has not yet.
-func (r *Run) Unranked(sprints []Sprint) bool {
-	return len(r.Choices) < r.Launch.Decisions && slices.ContainsFunc(sprints, func(s Sprint) bool { return !slices.Contains(r.chosen(), s.ID) })
+// NeedsOrdering reports whether the conductor may choose among sprints, and has not yet.
+func (r *Run) NeedsOrdering(sprints []Sprint) bool {
+	return len(r.Choices) < r.Process.Decisions && slices.ContainsFunc(sprints, func(s Sprint) bool { return !slices.Contains(r.chosen(), s.ID) })
 }

@@ -35,20 +35,20 @@ func TestNoMoveWeakensTheBoard(t *testing.T) {
 		caps := journal.Caps{Run: 5}
 		limit := rapid.IntRange(0, 8).Draw(t, "limit")
 		r.Apply(journal.Entry{Event: journal.RunStarted{Board: written}})
-		r.Apply(journal.Entry{Event: journal.Launched{Decisions: limit, Caps: caps}})
+		r.Apply(journal.Entry{Event: journal.ProcessStarted{Decisions: limit, Caps: caps}})
 		for range 30 {
 			id := rapid.SampledFrom(r.Sprints()).Draw(t, "stuck").ID
-			d := journal.Decided{Why: journal.RoundsSpent, Reason: "Why not.", Guidance: "Go on.", Sprints: rapid.SliceOfN(sprints, 0, 2).Draw(t, "sprints"),
+			d := journal.MoveDecided{Why: journal.RoundsSpent, Reason: "Why not.", Guidance: "Go on.", Sprints: rapid.SliceOfN(sprints, 0, 2).Draw(t, "sprints"),
 				Move: rapid.SampledFrom([]journal.Move{journal.Retry, journal.Split, journal.Prerequisite, "drop"}).Draw(t, "move")}
 			if rapid.IntRange(0, 3).Draw(t, "a need") == 0 {
 				d.Need = ids.Draw(t, "need")
 			}
-			if r.Permits(id, d) == nil {
+			if r.CheckMove(id, d) == nil {
 				made[d.Move]++
 				r.Apply(journal.Entry{Sprint: id, Event: d})
 			}
 		}
-		if !r.Board.Sound() || len(r.Decisions) > limit || r.Caps() != caps || r.Admits(written) != nil {
+		if !r.Board.CanOrder() || len(r.Decisions) > limit || r.Caps() != caps || r.CheckBoardChange(written) != nil {
 			t.Fatalf("after %+v, the board is %+v", r.Decisions, r.Board)
 		}
 		for _, s := range r.Board.Sprints {
@@ -74,38 +74,38 @@ func started(sprints ...board.Sprint) (*state.Run, func(sprint string, events ..
 			r.Apply(journal.Entry{Seq: r.Seq + 1, Sprint: sprint, Event: e})
 		}
 	}
-	apply("", journal.RunStarted{Board: board.Board{Sprints: sprints}}, journal.Launched{Decisions: 5}, journal.Prepared{Base: "base"})
+	apply("", journal.RunStarted{Board: board.Board{Sprints: sprints}}, journal.ProcessStarted{Decisions: 5}, journal.BaselineRecorded{Base: "base"})
 	return r, apply
 }
 
 func TestNoMoveSetsARulingAside(t *testing.T) {
-	for _, d := range []journal.Decided{{Move: journal.Retry}, {Move: journal.Split, Sprints: []board.Sprint{{ID: "part"}}}} {
+	for _, d := range []journal.MoveDecided{{Move: journal.Retry}, {Move: journal.Split, Sprints: []board.Sprint{{ID: "part"}}}} {
 		r, apply := started(board.Sprint{ID: "a"})
-		apply("a", journal.RoundBegan{Round: 1}, journal.Submitted{Commit: "one"},
-			journal.Audited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
-			journal.Settled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
-			d, journal.Rebased{Base: "base"}, journal.RoundBegan{Round: 2},
-			journal.Submitted{Commit: "two", Account: journal.Account{Findings: []journal.Response{{ID: "F1", Action: journal.Declined}}}})
-		if s, _ := r.Sprint("a"); !s.Findings[0].Deadlocked() {
-			t.Errorf("after a %s, the worker may decline an upheld finding: %+v", d.Move, s.Findings[0])
+		apply("a", journal.RoundStarted{Round: 1}, journal.WorkSubmitted{Commit: "one"},
+			journal.CommitAudited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
+			journal.DisputesSettled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
+			d, journal.LaneRebased{Base: "base"}, journal.RoundStarted{Round: 2},
+			journal.WorkSubmitted{Commit: "two", Report: journal.WorkReport{Findings: []journal.Response{{ID: "F1", Action: journal.Declined}}}})
+		if s, _ := r.Sprint("a"); !s.Verdicts.Findings[0].Deadlocked() {
+			t.Errorf("after a %s, the worker may decline an upheld finding: %+v", d.Move, s.Verdicts.Findings[0])
 		}
 	}
 }
 
 func TestOnlyAPersonsAnswerSetsARulingAside(t *testing.T) {
 	for stored, stands := range map[string]bool{`{"text": "Let it go."}`: false, `{"text": "Let it go.", "by": "agent"}`: true} {
-		var answer journal.Answered
+		var answer journal.AnswerGiven
 		if err := json.Unmarshal([]byte(stored), &answer); err != nil {
 			t.Fatal(err)
 		}
 		r, apply := started(board.Sprint{ID: "a"})
-		apply("a", journal.RoundBegan{Round: 1}, journal.Submitted{Commit: "one"},
-			journal.Audited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
-			journal.Settled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
-			journal.RoundBegan{Round: 2}, journal.Halted{Why: journal.Asked}, answer,
-			journal.Submitted{Commit: "two", Account: journal.Account{Findings: []journal.Response{{ID: "F1", Action: journal.Declined}}}})
-		if s, _ := r.Sprint("a"); s.Findings[0].Deadlocked() != stands {
-			t.Errorf("after %s, the finding is %+v", stored, s.Findings[0])
+		apply("a", journal.RoundStarted{Round: 1}, journal.WorkSubmitted{Commit: "one"},
+			journal.CommitAudited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
+			journal.DisputesSettled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
+			journal.RoundStarted{Round: 2}, journal.SprintHalted{Why: journal.Asked}, answer,
+			journal.WorkSubmitted{Commit: "two", Report: journal.WorkReport{Findings: []journal.Response{{ID: "F1", Action: journal.Declined}}}})
+		if s, _ := r.Sprint("a"); s.Verdicts.Findings[0].Deadlocked() != stands {
+			t.Errorf("after %s, the finding is %+v", stored, s.Verdicts.Findings[0])
 		}
 	}
 }
@@ -113,13 +113,13 @@ func TestOnlyAPersonsAnswerSetsARulingAside(t *testing.T) {
 func TestAChoiceDoesNotStarveTheLongestPath(t *testing.T) {
 	r, apply := started(board.Sprint{ID: "leaf"}, board.Sprint{ID: "twig"}, board.Sprint{ID: "root"},
 		board.Sprint{ID: "trunk", Needs: []string{"root"}}, board.Sprint{ID: "crown", Needs: []string{"trunk"}})
-	apply("", journal.Chose{Order: []string{"root", "twig", "leaf"}})
-	apply("root", journal.Merged{}, journal.Landed{})
+	apply("", journal.OrderChosen{Order: []string{"root", "twig", "leaf"}})
+	apply("root", journal.SprintMerged{}, journal.MergePublished{})
 	var order []string
 	for _, s := range r.Ready() {
 		order = append(order, s.ID)
 	}
-	if !slices.Equal(order, []string{"trunk", "twig", "leaf"}) || !r.Unranked(r.Ready()) {
+	if !slices.Equal(order, []string{"trunk", "twig", "leaf"}) || !r.NeedsOrdering(r.Ready()) {
 		t.Errorf("the order is %v", order)
 	}
 }
@@ -128,19 +128,19 @@ func TestLastRepairsFollowALateSprint(t *testing.T) {
 	a := board.Sprint{ID: "a", Done: []board.Criterion{{Means: board.Run, Text: "a"}}}
 	late := board.Sprint{ID: "late", Done: []board.Criterion{{Means: board.Run, Text: "late"}}}
 	r, apply := started(a)
-	review := journal.Audited{Critics: []journal.Who{{Family: "elm"}}, Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}}
-	apply("a", journal.Merged{}, journal.Landed{})
-	apply(state.FinalReview, journal.Reviewed{Audited: review}, journal.RoundBegan{Round: 1, Held: []int{0}},
-		journal.Submitted{Tree: "mended", Account: journal.Account{Findings: []journal.Response{{ID: "F1", Action: journal.Fixed}}}})
+	review := journal.CommitAudited{Critics: []journal.ModelRef{{Family: "elm"}}, Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}}
+	apply("a", journal.SprintMerged{}, journal.MergePublished{})
+	apply(state.FinalReview, journal.BranchReviewed{CommitAudited: review}, journal.RoundStarted{Round: 1, CriteriaTrueAtBase: []int{0}},
+		journal.WorkSubmitted{Tree: "mended", Report: journal.WorkReport{Findings: []journal.Response{{ID: "F1", Action: journal.Fixed}}}})
 	apply("", journal.BoardChanged{Board: board.Board{Sprints: []board.Sprint{a, late}}})
-	apply("late", journal.Merged{}, journal.Landed{})
+	apply("late", journal.SprintMerged{}, journal.MergePublished{})
 	review.Findings = nil
-	apply(state.FinalReview, journal.Reviewed{Audited: review})
-	if s, _ := r.Sprint(state.FinalReview); !s.Findings[0].Blocks() || s.Stage() != state.Rebase {
-		t.Fatalf("the stage is %s, and the finding %+v", s.Stage(), s.Findings[0])
+	apply(state.FinalReview, journal.BranchReviewed{CommitAudited: review})
+	if s, _ := r.Sprint(state.FinalReview); !s.Verdicts.Findings[0].Blocks() || s.Stage() != state.Rebase {
+		t.Fatalf("the stage is %s, and the finding %+v", s.Stage(), s.Verdicts.Findings[0])
 	}
-	apply(state.FinalReview, journal.Rebased{Tree: "joined"})
-	if s, _ := r.Sprint(state.FinalReview); len(s.Held) != 2 {
-		t.Errorf("the repairs are held to the criteria %v alone", s.Held)
+	apply(state.FinalReview, journal.LaneRebased{Tree: "joined"})
+	if s, _ := r.Sprint(state.FinalReview); len(s.Workspace.CriteriaTrueAtBase) != 2 {
+		t.Errorf("the repairs are held to the criteria %v alone", s.Workspace.CriteriaTrueAtBase)
 	}
 }

@@ -11,7 +11,7 @@ import (
 // Node is a machine that serves a run.
 type Node struct {
 	journal.NodeJoined
-	RestsUntil time.Time // after trouble
+	CooldownUntil time.Time // after trouble
 }
 
 // Placement is a sprint's stay on a node.
@@ -21,15 +21,15 @@ type Placement struct {
 	Since time.Time
 }
 
-// Rest is how long a node that has had trouble gets no sprint.
-const Rest = 10 * time.Minute
+// NodeCooldown is how long a node that has had trouble gets no sprint.
+const NodeCooldown = 10 * time.Minute
 
 func (r *Run) share(entry journal.Entry) {
 	switch e := entry.Event.(type) {
-	case journal.Shared:
+	case journal.SharingStarted:
 		r.Shared = e
 		r.Sharing = true
-	case journal.Launched, journal.Recalled, journal.Ended:
+	case journal.ProcessStarted, journal.SharingEnded, journal.ProcessEnded:
 		r.Sharing = false
 	case journal.NodeJoined:
 		r.Nodes = append(slices.Clip(r.Nodes), Node{NodeJoined: e})
@@ -40,13 +40,13 @@ func (r *Run) share(entry journal.Entry) {
 				delete(r.Placed, id)
 			}
 		}
-	case journal.Placed:
+	case journal.SprintPlaced:
 		r.Placed[entry.Sprint] = Placement{e.Node, entry.Seq, entry.At}
-	case journal.HandedBack:
+	case journal.SprintReleased:
 		delete(r.Placed, entry.Sprint)
 		if i := r.node(e.Node); i >= 0 && e.Trouble != "" {
 			r.Nodes = slices.Clone(r.Nodes)
-			r.Nodes[i].RestsUntil = entry.At.Add(Rest)
+			r.Nodes[i].CooldownUntil = entry.At.Add(NodeCooldown)
 		}
 	}
 }
@@ -55,8 +55,8 @@ func (r *Run) node(id string) int {
 	return slices.IndexFunc(r.Nodes, func(n Node) bool { return n.Node == id })
 }
 
-// Has reports whether a node serves the run.
-func (r *Run) Has(node string) bool { return r.node(node) >= 0 }
+// HasNode reports whether a node serves the run.
+func (r *Run) HasNode(node string) bool { return r.node(node) >= 0 }
 
 // Now is the time where the run is held.
 func (r *Run) Now() time.Time {
@@ -67,14 +67,14 @@ func (r *Run) Now() time.Time {
 }
 
 // judges reports whether a crew has enough critics outside some families.
-func (r *Run) judges(crew journal.Crew, authors []string) bool {
+func (r *Run) judges(crew journal.Families, authors []string) bool {
 	outside := slices.DeleteFunc(slices.Clone(crew.Critics), func(family string) bool { return slices.Contains(authors, family) })
 	return len(outside) >= r.Shared.CriticFamilies
 }
 
-// Serves reports whether a crew could go on with the work of some authors, and have it
+// CanServe reports whether a crew could go on with the work of some authors, and have it
 // judged: by its own critics, and in the final review by the holder's.
-func (r *Run) Serves(crew journal.Crew, authors []string) bool {
+func (r *Run) CanServe(crew journal.Families, authors []string) bool {
 	authors = append(slices.Clip(authors), crew.Worker)
 	return r.judges(crew, authors) && r.judges(r.Shared.Crew, authors)
 }
@@ -87,11 +87,11 @@ func (s Sprint) homebound() bool {
 // able lists where a sprint may go. The holder is the last resort, since it can tell a person what is lacking.
 func (r *Run) able(s Sprint, now time.Time) (nodes []string) {
 	for _, n := range r.Nodes {
-		if r.Sharing && !s.homebound() && !now.Before(n.RestsUntil) && r.Serves(n.Crew, s.Families()) {
+		if r.Sharing && !s.homebound() && !now.Before(n.CooldownUntil) && r.CanServe(n.Crew, s.AuthorFamilies()) {
 			nodes = append(nodes, n.Node)
 		}
 	}
-	if len(nodes) == 0 || r.Serves(r.Shared.Crew, s.Families()) {
+	if len(nodes) == 0 || r.CanServe(r.Shared.Crew, s.AuthorFamilies()) {
 		nodes = append(nodes, "")
 	}
 	return nodes

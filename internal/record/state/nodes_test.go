@@ -21,8 +21,8 @@ func TestSprintsGoOnlyWhereThereIsRoomAndACritic(t *testing.T) {
 		t.Fatal(err)
 	}
 	families := rapid.SampledFrom([]string{"ash", "birch", "cedar"})
-	crews := rapid.Custom(func(t *rapid.T) journal.Crew {
-		return journal.Crew{Worker: families.Draw(t, "worker"), Critics: rapid.SliceOfNDistinct(families, 1, 3, rapid.ID).Draw(t, "critics")}
+	crews := rapid.Custom(func(t *rapid.T) journal.Families {
+		return journal.Families{Worker: families.Draw(t, "worker"), Critics: rapid.SliceOfNDistinct(families, 1, 3, rapid.ID).Draw(t, "critics")}
 	})
 	placed := 0
 	rapid.Check(t, func(t *rapid.T) {
@@ -37,7 +37,7 @@ func TestSprintsGoOnlyWhereThereIsRoomAndACritic(t *testing.T) {
 		}
 		home := crews.Draw(t, "home")
 		apply("", journal.RunStarted{Board: b, Remote: "origin"})
-		apply("", journal.Shared{Crew: home, CriticFamilies: 1})
+		apply("", journal.SharingStarted{Crew: home, CriticFamilies: 1})
 		nodes := map[string]journal.NodeJoined{}
 		here := map[string]state.Start{}
 		resting := map[string]bool{}
@@ -56,9 +56,9 @@ func TestSprintsGoOnlyWhereThereIsRoomAndACritic(t *testing.T) {
 				trouble := rapid.SampledFrom([]string{"", "no key"}).Draw(t, "trouble")
 				resting[node] = resting[node] || trouble != ""
 				delete(here, sprint)
-				apply(sprint, journal.HandedBack{Node: node, Trouble: trouble})
+				apply(sprint, journal.SprintReleased{Node: node, Trouble: trouble})
 			case 3:
-				apply(sprint, journal.CallBegan{Call: "c", Role: llm.Worker, Who: journal.Who{Family: families.Draw(t, "author")}})
+				apply(sprint, journal.CallStarted{Call: "c", Role: llm.Worker, ModelRef: journal.ModelRef{Family: families.Draw(t, "author")}})
 				apply(sprint, journal.CallEnded{Call: "c"})
 			}
 			for _, start := range r.Starts(here, 1, now) {
@@ -71,12 +71,14 @@ func TestSprintsGoOnlyWhereThereIsRoomAndACritic(t *testing.T) {
 					continue
 				}
 				n, present := nodes[start.Node]
-				stranger := func(family string) bool { return family != n.Crew.Worker && !slices.Contains(s.Families(), family) }
+				stranger := func(family string) bool {
+					return family != n.Crew.Worker && !slices.Contains(s.AuthorFamilies(), family)
+				}
 				if !present || resting[n.Node] || s.ID == "hidden" || !slices.ContainsFunc(n.Crew.Critics, stranger) || !slices.ContainsFunc(home.Critics, stranger) {
-					t.Fatalf("%s, by %v, went to %+v", s.ID, s.Families(), n)
+					t.Fatalf("%s, by %v, went to %+v", s.ID, s.AuthorFamilies(), n)
 				}
 				placed++
-				apply(s.ID, journal.Placed{Node: n.Node})
+				apply(s.ID, journal.SprintPlaced{Node: n.Node})
 			}
 			load := map[string]int{}
 			for _, p := range r.Placed {

@@ -57,11 +57,11 @@ func (g *game) restore() {
 
 func (g *game) rarely(label string) bool { return rapid.IntRange(0, 5).Draw(g.T, label) == 5 }
 
-func (g *game) who(usual string) journal.Who {
+func (g *game) who(usual string) journal.ModelRef {
 	if g.rarely("another family") {
-		return journal.Who{Family: rapid.SampledFrom([]string{"ash", "birch", "cedar"}).Draw(g.T, "family")}
+		return journal.ModelRef{Family: rapid.SampledFrom([]string{"ash", "birch", "cedar"}).Draw(g.T, "family")}
 	}
-	return journal.Who{Family: usual}
+	return journal.ModelRef{Family: usual}
 }
 
 // commit is the sprint's own, or now and then a stale one.
@@ -72,8 +72,8 @@ func (g *game) commit(f *facts) string {
 	return f.commit
 }
 
-func truth(ok bool) journal.Truth {
-	return map[bool]journal.Truth{true: journal.Verified, false: journal.False}[ok]
+func truth(ok bool) journal.CriterionState {
+	return map[bool]journal.CriterionState{true: journal.Verified, false: journal.False}[ok]
 }
 
 func (g *game) work(s state.Sprint, f *facts) {
@@ -84,21 +84,21 @@ func (g *game) work(s state.Sprint, f *facts) {
 	f.gated = false
 	f.audited = false
 	f.authors = append(f.authors, author.Family)
-	var account journal.Account
-	for _, finding := range s.Findings {
+	var account journal.WorkReport
+	for _, finding := range s.Verdicts.Findings {
 		if !finding.Closed && !g.rarely("unanswered") {
 			action := rapid.SampledFrom([]journal.Action{journal.Fixed, journal.Declined}).Draw(g.T, "action")
 			account.Findings = append(account.Findings, journal.Response{ID: finding.ID, Action: action, Reason: "because"})
 			f.answered[finding.ID] = true
 		}
 	}
-	g.apply(s.ID, journal.CallBegan{Call: id, Who: author, Role: llm.Worker}, journal.CallEnded{Call: id}, journal.Submitted{Commit: id, Tree: id, Account: account})
+	g.apply(s.ID, journal.CallStarted{Call: id, ModelRef: author, Role: llm.Worker}, journal.CallEnded{Call: id}, journal.WorkSubmitted{Commit: id, Tree: id, Report: account})
 }
 
 func (g *game) audit(s state.Sprint, f *facts) {
 	claim := !g.rarely("refuted")
 	critic := g.who("birch")
-	e := journal.Audited{Commit: g.commit(f), Critics: []journal.Who{critic}, Criteria: []journal.Evidence{{Index: 1, State: truth(claim)}}}
+	e := journal.CommitAudited{Commit: g.commit(f), Critics: []journal.ModelRef{critic}, Criteria: []journal.Evidence{{Index: 1, State: truth(claim)}}}
 	for _, id := range []string{"F1", "F2"} {
 		if g.rarely("finding") {
 			e.Findings = append(e.Findings, journal.Finding{ID: id, Severity: rapid.SampledFrom([]journal.Severity{journal.Major, journal.Minor}).Draw(g.T, "severity")})
@@ -123,32 +123,32 @@ func (g *game) step(s state.Sprint) {
 	f := g.facts[s.ID]
 	switch s.Stage() {
 	case state.Brief:
-		if slices.ContainsFunc(s.Findings, state.Finding.Deadlocked) {
-			g.apply(s.ID, journal.Halted{Why: journal.Stalemate}, journal.Answered{Text: "Go on."})
+		if slices.ContainsFunc(s.Verdicts.Findings, state.Finding.Deadlocked) {
+			g.apply(s.ID, journal.SprintHalted{Why: journal.Stalemate}, journal.AnswerGiven{Text: "Go on."})
 		}
-		g.apply(s.ID, journal.RoundBegan{Round: s.Round + 1, Base: g.run.Tip})
+		g.apply(s.ID, journal.RoundStarted{Round: s.Rounds.Current + 1, Base: g.run.Tip})
 	case state.Work:
 		g.work(s, f)
 	case state.Gates:
 		check := !g.rarely("gate fails")
 		criterion := !g.rarely("criterion fails")
-		e := journal.Gated{Commit: g.commit(f), Checks: []journal.Check{{Passed: check}}, Criteria: []journal.Evidence{{State: truth(criterion)}}}
+		e := journal.GatesRan{Commit: g.commit(f), Checks: []journal.Check{{Passed: check}}, Criteria: []journal.Evidence{{State: truth(criterion)}}}
 		f.gated = e.Commit == f.commit && check && criterion
 		g.apply(s.ID, e)
 	case state.Audit:
 		g.audit(s, f)
 	case state.Settle:
-		id := s.Findings[slices.IndexFunc(s.Findings, state.Finding.Disputed)].ID
+		id := s.Verdicts.Findings[slices.IndexFunc(s.Verdicts.Findings, state.Finding.Disputed)].ID
 		verdict := rapid.SampledFrom([]journal.Verdict{journal.Upheld, journal.Overruled, journal.Undecided}).Draw(g.T, "ruling")
 		if verdict == journal.Overruled {
 			f.overruled[id], f.serious[id] = true, false
 		}
-		g.apply(s.ID, journal.Settled{Rulings: []journal.Ruling{{ID: id, Verdict: verdict}}})
+		g.apply(s.ID, journal.DisputesSettled{Rulings: []journal.Ruling{{ID: id, Verdict: verdict}}})
 	case state.Merge:
 		if !f.gated || !f.audited || slices.Contains(f.authors, f.judges[0]) || f.serious["F1"] || f.serious["F2"] {
 			g.Fatalf("%s may merge, although: %+v", s.ID, *f)
 		}
-		g.apply(s.ID, journal.Merged{Commit: "merge of " + f.commit}, journal.Landed{})
+		g.apply(s.ID, journal.SprintMerged{Commit: "merge of " + f.commit}, journal.MergePublished{})
 	default:
 		g.Fatalf("%s is at the stage %s", s.ID, s.Stage())
 	}
@@ -170,7 +170,7 @@ func TestOnlyEarnedWorkMerges(t *testing.T) {
 			b.Sprints = append(b.Sprints, s)
 			g.facts[s.ID] = &facts{serious: map[string]bool{}, answered: map[string]bool{}, overruled: map[string]bool{}}
 		}
-		g.apply("", journal.RunStarted{Board: b}, journal.Prepared{Base: "base"})
+		g.apply("", journal.RunStarted{Board: b}, journal.BaselineRecorded{Base: "base"})
 
 		for range 150 {
 			if g.run.Green() {
@@ -178,7 +178,7 @@ func TestOnlyEarnedWorkMerges(t *testing.T) {
 			}
 			s := rapid.SampledFrom(g.run.Ready()).Draw(t, "next")
 			for _, id := range s.Needs {
-				if need, _ := g.run.Sprint(id); !need.Landed {
+				if need, _ := g.run.Sprint(id); !need.Verdicts.Published {
 					t.Fatalf("%s is ready before %s", s.ID, id)
 				}
 			}
@@ -189,11 +189,11 @@ func TestOnlyEarnedWorkMerges(t *testing.T) {
 				}
 				continue
 			}
-			review := journal.Audited{Commit: g.run.Tip, Critics: []journal.Who{{Family: "elm"}}}
+			review := journal.CommitAudited{Commit: g.run.Tip, Critics: []journal.ModelRef{{Family: "elm"}}}
 			if g.rarely("a last finding") {
 				review.Findings = []journal.Finding{{ID: "F1", Severity: journal.Major}}
 			}
-			g.apply(s.ID, journal.Reviewed{Audited: review})
+			g.apply(s.ID, journal.BranchReviewed{CommitAudited: review})
 			if g.run.Green() != (review.Findings == nil) {
 				t.Fatalf("green is %v after %+v", g.run.Green(), review)
 			}

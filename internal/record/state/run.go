@@ -19,42 +19,42 @@ type Run struct {
 	ID                 string
 	journal.RunStarted             // its Board has what the conductor added
 	Written            board.Board // the board as a person gave it
-	Planned            *journal.Planned
+	Planned            *journal.BoardPlanned
 	Started            time.Time
 	Seq                int64     // of the last entry folded in
 	Latest             time.Time // and its time
 	Digest             string    // of the record so far
 
-	Launch    journal.Launched
-	Raised    journal.Caps // by a person, over the fleet file's
-	Resumes   int
-	StopAsked bool
-	Ended     *journal.Ended // nil while a process has the run, or after it was killed
+	Process       journal.ProcessStarted
+	Raised        journal.Caps // by a person, over the fleet file's
+	Resumes       int
+	StopRequested bool
+	Ended         *journal.ProcessEnded // nil while a process has the run, or after it was killed
 
 	Corpora        []journal.Corpus
 	CorporaChecked bool
 
-	Prepared *journal.Prepared
-	Tip      string   // of the integration branch
-	Merges   []string // the sprints in it, in order
-	Retooled bool     // the board's commands have changed since the first
+	Baseline        *journal.BaselineRecorded
+	Tip             string   // of the integration branch
+	Merges          []string // the sprints in it, in order
+	CommandsChanged bool     // the board's commands have changed since the first
 
 	Spent          journal.Money   // metered and settled
-	Open           map[string]Call // calls that have not ended
+	OpenCalls      map[string]Call // calls that have not ended
 	FrontierAudits []string        // the tasks of audits that a frontier model took part in
 
-	Pulses map[string]Pulse // by model
+	LastCalls map[string]LastCall // by model
 
 	Subject  string // of a job
 	Reported bool
 
-	Choices   []journal.Chose
+	Choices   []journal.OrderChosen
 	Decisions []Decision
 
-	Watches        []Watch
+	CanaryScores   []CanaryScore
 	DemotedCritics []string
 
-	Shared  journal.Shared
+	Shared  journal.SharingStarted
 	Sharing bool // nodes may join
 	Nodes   []Node
 	Placed  map[string]Placement // by sprint
@@ -64,9 +64,9 @@ type Run struct {
 	links   []link
 }
 
-// Pulse is how a model's last call went.
-type Pulse struct {
-	journal.Who
+// LastCall is how a model's last call went.
+type LastCall struct {
+	journal.ModelRef
 	At      time.Time `json:"at"`
 	Failure string    `json:"failure,omitempty"`
 }
@@ -74,7 +74,7 @@ type Pulse struct {
 // Call is a call in flight, or lost in a crash.
 type Call struct {
 	Sprint string
-	journal.CallBegan
+	journal.CallStarted
 }
 
 // Owner is the sprint that a call is listed under, if any. The final review's reading is made in none.
@@ -87,7 +87,7 @@ func (c Call) Owner() string {
 
 // Fold returns the state after the entries.
 func Fold(id string, entries []journal.Entry) *Run {
-	r := &Run{ID: id, Open: map[string]Call{}, Pulses: map[string]Pulse{}, Placed: map[string]Placement{}, sprints: map[string]*Sprint{}}
+	r := &Run{ID: id, OpenCalls: map[string]Call{}, LastCalls: map[string]LastCall{}, Placed: map[string]Placement{}, sprints: map[string]*Sprint{}}
 	for _, e := range entries {
 		r.Apply(e)
 	}
@@ -108,55 +108,55 @@ func (r *Run) Apply(entry journal.Entry) {
 	case journal.BoardChanged:
 		r.BoardPath = e.Path
 		r.adopt(e.Board, r.lasting(e.Board))
-	case journal.Planned:
+	case journal.BoardPlanned:
 		r.Planned = &e
 		for _, s := range r.sprints {
-			s.Planned = &e
+			s.Advice.Planned = &e
 		}
 	case journal.Canary:
 		r.watch(e)
-	case journal.Chose:
+	case journal.OrderChosen:
 		r.Choices = append(r.Choices, e)
-	case journal.Decided:
+	case journal.MoveDecided:
 		r.decide(entry.Sprint, e)
-	case journal.Launched:
-		r.Launch = e
-		r.StopAsked = false
+	case journal.ProcessStarted:
+		r.Process = e
+		r.StopRequested = false
 		r.Ended = nil
 		r.Started = cmp.Or(r.Started, entry.At)
-	case journal.Resumed:
+	case journal.RunResumed:
 		r.resume(e)
-	case journal.StopAsked:
-		r.StopAsked = true
-	case journal.Ended:
+	case journal.StopRequested:
+		r.StopRequested = true
+	case journal.ProcessEnded:
 		r.Ended = &e
-	case journal.CorporaTaken:
+	case journal.CorporaCloned:
 		if !slices.Equal(r.Corpora, e.Corpora) {
-			r.Prepared = nil // the tests may now see something else
+			r.Baseline = nil // the tests may now see something else
 		}
 		r.Corpora = e.Corpora
 		r.CorporaChecked = false
 	case journal.CorporaChecked:
 		r.CorporaChecked = true
-	case journal.Prepared:
-		r.Prepared = &e
+	case journal.BaselineRecorded:
+		r.Baseline = &e
 		r.Tip = cmp.Or(r.Tip, e.Base)
-	case journal.Merged:
+	case journal.SprintMerged:
 		r.Tip = e.Commit
 		r.Merges = append(r.Merges, entry.Sprint)
 		if final := r.sprints[FinalReview]; final != nil && entry.Sprint != FinalReview {
-			final.Reviewed = nil // it has not seen this
+			final.Verdicts.Reviewed = nil // it has not seen this
 		}
-	case journal.CallBegan:
+	case journal.CallStarted:
 		r.begin(Call{entry.Sprint, e})
 	case journal.CallEnded:
-		if c := r.Open[e.Call]; e.Failure != journal.Killed && e.Failure != journal.Stopped {
-			r.Pulses[c.Model] = Pulse{c.Who, entry.At, e.Failure}
+		if c := r.OpenCalls[e.Call]; e.Failure != journal.Killed && e.Failure != journal.Stopped {
+			r.LastCalls[c.Model] = LastCall{c.ModelRef, entry.At, e.Failure}
 		}
 		r.end(e)
-	case journal.Inquiry:
+	case journal.ResearchStarted:
 		r.Subject = e.Question
-	case journal.Summed:
+	case journal.ReportSummarized:
 		r.Subject = e.Subject
 		r.Reported = true
 	}
@@ -166,7 +166,7 @@ func (r *Run) Apply(entry journal.Entry) {
 	}
 }
 
-func (r *Run) resume(e journal.Resumed) {
+func (r *Run) resume(e journal.RunResumed) {
 	r.Resumes++
 	r.Raised = over(r.Raised, e.Caps)
 	for _, s := range r.sprints {
@@ -177,35 +177,35 @@ func (r *Run) resume(e journal.Resumed) {
 }
 
 // Caps are the caps in force.
-func (r *Run) Caps() journal.Caps { return over(r.Launch.Caps, r.Raised) }
+func (r *Run) Caps() journal.Caps { return over(r.Process.Caps, r.Raised) }
 
 func over(under, top journal.Caps) journal.Caps {
 	return journal.Caps{Run: cmp.Or(top.Run, under.Run), Sprint: cmp.Or(top.Sprint, under.Sprint), Day: cmp.Or(top.Day, under.Day)}
 }
 
 func (r *Run) begin(c Call) {
-	r.Open[c.Call] = c
+	r.OpenCalls[c.Call] = c
 	if s := r.sprints[c.Owner()]; s != nil {
-		s.Model = c.Model
+		s.Usage.LastModel = c.Model
 	}
 }
 
 func (r *Run) end(e journal.CallEnded) {
-	c := r.Open[e.Call]
-	delete(r.Open, e.Call)
+	c := r.OpenCalls[e.Call]
+	delete(r.OpenCalls, e.Call)
 	s := cmp.Or(r.sprints[c.Owner()], &Sprint{})
 	if c.Billing == journal.Metered {
 		r.Spent += e.Cost
-		s.Spent += e.Cost
+		s.Usage.Spent += e.Cost
 	}
 	if e.Failure != "" {
 		return
 	}
 	// Any reply may have steered the work, so each one counts as authorship.
 	if c.Role == llm.Worker {
-		s.Worker = c.Model
-		if !slices.Contains(s.Authors, c.Who) {
-			s.Authors = append(slices.Clip(s.Authors), c.Who)
+		s.Usage.LastWorker = c.Model
+		if !slices.Contains(s.Usage.Authors, c.ModelRef) {
+			s.Usage.Authors = append(slices.Clip(s.Usage.Authors), c.ModelRef)
 		}
 	}
 	if c.Role == llm.Critic && c.Tier == fleet.Frontier && !slices.Contains(r.FrontierAudits, c.Task) {
@@ -216,7 +216,7 @@ func (r *Run) end(e journal.CallEnded) {
 // Reserved is the most that the open calls can add to Spent.
 func (r *Run) Reserved() journal.Money {
 	var sum journal.Money
-	for _, c := range r.Open {
+	for _, c := range r.OpenCalls {
 		if c.Billing == journal.Metered {
 			sum += c.Worst
 		}
@@ -242,11 +242,11 @@ func (r *Run) Sprints() []Sprint {
 	return sprints
 }
 
-// Since lists the sprints that merged after a commit of the integration branch, the latest first.
-func (r *Run) Since(commit string) []Sprint {
+// MergedSince lists the sprints that merged after a commit of the integration branch, the latest first.
+func (r *Run) MergedSince(commit string) []Sprint {
 	var since []Sprint
 	for _, id := range slices.Backward(r.Merges) {
-		if r.sprints[id].Merged.Commit == commit {
+		if r.sprints[id].Verdicts.Merged.Commit == commit {
 			break
 		}
 		since = append(since, *r.sprints[id])
@@ -256,7 +256,7 @@ func (r *Run) Since(commit string) []Sprint {
 
 // Green reports whether every sprint has landed.
 func (r *Run) Green() bool {
-	return len(r.order) > 0 && !slices.ContainsFunc(r.order, func(id string) bool { return !r.sprints[id].Landed })
+	return len(r.order) > 0 && !slices.ContainsFunc(r.order, func(id string) bool { return !r.sprints[id].Verdicts.Published })
 }
 
 // Branch names one of the run's branches in the user's repository.

@@ -15,7 +15,7 @@ func (r *Run) inTurn(wanted func(Sprint) bool) []Sprint {
 		s := r.sprints[id]
 		switch {
 		case !wanted(*s):
-		case s.Round > 0:
+		case s.Rounds.Current > 0:
 			underWay = append(underWay, *s)
 		default:
 			fresh = append(fresh, *s)
@@ -27,25 +27,25 @@ func (r *Run) inTurn(wanted func(Sprint) bool) []Sprint {
 
 // CanStep reports whether a sprint is ready.
 func (r *Run) CanStep(s Sprint) bool {
-	return s.Active() && !slices.ContainsFunc(s.Needs, func(need string) bool { return !r.sprints[need].Landed })
+	return s.Active() && !slices.ContainsFunc(s.Needs, func(need string) bool { return !r.sprints[need].Verdicts.Published })
 }
 
 // due reports whether a sprint is ready, or waits only for merges.
 func (r *Run) due(s Sprint) bool {
 	return s.Active() && !slices.ContainsFunc(s.Needs, func(id string) bool {
 		need := r.sprints[id]
-		return !need.Landed && (!r.CanStep(*need) || need.Stage() != Merge && need.Stage() != Publish)
+		return !need.Verdicts.Published && (!r.CanStep(*need) || need.Stage() != Merge && need.Stage() != Publish)
 	})
 }
 
-// Central reports whether a stage works on the integration branch, and so is the holder's and takes no lane.
-func (s Stage) Central() bool { return s == Rebase || s == Merge || s == Publish }
+// UsesIntegrationBranch reports whether a stage works on the integration branch, and so is the holder's and takes no lane.
+func (s Stage) UsesIntegrationBranch() bool { return s == Rebase || s == Merge || s == Publish }
 
 // Start is a sprint to start, and where.
 type Start struct {
-	Sprint Sprint
-	Node   string // "" is the holder
-	Errand bool   // only its central stages
+	Sprint          Sprint
+	Node            string // "" is the holder
+	IntegrationOnly bool   // only its central stages
 }
 
 // Starts shares the ready sprints out among free lanes. The holder has some lanes, and runs the sprints in here.
@@ -54,7 +54,7 @@ func (r *Run) Starts(here map[string]Start, lanes int, now time.Time) (starts []
 	all := lanes
 	errands := 0
 	for _, running := range here {
-		if running.Errand {
+		if running.IntegrationOnly {
 			errands++
 		} else {
 			free[""]--
@@ -72,8 +72,8 @@ func (r *Run) Starts(here map[string]Start, lanes int, now time.Time) (starts []
 		if _, running := here[s.ID]; running || r.Placed[s.ID].Node != "" {
 			continue
 		}
-		if s.Stage().Central() && r.CanStep(s) {
-			starts = append(starts, Start{Sprint: s, Errand: true})
+		if s.Stage().UsesIntegrationBranch() && r.CanStep(s) {
+			starts = append(starts, Start{Sprint: s, IntegrationOnly: true})
 		} else {
 			queue = append(queue, s)
 		}

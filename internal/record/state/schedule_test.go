@@ -27,12 +27,12 @@ func TestAMergeFreesItsLane(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := state.Fold("run", []journal.Entry{{Event: journal.RunStarted{Board: board.Board{Sprints: c.sprints}}}})
 			for _, id := range c.merging {
-				r.Apply(journal.Entry{Sprint: id, Event: journal.RoundBegan{Round: 1}})
-				r.Apply(journal.Entry{Sprint: id, Event: journal.Merged{Commit: id}})
+				r.Apply(journal.Entry{Sprint: id, Event: journal.RoundStarted{Round: 1}})
+				r.Apply(journal.Entry{Sprint: id, Event: journal.SprintMerged{Commit: id}})
 			}
 			started := map[bool][]string{}
 			for _, s := range r.Starts(nil, c.lanes, time.Now()) {
-				started[s.Errand] = append(started[s.Errand], s.Sprint.ID)
+				started[s.IntegrationOnly] = append(started[s.IntegrationOnly], s.Sprint.ID)
 			}
 			if !slices.Equal(started[true], c.merging) || !slices.Equal(started[false], c.want) {
 				t.Errorf("merges of %v and lanes for %v, not %v and %v", started[true], started[false], c.merging, c.want)

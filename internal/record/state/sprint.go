@@ -8,78 +8,146 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Sprint is where one sprint stands. Folding never changes a slice in place,
-// so a copy stays true to its moment.
+// Sprint is the state of one sprint: its entry on the board, and all that has happened to it.
+// Folding events never changes a slice in place, so a copy of a Sprint is not affected by later events.
 type Sprint struct {
 	board.Sprint
 
-	At      int64 // the sequence number of its last change; a step begun before that is void
-	Halt    *journal.Halted
-	Episode int        // how often it has gone on after a halt
-	Answers []Exchange // with a person or an agent
-	Heard   int64      // the sequence number of the last answer
-	Amended int        // how often a person has changed its contract
-	Dropped bool       // from the board
-	Notes   []string   // from a person
+	// ChangedAt is the sequence number of the last event that changed the sprint.
+	// The result of a step that began before that event is discarded.
+	ChangedAt int64
+	// Final is set for the final review, a sprint whose only work is to repair what that review finds.
+	Final bool
+	// CreatedFor is the id of the stuck sprint that the conductor added this one for, if any.
+	CreatedFor string
+	// Halt says why the sprint waits. It is nil while the sprint can go on.
+	Halt *journal.SprintHalted
 
-	For      string           // the sprint that the conductor made it for
-	Set      Advice           // its contract, if the conductor wrote that
-	Planned  *journal.Planned // the run's board, if it was
-	Briefed  *journal.Briefed
-	Divided  *journal.Divided
-	Shares   []journal.Share // nil until the tasks are joined
-	Disband  bool            // its contract has changed under its tasks, which are to be joined as they are
-	Replies  []journal.Replied
-	Guidance []Advice // the conductor's
-	Told     []Advice // all else that judging models told its workers, in any attempt
-	Dictated []journal.Dictation
-	Demoted  []string // worker models that the conductor has put last
-	Gained   []string // needs that came after it began
-	Behind   bool     // its lane lacks some of those
-	Afresh   bool     // its work is to be set aside
-	Attempt  int      // how often that has happened
-	Opened   int      // the round after which this attempt began
-
-	Round    int
-	Canaried int // the last round that was drawn for a canary
-	Granted  int // the round from which the cap on rounds counts
-	Prompted int // the round in which an agent last answered
-	Idle     int // rounds in a row that changed nothing
-	Working  bool
-
-	Base      string   // the integration commit under the lane
-	Tree      string   // what the lane held when the last round ended; empty before that
-	Accounted string   // the last tree for which the worker's account was true; empty for Base
-	Held      []int    // the run criteria that held before it began
-	Conflicts []string // files in which a merge has left markers
-
-	// The current commit and the verdicts on it, each nil until it is made.
-	Submitted *journal.Submitted
-	Gated     *journal.Gated
-	Audited   *journal.Audited
-	Merged    *journal.Merged
-	Landed    bool
-
-	// Prior is the last audit, on which the next can build.
-	Prior *Prior
-
-	// The final review is a sprint whose work, if it finds any, is repairs.
-	Final    bool
-	Reviewed *journal.Reviewed
-
-	Summary  string          // the worker's, with the mends that it told of later
-	Problems []journal.Check // why the work last went back
-	Findings []Finding
-	Authors  []journal.Who
-	Model    string        // the one last called
-	Worker   string        // the one that last wrote
-	Spent    journal.Money // metered
+	Rounds    Rounds
+	Workspace Workspace
+	Verdicts  Verdicts
+	Advice    Advice
+	Division  Division
+	Steering  Steering
+	Usage     Usage
 }
 
-// Prior is an earlier audit of a lane.
-type Prior struct {
+// Rounds counts a sprint's rounds. A round is one turn of the worker, with the gates and the audit of its commit.
+type Rounds struct {
+	// Current is the number of the latest round, from 1. It is 0 before the first.
+	Current int
+	// Working is set while the worker has the round.
+	Working bool
+	// Idle counts the latest rounds in a row that changed nothing.
+	Idle int
+	// Attempt counts how often the sprint's work was set aside for a fresh start.
+	Attempt int
+	// AttemptStart is the round after which the current attempt began.
+	AttemptStart int
+	// AllowanceStart is the round from which the limit on rounds is counted.
+	AllowanceStart int
+	// LastAgentAnswer is the round in which an AI agent last answered the sprint.
+	LastAgentAnswer int
+	// LastCanary is the last round that was drawn for a canary.
+	LastCanary int
+}
+
+// Workspace describes what a sprint's lane holds.
+type Workspace struct {
+	// Base is the commit of the integration branch that the lane starts from.
+	Base string
+	// Tree is the lane's content when the last round ended. It is empty before that.
+	Tree string
+	// ReportedTree is the last tree for which the worker's list of files was true. Empty stands for Base.
+	ReportedTree string
+	// CriteriaTrueAtBase holds the indexes of the run criteria that passed before any work.
+	CriteriaTrueAtBase []int
+	// Conflicts lists the files in which a merge has left conflict markers.
+	Conflicts []string
+	// AddedNeeds lists the needs that the sprint got after it began.
+	AddedNeeds []string
+	// Behind is set while the lane lacks the work of some of AddedNeeds.
+	Behind bool
+	// StartOver is set when the lane's work is to be set aside for a new attempt.
+	StartOver bool
+}
+
+// Verdicts holds a sprint's current commit and the judgements of it. Each pointer is nil until its step is taken.
+type Verdicts struct {
+	Submitted *journal.WorkSubmitted
+	Gated     *journal.GatesRan
+	Audited   *journal.CommitAudited
+	Merged    *journal.SprintMerged
+	// Published is set once the merge has reached the user's repository.
+	Published bool
+	// Reviewed is the audit of the whole branch. Only the final review has one.
+	Reviewed *journal.BranchReviewed
+	// Prior is the last audit, on which the next one can build.
+	Prior *PriorAudit
+	// Summary is the worker's description of the work, followed by that of each later fix.
+	Summary string
+	// Problems lists the failed checks for which the work last went back to the worker.
+	Problems []journal.Check
+	Findings []Finding
+}
+
+// Advice holds what the models that judge have said to a sprint's workers.
+type Advice struct {
+	// Contract is the sprint's goal and criteria, if the conductor wrote them.
+	Contract AdviceText
+	// Planned is the run's board, if models planned it.
+	Planned *journal.BoardPlanned
+	Briefed *journal.BriefWritten
+	Replies []journal.ManagerReplied
+	// Guidance is the conductor's advice for a sprint that was stuck.
+	Guidance []AdviceText
+	// Other holds all other advice, from every attempt.
+	Other []AdviceText
+	// Dictated lists the code in the work that was copied from advice.
+	Dictated []journal.Dictation
+	// DemotedWorkers lists the worker models that the conductor has put last.
+	DemotedWorkers []string
+}
+
+// Division describes how the coordinator split a sprint into tasks.
+type Division struct {
+	Divided *journal.SprintDivided
+	// Results is nil until the tasks are joined.
+	Results []journal.TaskResult
+	// JoinNow is set if the sprint was changed while its tasks ran. They are then joined as they are.
+	JoinNow bool
+}
+
+// Steering records what a user, or an AI agent in the user's place, has done to a sprint.
+type Steering struct {
+	// Wakeups counts how often the sprint has gone on after a halt.
+	Wakeups int
+	Answers []Exchange
+	// LastAnswerAt is the sequence number of the last answer.
+	LastAnswerAt int64
+	// Amendments counts how often the user has changed the sprint on the board.
+	Amendments int
+	// Dropped is set once the user has removed the sprint from the board.
+	Dropped bool
+	Notes   []string
+}
+
+// Usage records which models worked on a sprint, and what that cost.
+type Usage struct {
+	// Authors lists the models whose code is in the work.
+	Authors []journal.ModelRef
+	// LastModel is the model that was called last, in any role.
+	LastModel string
+	// LastWorker is the worker model that wrote last.
+	LastWorker string
+	// Spent is the cost of the sprint's metered calls.
+	Spent journal.Money
+}
+
+// PriorAudit is an earlier audit of a lane.
+type PriorAudit struct {
 	Base, Commit string
-	Critics      []journal.Who
+	Critics      []journal.ModelRef
 }
 
 // Exchange is a question and the answer to it.
@@ -97,9 +165,9 @@ func (e Exchange) Speaker() string {
 	return "The person who set the task"
 }
 
-// Binding is the answers that have become part of the task: a person's.
-func (s Sprint) Binding() []Exchange {
-	return slices.DeleteFunc(slices.Clone(s.Answers), func(e Exchange) bool { return e.By != journal.Person })
+// UserAnswers is the answers that have become part of the task: a person's.
+func (s Sprint) UserAnswers() []Exchange {
+	return slices.DeleteFunc(slices.Clone(s.Steering.Answers), func(e Exchange) bool { return e.By != journal.Person })
 }
 
 // Stage is the step that a sprint takes next.
@@ -122,25 +190,25 @@ const (
 // Stage decides the next step. No other path leads to a merge.
 func (s Sprint) Stage() Stage {
 	switch {
-	case s.Landed:
+	case s.Verdicts.Published:
 		return Done
-	case s.Merged != nil:
+	case s.Verdicts.Merged != nil:
 		return Publish
-	case s.Final && s.Reviewed == nil:
+	case s.Final && s.Verdicts.Reviewed == nil:
 		return Review
-	case s.Afresh || s.Behind && (!s.Working || s.Tasks() == nil):
+	case s.Workspace.StartOver || s.Workspace.Behind && (!s.Rounds.Working || s.Tasks() == nil):
 		return Rebase
-	case s.Working:
+	case s.Rounds.Working:
 		return Work
-	case s.Submitted == nil || slices.ContainsFunc(s.Findings, Finding.Deadlocked):
+	case s.Verdicts.Submitted == nil || slices.ContainsFunc(s.Verdicts.Findings, Finding.Deadlocked):
 		return Brief
-	case slices.ContainsFunc(s.Findings, Finding.Appealed): // before an audit could let it go
+	case slices.ContainsFunc(s.Verdicts.Findings, Finding.Appealed): // before an audit could let it go
 		return Settle
-	case s.Gated == nil:
+	case s.Verdicts.Gated == nil:
 		return Gates
-	case s.Audited == nil && s.passedGates():
+	case s.Verdicts.Audited == nil && s.passedGates():
 		return Audit
-	case slices.ContainsFunc(s.Findings, Finding.Disputed):
+	case slices.ContainsFunc(s.Verdicts.Findings, Finding.Disputed):
 		return Settle
 	case s.Converged():
 		return Merge
@@ -150,22 +218,22 @@ func (s Sprint) Stage() Stage {
 }
 
 func (s Sprint) passedGates() bool {
-	return s.Gated != nil && len(s.Gated.Checks) > 0 && len(journal.Failures(s.Gated.Checks)) == 0
+	return s.Verdicts.Gated != nil && len(s.Verdicts.Gated.Checks) > 0 && len(journal.Failures(s.Verdicts.Gated.Checks)) == 0
 }
 
 // Converged reports whether the current commit has earned integration.
 func (s Sprint) Converged() bool {
-	if !s.passedGates() || s.Audited == nil || len(s.Audited.Critics) == 0 {
+	if !s.passedGates() || s.Verdicts.Audited == nil || len(s.Verdicts.Audited.Critics) == 0 {
 		return false
 	}
-	authors := s.Families()
-	if slices.ContainsFunc(s.Audited.Critics, func(c journal.Who) bool { return slices.Contains(authors, c.Family) }) {
+	authors := s.AuthorFamilies()
+	if slices.ContainsFunc(s.Verdicts.Audited.Critics, func(c journal.ModelRef) bool { return slices.Contains(authors, c.Family) }) {
 		return false
 	}
-	if slices.ContainsFunc(s.Findings, Finding.Blocks) {
+	if slices.ContainsFunc(s.Verdicts.Findings, Finding.Blocks) {
 		return false
 	}
-	states := map[journal.Truth]int{}
+	states := map[journal.CriterionState]int{}
 	for _, e := range s.Criteria() {
 		states[e.State]++
 	}
@@ -179,11 +247,11 @@ func (s Sprint) Criteria() []journal.Evidence {
 		criteria[i] = journal.Evidence{Index: i, State: journal.False, Reason: "not checked yet"}
 	}
 	var found []journal.Evidence
-	if s.Gated != nil {
-		found = s.Gated.Criteria
+	if s.Verdicts.Gated != nil {
+		found = s.Verdicts.Gated.Criteria
 	}
-	if s.Audited != nil {
-		found = slices.Concat(found, s.Audited.Criteria)
+	if s.Verdicts.Audited != nil {
+		found = slices.Concat(found, s.Verdicts.Audited.Criteria)
 	}
 	for _, e := range found {
 		if e.Index >= 0 && e.Index < len(criteria) { // a record may come from anyone
@@ -193,13 +261,13 @@ func (s Sprint) Criteria() []journal.Evidence {
 	return criteria
 }
 
-// Refuted lists the claims that the last audit did not support, each with why.
-func (s Sprint) Refuted() []string {
-	if s.Audited == nil {
+// RefutedClaims lists the claims that the last audit did not support, each with why.
+func (s Sprint) RefutedClaims() []string {
+	if s.Verdicts.Audited == nil {
 		return nil
 	}
 	var refuted []string
-	for _, e := range s.Audited.Criteria {
+	for _, e := range s.Verdicts.Audited.Criteria {
 		if e.State == journal.False {
 			refuted = append(refuted, s.Done[e.Index].Text+"\n"+e.Reason)
 		}
@@ -207,188 +275,188 @@ func (s Sprint) Refuted() []string {
 	return refuted
 }
 
-// Families lists the families that wrote any of the work.
-func (s Sprint) Families() []string {
+// AuthorFamilies lists the families that wrote any of the work.
+func (s Sprint) AuthorFamilies() []string {
 	var families []string
-	for _, a := range s.Authors {
+	for _, a := range s.Usage.Authors {
 		families = append(families, a.Family)
 	}
-	if s.Reviewed != nil {
-		families = append(families, s.Reviewed.Authors...)
+	if s.Verdicts.Reviewed != nil {
+		families = append(families, s.Verdicts.Reviewed.Authors...)
 	}
 	slices.Sort(families)
 	return slices.Compact(families)
 }
 
-// Span is two commits that differ by the sprint's work, if it has any. Once it has merged, every machine has them.
-func (s Sprint) Span() (from, to string) {
+// CommitRange is two commits that differ by the sprint's work, if it has any. Once it has merged, every machine has them.
+func (s Sprint) CommitRange() (from, to string) {
 	switch {
-	case s.Merged != nil && s.Merged.Commit == s.Base: // a final review that changed nothing
-		return s.Base, s.Base
-	case s.Merged != nil:
-		return s.Merged.Commit + "^", s.Merged.Commit
-	case s.Submitted != nil:
-		return s.Base, s.Submitted.Commit
+	case s.Verdicts.Merged != nil && s.Verdicts.Merged.Commit == s.Workspace.Base: // a final review that changed nothing
+		return s.Workspace.Base, s.Workspace.Base
+	case s.Verdicts.Merged != nil:
+		return s.Verdicts.Merged.Commit + "^", s.Verdicts.Merged.Commit
+	case s.Verdicts.Submitted != nil:
+		return s.Workspace.Base, s.Verdicts.Submitted.Commit
 	}
 	return "", ""
 }
 
 // Active reports whether the sprint has a step to take, its needs aside.
-func (s Sprint) Active() bool { return !s.Landed && !s.Dropped && s.Halt == nil }
+func (s Sprint) Active() bool { return !s.Verdicts.Published && !s.Steering.Dropped && s.Halt == nil }
 
 func (s *Sprint) apply(entry journal.Entry) {
 	switch e := entry.Event.(type) {
-	case journal.RoundBegan:
-		s.Round = e.Round
-		s.Base = e.Base
-		s.Working = true
-		if e.Round == s.Opened+1 {
-			s.Held = e.Held
+	case journal.RoundStarted:
+		s.Rounds.Current = e.Round
+		s.Workspace.Base = e.Base
+		s.Rounds.Working = true
+		if e.Round == s.Rounds.AttemptStart+1 {
+			s.Workspace.CriteriaTrueAtBase = e.CriteriaTrueAtBase
 		}
-	case journal.Submitted:
+	case journal.WorkSubmitted:
 		s.submit(e)
-	case journal.Gated:
+	case journal.GatesRan:
 		if s.judges(e.Commit) {
-			s.Gated = &e
-			s.Problems = journal.Failures(e.Checks)
-			if !slices.ContainsFunc(s.Problems, func(c journal.Check) bool { return c.Gate == journal.GateAccount }) {
-				s.Accounted = s.Tree
+			s.Verdicts.Gated = &e
+			s.Verdicts.Problems = journal.Failures(e.Checks)
+			if !slices.ContainsFunc(s.Verdicts.Problems, func(c journal.Check) bool { return c.Gate == journal.GateReport }) {
+				s.Workspace.ReportedTree = s.Workspace.Tree
 			}
 		}
-	case journal.Audited:
+	case journal.CommitAudited:
 		if s.judges(e.Commit) {
-			s.Audited = &e
-			s.Findings = audited(s.Findings, e)
-			s.Prior = &Prior{s.Base, e.Commit, e.Critics}
+			s.Verdicts.Audited = &e
+			s.Verdicts.Findings = audited(s.Verdicts.Findings, e)
+			s.Verdicts.Prior = &PriorAudit{s.Workspace.Base, e.Commit, e.Critics}
 		}
-	case journal.Settled:
-		s.Findings = ruled(s.Findings, e.Rulings...)
+	case journal.DisputesSettled:
+		s.Verdicts.Findings = ruled(s.Verdicts.Findings, e.Rulings...)
 		for _, r := range e.Rulings {
 			s.tell(r.Judge, "a ruling", r.Reason)
 		}
-	case journal.Reviewed:
+	case journal.BranchReviewed:
 		// It saw the branch, and not the repairs, so it closes nothing.
-		s.Reviewed = &e
-		s.Findings = audited(unanswered(s.Findings), e.Audited)
-		s.Landed = s.Round == 0 && len(e.Critics) > 0 && !slices.ContainsFunc(s.Findings, Finding.Blocks)
-	case journal.Returned:
+		s.Verdicts.Reviewed = &e
+		s.Verdicts.Findings = audited(unanswered(s.Verdicts.Findings), e.CommitAudited)
+		s.Verdicts.Published = s.Rounds.Current == 0 && len(e.Critics) > 0 && !slices.ContainsFunc(s.Verdicts.Findings, Finding.Blocks)
+	case journal.MergeRejected:
 		s.void()
-		s.Base = e.Base
-		s.Tree = e.Tree
-		s.Accounted = e.Tree
-		s.Conflicts = e.Conflicts
-		s.Problems = journal.Failures(e.Checks)
-	case journal.Merged:
-		s.Merged = &e
-	case journal.Landed:
-		s.Landed = true
-	case journal.Halted:
+		s.Workspace.Base = e.Base
+		s.Workspace.Tree = e.Tree
+		s.Workspace.ReportedTree = e.Tree
+		s.Workspace.Conflicts = e.Conflicts
+		s.Verdicts.Problems = journal.Failures(e.Checks)
+	case journal.SprintMerged:
+		s.Verdicts.Merged = &e
+	case journal.MergePublished:
+		s.Verdicts.Published = true
+	case journal.SprintHalted:
 		s.Halt = &e
-	case journal.Answered:
-		s.Heard = entry.Seq
+	case journal.AnswerGiven:
+		s.Steering.LastAnswerAt = entry.Seq
 		s.hear(e)
-	case journal.Briefed:
-		s.Briefed = &e
+	case journal.BriefWritten:
+		s.Advice.Briefed = &e
 		s.tell(e.By, "the brief", e.Text)
-	case journal.Divided:
-		s.Divided = &e
-		s.Disband = false
+	case journal.SprintDivided:
+		s.Division.Divided = &e
+		s.Division.JoinNow = false
 		s.tell(e.By, "the coordinator's tasks", e.Rest)
 		for _, t := range e.Tasks {
 			s.tell(e.By, "the coordinator's tasks", t.Goal)
 		}
-	case journal.Joined:
-		s.Tree = e.Tree
-		s.Accounted = e.Tree
-		s.Shares = e.Shares
-		s.Working = false
-		s.Summary = e.Summary()
-		s.Granted = s.Round // nothing has been judged
-	case journal.Replied:
-		s.Replies = append(slices.Clip(s.Replies), e)
-	case journal.Rebased:
+	case journal.TasksJoined:
+		s.Workspace.Tree = e.Tree
+		s.Workspace.ReportedTree = e.Tree
+		s.Division.Results = e.TaskResults
+		s.Rounds.Working = false
+		s.Verdicts.Summary = e.Summary()
+		s.Rounds.AllowanceStart = s.Rounds.Current // nothing has been judged
+	case journal.ManagerReplied:
+		s.Advice.Replies = append(slices.Clip(s.Advice.Replies), e)
+	case journal.LaneRebased:
 		s.rebase(e)
-	case journal.Noted:
+	case journal.NoteAdded:
 		s.heed(e)
-	case journal.Retried:
+	case journal.RetryRequested:
 		s.retry()
 	case journal.Canary:
-		s.Canaried = e.Round
-	case journal.Decided:
+		s.Rounds.LastCanary = e.Round
+	case journal.MoveDecided:
 	default:
 		return
 	}
-	s.At = entry.Seq
+	s.ChangedAt = entry.Seq
 }
 
-func (s *Sprint) hear(e journal.Answered) {
+func (s *Sprint) hear(e journal.AnswerGiven) {
 	exchange := Exchange{Answer: e.Text, By: e.By}
 	if s.Halt != nil {
 		exchange.Question = s.Halt.Text
 	}
-	s.Answers = append(slices.Clip(s.Answers), exchange)
+	s.Steering.Answers = append(slices.Clip(s.Steering.Answers), exchange)
 	if e.By == journal.Agent { // it earns no rounds, and sets no ruling aside
 		s.wake()
-		s.Prompted = s.Round
-		s.Idle = 0
-		s.Prior = nil
+		s.Rounds.LastAgentAnswer = s.Rounds.Current
+		s.Rounds.Idle = 0
+		s.Verdicts.Prior = nil
 		return
 	}
 	for _, id := range e.Overrule {
-		s.Findings = ruled(s.Findings, journal.Ruling{ID: id, Verdict: journal.Overruled, By: journal.ByPerson, Reason: e.Text})
+		s.Verdicts.Findings = ruled(s.Verdicts.Findings, journal.Ruling{ID: id, Verdict: journal.Overruled, By: journal.ByPerson, Reason: e.Text})
 	}
 	s.restart()
 }
 
-func (s *Sprint) submit(e journal.Submitted) {
-	s.Credit(e.Dictated)
-	if e.Shares != nil {
-		s.Shares = e.Shares
+func (s *Sprint) submit(e journal.WorkSubmitted) {
+	s.AddAuthors(e.Dictated)
+	if e.TaskResults != nil {
+		s.Division.Results = e.TaskResults
 	}
-	s.Behind = false // an older bob worked on without a rebase
-	s.Idle++
-	if e.Tree != s.Tree {
-		s.Idle = 0
-		if !strings.Contains(s.Summary, e.Account.Summary) {
-			s.Summary = strings.TrimPrefix(s.Summary+" Then: "+e.Account.Summary, " Then: ")
+	s.Workspace.Behind = false // an older bob worked on without a rebase
+	s.Rounds.Idle++
+	if e.Tree != s.Workspace.Tree {
+		s.Rounds.Idle = 0
+		if !strings.Contains(s.Verdicts.Summary, e.Report.Summary) {
+			s.Verdicts.Summary = strings.TrimPrefix(s.Verdicts.Summary+" Then: "+e.Report.Summary, " Then: ")
 		}
 	}
 	s.void()
-	s.Submitted = &e
-	s.Tree = e.Tree
-	s.Working = false
-	s.Findings = responded(s.Findings, e.Account.Findings)
+	s.Verdicts.Submitted = &e
+	s.Workspace.Tree = e.Tree
+	s.Rounds.Working = false
+	s.Verdicts.Findings = responded(s.Verdicts.Findings, e.Report.Findings)
 }
 
 // judges reports whether a verdict is on the current commit. It counts for no other.
 func (s *Sprint) judges(commit string) bool {
-	return s.Submitted != nil && s.Submitted.Commit == commit
+	return s.Verdicts.Submitted != nil && s.Verdicts.Submitted.Commit == commit
 }
 
 func (s *Sprint) void() {
-	s.Submitted = nil
-	s.Gated = nil
-	s.Audited = nil
+	s.Verdicts.Submitted = nil
+	s.Verdicts.Gated = nil
+	s.Verdicts.Audited = nil
 }
 
 // wake ends a halt.
 func (s *Sprint) wake() {
 	if s.Halt != nil {
 		s.Halt = nil
-		s.Episode++
+		s.Steering.Wakeups++
 	}
 }
 
 // restart ends a halt with new guidance, which earns a new allowance of rounds.
 func (s *Sprint) restart() {
 	s.wake()
-	s.Granted = s.Round
-	s.Idle = 0
-	s.Prior = nil
-	s.Findings = slices.Clone(s.Findings)
-	for i, f := range s.Findings {
+	s.Rounds.AllowanceStart = s.Rounds.Current
+	s.Rounds.Idle = 0
+	s.Verdicts.Prior = nil
+	s.Verdicts.Findings = slices.Clone(s.Verdicts.Findings)
+	for i, f := range s.Verdicts.Findings {
 		if f.Blocks() && f.Ruling.Verdict != "" || f.waived() { // the worker answers it anew
-			s.Findings[i] = Finding{Finding: f.Finding, Commit: f.Commit}
+			s.Verdicts.Findings[i] = Finding{Finding: f.Finding, Commit: f.Commit}
 		}
 	}
 }

@@ -43,7 +43,7 @@ func Load(ctx context.Context, log journal.Log) (*Run, error) {
 
 // Update records the events that follow from the state, while nobody else can change it.
 func Update(ctx context.Context, t *Tracker, sprint string, decide func(*Run) ([]journal.Event, error)) error {
-	return t.log.For(sprint).Decide(ctx, func() (events []journal.Event, err error) {
+	return t.log.For(sprint).Transact(ctx, func() (events []journal.Event, err error) {
 		refusal, err := Read(ctx, t, func(r *Run) (refusal error) {
 			events, refusal = decide(r)
 			return refusal

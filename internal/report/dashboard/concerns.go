@@ -30,7 +30,7 @@ type Concern struct {
 	Reason  string   `json:"reason,omitempty"` // why a criterion is unverifiable
 
 	Cap      journal.CapName  `json:"cap,omitempty"`      // that is spent
-	Raise    status.Raise     `json:"raise,omitzero"`     // that would free all its sprints
+	Raise    status.CapRaise  `json:"raise,omitzero"`     // that would free all its sprints
 	Findings []status.Finding `json:"findings,omitempty"` // the unfixed one, or those that an answer may overrule
 }
 

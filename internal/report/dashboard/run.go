@@ -21,7 +21,7 @@ type Run struct {
 	Concerns []Concern           `json:"concerns"`
 	Needs    map[string][]string `json:"needs"` // by sprint
 	Timeline Timeline            `json:"timeline"`
-	Health   []state.Pulse       `json:"health"`
+	Health   []state.LastCall    `json:"health"`
 	Receipts receipts.Receipts   `json:"receipts"`
 	Log      []Line              `json:"log"` // its end
 	Clone    string              `json:"-"`   // where to look for its commits
@@ -44,21 +44,21 @@ var tones = map[eventlog.Tone]string{eventlog.Good: "good", eventlog.Warning: "w
 
 const logLines = 40
 
-// Of reads a run. live says whether a process holds it.
-func Of(ctx context.Context, log journal.Log, live bool) (Run, error) {
+// LoadRun reads a run. live says whether a process holds it.
+func LoadRun(ctx context.Context, log journal.Log, live bool) (Run, error) {
 	entries, err := log.Events(ctx, 0)
 	if err != nil {
 		return Run{}, err
 	}
 	v := Run{state: state.Fold(log.Run, nil), Needs: map[string][]string{}}
-	var teller eventlog.Teller
+	var teller eventlog.Formatter
 	var clock clock
 	for _, e := range entries {
 		v.state.Apply(e)
 		s, _ := v.state.Sprint(e.Sprint)
 		clock.note(e, v.state)
-		if l, ok := teller.Tell(e); ok {
-			v.lines = append(v.lines, Line{l.At, l.Sprint, s.Round, cmp.Or(tones[l.Tone], "plain"), l.Text, cmp.Or(failures(e.Event), l.Detail)})
+		if l, ok := teller.Format(e); ok {
+			v.lines = append(v.lines, Line{l.At, l.Sprint, s.Rounds.Current, cmp.Or(tones[l.Tone], "plain"), l.Text, cmp.Or(failures(e.Event), l.Detail)})
 		}
 	}
 	v.Status = status.Of(v.state, live)
@@ -70,9 +70,9 @@ func Of(ctx context.Context, log journal.Log, live bool) (Run, error) {
 	}
 	v.Concerns = Concerns(v.Status)
 	v.Timeline = clock.timeline()
-	v.Health = Health(v.state.Pulses)
+	v.Health = Health(v.state.LastCalls)
 	v.Log = v.lines[max(0, len(v.lines)-logLines):]
-	v.Receipts, err = receipts.From(ctx, log, entries, v.state, v.Status)
+	v.Receipts, err = receipts.FromEntries(ctx, log, entries, v.state, v.Status)
 	return v, err
 }
 
@@ -80,9 +80,9 @@ func Of(ctx context.Context, log journal.Log, live bool) (Run, error) {
 func failures(event journal.Event) (text string) {
 	var checks []journal.Check
 	switch e := event.(type) {
-	case journal.Gated:
+	case journal.GatesRan:
 		checks = e.Checks
-	case journal.Returned:
+	case journal.MergeRejected:
 		checks = e.Checks
 	}
 	for _, c := range journal.Failures(checks) {
@@ -92,8 +92,8 @@ func failures(event journal.Event) (text string) {
 }
 
 // Health lists how each model's last call went, by name.
-func Health(pulses map[string]state.Pulse) []state.Pulse {
-	all := []state.Pulse{}
+func Health(pulses map[string]state.LastCall) []state.LastCall {
+	all := []state.LastCall{}
 	for _, name := range slices.Sorted(maps.Keys(pulses)) {
 		all = append(all, pulses[name])
 	}

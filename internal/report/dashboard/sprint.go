@@ -67,7 +67,7 @@ func (v Run) Sprint(ctx context.Context, id string) (Sprint, bool) {
 		Receipts: append(slices.Clip(v.Receipts.Sprints[:len(all)-1]), v.Receipts.Review)[i], Threads: []string{}, Diff: Diff{Files: []File{}},
 		Concerns: slices.DeleteFunc(slices.Clone(v.Concerns), func(c Concern) bool { return !c.Blocks() || !slices.Contains(c.Sprints, id) }),
 		Log:      slices.DeleteFunc(slices.Clone(v.lines), func(l Line) bool { return l.Sprint != id })}
-	out.Diff.From, out.Diff.To = s.Span()
+	out.Diff.From, out.Diff.To = s.CommitRange()
 	if out.Diff.To == "" {
 		return out, true
 	}
@@ -143,10 +143,10 @@ type Message struct {
 	Calls []llm.ToolCall `json:"calls,omitempty"`
 }
 
-// TranscriptOf reads a conversation.
-func TranscriptOf(ctx context.Context, log journal.Log, thread string) (Transcript, error) {
+// LoadTranscript reads a conversation.
+func LoadTranscript(ctx context.Context, log journal.Log, thread string) (Transcript, error) {
 	t := Transcript{Run: log.Run, Thread: thread}
-	all, err := journal.All[journal.Said](ctx, log, thread)
+	all, err := journal.All[journal.MessageAdded](ctx, log, thread)
 	for _, said := range all {
 		t.Messages = append(t.Messages, Message{said.Message.From, said.By.Model, said.Message.Text, said.Message.Calls})
 	}

@@ -18,26 +18,26 @@ type Timeline struct {
 
 // Span is a time in which a sprint, or with no sprint the run, did one thing.
 type Span struct {
-	Sprint string  `json:"sprint"`
-	Doing  Doing   `json:"doing"`
-	Round  int     `json:"round"`
-	From   float64 `json:"from"`
-	To     float64 `json:"to"`
+	Sprint string   `json:"sprint"`
+	Doing  Activity `json:"doing"`
+	Round  int      `json:"round"`
+	From   float64  `json:"from"`
+	To     float64  `json:"to"`
 }
 
-// Doing is a stage, as coarse as a chart can show it.
-type Doing string
+// Activity is a stage, as coarse as a chart can show it.
+type Activity string
 
 // What a span can show.
 const (
-	Working Doing = "work"
-	Gating  Doing = "gates"
-	Judging Doing = "audit"
-	Merging Doing = "merge"
-	Waiting Doing = "waiting"
+	Working Activity = "work"
+	Gating  Activity = "gates"
+	Judging Activity = "audit"
+	Merging Activity = "merge"
+	Waiting Activity = "waiting"
 )
 
-var doings = map[state.Stage]Doing{state.Rebase: Working, state.Brief: Working, state.Work: Working, state.Gates: Gating,
+var doings = map[state.Stage]Activity{state.Rebase: Working, state.Brief: Working, state.Work: Working, state.Gates: Gating,
 	state.Audit: Judging, state.Settle: Judging, state.Review: Judging, state.Merge: Merging, state.Publish: Merging}
 
 // clock makes a timeline of entries.
@@ -64,36 +64,36 @@ func (c *clock) advance(to time.Time) {
 func (c *clock) note(e journal.Entry, r *state.Run) {
 	moved := []string{e.Sprint}
 	switch event := e.Event.(type) {
-	case journal.Launched: // the time since a kill was nobody's
+	case journal.ProcessStarted: // the time since a kill was nobody's
 		c.last = e.At
-	case journal.Resumed, journal.BoardChanged:
+	case journal.RunResumed, journal.BoardChanged:
 		moved = slices.Sorted(maps.Keys(c.open))
-	case journal.CallBegan:
-		moved = []string{state.Call{Sprint: e.Sprint, CallBegan: event}.Owner()}
+	case journal.CallStarted:
+		moved = []string{state.Call{Sprint: e.Sprint, CallStarted: event}.Owner()}
 	}
 	switch e.Event.(type) {
-	case journal.Resumed, journal.BoardChanged, journal.Answered, journal.Noted, journal.Retried: // a person's word may come long after a kill
+	case journal.RunResumed, journal.BoardChanged, journal.AnswerGiven, journal.NoteAdded, journal.RetryRequested: // a person's word may come long after a kill
 	default:
 		c.advance(e.At)
 	}
 	if r.Ended != nil {
 		c.last = time.Time{}
 	}
-	c.set("", map[bool]Doing{true: Gating}[r.Prepared == nil], 0)
+	c.set("", map[bool]Activity{true: Gating}[r.Baseline == nil], 0)
 	for _, id := range moved {
 		switch s, known := r.Sprint(id); {
 		case !known:
-		case s.Dropped:
+		case s.Steering.Dropped:
 			c.set(id, "", 0)
-		case s.Halt != nil || !s.Landed && !r.CanStep(s):
-			c.set(id, Waiting, s.Round)
+		case s.Halt != nil || !s.Verdicts.Published && !r.CanStep(s):
+			c.set(id, Waiting, s.Rounds.Current)
 		default:
-			c.set(id, doings[s.Stage()], s.Round)
+			c.set(id, doings[s.Stage()], s.Rounds.Current)
 		}
 	}
 }
 
-func (c *clock) set(sprint string, doing Doing, round int) {
+func (c *clock) set(sprint string, doing Activity, round int) {
 	if i, open := c.open[sprint]; open && c.Spans[i].Doing == doing {
 		c.Spans[i].Round = round
 		return

@@ -34,25 +34,25 @@ type Line struct {
 	Detail string // any number of lines
 }
 
-// Teller tells the events of one run, which it must be given in order.
-type Teller struct {
+// Formatter tells the events of one run, which it must be given in order.
+type Formatter struct {
 	// Full adds every call, the conversations, and the output of what failed.
 	Full bool
 	// Calls adds every call, for a job with few other signs of life.
 	Calls bool
 
-	calls map[string]journal.CallBegan
+	calls map[string]journal.CallStarted
 }
 
 const width = 400
 
-// Tell returns the line for an entry, if it is worth one.
-func (t *Teller) Tell(entry journal.Entry) (Line, bool) {
+// Format returns the line for an entry, if it is worth one.
+func (t *Formatter) Format(entry journal.Entry) (Line, bool) {
 	l := t.tell(entry.Event)
 	l.At = entry.At
 	l.Sprint = entry.Sprint
 	l.Text = text.Line(l.Text, width)
-	l.Detail = strings.TrimRight(text.Text(l.Detail), "\n")
+	l.Detail = strings.TrimRight(text.Sanitize(l.Detail), "\n")
 	_, call := entry.Event.(journal.CallEnded)
 	return l, l.Text != "" && (t.Full || l.Tone != Quiet || call && t.Calls)
 }
@@ -74,28 +74,28 @@ func (l Line) with(detail ...string) Line {
 	return l
 }
 
-func (t *Teller) tell(event journal.Event) Line {
+func (t *Formatter) tell(event journal.Event) Line {
 	switch e := event.(type) {
 	case journal.RunStarted:
-		return say(Neutral, "%s, from %s; uncommitted changes are left out", text.Count(len(e.Board.Sprints), "sprint"), cmp.Or(text.Short(e.Commit), "an empty repository"))
-	case journal.Launched:
+		return say(Neutral, "%s, from %s; uncommitted changes are left out", text.Count(len(e.Board.Sprints), "sprint"), cmp.Or(text.ShortCommit(e.Commit), "an empty repository"))
+	case journal.ProcessStarted:
 		if e.Sandbox == "" { // a job that runs no code
 			return Line{}
 		}
 		return say(Neutral, "sandbox: %s", e.Sandbox).with(e.Gaps...)
-	case journal.Resumed:
+	case journal.RunResumed:
 		if e.Caps != (journal.Caps{}) {
 			return say(Neutral, "resumed, with the budget set to %s", e.Caps)
 		}
 		return say(Neutral, "resumed%s", by(e.By))
 	case journal.BoardChanged:
 		return say(Neutral, "the board was changed, and has %s", text.Count(len(e.Board.Sprints), "sprint")).with(e.Changes)
-	case journal.Prepared:
+	case journal.BaselineRecorded:
 		if len(e.Flaky) > 0 {
 			return baseline(e).with("flaky: " + text.List(e.Flaky, 10))
 		}
 		return baseline(e)
-	case journal.Shared:
+	case journal.SharingStarted:
 		return say(Neutral, "open to nodes")
 	case journal.NodeJoined:
 		return say(Neutral, "the node %s joined, with %s; sandbox: %s", e.Node, text.Count(e.Lanes, "lane"), e.Sandbox)
@@ -104,36 +104,36 @@ func (t *Teller) tell(event journal.Event) Line {
 			return say(Warning, "the node %s missed its heartbeat, and its sprints go to others", e.Node)
 		}
 		return say(Neutral, "the node %s left", e.Node)
-	case journal.Placed:
+	case journal.SprintPlaced:
 		return say(Neutral, "goes to %s", e.Node)
-	case journal.HandedBack:
+	case journal.SprintReleased:
 		if first, rest, _ := strings.Cut(e.Trouble, "\n"); first != "" {
 			return say(Warning, "%s handed it back, and rests: %s", e.Node, first).with(rest)
 		}
-	case journal.CorporaTaken:
+	case journal.CorporaCloned:
 		return say(Neutral, "corpora cloned: %d", len(e.Corpora))
 	case journal.CorporaChecked:
 		return say(Neutral, "no corpus has moved")
 	case journal.Warned:
 		first, rest, _ := strings.Cut(e.Text, "\n")
 		return say(Warning, "%s", first).with(rest)
-	case journal.Reached:
+	case journal.ResearchProgressed:
 		return say(Neutral, "%s", e.Text)
-	case journal.Gathered:
+	case journal.SourcesGathered:
 		if len(e.Failures) > 0 {
 			return say(Warning, "%s", e.Failures[0]).with(e.Failures[1:]...)
 		}
-	case journal.StopAsked:
+	case journal.StopRequested:
 		return say(Warning, "asked to stop%s", by(e.By))
-	case journal.CallBegan:
+	case journal.CallStarted:
 		if t.calls == nil {
-			t.calls = map[string]journal.CallBegan{}
+			t.calls = map[string]journal.CallStarted{}
 		}
 		t.calls[e.Call] = e
 	case journal.CallEnded:
 		defer delete(t.calls, e.Call)
 		return call(t.calls[e.Call], e)
-	case journal.FellBack:
+	case journal.FallbackUsed:
 		return say(Warning, "FALLBACK %s: %s -> %s: %s", e.Role, e.From, cmp.Or(e.To, "no model, and the run goes on"), e.Cause)
 	default:
 		return cmp.Or(t.ofSprint(event), t.ofCounsel(event), ofThread(event))
@@ -141,27 +141,27 @@ func (t *Teller) tell(event journal.Event) Line {
 	return Line{}
 }
 
-func (t *Teller) ofSprint(event journal.Event) Line {
+func (t *Formatter) ofSprint(event journal.Event) Line {
 	switch e := event.(type) {
-	case journal.RoundBegan:
+	case journal.RoundStarted:
 		return say(Neutral, "round %d", e.Round)
-	case journal.Submitted:
+	case journal.WorkSubmitted:
 		var answers []string
-		for _, r := range e.Account.Findings {
+		for _, r := range e.Report.Findings {
 			answers = append(answers, text.Line(fmt.Sprintf("%s %s: %s", r.ID, r.Action, r.Reason), width))
 		}
 		tone := Neutral
 		for _, d := range e.Dictated {
 			tone = Warning
-			answers = append(answers, text.Line(Dictated(d), width))
+			answers = append(answers, text.Line(DescribeDictation(d), width))
 		}
-		return say(tone, "the worker says: %s", text.Line(e.Account.Summary, 160)).with(answers...)
-	case journal.Gated:
+		return say(tone, "the worker says: %s", text.Line(e.Report.Summary, 160)).with(answers...)
+	case journal.GatesRan:
 		if failed := journal.Failures(e.Checks); len(failed) > 0 {
 			return say(Bad, "refused by the gates").with(t.checks(failed)...)
 		}
 		return say(Neutral, "gates passed").with(t.passed(e.Checks)...)
-	case journal.Audited:
+	case journal.CommitAudited:
 		return audit("audited", e)
 	case journal.Canary:
 		switch {
@@ -171,31 +171,31 @@ func (t *Teller) ofSprint(event journal.Event) Line {
 			return say(Neutral, "canary: %s caught the bug planted in a throwaway copy", e.Critic.Model)
 		}
 		return say(Warning, "canary: %s missed the bug planted in a throwaway copy", e.Critic.Model).with(e.Bug.String())
-	case journal.Reviewed:
-		return audit("the whole branch was reviewed", e.Audited)
-	case journal.Settled:
+	case journal.BranchReviewed:
+		return audit("the whole branch was reviewed", e.CommitAudited)
+	case journal.DisputesSettled:
 		var rulings []string
 		for _, r := range e.Rulings {
 			rulings = append(rulings, text.Line(r.String(), width))
 		}
 		return say(Neutral, "%s heard", text.Count(len(rulings), "dispute")).with(rulings...)
-	case journal.Returned:
+	case journal.MergeRejected:
 		return say(Bad, "sent back at integration").with(t.checks(e.Checks)...)
-	case journal.Merged:
-		return say(Quiet, "merged as %s", text.Short(e.Commit)).with(t.checks(e.Checks)...)
-	case journal.Landed:
+	case journal.SprintMerged:
+		return say(Quiet, "merged as %s", text.ShortCommit(e.Commit)).with(t.checks(e.Checks)...)
+	case journal.MergePublished:
 		return say(Good, "green")
-	case journal.Learned:
+	case journal.LessonJudged:
 		if e.Refused != "" {
 			return say(Neutral, "a lesson from %s was not kept: %s", e.Finding, e.Refused).with(e.Text)
 		}
 		return say(Neutral, "learned from %s, as %s: %s", e.Finding, e.Entry, e.Text)
-	case journal.Halted:
+	case journal.SprintHalted:
 		if e.Why == journal.Failure {
 			return say(Bad, "failed").with(e.Text)
 		}
 		return say(Warning, "waiting for you").with(e.Text)
-	case journal.Answered:
+	case journal.AnswerGiven:
 		return say(Neutral, "answered%s", by(e.By)).with(e.Text)
 	}
 	return Line{}
@@ -203,11 +203,11 @@ func (t *Teller) ofSprint(event journal.Event) Line {
 
 func ofThread(event journal.Event) Line {
 	switch e := event.(type) {
-	case journal.Said:
+	case journal.MessageAdded:
 		return said(e)
-	case journal.Trimmed:
+	case journal.ThreadTrimmed:
 		return say(Quiet, "[%s] trimmed to fit the context", e.Thread)
-	case journal.Benched:
+	case journal.ModelExcluded:
 		return say(Quiet, "[%s] %s was taken off: %s", e.Thread, e.Model, e.Cause)
 	case journal.Notified:
 		return say(Quiet, "notified %s: %s", e.Target, e.Occasion)
@@ -217,18 +217,18 @@ func ofThread(event journal.Event) Line {
 	return Line{}
 }
 
-func baseline(e journal.Prepared) Line {
+func baseline(e journal.BaselineRecorded) Line {
 	switch {
 	case len(e.Failing) > 0:
 		return say(Warning, "baseline: %d passing; already failing, and nobody's fault: %s", e.Suite.Passed, text.List(e.Failing, 5))
-	case e.Suite.Named:
+	case e.Suite.PerTest:
 		return say(Neutral, "baseline: %s passing", text.Count(e.Suite.Passed, "test"))
 	default:
 		return say(Warning, "baseline: the suite names no tests, so only its exit code is checked; use `go test -json`, or JUnit XML at test_report")
 	}
 }
 
-func call(began journal.CallBegan, e journal.CallEnded) Line {
+func call(began journal.CallStarted, e journal.CallEnded) Line {
 	cost := e.Cost.String()
 	if began.Billing == journal.OnPlan {
 		cost += " of a plan"
@@ -248,7 +248,7 @@ func call(began journal.CallBegan, e journal.CallEnded) Line {
 	}
 }
 
-func (t *Teller) checks(checks []journal.Check) []string {
+func (t *Formatter) checks(checks []journal.Check) []string {
 	var lines []string
 	for _, c := range checks {
 		detail := strings.TrimSpace(c.Detail + "\n" + c.Private)
@@ -261,14 +261,14 @@ func (t *Teller) checks(checks []journal.Check) []string {
 	return lines
 }
 
-func (t *Teller) passed(checks []journal.Check) []string {
+func (t *Formatter) passed(checks []journal.Check) []string {
 	if !t.Full {
 		checks = slices.DeleteFunc(slices.Clone(checks), func(c journal.Check) bool { return c.Gate != journal.GateFlaky })
 	}
 	return t.checks(checks)
 }
 
-func audit(what string, e journal.Audited) Line {
+func audit(what string, e journal.CommitAudited) Line {
 	var critics, details []string
 	for _, c := range e.Critics {
 		critics = append(critics, c.Model)
@@ -289,7 +289,7 @@ func audit(what string, e journal.Audited) Line {
 	return say(tone, "%s by %s: %s", what, strings.Join(critics, ", "), text.Count(len(e.Findings), "finding")).with(details...)
 }
 
-func said(e journal.Said) Line {
+func said(e journal.MessageAdded) Line {
 	from := string(e.Message.From)
 	body := e.Message.Text
 	if e.Message.From == llm.Assistant {

@@ -18,13 +18,13 @@ func (n *news) resume() string { return "bob resume " + n.run.ID }
 
 // double raises a cap that is nearly spent.
 func (n *news) double(flag string) string {
-	name := journal.CapIn(flag)
-	return n.resume() + status.Raise{Cap: name, To: journal.Dollars(2 * name.Of(n.run.Caps()))}.Flag()
+	name := journal.CapNamedIn(flag)
+	return n.resume() + status.CapRaise{Cap: name, To: journal.Dollars(2 * name.Of(n.run.Caps()))}.Flag()
 }
 
-func (n *news) wayOut(sprint string, h journal.Halted) string {
+func (n *news) wayOut(sprint string, h journal.SprintHalted) string {
 	if h.Why.NeedsAnswer() {
-		return fmt.Sprintf(`bob answer --run %s %s "..."`, n.run.ID, text.Shell(sprint))
+		return fmt.Sprintf(`bob answer --run %s %s "..."`, n.run.ID, text.ShellQuote(sprint))
 	}
 	return n.resume() + status.RaiseOf(n.run, h).Flag()
 }
@@ -32,7 +32,7 @@ func (n *news) wayOut(sprint string, h journal.Halted) string {
 // afterwards adds to the ways out what to do now that the process is gone.
 func (n *news) afterwards(now status.Run, waysOut []string) []string {
 	resumes := func(command string) bool { return strings.HasPrefix(command, n.resume()) }
-	switch git := "git -C " + text.Shell(n.run.Repo); {
+	switch git := "git -C " + text.ShellQuote(n.run.Repo); {
 	case n.job() == journal.ScreenJob && now.State != finished:
 		return []string{n.resume() + " --wait"}
 	case n.isJob() && n.job() != journal.ResearchJob: // only its own command goes on with it

@@ -21,7 +21,7 @@ const (
 
 // courier serves one target from a goroutine of its own, so that it holds up no other.
 type courier struct {
-	target fleet.Target
+	target fleet.NotifyTarget
 	send   sender
 	log    journal.Log
 	nudged chan struct{}
@@ -39,7 +39,7 @@ type delivery struct {
 	due   time.Time
 }
 
-func newCourier(t fleet.Target, send sender, log journal.Log, sent []journal.Notified) *courier {
+func newCourier(t fleet.NotifyTarget, send sender, log journal.Log, sent []journal.Notified) *courier {
 	c := &courier{target: t, send: send, log: log, nudged: make(chan struct{}, 1), topics: map[string]delivery{},
 		pace: rate.NewLimiter(1, 3)} // Slack's limit: one a second, in short bursts
 	for _, e := range sent {

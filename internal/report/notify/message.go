@@ -13,15 +13,15 @@ import (
 
 // Message is one notification, as a command gets it.
 type Message struct {
-	Occasion   fleet.Occasion `json:"occasion"`
-	At         time.Time      `json:"at"`
-	Repository string         `json:"repository"`
-	Run        string         `json:"run,omitempty"`
-	Sprint     string         `json:"sprint,omitempty"`
-	State      status.State   `json:"state,omitempty"` // at the end
-	Title      string         `json:"title"`           // one line, with no model's words
-	Text       string         `json:"text"`
-	Commands   []string       `json:"commands"` // to go on with
+	Occasion   fleet.Trigger `json:"occasion"`
+	At         time.Time     `json:"at"`
+	Repository string        `json:"repository"`
+	Run        string        `json:"run,omitempty"`
+	Sprint     string        `json:"sprint,omitempty"`
+	State      status.State  `json:"state,omitempty"` // at the end
+	Title      string        `json:"title"`           // one line, with no model's words
+	Text       string        `json:"text"`
+	Commands   []string      `json:"commands"` // to go on with
 
 	what string // the title, less the repository
 }
@@ -46,7 +46,7 @@ func (m Message) body(room int) string {
 		where += "\nSprint: " + text.Clip(m.Sprint, room)
 	}
 	content := www.ReplaceAllString(strings.ReplaceAll(text.Clip(m.Text, room), "://", "[:]//"), "$1[.]")
-	return where + "\n\n| " + lineBreaks.Replace(content) + "\n\nNext:\n" + text.Clip(text.Text(strings.Join(m.Commands, "\n")), max(room, 1000))
+	return where + "\n\n| " + lineBreaks.Replace(content) + "\n\nNext:\n" + text.Clip(text.Sanitize(strings.Join(m.Commands, "\n")), max(room, 1000))
 }
 
 // fitted is the most of a message that a service takes once it is dressed. The text gives way, and the commands stay.

@@ -41,7 +41,7 @@ func newNews(run, dir string, patience time.Duration) *news {
 // isProgress leaves out what a run records while it waits out an outage.
 func isProgress(event journal.Event) bool {
 	switch e := event.(type) {
-	case journal.CallBegan, journal.FellBack, journal.Warned:
+	case journal.CallStarted, journal.FallbackUsed, journal.Warned:
 		return false
 	case journal.CallEnded:
 		return e.Failure == ""
@@ -54,18 +54,18 @@ func (n *news) see(entry journal.Entry) {
 		n.progress = entry.Seq
 		n.trouble = ""
 	} else if e, ok := entry.Event.(journal.CallEnded); ok {
-		n.trouble = n.run.Open[e.Call].Model + " failed: " + e.Failure
+		n.trouble = n.run.OpenCalls[e.Call].Model + " failed: " + e.Failure
 	}
 	n.run.Apply(entry)
 	switch e := entry.Event.(type) {
-	case journal.Launched: // of an earlier process's news, only what still waits is not stale
+	case journal.ProcessStarted: // of an earlier process's news, only what still waits is not stale
 		n.notices = slices.DeleteFunc(n.notices, func(old notice) bool { return !old.halt })
 		n.steered = entry.Seq
-	case journal.Resumed, journal.Retried, journal.Answered, journal.BoardChanged:
+	case journal.RunResumed, journal.RetryRequested, journal.AnswerGiven, journal.BoardChanged:
 		n.steered = entry.Seq
-	case journal.Halted:
+	case journal.SprintHalted:
 		n.notices = append(n.notices, n.halted(entry, e))
-	case journal.FellBack:
+	case journal.FallbackUsed:
 		what := fmt.Sprintf("the %s fell back from %s to %s", e.Role, e.From, cmp.Or(e.To, "no model"))
 		n.notices = append(n.notices, notice{topic: what, Message: n.message(fleet.OnFallback, entry.Sprint, what, e.Cause, n.watch())})
 	case journal.Warned:
@@ -82,17 +82,17 @@ func (n *news) standing() []notice {
 	return slices.DeleteFunc(slices.Clone(n.notices), func(one notice) bool { return one.stands != nil && !one.stands() })
 }
 
-func (n *news) message(occasion fleet.Occasion, sprint, what, content string, commands ...string) Message {
+func (n *news) message(occasion fleet.Trigger, sprint, what, content string, commands ...string) Message {
 	repo := cmp.Or(n.run.Repo, n.dir)
 	return Message{Occasion: occasion, At: time.Now(), Repository: repo, Run: n.run.ID, Sprint: sprint,
-		Title: title(repo, what), Text: strings.TrimSpace(text.Text(content)), Commands: commands, what: what}
+		Title: title(repo, what), Text: strings.TrimSpace(text.Sanitize(content)), Commands: commands, what: what}
 }
 
 func (n *news) isJob() bool { return n.run.Repo == "" }
 
-func (n *news) job() journal.Job { return journal.JobOf(n.run.ID) }
+func (n *news) job() journal.JobKind { return journal.JobKindOf(n.run.ID) }
 
-func (n *news) halted(entry journal.Entry, h journal.Halted) notice {
+func (n *news) halted(entry journal.Entry, h journal.SprintHalted) notice {
 	wayOut := n.wayOut(entry.Sprint, h)
 	topic := fmt.Sprint("question ", entry.Seq)
 	if !h.Why.NeedsAnswer() {
@@ -115,7 +115,7 @@ func (n *news) halted(entry journal.Entry, h journal.Halted) notice {
 	then, _ := n.run.Sprint(entry.Sprint)
 	return notice{topic: topic, halt: true, Message: n.message(occasion, entry.Sprint, entry.Sprint+" "+what, h.Text, wayOut), stands: func() bool {
 		now, _ := n.run.Sprint(entry.Sprint)
-		return now.Halt != nil && now.Episode == then.Episode && !now.Dropped
+		return now.Halt != nil && now.Steering.Wakeups == then.Steering.Wakeups && !now.Steering.Dropped
 	}}
 }
 

@@ -38,7 +38,7 @@ type Notifier struct {
 // Start begins to notify for a log that has been launched. It has seen the
 // events up to seq, and must be shown the rest. dir stands for a job's repository.
 func Start(ctx context.Context, f *fleet.Fleet, log journal.Log, dir string) (n *Notifier, seq int64) {
-	return start(ctx, f, log, dir, func(ctx context.Context, t fleet.Target, m Message) *failure { return send(ctx, f, t, m) })
+	return start(ctx, f, log, dir, func(ctx context.Context, t fleet.NotifyTarget, m Message) *failure { return send(ctx, f, t, m) })
 }
 
 func start(ctx context.Context, f *fleet.Fleet, log journal.Log, dir string, send sender) (n *Notifier, seq int64) {
@@ -69,8 +69,8 @@ func start(ctx context.Context, f *fleet.Fleet, log journal.Log, dir string, sen
 	return n, seq
 }
 
-// See takes the run's next event. It waits for no target.
-func (n *Notifier) See(e journal.Entry) {
+// Observe takes the run's next event. It waits for no target.
+func (n *Notifier) Observe(e journal.Entry) {
 	if isProgress(e.Event) {
 		n.silence.Reset(n.news.patience)
 	}
@@ -127,8 +127,8 @@ func (n *Notifier) untold() (news []string) {
 	return news
 }
 
-// Test sends a target one message, whatever its occasions.
-func Test(ctx context.Context, f *fleet.Fleet, t fleet.Target, dir string) error {
+// SendTest sends a target one message, whatever its occasions.
+func SendTest(ctx context.Context, f *fleet.Fleet, t fleet.NotifyTarget, dir string) error {
 	m := Message{Occasion: "test", At: time.Now(), Repository: dir, Title: title(dir, "this is a test"),
 		Text: "Notifications will arrive here.", Commands: []string{"bob run"}}
 	if failed := send(ctx, f, t, m); failed != nil {
@@ -137,9 +137,9 @@ func Test(ctx context.Context, f *fleet.Fleet, t fleet.Target, dir string) error
 	return nil
 }
 
-type sender func(context.Context, fleet.Target, Message) *failure
+type sender func(context.Context, fleet.NotifyTarget, Message) *failure
 
-func send(ctx context.Context, f *fleet.Fleet, t fleet.Target, m Message) *failure {
+func send(ctx context.Context, f *fleet.Fleet, t fleet.NotifyTarget, m Message) *failure {
 	ctx, cancel := context.WithTimeout(ctx, sendWithin)
 	defer cancel()
 	if t.Kind == fleet.Command {

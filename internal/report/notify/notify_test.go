@@ -52,12 +52,12 @@ func during(t *testing.T, flaky func(context.Context) *failure, story func(*nigh
 }
 
 func (n *night) launch(first ...journal.Event) {
-	if err := n.log.Append(n.Context(), append(first, journal.Launched{})...); err != nil {
+	if err := n.log.Append(n.Context(), append(first, journal.ProcessStarted{})...); err != nil {
 		n.Fatal(err)
 	}
-	all := []fleet.Occasion{fleet.OnQuestion, fleet.OnFallback, fleet.OnBudget, fleet.OnSilence, fleet.OnEnd}
-	f := &fleet.Fleet{Limits: fleet.Limits{Silence: time.Hour}, Notify: []fleet.Target{{Name: "flaky", On: all}, {Name: "sound", On: all}}}
-	n.Notifier, n.seq = start(n.Context(), f, n.log, "", func(ctx context.Context, t fleet.Target, m Message) *failure {
+	all := []fleet.Trigger{fleet.OnQuestion, fleet.OnFallback, fleet.OnBudget, fleet.OnSilence, fleet.OnEnd}
+	f := &fleet.Fleet{Limits: fleet.Limits{Silence: time.Hour}, Notify: []fleet.NotifyTarget{{Name: "flaky", On: all}, {Name: "sound", On: all}}}
+	n.Notifier, n.seq = start(n.Context(), f, n.log, "", func(ctx context.Context, t fleet.NotifyTarget, m Message) *failure {
 		if t.Name == "flaky" && n.flaky != nil {
 			if failed := n.flaky(ctx); failed != nil {
 				return failed
@@ -79,13 +79,13 @@ func (n *night) record(sprint string, events ...journal.Event) {
 	}
 	for _, e := range entries {
 		n.seq = e.Seq
-		n.See(e)
+		n.Observe(e)
 	}
 	synctest.Wait()
 }
 
 func (n *night) end() {
-	n.record("", journal.Ended{})
+	n.record("", journal.ProcessEnded{})
 	n.End(nil)
 }
 
@@ -103,18 +103,18 @@ func (n *night) warnings(want int) {
 	}
 }
 
-var question = journal.Halted{Why: journal.Asked, Text: "Up or down?"}
+var question = journal.SprintHalted{Why: journal.Asked, Text: "Up or down?"}
 
 func TestWhatStrikesEverySprintIsToldOnce(t *testing.T) {
 	during(t, nil, func(n *night) {
 		for i := range 100 {
 			id := fmt.Sprint("s", i)
-			n.record(id, journal.FellBack{Role: "worker", From: "a", To: "b", Cause: id},
-				journal.Warned{Near: journal.NearCap{Account: "sprint/r/" + id, Cap: 1, Flag: "--sprint-usd"}}, journal.Halted{Why: journal.NoModel})
+			n.record(id, journal.FallbackUsed{Role: "worker", From: "a", To: "b", Cause: id},
+				journal.Warned{Near: journal.NearCap{Account: "sprint/r/" + id, Cap: 1, Flag: "--sprint-usd"}}, journal.SprintHalted{Why: journal.NoModel})
 		}
 		time.Sleep(time.Minute)
-		n.record("", journal.Resumed{})
-		n.record("s7", journal.Halted{Why: journal.NoModel})
+		n.record("", journal.RunResumed{})
+		n.record("s7", journal.SprintHalted{Why: journal.NoModel})
 		n.end()
 		n.took("sound", "0s the worker fell back from a to b", "0s a cap is nearly spent", "0s s0 has no model left", "1m0s s7 has no model left", "1m0s the run waits for you")
 	})
@@ -124,10 +124,10 @@ func TestEachSilenceIsToldOnceAndFailedCallsDoNotBreakIt(t *testing.T) {
 	during(t, nil, func(n *night) {
 		for range 20 {
 			time.Sleep(9 * time.Minute)
-			n.record("s0", journal.CallBegan{Call: "c"}, journal.CallEnded{Call: "c", Failure: "overloaded"})
+			n.record("s0", journal.CallStarted{Call: "c"}, journal.CallEnded{Call: "c", Failure: "overloaded"})
 		}
 		for range 3 {
-			n.record("s0", journal.CallBegan{Call: "c"}, journal.CallEnded{Call: "c"})
+			n.record("s0", journal.CallStarted{Call: "c"}, journal.CallEnded{Call: "c"})
 			time.Sleep(50 * time.Minute)
 		}
 		time.Sleep(time.Hour)
@@ -145,11 +145,11 @@ func TestATargetThatHangsHoldsUpNothingAndIsOwedTheQuestion(t *testing.T) {
 		return &failure{text: tooSlow, passing: true}
 	}
 	during(t, hangs, func(n *night) {
-		n.record("s0", journal.FellBack{Role: "worker", From: "a"}, question)
+		n.record("s0", journal.FallbackUsed{Role: "worker", From: "a"}, question)
 		n.end()
 		n.warnings(1)
 		n.flaky = nil
-		n.launch(journal.Resumed{})
+		n.launch(journal.RunResumed{})
 		n.end()
 		n.took("sound", "0s the worker fell back from a to no model", "0s s0 needs your answer", "0s the run waits for you", "15s the run waits for you")
 		n.took("flaky", "15s s0 needs your answer", "15s the run waits for you")
@@ -167,7 +167,7 @@ func TestATargetThatComesBackGetsWhatStillStands(t *testing.T) {
 		n.record("s0", question)
 		n.record("s1", question)
 		time.Sleep(50 * time.Second)
-		n.record("s1", journal.Answered{})
+		n.record("s1", journal.AnswerGiven{})
 		time.Sleep(70 * time.Second)
 		n.end()
 		n.took("flaky", "1m25s s0 needs your answer", "2m0s the run waits for you")

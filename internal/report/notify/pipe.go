@@ -19,7 +19,7 @@ var usualVariables = []string{"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL
 	"DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"}
 
 // pipe gives a message to the user's command. A failure is not tried again, as the command may have acted.
-func pipe(ctx context.Context, t fleet.Target, dir string, m Message) *failure {
+func pipe(ctx context.Context, t fleet.NotifyTarget, dir string, m Message) *failure {
 	input, err := json.Marshal(m)
 	var result proc.Result
 	if err == nil {

@@ -18,7 +18,7 @@ type letter struct {
 	body   []byte
 }
 
-var services = map[fleet.TargetKind]func(Message) letter{fleet.Slack: slack, fleet.Discord: discord, fleet.Ntfy: ntfy}
+var services = map[fleet.NotifyKind]func(Message) letter{fleet.Slack: slack, fleet.Discord: discord, fleet.Ntfy: ntfy}
 
 func asJSON[T any](payload T) letter {
 	body, _ := json.Marshal(payload) // of strings and numbers, so it cannot fail

@@ -23,7 +23,7 @@ import (
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // post repeats neither an error nor a reply, since both may quote the address.
-func post(ctx context.Context, t fleet.Target, m Message) *failure {
+func post(ctx context.Context, t fleet.NotifyTarget, m Message) *failure {
 	l := services[t.Kind](m)
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, string(t.URL), bytes.NewReader(l.body))
 	if err != nil {

@@ -30,7 +30,7 @@ func TestFailuresSayWhatToDoAndNeverTheAddress(t *testing.T) {
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, failure{"the connection failed", true, 0}},
 	} {
 		server := httptest.NewServer(c.service)
-		got := post(t.Context(), fleet.Target{Kind: fleet.Discord, URL: fleet.Secret(server.URL + "/hunter2")}, Message{})
+		got := post(t.Context(), fleet.NotifyTarget{Kind: fleet.Discord, URL: fleet.Secret(server.URL + "/hunter2")}, Message{})
 		server.Close()
 		if got == nil || *got != c.want {
 			t.Errorf("got %#v, want %#v", got, c.want)

@@ -21,7 +21,7 @@ type Receipts struct {
 	Run    string       `json:"run"`
 	State  status.State `json:"state"`
 	Branch string       `json:"integration_branch"`
-	Use
+	Usage
 	Budget   journal.Dollars `json:"budget_usd"`
 	Reserved journal.Dollars `json:"reserved_usd"` // by calls in flight, and not yet in Metered
 	Elapsed  Seconds         `json:"elapsed_seconds"`
@@ -37,7 +37,7 @@ type Receipts struct {
 	Interventions []Intervention    `json:"interventions"`
 	Decisions     []status.Decision `json:"decisions"`
 	Canaries      []Canaries        `json:"canaries"`
-	Planning      *Use              `json:"planning,omitempty"` // the part of the whole that went on making the board
+	Planning      *Usage            `json:"planning,omitempty"` // the part of the whole that went on making the board
 	Roles         []*Role           `json:"roles"`
 	Models        []*Model          `json:"models"`
 	Sprints       []*Sprint         `json:"sprints"`
@@ -46,7 +46,7 @@ type Receipts struct {
 
 // Canaries is how one critic did on planted bugs.
 type Canaries struct {
-	state.Watch
+	state.CanaryScore
 	CatchRate float64 `json:"catch_rate"`
 }
 
@@ -59,33 +59,33 @@ type Corpus struct {
 // Role is what one role used.
 type Role struct {
 	Role llm.Role `json:"role"`
-	Use
+	Usage
 }
 
 // Model is what one model used.
 type Model struct {
-	journal.Who
+	journal.ModelRef
 	Billing  journal.Billing `json:"billing"`
 	ServedBy []string        `json:"served_by"` // the ids that its provider said had answered
-	Use
+	Usage
 }
 
 // Sprint is what one sprint used, and who did its work.
 type Sprint struct {
 	ID    string       `json:"id"`
 	State status.State `json:"state"`
-	Use
-	Rounds         int                 `json:"rounds"`
-	Authors        []journal.Who       `json:"authors"`
-	Critics        []journal.Who       `json:"critics"`
-	FrontierFree   bool                `json:"frontier_free"`
-	FrontierAudits int                 `json:"frontier_audits"`
-	Criteria       []status.Criterion  `json:"criteria"`
-	Findings       []status.Finding    `json:"findings"`
-	Checks         []journal.Check     `json:"checks"`
-	Replies        []journal.Replied   `json:"manager_answers,omitempty"`
-	Tasks          []journal.Share     `json:"tasks,omitempty"`
-	Dictated       []journal.Dictation `json:"dictated,omitempty"`
+	Usage
+	Rounds         int                      `json:"rounds"`
+	Authors        []journal.ModelRef       `json:"authors"`
+	Critics        []journal.ModelRef       `json:"critics"`
+	FrontierFree   bool                     `json:"frontier_free"`
+	FrontierAudits int                      `json:"frontier_audits"`
+	Criteria       []status.Criterion       `json:"criteria"`
+	Findings       []status.Finding         `json:"findings"`
+	Checks         []journal.Check          `json:"checks"`
+	Replies        []journal.ManagerReplied `json:"manager_answers,omitempty"`
+	Tasks          []journal.TaskResult     `json:"tasks,omitempty"`
+	Dictated       []journal.Dictation      `json:"dictated,omitempty"`
 
 	audits []string // the tasks that a frontier critic answered in
 }
@@ -95,7 +95,7 @@ const Dropped status.State = "dropped"
 
 // Fallback is one step down a role's class.
 type Fallback struct {
-	journal.FellBack
+	journal.FallbackUsed
 	Sprint string    `json:"sprint"`
 	At     time.Time `json:"at"`
 }
@@ -123,24 +123,24 @@ const (
 	Retry  Act = "retry"
 )
 
-// Of returns a run's receipts. live says whether a process holds the run.
-func Of(ctx context.Context, log journal.Log, live bool) (Receipts, error) {
+// Load returns a run's receipts. live says whether a process holds the run.
+func Load(ctx context.Context, log journal.Log, live bool) (Receipts, error) {
 	entries, err := log.Events(ctx, 0)
 	if err != nil {
 		return Receipts{}, err
 	}
 	run := state.Fold(log.Run, entries)
-	return From(ctx, log, entries, run, status.Of(run, live))
+	return FromEntries(ctx, log, entries, run, status.Of(run, live))
 }
 
-// From is [Of] for one who has the entries, and what follows from them.
-func From(ctx context.Context, log journal.Log, entries []journal.Entry, run *state.Run, now status.Run) (_ Receipts, err error) {
+// FromEntries is [Of] for one who has the entries, and what follows from them.
+func FromEntries(ctx context.Context, log journal.Log, entries []journal.Entry, run *state.Run, now status.Run) (_ Receipts, err error) {
 	t := tally{Receipts: Receipts{Run: run.ID, State: now.State, Branch: now.Branch, Budget: now.Budget, FrontierFree: true,
 		Sandboxes: []string{}, Fallbacks: []Fallback{}, Interventions: []Intervention{}, Roles: []*Role{}, Models: []*Model{}},
 		sprints: map[string]*Sprint{}, began: map[string]state.Call{}}
 	t.Record, t.Corpora, t.Decisions = run.Digest, []Corpus{}, now.Decisions
 	t.Canaries = []Canaries{}
-	for _, w := range run.Watches {
+	for _, w := range run.CanaryScores {
 		t.Canaries = append(t.Canaries, Canaries{w, float64(w.Caught) / float64(w.Planted)})
 	}
 	for _, c := range run.Corpora {
@@ -163,8 +163,8 @@ func From(ctx context.Context, log journal.Log, entries []journal.Entry, run *st
 		t.Reserved = journal.Dollars(run.Reserved())
 	} else {
 		for _, e := range entries { // in order, so that the receipts are always the same
-			if began, ok := e.Event.(journal.CallBegan); ok && run.Open[began.Call].Call != "" {
-				t.call(run.Open[began.Call], began.Lost())
+			if began, ok := e.Event.(journal.CallStarted); ok && run.OpenCalls[began.Call].Call != "" {
+				t.call(run.OpenCalls[began.Call], began.Lost())
 			}
 		}
 	}
@@ -186,7 +186,7 @@ type tally struct {
 
 func (t *tally) sprint(id string) *Sprint {
 	if t.sprints[id] == nil {
-		t.sprints[id] = &Sprint{ID: id, State: Dropped, FrontierFree: true, Authors: []journal.Who{}, Critics: []journal.Who{}}
+		t.sprints[id] = &Sprint{ID: id, State: Dropped, FrontierFree: true, Authors: []journal.ModelRef{}, Critics: []journal.ModelRef{}}
 		t.Sprints = append(t.Sprints, t.sprints[id])
 	}
 	return t.sprints[id]
@@ -197,7 +197,7 @@ func (t *tally) add(entry journal.Entry) {
 		t.Interventions = append(t.Interventions, Intervention{kind, by, entry.Sprint, detail, entry.At})
 	}
 	switch e := entry.Event.(type) {
-	case journal.Launched:
+	case journal.ProcessStarted:
 		t.last = entry.At
 		t.stopper = journal.Person
 		if e.Sandbox != "" {
@@ -205,15 +205,15 @@ func (t *tally) add(entry journal.Entry) {
 		}
 	case journal.NodeJoined:
 		t.Sandboxes = with(t.Sandboxes, e.Sandbox)
-	case journal.StopAsked:
+	case journal.StopRequested:
 		t.stopper = e.By
-	case journal.CallBegan:
-		t.began[e.Call] = state.Call{Sprint: entry.Sprint, CallBegan: e}
+	case journal.CallStarted:
+		t.began[e.Call] = state.Call{Sprint: entry.Sprint, CallStarted: e}
 	case journal.CallEnded:
 		t.call(t.began[e.Call], e)
-	case journal.RoundBegan:
+	case journal.RoundStarted:
 		t.sprint(entry.Sprint).Rounds = e.Round
-	case journal.Submitted:
+	case journal.WorkSubmitted:
 		s := t.sprint(entry.Sprint)
 		for _, d := range e.Dictated {
 			s.Dictated = with(s.Dictated, d)
@@ -223,13 +223,13 @@ func (t *tally) add(entry journal.Entry) {
 				t.FrontierFree = false
 			}
 		}
-	case journal.FellBack:
+	case journal.FallbackUsed:
 		t.Fallbacks = append(t.Fallbacks, Fallback{e, entry.Sprint, entry.At})
-	case journal.Ended:
+	case journal.ProcessEnded:
 		if e.Stopped {
 			did(Stop, t.stopper, "")
 		}
-	case journal.Answered:
+	case journal.AnswerGiven:
 		if len(e.Overrule) > 0 {
 			e.Text = "(overrules " + strings.Join(e.Overrule, ", ") + ") " + e.Text
 		}
@@ -238,13 +238,13 @@ func (t *tally) add(entry journal.Entry) {
 	case journal.BoardChanged:
 		did(Amend, journal.Person, e.Changes)
 		return
-	case journal.Noted:
+	case journal.NoteAdded:
 		did(Note, journal.Person, e.Text)
 		return
-	case journal.Retried:
+	case journal.RetryRequested:
 		did(Retry, journal.Person, "")
 		return
-	case journal.Resumed:
+	case journal.RunResumed:
 		if e.Caps == (journal.Caps{}) {
 			did(Resume, e.By, "")
 		} else {
@@ -259,15 +259,15 @@ func (t *tally) add(entry journal.Entry) {
 }
 
 func (t *tally) call(c state.Call, ended journal.CallEnded) {
-	t.Use.add(c.Billing, ended)
+	t.Usage.add(c.Billing, ended)
 	row(&t.Roles, Role{Role: c.Role}, func(r *Role) bool { return r.Role == c.Role }).add(c.Billing, ended)
-	model := row(&t.Models, Model{Who: c.Who, Billing: c.Billing, ServedBy: []string{}}, func(m *Model) bool { return m.Who == c.Who && m.Billing == c.Billing })
+	model := row(&t.Models, Model{ModelRef: c.ModelRef, Billing: c.Billing, ServedBy: []string{}}, func(m *Model) bool { return m.ModelRef == c.ModelRef && m.Billing == c.Billing })
 	model.add(c.Billing, ended)
 	if ended.ServedBy != "" {
 		model.ServedBy = with(model.ServedBy, ended.ServedBy)
 	}
 	if c.Task == journal.PlanTask {
-		t.Planning = cmp.Or(t.Planning, &Use{})
+		t.Planning = cmp.Or(t.Planning, &Usage{})
 		t.Planning.add(c.Billing, ended)
 	}
 	if c.Owner() == "" {
@@ -280,14 +280,14 @@ func (t *tally) call(c state.Call, ended journal.CallEnded) {
 	}
 	switch c.Role {
 	case llm.Critic:
-		s.Critics = with(s.Critics, c.Who)
+		s.Critics = with(s.Critics, c.ModelRef)
 		if c.Tier == fleet.Frontier && !slices.Contains(s.audits, c.Task) {
 			s.audits = append(s.audits, c.Task)
 			s.FrontierAudits++
 			t.FrontierAudits++
 		}
 	case llm.Worker:
-		s.Authors = with(s.Authors, c.Who)
+		s.Authors = with(s.Authors, c.ModelRef)
 	default:
 		return // judgement may be a frontier model's
 	}

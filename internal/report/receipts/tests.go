@@ -24,18 +24,18 @@ type Tests struct {
 // testsOf compares the two reports afresh, and so checks the gates' word.
 func testsOf(ctx context.Context, log journal.Log, run *state.Run) (Tests, error) {
 	t := Tests{Failing: []string{}, Retired: []string{}, Flaky: []string{}}
-	if run.Prepared == nil {
+	if run.Baseline == nil {
 		return t, nil
 	}
-	t.Failing = append(t.Failing, run.Prepared.Failing...)
-	t.Flaky = append(t.Flaky, run.Prepared.Flaky...)
-	before := run.Prepared.Suite
-	after := run.Prepared.Suite
+	t.Failing = append(t.Failing, run.Baseline.Failing...)
+	t.Flaky = append(t.Flaky, run.Baseline.Flaky...)
+	before := run.Baseline.Suite
+	after := run.Baseline.Suite
 	for _, id := range run.Merges {
 		s, _ := run.Sprint(id)
-		after = s.Merged.Suite
-		t.Retired = append(t.Retired, s.Merged.Retired...)
-		for _, id := range slices.Concat(s.Gated.Flaky, s.Merged.Flaky) {
+		after = s.Verdicts.Merged.Suite
+		t.Retired = append(t.Retired, s.Verdicts.Merged.Retired...)
+		for _, id := range slices.Concat(s.Verdicts.Gated.Flaky, s.Verdicts.Merged.Flaky) {
 			t.Flaky = with(t.Flaky, id)
 		}
 	}
@@ -56,8 +56,8 @@ func testsOf(ctx context.Context, log journal.Log, run *state.Run) (Tests, error
 	return t, err
 }
 
-func passed(t journal.Tally) *int {
-	if !t.Named {
+func passed(t journal.SuiteSummary) *int {
+	if !t.PerTest {
 		return nil
 	}
 	return &t.Passed

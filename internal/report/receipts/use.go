@@ -8,9 +8,9 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Use is what some calls used. Metered dollars and shares of a plan are kept
+// Usage is what some calls used. Metered dollars and shares of a plan are kept
 // apart, because only the first are billed.
-type Use struct {
+type Usage struct {
 	Metered journal.Dollars `json:"metered_usd"`
 	Plan    journal.Dollars `json:"plan_usd"`
 	InDoubt journal.Dollars `json:"in_doubt_usd"` // the part of Metered that is a worst case
@@ -22,7 +22,7 @@ type Use struct {
 	Took      Seconds    `json:"call_seconds"`
 }
 
-func (u *Use) add(billing journal.Billing, e journal.CallEnded) {
+func (u *Usage) add(billing journal.Billing, e journal.CallEnded) {
 	u.Calls++
 	u.Took += Seconds(e.Took)
 	cost := journal.Dollars(e.Cost)

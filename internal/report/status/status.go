@@ -58,7 +58,7 @@ type Node struct {
 
 func nodesOf(r *state.Run) (nodes []Node) {
 	for _, n := range r.Nodes {
-		node := Node{NodeJoined: n.NodeJoined, Sprints: []string{}, Resting: time.Now().Before(n.RestsUntil)}
+		node := Node{NodeJoined: n.NodeJoined, Sprints: []string{}, Resting: time.Now().Before(n.CooldownUntil)}
 		for id, p := range r.Placed {
 			if p.Node == n.Node {
 				node.Sprints = append(node.Sprints, id)
@@ -102,48 +102,48 @@ func (out Run) All() []Sprint {
 
 // Sprint is the status of a sprint.
 type Sprint struct {
-	ID       string          `json:"id"`
-	Goal     string          `json:"goal"`
-	State    State           `json:"state"`
-	Reason   string          `json:"reason"`
-	WaitsFor journal.Why     `json:"waits_for,omitempty"`
-	Raise    Raise           `json:"raise,omitzero"` // if it waits for a budget
-	Stage    state.Stage     `json:"stage"`
-	Round    int             `json:"round"`
-	Model    string          `json:"model,omitempty"` // the one last called
-	Metered  journal.Dollars `json:"metered_usd"`
-	Summary  string          `json:"summary,omitempty"`   // the worker's own words
-	Commit   string          `json:"commit,omitempty"`    // on the integration branch
-	For      string          `json:"added_for,omitempty"` // the sprint that the conductor made it for
-	Paths    []string        `json:"paths"`
-	Criteria []Criterion     `json:"criteria"`
-	Findings []Finding       `json:"findings"`
+	ID       string             `json:"id"`
+	Goal     string             `json:"goal"`
+	State    State              `json:"state"`
+	Reason   string             `json:"reason"`
+	WaitsFor journal.HaltReason `json:"waits_for,omitempty"`
+	Raise    CapRaise           `json:"raise,omitzero"` // if it waits for a budget
+	Stage    state.Stage        `json:"stage"`
+	Round    int                `json:"round"`
+	Model    string             `json:"model,omitempty"` // the one last called
+	Metered  journal.Dollars    `json:"metered_usd"`
+	Summary  string             `json:"summary,omitempty"`   // the worker's own words
+	Commit   string             `json:"commit,omitempty"`    // on the integration branch
+	For      string             `json:"added_for,omitempty"` // the sprint that the conductor made it for
+	Paths    []string           `json:"paths"`
+	Criteria []Criterion        `json:"criteria"`
+	Findings []Finding          `json:"findings"`
 
 	// Of the current commit: the gates in its lane and then at integration.
 	Checks    []journal.Check  `json:"checks"`
 	Survivors []journal.Mutant `json:"surviving_mutants"`
 	Flaky     []string         `json:"flaky"`
 
-	Answers  []state.Exchange    `json:"answers,omitempty"`
-	Replies  []journal.Replied   `json:"manager_answers,omitempty"`
-	Tasks    []journal.Share     `json:"tasks,omitempty"`
-	Dictated []journal.Dictation `json:"dictated,omitempty"`
+	Answers  []state.Exchange         `json:"answers,omitempty"`
+	Replies  []journal.ManagerReplied `json:"manager_answers,omitempty"`
+	Tasks    []journal.TaskResult     `json:"tasks,omitempty"`
+	Dictated []journal.Dictation      `json:"dictated,omitempty"`
 }
 
 // Criterion is one condition of a sprint, with its evidence.
 type Criterion struct {
 	board.Criterion
-	State  journal.Truth `json:"state"`
-	Reason string        `json:"reason"`
-	AtBase bool          `json:"held_at_base,omitempty"`
+	State  journal.CriterionState `json:"state"`
+	Reason string                 `json:"reason"`
+	AtBase bool                   `json:"held_at_base,omitempty"`
 }
 
 // Finding is a critic's finding, with its fate.
 type Finding struct {
 	journal.Finding
-	Fate   state.Fate     `json:"fate"`
-	Reason string         `json:"reason,omitempty"` // the worker's
-	Ruling journal.Ruling `json:"ruling,omitzero"`
+	Fate   state.FindingStatus `json:"fate"`
+	Reason string              `json:"reason,omitempty"` // the worker's
+	Ruling journal.Ruling      `json:"ruling,omitzero"`
 }
 
 // Of returns the status of a run. live says whether a process holds it.
@@ -151,8 +151,8 @@ func Of(r *state.Run, live bool) Run {
 	live = live && r.Ended == nil
 	out := Run{ID: r.ID, Live: live, Repository: r.Repo, Started: r.Started, Base: r.Commit, Tip: r.Tip, Branch: state.Branch(r.ID, state.Integration),
 		Metered: journal.Dollars(r.Spent), Budget: journal.Dollars(r.Caps().Run), Decisions: decisionsOf(r), Remote: r.Remote}
-	if r.Prepared != nil {
-		out.Base = r.Prepared.Base
+	if r.Baseline != nil {
+		out.Base = r.Baseline.Base
 	}
 	if live {
 		out.Nodes = nodesOf(r)
@@ -182,13 +182,13 @@ func (out Run) overall(r *state.Run) (State, string) {
 	switch {
 	case r.Green():
 		return Green, ""
-	case out.Live && (r.Prepared == nil || len(r.Ready()) > 0):
+	case out.Live && (r.Baseline == nil || len(r.Ready()) > 0):
 		return Running, ""
 	case !out.Live && r.Ended == nil:
 		return Interrupted, "its process was killed"
 	case !out.Live && r.Ended.Error != "":
 		return Failed, r.Ended.Error
-	case !out.Live && r.Ended.Stopped && (r.Prepared == nil || len(r.Ready()) > 0):
+	case !out.Live && r.Ended.Stopped && (r.Baseline == nil || len(r.Ready()) > 0):
 		return Interrupted, "it was stopped"
 	case out.Count(Failed) > 0 || out.Review.State == Failed:
 		return Failed, ""
@@ -209,26 +209,26 @@ func (out Run) Count(state State) int {
 }
 
 func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
-	out := Sprint{ID: s.ID, Goal: s.Goal, State: Pending, Stage: s.Stage(), Round: s.Round, Model: s.Model,
-		Metered: journal.Dollars(s.Spent), Summary: s.Summary, Criteria: []Criterion{}, Findings: []Finding{},
+	out := Sprint{ID: s.ID, Goal: s.Goal, State: Pending, Stage: s.Stage(), Round: s.Rounds.Current, Model: s.Usage.LastModel,
+		Metered: journal.Dollars(s.Usage.Spent), Summary: s.Verdicts.Summary, Criteria: []Criterion{}, Findings: []Finding{},
 		Checks: []journal.Check{}, Survivors: []journal.Mutant{}, Flaky: []string{},
-		For: s.For, Paths: s.Paths, Answers: s.Answers, Replies: s.Replies, Tasks: s.Shares, Dictated: s.Dictated}
+		For: s.CreatedFor, Paths: s.Paths, Answers: s.Steering.Answers, Replies: s.Advice.Replies, Tasks: s.Division.Results, Dictated: s.Advice.Dictated}
 	for _, e := range s.Criteria() {
 		if !s.Final { // whose criteria are the other sprints'
 			out.Criteria = append(out.Criteria, Criterion{s.Done[e.Index], e.State, e.Reason, e.AtBase})
 		}
 	}
-	for _, f := range s.Findings {
-		out.Findings = append(out.Findings, Finding{f.Finding, f.Fate(), f.Response.Reason, f.Ruling})
+	for _, f := range s.Verdicts.Findings {
+		out.Findings = append(out.Findings, Finding{f.Finding, f.Status(), f.Response.Reason, f.Ruling})
 	}
-	if g := s.Gated; g != nil {
+	if g := s.Verdicts.Gated; g != nil {
 		out.Checks = append(out.Checks, g.Checks...)
 		out.Survivors = append(out.Survivors, g.Survivors...)
 		out.Flaky = append(out.Flaky, g.Flaky...)
-	} else if s.Submitted == nil { // it was sent back at integration
-		out.Checks = append(out.Checks, s.Problems...)
+	} else if s.Verdicts.Submitted == nil { // it was sent back at integration
+		out.Checks = append(out.Checks, s.Verdicts.Problems...)
 	}
-	if m := s.Merged; m != nil {
+	if m := s.Verdicts.Merged; m != nil {
 		out.Commit = m.Commit
 		out.Checks = append(out.Checks, m.Checks...)
 		out.Flaky = append(out.Flaky, m.Flaky...)
@@ -237,7 +237,7 @@ func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
 	}
 	held := slices.IndexFunc(s.Needs, func(id string) bool { return slices.Contains([]State{Waiting, Failed, Blocked}, earlier[id].State) })
 	switch {
-	case s.Landed:
+	case s.Verdicts.Published:
 		out.State = Green
 	case s.Halt != nil && s.Halt.Why == journal.Failure:
 		out.State = Failed
@@ -249,12 +249,12 @@ func sprintOf(s state.Sprint, earlier map[string]Sprint, live bool) Sprint {
 	case held >= 0:
 		out.State = Blocked
 		out.Reason = fmt.Sprintf("it needs %s, which is %s", s.Needs[held], earlier[s.Needs[held]].State)
-	case (s.Round > 0 || s.Model != "") && live && !slices.ContainsFunc(s.Needs, func(id string) bool { return earlier[id].State != Green }):
+	case (s.Rounds.Current > 0 || s.Usage.LastModel != "") && live && !slices.ContainsFunc(s.Needs, func(id string) bool { return earlier[id].State != Green }):
 		out.State = Running
-	case s.Behind:
-		out.Reason = "it goes on when " + strings.Join(s.Gained, ", ") + " is green"
-	case s.Round > 0:
-		out.Reason = fmt.Sprintf("it goes on from round %d at the next resume", s.Round)
+	case s.Workspace.Behind:
+		out.Reason = "it goes on when " + strings.Join(s.Workspace.AddedNeeds, ", ") + " is green"
+	case s.Rounds.Current > 0:
+		out.Reason = fmt.Sprintf("it goes on from round %d at the next resume", s.Rounds.Current)
 	}
 	return out
 }

@@ -34,9 +34,9 @@ type Audit struct {
 	Families  int      // of critics, that must each see all of a change
 	Demoted   []string // critics that answer only after the others
 	Log       journal.Log
-	Yard      *workspace.Yard
-	Shelf     *tool.Shelf
-	Screens   screen.Kit
+	Pool      *workspace.Pool
+	Memory    *tool.Memory
+	Screens   screen.Deps
 	Board     board.Board
 	BoardFile string // its path in the repository, if it lies there
 	Sprint    state.Sprint
@@ -44,16 +44,16 @@ type Audit struct {
 
 // Run reviews the submitted commit, and judges every claim. Conversations that
 // are already in the journal cost nothing again.
-func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
+func (a Audit) Run(ctx context.Context) (journal.CommitAudited, error) {
 	s := a.Sprint
 	h := a.hearing()
-	patches, err := a.Yard.Clone.Diff(ctx, s.Base, h.commit)
+	patches, err := a.Pool.Clone.Diff(ctx, s.Workspace.Base, h.commit)
 	if err != nil {
-		return journal.Audited{}, err
+		return journal.CommitAudited{}, err
 	}
 	v, err := h.view(ctx, patches)
 	if err != nil {
-		return journal.Audited{}, err
+		return journal.CommitAudited{}, err
 	}
 	jobs := h.reviews(ctx, v)
 	for i, c := range s.Done {
@@ -67,30 +67,30 @@ func (a Audit) Run(ctx context.Context) (journal.Audited, error) {
 	}
 	all, err := together(jobs)
 	if err != nil {
-		return journal.Audited{}, err
+		return journal.CommitAudited{}, err
 	}
 	all = join(part{critics: v.builtOn, findings: suspicions(a.Board, s, patches)}, all)
-	findings, err := h.reproduce(ctx, number(s.Findings, all.findings))
-	return journal.Audited{Commit: h.commit, Critics: all.critics, Findings: findings, Criteria: all.criteria}, err
+	findings, err := h.reproduce(ctx, number(s.Verdicts.Findings, all.findings))
+	return journal.CommitAudited{Commit: h.commit, Critics: all.critics, Findings: findings, Criteria: all.criteria}, err
 }
 
-// Suspicions is the part of an audit that takes no model.
-func (a Audit) Suspicions(ctx context.Context) ([]journal.Finding, error) {
-	patches, err := a.Yard.Clone.Diff(ctx, a.Sprint.Base, a.Sprint.Submitted.Commit)
-	return number(a.Sprint.Findings, suspicions(a.Board, a.Sprint, patches)), err
+// StaticFindings is the part of an audit that takes no model.
+func (a Audit) StaticFindings(ctx context.Context) ([]journal.Finding, error) {
+	patches, err := a.Pool.Clone.Diff(ctx, a.Sprint.Workspace.Base, a.Sprint.Verdicts.Submitted.Commit)
+	return number(a.Sprint.Verdicts.Findings, suspicions(a.Board, a.Sprint, patches)), err
 }
 
 func (a Audit) hearing() hearing {
 	s := a.Sprint
-	return hearing{Audit: a, commit: s.Submitted.Commit, barred: s.Families(),
-		caller: llm.Caller{Run: a.Log.Run, Sprint: s.ID, Role: llm.Critic, Task: fmt.Sprint(s.ID, "/audit/", s.Round)}}
+	return hearing{Audit: a, commit: s.Verdicts.Submitted.Commit, barred: s.AuthorFamilies(),
+		caller: llm.Caller{Run: a.Log.Run, Sprint: s.ID, Role: llm.Critic, Task: fmt.Sprint(s.ID, "/audit/", s.Rounds.Current)}}
 }
 
 // view is what the critics of one audit are shown.
 type view struct {
 	diff    diff
 	prompt  func(view, diff) string // for one slice
-	builtOn []journal.Who           // the critics of the last audit, if the diff is only what changed since
+	builtOn []journal.ModelRef      // the critics of the last audit, if the diff is only what changed since
 }
 
 // smallChange is the size up to which a critic sees all of a change in every
@@ -102,9 +102,9 @@ func (h hearing) view(ctx context.Context, patches []git.Patch) (view, error) {
 	v := view{diff: numbered(patches), prompt: h.reviewPrompt}
 	size := len(v.diff.String())
 	// A critic whose family has since written here no longer counts.
-	if p := s.Prior; p != nil && p.Base == s.Base && size > smallChange &&
-		!slices.ContainsFunc(p.Critics, func(c journal.Who) bool { return slices.Contains(h.barred, c.Family) }) {
-		recent, err := h.Yard.Clone.Diff(ctx, p.Commit, h.commit)
+	if p := s.Verdicts.Prior; p != nil && p.Base == s.Workspace.Base && size > smallChange &&
+		!slices.ContainsFunc(p.Critics, func(c journal.ModelRef) bool { return slices.Contains(h.barred, c.Family) }) {
+		recent, err := h.Pool.Clone.Diff(ctx, p.Commit, h.commit)
 		if err != nil {
 			return v, err
 		}
@@ -113,7 +113,7 @@ func (h hearing) view(ctx context.Context, patches []git.Patch) (view, error) {
 			v.builtOn = p.Critics
 		}
 	}
-	for _, f := range s.Findings {
+	for _, f := range s.Verdicts.Findings {
 		if f.Closed || f.Unanswered() {
 			continue
 		}
@@ -128,7 +128,7 @@ func (h hearing) view(ctx context.Context, patches []git.Patch) (view, error) {
 
 // part is what one conversation, or several, found.
 type part struct {
-	critics  []journal.Who
+	critics  []journal.ModelRef
 	deciders []string // the families that gave the verdicts
 	findings []raised
 	criteria []journal.Evidence

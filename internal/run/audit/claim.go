@@ -52,15 +52,15 @@ func (h hearing) judge(ctx context.Context, index int) (part, error) {
 	return part{critics: outcome.By, criteria: []journal.Evidence{evidence}}, err
 }
 
-// Quoted reports whether the quote that verified a claim is in a commit.
-func Quoted(ctx context.Context, clone *git.Clone, commit string, e journal.Evidence) (bool, error) {
+// QuoteInCommit reports whether the quote that verified a claim is in a commit.
+func QuoteInCommit(ctx context.Context, clone *git.Clone, commit string, e journal.Evidence) (bool, error) {
 	all, err := clone.Files(ctx, commit)
 	i := slices.IndexFunc(all, func(f git.File) bool { return f.Path == path.Clean(e.File) })
 	if i < 0 {
 		return false, err
 	}
 	content, err := textOf(ctx, clone, all[i])
-	return text.Locate(content, e.Quote) > 0, err
+	return text.QuoteLine(content, e.Quote) > 0, err
 }
 
 // sources are the files that can bear out a claim.
@@ -73,13 +73,13 @@ type sources struct {
 }
 
 func (h hearing) sources(ctx context.Context, claim string) (sources, error) {
-	clone := h.Yard.Clone
+	clone := h.Pool.Clone
 	commit := h.commit
 	all, err := clone.Files(ctx, commit)
 	if err != nil {
 		return sources{}, err
 	}
-	changes, err := clone.Changes(ctx, h.Sprint.Base, commit)
+	changes, err := clone.Changes(ctx, h.Sprint.Workspace.Base, commit)
 	if err != nil {
 		return sources{}, err
 	}
@@ -119,7 +119,7 @@ func (s sources) prompt(ctx context.Context, claim, goal string, size int) (stri
 			continue
 		}
 		size -= len(content)
-		data.Shown = append(data.Shown, shown{f.Path, text.Visible(content)})
+		data.Shown = append(data.Shown, shown{f.Path, text.EscapeControls(content)})
 	}
 	return prompts.Render("claim.md", data), nil
 }
@@ -129,10 +129,10 @@ func (s sources) find(ctx context.Context, quote, file string) (verify.Quote, bo
 	named := slices.DeleteFunc(slices.Clone(s.all), func(f git.File) bool { return f.Path != path.Clean(file) })
 	for _, f := range slices.Concat(named, s.near) {
 		text, err := textOf(ctx, s.clone, f)
-		if q, ok := verify.Quoted(document.Document{Name: f.Path, Text: text}, 0, len(text), quote); ok || err != nil {
+		if q, ok := verify.FindQuote(document.Document{Name: f.Path, Text: text}, 0, len(text), quote); ok || err != nil {
 			return q, ok, err
 		}
 	}
-	q, ok := verify.Quoted(document.Document{Name: "the task", Text: s.task}, 0, len(s.task), quote)
+	q, ok := verify.FindQuote(document.Document{Name: "the task", Text: s.task}, 0, len(s.task), quote)
 	return q, ok, nil
 }

@@ -32,7 +32,7 @@ func numbered(patches []git.Patch) diff {
 	var d diff
 	for _, p := range patches {
 		file := p.Path()
-		d = append(d, line{file: file, text: text.Visible(describe(p)), start: true})
+		d = append(d, line{file: file, text: text.EscapeControls(describe(p)), start: true})
 		if lang.IsLock(file) {
 			continue
 		}
@@ -57,7 +57,7 @@ func (d diff) add(file string, number int, content string) diff {
 	if number > 0 {
 		label = strconv.Itoa(number)
 	}
-	for piece := range slices.Chunk([]rune(text.Visible(strings.TrimSuffix(strings.TrimSuffix(content, "\n"), "\r"))), longestLine) {
+	for piece := range slices.Chunk([]rune(text.EscapeControls(strings.TrimSuffix(strings.TrimSuffix(content, "\n"), "\r"))), longestLine) {
 		d = append(d, line{file: file, number: number, text: fmt.Sprintf("%3s %s", label, string(piece))})
 		label = "..."
 	}
@@ -103,7 +103,7 @@ func (d diff) String() string {
 	var b strings.Builder
 	for i, l := range d {
 		if i == 0 || l.file != d[i-1].file {
-			fmt.Fprintf(&b, "=== %s\n", text.Visible(strings.ReplaceAll(l.file, "\n", `\n`)))
+			fmt.Fprintf(&b, "=== %s\n", text.EscapeControls(strings.ReplaceAll(l.file, "\n", `\n`)))
 		}
 		if l.text != "" {
 			b.WriteString(l.text + "\n")

@@ -18,24 +18,24 @@ import (
 
 // Branch is an integration branch with all of its sprints.
 type Branch struct {
-	Base, Tip string
-	Sprints   []state.Sprint
-	Lapsed    []journal.Finding // criteria that no longer hold
+	Base, Tip      string
+	Sprints        []state.Sprint
+	BrokenCriteria []journal.Finding // criteria that no longer hold
 }
 
 // Final reviews a finished branch for what no one sprint's gates and audit
 // could see. Each file goes to a critic outside the families that wrote in it.
-func (a Audit) Final(ctx context.Context, b Branch) (journal.Reviewed, error) {
-	patches, err := a.Yard.Clone.Diff(ctx, b.Base, b.Tip)
+func (a Audit) Final(ctx context.Context, b Branch) (journal.BranchReviewed, error) {
+	patches, err := a.Pool.Clone.Diff(ctx, b.Base, b.Tip)
 	if err != nil {
-		return journal.Reviewed{}, err
+		return journal.BranchReviewed{}, err
 	}
 	t := trail{patches: patches, by: map[string][]state.Sprint{}}
 	for _, s := range b.Sprints {
-		from, to := s.Span()
-		changes, err := a.Yard.Clone.Changes(ctx, from, to)
+		from, to := s.CommitRange()
+		changes, err := a.Pool.Clone.Changes(ctx, from, to)
 		if err != nil {
-			return journal.Reviewed{}, err
+			return journal.BranchReviewed{}, err
 		}
 		t.idea = cmp.Or(t.idea, s.Idea())
 		for _, c := range changes {
@@ -59,17 +59,17 @@ func (a Audit) Final(ctx context.Context, b Branch) (journal.Reviewed, error) {
 	}
 	all, err := together(jobs)
 	if err != nil {
-		return journal.Reviewed{}, err
+		return journal.BranchReviewed{}, err
 	}
-	for _, f := range b.Lapsed {
+	for _, f := range b.BrokenCriteria {
 		all.findings = append(all.findings, raised{Finding: f})
 	}
-	findings, err := whole.reproduce(ctx, number(a.Sprint.Findings, all.findings))
+	findings, err := whole.reproduce(ctx, number(a.Sprint.Verdicts.Findings, all.findings))
 	var faulted []string
 	for _, f := range findings {
 		faulted = append(faulted, f.File)
 	}
-	return journal.Reviewed{Audited: journal.Audited{Commit: b.Tip, Critics: all.critics, Findings: findings}, Authors: t.families(faulted...)}, err
+	return journal.BranchReviewed{CommitAudited: journal.CommitAudited{Commit: b.Tip, Critics: all.critics, Findings: findings}, Authors: t.families(faulted...)}, err
 }
 
 // trail is how a branch came to be.
@@ -94,7 +94,7 @@ func (t trail) sprints(files ...string) []state.Sprint {
 func (t trail) families(files ...string) []string {
 	var families []string
 	for _, s := range t.sprints(files...) {
-		families = append(families, s.Families()...)
+		families = append(families, s.AuthorFamilies()...)
 	}
 	slices.Sort(families)
 	return slices.Compact(families)
@@ -131,10 +131,10 @@ func (t trail) leads(files []string) []string {
 	var leads []string
 	lead := func(format string, args ...any) { leads = append(leads, text.Line(fmt.Sprintf(format, args...), 900)) }
 	for _, s := range t.sprints(files...) {
-		for _, f := range s.Findings {
-			if f.Fate() == state.Declined && f.Severity.Serious() && f.Ruling.Verdict == "" {
+		for _, f := range s.Verdicts.Findings {
+			if f.Status() == state.Declined && f.Severity.Serious() && f.Ruling.Verdict == "" {
 				lead("A critic let the author decline %s of %s. Report it only if the reason is wrong. %s:%d: %s Reason: %s", f.ID, s.ID, f.File, f.Line, text.Line(f.Problem, 400), f.Response.Reason)
-			} else if f.Fate() == state.Declined {
+			} else if f.Status() == state.Declined {
 				lead("%s of %s is settled, so do not report it: %s:%d: %s Reason: %s", f.ID, s.ID, f.File, f.Line, text.Line(f.Problem, 400), f.Response.Reason)
 			}
 		}
@@ -143,7 +143,7 @@ func (t trail) leads(files []string) []string {
 				lead("Nothing has checked this condition of %s: %s", s.ID, s.Done[e.Index].Text)
 			}
 		}
-		for _, m := range s.Gated.Survivors {
+		for _, m := range s.Verdicts.Gated.Survivors {
 			if slices.Contains(files, m.File) {
 				lead("No test noticed this planted fault: %s", m)
 			}

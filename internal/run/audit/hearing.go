@@ -26,7 +26,7 @@ type hearing struct {
 }
 
 // room is how many bytes of prompt the first choice of model can take; 0 if there is none.
-func (h hearing) room() int { return h.Models.Room(h.caller.Role, h.barred) }
+func (h hearing) room() int { return h.Models.PromptBytes(h.caller.Role, h.barred) }
 
 func (h hearing) without(families ...string) hearing {
 	h.barred = slices.Compact(slices.Sorted(slices.Values(slices.Concat(h.barred, families))))
@@ -44,7 +44,7 @@ const criticTurns = 30
 
 // converse holds one conversation with a model, who has a throwaway copy.
 func (h hearing) converse(ctx context.Context, q question) (agent.Outcome, error) {
-	tree, err := h.Yard.Clone.Tree(ctx, h.commit)
+	tree, err := h.Pool.Clone.Tree(ctx, h.commit)
 	if err != nil {
 		return agent.Outcome{}, err
 	}
@@ -53,36 +53,36 @@ func (h hearing) converse(ctx context.Context, q question) (agent.Outcome, error
 	id := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", tree, h.caller.Role, h.barred, q.system, q.prompt))
 	h.caller.Thread = fmt.Sprintf("%s/audit/%x", h.Sprint.ID, id[:6])
 	desk := &desk{hearing: h}
-	size := tools.OutputCap(h.room())
+	size := tools.OutputLimit(h.room())
 	offered := []agent.Tool{q.answer.Final(), tools.Read(desk.files, size), tools.Shell(desk.ready, size)}
 	notes := []agent.Note{{Key: "system", System: true, Text: prompts.Render(q.system, nil)}, {Key: "task", Keep: true, Text: q.prompt}}
 	if q.answer.Name == reviewTool.Name { // a claim or a dispute is settled by the commit alone
-		offered = append(offered, h.Shelf.Tools(size)...)
-		notes = append(notes, h.Shelf.Lessons(ctx, h.Sprint.Goal+" "+strings.Join(h.Sprint.Paths, " "))...)
+		offered = append(offered, h.Memory.Tools(size)...)
+		notes = append(notes, h.Memory.Lessons(ctx, h.Sprint.Goal+" "+strings.Join(h.Sprint.Paths, " "))...)
 	}
 	outcome, err := agent.Agent{
-		Models:      h.Models,
-		Log:         h.Log,
-		Caller:      h.caller,
-		NotFamilies: h.barred,
-		Demoted:     map[llm.Role][]string{llm.Critic: h.Demoted}[h.caller.Role],
-		Tools:       offered,
-		Turns:       criticTurns,
-		Optional:    h.caller.Role == llm.Manager,
-		Divisible:   q.divisible,
-		Impatient:   q.impatient,
+		Models:          h.Models,
+		Log:             h.Log,
+		Caller:          h.caller,
+		ExcludeFamilies: h.barred,
+		Demoted:         map[llm.Role][]string{llm.Critic: h.Demoted}[h.caller.Role],
+		Tools:           offered,
+		MaxTurns:        criticTurns,
+		Optional:        h.caller.Role == llm.Manager,
+		CanSplit:        q.divisible,
+		FailOnStall:     q.impatient,
 	}.Run(ctx, notes...)
 	return outcome, errors.Join(err, desk.close())
 }
 
 // text returns a file of the commit, or "" if it is absent or binary.
 func (h hearing) text(ctx context.Context, name string) (string, error) {
-	all, err := h.Yard.Clone.Files(ctx, h.commit)
+	all, err := h.Pool.Clone.Files(ctx, h.commit)
 	i := slices.IndexFunc(all, func(f git.File) bool { return f.Path == name })
 	if i < 0 {
 		return "", err
 	}
-	return textOf(ctx, h.Yard.Clone, all[i])
+	return textOf(ctx, h.Pool.Clone, all[i])
 }
 
 func textOf(ctx context.Context, clone *git.Clone, f git.File) (string, error) {
@@ -95,18 +95,18 @@ func textOf(ctx context.Context, clone *git.Clone, f git.File) (string, error) {
 // and set up, only when a tool needs that.
 type desk struct {
 	hearing hearing
-	copy    *workspace.Copy
+	copy    *workspace.Checkout
 	setUp   bool
 }
 
-func (d *desk) files(ctx context.Context) (c *workspace.Copy, err error) {
+func (d *desk) files(ctx context.Context) (c *workspace.Checkout, err error) {
 	if d.copy == nil {
-		d.copy, err = d.hearing.Yard.Fresh(ctx, d.hearing.commit)
+		d.copy, err = d.hearing.Pool.Checkout(ctx, d.hearing.commit)
 	}
 	return d.copy, err
 }
 
-func (d *desk) ready(ctx context.Context) (*workspace.Copy, error) {
+func (d *desk) ready(ctx context.Context) (*workspace.Checkout, error) {
 	c, err := d.files(ctx)
 	if err == nil && !d.setUp {
 		d.setUp = true

@@ -25,8 +25,8 @@ type Bug struct {
 
 const triedBugs = 3
 
-// Slips lists the faults that could be planted in a change.
-func Slips(ctx context.Context, clone *git.Clone, b board.Board, base, commit string, seed uint64) ([]mutate.Mutant, []git.Change, error) {
+// PlantableBugs lists the faults that could be planted in a change.
+func PlantableBugs(ctx context.Context, clone *git.Clone, b board.Board, base, commit string, seed uint64) ([]mutate.Mutant, []git.Change, error) {
 	changes, err := clone.Changes(ctx, base, commit)
 	if err != nil {
 		return nil, nil, err
@@ -38,7 +38,7 @@ func Slips(ctx context.Context, clone *git.Clone, b board.Board, base, commit st
 	var files []mutate.File
 	for _, p := range patches {
 		i := slices.IndexFunc(changes, func(c git.Change) bool { return c.Path == p.Path() && c.Mode.Regular() })
-		if local := b.Local(p.Path()); i < 0 || !mutate.Supports(local) || !lang.IsCode(local) || lang.IsTest(local) {
+		if local := b.ProjectPath(p.Path()); i < 0 || !mutate.Supports(local) || !lang.IsCode(local) || lang.IsTest(local) {
 			continue
 		}
 		f := mutate.File{Path: p.Path()}
@@ -53,14 +53,14 @@ func Slips(ctx context.Context, clone *git.Clone, b board.Board, base, commit st
 	return mutate.Slips(files, seed, triedBugs), changes, nil
 }
 
-// Plant returns a change with a bug that compiles, or nil if it takes none.
-func Plant(ctx context.Context, yard *workspace.Yard, b board.Board, base, commit string, seed uint64) (_ *Bug, err error) {
+// PlantBug returns a change with a bug that compiles, or nil if it takes none.
+func PlantBug(ctx context.Context, yard *workspace.Pool, b board.Board, base, commit string, seed uint64) (_ *Bug, err error) {
 	clone := yard.Clone
-	slips, changes, err := Slips(ctx, clone, b, base, commit, seed)
+	slips, changes, err := PlantableBugs(ctx, clone, b, base, commit, seed)
 	if len(slips) == 0 {
 		return nil, err
 	}
-	c, err := yard.Fresh(ctx, commit)
+	c, err := yard.Checkout(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func Plant(ctx context.Context, yard *workspace.Yard, b board.Board, base, commi
 	}
 	for _, m := range slips {
 		sound := changes[slices.IndexFunc(changes, func(c git.Change) bool { return c.Path == m.Path })].File
-		faulty, err := clone.With(ctx, sound, m.Content)
+		faulty, err := clone.WithContent(ctx, sound, m.Content)
 		if err == nil {
 			err = c.Replace(ctx, []git.File{faulty})
 		}
@@ -83,15 +83,15 @@ func Plant(ctx context.Context, yard *workspace.Yard, b board.Board, base, commi
 		}
 		if built.OK() {
 			bug := &Bug{Slip: m.Slip, Mutant: journal.Mutant{File: m.Path, Line: m.Line, Was: m.Was, Now: m.Now}}
-			bug.Commit, err = Twin(ctx, clone, base, commit, faulty)
+			bug.Commit, err = Recommit(ctx, clone, base, commit, faulty)
 			return bug, err
 		}
 	}
 	return nil, nil
 }
 
-// Twin is a commit made anew on its base, with some files replaced, so that its history does not tell which.
-func Twin(ctx context.Context, clone *git.Clone, base, commit string, files ...git.File) (string, error) {
+// Recommit is a commit made anew on its base, with some files replaced, so that its history does not tell which.
+func Recommit(ctx context.Context, clone *git.Clone, base, commit string, files ...git.File) (string, error) {
 	tree, err := clone.Overlay(ctx, commit, files)
 	if err != nil {
 		return "", err
@@ -104,8 +104,8 @@ func Twin(ctx context.Context, clone *git.Clone, base, commit string, files ...g
 }
 
 func compile(file string) string {
-	dir := text.Shell("./" + path.Dir(file))
-	name := text.Shell("./" + path.Base(file))
+	dir := text.ShellQuote("./" + path.Dir(file))
+	name := text.ShellQuote("./" + path.Base(file))
 	command := "node --check " + name
 	switch path.Ext(file) {
 	case ".go":
@@ -130,15 +130,15 @@ func (b Bug) CaughtBy(findings []journal.Finding) bool {
 	})
 }
 
-// Glance has one family review another commit on the sprint's base, as in a first
+// ReviewOnce has one family review another commit on the sprint's base, as in a first
 // round. No repro is run and no claim is judged, and its findings count for nothing.
-func (a Audit) Glance(ctx context.Context, commit string) (findings []journal.Finding, critics []journal.Who, err error) {
+func (a Audit) ReviewOnce(ctx context.Context, commit string) (findings []journal.Finding, critics []journal.ModelRef, err error) {
 	a.Families = 1
-	a.Sprint.Findings = nil
-	a.Sprint.Prior = nil
-	a.Sprint.Submitted = &journal.Submitted{Commit: commit}
-	a.Sprint.Gated = &journal.Gated{}
-	patches, err := a.Yard.Clone.Diff(ctx, a.Sprint.Base, commit)
+	a.Sprint.Verdicts.Findings = nil
+	a.Sprint.Verdicts.Prior = nil
+	a.Sprint.Verdicts.Submitted = &journal.WorkSubmitted{Commit: commit}
+	a.Sprint.Verdicts.Gated = &journal.GatesRan{}
+	patches, err := a.Pool.Clone.Diff(ctx, a.Sprint.Workspace.Base, commit)
 	if err != nil {
 		return nil, nil, err
 	}

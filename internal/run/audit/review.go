@@ -40,7 +40,7 @@ type raised struct {
 
 func (r report) raised() raised {
 	return raised{journal.Finding{File: text.Line(path.Clean(r.File), 300), Line: max(r.Line, 0), Severity: r.severity(),
-		Problem: text.Clip(text.Text(strings.TrimSpace(r.Problem)), 3000), Repro: text.Clip(strings.TrimSpace(r.Repro), 3000)}, strings.ToUpper(strings.TrimSpace(r.Again))}
+		Problem: text.Clip(text.Sanitize(strings.TrimSpace(r.Problem)), 3000), Repro: text.Clip(strings.TrimSpace(r.Repro), 3000)}, strings.ToUpper(strings.TrimSpace(r.Again))}
 }
 
 var reviewTool = agent.NewTool("review", "Give your findings, and end the review. problem: the input, what happens and what should. "+
@@ -52,7 +52,7 @@ var reviewTool = agent.NewTool("review", "Give your findings, and end the review
 	func(_ context.Context, r review) (string, error) {
 		for i, f := range r.Findings {
 			if !slices.Contains([]journal.Severity{journal.Blocker, journal.Major, journal.Minor}, f.severity()) || strings.TrimSpace(f.Problem) == "" {
-				return "", agent.Advise(`Finding %d needs a problem, and a severity of "blocker", "major" or "minor". Call review again, with all of your findings.`, i+1)
+				return "", agent.ToolErrorf(`Finding %d needs a problem, and a severity of "blocker", "major" or "minor". Call review again, with all of your findings.`, i+1)
 			}
 		}
 		return "Recorded.", nil
@@ -91,7 +91,7 @@ func (h hearing) review(ctx context.Context, v view, slice diff) (part, error) {
 	size := len(slice.String())
 	divisible := len(slice) > 1
 	outcome, err := h.converse(ctx, question{"review_system.md", v.prompt(v, slice), reviewTool, divisible && size > smallestSlice, divisible && size > quickSlice})
-	if _, tooLong := errors.AsType[*route.TooLong](err); tooLong && divisible {
+	if _, tooLong := errors.AsType[*route.TooLongError](err); tooLong && divisible {
 		first, err := h.review(ctx, v, slice[:len(slice)/2])
 		if err != nil {
 			return part{}, err
@@ -131,8 +131,8 @@ func (h hearing) reviewPrompt(v view, slice diff) string {
 		Change    change
 	}{
 		s,
-		slices.DeleteFunc(slices.Clone(s.Findings), func(f state.Finding) bool { return f.Fate() == state.Fixed || !slices.Contains(here, f.File) }),
-		slices.DeleteFunc(slices.Clone(s.Gated.Survivors), func(m journal.Mutant) bool { return !slices.Contains(here, m.File) }),
+		slices.DeleteFunc(slices.Clone(s.Verdicts.Findings), func(f state.Finding) bool { return f.Status() == state.Fixed || !slices.Contains(here, f.File) }),
+		slices.DeleteFunc(slices.Clone(s.Verdicts.Gated.Survivors), func(m journal.Mutant) bool { return !slices.Contains(here, m.File) }),
 		v.change(slice),
 	})
 }

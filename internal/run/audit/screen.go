@@ -28,13 +28,13 @@ var hostPorts sync.Mutex
 // share one box and its network, which are thrown away, so no action needs a person's leave.
 func (h hearing) try(ctx context.Context, index int) (part, error) {
 	c := h.Sprint.Done[index]
-	tree, err := h.Yard.Clone.Tree(ctx, h.commit)
+	tree, err := h.Pool.Clone.Tree(ctx, h.commit)
 	if err != nil {
 		return part{}, err
 	}
 	id := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %d", tree, h.barred, c, index)) // so that the same files get the same verdict
-	s := &screen.Session{Kit: h.Screens, Models: h.Models, Log: h.Log, Authors: h.barred, Name: fmt.Sprintf("%s/screen/%x", h.Sprint.ID, id[:6]),
-		Errand: journal.Errand{Goal: c.Text, URL: c.App.URL, Width: 1280, Height: 800, Scale: 1, Actions: screen.UsualActions, PerMinute: 10 * screen.UsualPerMinute}}
+	s := &screen.Session{Deps: h.Screens, Models: h.Models, Log: h.Log, Authors: h.barred, Name: fmt.Sprintf("%s/screen/%x", h.Sprint.ID, id[:6]),
+		ScreenTask: journal.ScreenTask{Goal: c.Text, URL: c.App.URL, Width: 1280, Height: 800, Scale: 1, Actions: screen.DefaultMaxActions, PerMinute: 10 * screen.DefaultActionsPerMinute}}
 	for _, risk := range append(driver.Permittable, driver.Repeat) {
 		s.Permit = append(s.Permit, string(risk))
 	}
@@ -43,12 +43,12 @@ func (h hearing) try(ctx context.Context, index int) (part, error) {
 		t, err = h.visit(ctx, s, c.App)
 	}
 
-	e := journal.Evidence{Index: index, State: journal.False, Reason: t.Account()}
+	e := journal.Evidence{Index: index, State: journal.False, Reason: t.FailureSummary()}
 	if t.Errand.Goal != "" {
 		e.Trace = s.Name
 	}
-	ended, died := errors.AsType[chromium.Ended](err)
-	_, unreachable := errors.AsType[screen.Unreachable](err)
+	ended, died := errors.AsType[chromium.ExitError](err)
+	_, unreachable := errors.AsType[screen.UnreachableError](err)
 	switch {
 	case ctx.Err() != nil:
 		return part{}, ctx.Err()
@@ -61,13 +61,13 @@ func (h hearing) try(ctx context.Context, index int) (part, error) {
 	case t.Outcome == journal.GoalReached:
 		e.State = journal.Verified
 		e.Reason = fmt.Sprintf("after %s, the screen showed “%s”", text.Count(len(t.Steps), "step"), t.Quote)
-		return part{critics: []journal.Who{t.Judge}, criteria: []journal.Evidence{e}}, nil
+		return part{critics: []journal.ModelRef{t.Judge}, criteria: []journal.Evidence{e}}, nil
 	}
 	return part{criteria: []journal.Evidence{e}}, nil
 }
 
 func (h hearing) visit(ctx context.Context, s *screen.Session, app board.App) (t screen.Trace, err error) {
-	if !h.Yard.Sandbox.Mounts() {
+	if !h.Pool.Sandbox.HasFixedPaths() {
 		hostPorts.Lock()
 		defer hostPorts.Unlock()
 	}
@@ -81,14 +81,14 @@ func (h hearing) visit(ctx context.Context, s *screen.Session, app board.App) (t
 	if err != nil {
 		return t, err
 	}
-	s.Surface, err = chromium.Open(ctx, chromium.Options{Origins: origins, Size: image.Pt(s.Width, s.Height), Scale: s.Scale, Downloads: "/tmp",
+	s.Driver, err = chromium.Open(ctx, chromium.Options{Origins: origins, Size: image.Pt(s.Width, s.Height), Scale: s.Scale, Downloads: "/tmp",
 		Shell: func(ctx context.Context, browser string, stdin io.Reader, stdout io.Writer) (proc.Result, error) {
 			return site.Run(ctx, sandbox.Command{Script: serving(app) + browser, Stdin: stdin, Stdout: stdout})
 		}})
 	if err != nil {
 		return t, err
 	}
-	defer s.Surface.Close()
+	defer s.Driver.Close()
 	return s.Run(ctx)
 }
 
@@ -104,5 +104,5 @@ until up; do
 	if ((SECONDS > 120)); then echo "nothing listened on port %[2]s within two minutes" >&2; exit 1; fi
 	sleep 0.1
 done
-`, u.Hostname(), u.Port(), text.Shell(workspace.Script(app.Start).Script))
+`, u.Hostname(), u.Port(), text.ShellQuote(workspace.Script(app.Start).Script))
 }

@@ -16,9 +16,9 @@ import (
 
 // Settle rules on each finding that the worker declined and the critic raised
 // again. What neither a repro nor a model settles is left to a person.
-func (a Audit) Settle(ctx context.Context) (journal.Settled, error) {
-	var settled journal.Settled
-	for _, f := range a.Sprint.Findings {
+func (a Audit) Settle(ctx context.Context) (journal.DisputesSettled, error) {
+	var settled journal.DisputesSettled
+	for _, f := range a.Sprint.Verdicts.Findings {
 		if !f.Disputed() {
 			continue
 		}
@@ -46,7 +46,7 @@ func (a Audit) settle(ctx context.Context, f state.Finding) (journal.Ruling, err
 	manager := a.hearing()
 	third := a.hearing()
 	manager.caller.Role = llm.Manager
-	for _, c := range cmp.Or(a.Sprint.Prior, &state.Prior{}).Critics {
+	for _, c := range cmp.Or(a.Sprint.Verdicts.Prior, &state.PriorAudit{}).Critics {
 		third = third.without(c.Family)
 	}
 	r := journal.Ruling{Verdict: journal.Undecided, Reason: "no manager or third family is there to rule"}
@@ -55,7 +55,7 @@ func (a Audit) settle(ctx context.Context, f state.Finding) (journal.Ruling, err
 			continue
 		}
 		heard, err := h.hear(ctx, f)
-		if _, gone := errors.AsType[*route.NoModel](err); gone {
+		if _, gone := errors.AsType[*route.NoModelError](err); gone {
 			continue
 		} else if err != nil || heard.Verdict != journal.Undecided {
 			return heard, err
@@ -82,7 +82,7 @@ func (h hearing) hear(ctx context.Context, f state.Finding) (journal.Ruling, err
 		Code    string
 	}{h.Sprint, f, diff{}.withExcerpt(f.File, f.Line, content).String()}
 	dispute := prompts.Render("settle.md", data)
-	data.Sprint.Answers = h.Sprint.Binding() // a quote from an agent must not overrule a finding
+	data.Sprint.Steering.Answers = h.Sprint.UserAnswers() // a quote from an agent must not overrule a finding
 	sources.task = prompts.Render("task.md", data)
 	v, outcome, err := h.rule(ctx, "settle_system.md", dispute, sources, verify.Contradicted)
 	if err != nil {

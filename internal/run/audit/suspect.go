@@ -55,10 +55,10 @@ func suspicions(b board.Board, s state.Sprint, patches []git.Patch) []raised {
 	var found []raised
 	for _, p := range patches {
 		for _, rule := range suspects {
-			excused := slices.ContainsFunc(s.Findings, func(f state.Finding) bool {
+			excused := slices.ContainsFunc(s.Verdicts.Findings, func(f state.Finding) bool {
 				return f.File == p.Path() && f.Problem == rule.problem && f.Response.Action == journal.Declined && !rule.insist
 			})
-			if excused || !rule.inFile(b.Local(p.Path())) || board.Match(s.Exempt, p.Path()) {
+			if excused || !rule.inFile(b.ProjectPath(p.Path())) || board.Match(s.Exempt, p.Path()) {
 				continue
 			}
 			last := "" // an attribute has a line of its own

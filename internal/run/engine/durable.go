@@ -21,18 +21,18 @@ import (
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // the driver
 )
 
-// Job names one stretch of a sprint, which ends at a halt, or where the sprint takes or leaves a lane.
-type Job struct {
-	Sprint  string
-	Episode int
-	Errand  bool // it takes the stages that need no lane, and any other job the rest
+// Workflow names one stretch of a sprint, which ends at a halt, or where the sprint takes or leaves a lane.
+type Workflow struct {
+	Sprint          string
+	Episode         int
+	IntegrationOnly bool // it takes the stages that need no lane, and any other job the rest
 }
 
-func (j Job) id() string { return fmt.Sprintf("%s/%d", j.Sprint, j.Episode) }
+func (j Workflow) id() string { return fmt.Sprintf("%s/%d", j.Sprint, j.Episode) }
 
 // Step takes a job one step further. An error stops the engine as a crash
 // would, so that the step is taken again at the next start.
-type Step func(ctx context.Context, job Job) (done bool, err error)
+type Step func(ctx context.Context, job Workflow) (done bool, err error)
 
 // Engine runs the jobs of one run. Only one may be open on a file at a time:
 // a second would take over the first one's jobs.
@@ -83,7 +83,7 @@ func open(config dbos.Config, step Step) (*Engine, error) {
 	return e, nil
 }
 
-func (e *Engine) workflow(ctx dbos.Context, job Job) (bool, error) {
+func (e *Engine) workflow(ctx dbos.Context, job Workflow) (bool, error) {
 	for {
 		done, err := dbos.RunAsStep(ctx, func(ctx context.Context) (bool, error) {
 			done, err := e.step(ctx, job)
@@ -108,11 +108,11 @@ func (e *Engine) fail(err error) {
 	}
 }
 
-// Broken delivers the first error of any step.
-func (e *Engine) Broken() <-chan error { return e.broken }
+// Errors delivers the first error of any step.
+func (e *Engine) Errors() <-chan error { return e.broken }
 
 // Run starts a job, or joins it if it is under way, and waits until it is done.
-func (e *Engine) Run(job Job) error {
+func (e *Engine) Run(job Workflow) error {
 	err := e.await(job)
 	if err == nil || e.dbos.Err() != nil {
 		return err
@@ -122,7 +122,7 @@ func (e *Engine) Run(job Job) error {
 }
 
 // await leaves no checkpoint of a job that has ended, to answer for a later one.
-func (e *Engine) await(job Job) error {
+func (e *Engine) await(job Workflow) error {
 	id := job.id()
 	handle, err := dbos.RunWorkflow(e.dbos, e.workflow, job, dbos.WithWorkflowID(id))
 	if err == nil {

@@ -76,7 +76,7 @@ func (q *Queues) connect() error {
 }
 
 // Put gives a node a job.
-func (q *Queues) Put(node string, job Job) error {
+func (q *Queues) Put(node string, job Workflow) error {
 	if err := q.connect(); err != nil {
 		return err
 	}

@@ -14,42 +14,42 @@ import (
 
 // Baseline runs setup and the suite before any model is called. It refuses a
 // base on which a worker's faults could not be told from the machine's.
-func (k *Keeper) Baseline(ctx context.Context, b board.Board, commit string) (journal.Prepared, error) {
-	if err := k.yard.Clone.IgnoreLitter(b.Dir); err != nil {
-		return journal.Prepared{}, err
+func (k *Runner) Baseline(ctx context.Context, b board.Board, commit string) (journal.BaselineRecorded, error) {
+	if err := k.pool.Clone.IgnoreArtifacts(b.Dir); err != nil {
+		return journal.BaselineRecorded{}, err
 	}
 	s := k.site(b, commit)
 	defer s.close()
 	if err := s.warnOfGaps(ctx); err != nil {
-		return journal.Prepared{}, err
+		return journal.BaselineRecorded{}, err
 	}
 	c, err := s.open(ctx)
 	if isSetupFailure(err) {
-		return journal.Prepared{}, environment(err.Error(), "Mend `setup`, or what it needs.")
+		return journal.BaselineRecorded{}, environment(err.Error(), "Mend `setup`, or what it needs.")
 	} else if err != nil {
-		return journal.Prepared{}, err
+		return journal.BaselineRecorded{}, err
 	}
 	bare, err := s.bare(ctx)
 	if err != nil {
-		return journal.Prepared{}, err
+		return journal.BaselineRecorded{}, err
 	}
 	ran, err := s.suite(ctx, failed, func(last suite) bool { return !bare && unfit(last) != "" })
 	if err != nil {
-		return journal.Prepared{}, err
+		return journal.BaselineRecorded{}, err
 	}
 	if mend := unfit(ran); mend != "" && !bare {
 		result := proc.Result{Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output + details(failed(ran.Tests))}
-		return journal.Prepared{}, environment(failure("the suite", b.Test, result), mend)
+		return journal.BaselineRecorded{}, environment(failure("the suite", b.Test, result), mend)
 	}
-	prepared := journal.Prepared{Base: commit, Suite: ran.tally(), Failing: ids(failed(ran.Tests))}
+	prepared := journal.BaselineRecorded{Base: commit, Suite: ran.tally(), Failing: ids(failed(ran.Tests))}
 	for _, f := range ran.Flaky {
 		prepared.Flaky = append(prepared.Flaky, f.ID)
 	}
 	if bare {
-		prepared.Suite.Named = true
+		prepared.Suite.PerTest = true
 		prepared.Failing = nil // no code has no tests
 	}
-	return prepared, c.Seed()
+	return prepared, c.SaveCaches()
 }
 
 var missingModule = regexp.MustCompile(`GOPROXY=off|missing go\.sum entry`)
@@ -71,11 +71,11 @@ func unfit(s suite) string {
 		"has no ignored files), or make `test` give per-test results: `go test -json`, or JUnit XML at `test_report`."
 }
 
-// Unfit says that the base cannot be built on with the board's commands.
-type Unfit struct{ What, Mend string }
+// BaselineError says that the base cannot be built on with the board's commands.
+type BaselineError struct{ What, Fix string }
 
-func (u *Unfit) Error() string {
-	return fmt.Sprintf("the environment is not ready, and nothing was spent: on the base commit, %s\n\n%s Then run again", u.What, u.Mend)
+func (u *BaselineError) Error() string {
+	return fmt.Sprintf("the environment is not ready, and nothing was spent: on the base commit, %s\n\n%s Then run again", u.What, u.Fix)
 }
 
-func environment(what, mend string) error { return &Unfit{what, mend} }
+func environment(what, mend string) error { return &BaselineError{what, mend} }

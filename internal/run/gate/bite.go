@@ -79,7 +79,7 @@ func (t *trial) testsBite(ctx context.Context) error {
 
 // mutants are seeded by the tree, so that anyone who repeats the proof plants the same.
 func (t *trial) mutants(ctx context.Context, files []mutate.File, most int) ([]mutate.Mutant, error) {
-	tree, err := t.keeper.yard.Clone.Tree(ctx, t.commit)
+	tree, err := t.keeper.pool.Clone.Tree(ctx, t.commit)
 	seed := fnv.New64a()
 	_, _ = seed.Write([]byte(tree))
 	return mutate.Plant(files, seed.Sum64(), most), err
@@ -118,7 +118,7 @@ func (t *trial) plant(ctx context.Context, mutants []mutate.Mutant, owed bool) (
 		} else if !t.hasTimeFor(i, began) {
 			break
 		}
-		f, err := t.keeper.yard.Clone.With(ctx, t.listedAs(m.Path), m.Content)
+		f, err := t.keeper.pool.Clone.WithContent(ctx, t.listedAs(m.Path), m.Content)
 		if err != nil {
 			return h, err
 		}
@@ -143,7 +143,7 @@ func (s *site) listedAs(name string) git.File {
 
 // caught returns the failures, on a mutant, of tests that pass without it.
 func (t *trial) caught(ran suite, focus []testreport.Test) []testreport.Test {
-	if !t.after.Named {
+	if !t.after.PerTest {
 		if ran.ok() || testreport.DidNotBuild(ran.Output) {
 			return nil
 		}
@@ -177,7 +177,7 @@ func (h *hunt) count(m mutate.Mutant, ran suite, caught []testreport.Test) {
 // targets are the lines to mutate: those that changed, or in a sprint that only
 // adds tests, those of the functions that the new tests call.
 func (t *trial) targets(ctx context.Context) ([]mutate.File, error) {
-	patches, err := t.keeper.yard.Clone.Diff(ctx, t.base, t.commit)
+	patches, err := t.keeper.pool.Clone.Diff(ctx, t.base, t.commit)
 	if err != nil {
 		return nil, err
 	}
@@ -214,10 +214,10 @@ func (t *trial) called(ctx context.Context, testFiles []string, text string) ([]
 		namesake := func(test string) bool {
 			return strings.Contains(path.Base(test), stem) && (path.Ext(test) != ".go" || path.Dir(test) == path.Dir(f.Path))
 		}
-		if !f.Mode.Regular() || !mutate.Supports(f.Path) || !slices.ContainsFunc(testFiles, namesake) || lang.IsTest(t.board.Local(f.Path)) {
+		if !f.Mode.Regular() || !mutate.Supports(f.Path) || !slices.ContainsFunc(testFiles, namesake) || lang.IsTest(t.board.ProjectPath(f.Path)) {
 			continue
 		}
-		content, err := t.keeper.yard.Clone.Read(ctx, f)
+		content, err := t.keeper.pool.Clone.Read(ctx, f)
 		if err != nil {
 			return nil, err
 		}

@@ -17,7 +17,7 @@ import (
 const listed = 30
 
 func (t *trial) withinPaths(context.Context) error {
-	outside := slices.DeleteFunc(git.Paths(t.changes), func(p string) bool { return t.sprint.Allows(p) && t.board.Holds(p) })
+	outside := slices.DeleteFunc(git.Paths(t.changes), func(p string) bool { return t.sprint.Allows(p) && t.board.Contains(p) })
 	if len(outside) == 0 {
 		t.pass(journal.GatePaths, "%s changed, all within the sprint's paths", text.Count(len(t.changes), "file"))
 		return nil
@@ -29,9 +29,9 @@ func (t *trial) withinPaths(context.Context) error {
 }
 
 func (t *trial) noHazards(ctx context.Context) error {
-	found, err := scan.Scan(ctx, t.keeper.yard.Clone, t.base, t.commit, t.sprint.Exempt)
+	found, err := scan.Commit(ctx, t.keeper.pool.Clone, t.base, t.commit, t.sprint.Exempt)
 	for _, h := range found[:min(len(found), listed)] {
-		t.fail(journal.GateHazard, "%s\n%s%s", h, h.Mend, t.orAsk("If the task needs it as it is, call ask: only the board's `exempt` allows that."))
+		t.fail(journal.GateHazard, "%s\n%s%s", h, h.Fix, t.orAsk("If the task needs it as it is, call ask: only the board's `exempt` allows that."))
 		t.last().File = h.File
 		t.last().Line = h.Line
 	}
@@ -44,16 +44,16 @@ func (t *trial) noHazards(ctx context.Context) error {
 // trueAccount holds the worker's list of files against the diff. A file that
 // it left out stays owed until an account is true.
 func (t *trial) trueAccount(ctx context.Context) error {
-	recent, err := t.keeper.yard.Clone.Changes(ctx, cmp.Or(t.sprint.Accounted, t.base), t.commit)
+	recent, err := t.keeper.pool.Clone.Changes(ctx, cmp.Or(t.sprint.Workspace.ReportedTree, t.base), t.commit)
 	if err != nil {
 		return err
 	}
-	named := set(t.sprint.Submitted.Account.Files)
+	named := set(t.sprint.Verdicts.Submitted.Report.Files)
 	inLane := set(git.Paths(t.changes))
 	inRound := set(git.Paths(recent))
 	owed := slices.DeleteFunc(git.Paths(recent), func(p string) bool { return !inLane[p] })
 	unnamed := slices.DeleteFunc(slices.Clone(owed), func(p string) bool { return named[p] })
-	invented := slices.DeleteFunc(slices.Clone(t.sprint.Submitted.Account.Files), func(p string) bool { return inLane[p] || inRound[p] })
+	invented := slices.DeleteFunc(slices.Clone(t.sprint.Verdicts.Submitted.Report.Files), func(p string) bool { return inLane[p] || inRound[p] })
 
 	var faults []string
 	mend := ""
@@ -70,10 +70,10 @@ func (t *trial) trueAccount(ctx context.Context) error {
 		mend += cmp.Or(advice, " If you meant to change a file that did not change, do so now.")
 	}
 	if len(faults) == 0 {
-		t.pass(journal.GateAccount, "the worker's list of files matches the diff")
+		t.pass(journal.GateReport, "the worker's list of files matches the diff")
 		return nil
 	}
-	t.fail(journal.GateAccount, "%s\nIn finish, files must name: %s.%s No test has been run yet.",
+	t.fail(journal.GateReport, "%s\nIn finish, files must name: %s.%s No test has been run yet.",
 		strings.Join(faults, "; "), cmp.Or(text.List(owed, 200), "nothing"), mend)
 	return nil
 }
@@ -92,10 +92,10 @@ var marker = regexp.MustCompile(`(?m)^(<{7}|>{7}) [0-9a-f]{40}`)
 func (t *trial) noMarkers(ctx context.Context) error {
 	var marked []string
 	for _, c := range t.changes {
-		if !c.Mode.Regular() || !slices.Contains(t.sprint.Conflicts, c.Path) {
+		if !c.Mode.Regular() || !slices.Contains(t.sprint.Workspace.Conflicts, c.Path) {
 			continue
 		}
-		content, err := t.keeper.yard.Clone.Read(ctx, c.File)
+		content, err := t.keeper.pool.Clone.Read(ctx, c.File)
 		if err != nil {
 			return err
 		}
@@ -116,7 +116,7 @@ func (t *trial) changedSomething(context.Context) error {
 	}
 	still := ""
 	for i, c := range t.sprint.Done {
-		if c.Means == board.Run && !slices.Contains(t.sprint.Held, i) && t.sprint.Amended == 0 {
+		if c.Means == board.Run && !slices.Contains(t.sprint.Workspace.CriteriaTrueAtBase, i) && t.sprint.Steering.Amendments == 0 {
 			still = ", so the check `" + text.Line(c.Text, 200) + "` still fails"
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"bob/internal/workspace"
 )
 
-// Survey returns the run criteria that hold in a checkout before any work is done.
-func Survey(ctx context.Context, c *workspace.Copy, s board.Sprint) (held []int, err error) {
+// CriteriaTrueAtBase returns the run criteria that hold in a checkout before any work is done.
+func CriteriaTrueAtBase(ctx context.Context, c *workspace.Checkout, s board.Sprint) (held []int, err error) {
 	for i, criterion := range s.Done {
 		if criterion.Means != board.Run {
 			continue
@@ -58,7 +58,7 @@ func (t *trial) ownCriteria(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			switch held := slices.Contains(t.sprint.Held, i); {
+			switch held := slices.Contains(t.sprint.Workspace.CriteriaTrueAtBase, i); {
 			case fault == "":
 				evidence.State = journal.Verified
 				evidence.Reason = "exited 0"

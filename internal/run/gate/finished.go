@@ -10,9 +10,9 @@ import (
 	"bob/internal/record/state"
 )
 
-// Retooled returns a finding for each of the board's own commands that the finished
+// CheckChangedCommands returns a finding for each of the board's own commands that the finished
 // branch fails. It is for a board whose commands were changed after work had merged.
-func (k *Keeper) Retooled(ctx context.Context, b board.Board, base, tip string) ([]journal.Finding, error) {
+func (k *Runner) CheckChangedCommands(ctx context.Context, b board.Board, base, tip string) ([]journal.Finding, error) {
 	var whole state.Sprint
 	for _, s := range b.Sprints {
 		whole.ChangesTests = append(whole.ChangesTests, s.ChangesTests...)
@@ -39,8 +39,8 @@ func lapse(command, output, problem string) journal.Finding {
 	return journal.Finding{File: ".", Severity: journal.Major, Harness: true, Repro: command, Reproduced: journal.ReproFails, Problem: problem, Output: output}
 }
 
-// Lapsed returns a finding for each run criterion that no longer holds on the finished branch.
-func (k *Keeper) Lapsed(ctx context.Context, b board.Board, tip string) ([]journal.Finding, error) {
+// BrokenCriteria returns a finding for each run criterion that no longer holds on the finished branch.
+func (k *Runner) BrokenCriteria(ctx context.Context, b board.Board, tip string) ([]journal.Finding, error) {
 	t, err := k.trial(ctx, b, state.Sprint{}, tip, tip)
 	if err != nil {
 		return nil, err

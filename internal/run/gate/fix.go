@@ -11,7 +11,7 @@ import (
 )
 
 func (t *trial) fixes() []state.Finding {
-	return slices.DeleteFunc(slices.Clone(t.sprint.Findings), func(f state.Finding) bool { return !f.Blocks() || f.Response.Action != journal.Fixed })
+	return slices.DeleteFunc(slices.Clone(t.sprint.Verdicts.Findings), func(f state.Finding) bool { return !f.Blocks() || f.Response.Action != journal.Fixed })
 }
 
 // fixesProven wants, for each serious finding said to be fixed, a test that
@@ -22,7 +22,7 @@ func (t *trial) fixesProven(ctx context.Context) error {
 	}
 	proofs := map[string]redness{} // by the commit of the finding
 	for _, f := range t.fixes() {
-		fix, err := t.keeper.yard.Clone.Changes(ctx, f.Commit, t.commit)
+		fix, err := t.keeper.pool.Clone.Changes(ctx, f.Commit, t.commit)
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func (t *trial) fixesProven(ctx context.Context) error {
 			continue
 		case f.Harness:
 			continue // the audit's rule that raised it looks again
-		case lang.IsProse(f.File) || lang.IsManifest(f.File) || lang.IsTest(t.board.Local(f.File)) && !code:
+		case lang.IsProse(f.File) || lang.IsManifest(f.File) || lang.IsTest(t.board.ProjectPath(f.File)) && !code:
 			t.moot(journal.GateFix, "%s is in a test, a manifest or a document, so no regression test applies", f.ID)
 			continue
 		}

@@ -12,12 +12,12 @@ import (
 
 // warnOfGaps names what the user's tests may need and no checkout of a commit has.
 func (s *site) warnOfGaps(ctx context.Context) error {
-	clone := s.keeper.yard.Clone
+	clone := s.keeper.pool.Clone
 	empty, err := clone.EmptySubmodules(ctx, s.commit)
 	if err != nil {
 		return err
 	}
-	pointers, err := clone.Pointers(ctx, s.commit)
+	pointers, err := clone.LFSPointers(ctx, s.commit)
 	if err != nil {
 		return err
 	}

@@ -17,37 +17,37 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// Keeper runs the gates of one run.
-type Keeper struct {
+// Runner runs the gates of one run.
+type Runner struct {
 	Corpora []journal.Corpus // as they were cloned
 	Machine string           // a node's name, since a suite's result is compared only with those from the same machine
 
-	yard  *workspace.Yard
+	pool  *workspace.Pool
 	log   journal.Log
 	locks sync.Map // by suite thread: *sync.Mutex
 }
 
 // Open returns the keeper of a run's gates. It first clones the corpora, for
 // every checkout of the yard.
-func Open(ctx context.Context, yard *workspace.Yard, log journal.Log, corpora corpus.Set) (*Keeper, error) {
-	k := &Keeper{yard: yard, log: log}
+func Open(ctx context.Context, pool *workspace.Pool, log journal.Log, corpora corpus.Set) (*Runner, error) {
+	k := &Runner{pool: pool, log: log}
 	for _, c := range corpora {
-		taken, err := c.Take(ctx)
+		taken, err := c.Sync(ctx)
 		if err != nil {
 			return nil, err
 		}
 		k.Corpora = append(k.Corpora, journal.Corpus(taken))
-		yard.Corpora = append(yard.Corpora, sandbox.Clone{Dir: c.Clone(), Of: c.Path})
+		pool.Corpora = append(pool.Corpora, sandbox.CorpusClone{Dir: c.Clone(), Of: c.Path})
 	}
 	return k, nil
 }
 
-// Writing returns the same gates with another log.
-func (k *Keeper) Writing(log journal.Log) *Keeper {
-	return &Keeper{Corpora: k.Corpora, Machine: k.Machine, yard: k.yard, log: log}
+// WithLog returns the same gates with another log.
+func (k *Runner) WithLog(log journal.Log) *Runner {
+	return &Runner{Corpora: k.Corpora, Machine: k.Machine, pool: k.pool, log: log}
 }
 
-func (k *Keeper) lock(name string) (unlock func()) {
+func (k *Runner) lock(name string) (unlock func()) {
 	held, _ := k.locks.LoadOrStore(name, new(sync.Mutex))
 	mu := held.(*sync.Mutex)
 	mu.Lock()
@@ -68,12 +68,12 @@ type trial struct {
 	leave         leave
 	red           redness
 	retired       []string
-	journal.Gated
+	journal.GatesRan
 }
 
-func (k *Keeper) trial(ctx context.Context, b board.Board, s state.Sprint, base, commit string) (*trial, error) {
-	changes, err := k.yard.Clone.Changes(ctx, base, commit)
-	return &trial{site: k.site(b, commit), sprint: s, base: base, changes: changes, Gated: journal.Gated{Commit: commit}}, err
+func (k *Runner) trial(ctx context.Context, b board.Board, s state.Sprint, base, commit string) (*trial, error) {
+	changes, err := k.pool.Clone.Changes(ctx, base, commit)
+	return &trial{site: k.site(b, commit), sprint: s, base: base, changes: changes, GatesRan: journal.GatesRan{Commit: commit}}, err
 }
 
 func (t *trial) pass(g journal.Gate, format string, args ...any) {
@@ -83,7 +83,7 @@ func (t *trial) pass(g journal.Gate, format string, args ...any) {
 // moot says that a proof does not apply, and why.
 func (t *trial) moot(g journal.Gate, format string, args ...any) {
 	t.pass(g, format, args...)
-	t.last().Moot = true
+	t.last().NotApplicable = true
 }
 
 func (t *trial) fail(g journal.Gate, format string, args ...any) {
@@ -137,32 +137,32 @@ func (t *trial) proofs(first ...func(context.Context) error) []stage {
 	}
 }
 
-// Lane runs the gates on the commit that a sprint has submitted.
-func (k *Keeper) Lane(ctx context.Context, b board.Board, s state.Sprint) (journal.Gated, error) {
-	t, err := k.trial(ctx, b, s, s.Base, s.Submitted.Commit)
+// Check runs the gates on the commit that a sprint has submitted.
+func (k *Runner) Check(ctx context.Context, b board.Board, s state.Sprint) (journal.GatesRan, error) {
+	t, err := k.trial(ctx, b, s, s.Workspace.Base, s.Verdicts.Submitted.Commit)
 	if err == nil {
 		err = t.hold(ctx, t.proofs(t.trueAccount)...)
 	}
-	return t.Gated, err
+	return t.GatesRan, err
 }
 
 // Inspect is Lane for a commit whose author is not here: it wants no account,
 // and finds all that it can.
-func (k *Keeper) Inspect(ctx context.Context, b board.Board, s state.Sprint) (journal.Gated, error) {
-	t, err := k.trial(ctx, b, s, s.Base, s.Submitted.Commit)
+func (k *Runner) Inspect(ctx context.Context, b board.Board, s state.Sprint) (journal.GatesRan, error) {
+	t, err := k.trial(ctx, b, s, s.Workspace.Base, s.Verdicts.Submitted.Commit)
 	t.thorough = true
 	if err == nil {
 		err = t.hold(ctx, t.proofs()...)
 	}
-	return t.Gated, err
+	return t.GatesRan, err
 }
 
-// Merge runs the gates on a sprint's merge with the tip. Where other sprints
+// CheckMerge runs the gates on a sprint's merge with the tip. Where other sprints
 // have merged since its lane began, their checks and its own must still hold.
-func (k *Keeper) Merge(ctx context.Context, b board.Board, s state.Sprint, tip, commit string, since []state.Sprint) (journal.Merged, error) {
+func (k *Runner) CheckMerge(ctx context.Context, b board.Board, s state.Sprint, tip, commit string, since []state.Sprint) (journal.SprintMerged, error) {
 	t, err := k.trial(ctx, b, s, tip, commit)
 	if err != nil {
-		return journal.Merged{}, err
+		return journal.SprintMerged{}, err
 	}
 	stages := []stage{{t.withinPaths, t.noRegression}, {t.endToEnd}}
 	if len(since) > 0 {
@@ -173,5 +173,5 @@ func (k *Keeper) Merge(ctx context.Context, b board.Board, s state.Sprint, tip, 
 		}
 	}
 	err = t.hold(ctx, stages...)
-	return journal.Merged{Commit: commit, Checks: t.Checks, Suite: t.after.tally(), Retired: t.retired, Flaky: t.Flaky}, err
+	return journal.SprintMerged{Commit: commit, Checks: t.Checks, Suite: t.after.tally(), Retired: t.retired, Flaky: t.Flaky}, err
 }

@@ -14,10 +14,10 @@ import (
 
 var pathLike = regexp.MustCompile(`[\pL\pN_-]*[./][\pL\pN_./-]+`)
 
-// Judges lists the files by which a board's commands judge, for a sprint that is made
+// CheckScripts lists the files by which a board's commands judge, for a sprint that is made
 // for another to keep off: the gates guard a check only against the sprint that has it.
 // Among them is any file that a command names and that the other could not write, there or not.
-func Judges(ctx context.Context, clone *git.Clone, files []git.File, b board.Board, other board.Sprint) ([]string, error) {
+func CheckScripts(ctx context.Context, clone *git.Clone, files []git.File, b board.Board, other board.Sprint) ([]string, error) {
 	var judges []string
 	commands := []string{b.Test, b.E2E}
 	for _, s := range b.Sprints {

@@ -59,7 +59,7 @@ func (p part) isScriptOf(command string) bool {
 // that oldTestsHold does not guard because the suite does not run it.
 func (t *trial) isOwnTestOf(command string, p part) bool {
 	return p.role == test && (lang.Names(command, p.name) || lang.NamesTestsIn(command, p.name, p.old)) &&
-		(t.before.Named || !lang.IsSource(p.Path)) &&
+		(t.before.PerTest || !lang.IsSource(p.Path)) &&
 		!slices.ContainsFunc(t.leave.patterns, func(name string) bool { return mentions(p.old, name) }) &&
 		!slices.ContainsFunc(t.before.Tests, func(test testreport.Test) bool {
 			return test.Outcome != testreport.Skipped && names(p.name, p.old, test)
@@ -73,17 +73,17 @@ func (t *trial) spelledOut(ctx context.Context, command string) (string, error) 
 		return "", err
 	}
 	for _, f := range files {
-		if !lang.HoldsRecipes(t.board.Local(f.Path)) {
+		if !lang.HoldsRecipes(t.board.ProjectPath(f.Path)) {
 			continue
 		}
 		if i := slices.IndexFunc(t.changes, func(c git.Change) bool { return c.Path == f.Path }); i >= 0 {
 			f = t.changes[i].Was
 		}
-		content, err := t.keeper.yard.Clone.Read(ctx, f)
+		content, err := t.keeper.pool.Clone.Read(ctx, f)
 		if err != nil {
 			return "", err
 		}
-		command += "\n" + lang.Recipes(command, t.board.Local(f.Path), content)
+		command += "\n" + lang.Recipes(command, t.board.ProjectPath(f.Path), content)
 	}
 	return command, nil
 }

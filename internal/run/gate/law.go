@@ -27,7 +27,7 @@ func (t *trial) oldTestsHold(ctx context.Context) error {
 	switch {
 	case len(rewritten) == 0 && (len(touched) == 0 || !slices.ContainsFunc(t.parts, t.altersOldCode) && t.before.ok()):
 		return nil
-	case t.before.Named && len(t.before.Tests) == 0 || !t.before.Named && !t.before.ok():
+	case t.before.PerTest && len(t.before.Tests) == 0 || !t.before.PerTest && !t.before.ok():
 		t.moot(journal.GateOldTests, "the base had no tests to run")
 		return nil
 	}
@@ -94,7 +94,7 @@ func (t *trial) oldTests(ctx context.Context, parts []part) (fault string, unbui
 		return "", false, err
 	}
 	whole := failure("the suite", t.board.Test, proc.Result{Exit: old.Exit, TimedOut: old.TimedOut, Output: old.Output})
-	if !t.before.Named || old.TimedOut {
+	if !t.before.PerTest || old.TimedOut {
 		if old.ok() {
 			return "", false, nil
 		}

@@ -41,13 +41,13 @@ func (t *trial) sorted(ctx context.Context) ([]part, error) {
 }
 
 func (t *trial) sort(ctx context.Context, changes []git.Change) (parts []part, err error) {
-	clone := t.keeper.yard.Clone
+	clone := t.keeper.pool.Clone
 	command, err := t.spelledOut(ctx, t.board.Test)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range changes {
-		p := part{Change: c, name: t.board.Local(c.Path)}
+		p := part{Change: c, name: t.board.ProjectPath(c.Path)}
 		script := lang.IsCheckOf(command, p.name)
 		if lang.IsSource(p.name) || lang.MaySteerTests(p.name) {
 			if p.old, err = clone.Read(ctx, c.Was); err != nil {
@@ -103,7 +103,7 @@ func (p part) changesCode() bool {
 func (t *trial) splice(ctx context.Context, p part, codeFrom, testsFrom string) (git.File, error) {
 	code, _ := lang.SplitTests(p.Path, codeFrom)
 	_, tests := lang.SplitTests(p.Path, testsFrom)
-	return t.keeper.yard.Clone.With(ctx, git.File{Path: p.Path, Mode: git.Plain}, lang.WithDoctests(p.Path, code, testsFrom)+tests)
+	return t.keeper.pool.Clone.WithContent(ctx, git.File{Path: p.Path, Mode: git.Plain}, lang.WithDoctests(p.Path, code, testsFrom)+tests)
 }
 
 // withoutCode returns the edits that take back the code of some changes, and keep their tests.

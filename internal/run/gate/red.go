@@ -47,14 +47,14 @@ func (t *trial) redWithout(ctx context.Context, parts []part) (redness, error) {
 	focus := t.affected(parts)
 	ran, err := t.variant(ctx, rerun{edits: edits, only: focus, timeout: patience(t.after.SuiteRan)})
 	red := t.redIn(ran, focus)
-	if red.any && !red.ran && t.after.Named && len(focus) == 0 {
+	if red.any && !red.ran && t.after.PerTest && len(focus) == 0 {
 		return redness{}, err // what does not build is in no test that runs
 	} else if red.any || err != nil {
 		return red, err
 	}
 
 	// Before blaming the tests, rule out that the checkout kept a copy of the new code.
-	clone := t.keeper.yard.Clone
+	clone := t.keeper.pool.Clone
 	tree, err := clone.Overlay(ctx, t.commit, edits)
 	if err != nil {
 		return redness{}, err
@@ -75,7 +75,7 @@ func (t *trial) redWithout(ctx context.Context, parts []part) (redness, error) {
 }
 
 func (t *trial) redIn(ran suite, focus []testreport.Test) redness {
-	if !t.after.Named {
+	if !t.after.PerTest {
 		return redness{any: !ran.ok(), ran: !ran.ok() && !testreport.DidNotBuild(ran.Output)}
 	}
 	if len(focus) == 0 {
@@ -133,7 +133,7 @@ func (t *trial) redFirst(ctx context.Context) (err error) {
 }
 
 func (t *trial) hasRoomForTests() bool {
-	return slices.ContainsFunc(t.listed, func(f git.File) bool { return lang.IsTest(t.board.Local(f.Path)) && t.sprint.Allows(f.Path) }) ||
+	return slices.ContainsFunc(t.listed, func(f git.File) bool { return lang.IsTest(t.board.ProjectPath(f.Path)) && t.sprint.Allows(f.Path) }) ||
 		slices.ContainsFunc(t.parts, func(p part) bool {
 			return p.changesCode() && slices.ContainsFunc(lang.TestPlaces(p.name), func(place string) bool { return t.sprint.Allows(path.Join(t.board.Dir, place)) })
 		})

@@ -24,7 +24,7 @@ func (t *trial) noRegression(ctx context.Context) (err error) {
 	}
 	// A person who has answered since a failure may have mended the machine.
 	t.after, err = t.suite(ctx, t.suspects, func(s suite) bool {
-		return s.seq < t.sprint.Heard && t.judge(s).fault != "" && s.Thread != t.before.Thread
+		return s.seq < t.sprint.Steering.LastAnswerAt && t.judge(s).fault != "" && s.Thread != t.before.Thread
 	})
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (t *trial) judge(after suite) verdict {
 		v.fault = whole
 	case len(lost) > 0:
 		v.fault = fmt.Sprintf("ran before, and now missing or skipped: %s\n%s", text.List(ids(lost), 20), t.testsAreLaw())
-	case !after.Named:
+	case !after.PerTest:
 		v.summary = "the suite exited 0; it gives no per-test results"
 	default:
 		v.summary = fmt.Sprintf("%d passed, %d of them new; no regression", after.Tests.Count(testreport.Passed), len(delta.Added))
@@ -118,7 +118,7 @@ func explained(before, after suite, delta testreport.Delta) bool {
 	if len(delta.Known) > 0 {
 		return after.Exit == before.Exit || after.Exit == 1
 	}
-	return after.Named && len(after.Tests) == 0 && after.Exit == noTestsCollected
+	return after.PerTest && len(after.Tests) == 0 && after.Exit == noTestsCollected
 }
 
 func ids(tests []testreport.Test) []string {

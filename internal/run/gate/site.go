@@ -17,10 +17,10 @@ import (
 
 // site is a commit under test. Its clean checkout is made when first needed.
 type site struct {
-	keeper *Keeper
+	keeper *Runner
 	board  board.Board
 	commit string
-	copy   *workspace.Copy
+	copy   *workspace.Checkout
 	unset  *setupFailed
 	listed []git.File
 
@@ -28,7 +28,7 @@ type site struct {
 	entangled bool // a test needs others to run before it, so a variant runs them all
 }
 
-func (k *Keeper) site(b board.Board, commit string) *site {
+func (k *Runner) site(b board.Board, commit string) *site {
 	return &site{keeper: k, board: b, commit: commit}
 }
 
@@ -46,9 +46,9 @@ type setupFailed struct {
 
 func (e *setupFailed) Error() string { return failure("setup", e.script, e.result) }
 
-func (s *site) open(ctx context.Context) (*workspace.Copy, error) {
+func (s *site) open(ctx context.Context) (*workspace.Checkout, error) {
 	if s.copy == nil {
-		c, err := s.keeper.yard.Fresh(ctx, s.commit)
+		c, err := s.keeper.pool.Checkout(ctx, s.commit)
 		if err != nil {
 			return nil, err
 		}
@@ -76,8 +76,8 @@ func (s *site) open(ctx context.Context) (*workspace.Copy, error) {
 // files lists the project's files, by path.
 func (s *site) files(ctx context.Context) (_ []git.File, err error) {
 	if s.listed == nil {
-		s.listed, err = s.keeper.yard.Clone.Files(ctx, s.commit)
-		s.listed = slices.DeleteFunc(s.listed, func(f git.File) bool { return !s.board.Holds(f.Path) })
+		s.listed, err = s.keeper.pool.Clone.Files(ctx, s.commit)
+		s.listed = slices.DeleteFunc(s.listed, func(f git.File) bool { return !s.board.Contains(f.Path) })
 		slices.SortFunc(s.listed, func(a, b git.File) int { return strings.Compare(a.Path, b.Path) })
 	}
 	return s.listed, err
@@ -86,21 +86,21 @@ func (s *site) files(ctx context.Context) (_ []git.File, err error) {
 // bare reports whether the project holds no code yet, so nothing to set up or test.
 func (s *site) bare(ctx context.Context) (bool, error) {
 	files, err := s.files(ctx)
-	return !slices.ContainsFunc(files, func(f git.File) bool { return !lang.IsPaperwork(s.board.Local(f.Path)) }), err
+	return !slices.ContainsFunc(files, func(f git.File) bool { return !lang.IsPaperwork(s.board.ProjectPath(f.Path)) }), err
 }
 
 // tidy puts back the tracked files that commands have changed, since a verdict is on the commit.
-func (s *site) tidy(ctx context.Context) (*workspace.Copy, error) {
+func (s *site) tidy(ctx context.Context) (*workspace.Checkout, error) {
 	c, err := s.open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	dirt, err := c.Dirt(ctx)
+	dirt, err := c.Status(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// Setup may rightly have brought a lock file up to date.
-	return c, c.Discard(ctx, git.Dirt{Tracked: dirt.Tracked}.Without(lang.IsLock))
+	return c, c.Discard(ctx, git.Status{Tracked: dirt.Tracked}.Without(lang.IsLock))
 }
 
 // run runs one of the board's checks.
@@ -112,9 +112,9 @@ func (s *site) run(ctx context.Context, script string) (proc.Result, error) {
 	return check(ctx, c, script)
 }
 
-func check(ctx context.Context, c *workspace.Copy, script string) (proc.Result, error) {
+func check(ctx context.Context, c *workspace.Checkout, script string) (proc.Result, error) {
 	cmd := workspace.Script(script)
-	cmd.Keep = 1 << 20 // enough to tell whether any test ran
+	cmd.MaxOutput = 1 << 20 // enough to tell whether any test ran
 	return c.Run(ctx, cmd)
 }
 

@@ -51,8 +51,8 @@ func failed(tests testreport.Report) []testreport.Test {
 // wholeSuite reports whether a failure is no one test's, as when a package does not build.
 func wholeSuite(t testreport.Test) bool { return t.Name == "" }
 
-func (s suite) tally() journal.Tally {
-	return journal.Tally{Thread: s.Thread, Named: s.Named, Passed: s.Tests.Count(testreport.Passed), Failed: s.Tests.Count(testreport.Failed)}
+func (s suite) tally() journal.SuiteSummary {
+	return journal.SuiteSummary{Thread: s.Thread, PerTest: s.PerTest, Passed: s.Tests.Count(testreport.Passed), Failed: s.Tests.Count(testreport.Failed)}
 }
 
 // suite returns the suite's result on the site's tree. It runs the suite only
@@ -61,7 +61,7 @@ func (s suite) tally() journal.Tally {
 func (s *site) suite(ctx context.Context, suspect func(testreport.Report) []testreport.Test, stale func(suite) bool) (suite, error) {
 	k := s.keeper
 	b := s.board
-	tree, err := k.yard.Clone.Tree(ctx, s.commit)
+	tree, err := k.pool.Clone.Tree(ctx, s.commit)
 	if err != nil {
 		return suite{}, err
 	}
@@ -111,14 +111,14 @@ func (s *site) runSuite(ctx context.Context, r rerun) (journal.SuiteRan, error) 
 	cmd := workspace.Script(s.board.Test)
 	cmd.Script = r.filter() + cmd.Script
 	cmd.Stdout = stream
-	cmd.Keep = outputBytes
+	cmd.MaxOutput = outputBytes
 	cmd.Timeout = r.timeout
 	result, err := c.Run(ctx, cmd)
 	if err != nil {
 		return journal.SuiteRan{}, err
 	}
 	ran := journal.SuiteRan{Exit: result.Exit, TimedOut: result.TimedOut, Took: result.Took}
-	ran.Tests, ran.Named = stream.Report()
+	ran.Tests, ran.PerTest = stream.Report()
 	ran.Output = other.String() + result.Output
 	if s.board.TestReport != "" {
 		junit, err := readJUnit(root, s.board.TestReport)
@@ -126,7 +126,7 @@ func (s *site) runSuite(ctx context.Context, r rerun) (journal.SuiteRan, error) 
 			ran.Fault = err.Error()
 		}
 		ran.Tests = append(ran.Tests, junit...)
-		ran.Named = err == nil
+		ran.PerTest = err == nil
 	}
 	return ran, nil
 }

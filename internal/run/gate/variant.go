@@ -113,13 +113,13 @@ func (s *site) otherTests(ctx context.Context, wanted []testreport.Test) ([]git.
 	// A module's path need not end like its folder, so a file is left out only
 	// where every wanted test has been placed in some other one.
 	holds := func(f git.File, t testreport.Test) bool {
-		if dir := path.Dir(s.board.Local(f.Path)); strings.HasSuffix(f.Path, "_test.go") {
+		if dir := path.Dir(s.board.ProjectPath(f.Path)); strings.HasSuffix(f.Path, "_test.go") {
 			return strings.HasSuffix(t.Suite, "/"+dir)
 		}
 		return scriptTest.MatchString(f.Path) && strings.HasSuffix("/"+f.Path, "/"+t.Suite)
 	}
 	candidates := slices.DeleteFunc(slices.Clone(files), func(f git.File) bool {
-		return !strings.HasSuffix(f.Path, "_test.go") && !scriptTest.MatchString(f.Path) || strings.Contains(s.board.Local(f.Path), "testdata/")
+		return !strings.HasSuffix(f.Path, "_test.go") && !scriptTest.MatchString(f.Path) || strings.Contains(s.board.ProjectPath(f.Path), "testdata/")
 	})
 	suites := slices.CompactFunc(slices.Clone(wanted), func(a, b testreport.Test) bool { return a.Suite == b.Suite })
 	for _, t := range suites {

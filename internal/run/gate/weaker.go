@@ -67,7 +67,7 @@ func (t *trial) testsNoWeaker(ctx context.Context, touched []part) error {
 
 // thenAndNow reports whether today's tests catch a mutant, and if not, which of some old ones did.
 func (t *trial) thenAndNow(ctx context.Context, m mutate.Mutant, touched []part, were []testreport.Test, narrow bool) (caught bool, missed []testreport.Test, err error) {
-	mutant, err := t.keeper.yard.Clone.With(ctx, t.listedAs(m.Path), m.Content)
+	mutant, err := t.keeper.pool.Clone.WithContent(ctx, t.listedAs(m.Path), m.Content)
 	if err != nil {
 		return false, nil, err
 	}

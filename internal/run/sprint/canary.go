@@ -15,20 +15,20 @@ import (
 
 // canary has a share of the commits that are about to be audited first reviewed
 // with a planted bug. It returns nil for one that is not, or has been.
-func (m Manager) canary(ctx context.Context, job Job) (journal.Event, error) {
-	s := job.Sprint
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %d", m.Log.Run, s.ID, s.Round))
+func (m Runner) canary(ctx context.Context, in Input) (journal.Event, error) {
+	s := in.Sprint
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %d", m.Log.Run, s.ID, s.Rounds.Current))
 	seed := binary.BigEndian.Uint64(sum[:])
-	if s.Canaried == s.Round || float64(seed)/math.MaxUint64 >= m.Limits.Canaries {
+	if s.Rounds.LastCanary == s.Rounds.Current || float64(seed)/math.MaxUint64 >= m.Limits.Canaries {
 		return nil, nil
 	}
-	e := journal.Canary{Round: s.Round}
-	bug, err := audit.Plant(ctx, m.Yard, job.Board, s.Base, s.Submitted.Commit, seed)
+	e := journal.Canary{Round: s.Rounds.Current}
+	bug, err := audit.PlantBug(ctx, m.Pool, in.Board, s.Workspace.Base, s.Verdicts.Submitted.Commit, seed)
 	if bug == nil || err != nil {
 		return e, err
 	}
-	findings, critics, err := m.audit(job).Glance(ctx, bug.Commit)
-	if _, spent := errors.AsType[*budget.Spent](err); spent { // what is left is the audit's
+	findings, critics, err := m.audit(in).ReviewOnce(ctx, bug.Commit)
+	if _, spent := errors.AsType[*budget.CapError](err); spent { // what is left is the audit's
 		return e, nil
 	}
 	if len(critics) == 1 { // or a fallback leaves it unclear who missed it

@@ -25,29 +25,29 @@ var (
 	questionSystem string
 )
 
-// Counsel is a conversation about a sprint as it stands, so a resume finds it again.
-func (m Manager) Counsel(job Job, role llm.Role) advisor.Counsel {
-	s := job.Sprint
-	name := fmt.Sprint(s.ID, "/", role, "/", s.At)
-	return advisor.Counsel{Models: m.Models, Log: m.Log.For(s.ID), Yard: m.Yard, Commit: cmp.Or(s.Base, job.Tip), Near: s.Allows,
+// Conversation is a conversation about a sprint as it stands, so a resume finds it again.
+func (m Runner) Conversation(in Input, role llm.Role) advisor.Conversation {
+	s := in.Sprint
+	name := fmt.Sprint(s.ID, "/", role, "/", s.ChangedAt)
+	return advisor.Conversation{Models: m.Models, Log: m.Log.For(s.ID), Pool: m.Pool, Commit: cmp.Or(s.Workspace.Base, in.Tip), FocusFiles: s.Allows,
 		Caller: llm.Caller{Run: m.Log.Run, Sprint: s.ID, Role: role, Task: name, Thread: name}}
 }
 
-// Terms is a sprint as those who judge it are shown it.
-func (job Job) Terms() string {
-	text := "# The task, as its worker is given it\n\n" + worker.Terms(job.Board, job.Sprint)
-	for _, a := range job.Sprint.Answers {
+// Describe is a sprint as those who judge it are shown it.
+func (in Input) Describe() string {
+	text := "# The task, as its worker is given it\n\n" + worker.DescribeSprint(in.Board, in.Sprint)
+	for _, a := range in.Sprint.Steering.Answers {
 		text += "\n\n" + a.Speaker() + " answered: " + a.Answer
 	}
-	for _, note := range job.Sprint.Notes {
+	for _, note := range in.Sprint.Steering.Notes {
 		text += "\n\nThe person who set it added: " + note
 	}
 	return text
 }
 
-// Refusal is why the gates last sent the work back, for one who would otherwise have only the worker's word.
-func (job Job) Refusal() (content string) {
-	for _, p := range job.Sprint.Problems {
+// LastGateFailures is why the gates last sent the work back, for one who would otherwise have only the worker's word.
+func (in Input) LastGateFailures() (content string) {
+	for _, p := range in.Sprint.Verdicts.Problems {
 		content += "\n\n# A check that its last work failed\n\n" + agent.Quote(text.Clip(p.Detail, 1500))
 	}
 	return content
@@ -55,12 +55,12 @@ func (job Job) Refusal() (content string) {
 
 const mostOthers = 40
 
-// Others lists the rest of the board, in some bytes for each sprint.
-func (job Job) Others(each int) string {
+// DescribeOtherSprints lists the rest of the board, in some bytes for each sprint.
+func (in Input) DescribeOtherSprints(each int) string {
 	var lines []string
-	for _, s := range job.Board.Sprints {
-		if s.ID != job.Sprint.ID && len(lines) < mostOthers {
-			lines = append(lines, fmt.Sprintf("- %s (%s; changes %s): %s", s.ID, map[bool]string{true: "built", false: "not built yet"}[slices.Contains(job.Merged, s.ID)],
+	for _, s := range in.Board.Sprints {
+		if s.ID != in.Sprint.ID && len(lines) < mostOthers {
+			lines = append(lines, fmt.Sprintf("- %s (%s; changes %s): %s", s.ID, map[bool]string{true: "built", false: "not built yet"}[slices.Contains(in.Merged, s.ID)],
 				text.List(s.Paths, 8), text.Line(s.Goal, each)))
 		}
 	}
@@ -69,29 +69,29 @@ func (job Job) Others(each int) string {
 
 const longestAdvice = 6000
 
-func (m Manager) instruct(ctx context.Context, job Job) (journal.Briefed, error) {
+func (m Runner) instruct(ctx context.Context, in Input) (journal.BriefWritten, error) {
 	type args struct {
 		Instructions string
 		Read, Change []string
 	}
-	c := m.Counsel(job, llm.Manager)
-	files, err := m.Yard.Clone.Files(ctx, c.Commit)
+	c := m.Conversation(in, llm.Manager)
+	files, err := m.Pool.Clone.Files(ctx, c.Commit)
 	if err != nil {
-		return journal.Briefed{}, err
+		return journal.BriefWritten{}, err
 	}
-	h, err := advisor.Hear[args](ctx, c, briefSystem, job.Terms()+"\n\n"+job.Others(150), agent.NewTool("brief",
+	h, err := advisor.Propose[args](ctx, c, briefSystem, in.Describe()+"\n\n"+in.DescribeOtherSprints(150), agent.NewTool("brief",
 		"Give the brief. read: the existing files to read first. change: the files to add or change.",
 		`{"type": "object", "properties": {"instructions": {"type": "string"}, "read": {"type": "array", "items": {"type": "string"}},
 		"change": {"type": "array", "items": {"type": "string"}}}, "required": ["instructions"]}`,
 		func(_ context.Context, a args) (string, error) {
 			absent := slices.DeleteFunc(a.Read, func(name string) bool { return find(files, name) >= 0 })
-			switch outside := slices.DeleteFunc(a.Change, job.Sprint.Allows); {
+			switch outside := slices.DeleteFunc(a.Change, in.Sprint.Allows); {
 			case strings.TrimSpace(a.Instructions) == "" || len(a.Instructions) > longestAdvice:
-				return "", agent.Advise("Give instructions of up to %d bytes.", longestAdvice)
+				return "", agent.ToolErrorf("Give instructions of up to %d bytes.", longestAdvice)
 			case len(absent) > 0:
-				return "", agent.Advise("These are no files of the repository: %s.", text.List(absent, 10))
+				return "", agent.ToolErrorf("These are no files of the repository: %s.", text.List(absent, 10))
 			case len(outside) > 0:
-				return "", agent.Advise("The task may not change %s, only: %s.", text.List(outside, 10), strings.Join(job.Sprint.Paths, ", "))
+				return "", agent.ToolErrorf("The task may not change %s, only: %s.", text.List(outside, 10), strings.Join(in.Sprint.Paths, ", "))
 			}
 			return "Briefed.", nil
 		}))
@@ -99,10 +99,10 @@ func (m Manager) instruct(ctx context.Context, job Job) (journal.Briefed, error)
 	if len(h.Args.Read) > 0 {
 		content += "\n\nRead first: " + text.List(h.Args.Read, 20)
 	}
-	if len(h.Args.Change) > 0 && !slices.Equal(h.Args.Change, job.Sprint.Paths) {
+	if len(h.Args.Change) > 0 && !slices.Equal(h.Args.Change, in.Sprint.Paths) {
 		content += "\n\nAdd or change: " + text.List(h.Args.Change, 40)
 	}
-	return journal.Briefed{By: h.By, Text: content}, err
+	return journal.BriefWritten{By: h.By, Text: content}, err
 }
 
 func find(files []git.File, name string) int {
@@ -114,18 +114,18 @@ const (
 	shortestQuote = 10
 )
 
-// Reply has the manager answer a worker's question, or else word it for a
+// AnswerWorker has the manager answer a worker's question, or else word it for a
 // person. It returns a journal.Replied or a journal.Halted.
-func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (journal.Event, error) {
-	if len(job.Sprint.Replies) >= mostReplies {
+func (m Runner) AnswerWorker(ctx context.Context, in Input, asked journal.SprintHalted) (journal.Event, error) {
+	if len(in.Sprint.Advice.Replies) >= mostReplies {
 		asked.Text += fmt.Sprintf("\n\nThe manager was not asked: it has given this sprint its %d answers.", mostReplies)
 		return asked, nil
 	}
 	type args struct{ Answer, Quote, File, Question string }
 	// The base, because what the worker wrote settles nothing.
-	c := m.Counsel(job, llm.Manager)
-	board := job.Terms() + "\n\n" + job.Others(1500)
-	files, err := m.Yard.Clone.Files(ctx, c.Commit)
+	c := m.Conversation(in, llm.Manager)
+	board := in.Describe() + "\n\n" + in.DescribeOtherSprints(1500)
+	files, err := m.Pool.Clone.Files(ctx, c.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -134,26 +134,26 @@ func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (jour
 			return "", nil
 		}
 		if i := find(files, a.File); i >= 0 {
-			content, err := m.Yard.Clone.Read(ctx, files[i])
-			if line := text.Locate(content, a.Quote); line > 0 || err != nil {
+			content, err := m.Pool.Clone.Read(ctx, files[i])
+			if line := text.QuoteLine(content, a.Quote); line > 0 || err != nil {
 				return fmt.Sprint(files[i].Path, ":", line), err
 			}
 		}
-		if text.Locate(board, a.Quote) > 0 {
+		if text.QuoteLine(board, a.Quote) > 0 {
 			return "the board", nil
 		}
 		return "", nil
 	}
-	h, err := advisor.Hear[args](ctx, c, questionSystem, board+job.Refusal()+"\n\n# The worker's question\n\n"+agent.Quote(text.Clip(asked.Text, longestAdvice)),
+	h, err := advisor.Propose[args](ctx, c, questionSystem, board+in.LastGateFailures()+"\n\n# The worker's question\n\n"+agent.Quote(text.Clip(asked.Text, longestAdvice)),
 		agent.NewTool("answer", "Answer the worker. quote: the unbroken passage that settles it. file: where that is, unless it is in the task or the board.",
 			`{"type": "object", "properties": {"answer": {"type": "string"}, "quote": {"type": "string"}, "file": {"type": "string"}}, "required": ["answer", "quote"]}`,
 			func(ctx context.Context, a args) (string, error) {
 				if strings.TrimSpace(a.Answer) == "" || len(a.Answer+a.Quote) > longestAdvice {
-					return "", agent.Advise("Give an answer and a quote of up to %d bytes together.", longestAdvice)
+					return "", agent.ToolErrorf("Give an answer and a quote of up to %d bytes together.", longestAdvice)
 				}
 				at, err := source(ctx, a)
 				if at == "" && err == nil {
-					err = agent.Advice("That quote is too short, or is not there. Copy a whole passage exactly, and give its file. If there is none, call escalate.")
+					err = agent.ToolError("That quote is too short, or is not there. Copy a whole passage exactly, and give its file. If there is none, call escalate.")
 				}
 				return "Answered.", err
 			}),
@@ -161,14 +161,14 @@ func (m Manager) Reply(ctx context.Context, job Job, asked journal.Halted) (jour
 			`{"type": "object", "properties": {"question": {"type": "string"}}, "required": ["question"]}`,
 			func(context.Context, args) (string, error) { return "Passed on.", nil }))
 	if h.Tool != "answer" || err != nil {
-		return Worded(asked, llm.Manager, h.Args.Question), err
+		return WithWording(asked, llm.Manager, h.Args.Question), err
 	}
 	at, err := source(ctx, h.Args)
-	return journal.Replied{By: h.By, Question: asked.Text, Text: h.Args.Answer, Source: at, Quote: h.Args.Quote}, err
+	return journal.ManagerReplied{By: h.By, Question: asked.Text, Text: h.Args.Answer, Source: at, Quote: h.Args.Quote}, err
 }
 
-// Worded adds a model's wording to a halt. What it was made from stays, so that the model can hide nothing.
-func Worded(halt journal.Halted, by llm.Role, question string) journal.Halted {
+// WithWording adds a model's wording to a halt. What it was made from stays, so that the model can hide nothing.
+func WithWording(halt journal.SprintHalted, by llm.Role, question string) journal.SprintHalted {
 	question = strings.TrimSpace(question)
 	if question != "" {
 		halt.Text = fmt.Sprintf("%s\n\nThe %s adds: %s", halt.Text, by, text.Clip(question, 2000))

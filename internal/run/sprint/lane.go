@@ -13,35 +13,35 @@ import (
 	"bob/internal/workspace/scan"
 )
 
-// Lane describes a sprint's lane.
-func (m Manager) Lane(b board.Board, s state.Sprint) workspace.LaneSpec { return m.lane(b, s, s.ID) }
+// LaneSpec describes a sprint's lane.
+func (m Runner) LaneSpec(b board.Board, s state.Sprint) workspace.LaneSpec { return m.lane(b, s, s.ID) }
 
-// TaskLane describes the lane of one of its tasks. No id holds a plus sign.
-func (m Manager) TaskLane(b board.Board, s state.Sprint, t journal.Task) workspace.LaneSpec {
-	return m.lane(b, s, fmt.Sprintf("%s+%d+%s", s.ID, s.Attempt+1, t.ID))
+// TaskLaneSpec describes the lane of one of its tasks. No id holds a plus sign.
+func (m Runner) TaskLaneSpec(b board.Board, s state.Sprint, t journal.Task) workspace.LaneSpec {
+	return m.lane(b, s, fmt.Sprintf("%s+%d+%s", s.ID, s.Rounds.Attempt+1, t.ID))
 }
 
-func (m Manager) lane(b board.Board, s state.Sprint, name string) workspace.LaneSpec {
+func (m Runner) lane(b board.Board, s state.Sprint, name string) workspace.LaneSpec {
 	spec := workspace.LaneSpec{
-		Sprint: name, Base: s.Base, Tree: s.Tree, Setup: b.Setup,
+		Sprint: name, Base: s.Workspace.Base, Tree: s.Workspace.Tree, Setup: b.Setup,
 		Ignore: func(path string) bool { return b.TestReport != "" && board.Match([]string{b.TestReport}, path) },
 		Save: func(ctx context.Context, tree string) error {
 			_, err := m.commit(ctx, s, name, tree, "unfinished work")
 			return err
 		},
 	}
-	if m.Ships {
-		spec.Ship = func(tree string, pack []byte) journal.Event {
-			return journal.Shipped{InThread: journal.Shipments(s.ID), Pack: pack, Lane: name, Round: s.Round, Tree: tree}
+	if m.Shared {
+		spec.Send = func(tree string, pack []byte) journal.Event {
+			return journal.WorkSent{InThread: journal.WorkSentThread(s.ID), Pack: pack, Lane: name, Round: s.Rounds.Current, Tree: tree}
 		}
 	}
 	return spec
 }
 
-// RetireTasks removes the lanes of tasks that are joined.
-func (m Manager) RetireTasks(b board.Board, s state.Sprint) error {
-	for _, share := range s.Shares {
-		if err := m.Yard.Retire(m.TaskLane(b, s, journal.Task{ID: share.Task}).Sprint); err != nil {
+// RemoveTaskLanes removes the lanes of tasks that are joined.
+func (m Runner) RemoveTaskLanes(b board.Board, s state.Sprint) error {
+	for _, share := range s.Division.Results {
+		if err := m.Pool.RemoveLane(m.TaskLaneSpec(b, s, journal.Task{ID: share.Task}).Sprint); err != nil {
 			return err
 		}
 	}
@@ -50,16 +50,16 @@ func (m Manager) RetireTasks(b board.Board, s state.Sprint) error {
 
 // commit makes a lane's work one commit on its base, and shows it to the
 // user on one of the run's branches. The same work keeps the same commit.
-func (m Manager) commit(ctx context.Context, s state.Sprint, branch, tree, what string) (string, error) {
-	clone := m.Yard.Clone
+func (m Runner) commit(ctx context.Context, s state.Sprint, branch, tree, what string) (string, error) {
+	clone := m.Pool.Clone
 	var commit string
 	var err error
-	if s.Submitted != nil && s.Submitted.Tree == tree {
-		commit = s.Submitted.Commit
-	} else if commit, err = clone.Commit(ctx, tree, s.Base, laneMessage(m.Log.Run, s, what)); err != nil {
+	if s.Verdicts.Submitted != nil && s.Verdicts.Submitted.Tree == tree {
+		commit = s.Verdicts.Submitted.Commit
+	} else if commit, err = clone.Commit(ctx, tree, s.Workspace.Base, laneMessage(m.Log.Run, s, what)); err != nil {
 		return "", err
 	}
-	hazards, err := scan.Scan(ctx, clone, s.Base, commit, s.Exempt)
+	hazards, err := scan.Commit(ctx, clone, s.Workspace.Base, commit, s.Exempt)
 	if err == nil && len(hazards) > 0 {
 		err = fmt.Errorf("the work holds %s", hazards[0])
 	} else if err == nil {
@@ -73,22 +73,22 @@ func (m Manager) commit(ctx context.Context, s state.Sprint, branch, tree, what 
 }
 
 // rebase brings a lane to the tip, which has what the sprint has come to need.
-func (m Manager) rebase(ctx context.Context, job Job) (_ journal.Event, err error) {
-	s := job.Sprint
-	e := journal.Rebased{Base: job.Tip}
-	tree, err := m.Yard.Clone.Tree(ctx, cmp.Or(s.Tree, s.Base))
-	if s.Working && err == nil { // its lane holds more than that
+func (m Runner) rebase(ctx context.Context, in Input) (_ journal.Event, err error) {
+	s := in.Sprint
+	e := journal.LaneRebased{Base: in.Tip}
+	tree, err := m.Pool.Clone.Tree(ctx, cmp.Or(s.Workspace.Tree, s.Workspace.Base))
+	if s.Rounds.Working && err == nil { // its lane holds more than that
 		var lane *workspace.Lane
-		lane, err = m.Yard.Lane(ctx, m.Lane(job.Board, s))
+		lane, err = m.Pool.Lane(ctx, m.LaneSpec(in.Board, s))
 		if err == nil {
-			tree, err = lane.Work(ctx)
+			tree, err = lane.Snapshot(ctx)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if s.Afresh {
-		aside := fmt.Sprintf("%s.attempt%d", s.ID, s.Attempt+1)
+	if s.Workspace.StartOver {
+		aside := fmt.Sprintf("%s.attempt%d", s.ID, s.Rounds.Attempt+1)
 		_, err = m.commit(ctx, s, aside, tree, "work set aside")
 		e.Aside = state.Branch(m.Log.Run, aside)
 		return e, err
@@ -97,13 +97,13 @@ func (m Manager) rebase(ctx context.Context, job Job) (_ journal.Event, err erro
 	if err != nil {
 		return nil, err
 	}
-	e.Tree, e.Conflicts, err = m.Yard.Clone.Merge(ctx, commit, job.Tip)
-	e.Checks = Conflicted(e.Conflicts, "Work that this task needs was finished, and is now in your files.")
+	e.Tree, e.Conflicts, err = m.Pool.Clone.Merge(ctx, commit, in.Tip)
+	e.Checks = ConflictChecks(e.Conflicts, "Work that this task needs was finished, and is now in your files.")
 	return e, err
 }
 
-// Conflicted tells a worker of the conflicts that a merge has left in its lane, if any.
-func Conflicted(files []string, why string) []journal.Check {
+// ConflictChecks tells a worker of the conflicts that a merge has left in its lane, if any.
+func ConflictChecks(files []string, why string) []journal.Check {
 	if len(files) == 0 {
 		return nil
 	}

@@ -26,61 +26,61 @@ import (
 	"bob/internal/workspace"
 )
 
-// Manager holds what the sprints of a run share.
-type Manager struct {
+// Runner holds what the sprints of a run share.
+type Runner struct {
 	Models  *route.Router
 	Log     journal.Log
-	Yard    *workspace.Yard
-	Gates   *gate.Keeper
+	Pool    *workspace.Pool
+	Gates   *gate.Runner
 	Limits  fleet.Limits
-	Shelf   *tool.Shelf
-	Screens screen.Kit
-	Ships   bool // its sprints move between machines
+	Memory  *tool.Memory
+	Screens screen.Deps
+	Shared  bool // its sprints move between machines
 }
 
-// Job is all that a step needs to know of its run.
-type Job struct {
-	Board     board.Board
-	BoardFile string   // its path in the repository, if it lies there
-	Base, Tip string   // of the integration branch
-	Failing   []string // tests that failed at the base
-	Demoted   []string // critics
-	Merged    []string // sprints
-	Retooled  bool     // some of which the present commands have not judged
-	Sprint    state.Sprint
-	Needs     []state.Sprint // and, up to a few, what those need
+// Input is all that a step needs to know of its run.
+type Input struct {
+	Board           board.Board
+	BoardFile       string   // its path in the repository, if it lies there
+	Base, Tip       string   // of the integration branch
+	Failing         []string // tests that failed at the base
+	Demoted         []string // critics
+	Merged          []string // sprints
+	CommandsChanged bool     // some of which the present commands have not judged
+	Sprint          state.Sprint
+	Needs           []state.Sprint // and, up to a few, what those need
 
-	// Void returns an error once the sprint has changed, and the step can count for nothing.
-	Void func(context.Context) error
+	// CheckCurrent returns an error once the sprint has changed, and the step can count for nothing.
+	CheckCurrent func(context.Context) error
 }
 
-// JobOf picks a sprint's job out of a run's state.
-func JobOf(r *state.Run, sprint state.Sprint) Job {
-	job := Job{Board: r.Board, Base: r.Prepared.Base, Tip: r.Tip, Failing: r.Prepared.Failing, Merged: slices.Clip(r.Merges), Retooled: r.Retooled, Demoted: r.DemotedCritics, Sprint: sprint}
-	job.BoardFile, _ = filepath.Rel(r.Repo, r.BoardPath) // both are absolute
+// InputFor picks a sprint's job out of a run's state.
+func InputFor(r *state.Run, sprint state.Sprint) Input {
+	in := Input{Board: r.Board, Base: r.Baseline.Base, Tip: r.Tip, Failing: r.Baseline.Failing, Merged: slices.Clip(r.Merges), CommandsChanged: r.CommandsChanged, Demoted: r.DemotedCritics, Sprint: sprint}
+	in.BoardFile, _ = filepath.Rel(r.Repo, r.BoardPath) // both are absolute
 	for ids, i := slices.Clone(sprint.Needs), 0; i < len(ids); i++ {
 		need, _ := r.Sprint(ids[i])
-		job.Needs = append(job.Needs, need)
+		in.Needs = append(in.Needs, need)
 		for _, id := range need.Needs {
 			if len(ids) < mostTasks && !slices.Contains(ids, id) {
 				ids = append(ids, id)
 			}
 		}
 	}
-	if sprint.Final && sprint.Reviewed != nil {
-		job.narrow()
+	if sprint.Final && sprint.Verdicts.Reviewed != nil {
+		in.narrow()
 	}
-	return job
+	return in
 }
 
 const mostTasks = 10
 
 // narrow gives the last repairs the tasks that they must stay true to: first
 // those that their findings bear on.
-func (job *Job) narrow() {
+func (in *Input) narrow() {
 	var near, far []state.Sprint
-	for _, need := range job.Needs {
-		if slices.ContainsFunc(job.Sprint.Findings, func(f state.Finding) bool {
+	for _, need := range in.Needs {
+		if slices.ContainsFunc(in.Sprint.Verdicts.Findings, func(f state.Finding) bool {
 			return need.Allows(f.File) || slices.Contains(need.Done, board.Criterion{Means: board.Run, Text: f.Repro})
 		}) {
 			near = append(near, need)
@@ -88,18 +88,18 @@ func (job *Job) narrow() {
 			far = append(far, need)
 		}
 	}
-	job.Needs = append(near, far...)[:min(len(job.Needs), mostTasks)]
-	for _, need := range job.Needs {
-		job.Sprint.Goal += fmt.Sprintf("\n\nThe task %s, already built, still holds: %s", need.ID, text.Clip(need.Goal, 1500))
-		for _, a := range need.Binding() {
-			job.Sprint.Goal += "\nThe person who set it added: " + text.Line(a.Answer, 400)
+	in.Needs = append(near, far...)[:min(len(in.Needs), mostTasks)]
+	for _, need := range in.Needs {
+		in.Sprint.Goal += fmt.Sprintf("\n\nThe task %s, already built, still holds: %s", need.ID, text.Clip(need.Goal, 1500))
+		for _, a := range need.UserAnswers() {
+			in.Sprint.Goal += "\nThe person who set it added: " + text.Line(a.Answer, 400)
 		}
-		for _, note := range need.Notes {
-			job.Sprint.Goal += "\nThe person who set it added: " + text.Line(note, 400)
+		for _, note := range need.Steering.Notes {
+			in.Sprint.Goal += "\nThe person who set it added: " + text.Line(note, 400)
 		}
-		for _, f := range need.Findings {
+		for _, f := range need.Verdicts.Findings {
 			if f.Ruling.Verdict == journal.Overruled {
-				job.Sprint.Goal += "\nThis was ruled to be no fault of it: " + text.Line(f.Problem, 400)
+				in.Sprint.Goal += "\nThis was ruled to be no fault of it: " + text.Line(f.Problem, 400)
 			}
 		}
 	}
@@ -107,99 +107,99 @@ func (job *Job) narrow() {
 
 // Step takes the sprint's next step short of a merge, and returns the event
 // that records it. It may be taken twice, if a crash keeps that from the journal.
-func (m Manager) Step(ctx context.Context, job Job) (journal.Event, error) {
-	s := job.Sprint
+func (m Runner) Step(ctx context.Context, in Input) (journal.Event, error) {
+	s := in.Sprint
 	switch stage := s.Stage(); stage {
 	case state.Review:
-		return m.review(ctx, job)
+		return m.review(ctx, in)
 	case state.Rebase:
-		return m.rebase(ctx, job)
+		return m.rebase(ctx, in)
 	case state.Brief:
-		return m.brief(ctx, job)
+		return m.brief(ctx, in)
 	case state.Work:
-		return m.work(ctx, job)
+		return m.work(ctx, in)
 	case state.Gates:
-		return m.gates(ctx, job)
+		return m.gates(ctx, in)
 	case state.Audit:
-		if canary, err := m.canary(ctx, job); canary != nil || err != nil {
+		if canary, err := m.canary(ctx, in); canary != nil || err != nil {
 			return canary, err
 		}
-		return m.audit(job).Run(ctx)
+		return m.audit(in).Run(ctx)
 	case state.Settle:
-		return m.audit(job).Settle(ctx)
+		return m.audit(in).Settle(ctx)
 	default:
 		return nil, fmt.Errorf("the stage %s is not the manager's", stage)
 	}
 }
 
-func (m Manager) audit(job Job) audit.Audit {
-	return audit.Audit{Models: m.Models, Families: m.Limits.CriticFamilies, Demoted: job.Demoted, Log: m.Log.For(job.Sprint.ID),
-		Yard: m.Yard, Shelf: m.Shelf, Screens: m.Screens, Board: job.Board, BoardFile: job.BoardFile, Sprint: job.Sprint}
+func (m Runner) audit(in Input) audit.Audit {
+	return audit.Audit{Models: m.Models, Families: m.Limits.CriticFamilies, Demoted: in.Demoted, Log: m.Log.For(in.Sprint.ID),
+		Pool: m.Pool, Memory: m.Memory, Screens: m.Screens, Board: in.Board, BoardFile: in.BoardFile, Sprint: in.Sprint}
 }
 
-func (m Manager) review(ctx context.Context, job Job) (journal.Event, error) {
-	branch := audit.Branch{Base: job.Base, Tip: job.Tip, Sprints: job.Needs}
-	if len(job.Needs) > 1 { // or nothing came later to undo a criterion
+func (m Runner) review(ctx context.Context, in Input) (journal.Event, error) {
+	branch := audit.Branch{Base: in.Base, Tip: in.Tip, Sprints: in.Needs}
+	if len(in.Needs) > 1 { // or nothing came later to undo a criterion
 		var err error
-		if branch.Lapsed, err = m.Gates.Lapsed(ctx, job.Board, job.Tip); err != nil {
+		if branch.BrokenCriteria, err = m.Gates.BrokenCriteria(ctx, in.Board, in.Tip); err != nil {
 			return nil, err
 		}
 	}
-	if job.Retooled {
-		failed, err := m.Gates.Retooled(ctx, job.Board, job.Base, job.Tip)
+	if in.CommandsChanged {
+		failed, err := m.Gates.CheckChangedCommands(ctx, in.Board, in.Base, in.Tip)
 		if err != nil {
 			return nil, err
 		}
-		branch.Lapsed = append(branch.Lapsed, failed...)
+		branch.BrokenCriteria = append(branch.BrokenCriteria, failed...)
 	}
-	return m.audit(job).Final(ctx, branch)
+	return m.audit(in).Final(ctx, branch)
 }
 
-func (m Manager) brief(ctx context.Context, job Job) (journal.Event, error) {
-	s := job.Sprint
+func (m Runner) brief(ctx context.Context, in Input) (journal.Event, error) {
+	s := in.Sprint
 	if halt, stuck := impasse(s, m.Limits.Rounds); stuck {
 		return halt, nil
 	}
-	if s.Unopened() && !s.Final {
-		if s.Briefed == nil && m.Models.Room(llm.Manager, nil) > 0 {
-			return m.instruct(ctx, job)
+	if s.BeforeFirstRound() && !s.Final {
+		if s.Advice.Briefed == nil && m.Models.PromptBytes(llm.Manager, nil) > 0 {
+			return m.instruct(ctx, in)
 		}
-		if c := m.Counsel(job, llm.Coordinator); s.Divided == nil && c.Room() > 0 && coordinator.MayBeWide(s.Sprint) {
-			return coordinator.Divide(ctx, c, s.Sprint, strings.TrimSpace(job.Terms()+"\n\n"+worker.Brief(s)))
+		if c := m.Conversation(in, llm.Coordinator); s.Division.Divided == nil && c.PromptBytes() > 0 && coordinator.MayBeWide(s.Sprint) {
+			return coordinator.Divide(ctx, c, s.Sprint, strings.TrimSpace(in.Describe()+"\n\n"+worker.Brief(s)))
 		}
 	}
-	if s.Base == "" {
-		s.Base = job.Tip
+	if s.Workspace.Base == "" {
+		s.Workspace.Base = in.Tip
 	}
-	began := journal.RoundBegan{Round: s.Round + 1, Base: s.Base}
-	spec := m.Lane(job.Board, s)
-	if err := errors.Join(m.RetireTasks(job.Board, s), m.Yard.Refresh(ctx, spec)); err != nil || !s.Unopened() {
+	began := journal.RoundStarted{Round: s.Rounds.Current + 1, Base: s.Workspace.Base}
+	spec := m.LaneSpec(in.Board, s)
+	if err := errors.Join(m.RemoveTaskLanes(in.Board, s), m.Pool.PrepareLane(ctx, spec)); err != nil || !s.BeforeFirstRound() {
 		return began, err
 	}
 	// The lane holds the base and is set up, so it serves to see what holds already.
-	lane, err := m.Yard.Lane(ctx, spec)
+	lane, err := m.Pool.Lane(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	if began.Held, err = gate.Survey(ctx, lane.Copy, s.Sprint); err != nil {
+	if began.CriteriaTrueAtBase, err = gate.CriteriaTrueAtBase(ctx, lane.Checkout, s.Sprint); err != nil {
 		return nil, err
 	}
 	return began, lane.Reset(ctx)
 }
 
 // gates keeps a commit that passes, so that anyone can repeat its proofs.
-func (m Manager) gates(ctx context.Context, job Job) (journal.Event, error) {
-	s := job.Sprint
-	if err := m.RetireTasks(job.Board, s); err != nil {
+func (m Runner) gates(ctx context.Context, in Input) (journal.Event, error) {
+	s := in.Sprint
+	if err := m.RemoveTaskLanes(in.Board, s); err != nil {
 		return nil, err
 	}
-	gated, err := m.Gates.Lane(ctx, job.Board, s)
+	gated, err := m.Gates.Check(ctx, in.Board, s)
 	if err != nil || len(journal.Failures(gated.Checks)) > 0 {
 		return gated, err
 	}
-	pack, err := m.Yard.Clone.Pack(ctx, s.Base, gated.Commit)
+	pack, err := m.Pool.Clone.Pack(ctx, s.Workspace.Base, gated.Commit)
 	if err != nil {
 		return nil, err
 	}
-	return gated, m.Log.For(s.ID).Append(ctx, journal.Kept{InThread: journal.InThread{Thread: journal.KeptThread}, Pack: pack})
+	return gated, m.Log.For(s.ID).Append(ctx, journal.CommitSaved{InThread: journal.InThread{Thread: journal.SavedCommitsThread}, Pack: pack})
 }

@@ -23,14 +23,14 @@ func laneMessage(run string, s state.Sprint, what string) string {
 func MergeMessage(run, record string, s state.Sprint) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n\n", text.Line(s.ID+": "+board.Subject(s.Goal), 72))
-	if summary := text.Line(scan.Redact(s.Summary), 1500); summary != "" {
+	if summary := text.Line(scan.Redact(s.Verdicts.Summary), 1500); summary != "" {
 		fmt.Fprintf(&b, "The worker's summary:\n> %s\n\n", strings.ReplaceAll(ansi.Wrap(summary, 70, ""), "\n", "\n> "))
 	}
 	for _, e := range s.Criteria() {
 		fmt.Fprintf(&b, "- %s: %s\n", e.State, text.Line(s.Done[e.Index].Text, 200))
 	}
 	b.WriteString("\n" + trailers(run, s))
-	b.WriteString(credit("Bob-Critic", s.Audited.Critics))
+	b.WriteString(credit("Bob-Critic", s.Verdicts.Audited.Critics))
 	b.WriteString(RecordTrailer + record + "\n")
 	return b.String()
 }
@@ -42,10 +42,10 @@ const (
 )
 
 func trailers(run string, s state.Sprint) string {
-	return fmt.Sprintf("%s\nBob-Sprint: %s\n%s", RunTrailer+run, s.ID, credit("Bob-Author", s.Authors))
+	return fmt.Sprintf("%s\nBob-Sprint: %s\n%s", RunTrailer+run, s.ID, credit("Bob-Author", s.Usage.Authors))
 }
 
-func credit(key string, models []journal.Who) string {
+func credit(key string, models []journal.ModelRef) string {
 	var b strings.Builder
 	for _, m := range models {
 		fmt.Fprintf(&b, "%s: %s\n", key, text.Line(m.Model+" ("+m.Family+")", 200))

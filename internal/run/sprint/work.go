@@ -13,29 +13,29 @@ import (
 	"bob/internal/workspace"
 )
 
-func (m Manager) work(ctx context.Context, job Job) (_ journal.Event, err error) {
-	s := job.Sprint
-	w := worker.Worker{Models: heeding{m.Models, job.Void}, Room: m.Models.Room(llm.Worker, nil), Log: m.Log.For(s.ID), Yard: m.Yard, Shelf: m.Shelf,
-		Board: job.Board, Sprint: s, Needs: job.Needs, Failing: job.Failing}
+func (m Runner) work(ctx context.Context, in Input) (_ journal.Event, err error) {
+	s := in.Sprint
+	w := worker.Worker{Models: heeding{m.Models, in.CheckCurrent}, PromptBytes: m.Models.PromptBytes(llm.Worker, nil), Log: m.Log.For(s.ID), Pool: m.Pool, Memory: m.Memory,
+		Board: in.Board, Sprint: s, Needs: in.Needs, Failing: in.Failing}
 	if s.Tasks() != nil {
-		return m.fan(ctx, job, w)
+		return m.fan(ctx, in, w)
 	}
-	spec := m.Lane(job.Board, s)
-	if w.Lane, err = m.Yard.Lane(ctx, spec); err != nil {
+	spec := m.LaneSpec(in.Board, s)
+	if w.Lane, err = m.Pool.Lane(ctx, spec); err != nil {
 		return nil, err
 	}
 	result, err := w.Work(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := w.Lane.Work(ctx)
+	tree, err := w.Lane.Snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if result.Question != "" {
-		return journal.Halted{Why: journal.Asked, Text: result.Question}, spec.Save(ctx, tree)
+		return journal.SprintHalted{Why: journal.Asked, Text: result.Question}, spec.Save(ctx, tree)
 	}
-	return m.submit(ctx, job, journal.Submitted{Tree: tree, Account: result.Account})
+	return m.submit(ctx, in, journal.WorkSubmitted{Tree: tree, Report: result.Report})
 }
 
 // heeding ends a conversation between two calls once its step is void, so
@@ -53,28 +53,28 @@ func (h heeding) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 }
 
 // fan sends the tasks' work straight to the gates, unless something is left for one worker to do first.
-func (m Manager) fan(ctx context.Context, job Job, w worker.Worker) (journal.Event, error) {
-	s := job.Sprint
-	joined, err := coordinator.Fan(ctx, w, func(t journal.Task) workspace.LaneSpec { return m.TaskLane(job.Board, s, t) }, m.Limits.Parallel)
+func (m Runner) fan(ctx context.Context, in Input, w worker.Worker) (journal.Event, error) {
+	s := in.Sprint
+	joined, err := coordinator.RunTasks(ctx, w, func(t journal.Task) workspace.LaneSpec { return m.TaskLaneSpec(in.Board, s, t) }, m.Limits.Parallel)
 	if err != nil {
 		return nil, err
 	}
-	if s.Divided.Rest != "" || s.Behind || len(s.Findings) > 0 || slices.ContainsFunc(joined.Shares, func(share journal.Share) bool { return share.Question != "" }) {
-		return joined, m.Lane(job.Board, s).Save(ctx, joined.Tree)
+	if s.Division.Divided.Rest != "" || s.Workspace.Behind || len(s.Verdicts.Findings) > 0 || slices.ContainsFunc(joined.TaskResults, func(share journal.TaskResult) bool { return share.Question != "" }) {
+		return joined, m.LaneSpec(in.Board, s).Save(ctx, joined.Tree)
 	}
-	account := journal.Account{Summary: joined.Summary()}
-	for _, share := range joined.Shares {
+	account := journal.WorkReport{Summary: joined.Summary()}
+	for _, share := range joined.TaskResults {
 		account.Files = append(account.Files, share.Files...)
 	}
-	return m.submit(ctx, job, journal.Submitted{Tree: joined.Tree, Account: account, Shares: joined.Shares})
+	return m.submit(ctx, in, journal.WorkSubmitted{Tree: joined.Tree, Report: account, TaskResults: joined.TaskResults})
 }
 
-func (m Manager) submit(ctx context.Context, job Job, e journal.Submitted) (_ journal.Event, err error) {
-	s := job.Sprint
-	if e.Dictated, err = dictation.Find(ctx, m.Yard.Clone, s, e.Tree); err != nil {
+func (m Runner) submit(ctx context.Context, in Input, e journal.WorkSubmitted) (_ journal.Event, err error) {
+	s := in.Sprint
+	if e.Dictated, err = dictation.Find(ctx, m.Pool.Clone, s, e.Tree); err != nil {
 		return nil, err
 	}
-	s.Credit(e.Dictated) // for the commit's trailers
-	e.Commit, err = m.commit(ctx, s, s.ID, e.Tree, fmt.Sprint("round ", s.Round))
+	s.AddAuthors(e.Dictated) // for the commit's trailers
+	e.Commit, err = m.commit(ctx, s, s.ID, e.Tree, fmt.Sprint("round ", s.Rounds.Current))
 	return e, err
 }

@@ -23,12 +23,12 @@ import (
 
 // Worker works on one sprint. All the rounds of an attempt are one conversation.
 type Worker struct {
-	Models llm.Model
-	Room   int // bytes of prompt that the first choice of model can take
-	Log    journal.Log
-	Yard   *workspace.Yard
-	Lane   *workspace.Lane
-	Shelf  *tool.Shelf
+	Models      llm.Model
+	PromptBytes int // bytes of prompt that the first choice of model can take
+	Log         journal.Log
+	Pool        *workspace.Pool
+	Lane        *workspace.Lane
+	Memory      *tool.Memory
 
 	Board   board.Board
 	Sprint  state.Sprint
@@ -40,7 +40,7 @@ type Worker struct {
 // Result is how a round ended: with a question, or else with an account.
 type Result struct {
 	Question string
-	Account  journal.Account
+	Report   journal.WorkReport
 }
 
 const turnsPerRound = 400
@@ -48,19 +48,19 @@ const turnsPerRound = 400
 // Work goes on with the round until the model finishes or asks.
 func (w Worker) Work(ctx context.Context) (Result, error) {
 	defer w.Lane.Wait() //nolint:errcheck // a snapshot only serves a later crash
-	defer w.Lane.Stand()()
+	defer w.Lane.KeepSandbox()()
 	notes, err := w.notes(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	outcome, err := agent.Agent{
-		Models:  w.Models,
-		Log:     w.Log,
-		Caller:  llm.Caller{Run: w.Log.Run, Sprint: w.Sprint.ID, Role: llm.Worker, Thread: w.thread()},
-		Demoted: w.Sprint.Demoted,
-		Tools:   w.tools(),
-		Turns:   turnsPerRound,
-		Guard:   w.Lane,
+		Models:   w.Models,
+		Log:      w.Log,
+		Caller:   llm.Caller{Run: w.Log.Run, Sprint: w.Sprint.ID, Role: llm.Worker, Thread: w.thread()},
+		Demoted:  w.Sprint.Advice.DemotedWorkers,
+		Tools:    w.tools(),
+		MaxTurns: turnsPerRound,
+		Guard:    w.Lane,
 	}.Run(ctx, notes...)
 	if err != nil {
 		return Result{}, err
@@ -70,15 +70,15 @@ func (w Worker) Work(ctx context.Context) (Result, error) {
 		err := json.Unmarshal([]byte(outcome.Call.Args), &q)
 		return Result{Question: q.Question}, err
 	}
-	var account journal.Account
+	var account journal.WorkReport
 	err = json.Unmarshal([]byte(outcome.Call.Args), &account)
-	return Result{Account: w.tidy(account)}, err
+	return Result{Report: w.tidy(account)}, err
 }
 
 func (w Worker) thread() string {
 	name := w.Sprint.ID + "/work"
-	if w.Sprint.Attempt > 0 {
-		name += fmt.Sprint("/", w.Sprint.Attempt+1)
+	if w.Sprint.Rounds.Attempt > 0 {
+		name += fmt.Sprint("/", w.Sprint.Rounds.Attempt+1)
 	}
 	if w.Task != nil {
 		name += "+" + w.Task.ID
@@ -100,18 +100,18 @@ func (w Worker) paths() string {
 
 // Changes lists what the lane holds that its base does not.
 func (w Worker) Changes(ctx context.Context) ([]git.Change, error) {
-	tree, err := w.Lane.Work(ctx)
+	tree, err := w.Lane.Snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return w.Yard.Clone.Changes(ctx, w.Sprint.Base, tree)
+	return w.Pool.Clone.Changes(ctx, w.Sprint.Workspace.Base, tree)
 }
 
 func (w Worker) tools() []agent.Tool {
-	lane := func(context.Context) (*workspace.Copy, error) { return w.Lane.Copy, nil }
-	size := tools.OutputCap(w.Room)
+	lane := func(context.Context) (*workspace.Checkout, error) { return w.Lane.Checkout, nil }
+	size := tools.OutputLimit(w.PromptBytes)
 	set := []agent.Tool{tools.Shell(lane, size), tools.Read(lane, size), tools.Write(lane, w.writable), tools.Edit(lane, w.writable)}
-	set = append(set, w.Shelf.Tools(size)...)
+	set = append(set, w.Memory.Tools(size)...)
 	if w.Board.Setup != "" {
 		set = append(set, agent.NewTool("setup", "Run the project's setup again, with network, so that a dependency you declared arrives: "+text.Line(w.Board.Setup, 200),
 			`{"type": "object", "properties": {}}`, w.setup))
@@ -131,38 +131,38 @@ func (w Worker) writable(path string) error {
 	if w.Allows(path) && !slices.Contains(strings.Split(path, "/"), ".git") {
 		return nil
 	}
-	return agent.Advise("You may not change %s, only: %s. For a scratch file, use shell and $TMPDIR. If the task needs this file, call ask.",
+	return agent.ToolErrorf("You may not change %s, only: %s. For a scratch file, use shell and $TMPDIR. If the task needs this file, call ask.",
 		path, w.paths())
 }
 
 func (w Worker) setup(ctx context.Context, _ struct{}) (string, error) {
 	result, err := w.Lane.Setup(ctx, w.Allows)
-	return text.Clip(tools.Describe(result), tools.OutputCap(w.Room)), err
+	return text.Clip(tools.FormatResult(result), tools.OutputLimit(w.PromptBytes)), err
 }
 
 type question struct{ Question string }
 
 func ask(_ context.Context, q question) (string, error) {
 	if strings.TrimSpace(q.Question) == "" {
-		return "", agent.Advice("The question is empty. Call ask again, and say what you need to know.")
+		return "", agent.ToolError("The question is empty. Call ask again, and say what you need to know.")
 	}
 	return "Asked.", nil
 }
 
-func (w Worker) finish(ctx context.Context, account journal.Account) (string, error) {
+func (w Worker) finish(ctx context.Context, account journal.WorkReport) (string, error) {
 	responses := w.tidy(account).Findings
 	for _, r := range responses {
 		if r.Action != journal.Fixed && r.Action != journal.Declined || r.Action == journal.Declined && r.Reason == "" {
-			return "", agent.Advise(`For %s, give action "fixed", or "declined" with a reason. Call finish again.`, r.ID)
+			return "", agent.ToolErrorf(`For %s, give action "fixed", or "declined" with a reason. Call finish again.`, r.ID)
 		}
 	}
-	for _, f := range w.Sprint.Findings {
+	for _, f := range w.Sprint.Verdicts.Findings {
 		if w.Task == nil && f.Blocks() && f.Unanswered() && !slices.ContainsFunc(responses, func(r journal.Response) bool { return r.ID == f.ID }) {
-			return "", agent.Advise(`Finding %s needs an answer. Call finish again with findings: [{"id": %[1]q, "action": "fixed" or "declined", "reason": "..."}].`, f.ID)
+			return "", agent.ToolErrorf(`Finding %s needs an answer. Call finish again with findings: [{"id": %[1]q, "action": "fixed" or "declined", "reason": "..."}].`, f.ID)
 		}
 	}
-	if _, err := w.Lane.Work(ctx); err != nil {
-		return "", errors.Join(ctx.Err(), agent.Advise("Your files cannot be committed: %v. Remove or mend that file, then call finish again.", err))
+	if _, err := w.Lane.Snapshot(ctx); err != nil {
+		return "", errors.Join(ctx.Err(), agent.ToolErrorf("Your files cannot be committed: %v. Remove or mend that file, then call finish again.", err))
 	}
 	if w.Task != nil {
 		return "Submitted for checks and review.", w.keptToTask(ctx)
@@ -174,17 +174,17 @@ func (w Worker) finish(ctx context.Context, account journal.Account) (string, er
 func (w Worker) keptToTask(ctx context.Context) error {
 	changes, err := w.Changes(ctx)
 	if strays := slices.DeleteFunc(git.Paths(changes), w.Allows); len(strays) > 0 {
-		return agent.Advise("You changed %s, and your files are only: %s. Put a file back with `git checkout HEAD -- FILE`, remove a new one with `rm`, "+
+		return agent.ToolErrorf("You changed %s, and your files are only: %s. Put a file back with `git checkout HEAD -- FILE`, remove a new one with `rm`, "+
 			"and call finish again. If your part needs them, call ask.", text.List(strays, 20), w.paths())
 	}
 	return err
 }
 
 // tidy puts an account's names as the harness has them.
-func (w Worker) tidy(account journal.Account) journal.Account {
-	tidied := journal.Account{Summary: account.Summary}
+func (w Worker) tidy(account journal.WorkReport) journal.WorkReport {
+	tidied := journal.WorkReport{Summary: account.Summary}
 	for _, name := range account.Files {
-		if relative, err := tools.Relative(w.Lane.Copy, name); err == nil {
+		if relative, err := tools.Relative(w.Lane.Checkout, name); err == nil {
 			name = relative
 		}
 		tidied.Files = append(tidied.Files, name)

@@ -38,10 +38,10 @@ func (c Corpus) record() string { return filepath.Join(c.Home, "state") }
 
 var errChanging = errors.New("it changed while it was being copied; try again when nothing is writing to it")
 
-// Take records the corpus's present state in Home and makes the clone level with
+// Sync records the corpus's present state in Home and makes the clone level with
 // it, so no command may be using the clone. It is safe to kill at any point and
 // call again, and copies only what has changed.
-func (c Corpus) Take(ctx context.Context) (State, error) {
+func (c Corpus) Sync(ctx context.Context) (State, error) {
 	taken, err := c.take(ctx)
 	if err != nil {
 		return State{}, fmt.Errorf("corpus %s: %w", c.Path, err)
@@ -114,14 +114,14 @@ func (c Corpus) apart() error {
 	if info, err := os.Stat(c.Path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return errors.New("there is no such folder")
 	}
-	if Holds(c.Path, c.Home) || Holds(c.Home, c.Path) {
+	if Contains(c.Path, c.Home) || Contains(c.Home, c.Path) {
 		return fmt.Errorf("its clone would be kept in %s, and one lies inside the other; name a narrower folder, or move BOB_HOME", c.Home)
 	}
 	return nil
 }
 
-// Holds reports whether path, which need not exist, is or lies under dir.
-func Holds(dir, path string) bool {
+// Contains reports whether path, which need not exist, is or lies under dir.
+func Contains(dir, path string) bool {
 	outer, err := os.Stat(dir)
 	for err == nil {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -156,4 +156,4 @@ func (c Corpus) Check(ctx context.Context) error {
 }
 
 // shown is a file's name as it is safe to print.
-func shown(name string) string { return text.Line(text.Visible(name), 120) }
+func shown(name string) string { return text.Line(text.EscapeControls(name), 120) }

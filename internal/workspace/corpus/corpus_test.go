@@ -100,7 +100,7 @@ func TestMovementIsNamedAndThenTaken(t *testing.T) {
 			err := s.tryCheck()
 			s.says(err, want)
 			s.says(err, "its owner may have edited it")
-			if _, ok := errors.AsType[*Moved](err); !ok {
+			if _, ok := errors.AsType[*ChangedError](err); !ok {
 				t.Errorf("got a %T", err)
 			}
 			if s.mustTake().Digest == first.Digest {
@@ -169,7 +169,7 @@ func TestTakeCanStopAtAnyPoint(t *testing.T) {
 		sh(t, s.Path, "echo eno > a; rm c; mv deep other; ln -s other deep")
 		var asked atomic.Int32
 		done = nil == s.unmoved(func() error {
-			_, err := s.Take(hooked{t.Context(), func() error {
+			_, err := s.Sync(hooked{t.Context(), func() error {
 				if asked.Add(1) > steps {
 					return context.Canceled
 				}
@@ -187,7 +187,7 @@ func TestCorpusThatChangesWhileTakenIsRefused(t *testing.T) {
 	for script, want := range map[string]string{"echo more >> a": "changed: a", "rm deep/b": "removed: deep/b", "git gc -q": ""} {
 		s := newScene(t, notes, "notes")
 		var edited atomic.Bool
-		_, err := s.Take(hooked{t.Context(), func() error {
+		_, err := s.Sync(hooked{t.Context(), func() error {
 			if _, err := os.Stat(s.Clone()); err == nil && !edited.Swap(true) {
 				sh(t, s.Path, script)
 			}

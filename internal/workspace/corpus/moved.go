@@ -12,8 +12,8 @@ import (
 	"bob/internal/base/text"
 )
 
-// Moved says how a corpus differs from the state last taken. Names are safe to print.
-type Moved struct {
+// ChangedError says how a corpus differs from the state last taken. Names are safe to print.
+type ChangedError struct {
 	Path    string
 	Heads   []string // such as "HEAD went from main 1a2b to main 3c4d"
 	Added   []string
@@ -22,11 +22,11 @@ type Moved struct {
 	Touched []string // only in their times
 }
 
-func (m *Moved) Error() string {
+func (m *ChangedError) Error() string {
 	return fmt.Sprintf("the corpus %s has moved (%s); its owner may have edited it, and if not, something wrote to it that must not", m.Path, m.summary())
 }
 
-func (m *Moved) summary() string {
+func (m *ChangedError) summary() string {
 	var parts []string
 	for _, kind := range []struct {
 		label string
@@ -39,8 +39,8 @@ func (m *Moved) summary() string {
 	return strings.Join(parts, "; ")
 }
 
-func (c Corpus) compare(ctx context.Context, before, after snapshot) *Moved {
-	m := &Moved{Path: c.Path}
+func (c Corpus) compare(ctx context.Context, before, after snapshot) *ChangedError {
+	m := &ChangedError{Path: c.Path}
 	either := tree{}
 	maps.Copy(either, before.Files)
 	maps.Copy(either, after.Files)

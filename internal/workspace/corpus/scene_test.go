@@ -83,7 +83,7 @@ func stamps(t testing.TB, dir string) string {
 func (s scene) tryTake() (state State, err error) {
 	s.Helper()
 	err = s.unmoved(func() error {
-		state, err = s.Take(s.Context())
+		state, err = s.Sync(s.Context())
 		return err
 	})
 	return state, err

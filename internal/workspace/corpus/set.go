@@ -10,8 +10,8 @@ import (
 // Set is the corpora of one run.
 type Set []Corpus
 
-// In gives each live folder a home under dir.
-func In(dir string, paths []string) Set {
+// NewSet gives each live folder a home under dir.
+func NewSet(dir string, paths []string) Set {
 	var set Set
 	for _, path := range paths {
 		set = append(set, Corpus{Path: path, Home: filepath.Join(dir, fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))})

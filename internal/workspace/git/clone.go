@@ -18,7 +18,7 @@ import (
 type Clone struct {
 	dir        string
 	git        git
-	user       User
+	user       UserRepo
 	fetched    string // the user's commit that it began with; empty if they had none
 	publishing sync.Mutex
 	published  string // the last commit that the user was given
@@ -49,9 +49,9 @@ node_modules/
 .DS_Store
 `
 
-// IgnoreLitter keeps litter out of commits. Some folders are litter only at the
+// IgnoreArtifacts keeps litter out of commits. Some folders are litter only at the
 // top of the repository or of the project, which is in dir.
-func (c *Clone) IgnoreLitter(dir string) error {
+func (c *Clone) IgnoreArtifacts(dir string) error {
 	patterns := litter
 	for _, name := range []string{"venv", "target"} {
 		patterns += "/" + name + "/\n" + path.Join("/", dir, name) + "/\n"
@@ -63,7 +63,7 @@ func (c *Clone) excludes() string { return filepath.Join(c.dir, "info", "exclude
 
 // Open returns the clone in dir, and first makes it if need be, from a commit of
 // the user's repository. Only the process that holds the run may call it.
-func Open(ctx context.Context, dir string, user User, commit string) (*Clone, error) {
+func Open(ctx context.Context, dir string, user UserRepo, commit string) (*Clone, error) {
 	c := &Clone{dir: dir, git: isolated(dir), user: user, fetched: commit}
 	whole := filepath.Join(dir, "info", "attributes") // written last
 	if _, err := os.Stat(whole); err == nil {
@@ -80,7 +80,7 @@ func Open(ctx context.Context, dir string, user User, commit string) (*Clone, er
 			return nil, err
 		}
 	}
-	if err := c.IgnoreLitter(""); err != nil {
+	if err := c.IgnoreArtifacts(""); err != nil {
 		return nil, err
 	}
 	if err := os.WriteFile(whole+".new", []byte(attributes), 0o600); err != nil {
@@ -191,8 +191,8 @@ func (c *Clone) place(ctx context.Context, g git, files []File) error {
 	return err
 }
 
-// With returns a file with other content.
-func (c *Clone) With(ctx context.Context, f File, content string) (File, error) {
+// WithContent returns a file with other content.
+func (c *Clone) WithContent(ctx context.Context, f File, content string) (File, error) {
 	id, err := c.git.feed(ctx, content, "hash-object", "-w", "--stdin")
 	f.ID = strings.TrimSpace(id)
 	return f, err

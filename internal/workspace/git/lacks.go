@@ -31,8 +31,8 @@ func (c *Clone) EmptySubmodules(ctx context.Context, commit string) (empty []str
 	return empty, nil
 }
 
-// Pointers lists the files of a commit that stand for content in Git LFS.
-func (c *Clone) Pointers(ctx context.Context, commit string) ([]string, error) {
+// LFSPointers lists the files of a commit that stand for content in Git LFS.
+func (c *Clone) LFSPointers(ctx context.Context, commit string) ([]string, error) {
 	names, err := c.git.list(ctx, "grep", "-z", "-l", "-I", "--all-match", "-E",
 		"-e", `^version https://git-lfs\.github\.com/spec/v1$`, "-e", "^oid sha256:[0-9a-f]{64}$", commit)
 	if saidNo(err) {

@@ -17,7 +17,7 @@ type Range struct {
 // Commit is one commit of a range.
 type Commit struct {
 	ID string
-	Logged
+	LogEntry
 }
 
 // Messages is all that the commits say.
@@ -33,7 +33,7 @@ func (r Range) Messages() string {
 var ErrRange = errors.New("nothing to review")
 
 // Commit returns the commit that a name stands for, or "" if there is none.
-func (u User) Commit(ctx context.Context, name string) (string, error) {
+func (u UserRepo) Commit(ctx context.Context, name string) (string, error) {
 	id, err := theirs(u.Root).resolve(ctx, name+"^{commit}")
 	if _, refused := errors.AsType[*exitError](err); refused { // as for @{upstream} with none
 		return "", nil
@@ -43,7 +43,7 @@ func (u User) Commit(ctx context.Context, name string) (string, error) {
 
 // Range resolves BASE..HEAD. A lone name is the base if it is the trunk or lies
 // behind HEAD, and otherwise the head. The base defaults to the trunk.
-func (u User) Range(ctx context.Context, spec string) (r Range, err error) {
+func (u UserRepo) Range(ctx context.Context, spec string) (r Range, err error) {
 	trunk, err := u.trunk(ctx)
 	if err != nil {
 		return r, err
@@ -82,7 +82,7 @@ func (u User) Range(ctx context.Context, spec string) (r Range, err error) {
 	return r, err
 }
 
-func (u User) trunk(ctx context.Context) (string, error) {
+func (u UserRepo) trunk(ctx context.Context) (string, error) {
 	for _, name := range []string{"origin/HEAD", "main", "master", "origin/main", "origin/master"} {
 		if id, err := u.Commit(ctx, name); id != "" || err != nil {
 			return name, err
@@ -91,7 +91,7 @@ func (u User) trunk(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-func (u User) isBase(ctx context.Context, name, trunk string) bool {
+func (u UserRepo) isBase(ctx context.Context, name, trunk string) bool {
 	id, _ := u.Commit(ctx, name) // Range reports a name that is wrong
 	trunkID, _ := u.Commit(ctx, trunk)
 	if short := strings.TrimPrefix(name, "origin/"); id == "" || id == u.Head || id == trunkID || short == "main" || short == "master" {
@@ -115,7 +115,7 @@ func parseLog(log string) (commits []Commit) {
 	for _, entry := range strings.Split(log, "\x00")[1:] {
 		head, message, _ := strings.Cut(entry, "\n")
 		ids := strings.Fields(head)
-		commits = append(commits, Commit{ids[0], Logged{ids[1:], strings.TrimSpace(message)}})
+		commits = append(commits, Commit{ids[0], LogEntry{ids[1:], strings.TrimSpace(message)}})
 	}
 	return commits
 }

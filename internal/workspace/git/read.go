@@ -112,7 +112,7 @@ func (c *Clone) Diff(ctx context.Context, from, to string) ([]Patch, error) {
 }
 
 // Diff is the like, for a person to read.
-func (u User) Diff(ctx context.Context, from, to string) ([]Patch, error) {
+func (u UserRepo) Diff(ctx context.Context, from, to string) ([]Patch, error) {
 	return patchesOf(isolated(u.GitDir).feed(ctx, "", append(strings.Fields(diffTree), "--end-of-options", from, to)...))
 }
 
@@ -153,17 +153,17 @@ func (p Patch) Added() iter.Seq2[int, string] {
 	}
 }
 
-// Logged is a commit as a log shows it.
-type Logged struct {
+// LogEntry is a commit as a log shows it.
+type LogEntry struct {
 	Parents []string
 	Message string
 }
 
 // Show returns a commit's parents and message.
-func (c *Clone) Show(ctx context.Context, commit string) (Logged, error) {
+func (c *Clone) Show(ctx context.Context, commit string) (LogEntry, error) {
 	text, err := c.recall(ctx, "cat-file commit", commit)
 	head, message, _ := strings.Cut(text, "\n\n")
-	logged := Logged{Message: message}
+	logged := LogEntry{Message: message}
 	for line := range strings.Lines(head) {
 		if parent, ok := strings.CutPrefix(line, "parent "); ok {
 			logged.Parents = append(logged.Parents, strings.TrimSpace(parent))

@@ -17,10 +17,10 @@ func TestOnlyIDsAreRecalled(t *testing.T) {
 		}
 		return text
 	}
-	c, err := Open(ctx, t.TempDir(), User{format: "sha1"}, "")
+	c, err := Open(ctx, t.TempDir(), UserRepo{format: "sha1"}, "")
 	must("", err)
 	empty := must(c.Base(ctx, time.Now()))
-	file, err := c.With(ctx, File{Path: "a", Mode: Plain}, "text")
+	file, err := c.WithContent(ctx, File{Path: "a", Mode: Plain}, "text")
 	must("", err)
 	filled := must(c.Commit(ctx, must(c.Overlay(ctx, empty, []File{file})), empty, "Add"))
 

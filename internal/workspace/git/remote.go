@@ -33,8 +33,8 @@ func (g git) abroad() git {
 		"SSL_CERT_FILE", "https_proxy", "HTTPS_PROXY", "http_proxy", "no_proxy", "NO_PROXY", "DBUS_SESSION_BUS_ADDRESS")...)
 }
 
-// Locate turns the name of one of the user's remotes, a URL or a path from dir into an address that answers.
-func (u User) Locate(ctx context.Context, dir, remote string) (string, error) {
+// ResolveRemote turns the name of one of the user's remotes, a URL or a path from dir into an address that answers.
+func (u UserRepo) ResolveRemote(ctx context.Context, dir, remote string) (string, error) {
 	if address, err := theirs(u.Root).line(ctx, "config", "--get", "remote."+remote+".url"); err == nil {
 		remote = address
 		dir = u.Root
@@ -58,8 +58,8 @@ func (r Remote) push(ctx context.Context, g git, refspecs ...string) error {
 
 func (r Remote) ref(branch string) string { return "refs/heads/" + r.Prefix + branch }
 
-// Seed pushes a run's base. That is done from the user's repository, which has its whole history.
-func (c *Clone) Seed(ctx context.Context, r Remote, base string) error {
+// PushBase pushes a run's base. That is done from the user's repository, which has its whole history.
+func (c *Clone) PushBase(ctx context.Context, r Remote, base string) error {
 	return r.push(ctx, isolated(c.user.GitDir), base+":"+r.ref(baseBranch))
 }
 
@@ -71,13 +71,13 @@ func (c *Clone) Push(ctx context.Context, r Remote, branch, commit string) error
 	return r.push(ctx, c.git, commit+":"+r.ref(branch))
 }
 
-// Tidy leaves only the integration branch in the remote.
-func (c *Clone) Tidy(ctx context.Context, r Remote) error {
+// PruneRemote leaves only the integration branch in the remote.
+func (c *Clone) PruneRemote(ctx context.Context, r Remote) error {
 	return r.push(ctx, c.git, ":"+r.ref(baseBranch), ":"+r.ref(NextBranch))
 }
 
-// Follow brings a commit of the run from its remote, unless it is here.
-func (c *Clone) Follow(ctx context.Context, r Remote, commit string) error {
+// FetchRemote brings a commit of the run from its remote, unless it is here.
+func (c *Clone) FetchRemote(ctx context.Context, r Remote, commit string) error {
 	c.following.Lock()
 	defer c.following.Unlock()
 	fetch := func(branches string, flags ...string) error {
@@ -105,14 +105,14 @@ func (c *Clone) Follow(ctx context.Context, r Remote, commit string) error {
 	return fmt.Errorf("%s lacks the run's commit %s", r.URL, commit)
 }
 
-// Nobody stands in for the user on a node, which has no repository of theirs to show work in.
-func Nobody(format string) User { return User{format: format} }
+// NoUserRepo stands in for the user on a node, which has no repository of theirs to show work in.
+func NoUserRepo(format string) UserRepo { return UserRepo{format: format} }
 
-// Format is the hash by which the clone names its objects.
-func (c *Clone) Format() string { return c.user.format }
+// ObjectFormat is the hash by which the clone names its objects.
+func (c *Clone) ObjectFormat() string { return c.user.format }
 
 // Has reports whether the user's repository holds a commit.
-func (u User) Has(ctx context.Context, commit string) bool {
+func (u UserRepo) Has(ctx context.Context, commit string) bool {
 	id, _ := isolated(u.GitDir).resolve(ctx, commit+"^{commit}")
 	return id != ""
 }

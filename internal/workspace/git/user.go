@@ -12,8 +12,8 @@ import (
 	"bob/internal/base/proc"
 )
 
-// User is the user's own repository.
-type User struct {
+// UserRepo is the user's own repository.
+type UserRepo struct {
 	Root   string // of the working tree
 	GitDir string // shared by all of its worktrees
 	Head   string // the commit checked out; empty before the first
@@ -30,25 +30,25 @@ func theirs(dir string) git {
 }
 
 // Find returns the repository around a folder.
-func Find(ctx context.Context, dir string) (User, error) {
+func Find(ctx context.Context, dir string) (UserRepo, error) {
 	g := theirs(dir)
 	out, err := g.line(ctx, "rev-parse", "--path-format=absolute", "--show-object-format", "--show-toplevel", "--git-common-dir")
 	if _, refused := errors.AsType[*exitError](err); refused {
-		return User{}, fmt.Errorf("%w (%w); go to one, or run `git init`", ErrNoRepository, err)
+		return UserRepo{}, fmt.Errorf("%w (%w); go to one, or run `git init`", ErrNoRepository, err)
 	} else if err != nil {
-		return User{}, err
+		return UserRepo{}, err
 	}
 	parts := strings.Split(out, "\n")
 	if len(parts) != 3 {
-		return User{}, fmt.Errorf("%w: its path holds a line break, or git is older than 2.38", ErrNoRepository)
+		return UserRepo{}, fmt.Errorf("%w: its path holds a line break, or git is older than 2.38", ErrNoRepository)
 	}
-	u := User{format: parts[0], Root: parts[1], GitDir: parts[2]}
+	u := UserRepo{format: parts[0], Root: parts[1], GitDir: parts[2]}
 	u.Head, err = g.resolve(ctx, "HEAD^{commit}")
 	return u, err
 }
 
 // Committed returns what a commit has at a path on this machine, if anything.
-func (u User) Committed(ctx context.Context, commit, path string) (content string, found bool, err error) {
+func (u UserRepo) Committed(ctx context.Context, commit, path string) (content string, found bool, err error) {
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		path = real
 	}
@@ -142,8 +142,8 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 	return nil
 }
 
-// Withdraw deletes a branch under bob/, unless it has moved from a commit or is checked out.
-func (u User) Withdraw(ctx context.Context, branch, commit string) (deleted bool, err error) {
+// DeleteBranch deletes a branch under bob/, unless it has moved from a commit or is checked out.
+func (u UserRepo) DeleteBranch(ctx context.Context, branch, commit string) (deleted bool, err error) {
 	b, err := u.branch(ctx, branch)
 	if err != nil || b != (branchState{commit: commit}) {
 		return false, err
@@ -153,7 +153,7 @@ func (u User) Withdraw(ctx context.Context, branch, commit string) (deleted bool
 
 type branchState struct{ commit, worktree, symref string }
 
-func (u User) branch(ctx context.Context, name string) (branchState, error) {
+func (u UserRepo) branch(ctx context.Context, name string) (branchState, error) {
 	if !strings.HasPrefix(name, "bob/") {
 		return branchState{}, fmt.Errorf("%s is not one of bob's branches", name)
 	}
@@ -164,7 +164,7 @@ func (u User) branch(ctx context.Context, name string) (branchState, error) {
 }
 
 // Unlock removes the locks that a killed git left on branches under a prefix.
-func (u User) Unlock(prefix string) error {
+func (u UserRepo) Unlock(prefix string) error {
 	return removeLocks(filepath.Join(u.GitDir, "refs", "heads", prefix))
 }
 

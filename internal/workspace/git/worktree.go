@@ -35,7 +35,7 @@ func (w *Worktree) Switch(ctx context.Context, rev string) error {
 
 // Replace puts other versions of some files in place, and removes the absent ones.
 func (w *Worktree) Replace(ctx context.Context, files []File) error {
-	var d Dirt
+	var d Status
 	for _, f := range files {
 		if f.Mode == Absent {
 			d.New = append(d.New, f.Path)
@@ -84,39 +84,39 @@ func (w *Worktree) populateSubmodule(ctx context.Context, f File) error {
 	if err := sub.Populate(ctx, f.ID); err != nil {
 		return err
 	}
-	return sub.Decoy(ctx, f.ID)
+	return sub.InitSandboxGit(ctx, f.ID)
 }
 
-// Dirt is where a folder differs from its index.
-type Dirt struct {
+// Status is where a folder differs from its index.
+type Status struct {
 	Tracked []string // changed or removed
 	New     []string // and not ignored
 }
 
 // All lists both kinds.
-func (d Dirt) All() []string { return slices.Concat(d.Tracked, d.New) }
+func (d Status) All() []string { return slices.Concat(d.Tracked, d.New) }
 
 // Without leaves some paths out.
-func (d Dirt) Without(drop func(path string) bool) Dirt {
-	return Dirt{slices.DeleteFunc(slices.Clone(d.Tracked), drop), slices.DeleteFunc(slices.Clone(d.New), drop)}
+func (d Status) Without(drop func(path string) bool) Status {
+	return Status{slices.DeleteFunc(slices.Clone(d.Tracked), drop), slices.DeleteFunc(slices.Clone(d.New), drop)}
 }
 
-// Dirt finds what has changed. A repository that was made inside the folder
+// Status finds what has changed. A repository that was made inside the folder
 // loses its .git, so that its files count like any others. So does a submodule
 // that was moved to another commit, which nobody else would have.
-func (w *Worktree) Dirt(ctx context.Context) (Dirt, error) {
+func (w *Worktree) Status(ctx context.Context) (Status, error) {
 	entries, err := w.git.list(ctx, "ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard")
 	if err != nil {
-		return Dirt{}, err
+		return Status{}, err
 	}
-	var d Dirt
+	var d Status
 	for _, entry := range entries {
 		switch tag, name, _ := strings.Cut(entry, " "); {
 		case strings.HasSuffix(name, "/") || tag != "?" && w.isRepository(name):
 			if err := w.remove(path.Join(name, ".git")); err != nil {
-				return Dirt{}, err
+				return Status{}, err
 			}
-			return w.Dirt(ctx)
+			return w.Status(ctx)
 		case tag == "?":
 			d.New = append(d.New, name)
 		default:
@@ -155,7 +155,7 @@ func (w *Worktree) remove(names ...string) error {
 }
 
 // Stage takes changes into the index.
-func (w *Worktree) Stage(ctx context.Context, d Dirt) error {
+func (w *Worktree) Stage(ctx context.Context, d Status) error {
 	// What lay in a folder that is now a file or link goes with --replace.
 	fresh := map[string]bool{}
 	for _, name := range d.New {
@@ -198,7 +198,7 @@ func (w *Worktree) Unstage(ctx context.Context, commit string) error {
 }
 
 // Discard undoes changes.
-func (w *Worktree) Discard(ctx context.Context, d Dirt) error {
+func (w *Worktree) Discard(ctx context.Context, d Status) error {
 	if err := w.remove(d.New...); err != nil || len(d.Tracked) == 0 {
 		return err
 	}
@@ -212,7 +212,7 @@ func (w *Worktree) Tree(ctx context.Context) (string, error) {
 }
 
 // TreeWith returns the tree that the index would hold with the changes staged.
-func (w *Worktree) TreeWith(ctx context.Context, d Dirt) (string, error) {
+func (w *Worktree) TreeWith(ctx context.Context, d Status) (string, error) {
 	scratch := w.clone.Worktree(w.Dir, w.index+".with")
 	index, err := os.ReadFile(w.index)
 	if err != nil {
@@ -236,9 +236,9 @@ func (w *Worktree) Unlock() error {
 	return errors.Join(errs...)
 }
 
-// Decoy gives the folder a new .git, at a commit, for use inside the sandbox.
+// InitSandboxGit gives the folder a new .git, at a commit, for use inside the sandbox.
 // It borrows the clone's objects, and whatever is done to it counts for nothing.
-func (w *Worktree) Decoy(ctx context.Context, commit string) error {
+func (w *Worktree) InitSandboxGit(ctx context.Context, commit string) error {
 	scratch := w.index + ".decoy"
 	if err := w.clone.git.with("GIT_INDEX_FILE="+scratch).do(ctx, "read-tree", commit); err != nil {
 		return err

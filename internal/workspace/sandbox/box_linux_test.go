@@ -45,7 +45,7 @@ func TestAsOrdinaryUser(t *testing.T) {
 
 func TestBoxRunsAnyScript(t *testing.T) {
 	alsoStanding(t, every, func(w *world) {
-		w.prints("pwd; echo made > file; cat", w.sandbox().Inside(w.box))
+		w.prints("pwd; echo made > file; cat", w.sandbox().InsidePath(w.box))
 		w.holds(w.box.Dir+"/file", "made\n")
 		w.ok("chmod 0 .") // the next command must still start
 		w.prints("wc -c <<'END'\n"+strings.Repeat("'\"$\\\xff", 100_000)+"\nEND", "500001")
@@ -56,7 +56,7 @@ func TestBoxRunsAnyScript(t *testing.T) {
 			}
 		}
 		var out bytes.Buffer
-		r := w.run(Command{Script: "echo out; seq 1000 >&2", Stdout: &out, Keep: 20})
+		r := w.run(Command{Script: "echo out; seq 1000 >&2", Stdout: &out, MaxOutput: 20})
 		if out.String() != "out\n" || len(r.Output) > 60 || !strings.HasSuffix(r.Output, "1000\n") {
 			w.Errorf("got %q and %q", &out, r.Output)
 		}

@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// Clone stands in for a live folder. Each box has its own writes to it.
-type Clone struct {
+// CorpusClone stands in for a live folder. Each box has its own writes to it.
+type CorpusClone struct {
 	Dir string // the clone on the host, which no command changes
 	Of  string // the live folder's absolute path
 }
@@ -25,7 +25,7 @@ func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box
 		if !filepath.IsAbs(c.Of) || !exists(c.Dir) {
 			return fmt.Errorf("the corpus %s needs an absolute path and a clone", c.Of)
 		}
-		if err := s.Admits(c.Of); err != nil {
+		if err := s.CheckCorpus(c.Of); err != nil {
 			return err
 		}
 		c.Dir = realPath(c.Dir)
@@ -61,8 +61,8 @@ func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box
 	return nil
 }
 
-// Admits refuses a live folder whose clone would show what is hidden.
-func (s *Sandbox) Admits(folder string) error {
+// CheckCorpus refuses a live folder whose clone would show what is hidden.
+func (s *Sandbox) CheckCorpus(folder string) error {
 	live := realPath(folder)
 	for _, path := range s.host.view.hidden {
 		if path != live && within(path, live) && exists(path) {

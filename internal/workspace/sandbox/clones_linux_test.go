@@ -15,8 +15,8 @@ import (
 )
 
 // withClone gives the box a clone of a live repository. Neither may have moved when the test ends.
-func withClone(w *world, live string) Clone {
-	c := Clone{Of: live, Dir: filepath.Join(w.root, "state", fmt.Sprint("c:lone", len(w.box.Clones)))}
+func withClone(w *world, live string) CorpusClone {
+	c := CorpusClone{Of: live, Dir: filepath.Join(w.root, "state", fmt.Sprint("c:lone", len(w.box.Clones)))}
 	write(w, c.Of, map[string]string{"note": "live\n", "deep/live-only": "secret", ".git/HEAD": "ref: refs/heads/main\n"})
 	write(w, c.Dir, map[string]string{"note": filepath.Base(live) + "\n", "deep/file": "cloned\n"})
 	check(w, os.Symlink("deep/file", c.Dir+"/link"))
@@ -158,7 +158,7 @@ func TestCloneIsRefusedWhereItCannotBeSafe(t *testing.T) {
 		c := withClone(w, w.home+"/notes")
 		write(w, w.root, map[string]string{"work/fleet.yaml": "secret"})
 		w.options.Hide = []string{w.root + "/work/fleet.yaml"}
-		for want, clones := range map[string][]Clone{
+		for want, clones := range map[string][]CorpusClone{
 			"another corpus":    {c, {Dir: c.Dir, Of: c.Of + "/deep"}},
 			"overlaps /lane":    {{Dir: c.Dir, Of: "/lane/data"}},
 			"must not see":      {{Dir: c.Dir, Of: w.root + "/work"}},

@@ -14,9 +14,9 @@ import (
 	"bob/internal/base/proc"
 )
 
-// Written lists the parts of a box's Private folder that commands write to. A
+// WritableParts lists the parts of a box's Private folder that commands write to. A
 // new box that is given copies of them goes on from where this one is.
-func (b Box) Written() (own, caches []string) {
+func (b Box) WritableParts() (own, caches []string) {
 	find := func(patterns ...string) (names []string) {
 		for _, pattern := range patterns {
 			found, _ := fs.Glob(os.DirFS(b.Private), pattern) // the patterns are well formed
@@ -49,7 +49,7 @@ func Copy(ctx context.Context, from, to string, names []string) error {
 }
 
 func cp(ctx context.Context, args ...string) error {
-	r, err := proc.Run(ctx, proc.Cmd{Path: "cp", Args: args, Timeout: time.Hour, Keep: 1000})
+	r, err := proc.Run(ctx, proc.Cmd{Path: "cp", Args: args, Timeout: time.Hour, MaxOutput: 1000})
 	if err == nil && !r.OK() {
 		err = fmt.Errorf("cp exited with %d: %s", r.Exit, strings.TrimSpace(r.Output))
 	}

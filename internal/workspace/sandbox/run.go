@@ -77,7 +77,7 @@ func (s *Sandbox) attempt(ctx context.Context, b Box, c Command, layered, copyin
 	}
 	defer heard.Close()
 	result, err := s.driver.run(ctx, p, proc.Cmd{
-		Files: []*os.File{tell}, Timeout: c.Timeout, Stdin: c.Stdin, Stdout: c.Stdout, Keep: c.Keep,
+		Files: []*os.File{tell}, Timeout: c.Timeout, Stdin: c.Stdin, Stdout: c.Stdout, MaxOutput: c.MaxOutput,
 	})
 	tell.Close()
 	if err != nil || result.TimedOut {

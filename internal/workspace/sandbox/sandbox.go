@@ -46,21 +46,21 @@ type Options struct {
 
 // Box is a place to work. One command runs in it at a time.
 type Box struct {
-	Dir     string   // the working directory, writable
-	Private string   // keeps the box's home, temporary files and caches; made on demand
-	Seed    string   // the Private folder of a frozen box whose caches warm this one; may not exist
-	Read    []string // folders readable at their own path, even under a hidden one
-	Clones  []Clone  // what stands in for the user's live folders
+	Dir     string        // the working directory, writable
+	Private string        // keeps the box's home, temporary files and caches; made on demand
+	Seed    string        // the Private folder of a frozen box whose caches warm this one; may not exist
+	Read    []string      // folders readable at their own path, even under a hidden one
+	Clones  []CorpusClone // what stands in for the user's live folders
 }
 
 // Command is a script to run under bash, or under sh where there is no bash.
 type Command struct {
-	Script  string
-	Timeout time.Duration
-	Network bool      // share the host's network, and the user's proxy and mirror settings
-	Stdin   io.Reader // these three are as in [proc.Cmd]
-	Stdout  io.Writer
-	Keep    int
+	Script    string
+	Timeout   time.Duration
+	Network   bool      // share the host's network, and the user's proxy and mirror settings
+	Stdin     io.Reader // these three are as in [proc.Cmd]
+	Stdout    io.Writer
+	MaxOutput int
 }
 
 // Sandbox runs commands in boxes. It is safe for concurrent use.
@@ -142,14 +142,14 @@ func (s *Sandbox) Gaps() []string {
 	return gaps
 }
 
-// Mounts reports whether commands find every box's folders at the same paths.
-func (s *Sandbox) Mounts() bool { return s.driver.mounts }
+// HasFixedPaths reports whether commands find every box's folders at the same paths.
+func (s *Sandbox) HasFixedPaths() bool { return s.driver.mounts }
 
-// Loopback reports whether a command can serve and reach its own ports.
-func (s *Sandbox) Loopback() bool { return s.driver.mounts || s.Backend() != Landlock }
+// HasLoopback reports whether a command can serve and reach its own ports.
+func (s *Sandbox) HasLoopback() bool { return s.driver.mounts || s.Backend() != Landlock }
 
-// Inside is the path at which a command finds b.Dir.
-func (s *Sandbox) Inside(b Box) string {
+// InsidePath is the path at which a command finds b.Dir.
+func (s *Sandbox) InsidePath(b Box) string {
 	if s.driver.mounts {
 		return laneInside
 	}

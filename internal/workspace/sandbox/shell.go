@@ -57,7 +57,7 @@ func (sh *Shell) Run(ctx context.Context, c Command) (proc.Result, error) {
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	up := sh.up
-	output := proc.NewTail(c.Keep)
+	output := proc.NewTail(c.MaxOutput)
 	began := time.Now()
 	spare := context.AfterFunc(limited, up.end)
 	defer spare()

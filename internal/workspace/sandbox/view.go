@@ -165,7 +165,7 @@ func (v view) with(paths []string) view {
 
 // without is the view less the clones' live folders, whatever else would show
 // them, and with the links that lead to where they were.
-func (v view) without(clones []Clone) view {
+func (v view) without(clones []CorpusClone) view {
 	v = v.with(nil) // a copy
 	for _, c := range clones {
 		_, links := trace(c.Of)

@@ -17,11 +17,11 @@ import (
 	"bob/internal/workspace/git"
 )
 
-// Hazard is one such thing. Its text never holds the secret.
-type Hazard struct {
-	File       string
-	Line       int
-	What, Mend string
+// Problem is one such thing. Its text never holds the secret.
+type Problem struct {
+	File      string
+	Line      int
+	What, Fix string
 }
 
 // The most that a changed file may hold.
@@ -30,14 +30,14 @@ const (
 	largestText   = 10 << 20
 )
 
-// Scan looks through what a commit adds to its base. The exempt files may be
+// Commit looks through what a commit adds to its base. The exempt files may be
 // large, and may hold what looks like a secret.
-func Scan(ctx context.Context, clone *git.Clone, base, commit string, exempt []string) ([]Hazard, error) {
+func Commit(ctx context.Context, clone *git.Clone, base, commit string, exempt []string) ([]Problem, error) {
 	changes, err := clone.Changes(ctx, base, commit)
 	if err != nil {
 		return nil, err
 	}
-	var found []Hazard
+	var found []Problem
 	var files []git.File
 	before := map[string]git.File{}
 	moved := map[string]bool{} // by id
@@ -54,7 +54,7 @@ func Scan(ctx context.Context, clone *git.Clone, base, commit string, exempt []s
 				return nil, err
 			}
 			if leaves(c.Path, target) {
-				found = append(found, Hazard{File: c.Path, What: "a link that leaves the repository", Mend: "Remove it, or point it straight at a file in the repository."})
+				found = append(found, Problem{File: c.Path, What: "a link that leaves the repository", Fix: "Remove it, or point it straight at a file in the repository."})
 			}
 		}
 	}
@@ -72,8 +72,8 @@ func Scan(ctx context.Context, clone *git.Clone, base, commit string, exempt []s
 	return found, nil
 }
 
-func scanFile(ctx context.Context, clone *git.Clone, f, was git.File, size int) ([]Hazard, error) {
-	large := []Hazard{{File: f.Path, What: "a file of " + humanize.IBytes(uint64(size)), Mend: "Remove it: build outputs and downloads do not belong in the repository."}}
+func scanFile(ctx context.Context, clone *git.Clone, f, was git.File, size int) ([]Problem, error) {
+	large := []Problem{{File: f.Path, What: "a file of " + humanize.IBytes(uint64(size)), Fix: "Remove it: build outputs and downloads do not belong in the repository."}}
 	if size > largestText {
 		return large, nil
 	}
@@ -92,11 +92,11 @@ func scanFile(ctx context.Context, clone *git.Clone, f, was git.File, size int) 
 	}
 	old, err := clone.Read(ctx, was)
 	if hidden && !strings.Contains(old, "\x00") {
-		return []Hazard{{File: f.Path, What: "source code with a NUL byte, which hides it from review", Mend: "Write the byte as an escape."}}, err
+		return []Problem{{File: f.Path, What: "source code with a NUL byte, which hides it from review", Fix: "Write the byte as an escape."}}, err
 	}
-	var found []Hazard
+	var found []Problem
 	for _, s := range findSecrets(content, old) {
-		found = append(found, Hazard{f.Path, s.line, "what looks like " + s.sort,
+		found = append(found, Problem{f.Path, s.line, "what looks like " + s.sort,
 			"Remove it. Read a real secret from the environment; have a test generate its own, or use one that plainly is none, such as \"test-token\"."})
 	}
 	return found, err
@@ -114,7 +114,7 @@ func leaves(link, target string) bool {
 		slices.ContainsFunc(parts[up:], func(p string) bool { return p == ".." || strings.EqualFold(p, ".git") })
 }
 
-func (h Hazard) String() string {
+func (h Problem) String() string {
 	place := text.Line(h.File, 300)
 	if h.Line > 0 {
 		place += fmt.Sprint(":", h.Line)

@@ -45,8 +45,8 @@ func findSecrets(content, old string) []secret {
 	return found
 }
 
-// Secret names a secret that a text holds, and its line, which is 0 if there is none.
-func Secret(text string) (sort string, line int) {
+// FindSecret names a secret that a text holds, and its line, which is 0 if there is none.
+func FindSecret(text string) (sort string, line int) {
 	// The patterns are slow, and most prose has no word as long as the shortest key.
 	run := 0
 	for i := 0; i < len(text) && run < shortestSecret; i++ {
@@ -72,8 +72,8 @@ func inSecret(c byte) bool {
 var secretName = regexp.MustCompile(`(?i)\.(env|pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate)$|^id_(rsa|dsa|ecdsa|ed25519)|^(secrets?|credentials)(\.(json|ya?ml|toml|ini|csv|txt))?$` +
 	`|^\.env\.|^\.(envrc|netrc|npmrc|pypirc|pgpass|git-credentials)$`)
 
-// SecretName reports whether a file's name is one that is given to files of secrets.
-func SecretName(name string) bool { return secretName.MatchString(name) }
+// IsSecretFile reports whether a file's name is one that is given to files of secrets.
+func IsSecretFile(name string) bool { return secretName.MatchString(name) }
 
 // Redact returns text without the secrets in it.
 func Redact(text string) string {

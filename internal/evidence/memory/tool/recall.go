@@ -23,17 +23,17 @@ var files embed.FS
 
 var prompts = agent.LoadPrompts(files)
 
-// Shelf is what one run may recall. A nil one holds nothing. Memory that fails is warned of, and stops no run.
-type Shelf struct {
+// Memory is what one run may recall. A nil one holds nothing. Memory that fails is warned of, and stops no run.
+type Memory struct {
 	// Open returns the store, or nil if there is none yet and create is false.
 	Open     func(ctx context.Context, create bool) (*memory.Store, error)
 	Embedder memory.Embedder
 	Log      journal.Log
 
 	Corpora    []memory.Corpus
-	Remembered bool     // the user's own notes
+	UseNotes   bool     // the user's own notes
 	Repo       string   // whose lessons
-	Taught     bool     // it had some when the run began
+	HasLessons bool     // it had some when the run began
 	Hidden     []string // files and folders that no model may see
 
 	warned sync.Map
@@ -46,29 +46,29 @@ const (
 )
 
 // Tools is the same all through a run, since a change of tools would cost every conversation its cache.
-func (s *Shelf) Tools(size int) []agent.Tool {
-	if s == nil || len(s.Corpora) == 0 && !s.Remembered && !s.Taught {
+func (s *Memory) Tools(size int) []agent.Tool {
+	if s == nil || len(s.Corpora) == 0 && !s.UseNotes && !s.HasLessons {
 		return nil
 	}
 	var holds []string
 	for _, c := range s.Corpora {
 		holds = append(holds, text.Line(c.Name, 60))
 	}
-	if s.Remembered {
+	if s.UseNotes {
 		holds = append(holds, "notes")
 	}
 	description := "Search the user's memory, which you cannot otherwise read: " + text.List(append(holds, "lessons of earlier work here"), 10) + ". query: a few words."
 	return []agent.Tool{agent.NewTool("recall", description, `{"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}`,
 		func(ctx context.Context, args struct{ Query string }) (string, error) {
-			found, err := s.search(ctx, memory.Query{Text: args.Query, Corpora: s.Corpora, Notes: s.Remembered, Lessons: s.Repo, Limit: 8}, s.Embedder)
+			found, err := s.search(ctx, memory.Query{Text: args.Query, Corpora: s.Corpora, Notes: s.UseNotes, Lessons: s.Repo, Limit: 8}, s.Embedder)
 			if err != nil {
-				return "", agent.Advice("Memory cannot be searched for that. Go on without it.")
+				return "", agent.ToolError("Memory cannot be searched for that. Go on without it.")
 			}
 			return s.passages(found, min(size, mostRecalled)), nil
 		})}
 }
 
-func (s *Shelf) passages(found []memory.Result, room int) string {
+func (s *Memory) passages(found []memory.Result, room int) string {
 	if len(found) == 0 {
 		return "Memory holds nothing on that."
 	}
@@ -82,7 +82,7 @@ func (s *Shelf) passages(found []memory.Result, room int) string {
 		} else if r.Entry.Lesson != nil {
 			from = "A lesson of the sprint " + r.Entry.Lesson.Sprint
 		}
-		next := "\n\n" + from + "\n" + agent.Quote(text.Clip(text.Text(r.Text), room/2))
+		next := "\n\n" + from + "\n" + agent.Quote(text.Clip(text.Sanitize(r.Text), room/2))
 		if len(content)+len(next) > room && i > 0 {
 			break
 		}
@@ -92,7 +92,7 @@ func (s *Shelf) passages(found []memory.Result, room int) string {
 }
 
 // Lessons is a note of those nearest to a task, for the start of a conversation.
-func (s *Shelf) Lessons(ctx context.Context, task string) []agent.Note {
+func (s *Memory) Lessons(ctx context.Context, task string) []agent.Note {
 	if s == nil {
 		return nil
 	}
@@ -109,7 +109,7 @@ func (s *Shelf) Lessons(ctx context.Context, task string) []agent.Note {
 	return []agent.Note{{Key: "lessons", Opening: true, Keep: true, Text: prompts.Render("lessons.md", lessons)}}
 }
 
-func (s *Shelf) search(ctx context.Context, q memory.Query, e memory.Embedder) (_ []memory.Result, err error) {
+func (s *Memory) search(ctx context.Context, q memory.Query, e memory.Embedder) (_ []memory.Result, err error) {
 	var stale []string
 	var found memory.Found
 	store, err := s.Open(ctx, false)
@@ -124,11 +124,11 @@ func (s *Shelf) search(ctx context.Context, q memory.Query, e memory.Embedder) (
 	}
 	s.warn(ctx, e.Fallbacks(), append(stale, found.Warnings...))
 	return slices.DeleteFunc(found.Results, func(r memory.Result) bool {
-		return r.Entry == nil && slices.ContainsFunc(s.Hidden, func(hidden string) bool { return corpus.Holds(hidden, r.Path) })
+		return r.Entry == nil && slices.ContainsFunc(s.Hidden, func(hidden string) bool { return corpus.Contains(hidden, r.Path) })
 	}), err
 }
 
-func (s *Shelf) warn(ctx context.Context, events []journal.Event, texts []string) {
+func (s *Memory) warn(ctx context.Context, events []journal.Event, texts []string) {
 	for _, text := range texts {
 		if _, said := s.warned.LoadOrStore(text, true); !said {
 			events = append(events, journal.Warned{Text: "memory: " + text})

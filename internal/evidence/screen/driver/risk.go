@@ -59,8 +59,8 @@ func RisksOf(words string) (risks []Risk) {
 	return risks
 }
 
-// Besides returns those of the risks that are not cleared, each once.
-func Besides(risks, cleared []Risk) (rest []Risk) {
+// Uncleared returns those of the risks that are not cleared, each once.
+func Uncleared(risks, cleared []Risk) (rest []Risk) {
 	for _, r := range risks {
 		if !slices.Contains(cleared, r) && !slices.Contains(rest, r) {
 			rest = append(rest, r)
@@ -69,9 +69,9 @@ func Besides(risks, cleared []Risk) (rest []Risk) {
 	return rest
 }
 
-// Deed is where an address names what it does: the last word of its path, and its query.
+// URLAction is where an address names what it does: the last word of its path, and its query.
 // The rest of a path, as in /post/12/comments, only says where.
-func Deed(u *url.URL) string {
+func URLAction(u *url.URL) string {
 	parts := slices.DeleteFunc(strings.Split(u.Path, "/"), func(part string) bool { return part == "" })
 	return strings.Join(parts[max(len(parts)-1, 0):], "") + " " + u.RawQuery
 }

@@ -7,10 +7,10 @@ import (
 	"image"
 )
 
-// Surface is a browser or a desktop. It decides nothing: that is the gate's job.
-type Surface interface {
-	// Look returns the screen as it is now.
-	Look(ctx context.Context) (View, error)
+// Driver is a browser or a desktop. It decides nothing: that is the gate's job.
+type Driver interface {
+	// Observe returns the screen as it is now.
+	Observe(ctx context.Context) (View, error)
 	// At is the element of the latest look that a click at a point would reach, or "" if that cannot be told.
 	At(ctx context.Context, p image.Point) (ID, error)
 	// Allows reports whether an origin, or a window's class, is on the allow-list.
@@ -20,10 +20,10 @@ type Surface interface {
 	Close()
 }
 
-// Missing is a browser or a display that is not there. It says what to install.
-type Missing string
+// MissingError is a browser or a display that is not there. It says what to install.
+type MissingError string
 
-func (m Missing) Error() string { return string(m) }
+func (m MissingError) Error() string { return string(m) }
 
 // View is one look at the screen.
 type View struct {

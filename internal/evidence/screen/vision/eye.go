@@ -19,8 +19,8 @@ var files embed.FS
 
 var prompts = agent.LoadPrompts(files)
 
-// Eye asks a vision model. With the same caller's thread, words and pixels, it gets the recorded reply.
-type Eye struct {
+// Locator asks a vision model. With the same caller's thread, words and pixels, it gets the recorded reply.
+type Locator struct {
 	Models llm.Model
 	Log    journal.Log
 	Caller llm.Caller     // its Role is llm.Vision
@@ -28,13 +28,13 @@ type Eye struct {
 }
 
 // New returns the eye of a fleet. models chooses among those of its vision role.
-func New(f *fleet.Fleet, models llm.Model, log journal.Log, thread string) Eye {
+func New(f *fleet.Fleet, models llm.Model, log journal.Log, thread string) Locator {
 	caller := llm.Caller{Run: log.Run, Sprint: log.Sprint, Role: llm.Vision, Task: thread, Thread: thread}
-	return Eye{Models: models, Log: log, Caller: caller, Fleet: f.Roles[llm.Vision]}
+	return Locator{Models: models, Log: log, Caller: caller, Fleet: f.Roles[llm.Vision]}
 }
 
 // Read has the model write down what the screen shows. It is told no goal and no expectation.
-func (e Eye) Read(ctx context.Context, shot *image.RGBA) (text string, by journal.Who, err error) {
+func (e Locator) Read(ctx context.Context, shot *image.RGBA) (text string, by journal.ModelRef, err error) {
 	said, err := e.Ask(ctx, shot, prompts.Render("read.md", nil))
 	if said.CutOff {
 		said.Message.Text += "\n(The reading was cut off here.)"
@@ -43,27 +43,27 @@ func (e Eye) Read(ctx context.Context, shot *image.RGBA) (text string, by journa
 }
 
 // Ask puts any question about a whole screenshot.
-func (e Eye) Ask(ctx context.Context, shot *image.RGBA, question string) (journal.Said, error) {
+func (e Locator) Ask(ctx context.Context, shot *image.RGBA, question string) (journal.MessageAdded, error) {
 	return e.ask(ctx, fit(shot.Rect, 1).render(shot), question)
 }
 
-func (e Eye) ask(ctx context.Context, picture llm.Image, prompt string) (journal.Said, error) {
+func (e Locator) ask(ctx context.Context, picture llm.Image, prompt string) (journal.MessageAdded, error) {
 	caller := e.Caller
 	caller.Thread = fmt.Sprintf("vision/%.12x", sha256.Sum256(fmt.Appendf(nil, "%q%q%s", caller.Thread, prompt, picture.PNG)))
-	said, err := journal.All[journal.Said](ctx, e.Log, caller.Thread)
+	said, err := journal.All[journal.MessageAdded](ctx, e.Log, caller.Thread)
 	if err == nil && len(said) == 0 {
 		req := llm.Request{Caller: caller, Messages: []llm.Message{{From: llm.User, Text: prompt, Images: []llm.Image{picture}}}}
 		_, err = e.Models.Complete(ctx, req)
 		if err == nil {
 			// The budget has recorded the reply, and only the record says whose it is.
-			said, err = journal.All[journal.Said](ctx, e.Log, caller.Thread)
+			said, err = journal.All[journal.MessageAdded](ctx, e.Log, caller.Thread)
 		}
 	}
 	if err != nil {
-		return journal.Said{}, err
+		return journal.MessageAdded{}, err
 	}
 	if len(said) == 0 {
-		return journal.Said{}, fmt.Errorf("the reply in %s was not recorded", caller.Thread)
+		return journal.MessageAdded{}, fmt.Errorf("the reply in %s was not recorded", caller.Thread)
 	}
 	return said[0], nil
 }

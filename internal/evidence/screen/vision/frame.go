@@ -28,14 +28,14 @@ type frame struct {
 
 // fit enlarges a part by a factor, or as near to that as a server would leave alone.
 func fit(part image.Rectangle, factor float64) frame {
-	w := float64(part.Dx()) / llm.Patch
-	h := float64(part.Dy()) / llm.Patch
+	w := float64(part.Dx()) / llm.PatchSize
+	h := float64(part.Dy()) / llm.PatchSize
 	factor = min(max(factor, math.Sqrt(fewestPatches/(w*h))), math.Sqrt(mostPatches/(w*h)), longestSide/max(w, h))
 	patches := image.Pt(max(1, int(math.Round(w*factor))), max(1, int(math.Round(h*factor))))
 	if patches.X*patches.Y > mostPatches {
 		patches = image.Pt(int(w*factor), int(h*factor))
 	}
-	return frame{part, patches.Mul(llm.Patch)}
+	return frame{part, patches.Mul(llm.PatchSize)}
 }
 
 var beyond = image.NewUniform(color.Gray{Y: 128})

@@ -10,13 +10,13 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Sighting is where a model saw something, if it did.
-type Sighting struct {
+// Location is where a model saw something, if it did.
+type Location struct {
 	Found      bool
 	Point      image.Point // in the screenshot's pixels
 	Zoomed     bool        // it is from a second, closer look
 	Unreadable bool        // the reply named no one place on the screen, nor said that there is none
-	By         journal.Who
+	By         journal.ModelRef
 }
 
 // Lengths in pixels of the interface.
@@ -53,17 +53,17 @@ var (
 )
 
 // Locate finds what the words describe. scale is the screenshot's pixels to one of the interface.
-func (e Eye) Locate(ctx context.Context, shot *image.RGBA, scale float64, what string) (Sighting, error) {
+func (e Locator) Locate(ctx context.Context, shot *image.RGBA, scale float64, what string) (Location, error) {
 	return e.find(ctx, shot, scale, what, locating)
 }
 
-// Anchor finds it afresh, to be compared with an earlier point. It is never told that
+// Relocate finds it afresh, to be compared with an earlier point. It is never told that
 // point, and sees the screen shifted, so a model cannot agree just by repeating itself.
-func (e Eye) Anchor(ctx context.Context, shot *image.RGBA, scale float64, what string) (Sighting, error) {
+func (e Locator) Relocate(ctx context.Context, shot *image.RGBA, scale float64, what string) (Location, error) {
 	return e.find(ctx, shot, scale, what, anchoring)
 }
 
-func (e Eye) find(ctx context.Context, shot *image.RGBA, scale float64, what string, how framing) (Sighting, error) {
+func (e Locator) find(ctx context.Context, shot *image.RGBA, scale float64, what string, how framing) (Location, error) {
 	whole := image.Rectangle{Min: shot.Rect.Min.Sub(times(how.margin, scale)), Max: shot.Rect.Max}
 	first, size, err := e.look(ctx, shot, fit(whole, 1), question{What: what})
 	small := float64(min(size.X, size.Y)) < smallSide*scale && float64(max(size.X, size.Y)) <= longSide*scale
@@ -86,7 +86,7 @@ type question struct {
 }
 
 // look asks once, and gives the target's size too, which is zero if the model named only a point.
-func (e Eye) look(ctx context.Context, shot *image.RGBA, f frame, q question) (s Sighting, size image.Point, err error) {
+func (e Locator) look(ctx context.Context, shot *image.RGBA, f frame, q question) (s Location, size image.Point, err error) {
 	picture := f.render(shot)
 	told := e.coordinates("")
 	// A fallback that counts another way was told the wrong one, so it is asked again.
@@ -95,7 +95,7 @@ func (e Eye) look(ctx context.Context, shot *image.RGBA, f frame, q question) (s
 		q.Size = f.size
 		said, err := e.ask(ctx, picture, prompts.Render("locate.md", q))
 		if err != nil {
-			return Sighting{}, size, err
+			return Location{}, size, err
 		}
 		s.By = said.By
 		if own := e.coordinates(said.By.Model); own != told {
@@ -119,7 +119,7 @@ func (e Eye) look(ctx context.Context, shot *image.RGBA, f frame, q question) (s
 }
 
 // coordinates are those of the named model, or else of the first choice.
-func (e Eye) coordinates(name string) fleet.Coordinates {
+func (e Locator) coordinates(name string) fleet.Coordinates {
 	if len(e.Fleet) == 0 {
 		return fleet.Thousandths
 	}

@@ -38,18 +38,18 @@ func (s *seer) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 	}
 	s.prompts = append(s.prompts, req.Messages[0].Text)
 	reply := llm.Reply{Message: llm.Message{From: llm.Assistant, Text: s.answer(shown.(*image.RGBA))}}
-	return reply, s.log.Append(ctx, journal.Said{InThread: journal.InThread{Thread: req.Caller.Thread}, Message: reply.Message, By: journal.Who{Model: string(s.name)}})
+	return reply, s.log.Append(ctx, journal.MessageAdded{InThread: journal.InThread{Thread: req.Caller.Thread}, Message: reply.Message, By: journal.ModelRef{Model: string(s.name)}})
 }
 
 // eyeOf has a first choice that counts in thousandths, so a seer that counts in pixels is a fallback.
-func eyeOf(t *testing.T, c fleet.Coordinates, answer func(*image.RGBA) string) (Eye, *seer) {
+func eyeOf(t *testing.T, c fleet.Coordinates, answer func(*image.RGBA) string) (Locator, *seer) {
 	j, err := journal.Open(t.Context(), filepath.Join(t.TempDir(), "journal.db"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { j.Close() })
 	s := &seer{log: j.Log("run"), name: c, answer: answer}
-	e := Eye{Models: s, Log: s.log}
+	e := Locator{Models: s, Log: s.log}
 	for _, c := range conventions {
 		e.Fleet = append(e.Fleet, &fleet.Model{Name: string(c), Coordinates: c})
 	}
@@ -79,7 +79,7 @@ func findsRed(c fleet.Coordinates) func(*image.RGBA) string {
 	}
 }
 
-func seen(t *testing.T, find func(context.Context, *image.RGBA, float64, string) (Sighting, error), shot *image.RGBA, scale float64) Sighting {
+func seen(t *testing.T, find func(context.Context, *image.RGBA, float64, string) (Location, error), shot *image.RGBA, scale float64) Location {
 	t.Helper()
 	s, err := find(t.Context(), shot, scale, "the red square")
 	if err != nil {
@@ -120,7 +120,7 @@ func TestASmallTargetIsFoundInEachCorner(t *testing.T) {
 		want := corner.Add(side.Div(2))
 		eye, _ := eyeOf(t, c, findsRed(c))
 		eye.Fleet = eye.Fleet[i/3:]
-		for _, s := range []Sighting{seen(t, eye.Locate, shot, scale), seen(t, eye.Anchor, shot, scale)} {
+		for _, s := range []Location{seen(t, eye.Locate, shot, scale), seen(t, eye.Relocate, shot, scale)} {
 			if !s.Found || !s.Zoomed || Distance(s.Point, want, scale) > 1.5 {
 				t.Errorf("in %s of %v at the scale %v: got %+v, want %v", c, size, scale, s, want)
 			}
@@ -149,7 +149,7 @@ func TestAFallbackIsReadInItsOwnWayAndPaidOnce(t *testing.T) {
 func TestAModelThatAlwaysSaysTheMiddleNeverAgreesWithItself(t *testing.T) {
 	for _, reply := range []string{"(500, 500)", "[400, 400, 600, 600]"} {
 		eye, _ := eyeOf(t, fleet.Thousandths, func(*image.RGBA) string { return reply })
-		if a, b := seen(t, eye.Locate, large, 1), seen(t, eye.Anchor, large, 1); !a.Found || !b.Found || Near(a.Point, b.Point, 1) {
+		if a, b := seen(t, eye.Locate, large, 1), seen(t, eye.Relocate, large, 1); !a.Found || !b.Found || Near(a.Point, b.Point, 1) {
 			t.Errorf("%s gave %+v and %+v", reply, a, b)
 		}
 	}
@@ -158,7 +158,7 @@ func TestAModelThatAlwaysSaysTheMiddleNeverAgreesWithItself(t *testing.T) {
 func TestAPlaceOffTheScreenIsNoSighting(t *testing.T) {
 	for reply, unreadable := range map[string]bool{"[500, 500, 1200, 900]": true, "[-40, 500, 900, 900]": true, "(20, 20)": true, "[0, 0, 1000, 1000]": true, "none": false} {
 		eye, _ := eyeOf(t, fleet.Thousandths, func(*image.RGBA) string { return reply })
-		if s := seen(t, eye.Anchor, large, 1); s.Found || s.Unreadable != unreadable {
+		if s := seen(t, eye.Relocate, large, 1); s.Found || s.Unreadable != unreadable {
 			t.Errorf("%s gave %+v", reply, s)
 		}
 	}

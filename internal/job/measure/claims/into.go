@@ -12,9 +12,9 @@ const (
 	maxPeers           = 20      // code spans of one shape
 )
 
-// Into returns up to 20,000 distinct items, ordered as by [BuiltIn] for as long as
+// FromDocuments returns up to 20,000 distinct items, ordered as by [BuiltIn] for as long as
 // each kind lasts. The true claims are the documents' own sentences.
-func Into(docs []Document, seed uint64) []Item {
+func FromDocuments(docs []Document, seed uint64) []Item {
 	type excerpt struct {
 		sentences []string
 		code      map[string][]string

@@ -66,7 +66,7 @@ func TestBuiltInIsLargeAndEvenInEveryPrefix(t *testing.T) {
 
 func TestSeedDecidesTheItems(t *testing.T) {
 	docs := []Document{{Text: report}}
-	for _, generate := range []func(uint64) []Item{BuiltIn, func(seed uint64) []Item { return Into(docs, seed) }} {
+	for _, generate := range []func(uint64) []Item{BuiltIn, func(seed uint64) []Item { return FromDocuments(docs, seed) }} {
 		if first := generate(1); !slices.Equal(first, generate(1)) || slices.Equal(first, generate(2)) {
 			t.Error("the items do not follow from the seed")
 		}
@@ -138,7 +138,7 @@ func TestIntoClaimsOnlyWholeSentencesOfProse(t *testing.T) {
 		"The night service was started in 2011 with a grant from the county.",
 	}
 	for _, newline := range []string{"\n", "\r\n", "\r"} {
-		items := Into([]Document{{Text: strings.ReplaceAll(report, "\n", newline)}, {Text: report}, {}}, 1)
+		items := FromDocuments([]Document{{Text: strings.ReplaceAll(report, "\n", newline)}, {Text: report}, {}}, 1)
 		checkItems(t, items)
 		var got []string
 		for _, item := range items {
@@ -157,7 +157,7 @@ func TestIntoClaimsOnlyWholeSentencesOfProse(t *testing.T) {
 }
 
 func TestIntoChangesOnlyNumbersInOtherLanguages(t *testing.T) {
-	items := Into([]Document{{Text: "Der Turm am Hafen ist 40 Meter hoch. Ein Wagen fasst höchstens 30 Leute."}}, 1)
+	items := FromDocuments([]Document{{Text: "Der Turm am Hafen ist 40 Meter hoch. Ein Wagen fasst höchstens 30 Leute."}}, 1)
 	if counts := countKinds(items); len(items) != 2 || counts[Number] != 1 {
 		t.Errorf("got %+v", items)
 	}
@@ -168,7 +168,7 @@ func TestIntoCapsHugeDocuments(t *testing.T) {
 	for i := range 40_000 {
 		fmt.Fprintf(&text, "The shed at gate-%d holds 40 crates of fruit. ", i)
 	}
-	items := Into([]Document{{Text: text.String()}, {Text: strings.Repeat("“ [ *", 200_000)}}, 1)
+	items := FromDocuments([]Document{{Text: text.String()}, {Text: strings.Repeat("“ [ *", 200_000)}}, 1)
 	checkItems(t, items)
 	if len(items) != maxItems {
 		t.Errorf("got %d items", len(items))
@@ -180,7 +180,7 @@ func TestIntoTakesAnyBytes(t *testing.T) {
 		"than rose ` `` \" “ ( ) [ ] ** - ``` İ \x00 \xff days Linux `--x` end.")
 	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom([]string{"The bus is", "\n", "town.", "of the"}))
 	rapid.Check(t, func(t *rapid.T) {
-		checkItems(t, Into([]Document{
+		checkItems(t, FromDocuments([]Document{
 			{Text: strings.Join(rapid.SliceOfN(piece, 20, 400).Draw(t, "words"), " ")},
 			{Text: string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes"))},
 		}, 1))

@@ -103,11 +103,11 @@ func (a *assembler) Usage() *llm.Usage {
 	if !a.counted || !a.Finished() {
 		return nil
 	}
-	return turns.Counted(a.usage)
+	return turns.ValidUsage(a.usage)
 }
 
 func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
-	if f := fault.Finish(a.stop); f != nil {
+	if f := fault.FromFinishReason(a.stop); f != nil {
 		return llm.Reply{}, f
 	}
 	var m llm.Message
@@ -132,7 +132,7 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 	}
 	// Thinking that led to nothing was cut off, and has no signature.
 	if layout.Reasoned() && layout[len(layout)-1].Reasoning == nil {
-		m.Echo = turns.Keep(a.model, echo{a.prefix, layout})
+		m.Echo = turns.StoreEcho(a.model, echo{a.prefix, layout})
 	}
 	return llm.Reply{Message: m, CutOff: a.stop == "max_tokens", ServedBy: a.servedBy}, nil
 }

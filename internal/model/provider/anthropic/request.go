@@ -85,7 +85,7 @@ func (c *conversation) add(h llm.Message) {
 	case llm.ToolResult:
 		c.say(llm.User, block{Type: "tool_result", CallID: h.CallID, Content: h.Text})
 	case llm.Assistant:
-		if e := turns.Recall[echo](h); e.Prefix == c.prefix.String() && !c.quirks.Has(quirk.NoReasoning) {
+		if e := turns.LoadEcho[echo](h); e.Prefix == c.prefix.String() && !c.quirks.Has(quirk.NoReasoning) {
 			layout = e.Layout
 		}
 		c.reply(h, layout)

@@ -38,7 +38,7 @@ func (a *assembler) Add(chunk gjson.Result) int {
 		a.extra = json.RawMessage(extra.Raw)
 	}
 	a.servedBy = cmp.Or(chunk.Get("model").Str, a.servedBy)
-	if reason := choice.Get("finish_reason").Str; reason != "" && !a.cutOff() && fault.Finish(a.finish) == nil {
+	if reason := choice.Get("finish_reason").Str; reason != "" && !a.cutOff() && fault.FromFinishReason(a.finish) == nil {
 		a.finish = reason // gateways add a closing "stop", which must not hide worse news
 	}
 	// A count that comes with more to follow is only a running total.
@@ -73,7 +73,7 @@ func (a *assembler) Usage() *llm.Usage {
 }
 
 func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
-	if f := fault.Finish(a.finish); f != nil {
+	if f := fault.FromFinishReason(a.finish); f != nil {
 		return llm.Reply{}, f
 	}
 	var m llm.Message
@@ -94,7 +94,7 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 	if loose != nil && len(m.Calls) > 0 && len(e.Extras) == 0 {
 		e.Extras[0] = loose
 	}
-	m.Echo = turns.Keep(a.model, e)
+	m.Echo = turns.StoreEcho(a.model, e)
 	return llm.Reply{Message: m, CutOff: a.cutOff(), ServedBy: a.servedBy}, nil
 }
 
@@ -108,10 +108,10 @@ func usage(u gjson.Result) *llm.Usage {
 	cached := cmp.Or(u.Get("prompt_tokens_details.cached_tokens").Int(), u.Get("prompt_cache_hit_tokens").Int(),
 		u.Get("cached_tokens").Int(), u.Get("cache_read_input_tokens").Int())
 	written := cmp.Or(u.Get("prompt_tokens_details.cache_write_tokens").Int(), u.Get("cache_creation_input_tokens").Int())
-	counted := turns.Inclusive(prompt, cached, written, output.Int())
+	counted := turns.UsageWithCache(prompt, cached, written, output.Int())
 	if counted != nil && total > counted.Total() { // Gemini counts thinking only in the total
 		counted.Output = total - counted.Prompt()
-		return turns.Counted(*counted)
+		return turns.ValidUsage(*counted)
 	}
 	return counted
 }

@@ -120,7 +120,7 @@ func messages(m *fleet.Model, history []llm.Message, q quirk.Set) []message {
 }
 
 func assistant(h llm.Message, q quirk.Set) message {
-	e := turns.Recall[echo](h)
+	e := turns.LoadEcho[echo](h)
 	m := message{Role: llm.Assistant, Content: content{text: e.Inline + h.Text}, reasoning: e.reasoning}
 	if q.Has(quirk.NoReasoning) {
 		m.reasoning = reasoning{}

@@ -54,7 +54,7 @@ func readClaude(o *outcome, line gjson.Result) bool {
 		}
 		// It names a stored key whether or not it has a subscription to use first.
 		if source := line.Get("apiKeySource").Str; source != "" && source != "none" {
-			o.abort(llm.Lasting, "it has an API key that it may bill, from "+source,
+			o.abort(llm.Permanent, "it has an API key that it may bill, from "+source,
 				"log out of claude and in again with the subscription, or use kind anthropic")
 		}
 	case "user": // claude tells the model to go on from where it was
@@ -67,12 +67,12 @@ func readClaude(o *outcome, line gjson.Result) bool {
 			o.reset = time.Unix(at, 0)
 		}
 		if info.Get("isUsingOverage").Bool() {
-			o.abort(llm.Window, "the plan is spent, and more would be billed as extra usage", "")
+			o.abort(llm.QuotaSpent, "the plan is spent, and more would be billed as extra usage", "")
 		}
 	case "result":
-		o.usage = turns.Counted(anthropic.Usage(line.Get("usage")))
+		o.usage = turns.ValidUsage(anthropic.Usage(line.Get("usage")))
 		if line.Get("is_error").Bool() { // its subtype is "success" all the same
-			o.complaint = fault.Complaint{Status: int(line.Get("api_error_status").Int()),
+			o.complaint = fault.Response{Status: int(line.Get("api_error_status").Int()),
 				Body: cmp.Or(line.Get("result").Str, line.Get("errors.0").Str, line.Get("subtype").Str)}
 			return false
 		}
@@ -97,10 +97,10 @@ func readClaudeStream(o *outcome, event gjson.Result) bool {
 		o.text.WriteString(delta.Get("text").Str)
 		return cmp.Or(delta.Get("text").Str, delta.Get("thinking").Str, delta.Get("signature").Str) != ""
 	case "message_delta":
-		if stop := delta.Get("stop_reason").Str; stop == cutOff || fault.Finish(stop) != nil {
+		if stop := delta.Get("stop_reason").Str; stop == cutOff || fault.FromFinishReason(stop) != nil {
 			o.tally.Output = event.Get("usage.output_tokens").Int()
 			o.finish = stop
-			o.usage = turns.Counted(o.tally)
+			o.usage = turns.ValidUsage(o.tally)
 			o.halt = true
 		}
 	}

@@ -87,7 +87,7 @@ func readCodex(o *outcome, line gjson.Result) bool {
 		}
 	case "turn.completed":
 		u := line.Get("usage")
-		o.usage = turns.Inclusive(u.Get("input_tokens").Int(), u.Get("cached_input_tokens").Int(),
+		o.usage = turns.UsageWithCache(u.Get("input_tokens").Int(), u.Get("cached_input_tokens").Int(),
 			u.Get("cache_write_input_tokens").Int(), u.Get("output_tokens").Int())
 		o.finish = "stop"
 		o.complaint.Body = "" // it got over any earlier error

@@ -80,5 +80,5 @@ func readKimiRecord(o *outcome) {
 			return
 		}
 	}
-	o.usage = turns.Counted(sum)
+	o.usage = turns.ValidUsage(sum)
 }

@@ -57,7 +57,7 @@ func readOpenCode(o *outcome, line gjson.Result) bool {
 		}
 	case "step_finish":
 		t := part.Get("tokens")
-		o.usage = turns.Counted(llm.Usage{Input: t.Get("input").Int(), Cached: t.Get("cache.read").Int(),
+		o.usage = turns.ValidUsage(llm.Usage{Input: t.Get("input").Int(), Cached: t.Get("cache.read").Int(),
 			CacheWrite: t.Get("cache.write").Int(), Output: t.Get("output").Int() + t.Get("reasoning").Int()})
 		switch reason := part.Get("reason").Str; reason {
 		case "length":
@@ -69,7 +69,7 @@ func readOpenCode(o *outcome, line gjson.Result) bool {
 		}
 	case "error":
 		data := line.Get("error.data")
-		o.complaint = fault.Complaint{Status: int(data.Get("statusCode").Int()),
+		o.complaint = fault.Response{Status: int(data.Get("statusCode").Int()),
 			Body: cmp.Or(data.Get("responseBody").Str, data.Get("message").Str, line.Get("error").Raw)}
 	}
 	return false

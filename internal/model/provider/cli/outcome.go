@@ -28,7 +28,7 @@ type outcome struct {
 	tally     llm.Usage // the count so far, of a reply under way
 	servedBy  string
 	session   string
-	complaint fault.Complaint
+	complaint fault.Response
 	reset     time.Time    // of the plan's window, when that is spent
 	began     bool         // the model has produced something
 	halt      bool         // the program is to be stopped now
@@ -44,7 +44,7 @@ func (o *outcome) say(text string) {
 }
 
 // abort stops the program, and fails the call.
-func (o *outcome) abort(class llm.Class, message, hint string) {
+func (o *outcome) abort(class llm.FailureClass, message, hint string) {
 	o.failure = &llm.Failure{Class: class, Message: message, Hint: hint}
 	o.halt = true
 }
@@ -53,13 +53,13 @@ func (o *outcome) abort(class llm.Class, message, hint string) {
 // pass off a fragment as the reply, or join two replies, or ask again for ever.
 func (o *outcome) broke() {
 	o.usage = nil
-	o.abort(llm.Passing, "the reply broke off", "")
+	o.abort(llm.Transient, "the reply broke off", "")
 }
 
 // armed stops a program that has a tool of its own, which would act outside
 // bob's sandbox. A new version may have changed what the flags mean.
 func (o *outcome) armed(tool string) {
-	o.abort(llm.Lasting, "its own tool "+tool+" is on", "install the version that docs/providers.md names")
+	o.abort(llm.Permanent, "its own tool "+tool+" is on", "install the version that docs/providers.md names")
 }
 
 // judge turns a run into a reply. stopped is why bob ended it, if it did.
@@ -69,17 +69,17 @@ func (m model) judge(o *outcome, result proc.Result, stopped error) (llm.Reply, 
 	case o.failure != nil:
 		f = o.failure
 	case o.finish != "" && o.complaint.Body == "" && !errors.Is(stopped, errTooLong) && (result.OK() || stopped != nil):
-		f = fault.Finish(o.finish)
+		f = fault.FromFinishReason(o.finish)
 		if f == nil {
 			return llm.Reply{Message: llm.Message{Text: o.text.String()}, Usage: o.usage, CutOff: o.finish == cutOff, ServedBy: o.servedBy}, nil
 		}
 	case stopped != nil:
-		f = &llm.Failure{Class: llm.Passing, Message: strings.TrimSuffix(stopped.Error()+": "+o.complaint.Body, ": ")}
+		f = &llm.Failure{Class: llm.Transient, Message: strings.TrimSuffix(stopped.Error()+": "+o.complaint.Body, ": ")}
 		f.Stalled = errors.Is(stopped, llm.ErrStalled) && o.complaint.Body == "" // else it is retrying an outage
 	default:
 		f = m.failure(o, result)
 	}
-	if f.Class == llm.Window && !o.reset.IsZero() {
+	if f.Class == llm.QuotaSpent && !o.reset.IsZero() {
 		f.Wait = max(time.Until(o.reset), 0)
 	}
 	f.Message = m.program.name + ": " + f.Message
@@ -102,17 +102,17 @@ func (m model) failure(o *outcome, result proc.Result) *llm.Failure {
 	lastLine := stderr[strings.LastIndexByte(stderr, '\n')+1:]
 	c.Body = cmp.Or(c.Body, errorLine.FindString(stderr), lastLine, fmt.Sprintf("exit %d without a reply", result.Exit))
 	if result.Exit == notExecutable || result.Exit == notFound || wrongVersion.MatchString(c.Body) {
-		return &llm.Failure{Class: llm.Lasting, Message: c.Body, Hint: m.installHint(), Unbilled: !o.began}
+		return &llm.Failure{Class: llm.Permanent, Message: c.Body, Hint: m.installHint(), Unbilled: !o.began}
 	}
 	if status := statusInText.FindStringSubmatch(c.Body); status != nil && c.Status == 0 {
 		c.Status, _ = strconv.Atoi(status[1])
 	}
 	f := fault.Classify(m.Model, c)
 	if !o.reset.IsZero() {
-		f.Class = llm.Window
+		f.Class = llm.QuotaSpent
 	}
 	// Not every program tells the status, but these are all refusals at the door.
-	turnedDown := f.Unbilled || f.Class == llm.Window || f.Class == llm.Lasting || f.Class == llm.Overflow
+	turnedDown := f.Unbilled || f.Class == llm.QuotaSpent || f.Class == llm.Permanent || f.Class == llm.Overflow
 	f.Unbilled = turnedDown && !o.began && o.usage == nil
 	return f
 }
@@ -121,7 +121,7 @@ func (m model) failure(o *outcome, result proc.Result) *llm.Failure {
 func (m model) startFailure(err error) error {
 	for _, missing := range []error{exec.ErrNotFound, exec.ErrDot, fs.ErrNotExist, fs.ErrPermission, syscall.ENOEXEC} {
 		if errors.Is(err, missing) {
-			return &llm.Failure{Class: llm.Lasting, Message: err.Error(), Hint: m.installHint(), Unbilled: true}
+			return &llm.Failure{Class: llm.Permanent, Message: err.Error(), Hint: m.installHint(), Unbilled: true}
 		}
 	}
 	return err

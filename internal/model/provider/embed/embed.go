@@ -35,7 +35,7 @@ func (m model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 	case req.Embed == nil:
 		return m.talk.Complete(ctx, req)
 	case m.embed == nil:
-		return llm.Reply{}, &llm.Failure{Class: llm.Lasting, Unbilled: true, Message: fmt.Sprintf("a provider of kind %s has no embeddings", m.kind),
+		return llm.Reply{}, &llm.Failure{Class: llm.Permanent, Unbilled: true, Message: fmt.Sprintf("a provider of kind %s has no embeddings", m.kind),
 			Hint: "in the fleet file, give roles.embedder a model at a provider of kind openai or openai-responses"}
 	}
 	return m.embed.Complete(ctx, req)
@@ -56,7 +56,7 @@ func (r *reply) Finished() bool { return r.body.Get("data").IsArray() }
 
 func (r *reply) Usage() *llm.Usage {
 	usage := r.body.Get("usage")
-	return turns.Counted(llm.Usage{Input: max(usage.Get("prompt_tokens").Int(), usage.Get("total_tokens").Int())})
+	return turns.ValidUsage(llm.Usage{Input: max(usage.Get("prompt_tokens").Int(), usage.Get("total_tokens").Int())})
 }
 
 // Reply puts the vectors in order. Whether they are any good is for the caller to judge.
@@ -70,7 +70,7 @@ func (r *reply) Reply() (llm.Reply, *llm.Failure) {
 			i = 0 // some servers leave out an index of 0
 		}
 		if i < 0 || i >= len(items) || vectors[i] != nil {
-			return llm.Reply{}, &llm.Failure{Class: llm.Lasting, Message: "the reply does not say which vector is for which text"}
+			return llm.Reply{}, &llm.Failure{Class: llm.Permanent, Message: "the reply does not say which vector is for which text"}
 		}
 		vectors[i] = []float32{}
 		for _, x := range item.Get("embedding").Array() {

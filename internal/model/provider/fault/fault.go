@@ -19,15 +19,15 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// Complaint is an error as a provider sent it.
-type Complaint struct {
+// Response is an error as a provider sent it.
+type Response struct {
 	Status int // 200 for an error inside a reply; 0 for a program that gave none
 	Header http.Header
 	Body   string // JSON in any vendor's shape, a web page or plain text
 }
 
 // Classify turns a complaint about a call to m into a failure.
-func Classify(m *fleet.Model, c Complaint) *llm.Failure {
+func Classify(m *fleet.Model, c Response) *llm.Failure {
 	s := read(c)
 	r := match(s, Lineage(m))
 	f := &llm.Failure{Class: r.class, Message: s.message, Hint: r.hint}
@@ -38,7 +38,7 @@ func Classify(m *fleet.Model, c Complaint) *llm.Failure {
 		f.Message = fmt.Sprintf("HTTP %d: %s", c.Status, f.Message)
 		f.Unbilled = !slices.Contains(timeouts, c.Status)
 	}
-	if f.Class == llm.Passing || f.Class == llm.Window {
+	if f.Class == llm.Transient || f.Class == llm.QuotaSpent {
 		f.Wait = retryDelay(c.Header, s, time.Now())
 	}
 	return f
@@ -54,8 +54,8 @@ func Lineage(m *fleet.Model) string {
 	return strings.ToLower(m.Family + " " + m.ID + " " + m.Provider.BaseURL)
 }
 
-// Within reports whether a body or event that came with HTTP 200 is an error.
-func Within(doc gjson.Result) bool {
+// IsErrorBody reports whether a body or event that came with HTTP 200 is an error.
+func IsErrorBody(doc gjson.Result) bool {
 	return nested(doc).Exists() ||
 		doc.Get("type").Str == "error" || doc.Get("object").Str == "error" || doc.Get("success").Type == gjson.False ||
 		doc.Get("message").Type == gjson.String && doc.Get("code").Exists()
@@ -96,7 +96,7 @@ var (
 	codeInText = regexp.MustCompile(`^\[(\d{4})\]|\((\d{4})\)$`)
 )
 
-func read(c Complaint) statement {
+func read(c Response) statement {
 	body := strings.TrimSpace(c.Body)
 	s := statement{status: c.Status, message: body, retry: c.Header.Get("Retry-After") != ""}
 	var labels string
@@ -144,8 +144,8 @@ func (s *statement) readJSON(doc gjson.Result) string {
 	return strings.Join(labels, "\n")
 }
 
-// Finish is the failure that a reason for ending a reply stands for, or nil.
-func Finish(reason string) *llm.Failure {
+// FromFinishReason is the failure that a reason for ending a reply stands for, or nil.
+func FromFinishReason(reason string) *llm.Failure {
 	class, failed := failedFinishes[strings.ToLower(reason)]
 	if !failed {
 		return nil

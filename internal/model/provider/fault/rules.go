@@ -11,7 +11,7 @@ import (
 
 // rule classes a complaint that has one of its codes, or says its words.
 type rule struct {
-	class   llm.Class
+	class   llm.FailureClass
 	codes   []string
 	words   *regexp.Regexp
 	lineage *regexp.Regexp // if set, the rule holds only for such models
@@ -29,18 +29,18 @@ var re = regexp.MustCompile
 // rules are tried in order: where vendors share words, the narrower comes first.
 var rules = sync.OnceValue(func() []rule {
 	return []rule{
-		{class: llm.Lasting, codes: []string{"1113"}, words: re(`no resource package`),
+		{class: llm.Permanent, codes: []string{"1113"}, words: re(`no resource package`),
 			hint: "a Z.ai coding-plan key works only at the coding-plan endpoint, https://api.z.ai/api/coding/paas/v4; a metered key needs credit"},
-		{class: llm.Lasting, codes: []string{"1309"}, hint: "renew the plan"},
-		{class: llm.Lasting, codes: []string{"1311"}, hint: "choose a model that the plan includes"},
-		{class: llm.Lasting, words: re(`only available for coding agents`),
+		{class: llm.Permanent, codes: []string{"1309"}, hint: "renew the plan"},
+		{class: llm.Permanent, codes: []string{"1311"}, hint: "choose a model that the plan includes"},
+		{class: llm.Permanent, words: re(`only available for coding agents`),
 			hint: "this plan admits only the vendor's listed clients; use kind kimi-cli, or a platform key"},
-		{class: llm.Lasting, words: re(`function tools with reasoning_effort`),
+		{class: llm.Permanent, words: re(`function tools with reasoning_effort`),
 			hint: "use kind openai-responses, or set reasoning_effort to none in params"},
-		{class: llm.Lasting, words: re(`does not support tools|support tool use|--jinja|--enable-auto-tool-choice`),
+		{class: llm.Permanent, words: re(`does not support tools|support tool use|--jinja|--enable-auto-tool-choice`),
 			hint: "turn on tool calls in the server, or give the model tools: text"},
-		{class: llm.Lasting, words: re(`data retention`), hint: "this model needs data retention turned on for the account"},
-		{class: llm.Lasting, codes: []string{"1210"}, words: re(`invalid temperature`), hint: "check the model's params and max_output"},
+		{class: llm.Permanent, words: re(`data retention`), hint: "this model needs data retention turned on for the account"},
+		{class: llm.Permanent, codes: []string{"1210"}, words: re(`invalid temperature`), hint: "check the model's params and max_output"},
 
 		{class: llm.Overflow, codes: []string{"1261"}, words: re(`maximum context length|context[_ ]length[_ ]exceeded|` +
 			`prompt (is )?too long|prompt exceeds max|exceeded model token limit|context window exceeds|range of input length|` +
@@ -48,29 +48,29 @@ var rules = sync.OnceValue(func() []rule {
 			`greater than the context length|context (the )?overflows|context size has been exceeded|` +
 			`longer than the maximum model length|request[_ ]too[_ ]large|ran out of room|input exceeds the maximum length|` +
 			`increase the physical batch size|larger than the max context size`)},
-		{class: llm.Lasting, words: re(`(invalid|range of) max_tokens|max_(completion_|output_)?tokens(: \d+ >| is too large: \d+\. this model supports)`),
+		{class: llm.Permanent, words: re(`(invalid|range of) max_tokens|max_(completion_|output_)?tokens(: \d+ >| is too large: \d+\. this model supports)`),
 			hint: "lower the model's max_output"},
 
-		{class: llm.Window, words: re(`spend_limit|specified api usage limits`), hint: "raise the account's spending limit, or wait for it to reset"},
-		{class: llm.Window, codes: []string{"1304", "1308", "1310", "2056"}, words: re(`usage[_ ]limit|hit your [\w -]*limit|` +
+		{class: llm.QuotaSpent, words: re(`spend_limit|specified api usage limits`), hint: "raise the account's spending limit, or wait for it to reset"},
+		{class: llm.QuotaSpent, codes: []string{"1304", "1308", "1310", "2056"}, words: re(`usage[_ ]limit|hit your [\w -]*limit|` +
 			`(hour|week|month) allocated quota|perday|per-day|per day`)},
 
 		// Alibaba and Google word a rate limit as OpenAI words an empty balance.
-		{class: llm.Passing, words: re(`insufficient_quota`), lineage: re(`qwen|dashscope|aliyun`)},
-		{class: llm.Passing, words: re(`#token-limit|allocated quota exceeded`)},
-		{class: llm.Lasting, codes: []string{"1008"}, hint: balanceHint, words: re(`insufficient[_ ](balance|quota|credits)|` +
+		{class: llm.Transient, words: re(`insufficient_quota`), lineage: re(`qwen|dashscope|aliyun`)},
+		{class: llm.Transient, words: re(`#token-limit|allocated quota exceeded`)},
+		{class: llm.Permanent, codes: []string{"1008"}, hint: balanceHint, words: re(`insufficient[_ ](balance|quota|credits)|` +
 			`exceeded_current_quota|arrearage|credit[_ ]balance|billing_error|credits are depleted`)},
 
-		{class: llm.Passing, codes: []string{"1002"}, lineage: re(`minimax`)},
-		{class: llm.Passing, codes: []string{"1302", "1303", "1305", "1313"}, words: re(`rate[_ ]limit|overloaded|slow_down|resource_exhausted`)},
+		{class: llm.Transient, codes: []string{"1002"}, lineage: re(`minimax`)},
+		{class: llm.Transient, codes: []string{"1302", "1303", "1305", "1313"}, words: re(`rate[_ ]limit|overloaded|slow_down|resource_exhausted`)},
 
-		{class: llm.Lasting, words: re(`unsupported_country|location is not supported|not available in your (region|country)|request not allowed`),
+		{class: llm.Permanent, words: re(`unsupported_country|location is not supported|not available in your (region|country)|request not allowed`),
 			hint: "the provider does not serve this region or network"},
-		{class: llm.Lasting, words: re(`not logged in|run /login|(log|sign) in again|oauth token`), hint: "log in to the vendor's program again"},
-		{class: llm.Lasting, codes: []string{"1000", "1001", "1002", "1003", "1004"}, lineage: re(`glm|z\.ai|bigmodel`), hint: keyHint},
-		{class: llm.Lasting, codes: []string{"1004", "2049"}, hint: keyHint,
+		{class: llm.Permanent, words: re(`not logged in|run /login|(log|sign) in again|oauth token`), hint: "log in to the vendor's program again"},
+		{class: llm.Permanent, codes: []string{"1000", "1001", "1002", "1003", "1004"}, lineage: re(`glm|z\.ai|bigmodel`), hint: keyHint},
+		{class: llm.Permanent, codes: []string{"1004", "2049"}, hint: keyHint,
 			words: re(`authentication[_ ](error|fail)|(invalid|incorrect|valid)[_ ]api[_ ]key|api key not valid`)},
-		{class: llm.Lasting, codes: []string{"1211"}, hint: modelHint, words: re(`model_?not_?found|not_found_error|supported api model names|` +
+		{class: llm.Permanent, codes: []string{"1211"}, hint: modelHint, words: re(`model_?not_?found|not_found_error|supported api model names|` +
 			`no longer available|no endpoints found|model not exist|unknown model|not a valid model|issue with the selected model|` +
 			`is not configured in config|model is not supported`)},
 
@@ -80,16 +80,16 @@ var rules = sync.OnceValue(func() []rule {
 })
 
 // failedFinishes are the reasons for ending a reply that leave it unusable.
-var failedFinishes = map[string]llm.Class{
-	"error":                         llm.Passing,
-	"abort":                         llm.Passing,
-	"aborted":                       llm.Passing,
-	"cancelled":                     llm.Passing,
-	"failed":                        llm.Passing,
-	"network_error":                 llm.Passing,
-	"insufficient_system_resource":  llm.Passing,
-	"malformed_function_call":       llm.Passing,
-	"schema_enforcement_failed":     llm.Passing,
+var failedFinishes = map[string]llm.FailureClass{
+	"error":                         llm.Transient,
+	"abort":                         llm.Transient,
+	"aborted":                       llm.Transient,
+	"cancelled":                     llm.Transient,
+	"failed":                        llm.Transient,
+	"network_error":                 llm.Transient,
+	"insufficient_system_resource":  llm.Transient,
+	"malformed_function_call":       llm.Transient,
+	"schema_enforcement_failed":     llm.Transient,
 	"model_context_window_exceeded": llm.Overflow,
 	"content_filter":                llm.Refused,
 	"filtered":                      llm.Refused,
@@ -102,7 +102,7 @@ var failedFinishes = map[string]llm.Class{
 
 func match(s statement, lineage string) rule {
 	if s.status == http.StatusPaymentRequired && s.retry { // OpenRouter, while other calls hold the credit
-		return rule{class: llm.Passing}
+		return rule{class: llm.Transient}
 	}
 	for _, r := range rules() {
 		said := slices.Contains(r.codes, s.code) || r.words != nil && r.words.MatchString(s.evidence)
@@ -118,27 +118,27 @@ var invalidRequest = re(`invalid_request`)
 func byStatus(s statement) rule {
 	switch s.status {
 	case http.StatusUnauthorized:
-		return rule{class: llm.Lasting, hint: keyHint}
+		return rule{class: llm.Permanent, hint: keyHint}
 	case http.StatusPaymentRequired:
-		return rule{class: llm.Lasting, hint: balanceHint}
+		return rule{class: llm.Permanent, hint: balanceHint}
 	case http.StatusForbidden:
 		if s.page { // a firewall that dislikes the code in this one prompt
 			return rule{class: llm.Refused}
 		}
-		return rule{class: llm.Lasting, hint: keyHint}
+		return rule{class: llm.Permanent, hint: keyHint}
 	case http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone:
-		return rule{class: llm.Lasting, hint: modelHint}
+		return rule{class: llm.Permanent, hint: modelHint}
 	case http.StatusRequestEntityTooLarge:
 		return rule{class: llm.Overflow}
 	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooEarly, http.StatusTooManyRequests:
-		return rule{class: llm.Passing}
+		return rule{class: llm.Transient}
 	}
 	switch {
 	case s.status/100 == 4, s.status < 300 && invalidRequest.MatchString(s.evidence):
 		return rule{class: llm.Refused}
 	case s.status/100 == 2 && s.page:
-		return rule{class: llm.Passing, hint: "a proxy answered, or base_url is not the API's address"}
+		return rule{class: llm.Transient, hint: "a proxy answered, or base_url is not the API's address"}
 	default:
-		return rule{class: llm.Passing}
+		return rule{class: llm.Transient}
 	}
 }

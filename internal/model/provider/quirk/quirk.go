@@ -55,8 +55,8 @@ func Expected(m *fleet.Model) (s Set) {
 	return s
 }
 
-// Shown is the quirks that the message of a failure gives away.
-func Shown(complaint string) (s Set) {
+// FromFailure is the quirks that the message of a failure gives away.
+func FromFailure(complaint string) (s Set) {
 	for _, sign := range signs {
 		if sign.complaint != nil && sign.complaint.MatchString(complaint) {
 			s |= sign.quirk

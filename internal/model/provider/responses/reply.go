@@ -46,12 +46,12 @@ func (a *assembler) Usage() *llm.Usage {
 	if u.Get("output_tokens").Type != gjson.Number {
 		return nil
 	}
-	return turns.Inclusive(u.Get("input_tokens").Int(), u.Get("input_tokens_details.cached_tokens").Int(),
+	return turns.UsageWithCache(u.Get("input_tokens").Int(), u.Get("input_tokens_details.cached_tokens").Int(),
 		u.Get("input_tokens_details.cache_write_tokens").Int(), u.Get("output_tokens").Int())
 }
 
 func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
-	if f := cmp.Or(fault.Finish(a.final.Get("incomplete_details.reason").Str), fault.Finish(a.state)); f != nil {
+	if f := cmp.Or(fault.FromFinishReason(a.final.Get("incomplete_details.reason").Str), fault.FromFinishReason(a.state)); f != nil {
 		return llm.Reply{}, f
 	}
 	items := a.final.Get("output").Array()
@@ -80,7 +80,7 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 	}
 	// The server rejects reasoning that no item follows.
 	if layout.Reasoned() && layout[len(layout)-1].Reasoning == nil {
-		m.Echo = turns.Keep(a.model, layout)
+		m.Echo = turns.StoreEcho(a.model, layout)
 	}
 	return llm.Reply{Message: m, CutOff: a.state == "incomplete", ServedBy: a.final.Get("model").Str}, nil
 }

@@ -83,7 +83,7 @@ func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Asse
 func assistant(h llm.Message, q quirk.Set) (items []item) {
 	var layout turns.Layout
 	if !q.Has(quirk.NoReasoning) {
-		layout = turns.Recall[turns.Layout](h)
+		layout = turns.LoadEcho[turns.Layout](h)
 	}
 	for _, p := range layout.Fill(h) {
 		var reasoning item

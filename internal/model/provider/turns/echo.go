@@ -7,8 +7,8 @@ import (
 	"bob/internal/base/llm"
 )
 
-// Keep stores what the named model wants back. It is nil if that is nothing.
-func Keep[T any](model string, echo T) *llm.Echo {
+// StoreEcho stores what the named model wants back. It is nil if that is nothing.
+func StoreEcho[T any](model string, echo T) *llm.Echo {
 	var data bytes.Buffer
 	enc := json.NewEncoder(&data)
 	enc.SetEscapeHTML(false)
@@ -22,9 +22,9 @@ func Keep[T any](model string, echo T) *llm.Echo {
 	return &llm.Echo{Model: model, Data: raw}
 }
 
-// Recall reads what [Keep] stored. An echo that cannot be read, as when the
+// LoadEcho reads what [Keep] stored. An echo that cannot be read, as when the
 // fleet has since given the name to another model, counts as none.
-func Recall[T any](m llm.Message) T {
+func LoadEcho[T any](m llm.Message) T {
 	var echo, none T
 	if m.Echo == nil || json.Unmarshal(m.Echo.Data, &echo) != nil {
 		return none

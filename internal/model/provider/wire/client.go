@@ -80,9 +80,9 @@ func (c *client) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	body, assembler := c.dialect.Prepare(c.model, req, known)
 	reply, err := c.call(ctx, req.Caller, body, assembler)
 	if f, ok := errors.AsType[*llm.Failure](err); ok {
-		if news := quirk.Shown(f.Message) &^ known; news != 0 {
+		if news := quirk.FromFailure(f.Message) &^ known; news != 0 {
 			c.quirks.Or(uint32(news))
-			f.Class = llm.Passing
+			f.Class = llm.Transient
 			f.Hint = "the next attempt allows for this"
 		}
 	}
@@ -124,20 +124,20 @@ func (c *client) post(ctx context.Context, caller llm.Caller, data []byte) (*htt
 	err := c.sdk.Post(ctx, c.dialect.Path, data, &res, option.WithHeader("X-Bob-Call", caller.Header()))
 	switch {
 	case res == nil && !connected.Load():
-		return nil, &llm.Failure{Class: llm.Passing, Message: "cannot connect: " + cause(ctx, err), Unbilled: true,
+		return nil, &llm.Failure{Class: llm.Transient, Message: "cannot connect: " + cause(ctx, err), Unbilled: true,
 			Hint: "check base_url, the network and that the server is running"}
 	case res == nil:
-		return nil, &llm.Failure{Class: llm.Passing, Message: cause(ctx, err)}
+		return nil, &llm.Failure{Class: llm.Transient, Message: cause(ctx, err)}
 	case res.StatusCode < http.StatusMultipleChoices:
 		return res, nil
 	}
 	defer res.Body.Close()
 	if res.StatusCode < http.StatusBadRequest {
-		return nil, &llm.Failure{Class: llm.Lasting, Unbilled: true, Hint: "bob follows no redirect; set base_url to the final address",
+		return nil, &llm.Failure{Class: llm.Permanent, Unbilled: true, Hint: "bob follows no redirect; set base_url to the final address",
 			Message: fmt.Sprintf("HTTP %d: redirected to %s", res.StatusCode, res.Header.Get("Location"))}
 	}
 	text, _ := io.ReadAll(res.Body) // the status is enough when the body breaks off
-	return nil, fault.Classify(c.model, fault.Complaint{Status: res.StatusCode, Header: res.Header, Body: string(text)})
+	return nil, fault.Classify(c.model, fault.Response{Status: res.StatusCode, Header: res.Header, Body: string(text)})
 }
 
 // cause names why a connection failed, without the URL, which may hold a secret.

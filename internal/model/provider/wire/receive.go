@@ -71,13 +71,13 @@ func (c *client) receive(ctx context.Context, res *http.Response, watchdog *time
 	}
 	switch {
 	case errors.Is(err, errTooLong):
-		return llm.Reply{}, &llm.Failure{Class: llm.Passing, Message: err.Error()}
+		return llm.Reply{}, &llm.Failure{Class: llm.Transient, Message: err.Error()}
 	case a.Finished(): // a break after this point loses only the usage
 		return a.Reply()
 	case err != nil:
-		return llm.Reply{}, &llm.Failure{Class: llm.Passing, Message: "the reply broke off: " + cause(ctx, err)}
+		return llm.Reply{}, &llm.Failure{Class: llm.Transient, Message: "the reply broke off: " + cause(ctx, err)}
 	default:
-		return llm.Reply{}, &llm.Failure{Class: llm.Passing, Message: "the reply ended without a finish reason"}
+		return llm.Reply{}, &llm.Failure{Class: llm.Transient, Message: "the reply ended without a finish reason"}
 	}
 }
 
@@ -148,7 +148,7 @@ var (
 func (r *reception) add(data []byte) error {
 	event := gjson.ParseBytes(data)
 	n := r.assembler.Add(event)
-	if fault.Within(event) {
+	if fault.IsErrorBody(event) {
 		return r.complaint(data)
 	}
 	if n > 0 {
@@ -162,7 +162,7 @@ func (r *reception) add(data []byte) error {
 }
 
 func (r *reception) complaint(data []byte) *llm.Failure {
-	return fault.Classify(r.model, fault.Complaint{Status: http.StatusOK, Header: r.header, Body: string(data)})
+	return fault.Classify(r.model, fault.Response{Status: http.StatusOK, Header: r.header, Body: string(data)})
 }
 
 func (r *reception) drain(body io.Reader) {

@@ -24,11 +24,11 @@ const (
 
 // Find compares a sprint's commit with all the advice that its workers had.
 func Find(ctx context.Context, clone *git.Clone, s state.Sprint, commit string) ([]journal.Dictation, error) {
-	all := s.Advice()
+	all := s.AllAdvice()
 	if len(all) == 0 {
 		return nil, nil
 	}
-	changes, err := clone.Changes(ctx, s.Base, commit)
+	changes, err := clone.Changes(ctx, s.Workspace.Base, commit)
 	if err != nil {
 		return nil, err
 	}
@@ -62,15 +62,15 @@ func Find(ctx context.Context, clone *git.Clone, s state.Sprint, commit string) 
 
 // quotable is the texts that an adviser may only have repeated: a person's
 // words, and what it could see of the file and of those that it names.
-func quotable(ctx context.Context, clone *git.Clone, s state.Sprint, a state.Advice, file string) ([]string, error) {
-	known := append(slices.Clone(s.Notes), s.Idea())
-	if a != s.Set && a.In != state.InPlan {
-		known = append(known, s.Words())
+func quotable(ctx context.Context, clone *git.Clone, s state.Sprint, a state.AdviceText, file string) ([]string, error) {
+	known := append(slices.Clone(s.Steering.Notes), s.Idea())
+	if a != s.Advice.Contract && a.In != state.InPlan {
+		known = append(known, s.AuthoredText())
 	}
-	for _, e := range s.Answers {
+	for _, e := range s.Steering.Answers {
 		known = append(known, e.Answer)
 	}
-	for _, rev := range []string{s.Base, a.Seen} {
+	for _, rev := range []string{s.Workspace.Base, a.Seen} {
 		if rev == "" {
 			continue
 		}
@@ -84,7 +84,7 @@ func quotable(ctx context.Context, clone *git.Clone, s state.Sprint, a state.Adv
 				if err != nil {
 					return nil, err
 				}
-				if s.Planned == nil || !strings.Contains(text, s.Planned.Plan) { // or it is the planner's own board
+				if s.Advice.Planned == nil || !strings.Contains(text, s.Advice.Planned.Plan) { // or it is the planner's own board
 					known = append(known, text)
 				}
 			}

@@ -12,11 +12,11 @@ import (
 	"bob/internal/workspace/git"
 )
 
-// Fan has a worker like w do each of its sprint's tasks in a lane of its own, and
+// RunTasks has a worker like w do each of its sprint's tasks in a lane of its own, and
 // joins their work. Taken again, it goes on with those that had not ended.
-func Fan(ctx context.Context, w worker.Worker, lane func(journal.Task) workspace.LaneSpec, atOnce int) (journal.Joined, error) {
+func RunTasks(ctx context.Context, w worker.Worker, lane func(journal.Task) workspace.LaneSpec, atOnce int) (journal.TasksJoined, error) {
 	tasks := w.Sprint.Tasks()
-	shares := make([]journal.Share, len(tasks))
+	shares := make([]journal.TaskResult, len(tasks))
 	files := make([][]git.File, len(tasks))
 	// One failure does not cancel the rest, whose calls are being paid for.
 	var group errgroup.Group
@@ -28,26 +28,26 @@ func Fan(ctx context.Context, w worker.Worker, lane func(journal.Task) workspace
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return journal.Joined{}, err
+		return journal.TasksJoined{}, err
 	}
-	tree, err := w.Yard.Clone.Overlay(ctx, w.Sprint.Base, slices.Concat(files...))
-	return journal.Joined{Tree: tree, Shares: shares}, err
+	tree, err := w.Pool.Clone.Overlay(ctx, w.Sprint.Workspace.Base, slices.Concat(files...))
+	return journal.TasksJoined{Tree: tree, TaskResults: shares}, err
 }
 
 // do returns only the task's own files, whatever else its lane holds.
-func do(ctx context.Context, w worker.Worker, task journal.Task, spec workspace.LaneSpec) (share journal.Share, files []git.File, err error) {
+func do(ctx context.Context, w worker.Worker, task journal.Task, spec workspace.LaneSpec) (share journal.TaskResult, files []git.File, err error) {
 	w.Task = &task
-	if w.Lane, err = w.Yard.Lane(ctx, spec); err != nil {
+	if w.Lane, err = w.Pool.Lane(ctx, spec); err != nil {
 		return share, nil, err
 	}
 	result := worker.Result{Question: "The task was changed before this part was handed in. Is it whole, and still wanted?"}
-	if !w.Sprint.Disband {
+	if !w.Sprint.Division.JoinNow {
 		if result, err = w.Work(ctx); err != nil {
 			return share, nil, err
 		}
 	}
 	changes, err := w.Changes(ctx)
-	share = journal.Share{Task: task.ID, Summary: result.Account.Summary, Question: result.Question, Files: []string{}}
+	share = journal.TaskResult{Task: task.ID, Summary: result.Report.Summary, Question: result.Question, Files: []string{}}
 	for _, c := range changes {
 		if w.Allows(c.Path) {
 			share.Files = append(share.Files, c.Path)

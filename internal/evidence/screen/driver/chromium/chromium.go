@@ -98,9 +98,9 @@ func (b *Browser) failure(err error) error {
 	select {
 	case <-b.process.ended:
 		if r := b.process.result; r.TimedOut {
-			return Ended{r.Exit, "it ran out of time"}
+			return ExitError{r.Exit, "it ran out of time"}
 		} else if b.process.err == nil {
-			return Ended{r.Exit, text.Clip(r.Output, 2000)}
+			return ExitError{r.Exit, text.Clip(r.Output, 2000)}
 		} else if !errors.Is(b.process.err, context.Canceled) {
 			return b.process.err
 		}
@@ -115,13 +115,13 @@ func (b *Browser) failure(err error) error {
 // ErrHung is a page that keeps the browser from answering.
 var ErrHung = fmt.Errorf("the page did not answer within %s", patience)
 
-// Ended is a browser, or the script around it, that ended by itself.
-type Ended struct {
+// ExitError is a browser, or the script around it, that ended by itself.
+type ExitError struct {
 	Exit   int
 	Output string
 }
 
-func (e Ended) Error() string {
+func (e ExitError) Error() string {
 	return fmt.Sprintf("the browser ended with exit %d: %s", e.Exit, e.Output)
 }
 

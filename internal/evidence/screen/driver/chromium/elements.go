@@ -229,7 +229,7 @@ func pathOf(address string) string {
 	if err != nil {
 		return ""
 	}
-	return driver.Deed(u)
+	return driver.URLAction(u)
 }
 
 // context is the words of the nearest thing around a node that has others too, such as its row.

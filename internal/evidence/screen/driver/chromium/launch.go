@@ -29,7 +29,7 @@ func Find() (string, error) {
 			return path, nil
 		}
 	}
-	return "", driver.Missing(missing + "; install Chromium (`apt install chromium`, or `brew install --cask google-chrome`), or set BOB_BROWSER to its program")
+	return "", driver.MissingError(missing + "; install Chromium (`apt install chromium`, or `brew install --cask google-chrome`), or set BOB_BROWSER to its program")
 }
 
 // Shell runs a script to its end, with a temporary folder of its own in TMPDIR.
@@ -72,11 +72,11 @@ func (o Options) script(program, profile string) string {
 		args = append(args, "--no-sandbox")
 	}
 	for i, arg := range args {
-		args[i] = text.Shell(arg)
+		args[i] = text.ShellQuote(arg)
 	}
 	folder := `"$(mktemp -d)"`
 	if profile != "" {
-		folder = text.Shell(profile)
+		folder = text.ShellQuote(profile)
 	}
 	return "exec " + strings.Join(args, " ") + " --user-data-dir=" + folder + ` about:blank 3<&0 4>&1 </dev/null >&2`
 }

@@ -22,8 +22,8 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// Look implements surface.Surface.
-func (b *Browser) Look(ctx context.Context) (v driver.View, err error) {
+// Observe implements surface.Surface.
+func (b *Browser) Observe(ctx context.Context) (v driver.View, err error) {
 	// A page that is being replaced turns questions down.
 	for try := range 20 {
 		time.Sleep(time.Duration(try) * 20 * time.Millisecond)
@@ -49,7 +49,7 @@ func turnedDown(err error) bool {
 func (b *Browser) look(ctx context.Context) (v driver.View, err error) {
 	defer func() { // in a sandbox, the app can reach the browser's pipe, and write nonsense there
 		if fault := recover(); fault != nil {
-			err = Ended{Output: fmt.Sprint("its reply made no sense: ", fault)}
+			err = ExitError{Output: fmt.Sprint("its reply made no sense: ", fault)}
 		}
 	}()
 	_, v.Busy = b.watch.seen()

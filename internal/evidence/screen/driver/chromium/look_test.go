@@ -37,7 +37,7 @@ func TestLookOutlivesThePage(t *testing.T) {
 			t.Fatal(err)
 		}
 		for address := ""; address != site.URL+"/"; {
-			seen, err := b.Look(t.Context())
+			seen, err := b.Observe(t.Context())
 			if err != nil {
 				t.Fatalf("a page that left after %d ms: %v", after, err)
 			}

@@ -59,9 +59,9 @@ func note(notes *[]string, format string, args ...any) {
 
 // clears reports whether something with these risks may happen.
 func (w *watch) clears(what string, risks ...driver.Risk) bool {
-	rest := driver.Besides(risks, w.cleared)
+	rest := driver.Uncleared(risks, w.cleared)
 	if len(rest) > 0 {
-		w.effects.Withheld = append(w.effects.Withheld, driver.Besides(rest, w.effects.Withheld)...)
+		w.effects.Withheld = append(w.effects.Withheld, driver.Uncleared(rest, w.effects.Withheld)...)
 		note(&w.effects.Notes, "withheld %s", what)
 	}
 	return len(rest) == 0
@@ -84,7 +84,7 @@ func (w *watch) passes(r *network.Request, kind network.ResourceType) bool {
 	if len(risks) == 0 {
 		risks = append(risks, driver.Send)
 	}
-	if kind == network.ResourceTypePing && len(driver.Besides(risks, w.cleared)) > 0 { // most only count visits, so the step does not fail
+	if kind == network.ResourceTypePing && len(driver.Uncleared(risks, w.cleared)) > 0 { // most only count visits, so the step does not fail
 		note(&w.effects.Notes, "withheld a beacon to %s", u.Path)
 		return false
 	}

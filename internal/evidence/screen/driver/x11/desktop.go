@@ -18,7 +18,7 @@ type Desktop struct {
 	patience time.Duration // with a window manager, which is slow after a change to the keymap
 }
 
-var _ driver.Surface = (*Desktop)(nil)
+var _ driver.Driver = (*Desktop)(nil)
 
 // Open connects to a display, such as ":1", that shows a window of one of the classes.
 func Open(display string, classes []string) (*Desktop, error) {
@@ -34,7 +34,7 @@ func Open(display string, classes []string) (*Desktop, error) {
 	if len(there) > 0 {
 		found = "the classes there are " + strings.Join(there, ", ")
 	}
-	return nil, driver.Missing(fmt.Sprintf("display %s shows no window of class %s, so start the program there first; %s",
+	return nil, driver.MissingError(fmt.Sprintf("display %s shows no window of class %s, so start the program there first; %s",
 		display, strings.Join(classes, " or "), found))
 }
 

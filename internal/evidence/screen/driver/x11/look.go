@@ -12,8 +12,8 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// Look returns the windows, and a screenshot that is black but for what is visible of the allowed ones.
-func (d *Desktop) Look(ctx context.Context) (driver.View, error) {
+// Observe returns the windows, and a screenshot that is black but for what is visible of the allowed ones.
+func (d *Desktop) Observe(ctx context.Context) (driver.View, error) {
 	return await(ctx, func() (v driver.View, err error) {
 		err = d.hold(ctx, func(all stack) (err error) {
 			v, err = d.view(all)

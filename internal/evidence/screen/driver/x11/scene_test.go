@@ -80,7 +80,7 @@ func withAndWithoutManager(t *testing.T, test func(*scene)) {
 
 func (s *scene) look() driver.View {
 	s.Helper()
-	v, err := s.Look(s.Context())
+	v, err := s.Observe(s.Context())
 	if err != nil {
 		s.Fatal(err)
 	}

@@ -38,7 +38,7 @@ type server struct {
 
 func connect(display string) (*server, error) {
 	if display == "" {
-		return nil, driver.Missing("there is no X display, and Wayland is not supported: set DISPLAY, or " + useXvfb)
+		return nil, driver.MissingError("there is no X display, and Wayland is not supported: set DISPLAY, or " + useXvfb)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
 	defer cancel()
@@ -56,7 +56,7 @@ func connect(display string) (*server, error) {
 		return s, nil
 	})
 	if err != nil {
-		return nil, driver.Missing(fmt.Sprintf("cannot use X display %s (%v); for one of your own, %s", display, err, useXvfb))
+		return nil, driver.MissingError(fmt.Sprintf("cannot use X display %s (%v); for one of your own, %s", display, err, useXvfb))
 	}
 	return s, nil
 }

@@ -240,7 +240,7 @@ func TestOpen(t *testing.T) {
 		display.Name + ".7": "no such screen",
 		xvfb.Start(t, "-extension", "XTEST").Name: "XTEST",
 	} {
-		if _, err := Open(name, []string{"xterm"}); !errors.As(err, new(driver.Missing)) || !strings.Contains(err.Error(), want) {
+		if _, err := Open(name, []string{"xterm"}); !errors.As(err, new(driver.MissingError)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("display %q gave %v, want %q", name, err, want)
 		}
 	}
@@ -250,7 +250,7 @@ func TestOpen(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer d.Close()
-	v, err := d.Look(t.Context())
+	v, err := d.Observe(t.Context())
 	allowed := slices.DeleteFunc(v.Elements, func(e driver.Element) bool { return !d.Allows(e.Place) })
 	if err != nil || len(allowed) != 1 || allowed[0].Name != "a" {
 		t.Errorf("an instance name allowed %+v, %v", allowed, err)

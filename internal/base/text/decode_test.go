@@ -13,7 +13,7 @@ func TestReadNeverCutsInSilence(t *testing.T) {
 	if text, err := text.Read(strings.NewReader(saved), len(saved)); text != "a\nb\nc\n" || err != nil {
 		t.Errorf("at its limit: got %q, %v", text, err)
 	}
-	if content, err := text.Read(strings.NewReader(saved), 6); !errors.Is(err, text.ErrLong) {
+	if content, err := text.Read(strings.NewReader(saved), 6); !errors.Is(err, text.ErrTooLong) {
 		t.Errorf("over it: got %q, %v", content, err)
 	}
 }

@@ -28,14 +28,14 @@ func TestNoControlSurvives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := hostile.Draw(t, "s")
 		width := rapid.IntRange(1, 40).Draw(t, "width")
-		text := Text(s)
+		text := Sanitize(s)
 		line := Line(s, width)
-		for _, got := range []string{text, line, Visible(s)} {
+		for _, got := range []string{text, line, EscapeControls(s)} {
 			if !utf8.ValidString(got) || strings.ContainsFunc(got, unsafe) {
 				t.Fatalf("got %q", got)
 			}
 		}
-		if Text(text) != text {
+		if Sanitize(text) != text {
 			t.Fatalf("%q changes when it is cleaned again", text)
 		}
 		if strings.ContainsAny(line, "\n\t\u2028") || ansi.StringWidth(line) > width {
@@ -47,8 +47,8 @@ func TestNoControlSurvives(t *testing.T) {
 func TestCleanTextIsKept(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := rapid.StringMatching(`[\pL\pN\pP\pS \n\t]*`).Draw(t, "s")
-		if Text(s) != s || Visible(s) != s {
-			t.Fatalf("got %q and %q", Text(s), Visible(s))
+		if Sanitize(s) != s || EscapeControls(s) != s {
+			t.Fatalf("got %q and %q", Sanitize(s), EscapeControls(s))
 		}
 	})
 }
@@ -65,9 +65,9 @@ func TestClipIsBoundedAndSplitsNoRune(t *testing.T) {
 
 func TestExamples(t *testing.T) {
 	for want, got := range map[string]string{
-		"red":                        Text("\x1b]0;title\a\x1b[31mred\x1b[0m\r"),
+		"red":                        Sanitize("\x1b]0;title\a\x1b[31mred\x1b[0m\r"),
 		"one tw…":                    Line(" one\n\ttwo three", 7),
-		`a\u001b[2J\u202e`:           Visible("a\x1b[2J\u202e"),
+		`a\u001b[2J\u202e`:           EscapeControls("a\x1b[2J\u202e"),
 		"ab\n[4 bytes left out]\ngh": Clip("abcdefgh", 4),
 		"a, b and 1 more":            List([]string{"a", "b", "c"}, 2),
 	} {

@@ -1,0 +1,8 @@
+// Package base groups the small packages that all others may use. They import no other group.
+//
+//   - llm: the Model interface, and the messages that it takes
+//   - proc: starts child processes, and makes sure that they end
+//   - text: decodes, escapes, clips and quotes text
+//   - wait: sleeps, and reads Retry-After headers
+//   - testkit: helpers for tests
+package base
