@@ -9,6 +9,7 @@ import (
 
 	"bob/internal/config/fleet"
 	"bob/internal/job/doctor"
+	"bob/internal/model"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
 	"bob/internal/workspace/git"
@@ -45,7 +46,7 @@ func (a *App) Doctor(ctx context.Context, testTargets bool) (doctor.Report, erro
 		return r, err
 	}
 	tracker := state.Track(log)
-	models, err := metered(ctx, f, log, tracker)
+	models, err := model.OpenWithoutRetries(ctx, f, log, tracker)
 	if err != nil {
 		return r, err
 	}

@@ -2,11 +2,11 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
 	"bob/internal/base/llm"
+	"bob/internal/evidence/fetch"
 	"bob/internal/evidence/memory"
 	"bob/internal/job/research"
 	"bob/internal/record/journal"
@@ -14,8 +14,8 @@ import (
 
 // finders are the searches that a piece of research may make.
 func (a *App) finders(ctx context.Context, j *job, q journal.ResearchStarted) (all []research.Finder, err error) {
-	if q.Web && j.models[searchEngine] != nil {
-		all = append(all, j.searchWeb)
+	if q.Web && j.fleet.Search != nil {
+		all = append(all, j.webFinder())
 	}
 	if len(q.Corpora) == 0 {
 		return all, nil
@@ -42,21 +42,13 @@ func (a *App) finders(ctx context.Context, j *job, q journal.ResearchStarted) (a
 	}), err
 }
 
-// searchWeb pays for a query once: the budget records the engine's reply with its cost, as it does a model's.
-func (j *job) searchWeb(ctx context.Context, query string, _ int) (hits research.Hits, err error) {
-	thread := "web/" + query
-	said, err := journal.All[journal.MessageAdded](ctx, j.log, thread)
-	var reply llm.Reply
-	if len(said) > 0 {
-		reply.Message = said[0].Message
-	} else if err == nil {
-		reply, err = j.models[searchEngine].Complete(ctx, llm.Request{Caller: llm.Caller{Run: j.log.Run, Role: llm.Search, Thread: thread},
-			Messages: []llm.Message{{From: llm.User, Text: query}}})
+// webFinder searches the web. Each query has a thread of its own, so it is paid for once.
+func (j *job) webFinder() research.Finder {
+	engine := j.models.Search(fetch.NewEngine(j.fleet.Search))
+	return func(ctx context.Context, query string, _ int) (research.Hits, error) {
+		urls, err := engine.Search(ctx, llm.Caller{Run: j.log.Run, Role: llm.Search, Thread: "web/" + query}, query)
+		return research.Hits{Origins: urls}, err
 	}
-	if err != nil {
-		return hits, err
-	}
-	return hits, json.Unmarshal([]byte(reply.Message.Text), &hits.Origins)
 }
 
 // folders are those of the named corpora, or of all.

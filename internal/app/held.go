@@ -63,7 +63,7 @@ func (h *Held) Run(ctx context.Context) (err error) {
 }
 
 func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
-	models, err := routed(ctx, h.fleet, h.log, tracker)
+	set, models, err := routed(ctx, h.fleet, h.log, tracker)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (h *Held) conduct(ctx context.Context, tracker *state.Tracker) error {
 	pool.Sandbox = h.sandbox
 	pool.Timeout = h.fleet.Limits.Command
 	c := &run.Scheduler{
-		Runner: sprint.Runner{Models: models, Log: h.log, Pool: pool, Limits: h.fleet.Limits, Memory: h.stocked(h.log, models),
+		Sprints: sprint.Runner{Models: models, Log: h.log, Pool: pool, Limits: h.fleet.Limits, Memory: h.stocked(h.log, set),
 			Screens: screenKit(h.fleet, models, h.log, h.app.ScreenDir(h.log.Run)), Shared: remote.URL != ""},
 		State:       tracker,
 		Checkpoints: filepath.Join(pool.Dir, "checkpoints.db"),

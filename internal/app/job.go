@@ -10,6 +10,7 @@ import (
 
 	"bob/internal/base/llm"
 	"bob/internal/config/fleet"
+	"bob/internal/model"
 	"bob/internal/model/budget"
 	"bob/internal/model/route"
 	"bob/internal/record/journal"
@@ -46,7 +47,7 @@ type Spending struct {
 type job struct {
 	log    journal.Log
 	fleet  *fleet.Fleet
-	models map[string]llm.Model // each with its retries and budget
+	models *model.Set
 	close  func()
 }
 
@@ -98,7 +99,7 @@ func (a *App) takeJob(ctx context.Context, f *fleet.Fleet, s Spending, kind jour
 				stop()
 			}
 		}
-		j.models, err = retried(ctx, f, log, state.Track(log))
+		j.models, err = model.Open(ctx, f, log, state.Track(log))
 	}
 	if err != nil {
 		j.close()
@@ -116,7 +117,7 @@ func (j *job) routerOf(roles map[llm.Role][]*fleet.Model) *route.Router {
 	f := *j.fleet
 	f.Roles = roles
 	f.Limits.Outage = min(f.Limits.Outage, f.Limits.Stall)
-	return route.New(&f, j.models, j.log, nil)
+	return route.New(&f, j.models.Chat, j.log, nil)
 }
 
 // end records whether the job is whole, and returns its bill, and why it is not.

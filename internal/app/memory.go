@@ -159,7 +159,7 @@ func (a *App) embedding(ctx context.Context, s Spending, work func(context.Conte
 	defer os.Remove(a.lock(j.log.Run).Path()) // nothing goes on with this job, and each search would leave one
 	for name, m := range f.Models {
 		if m.Provider.KeyMissing() {
-			j.models[name] = unkeyed(m.Provider.KeyEnv)
+			j.models.Embedders[name] = unkeyed(m.Provider.KeyEnv)
 		}
 	}
 	e := embedderOf(f, j.models, llm.Caller{Run: j.log.Run})
@@ -196,8 +196,8 @@ func (a *App) embedders() (_ *fleet.Fleet, warnings []string) {
 // unkeyed stands for a model whose key is not in the variable that it names.
 type unkeyed string
 
-func (u unkeyed) Complete(context.Context, llm.Request) (llm.Reply, error) {
-	return llm.Reply{}, errors.New(string(u) + " is not set; export its key under that name")
+func (u unkeyed) Embed(context.Context, llm.EmbedRequest) (llm.Embeddings, error) {
+	return llm.Embeddings{}, errors.New(string(u) + " is not set; export its key under that name")
 }
 
 // Collection is bob's own part of the memory, the oldest first.

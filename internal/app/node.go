@@ -171,7 +171,7 @@ func (n node) serve(ctx context.Context, log journal.Log, tracker *state.Tracker
 	closeQueue := sync.OnceValue(queue.Close)
 	defer closeQueue() //nolint:errcheck // only if it never joined
 
-	joined := journal.NodeJoined{Node: id, Lanes: f.Limits.Parallel, Crew: route.FamiliesOf(&f), Sandbox: string(c.Pool.Sandbox.Backend())}
+	joined := journal.NodeJoined{Node: id, Lanes: f.Limits.Parallel, Crew: route.FamiliesOf(&f), Sandbox: string(c.Sprints.Pool.Sandbox.Backend())}
 	log, held, release, err := log.Lease(ctx, journal.LeaseSpec{Node: id, Home: n.machine(), Timeout: n.Patience}, func() ([]journal.Event, error) {
 		if same, err := state.Read(ctx, tracker, func(now *state.Run) bool { return now.Sharing && now.Resumes == r.Resumes }); !same {
 			return nil, cmp.Or(err, errClosed)
@@ -208,19 +208,19 @@ func (n node) conductor(ctx context.Context, r *state.Run, f *fleet.Fleet, log j
 		return nil, err
 	}
 	pool := &workspace.Pool{Dir: dir, Clone: clone, Sandbox: box, Timeout: f.Limits.Command}
-	c := &run.Scheduler{Runner: sprint.Runner{Log: log, Pool: pool, Limits: f.Limits, Shared: true}, Remote: remoteOf(r)}
+	c := &run.Scheduler{Sprints: sprint.Runner{Log: log, Pool: pool, Limits: f.Limits, Shared: true}, Remote: remoteOf(r)}
 	return c, c.CheckBaseline(ctx, r, route.FamiliesOf(f), n.Name)
 }
 
 // staff gives the conductor its models, and a log that is fenced.
 func (n node) staff(ctx context.Context, c *run.Scheduler, r *state.Run, f *fleet.Fleet, log journal.Log) (err error) {
-	c.Log, c.State = log, state.Track(log)
-	if c.Models, err = routed(ctx, f, log, c.State); err != nil {
+	c.Sprints.Log, c.State = log, state.Track(log)
+	if _, c.Sprints.Models, err = routed(ctx, f, log, c.State); err != nil {
 		return err
 	}
-	c.Gates = c.Gates.WithLog(log)
-	c.Memory = &tool.Memory{Open: n.memoryIf, Repo: r.Repo, Log: log}
-	c.Screens = screenKit(f, c.Models, log, n.ScreenDir(r.ID))
+	c.Sprints.Gates = c.Sprints.Gates.WithLog(log)
+	c.Sprints.Memory = &tool.Memory{Open: n.memoryIf, Repo: r.Repo, Log: log}
+	c.Sprints.Screens = screenKit(f, c.Sprints.Models, log, n.ScreenDir(r.ID))
 	return nil
 }
 

@@ -156,10 +156,12 @@ func (a *App) projectDir(user git.UserRepo) string {
 
 // ready gives a planner its models, and what the repository suggests.
 func (k kit) ready(ctx context.Context, p *plan.Planner) (err error) {
-	if p.Models, err = routed(ctx, plan.PlanningFleet(k.fleet), p.Log, state.Track(p.Log)); err != nil {
+	models, router, err := routed(ctx, plan.PlanningFleet(k.fleet), p.Log, state.Track(p.Log))
+	if err != nil {
 		return err
 	}
-	p.Recall = k.stocked(p.Log, p.Models)
+	p.Models = router
+	p.Recall = k.stocked(p.Log, models)
 	if p.Gates, err = gate.Open(ctx, p.Pool, p.Log, nil); err != nil {
 		return err
 	}

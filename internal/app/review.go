@@ -60,7 +60,7 @@ func (a *App) Review(ctx context.Context, o ReviewOptions) (review.Report, error
 		if err := v.Log.Append(ctx, append(k.launched(), unbarred(k.fleet, o.Authors)...)...); err != nil {
 			return review.Report{}, err
 		}
-		if v.Models, err = routed(ctx, k.fleet, v.Log, state.Track(v.Log)); err != nil {
+		if _, v.Models, err = routed(ctx, k.fleet, v.Log, state.Track(v.Log)); err != nil {
 			return review.Report{}, err
 		}
 		v.Families = k.fleet.Limits.CriticFamilies

@@ -10,7 +10,7 @@ import (
 	"bob/internal/config/board"
 	"bob/internal/evidence/memory"
 	"bob/internal/evidence/memory/tool"
-	"bob/internal/model/route"
+	"bob/internal/model"
 	"bob/internal/record/journal"
 )
 
@@ -45,9 +45,9 @@ func (a *App) shelf(ctx context.Context, k kit, b board.Board, boardPath string,
 }
 
 // stocked is the shelf, with its run's record and its embedder.
-func (k kit) stocked(log journal.Log, models *route.Router) *tool.Memory {
+func (k kit) stocked(log journal.Log, models *model.Set) *tool.Memory {
 	k.shelf.Log = log
-	k.shelf.Embedder = embedderOf(k.fleet, models.Models(), llm.Caller{Run: log.Run})
+	k.shelf.Embedder = embedderOf(k.fleet, models, llm.Caller{Run: log.Run})
 	return k.shelf
 }
 

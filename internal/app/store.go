@@ -7,6 +7,7 @@ import (
 	"bob/internal/base/llm"
 	"bob/internal/config/fleet"
 	"bob/internal/evidence/memory"
+	"bob/internal/model"
 )
 
 // lazyStore is the memory, once something has needed it.
@@ -34,11 +35,11 @@ func (s *lazyStore) close() error {
 	return s.open.Close()
 }
 
-// embedderOf is the fleet's embedders, or nil. models is what retried returns.
-func embedderOf(f *fleet.Fleet, models map[string]llm.Model, caller llm.Caller) (e memory.Embedder) {
+// embedderOf is the fleet's embedders, or nil.
+func embedderOf(f *fleet.Fleet, models *model.Set, caller llm.Caller) (e memory.Embedder) {
 	caller.Role = llm.Embedder
 	for _, m := range f.Roles[llm.Embedder] {
-		e = append(e, &memory.Model{Name: m.Name, ID: m.ID, Context: m.Context, Caller: caller, Model: models[m.Name]})
+		e = append(e, &memory.Model{Name: m.Name, ID: m.ID, Context: m.Context, Caller: caller, Model: models.Embedders[m.Name]})
 	}
 	return e
 }

@@ -78,8 +78,8 @@ func (c *Scheduler) choose(ctx context.Context, ch choice) error {
 		Reason string
 	}
 	name := fmt.Sprint("choice/", ch.number+1)
-	h, err := advisor.Propose[args](ctx, advisor.Conversation{Models: c.Models, Log: c.Log, Pool: c.Pool, Commit: ch.tip, FocusFiles: func(string) bool { return false },
-		Caller: llm.Caller{Run: c.Log.Run, Role: llm.Conductor, Task: name, Thread: name}}, chooseSystem, ch.prompt,
+	h, err := advisor.Propose[args](ctx, advisor.Conversation{Models: c.Sprints.Models, Log: c.Sprints.Log, Pool: c.Sprints.Pool, Commit: ch.tip, FocusFiles: func(string) bool { return false },
+		Caller: llm.Caller{Run: c.Sprints.Log.Run, Role: llm.Conductor, Task: name, Thread: name}}, chooseSystem, ch.prompt,
 		agent.NewTool("start", "Give the ids of the ready sprints, first to start first. Those that you leave out follow, as listed.",
 			`{"type": "object", "properties": {"order": {"type": "array", "items": {"type": "string"}}, "reason": {"type": "string"}}, "required": ["order", "reason"]}`,
 			func(_ context.Context, a args) (string, error) {
@@ -97,5 +97,5 @@ func (c *Scheduler) choose(ctx context.Context, ch choice) error {
 			chose.Order = append(chose.Order, id)
 		}
 	}
-	return c.Log.Append(ctx, chose)
+	return c.Sprints.Log.Append(ctx, chose)
 }

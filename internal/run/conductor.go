@@ -19,7 +19,7 @@ import (
 
 // Scheduler drives one run, in the one process that holds it.
 type Scheduler struct {
-	sprint.Runner
+	Sprints     sprint.Runner
 	State       *state.Tracker
 	Checkpoints string // the path of the durable engine's file
 	Wait        bool   // for a person, instead of ending
@@ -74,29 +74,29 @@ func (c *Scheduler) listen(ctx context.Context, stop context.CancelCauseFunc) {
 
 // prepare does all that comes before spending.
 func (c *Scheduler) prepare(ctx context.Context) error {
-	if err := errors.Join(c.Pool.RemoveLeftovers(), c.takeCorpora(ctx)); err != nil {
+	if err := errors.Join(c.Sprints.Pool.RemoveLeftovers(), c.takeCorpora(ctx)); err != nil {
 		return err
 	}
-	r, err := state.Load(ctx, c.Log)
+	r, err := state.Load(ctx, c.Sprints.Log)
 	if err != nil {
 		return err
 	}
-	if c.Shared && r.Tip != "" { // it may have been held elsewhere
-		err = errors.Join(c.Pool.Clone.IgnoreArtifacts(r.Board.Dir), c.insist(ctx, func() error { return c.Pool.Clone.FetchRemote(ctx, c.Remote, r.Tip) }))
+	if c.Sprints.Shared && r.Tip != "" { // it may have been held elsewhere
+		err = errors.Join(c.Sprints.Pool.Clone.IgnoreArtifacts(r.Board.Dir), c.insist(ctx, func() error { return c.Sprints.Pool.Clone.FetchRemote(ctx, c.Remote, r.Tip) }))
 	}
 	if err != nil || r.Baseline != nil {
 		return err
 	}
-	base, err := c.Pool.Clone.Base(ctx, r.Started)
+	base, err := c.Sprints.Pool.Clone.Base(ctx, r.Started)
 	if err != nil {
 		return err
 	}
-	prepared, err := c.Gates.Baseline(ctx, r.Board, base)
+	prepared, err := c.Sprints.Gates.Baseline(ctx, r.Board, base)
 	if err = errors.Join(err, c.corpora.Check(ctx)); err != nil {
 		return err
 	}
-	if err := c.Pool.Clone.Publish(ctx, state.Branch(r.ID, state.Integration), cmp.Or(r.Tip, base)); err != nil {
+	if err := c.Sprints.Pool.Clone.Publish(ctx, state.Branch(r.ID, state.Integration), cmp.Or(r.Tip, base)); err != nil {
 		return err
 	}
-	return c.Log.Append(ctx, prepared)
+	return c.Sprints.Log.Append(ctx, prepared)
 }

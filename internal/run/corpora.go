@@ -15,11 +15,11 @@ import (
 // takeCorpora clones the board's corpora, and readies the gates that read them.
 // A resume is a person's word to go on from how they are now.
 func (c *Scheduler) takeCorpora(ctx context.Context) error {
-	r, err := state.Load(ctx, c.Log)
+	r, err := state.Load(ctx, c.Sprints.Log)
 	if err != nil {
 		return err
 	}
-	c.corpora = corpus.NewSet(filepath.Join(c.Pool.Dir, "corpora"), r.Board.Corpora)
+	c.corpora = corpus.NewSet(filepath.Join(c.Sprints.Pool.Dir, "corpora"), r.Board.Corpora)
 	var events []journal.Event
 	for _, live := range c.corpora {
 		if !slices.ContainsFunc(r.Corpora, func(was journal.Corpus) bool { return was.Path == live.Path }) {
@@ -29,11 +29,11 @@ func (c *Scheduler) takeCorpora(ctx context.Context) error {
 			events = append(events, journal.Warned{Text: moved.Error() + "; the run goes on with a new clone of it"})
 		}
 	}
-	c.Gates, err = gate.Open(ctx, c.Pool, c.Log, c.corpora)
+	c.Sprints.Gates, err = gate.Open(ctx, c.Sprints.Pool, c.Sprints.Log, c.corpora)
 	if err != nil || len(c.corpora)+len(r.Corpora) == 0 {
 		return err
 	}
-	return c.Log.Append(ctx, append(events, journal.CorporaCloned{Corpora: c.Gates.Corpora})...)
+	return c.Sprints.Log.Append(ctx, append(events, journal.CorporaCloned{Corpora: c.Sprints.Gates.Corpora})...)
 }
 
 // lastLook shows that the corpora have not moved. A green run has just had that shown.
@@ -45,5 +45,5 @@ func (c *Scheduler) lastLook(ctx context.Context) error {
 	if err != nil || len(c.corpora) == 0 {
 		return err
 	}
-	return c.Log.Append(ctx, journal.CorporaChecked{})
+	return c.Sprints.Log.Append(ctx, journal.CorporaChecked{})
 }

@@ -23,7 +23,7 @@ func (c *Scheduler) front(ctx context.Context, base string) (front, error) {
 // What fails goes back to the worker, with the others' work in its lane.
 func (c *Scheduler) merge(ctx context.Context, in sprint.Input) (journal.Event, error) {
 	s := in.Sprint
-	clone := c.Pool.Clone
+	clone := c.Sprints.Pool.Clone
 	f, err := c.front(ctx, s.Workspace.Base)
 	if err != nil {
 		return nil, err
@@ -47,11 +47,11 @@ func (c *Scheduler) merge(ctx context.Context, in sprint.Input) (journal.Event, 
 	if was, err := clone.Tree(ctx, f.tip); err != nil {
 		return nil, err
 	} else if tree != was || !s.Final { // whose findings may all have been declined
-		if commit, err = clone.Commit(ctx, tree, f.tip, sprint.MergeMessage(c.Log.Run, f.record, s)); err != nil {
+		if commit, err = clone.Commit(ctx, tree, f.tip, sprint.MergeMessage(c.Sprints.Log.Run, f.record, s)); err != nil {
 			return nil, err
 		}
 	}
-	merged, err := c.Gates.CheckMerge(ctx, in.Board, s, f.tip, commit, f.since)
+	merged, err := c.Sprints.Gates.CheckMerge(ctx, in.Board, s, f.tip, commit, f.since)
 	back.Checks = journal.Failures(merged.Checks)
 	if len(back.Checks) == 0 {
 		return merged, err
@@ -71,13 +71,13 @@ func (c *Scheduler) publish(ctx context.Context, s state.Sprint) (journal.Event,
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Pool.Clone.Publish(ctx, state.Branch(c.Log.Run, state.Integration), f.tip); err != nil {
+	if err := c.Sprints.Pool.Clone.Publish(ctx, state.Branch(c.Sprints.Log.Run, state.Integration), f.tip); err != nil {
 		return nil, err
 	}
-	if c.Shared {
-		if err := c.insist(ctx, func() error { return c.Pool.Clone.Push(ctx, c.Remote, state.Integration, f.tip) }); err != nil {
+	if c.Sprints.Shared {
+		if err := c.insist(ctx, func() error { return c.Sprints.Pool.Clone.Push(ctx, c.Remote, state.Integration, f.tip) }); err != nil {
 			return nil, err
 		}
 	}
-	return journal.MergePublished{}, c.Pool.RemoveLane(s.ID)
+	return journal.MergePublished{}, c.Sprints.Pool.RemoveLane(s.ID)
 }

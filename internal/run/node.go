@@ -21,14 +21,14 @@ func (c *Scheduler) CheckBaseline(ctx context.Context, r *state.Run, crew journa
 		return fmt.Errorf("work by %s, this fleet's first worker, needs %s outside that family, both here (%s) and on the run's own machine (%s)", crew.Worker,
 			text.Count(r.Shared.CriticFamilies, "critic"), text.List(crew.Critics, 8), text.List(r.Shared.Crew.Critics, 8))
 	}
-	if err := errors.Join(c.Pool.RemoveLeftovers(), c.Pool.Clone.FetchRemote(ctx, c.Remote, r.Baseline.Base)); err != nil {
+	if err := errors.Join(c.Sprints.Pool.RemoveLeftovers(), c.Sprints.Pool.Clone.FetchRemote(ctx, c.Remote, r.Baseline.Base)); err != nil {
 		return err
 	}
-	if c.Gates, err = gate.Open(ctx, c.Pool, c.Log, nil); err != nil {
+	if c.Sprints.Gates, err = gate.Open(ctx, c.Sprints.Pool, c.Sprints.Log, nil); err != nil {
 		return err
 	}
-	c.Gates.Machine = machine
-	ours, err := c.Gates.Baseline(ctx, r.Board, r.Baseline.Base)
+	c.Sprints.Gates.Machine = machine
+	ours, err := c.Sprints.Gates.Baseline(ctx, r.Board, r.Baseline.Base)
 	failing := slices.DeleteFunc(ours.Failing, func(id string) bool {
 		return slices.Contains(r.Baseline.Failing, id) || slices.Contains(r.Baseline.Flaky, id)
 	})
@@ -71,17 +71,17 @@ func (n *Node) Serve(ctx context.Context, c *Scheduler, patience time.Duration) 
 		var missing []string
 		wanted, err := state.Read(ctx, c.State, func(r *state.Run) bool {
 			for id, p := range r.Placed {
-				if _, came := n.taken.Load(p.Seq); p.Node == c.Log.Node && !came && time.Since(p.Since) > patience {
+				if _, came := n.taken.Load(p.Seq); p.Node == c.Sprints.Log.Node && !came && time.Since(p.Since) > patience {
 					n.taken.Store(p.Seq, true)
 					missing = append(missing, id)
 				}
 			}
-			return r.HasNode(c.Log.Node)
+			return r.HasNode(c.Sprints.Log.Node)
 		})
 		if !wanted {
 			return err
 		}
-		if holder, err := c.Log.LeaseHolder(ctx); holder == "" {
+		if holder, err := c.Sprints.Log.LeaseHolder(ctx); holder == "" {
 			return err
 		}
 		for _, id := range missing {
@@ -125,6 +125,6 @@ func (t trouble) Error() string { return string(t) }
 
 func (c *Scheduler) handBack(ctx context.Context, sprint, trouble string) error {
 	c.arrived.Delete(sprint)
-	_ = c.Pool.RemoveSprintLanes(sprint) // the next arrival reports what cannot be removed
-	return c.Log.For(sprint).Append(ctx, journal.SprintReleased{Node: c.Log.Node, Trouble: trouble})
+	_ = c.Sprints.Pool.RemoveSprintLanes(sprint) // the next arrival reports what cannot be removed
+	return c.Sprints.Log.For(sprint).Append(ctx, journal.SprintReleased{Node: c.Sprints.Log.Node, Trouble: trouble})
 }

@@ -19,8 +19,8 @@ type agenda struct {
 
 func (c *Scheduler) agenda(ctx context.Context, running map[string]state.Start) (agenda, error) {
 	return state.Read(ctx, c.State, func(r *state.Run) agenda {
-		now := agenda{starts: r.Starts(running, c.Limits.Parallel, time.Now()), away: len(r.Placed), green: r.Green()}
-		if c.Models.PromptBytes(llm.Conductor, nil) > 0 {
+		now := agenda{starts: r.Starts(running, c.Sprints.Limits.Parallel, time.Now()), away: len(r.Placed), green: r.Green()}
+		if c.Sprints.Models.PromptBytes(llm.Conductor, nil) > 0 {
 			now.choice = choiceOf(r, running, now.starts)
 		}
 		return now

@@ -26,7 +26,7 @@ type nodes struct {
 
 // share opens the run to nodes, if it has a remote.
 func (c *Scheduler) share(ctx context.Context) (*nodes, error) {
-	if !c.Shared {
+	if !c.Sprints.Shared {
 		return nil, nil
 	}
 	n := &nodes{Scheduler: c, queues: &engine.Queues{URL: c.Database}, away: map[string]bool{}}
@@ -34,11 +34,11 @@ func (c *Scheduler) share(ctx context.Context) (*nodes, error) {
 	if err := errors.Join(n.dismiss(ctx, nil), removeAll(c.Checkpoints+"*")); err != nil {
 		return nil, err
 	}
-	r, err := state.Load(ctx, c.Log)
+	r, err := state.Load(ctx, c.Sprints.Log)
 	if err != nil {
 		return nil, err
 	}
-	seed := func() error { return c.Pool.Clone.PushBase(ctx, c.Remote, r.Baseline.Base) }
+	seed := func() error { return c.Sprints.Pool.Clone.PushBase(ctx, c.Remote, r.Baseline.Base) }
 	if r.Shared.Format != "" {
 		err = c.insist(ctx, seed)
 	} else if err = seed(); err != nil { // one that has never taken a push is more likely wrong than down
@@ -48,8 +48,8 @@ func (c *Scheduler) share(ctx context.Context) (*nodes, error) {
 		return nil, err
 	}
 	_, zone := time.Now().Zone()
-	return n, c.Log.Append(ctx, journal.SharingStarted{Format: c.Pool.Clone.ObjectFormat(), Crew: c.Models.Families(), Zone: zone,
-		Rounds: c.Limits.Rounds, CriticFamilies: c.Limits.CriticFamilies, Canaries: c.Limits.Canaries, Command: c.Limits.Command})
+	return n, c.Sprints.Log.Append(ctx, journal.SharingStarted{Format: c.Sprints.Pool.Clone.ObjectFormat(), Crew: c.Sprints.Models.Families(), Zone: zone,
+		Rounds: c.Sprints.Limits.Rounds, CriticFamilies: c.Sprints.Limits.CriticFamilies, Canaries: c.Sprints.Limits.Canaries, Command: c.Sprints.Limits.Command})
 }
 
 func removeAll(pattern string) (err error) {
@@ -79,7 +79,7 @@ func (n *nodes) place(ctx context.Context, s state.Sprint, node string) error {
 	n.away[s.ID] = true
 	if err := n.queues.Put(node, engine.Workflow{Sprint: s.ID, Episode: int(p.Seq)}); err != nil {
 		// The node hands back a sprint whose job never comes.
-		return n.Log.For(s.ID).Append(ctx, journal.Warned{Text: "the queue of " + node + " failed: " + err.Error()})
+		return n.Sprints.Log.For(s.ID).Append(ctx, journal.Warned{Text: "the queue of " + node + " failed: " + err.Error()})
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func (n *nodes) tend(ctx context.Context) error {
 	if n == nil {
 		return nil
 	}
-	if err := n.dismiss(ctx, n.Log.LiveNodes); err != nil {
+	if err := n.dismiss(ctx, n.Sprints.Log.LiveNodes); err != nil {
 		return err
 	}
 	halted, err := state.Read(ctx, n.State, func(r *state.Run) (halted []state.Sprint) {
@@ -104,8 +104,8 @@ func (n *nodes) tend(ctx context.Context) error {
 		return halted
 	})
 	for _, s := range halted {
-		if err := n.PublishLane(ctx, s); err != nil && ctx.Err() == nil {
-			return n.Log.For(s.ID).Append(ctx, journal.Warned{Text: "the lane's branch was not updated: " + err.Error()})
+		if err := n.Sprints.PublishLane(ctx, s); err != nil && ctx.Err() == nil {
+			return n.Sprints.Log.For(s.ID).Append(ctx, journal.Warned{Text: "the lane's branch was not updated: " + err.Error()})
 		}
 	}
 	return err
@@ -126,12 +126,12 @@ func (n *nodes) dismiss(ctx context.Context, beating func(context.Context) ([]st
 			n.known = append(n.known, node.Node)
 		}
 		if !slices.Contains(keep, node.Node) {
-			if err := n.Log.RevokeLease(ctx, journal.NodeLeft{Node: node.Node, Lost: beating != nil}); err != nil {
+			if err := n.Sprints.Log.RevokeLease(ctx, journal.NodeLeft{Node: node.Node, Lost: beating != nil}); err != nil {
 				return err
 			}
 		}
 	}
-	return budget.CloseLostCalls(ctx, n.Log, n.State, func(r *state.Run, c state.Call) bool { return c.Node != "" && !r.HasNode(c.Node) })
+	return budget.CloseLostCalls(ctx, n.Sprints.Log, n.State, func(r *state.Run, c state.Call) bool { return c.Node != "" && !r.HasNode(c.Node) })
 }
 
 // recall closes the run to nodes.
@@ -139,7 +139,7 @@ func (n *nodes) recall(ctx context.Context) error {
 	if n == nil {
 		return nil
 	}
-	err := n.Log.Append(ctx, journal.SharingEnded{})
+	err := n.Sprints.Log.Append(ctx, journal.SharingEnded{})
 	if err == nil {
 		err = n.dismiss(ctx, nil)
 	}
@@ -147,7 +147,7 @@ func (n *nodes) recall(ctx context.Context) error {
 		_ = n.queues.Drop(node) // what is left of one is only litter
 	}
 	if green, _ := state.Read(ctx, n.State, (*state.Run).Green); green {
-		_ = n.Pool.Clone.PruneRemote(ctx, n.Remote) // likewise
+		_ = n.Sprints.Pool.Clone.PruneRemote(ctx, n.Remote) // likewise
 	}
 	return errors.Join(err, n.queues.Close())
 }

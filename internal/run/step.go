@@ -32,7 +32,7 @@ func (c *Scheduler) step(ctx context.Context, j engine.Workflow) (done bool, err
 		c.arrived.Delete(j.Sprint)
 		return err == nil, err
 	}
-	c.Models.Resumed(resumes)
+	c.Sprints.Models.Resumed(resumes)
 	void := func(r *state.Run) bool {
 		s, _ := r.Sprint(j.Sprint)
 		return s.ChangedAt != in.Sprint.ChangedAt || s.Steering.Dropped
@@ -59,7 +59,7 @@ func (c *Scheduler) step(ctx context.Context, j engine.Workflow) (done bool, err
 		return false, err
 	} else if err != nil {
 		h := halt(err)
-		if c.Log.Node != "" && h.Why != journal.BudgetSpent {
+		if c.Sprints.Log.Node != "" && h.Why != journal.BudgetSpent {
 			return false, trouble(h.Text)
 		}
 		events = []journal.Event{h}
@@ -91,7 +91,7 @@ func (c *Scheduler) demotion(r *state.Run, s state.Sprint, canary journal.Canary
 		return nil
 	}
 	cause := fmt.Sprintf("demoted: it caught %d of %d planted bugs", is.Caught, is.Planted)
-	if next := c.Models.First(llm.Critic, s.AuthorFamilies(), append(slices.Clip(r.DemotedCritics), is.Model)); next != is.Model {
+	if next := c.Sprints.Models.First(llm.Critic, s.AuthorFamilies(), append(slices.Clip(r.DemotedCritics), is.Model)); next != is.Model {
 		return []journal.Event{journal.FallbackUsed{Role: llm.Critic, From: is.Model, To: next, Cause: cause}}
 	}
 	return []journal.Event{journal.Warned{Text: fmt.Sprintf("the critic %s is %s. No other can take its place, so trust its audits little", is.Model, cause)}}
@@ -108,10 +108,10 @@ func (c *Scheduler) take(ctx context.Context, in sprint.Input) (_ []journal.Even
 	case state.Publish:
 		event, err = c.publish(ctx, in.Sprint)
 		if err == nil {
-			return append([]journal.Event{event}, c.Memory.Learn(ctx, c.Models, in.Sprint)...), nil
+			return append([]journal.Event{event}, c.Sprints.Memory.Learn(ctx, c.Sprints.Models, in.Sprint)...), nil
 		}
 	default:
-		event, err = c.Step(ctx, in)
+		event, err = c.Sprints.Step(ctx, in)
 	}
 	if none, ok := errors.AsType[*route.NoModelError](err); ok && none.AllStuck() && in.Sprint.Rounds.Working && in.Sprint.Tasks() == nil {
 		event = halt(err)

@@ -40,7 +40,7 @@ type proposal struct {
 // conductor. It returns the events that follow, which end in the halt if neither can help.
 func (c *Scheduler) rescue(ctx context.Context, in sprint.Input, halt journal.SprintHalted) ([]journal.Event, error) {
 	if halt.Why == journal.Asked {
-		event, err := c.AnswerWorker(ctx, in, halt)
+		event, err := c.Sprints.AnswerWorker(ctx, in, halt)
 		var still bool
 		halt, still = event.(journal.SprintHalted)
 		if !still || err != nil {
@@ -56,12 +56,12 @@ func (c *Scheduler) rescue(ctx context.Context, in sprint.Input, halt journal.Sp
 		return r.Moves(s.ID, halt.Why)
 	})
 	if len(moves) == 0 {
-		if spent && c.Models.PromptBytes(llm.Conductor, nil) > 0 {
+		if spent && c.Sprints.Models.PromptBytes(llm.Conductor, nil) > 0 {
 			halt.Text += fmt.Sprintf("\n\nThe conductor was not asked: it has had its %d moves for this sprint, or limits.decisions for the run.", state.MaxMoves)
 		}
 		return []journal.Event{halt}, err
 	}
-	next, another := c.Models.NextWorker(append(slices.Clip(s.Advice.DemotedWorkers), s.Usage.LastWorker), s.AuthorFamilies())
+	next, another := c.Sprints.Models.NextWorker(append(slices.Clip(s.Advice.DemotedWorkers), s.Usage.LastWorker), s.AuthorFamilies())
 	moves = slices.DeleteFunc(moves, func(m journal.Move) bool { return m == journal.NextWorker && !another })
 	legal := func(ctx context.Context, p proposal) (journal.MoveDecided, error) {
 		if !slices.Contains(moves, p.Move) {
@@ -70,7 +70,7 @@ func (c *Scheduler) rescue(ctx context.Context, in sprint.Input, halt journal.Sp
 		return c.legal(ctx, in, halt.Why, p)
 	}
 
-	talk := c.Conversation(in, llm.Conductor)
+	talk := c.Sprints.Conversation(in, llm.Conductor)
 	if s.Verdicts.Submitted != nil {
 		talk.Commit = s.Verdicts.Submitted.Commit
 	}
@@ -142,7 +142,7 @@ func (c *Scheduler) legal(ctx context.Context, in sprint.Input, why journal.Halt
 // fence keeps a new sprint off the existing files that no person has opened,
 // and off those by which the board's criteria judge.
 func (c *Scheduler) fence(ctx context.Context, in sprint.Input, move journal.Move, added *board.Sprint) error {
-	files, err := c.Pool.Clone.Files(ctx, in.Tip)
+	files, err := c.Sprints.Pool.Clone.Files(ctx, in.Tip)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (c *Scheduler) fence(ctx context.Context, in sprint.Input, move journal.Mov
 			return agent.ToolErrorf("Refused: %s could change %s, which no sprint of the board may. Narrow its paths, or ask.", added.ID, f.Path)
 		}
 	}
-	judges, err := gate.CheckScripts(ctx, c.Pool.Clone, files, in.Board, in.Sprint.Sprint)
+	judges, err := gate.CheckScripts(ctx, c.Sprints.Pool.Clone, files, in.Board, in.Sprint.Sprint)
 	for _, name := range judges {
 		if slices.Contains(added.Paths, name) {
 			return agent.ToolErrorf("Refused: the board's checks judge by %s, so no new sprint may write it. Leave it out, or ask.", name)

@@ -47,7 +47,6 @@ type Request struct {
 	Caller   Caller
 	Messages []Message
 	Tools    []Tool
-	Embed    []string // texts to turn into vectors, in place of a conversation
 
 	ExcludeFamilies []string          // families that may not answer
 	ExcludeModels   map[string]string // models that may not answer, each with the cause
@@ -107,10 +106,9 @@ type Tool struct {
 // Reply is a complete answer.
 type Reply struct {
 	Message  Message
-	Vectors  [][]float32 // one for each text of Embed, as the provider gave them
-	Usage    *Usage      // nil when the provider did not count
-	CutOff   bool        // the output limit ended it, so its last call is not whole
-	ServedBy string      // the model id that the provider says answered
+	Usage    *Usage // nil when the provider did not count
+	CutOff   bool   // the output limit ended it, so its last call is not whole
+	ServedBy string // the model id that the provider says answered
 }
 
 // Usage counts tokens. The four parts do not overlap.

@@ -33,9 +33,6 @@ func (r Request) Size() int {
 	for _, t := range r.Tools {
 		n += toolFrame + len(t.Name) + len(t.Description) + len(t.Schema)
 	}
-	for _, text := range r.Embed {
-		n += messageFrame + len(text)
-	}
 	return n
 }
 

@@ -135,7 +135,7 @@ func served(b *testing.B) Embedder {
 	} else if id := os.Getenv("BOB_BENCH_EMBEDDER_ID"); id != "" {
 		m.ID = id
 	}
-	model, err := provider.New(m, 3*time.Minute)
+	model, err := provider.NewEmbedder(m, 3*time.Minute)
 	check(b, err)
 	return Embedder{{Name: m.ID, ID: m.ID, Context: m.Context, Model: model}}
 }

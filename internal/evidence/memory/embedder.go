@@ -22,7 +22,7 @@ type Model struct {
 	Name, ID string
 	Context  int // in tokens
 	Caller   llm.Caller
-	Model    llm.Model          // with its retries and budget
+	Model    llm.EmbeddingModel // with its retries and budget
 	Done     func(done, of int) // if set on the first, it is told how a long indexing goes
 
 	mu        sync.Mutex
@@ -167,7 +167,7 @@ func (m *Model) checked(ctx context.Context, index fingerprint, texts []string) 
 // fitted gets past a server's limits, which only it knows: where it turns a call
 // down, the batch is halved, and a text that is too much alone loses its end.
 func (m *Model) fitted(ctx context.Context, texts []string) ([][]float32, error) {
-	reply, err := m.Model.Complete(ctx, llm.Request{Caller: m.Caller, Embed: texts, Optional: len(texts) <= 2, FailOnStall: true})
+	reply, err := m.Model.Embed(ctx, llm.EmbedRequest{Caller: m.Caller, Texts: texts, Interactive: len(texts) <= 2})
 	failure, ok := errors.AsType[*llm.Failure](err)
 	switch {
 	case err == nil && len(reply.Vectors) != len(texts):

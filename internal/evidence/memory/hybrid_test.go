@@ -27,14 +27,14 @@ type server struct {
 	texts   atomic.Int32 // but for probes
 }
 
-func (s *server) Complete(_ context.Context, req llm.Request) (reply llm.Reply, err error) {
+func (s *server) Embed(_ context.Context, req llm.EmbedRequest) (reply llm.Embeddings, err error) {
 	s.calls.Add(1)
-	for _, text := range req.Embed {
+	for _, text := range req.Texts {
 		if s.window > 0 && len(text) > s.window {
-			return llm.Reply{}, &llm.Failure{Class: llm.Overflow, Message: "too long"}
+			return llm.Embeddings{}, &llm.Failure{Class: llm.Overflow, Message: "too long"}
 		}
 		if s.poison != "" && strings.Contains(text, s.poison) {
-			return llm.Reply{}, &llm.Failure{Class: llm.Transient, Message: "HTTP 500"}
+			return llm.Embeddings{}, &llm.Failure{Class: llm.Transient, Message: "HTTP 500"}
 		}
 		v := make([]float32, 256)
 		for _, word := range strings.Fields(strings.ReplaceAll(text, "automobile", "car")) {
@@ -51,7 +51,7 @@ func (s *server) Complete(_ context.Context, req llm.Request) (reply llm.Reply, 
 	return reply, s.err
 }
 
-func embedder(servers ...llm.Model) (e Embedder) {
+func embedder(servers ...llm.EmbeddingModel) (e Embedder) {
 	for i, s := range servers {
 		e = append(e, &Model{Name: fmt.Sprint("e", i), ID: "mini", Context: 512, Model: s})
 	}
@@ -202,9 +202,9 @@ func TestAPassageWithoutAVectorIsFoundByItsWords(t *testing.T) {
 
 type silent struct{}
 
-func (silent) Complete(ctx context.Context, _ llm.Request) (llm.Reply, error) {
+func (silent) Embed(ctx context.Context, _ llm.EmbedRequest) (llm.Embeddings, error) {
 	<-ctx.Done()
-	return llm.Reply{}, ctx.Err()
+	return llm.Embeddings{}, ctx.Err()
 }
 
 func TestASilentEmbedderIsGivenUp(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"bob/internal/base/text"
 	"bob/internal/config/fleet"
 	"bob/internal/evidence/memory"
+	"bob/internal/model"
 	"bob/internal/model/budget"
 	"bob/internal/model/route"
 	"bob/internal/record/journal"
@@ -83,7 +84,7 @@ func Exposures(f *fleet.Fleet, checks []Check) []Exposure {
 
 // Probe has each model that holds a role make one tiny tool call, or if it only embeds, two vectors.
 // A vision model is shown an image, and needs no tools for that role.
-func Probe(ctx context.Context, f *fleet.Fleet, models map[string]llm.Model, log journal.Log) []Check {
+func Probe(ctx context.Context, f *fleet.Fleet, models *model.Set, log journal.Log) []Check {
 	roles := map[string]llm.Role{}
 	for _, role := range slices.Sorted(maps.Keys(f.Roles)) {
 		for _, m := range f.Roles[role] {
@@ -97,10 +98,10 @@ func Probe(ctx context.Context, f *fleet.Fleet, models map[string]llm.Model, log
 	for i, name := range slices.Sorted(maps.Keys(roles)) {
 		all.Go(func() {
 			m := f.Models[name]
-			c := probe(ctx, m, models[name], roles[name])
+			c := probe(ctx, m, models, roles[name])
 			if c.OK && slices.Contains(f.Roles[llm.Vision], m) {
 				before := c.Detail
-				c = probeSight(ctx, m, models[name], log)
+				c = probeSight(ctx, m, models.Chat[name], log)
 				c.Detail = strings.TrimPrefix(before+"; "+c.Detail, "; ")
 			}
 			checks[i] = c
@@ -113,7 +114,7 @@ func Probe(ctx context.Context, f *fleet.Fleet, models map[string]llm.Model, log
 var ping = llm.Tool{Name: "ping", Description: "Send a word.",
 	Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`)}
 
-func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) Check {
+func probe(ctx context.Context, m *fleet.Model, models *model.Set, role llm.Role) Check {
 	c := Check{Name: m.Name}
 	if p := m.Provider; p.KeyMissing() {
 		c.Detail = p.KeyEnv + " is not set"
@@ -125,10 +126,10 @@ func probe(ctx context.Context, m *fleet.Model, model llm.Model, role llm.Role) 
 	}
 	began := time.Now()
 	if role == llm.Embedder {
-		dimension, err := (&memory.Model{ID: m.ID, Context: m.Context, Caller: llm.Caller{Role: role}, Model: model}).Probe(ctx)
+		dimension, err := (&memory.Model{ID: m.ID, Context: m.Context, Caller: llm.Caller{Role: role}, Model: models.Embedders[m.Name]}).Probe(ctx)
 		return NewCheck(m.Name, fmt.Sprintf("gave vectors of dimension %d in %s", dimension, time.Since(began).Round(10*time.Millisecond)), err)
 	}
-	reply, err := model.Complete(ctx, llm.Request{
+	reply, err := models.Chat[m.Name].Complete(ctx, llm.Request{
 		Caller:   llm.Caller{Role: role, Thread: m.Name},
 		Messages: []llm.Message{{From: llm.User, Text: `Call the tool ping with the word "pong". Say nothing else.`}},
 		Tools:    []llm.Tool{ping},

@@ -4,12 +4,8 @@ package budget
 
 import (
 	"context"
-	"crypto/rand"
 	"sync"
-	"time"
 
-	"bob/internal/base/llm"
-	"bob/internal/config/fleet"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
 )
@@ -54,57 +50,4 @@ func CloseLostCalls(ctx context.Context, log journal.Log, tracker *state.Tracker
 		}
 	}
 	return err
-}
-
-// Meter wraps a model. overhead is the most prompt tokens that its provider
-// adds to a request.
-func (b *Budget) Meter(model *fleet.Model, overhead int, inner llm.Model) llm.Model {
-	return &meter{budget: b, model: model, overhead: overhead, inner: inner}
-}
-
-type meter struct {
-	budget   *Budget
-	model    *fleet.Model
-	overhead int
-	inner    llm.Model
-}
-
-func (m *meter) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	began := terms(m.model)
-	prompt := req.MaxPromptTokens() + m.overhead
-	output := m.model.MaxOutput
-	if req.Embed != nil {
-		prompt = req.MaxPromptTokens()
-		output = 0
-	}
-	worst := worstCase(began, int64(prompt), int64(output))
-	began.Call = rand.Text()
-	began.Role = req.Caller.Role
-	began.Task = req.Caller.Task
-	began.Worst = worst.cost
-	log := m.budget.log.For(req.Caller.Sprint)
-	began.Node = log.Node
-	holds, err := m.reserve(ctx, log, began, worst)
-	if err != nil {
-		return llm.Reply{}, err
-	}
-
-	start := time.Now()
-	reply, callErr := m.inner.Complete(ctx, req)
-	used, usage, inDoubt := settlement(began, worst, reply, callErr)
-	ended := journal.CallEnded{Call: began.Call, Cost: used.cost, InDoubt: inDoubt, Usage: usage, ServedBy: reply.ServedBy, Took: time.Since(start)}
-	if callErr != nil && ctx.Err() != nil {
-		ended.Failure = journal.Stopped
-	} else if callErr != nil {
-		ended.Failure = callErr.Error()
-	}
-	events := []journal.Event{ended}
-	if callErr == nil && req.Embed == nil { // vectors are kept by the index
-		// One transaction, so that no reply is ever paid for and then lost.
-		events = append(events, journal.MessageAdded{InThread: journal.InThread{Thread: req.Caller.Thread}, Message: reply.Message, By: began.ModelRef, CutOff: reply.CutOff})
-	}
-	if err := m.budget.settle(ctx, log, holds, used, events); err != nil {
-		return llm.Reply{}, err
-	}
-	return reply, callErr
 }

@@ -59,8 +59,8 @@ func worstCase(began journal.CallStarted, prompt, output int64) amount {
 
 // settlement is what a call is charged: by the provider's count, nothing if it
 // surely did no work, and otherwise its worst case. Unknown is never zero.
-func settlement(began journal.CallStarted, worst amount, reply llm.Reply, err error) (used amount, usage *llm.Usage, inDoubt bool) {
-	usage = reply.Usage
+func settlement(began journal.CallStarted, worst amount, counted *llm.Usage, err error) (used amount, usage *llm.Usage, inDoubt bool) {
+	usage = counted
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
 		usage = failure.Usage
 		if failure.Unbilled && usage == nil {

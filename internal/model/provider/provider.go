@@ -31,10 +31,16 @@ func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
 	if toolsInText(m) {
 		model = texttools.Wrap(model)
 	}
-	if model, err = embed.Wrap(model, m, stall); err != nil {
+	return tidy{model, redactor{m.Provider.Key}}, nil
+}
+
+// NewEmbedder is [New] for a model that turns texts into vectors.
+func NewEmbedder(m *fleet.Model, stall time.Duration) (llm.EmbeddingModel, error) {
+	model, err := embed.New(m, stall)
+	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", m.Name, err)
 	}
-	return tidy{model, m.Provider.Key}, nil
+	return tidyEmbedder{model, redactor{m.Provider.Key}}, nil
 }
 
 // Overhead bounds from above the prompt tokens that a call to m takes beyond

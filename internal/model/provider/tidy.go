@@ -23,19 +23,13 @@ var credential = regexp.MustCompile(`\b(sk-[\w-]{16,}|eyJ[\w.-]{24,})`)
 // tidy keeps the promises that every kind of provider makes to its caller.
 type tidy struct {
 	model llm.Model
-	key   fleet.Secret
+	redactor
 }
 
 func (t tidy) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	reply, err := t.model.Complete(ctx, req)
 	if err != nil {
-		if ctx.Err() != nil {
-			return llm.Reply{}, ctx.Err()
-		}
-		if f, ok := errors.AsType[*llm.Failure](err); ok {
-			f.Message = t.line(f.Message)
-		}
-		return llm.Reply{}, err
+		return llm.Reply{}, t.failure(ctx, err)
 	}
 	reply.ServedBy = t.line(reply.ServedBy)
 	reply.Message.From = llm.Assistant
@@ -43,8 +37,36 @@ func (t tidy) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) 
 	return reply, nil
 }
 
+type tidyEmbedder struct {
+	model llm.EmbeddingModel
+	redactor
+}
+
+func (t tidyEmbedder) Embed(ctx context.Context, req llm.EmbedRequest) (llm.Embeddings, error) {
+	reply, err := t.model.Embed(ctx, req)
+	if err != nil {
+		return llm.Embeddings{}, t.failure(ctx, err)
+	}
+	reply.ServedBy = t.line(reply.ServedBy)
+	return reply, nil
+}
+
+// redactor keeps a provider's key out of the texts that the provider sends back.
+type redactor struct{ key fleet.Secret }
+
+// failure returns the error of a failed call, fit to be shown and stored.
+func (t redactor) failure(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if f, ok := errors.AsType[*llm.Failure](err); ok {
+		f.Message = t.line(f.Message)
+	}
+	return err
+}
+
 // line redacts before it shortens, or a cut could leave half of a key behind.
-func (t tidy) line(s string) string {
+func (t redactor) line(s string) string {
 	s = text.Sanitize(s)
 	if len(t.key) >= shortestKey {
 		s = strings.ReplaceAll(s, string(t.key), t.key.String())

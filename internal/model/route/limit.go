@@ -10,24 +10,41 @@ import (
 type Slots chan struct{}
 
 // Limit wraps a model so that each call takes a slot.
-func (s Slots) Limit(inner llm.Model) llm.Model {
-	if s == nil {
-		return inner
-	}
-	return limited{s, inner}
+func (s Slots) Limit(inner llm.Model) llm.Model { return limitedModel{s, inner} }
+
+// LimitEmbedder is [Slots.Limit] for an embedding model.
+func (s Slots) LimitEmbedder(inner llm.EmbeddingModel) llm.EmbeddingModel {
+	return limitedEmbedder{s, inner}
 }
 
-type limited struct {
+type limitedModel struct {
 	slots Slots
 	inner llm.Model
 }
 
-func (l limited) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+func (l limitedModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	return inSlot(ctx, l.slots, func() (llm.Reply, error) { return l.inner.Complete(ctx, req) })
+}
+
+type limitedEmbedder struct {
+	slots Slots
+	inner llm.EmbeddingModel
+}
+
+func (l limitedEmbedder) Embed(ctx context.Context, req llm.EmbedRequest) (llm.Embeddings, error) {
+	return inSlot(ctx, l.slots, func() (llm.Embeddings, error) { return l.inner.Embed(ctx, req) })
+}
+
+func inSlot[R any](ctx context.Context, slots Slots, call func() (R, error)) (R, error) {
+	if slots == nil {
+		return call()
+	}
 	select {
-	case l.slots <- struct{}{}:
-		defer func() { <-l.slots }()
-		return l.inner.Complete(ctx, req)
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+		return call()
 	case <-ctx.Done():
-		return llm.Reply{}, ctx.Err()
+		var none R
+		return none, ctx.Err()
 	}
 }

@@ -16,32 +16,74 @@ const (
 	longestPause = time.Minute
 )
 
-// Retry wraps a model so that passing failures are tried again, with back-off
-// and as the provider asks. A fleet that is impatient with stalls is taken to
-// be so with retries too.
+// Retry wraps a model so that transient failures are tried again, with back-off and as the provider asks.
+// The first pause follows from stall, so a fleet with a short stall limit also retries sooner.
 func Retry(inner llm.Model, stall time.Duration) llm.Model {
-	return retry{inner: inner, first: min(stall/30, 2*time.Second)}
+	return retriedModel{inner, firstPause(stall)}
 }
 
-type retry struct {
+// RetryEmbedder is [Retry] for an embedding model. A call that stalled is not repeated, so that the caller can ask for less.
+func RetryEmbedder(inner llm.EmbeddingModel, stall time.Duration) llm.EmbeddingModel {
+	return retriedEmbedder{inner, firstPause(stall)}
+}
+
+// RetrySearch is [Retry] for a search engine.
+func RetrySearch(inner llm.SearchEngine, stall time.Duration) llm.SearchEngine {
+	return retriedSearch{inner, firstPause(stall)}
+}
+
+func firstPause(stall time.Duration) time.Duration { return min(stall/30, 2*time.Second) }
+
+type retriedModel struct {
 	inner llm.Model
 	first time.Duration
 }
 
-func (r retry) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	if req.Embed != nil && req.Optional { // someone is waiting for a search, which words can answer
-		r.first /= 8
+func (r retriedModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	return retry(ctx, backoff{first: r.first, failOnStall: req.FailOnStall}, func() (llm.Reply, error) { return r.inner.Complete(ctx, req) })
+}
+
+type retriedEmbedder struct {
+	inner llm.EmbeddingModel
+	first time.Duration
+}
+
+func (r retriedEmbedder) Embed(ctx context.Context, req llm.EmbedRequest) (llm.Embeddings, error) {
+	b := backoff{first: r.first, failOnStall: true}
+	if req.Interactive {
+		b.first /= 8
 	}
+	return retry(ctx, b, func() (llm.Embeddings, error) { return r.inner.Embed(ctx, req) })
+}
+
+type retriedSearch struct {
+	inner llm.SearchEngine
+	first time.Duration
+}
+
+func (r retriedSearch) Search(ctx context.Context, caller llm.Caller, query string) ([]string, error) {
+	return retry(ctx, backoff{first: r.first}, func() ([]string, error) { return r.inner.Search(ctx, caller, query) })
+}
+
+// backoff says how a call is repeated.
+type backoff struct {
+	// first is the pause after the first failure. Each later pause is twice the one before.
+	first       time.Duration
+	failOnStall bool
+}
+
+func retry[R any](ctx context.Context, b backoff, call func() (R, error)) (R, error) {
 	for attempt := 1; ; attempt++ {
-		reply, err := r.inner.Complete(ctx, req)
+		reply, err := call()
 		failure, ok := errors.AsType[*llm.Failure](err)
-		if !ok || failure.Class != llm.Transient || failure.Wait > longestPause || attempt == attempts || req.FailOnStall && failure.Stalled {
+		if !ok || failure.Class != llm.Transient || failure.Wait > longestPause || attempt == attempts || b.failOnStall && failure.Stalled {
 			return reply, err
 		}
-		// The jitter keeps lanes that failed together from coming back together.
-		pause := max(failure.Wait, r.first<<(attempt-1))
+		// The jitter keeps sprints that failed together from coming back together.
+		pause := max(failure.Wait, b.first<<(attempt-1))
 		if err := wait.Sleep(ctx, pause+rand.N(pause/4+1)); err != nil {
-			return llm.Reply{}, err
+			var none R
+			return none, err
 		}
 	}
 }

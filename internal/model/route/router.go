@@ -106,9 +106,6 @@ func (r *Router) Each(jobs, atOnce int, do func(i int) error, progress func(done
 	return group.Wait()
 }
 
-// Models are those that it chooses among, for calls that no other model could take.
-func (r *Router) Models() map[string]llm.Model { return r.models }
-
 // First is the first choice for a role, or "" if there is none.
 func (r *Router) First(role llm.Role, notFamilies, demoted []string) string {
 	if models := demote(Eligible(r.fleet, role, notFamilies), demoted); len(models) > 0 {

@@ -11,41 +11,41 @@ import (
 
 	"bob/internal/base/llm"
 	"bob/internal/config/fleet"
-	"bob/internal/model/provider/quirk"
 	"bob/internal/model/provider/turns"
 	"bob/internal/model/provider/wire"
 )
 
-// Wrap takes the requests for vectors that are made of m, and leaves the others to talk.
-func Wrap(talk llm.Model, m *fleet.Model, stall time.Duration) (_ llm.Model, err error) {
-	both := model{talk: talk, kind: m.Provider.Kind}
-	if both.kind == fleet.OpenAI || both.kind == fleet.OpenAIResponses {
-		both.embed, err = wire.New(m, stall, wire.Dialect{Path: "embeddings", Prepare: prepare})
+// New returns the embedding model m. If its provider has no embeddings, every call fails and says so.
+func New(m *fleet.Model, stall time.Duration) (llm.EmbeddingModel, error) {
+	if kind := m.Provider.Kind; kind != fleet.OpenAI && kind != fleet.OpenAIResponses {
+		return unsupported{kind}, nil
 	}
-	return both, err
+	client, err := wire.New(m, stall, wire.Dialect{Path: "embeddings"})
+	return model{client, m.ID}, err
 }
 
 type model struct {
-	talk, embed llm.Model
-	kind        fleet.Kind
+	client *wire.Client
+	id     string
 }
 
-func (m model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	switch {
-	case req.Embed == nil:
-		return m.talk.Complete(ctx, req)
-	case m.embed == nil:
-		return llm.Reply{}, &llm.Failure{Class: llm.Permanent, Unbilled: true, Message: fmt.Sprintf("a provider of kind %s has no embeddings", m.kind),
-			Hint: "in the fleet file, give roles.embedder a model at a provider of kind openai or openai-responses"}
-	}
-	return m.embed.Complete(ctx, req)
+func (m model) Embed(ctx context.Context, req llm.EmbedRequest) (llm.Embeddings, error) {
+	assembler := &reply{}
+	got, err := m.client.Call(ctx, req.Caller, wire.Body{"model": m.id, "input": req.Texts}, assembler)
+	return llm.Embeddings{Vectors: assembler.vectors, Usage: got.Usage, ServedBy: got.ServedBy}, err
 }
 
-func prepare(m *fleet.Model, req llm.Request, _ quirk.Set) (wire.Body, wire.Assembler) {
-	return wire.Body{"model": m.ID, "input": req.Embed}, &reply{}
+type unsupported struct{ kind fleet.Kind }
+
+func (u unsupported) Embed(context.Context, llm.EmbedRequest) (llm.Embeddings, error) {
+	return llm.Embeddings{}, &llm.Failure{Class: llm.Permanent, Unbilled: true, Message: fmt.Sprintf("a provider of kind %s has no embeddings", u.kind),
+		Hint: "in the fleet file, give roles.embedder a model at a provider of kind openai or openai-responses"}
 }
 
-type reply struct{ body gjson.Result }
+type reply struct {
+	body    gjson.Result
+	vectors [][]float32
+}
 
 func (r *reply) Add(body gjson.Result) int {
 	r.body = body
@@ -80,5 +80,6 @@ func (r *reply) Reply() (llm.Reply, *llm.Failure) {
 			vectors[i] = append(vectors[i], float32(x.Num))
 		}
 	}
-	return llm.Reply{Vectors: vectors, ServedBy: r.body.Get("model").Str}, nil
+	r.vectors = vectors
+	return llm.Reply{ServedBy: r.body.Get("model").Str}, nil
 }

@@ -37,8 +37,8 @@ type Dialect struct {
 	Prepare func(*fleet.Model, llm.Request, quirk.Set) (Body, Assembler)
 }
 
-// client calls one model.
-type client struct {
+// Client calls one model.
+type Client struct {
 	model   *fleet.Model
 	stall   time.Duration
 	dialect Dialect
@@ -47,7 +47,7 @@ type client struct {
 }
 
 // New returns m, reached in the dialect d.
-func New(m *fleet.Model, stall time.Duration, d Dialect) (llm.Model, error) {
+func New(m *fleet.Model, stall time.Duration, d Dialect) (*Client, error) {
 	base, err := url.Parse(m.Provider.BaseURL)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("base_url must start with http:// or https://")
@@ -68,17 +68,17 @@ func New(m *fleet.Model, stall time.Duration, d Dialect) (llm.Model, error) {
 		options = append(options, option.WithHeader(name, value))
 	}
 	// openai.NewClient would take a key and headers from the environment.
-	c := &client{model: m, stall: stall, dialect: d, sdk: &openai.Client{Options: options}}
+	c := &Client{model: m, stall: stall, dialect: d, sdk: &openai.Client{Options: options}}
 	c.quirks.Store(uint32(quirk.Expected(m)))
 	return c, nil
 }
 
 // Complete makes one attempt. If the server's complaint shows a quirk that the
 // request did not allow for, the failure is passing: the next request will.
-func (c *client) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+func (c *Client) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	known := quirk.Set(c.quirks.Load())
 	body, assembler := c.dialect.Prepare(c.model, req, known)
-	reply, err := c.call(ctx, req.Caller, body, assembler)
+	reply, err := c.Call(ctx, req.Caller, body, assembler)
 	if f, ok := errors.AsType[*llm.Failure](err); ok {
 		if news := quirk.FromFailure(f.Message) &^ known; news != 0 {
 			c.quirks.Or(uint32(news))
@@ -89,7 +89,8 @@ func (c *client) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	return reply, err
 }
 
-func (c *client) call(ctx context.Context, caller llm.Caller, body Body, a Assembler) (llm.Reply, error) {
+// Call sends one request, and feeds the response to the assembler.
+func (c *Client) Call(ctx context.Context, caller llm.Caller, body Body, a Assembler) (llm.Reply, error) {
 	data, err := body.encode(c.model.Params)
 	if err != nil {
 		return llm.Reply{}, err
@@ -116,7 +117,7 @@ func (c *client) call(ctx context.Context, caller llm.Caller, body Body, a Assem
 }
 
 // post returns the response if its status is a success.
-func (c *client) post(ctx context.Context, caller llm.Caller, data []byte) (*http.Response, *llm.Failure) {
+func (c *Client) post(ctx context.Context, caller llm.Caller, data []byte) (*http.Response, *llm.Failure) {
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 

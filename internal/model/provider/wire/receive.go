@@ -46,15 +46,15 @@ var errTooLong = errors.New("the reply ran far past the output limit")
 
 // reception is one response being read.
 type reception struct {
-	*client
+	*Client
 	assembler Assembler
 	watchdog  *time.Timer
 	header    http.Header
 	data      int
 }
 
-func (c *client) receive(ctx context.Context, res *http.Response, watchdog *time.Timer, a Assembler) (llm.Reply, *llm.Failure) {
-	r := reception{client: c, assembler: a, watchdog: watchdog, header: res.Header}
+func (c *Client) receive(ctx context.Context, res *http.Response, watchdog *time.Timer, a Assembler) (llm.Reply, *llm.Failure) {
+	r := reception{Client: c, assembler: a, watchdog: watchdog, header: res.Header}
 	body := bufio.NewReader(http.MaxBytesReader(nil, res.Body, wireBase+wirePerToken*int64(c.model.MaxOutput)))
 
 	var err error
