@@ -15,13 +15,13 @@ func (c *cli) clean() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "clean",
-		Short: "Free the disk space of runs that are not alive",
-		Long: `Remove the checkouts and caches of this repository's runs that are not alive, and the lane
-branches of green sprints. Unfinished work is first saved to its lane's branch. Records and
-integration branches stay, and every run can still be resumed.`,
+		Short: "Free the disk space of runs that are not running",
+		Long: `Remove the checkouts and caches of this repository's runs, and the branches of sprints that have
+merged. Runs that are still running are skipped. Unfinished work is first saved to its sprint's
+branch. Journals and integration branches are kept, so every run can still be resumed.`,
 		Example: "  bob clean\n  bob clean --all",
 		Args:    cobra.NoArgs,
-		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) error {
+		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
 			done, err := a.Clean(ctx, all)
 			if app.IsMisuse(err) {
 				return err
@@ -32,14 +32,14 @@ integration branches stay, and every run can still be resumed.`,
 			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "the runs of every repository")
-	return c.reports(cmd)
+	cmd.Flags().BoolVar(&all, "all", false, "clean the runs of every repository")
+	return c.withJSONFlag(cmd)
 }
 
 func cleanedText(done app.Cleaned) string {
 	content := fmt.Sprintf("Freed %s. Lane branches deleted: %d.\n", humanize.IBytes(uint64(done.Bytes)), len(done.Branches))
 	if len(done.Live) > 0 {
-		content += "Left alone, because they are alive: " + text.List(done.Live, 10) + "\n"
+		content += "Skipped, because they are still running: " + text.List(done.Live, 10) + "\n"
 	}
 	return content
 }

@@ -1,4 +1,5 @@
-// Package cli is bob's command line: commands, output and exit codes.
+// Package cli is bob's command line. It parses flags, calls the operations behind the commands, prints their
+// results and picks the exit code. Each command has a file of its own, and root lists them all.
 package cli
 
 import (
@@ -19,28 +20,30 @@ import (
 	"bob/internal/base/text"
 )
 
-// exit is an exit code. As an error, it has nothing more to say.
-type exit int
+// exitCode is the exit code of the process. A command returns one as its error when it has printed all there
+// is to say.
+type exitCode int
 
 const (
-	exitOK exit = iota
+	exitOK exitCode = iota
 	exitFailed
 	exitMisuse
 	exitWaiting
 )
 
-func (e exit) Error() string { return fmt.Sprint("exit ", int(e)) }
+func (e exitCode) Error() string { return fmt.Sprint("exit ", int(e)) }
 
 // Main runs the command in os.Args, and returns its exit code.
 func Main() int {
-	// A run must outlive its reader, and a hang-up too if nohup says so.
+	// SIGPIPE is ignored so that a run outlives the reader of its output. SIGHUP stays ignored under nohup.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) {
 		stops = append(stops, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stops...)
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C kills
+	// Once the first signal has been seen, the default handlers return, so a second Ctrl-C kills the process.
+	context.AfterFunc(ctx, stop)
 
 	defer proc.KillAll()
 
@@ -49,7 +52,7 @@ func Main() int {
 	if err == nil {
 		return int(exitOK)
 	}
-	if code, ok := errors.AsType[exit](err); ok {
+	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
 	if errors.Is(err, context.Canceled) {
@@ -69,7 +72,8 @@ func Main() int {
 
 // cli holds the flags that commands share.
 type cli struct {
-	parsed bool // the command line made sense
+	// parsed is set once the command line has been accepted. An error before that is a usage error.
+	parsed bool
 	fleet  string
 	json   bool
 }
@@ -79,11 +83,16 @@ func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "bob",
 		Short: "Build a board of sprints in a git repository, unattended, with cheap models",
-		Long: `bob builds a board of sprints in a git repository, unattended, with cheap models.
-"Done" is earned on evidence, nothing merges itself, and every cent is in the receipts.
+		Long: `bob builds changes in a git repository, unattended, with cheap models. You list the work in a
+board (board.yaml) as sprints, and your models in a fleet file. One model writes the code, bob runs
+your tests, and a model of another family reviews the result. You get a branch and a bill.
+bob never merges into your branches.
 
 Exit codes: 0 green or done, 1 failed, 2 bad usage, board or fleet, 3 waiting for you.`,
-		Example:       "  bob demo     # needs no key\n  bob init     # write a fleet file and a starter board\n  bob plan IDEA   # or have a board planned\n  bob run      # build board.yaml",
+		Example: `  bob demo        # watch a whole run; needs no key
+  bob init        # write a fleet file and a starter board
+  bob plan IDEA   # or have a model write the board
+  bob run         # build board.yaml`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -94,48 +103,63 @@ Exit codes: 0 green or done, 1 failed, 2 bad usage, board or fleet, 3 waiting fo
 		for _, cmd := range commands {
 			cmd.GroupID = title
 			root.AddCommand(cmd)
-			c.complete(cmd)
+			c.addCompletions(cmd)
 		}
 	}
 	group("Start", c.demo(), c.init(), c.doctor(), c.plan())
 	group("Run", c.run(), c.resume(), c.answer(), c.stop(), c.clean())
-	group("Look", c.status(), c.log(), c.receipts(), c.recheck(), c.serve())
+	group("Inspect", c.status(), c.log(), c.receipts(), c.recheck(), c.serve())
 	group("Check", c.review(), c.verify(), c.measure())
-	group("Lanes", c.memory(), c.research(), c.screen())
+	group("Tools", c.memory(), c.research(), c.screen())
 	group("Connect", c.mcp(), c.node())
 	root.AddCommand(c.detached())
-	root.InitDefaultCompletionCmd()
-	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
-		cmd.Short = "Print a shell's completion of commands, flags, runs and sprints"
-		cmd.Example = "  source <(bob completion bash)\n  bob completion fish > ~/.config/fish/completions/bob.fish"
-		cmd.RunE = func(*cobra.Command, []string) error {
-			return errors.New("say which shell: bash, zsh, fish or powershell")
-		}
-		cmd.Args = cobra.ArbitraryArgs // a shell that is not known gets that answer too
-	}
-	help := root.HelpFunc()
-	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
-		cmd.Flags().VisitAll(showBare)
-		help(cmd, args)
-	})
-	root.InitDefaultHelpCmd()
-	if cmd, _, err := root.Find([]string{"help"}); err == nil {
-		cmd.Args = func(_ *cobra.Command, args []string) error {
-			_, _, err := root.Find(args)
-			return err
-		}
-	}
+	customizeCompletion(root)
+	customizeHelp(root)
 	return root
 }
 
-// showBare hides the method for which pflag's help puts [=true|false] after a flag.
-func showBare(f *pflag.Flag) {
+func customizeCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	cmd, _, err := root.Find([]string{"completion"})
+	if err != nil {
+		return
+	}
+	cmd.Short = "Print a shell script that completes commands, flags, runs and sprints"
+	cmd.Example = "  source <(bob completion bash)\n  bob completion fish > ~/.config/fish/completions/bob.fish"
+	// Any arguments are accepted, so that an unknown shell gets the list of known ones.
+	cmd.Args = cobra.ArbitraryArgs
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return errors.New("name a shell: bash, zsh, fish or powershell")
+	}
+}
+
+func customizeHelp(root *cobra.Command) {
+	help := root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		cmd.Flags().VisitAll(hideBoolSuffix)
+		help(cmd, args)
+	})
+	root.InitDefaultHelpCmd()
+	cmd, _, err := root.Find([]string{"help"})
+	if err != nil {
+		return
+	}
+	// Asking for help on an unknown command is a usage error.
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		_, _, err := root.Find(args)
+		return err
+	}
+}
+
+// hideBoolSuffix keeps pflag from printing [=true|false] after a flag, by hiding the method that it looks for.
+func hideBoolSuffix(f *pflag.Flag) {
 	if f.Value.Type() == "bool" {
 		f.Value = struct{ pflag.Value }{f.Value}
 	}
 }
 
-// release is set by the script of that name. Any other build has the version that Go stamps.
+// release is the version that the release script links in. Any other build reports the version that Go
+// stamps.
 var release string
 
 func version() string {
@@ -145,7 +169,7 @@ func version() string {
 	return release
 }
 
-// place is where the command works.
+// place returns the folder, home and fleet file that the command works with.
 func (c *cli) place() (app.Place, error) {
 	c.parsed = true
 	place, err := app.Here()
@@ -155,12 +179,12 @@ func (c *cli) place() (app.Place, error) {
 	return place, err
 }
 
-// with makes a command's body out of an operation on the app.
-func (c *cli) with(do func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
-	return c.opening(func(ctx context.Context, p app.Place, _ []string) (*app.App, error) { return app.Open(ctx, p) }, do)
+// withApp returns a command's RunE, which opens the app and passes it to do.
+func (c *cli) withApp(do func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
+	return c.withOpenedApp(func(ctx context.Context, p app.Place, _ []string) (*app.App, error) { return app.Open(ctx, p) }, do)
 }
 
-func (c *cli) opening(open func(context.Context, app.Place, []string) (*app.App, error), do func(context.Context, *app.App, []string) error) func(*cobra.Command, []string) error {
+func (c *cli) withOpenedApp(open func(context.Context, app.Place, []string) (*app.App, error), do func(context.Context, *app.App, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		place, err := c.place()
 		if err != nil {
@@ -175,13 +199,13 @@ func (c *cli) opening(open func(context.Context, app.Place, []string) (*app.App,
 	}
 }
 
-// reports gives a command --json.
-func (c *cli) reports(cmd *cobra.Command) *cobra.Command {
+// withJSONFlag adds --json to a command.
+func (c *cli) withJSONFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&c.json, "json", false, "print only JSON on standard output")
 	return cmd
 }
 
-// report prints a result, as JSON if that was asked for.
+// report prints a result: as JSON under --json, and otherwise as text.
 func report[T any](c *cli, result T, text func(T) string) error {
 	if !c.json {
 		return show(os.Stdout, text(result))
@@ -192,19 +216,19 @@ func report[T any](c *cli, result T, text func(T) string) error {
 func printJSON[T any](result T) error {
 	out := json.NewEncoder(os.Stdout)
 	out.SetIndent("", "  ")
-	return quietPipe(out.Encode(result))
+	return ignoreBrokenPipe(out.Encode(result))
 }
 
-// quietPipe drops the error of writing to a reader, such as head, that has had enough.
-func quietPipe(err error) error {
+// ignoreBrokenPipe drops the error of writing to a reader that has closed its end, as head does.
+func ignoreBrokenPipe(err error) error {
 	if errors.Is(err, syscall.EPIPE) {
 		return nil
 	}
 	return err
 }
 
-// optional is a command's one optional argument.
-func optional(args []string) string {
+// optionalArg returns a command's one optional argument, or "".
+func optionalArg(args []string) string {
 	if len(args) == 0 {
 		return ""
 	}

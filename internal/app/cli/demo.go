@@ -25,18 +25,18 @@ func (c *cli) demo() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stage, err := demo.Prepare(ctx, dir)
+			project, err := demo.Prepare(ctx, dir)
 			if err != nil {
 				return err
 			}
-			defer stage.Close()
-			a, err := app.Open(ctx, app.Place{Dir: stage.Repo, Home: stage.Home, Fleet: stage.Fleet})
+			defer project.Close()
+			a, err := app.Open(ctx, app.Place{Dir: project.Repo, Home: project.Home, Fleet: project.Fleet})
 			if err != nil {
 				return err
 			}
 			defer a.Close()
 
-			o.Board = stage.Board
+			o.Board = project.Board
 			held, err := a.Start(ctx, o)
 			if err != nil {
 				return err
@@ -46,15 +46,15 @@ The engine, git, the sandbox and the tests are real. Watch for a false "done" th
 a critic's finding that is fixed with a regression test, and a model that is withdrawn mid-run.
 
 `)
-			end := c.drive(ctx, a, held, "")
+			end := c.runToEnd(ctx, a, held, "")
 			var p page
-			p.heading("Those commands work in the demo's own folder, which you may delete")
-			p.linef("  cd %s && export BOB_HOME=%s", text.ShellQuote(stage.Repo), text.ShellQuote(stage.Home))
+			p.heading("To try those commands, go to the demo's folder. You may delete it afterwards")
+			p.linef("  cd %s && export BOB_HOME=%s", text.ShellQuote(project.Repo), text.ShellQuote(project.Home))
 			p.linef("\nThe replies were scripted. For real models, begin with: bob init")
 			_ = show(os.Stderr, p.String())
 			return end
 		},
 	}
-	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the demo's code unconfined")
-	return c.reports(cmd)
+	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the demo's code without the sandbox")
+	return c.withJSONFlag(cmd)
 }

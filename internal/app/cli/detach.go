@@ -10,7 +10,7 @@ import (
 	"bob/internal/report/status"
 )
 
-// detached is the process that --detach leaves behind.
+// detached returns the hidden command that the background process of --detach runs.
 func (c *cli) detached() *cobra.Command {
 	return &cobra.Command{
 		Use:    app.DetachedCommand,
@@ -23,10 +23,10 @@ func (c *cli) detached() *cobra.Command {
 	}
 }
 
-// left reports on a run, or research, that another process has taken.
-func (c *cli) left(ctx context.Context, a *app.App, id string) error {
+// reportDetached reports on a run or a job that a background process has taken over.
+func (c *cli) reportDetached(ctx context.Context, a *app.App, id string) error {
 	if journal.JobKindOf(id) == journal.ResearchJob {
-		return report(c, map[string]string{"research": id}, func(map[string]string) string { return leftText(id, "bob resume") })
+		return report(c, map[string]string{"research": id}, func(map[string]string) string { return detachedText(id, "bob resume") })
 	}
 	now, err := a.Status(ctx, id)
 	if err != nil {
@@ -36,13 +36,13 @@ func (c *cli) left(ctx context.Context, a *app.App, id string) error {
 		if !now.Live {
 			return statusPage(now, now.ID)
 		}
-		return leftText(now.ID, "bob status")
+		return detachedText(now.ID, "bob status")
 	})
 }
 
-func leftText(id, result string) string {
+func detachedText(id, result string) string {
 	var p page
-	p.linef("%s goes on in the background.", bold.Render(id))
+	p.linef("%s continues in the background.", bold.Render(id))
 	p.table([][]string{{"Watch it:", "bob log --follow " + id}, {"See how it went:", result + " " + id}, {"Stop it:", "bob stop " + id}})
 	return p.String()
 }

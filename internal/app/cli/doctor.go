@@ -18,13 +18,13 @@ func (c *cli) doctor() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check git, the sandbox and each model",
-		Long: `Check git and the sandbox, and have each model that holds a role make one tiny tool call,
-an embedder two vectors, or a vision model find a button in an image.
-Also say which roles each provider would leave empty if it vanished.
-Exits 1 if a check fails.`,
+		Long: `Check git and the sandbox, and make one small paid call to each model that has a role: a tool call,
+two vectors from an embedder, or finding a button in an image for a vision model.
+Also show which roles would have no model if a provider went down.
+The exit code is 1 if a check fails.`,
 		Example: "  bob doctor\n  bob doctor --fleet night.yaml --json",
 		Args:    cobra.NoArgs,
-		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) error {
+		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
 			r, err := a.Doctor(ctx, notify)
 			err = cmp.Or(err, report(c, r, doctorText))
 			if err == nil && !r.OK {
@@ -33,8 +33,8 @@ Exits 1 if a check fails.`,
 			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&notify, "notify", false, "also send a test message to each target under the fleet's notify")
-	return c.reports(cmd)
+	cmd.Flags().BoolVar(&notify, "notify", false, "also send a test message to each notification target in the fleet file")
+	return c.withJSONFlag(cmd)
 }
 
 func doctorText(r doctor.Report) string {
@@ -51,16 +51,16 @@ func doctorText(r doctor.Report) string {
 		p.heading("Notifications")
 		p.checks(r.Notify)
 	}
-	p.heading("If a provider vanished tonight")
+	p.heading("If a provider went down")
 	var rows [][]string
 	for _, e := range r.Providers {
 		var roles []string
 		for _, role := range e.Empty {
 			roles = append(roles, string(role))
 		}
-		outcome := paint(eventlog.Good, "every role would go on")
+		outcome := paint(eventlog.Good, "every role would still have a model")
 		if len(roles) > 0 {
-			outcome = paint(eventlog.Warning, "left empty: "+strings.Join(roles, ", "))
+			outcome = paint(eventlog.Warning, "no model left for: "+strings.Join(roles, ", "))
 		}
 		rows = append(rows, []string{e.Provider, outcome})
 	}

@@ -15,16 +15,17 @@ import (
 	"bob/internal/app/web"
 )
 
-// pageFlag is --html, which may be bare, or have its file after a space or an equals sign.
-type pageFlag struct {
+// htmlFlag is the value of --html. The flag may stand alone, or have its file after a space or an equals
+// sign.
+type htmlFlag struct {
 	on   bool
 	file string
 }
 
-func (f *pageFlag) Type() string   { return "bool" }
-func (f *pageFlag) String() string { return strconv.FormatBool(f.on) }
+func (f *htmlFlag) Type() string   { return "bool" }
+func (f *htmlFlag) String() string { return strconv.FormatBool(f.on) }
 
-func (f *pageFlag) Set(text string) error {
+func (f *htmlFlag) Set(text string) error {
 	if on, err := strconv.ParseBool(text); err == nil {
 		f.on = on
 	} else {
@@ -34,8 +35,9 @@ func (f *pageFlag) Set(text string) error {
 	return nil
 }
 
-// cut takes the file from among the arguments. No run's id has a dot or a slash.
-func (f *pageFlag) cut(args []string) (rest []string, file string) {
+// splitFile separates the output file from the other arguments. It can, because no run's id has a dot or a
+// slash.
+func (f *htmlFlag) splitFile(args []string) (rest []string, file string) {
 	i := slices.IndexFunc(args, func(arg string) bool { return strings.ContainsAny(arg, "./") })
 	if i < 0 && len(args) == 2 {
 		i = 1
@@ -46,8 +48,9 @@ func (f *pageFlag) cut(args []string) (rest []string, file string) {
 	return slices.Delete(slices.Clone(args), i, i+1), args[i]
 }
 
-// export writes a run's review as a page. A terminal gets the name of a file instead.
-func export(ctx context.Context, a *app.App, id, file string) error {
+// exportHTML writes a run's review as one HTML page. If standard output is a terminal, the page goes to a
+// file.
+func exportHTML(ctx context.Context, a *app.App, id, file string) error {
 	run, err := a.View(ctx, id)
 	if app.IsMisuse(err) && id != "" && file == "" {
 		return fmt.Errorf("%w. If that is a file to write, say --html=%s", err, id)
@@ -60,12 +63,12 @@ func export(ctx context.Context, a *app.App, id, file string) error {
 		return err
 	case file == "" && !term.IsTerminal(os.Stdout.Fd()):
 		_, err := os.Stdout.Write(page)
-		return quietPipe(err)
+		return ignoreBrokenPipe(err)
 	}
 	return savePage(file, run.Status.ID, page)
 }
 
-// savePage writes to a file, or in a folder to one that is named after a run or a job.
+// savePage writes a page to a file. If that is a folder or empty, the file is named after the run or job.
 func savePage(file, id string, page []byte) error {
 	if info, err := os.Stat(file); file == "" || err == nil && info.IsDir() {
 		file = filepath.Join(file, "bob-"+id+".html")

@@ -17,11 +17,12 @@ func (c *cli) init() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [fleet|board]",
 		Short: "Write a fleet file and a starter board",
-		Long: `Look for keys and subscription programs, and write a fleet file of them. Write a starter board
-with the setup and test that suit this repository. A file that exists is left alone.
+		Long: `Look for API keys and vendors' command-line programs, and write a fleet file that uses them.
+Write a starter board with the setup and test commands that suit this repository.
+An existing file is kept.
 
-Keys are found by the names of their variables, and are never shown or written. No program
-that is found is run, and no connection is made without --local or --local-url.`,
+Keys are found by the names of their environment variables, and are never shown or written.
+No program is run, and no connection is made without --local or --local-url.`,
 		Example:   "  bob init\n  bob init --local\n  bob init fleet --force   # after exporting another key",
 		ValidArgs: []string{"fleet", "board"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
@@ -30,8 +31,8 @@ that is found is run, and no connection is made without --local or --local-url.`
 			if err != nil {
 				return err
 			}
-			o.Fleet = optional(args) != "board"
-			o.Board = optional(args) != "fleet"
+			o.Fleet = optionalArg(args) != "board"
+			o.Board = optionalArg(args) != "fleet"
 			done, err := place.Init(cmd.Context(), o)
 			if err != nil && done.Fleet == nil {
 				return err
@@ -42,14 +43,14 @@ that is found is run, and no connection is made without --local or --local-url.`
 	cmd.Flags().BoolVar(&o.Force, "force", false, "replace a file that exists, and keep a backup of it")
 	cmd.Flags().BoolVar(&o.Local, "local", false, "look for Ollama, llama-server, vLLM and LM Studio on their usual ports")
 	cmd.Flags().StringArrayVar(&o.LocalURLs, "local-url", nil, "look for a local server at this `address` instead; repeatable")
-	return c.reports(cmd)
+	return c.withJSONFlag(cmd)
 }
 
 func initText(done app.Initialized) string {
 	var p page
 	if f := done.Fleet; f != nil {
 		p.heading("Found")
-		p.findings(f.Found)
+		p.modelSources(f.Found)
 		p.heading("Fleet")
 		p.saved(f.File, "fleet")
 		if f.Written && len(f.Workers) > 0 {
@@ -70,17 +71,17 @@ func initText(done app.Initialized) string {
 	return strings.TrimPrefix(p.String(), "\n")
 }
 
-func (p *page) findings(found []scaffold.ModelSource) {
+func (p *page) modelSources(found []scaffold.ModelSource) {
 	if len(found) == 0 {
 		p.linef("  No key or subscription program.")
 	}
 	var rows [][]string
 	for _, f := range found {
-		brings := text.List(f.Models, 3)
-		if brings != "" && f.Note != "" {
-			brings += "; "
+		models := text.List(f.Models, 3)
+		if models != "" && f.Note != "" {
+			models += "; "
 		}
-		rows = append(rows, []string{string(f.Sort), f.Name, brings + paint(eventlog.Warning, f.Note)})
+		rows = append(rows, []string{string(f.Sort), f.Name, models + paint(eventlog.Warning, f.Note)})
 	}
 	p.table(rows)
 }

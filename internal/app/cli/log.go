@@ -21,13 +21,15 @@ func (c *cli) log() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "log [RUN]",
 		Short:   "Show what has happened in a run",
-		Long:    "Show what has happened in a run. --json gives a list of events; with --follow, one event a line.",
+		Long:    "Show what has happened in a run. --json prints a list of events, or with --follow one event per line.",
 		Example: "  bob log --follow\n  bob log --sprint parser --full | less",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			reading.Run = optional(args)
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			reading.Run = optionalArg(args)
 			if sprint != "" && journal.JobKindOf(reading.Run) == "" {
-				bill, err := a.Receipts(ctx, reading.Run) // which, unlike the status, has the sprints that were dropped
+				// The receipts list the sprints that were dropped from the board too, which the status does
+				// not.
+				bill, err := a.Receipts(ctx, reading.Run)
 				if err != nil {
 					return err
 				}
@@ -38,14 +40,14 @@ func (c *cli) log() *cobra.Command {
 			return c.printLog(ctx, a, reading, sprint)
 		}),
 	}
-	cmd.Flags().BoolVarP(&reading.Follow, "follow", "f", false, "go on until the run's process ends")
-	cmd.Flags().StringVarP(&sprint, "sprint", "s", "", "only this `sprint`")
-	cmd.Flags().BoolVar(&reading.Threads, "full", false, "add every call, the transcripts and the gates' output")
-	return c.reports(cmd)
+	cmd.Flags().BoolVarP(&reading.Follow, "follow", "f", false, "keep printing until the run's process ends")
+	cmd.Flags().StringVarP(&sprint, "sprint", "s", "", "show only this `sprint`")
+	cmd.Flags().BoolVar(&reading.Threads, "full", false, "also show every model call, the transcripts and the gates' output")
+	return c.withJSONFlag(cmd)
 }
 
 func (c *cli) printLog(ctx context.Context, a *app.App, reading app.Reading, sprint string) error {
-	teller := eventlog.Formatter{Full: reading.Threads}
+	formatter := eventlog.Formatter{Full: reading.Threads}
 	all := []journal.Entry{}
 	err := a.Read(ctx, reading, func(entries []journal.Entry) error {
 		var p page
@@ -59,7 +61,7 @@ func (c *cli) printLog(ctx context.Context, a *app.App, reading app.Reading, spr
 					return err
 				}
 			default:
-				if line, ok := teller.Format(e); ok {
+				if line, ok := formatter.Format(e); ok {
 					p.event(line)
 				}
 			}
@@ -69,5 +71,5 @@ func (c *cli) printLog(ctx context.Context, a *app.App, reading app.Reading, spr
 	if err == nil && c.json && !reading.Follow {
 		return report(c, all, nil)
 	}
-	return quietPipe(err)
+	return ignoreBrokenPipe(err)
 }

@@ -13,10 +13,10 @@ func (c *cli) mcp() *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",
 		Short: "Let another agent plan, run, answer and review, over MCP",
-		Long: `Serve the Model Context Protocol on standard input and output, for the repository around the
-working directory. An agent's client starts it, with the fleet's keys in its environment.
-The agent cannot raise a budget, overrule a finding or leave the sandbox, and its answers are
-recorded as an agent's.`,
+		Long: `Serve the Model Context Protocol (MCP) on standard input and output, for the current repository.
+The agent's client starts this command, with the fleet's keys in its environment.
+The agent cannot raise a budget, overrule a finding or turn off the sandbox, and its answers are
+recorded as an agent's, not as yours.`,
 		Example: "  claude mcp add bob -- bob mcp\n  bob mcp --fleet ~/.config/bob/agents.yaml   # with budgets of its own",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -20,48 +20,56 @@ import (
 
 func (c *cli) measure() *cobra.Command {
 	var o app.MeasureOptions
-	claims := measuring(c, &o, (*app.App).MeasureClaims, measuredText, &cobra.Command{
+	claims := measureCommand(c, &o, (*app.App).MeasureClaims, measurementText, &cobra.Command{
 		Use:   "claims",
 		Short: "Measure how the critics verify claims",
-		Long: `Measure how the critics verify claims, on wrong but plausible ones planted among true ones.
-The built-in set is synthetic. --docs plants into your own documents, and --set reads labelled claims.`,
+		Long: `Measure how well the critics verify claims, on a mix of true claims and plausible false ones.
+The built-in set is synthetic. --docs makes the claims from your own documents, and --set reads
+claims that you have labelled.`,
 		Example: "  bob measure claims --html claims.html\n  bob measure claims --docs docs --model glm --model qwen\n  bob measure claims --set claims.jsonl --max-false-pass 10%",
 	})
 	claims.Flags().StringVar(&o.Set, "set", "", "a JSON Lines or CSV `file` of claim, source and label")
-	claims.Flags().StringArrayVar(&o.Docs, "docs", nil, "a `file or folder` of yours to plant into; repeatable")
+	claims.Flags().StringArrayVar(&o.Docs, "docs", nil, "a `file or folder` to make claims from; repeatable")
 	claims.Flags().IntVar(&o.Items, "items", 0, "how many claims (default 200, or all of --set)")
 	claims.MarkFlagsMutuallyExclusive("set", "docs")
 
-	bugs := measuring(c, &o, (*app.App).MeasureBugs, measuredText, &cobra.Command{
+	bugs := measureCommand(c, &o, (*app.App).MeasureBugs, measurementText, &cobra.Command{
 		Use:     "bugs",
 		Short:   "Measure how the critics review this repository's code",
-		Long:    "Measure how the critics review real commits of this repository, half of them with one planted bug.\nThe repository is only read.",
+		Long:    "Measure how well the critics review real commits of this repository. Half of the commits get one planted bug.\nThe repository is not changed.",
 		Example: "  bob measure bugs\n  bob measure bugs --items 60 --html bugs.html",
 	})
 	bugs.Flags().IntVar(&o.Items, "items", 0, "how many commits (default 20)")
-	bugs.Flags().StringVar(&o.Setup, "setup", "", "the `command` that installs dependencies (default told from the project's files)")
-	bugs.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the commits' code and the critics' commands unconfined")
+	bugs.Flags().StringVar(&o.Setup, "setup", "", "the `command` that installs dependencies (default detected from the project's files)")
+	bugs.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the commits' code and the critics' commands without the sandbox")
 
-	cmd := &cobra.Command{Use: "measure {claims | bugs | screen}", Short: "Measure how often your critics pass what is wrong", Args: cobra.NoArgs,
+	cmd := &cobra.Command{
+		Use:     "measure {claims | bugs | screen}",
+		Short:   "Measure how often your critics pass what is wrong",
 		Example: "  bob measure claims\n  bob measure bugs --items 60",
-		RunE:    func(*cobra.Command, []string) error { return errors.New("say what to measure: claims, bugs or screen") }}
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("say what to measure: claims, bugs or screen")
+		},
+	}
 	cmd.AddCommand(claims, bugs, c.measureScreen(&o))
 	return cmd
 }
 
-func measuring[R measure.Result](c *cli, o *app.MeasureOptions, measure func(*app.App, context.Context, app.MeasureOptions) (R, error), text func(R) string, cmd *cobra.Command) *cobra.Command {
+// measureCommand completes cmd with the body and the flags that all measurements share.
+func measureCommand[R measure.Result](c *cli, o *app.MeasureOptions, measure func(*app.App, context.Context, app.MeasureOptions) (R, error), text func(R) string, cmd *cobra.Command) *cobra.Command {
 	var html string
 	cmd.Args = cobra.NoArgs
-	cmd.RunE = c.with(func(ctx context.Context, a *app.App, _ []string) error {
+	cmd.RunE = c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
 		if cmd.Flags().Changed("items") && o.Items < 1 {
 			return app.Misuse("--items must be 1 or more: an empty set measures nothing")
 		}
 		if info, err := os.Stat(filepath.Dir(html)); err != nil || !info.IsDir() {
-			return app.Misuse(filepath.Dir(html) + " is no folder; make it, or name another file for --html")
+			return app.Misuse(filepath.Dir(html) + " is not a folder; create it, or name another file for --html")
 		}
-		clear := metering(&o.Spending)
+		clearBar := showProgress(&o.Spending)
 		r, err := measure(a, ctx, *o)
-		clear()
+		clearBar()
 		if err != nil {
 			return err
 		}
@@ -81,19 +89,19 @@ func measuring[R measure.Result](c *cli, o *app.MeasureOptions, measure func(*ap
 		return nil
 	})
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.Models, "model", nil, "a `model` of the fleet to measure; repeatable (default its critics, but for frontier ones)")
-	flags.Uint64Var(&o.Seed, "seed", 1, "picks the items and the plants")
+	flags.StringSliceVar(&o.Models, "model", nil, "a `model` of the fleet to measure; repeatable (default all critics except frontier models)")
+	flags.Uint64Var(&o.Seed, "seed", 1, "the seed that picks the items and the planted faults")
 	flags.StringVar(&html, "html", "", "write a chart to this `file`, or into this folder")
-	flags.Var(share{&o.Bar.MaxFalsePass}, "max-false-pass", "exit 1 if a model passes, or fails to judge, more of the plants")
-	flags.Var(share{&o.Bar.MinTruePass}, "min-true-pass", "exit 1 if a model passes less of what is sound (default 50% with --max-false-pass)")
-	spendingFlag(cmd, &o.Cap)
-	return c.reports(cmd)
+	flags.Var(shareFlag{&o.Bar.MaxFalsePass}, "max-false-pass", "exit 1 if a model passes, or fails to judge, more than this share of the planted faults")
+	flags.Var(shareFlag{&o.Bar.MinTruePass}, "min-true-pass", "exit 1 if a model passes less than this share of the correct items (default 50% with --max-false-pass)")
+	addBudgetFlag(cmd, &o.Cap)
+	return c.withJSONFlag(cmd)
 }
 
-// share is a flag's fraction or percentage.
-type share struct{ value **float64 }
+// shareFlag is the value of a flag that takes a fraction or a percentage.
+type shareFlag struct{ value **float64 }
 
-func (s share) Set(text string) error {
+func (s shareFlag) Set(text string) error {
 	number, percent := strings.CutSuffix(text, "%")
 	value, err := strconv.ParseFloat(number, 64)
 	if percent {
@@ -106,10 +114,10 @@ func (s share) Set(text string) error {
 	return nil
 }
 
-func (s share) String() string { return "" }
-func (s share) Type() string   { return "share" }
+func (s shareFlag) String() string { return "" }
+func (s shareFlag) Type() string   { return "share" }
 
-func measuredText(r measure.Report) string {
+func measurementText(r measure.Report) string {
 	var p page
 	set := r.Set
 	if r.Synthetic {
@@ -119,14 +127,14 @@ func measuredText(r measure.Report) string {
 	p.linef("%s Brackets hold 95%% intervals.\n", r.Subject.Legend())
 	rows := [][]string{header("MODEL", "FALSE PASSES", "TRUE PASSES", "ERRORS", "COST", "TIME")}
 	for _, m := range r.Models {
-		rows = append(rows, append(append([]string{m.Model}, rates(m.Score)...), paid(m.Spent), m.Took.String()))
+		rows = append(rows, append(append([]string{m.Model}, rateCells(m.Score)...), spentText(m.Spent), m.Took.String()))
 	}
 	p.table(rows)
 	for _, m := range r.Models {
 		p.heading(m.Model + ", by kind")
 		rows = [][]string{header("KIND", "FALSE PASSES", "TRUE PASSES", "ERRORS")}
 		for _, k := range m.Kinds {
-			rows = append(rows, append([]string{k.Kind}, rates(k.Score)...))
+			rows = append(rows, append([]string{k.Kind}, rateCells(k.Score)...))
 		}
 		p.table(rows)
 		if m.TrueVetoes+m.FalseVetoes > 0 {
@@ -140,7 +148,7 @@ func measuredText(r measure.Report) string {
 		p.linef("  %s and %s: %s. Overlap: %s", pair.Models[0], pair.Models[1], pair.Describe(), pair.Overlap.Describe())
 	}
 	if len(r.Warnings) > 0 {
-		p.heading("Beware")
+		p.heading("Warnings")
 	}
 	for _, w := range r.Warnings {
 		p.linef("  %s", paint(eventlog.Warning, w))
@@ -149,16 +157,16 @@ func measuredText(r measure.Report) string {
 	for _, m := range r.Models {
 		p.faults(m.Model, m.Faults)
 	}
-	p.linef("\n%s · bob receipts %s", cost(r.Metered, r.InDoubt), r.ID)
+	p.linef("\n%s · bob receipts %s", costText(r.Metered, r.InDoubt), r.ID)
 	p.unfinished(r.Interrupted)
 	return p.String()
 }
 
-func rates(s measure.Score) []string {
+func rateCells(s measure.Score) []string {
 	return []string{s.FalsePassRate.Describe(), s.TruePassRate.Describe(), s.ErrorRate.Describe()}
 }
 
-func paid(s measure.Spent) string {
+func spentText(s measure.Spent) string {
 	if s.Plan > 0 {
 		return s.Plan.String() + " of a plan"
 	}
@@ -166,8 +174,12 @@ func paid(s measure.Spent) string {
 }
 
 func (p *page) unfit(r measure.Result) {
-	if !r.Fit() {
-		p.heading(map[bool]string{true: "Unfit", false: "Not shown to be fit"}[r.Whole()])
+	switch {
+	case r.Fit():
+	case r.Whole():
+		p.heading("Unfit")
+	default:
+		p.heading("Not shown to be fit")
 	}
 }
 

@@ -11,20 +11,21 @@ import (
 )
 
 func (c *cli) measureScreen(o *app.MeasureOptions) *cobra.Command {
-	cmd := measuring(c, o, (*app.App).MeasureScreen, groundingText, &cobra.Command{
+	cmd := measureCommand(c, o, (*app.App).MeasureScreen, groundingText, &cobra.Command{
 		Use:   "screen",
 		Short: "Measure how the vision models find things on a screen",
-		Long: `Measure how the vision models find a target on generated pages, and how often they confirm
-a click that missed it: when asked naively, and when anchored again. It needs no browser.`,
+		Long: `Measure how well the vision models find a target on generated pages, and how often they confirm
+a click that missed it. A click is confirmed in two ways: naively, by asking whether it hit, and
+anchored, by having the model find the target again. No browser is needed.`,
 		Example: "  bob measure screen --html screen.html\n  bob measure screen --model holo --scale 2 --min-inside 80%",
 	})
 	flags := cmd.Flags()
 	flags.IntVar(&o.Items, "items", 0, "how many pages (default 100)")
-	flags.Float64Var(&o.Scale, "scale", 1, "the screenshot's pixels to one of the interface, from 1 to 3")
-	flags.Var(share{&o.Bar.MinInside}, "min-inside", "exit 1 if a model hits less of the targets")
+	flags.Float64Var(&o.Scale, "scale", 1, "the display scaling of the pages, from 1 to 3")
+	flags.Var(shareFlag{&o.Bar.MinInside}, "min-inside", "exit 1 if a model hits less than this share of the targets")
 	flags.Lookup("model").Usage = "a `model` of the fleet to measure; repeatable (default those of its vision role)"
-	flags.Lookup("max-false-pass").Usage = "exit 1 if anchoring confirms, or fails to judge, more of the clicks that missed"
-	flags.Lookup("min-true-pass").Usage = "exit 1 if anchoring confirms less of the clicks that hit (default 50% with --max-false-pass)"
+	flags.Lookup("max-false-pass").Usage = "exit 1 if anchoring confirms, or fails to judge, more than this share of the clicks that missed"
+	flags.Lookup("min-true-pass").Usage = "exit 1 if anchoring confirms less than this share of the clicks that hit (default 50% with --max-false-pass)"
 	return cmd
 }
 
@@ -41,7 +42,9 @@ func groundingText(g measure.Grounding) string {
 	confirming := [][]string{header("MODEL", "ASKED", "FALSE CONFIRMATIONS", "TRUE CONFIRMATIONS", "ERRORS")}
 	for _, m := range g.Models {
 		finding = append(finding, aim(m.Model, m.Accuracy))
-		confirming = append(confirming, append([]string{m.Model, "naively"}, rates(m.Naive.Score)...), append([]string{m.Model, "anchored"}, rates(m.Anchored.Score)...))
+		confirming = append(confirming,
+			append([]string{m.Model, "naively"}, rateCells(m.Naive.Score)...),
+			append([]string{m.Model, "anchored"}, rateCells(m.Anchored.Score)...))
 	}
 	p.heading("Finding the target")
 	p.table(finding)
@@ -49,7 +52,7 @@ func groundingText(g measure.Grounding) string {
 	p.table(confirming)
 	p.linef("  %s", g.Subject.Legend())
 	for _, m := range g.Models {
-		p.heading(fmt.Sprintf("%s, by kind; it cost %s and took %s", m.Model, paid(m.Spent), m.Took))
+		p.heading(fmt.Sprintf("%s, by kind; it cost %s and took %s", m.Model, spentText(m.Spent), m.Took))
 		rows := aims("KIND")
 		for _, k := range m.Kinds {
 			rows = append(rows, aim(k.Kind, k.Accuracy))
@@ -66,7 +69,7 @@ func groundingText(g measure.Grounding) string {
 	for _, m := range g.Models {
 		p.faults(m.Model, m.Faults)
 	}
-	p.linef("\n%s · bob receipts %s", cost(g.Metered, g.InDoubt), g.ID)
+	p.linef("\n%s · bob receipts %s", costText(g.Metered, g.InDoubt), g.ID)
 	p.unfinished(g.Interrupted)
 	return p.String()
 }

@@ -19,8 +19,9 @@ func (c *cli) memory() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "memory {add | search | list | remember | forget | export | reindex}",
 		Short: "Search your own folders, and bob's notes and lessons",
-		Long: `Search your own folders, and bob's notes and lessons. A folder is only ever read, and the index
-is kept in BOB_HOME. Search needs no model; it also goes by meaning if the fleet has an embedder.`,
+		Long: `Search your own folders, the notes that you gave bob, and the lessons that it kept from runs.
+A folder that you add is called a corpus. bob only reads it, and keeps the index in BOB_HOME.
+Search matches words and needs no model. If the fleet has an embedder, it also matches by meaning.`,
 		Example: "  bob memory add ~/notes\n  bob memory search retry policy\n  bob memory remember \"Staging is rebuilt on Mondays.\"",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -28,14 +29,15 @@ is kept in BOB_HOME. Search needs no model; it also goes by meaning if the fleet
 		},
 	}
 	for _, sub := range []*cobra.Command{c.memoryAdd(), c.memorySearch(), c.memoryList(), c.remember(), c.forget(), c.memoryExport(), c.reindex()} {
-		cmd.AddCommand(c.reports(sub))
+		cmd.AddCommand(c.withJSONFlag(sub))
 	}
 	return cmd
 }
 
-// fenced is [cli.with] for the memory and research. With adding, the arguments are to become corpora.
-func (c *cli) fenced(adding bool, do func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
-	return c.opening(func(ctx context.Context, p app.Place, args []string) (*app.App, error) {
+// withMemory is [cli.withApp] for commands that read corpora. It refuses a BOB_HOME that overlaps a corpus.
+// If adding is set, the arguments are folders that are about to become corpora, and are checked too.
+func (c *cli) withMemory(adding bool, do func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
+	return c.withOpenedApp(func(ctx context.Context, p app.Place, args []string) (*app.App, error) {
 		if !adding {
 			args = nil
 		}
@@ -47,15 +49,15 @@ func (c *cli) memoryAdd() *cobra.Command {
 	var s app.Spending
 	cmd := &cobra.Command{
 		Use:   "add FOLDER",
-		Short: "Add a live folder of notes, documents or code",
-		Long: `Add a live folder of text, Markdown, code, HTML and PDF. Each search follows its edits.
-Hidden files, links, what looks like a secret, and what .gitignore or .ignore lists are skipped.`,
+		Short: "Add a folder of notes, documents or code",
+		Long: `Add a folder of text, Markdown, code, HTML and PDF files. Each search first picks up any edits.
+bob skips hidden files, links, files that look like secrets, and what .gitignore or .ignore lists.`,
 		Example: "  bob memory add ~/notes\n  bob memory add docs --json   # with every file that was skipped",
 		Args:    cobra.ExactArgs(1),
-		RunE: c.fenced(true, func(ctx context.Context, a *app.App, args []string) error {
-			clear := metering(&s)
+		RunE: c.withMemory(true, func(ctx context.Context, a *app.App, args []string) error {
+			clearBar := showProgress(&s)
 			indexed, err := a.MemoryAdd(ctx, args[0], s)
-			clear()
+			clearBar()
 			if err != nil {
 				return err
 			}
@@ -63,7 +65,7 @@ Hidden files, links, what looks like a secret, and what .gitignore or .ignore li
 			return report(c, indexed, indexedText)
 		}),
 	}
-	spendingFlag(cmd, &s.Cap)
+	addBudgetFlag(cmd, &s.Cap)
 	return cmd
 }
 
@@ -71,15 +73,15 @@ func (c *cli) reindex() *cobra.Command {
 	var s app.Spending
 	cmd := &cobra.Command{
 		Use:   "reindex",
-		Short: "Read every file again, and change over to the fleet's embedder",
-		Long: `Read every file again, and change over to the fleet's first embedder. The vectors stay if that
-made them, or fails its first call. The exit code is 1 if there is any warning.`,
+		Short: "Rebuild the index, with the fleet's current embedder",
+		Long: `Read every file again, and switch to the fleet's first embedder. The existing vectors are kept if
+that embedder made them, or if its first call fails. The exit code is 1 if there is any warning.`,
 		Example: "  bob memory reindex",
 		Args:    cobra.NoArgs,
-		RunE: c.fenced(false, func(ctx context.Context, a *app.App, _ []string) error {
-			clear := metering(&s)
+		RunE: c.withMemory(false, func(ctx context.Context, a *app.App, _ []string) error {
+			clearBar := showProgress(&s)
 			indexed, err := a.MemoryReindex(ctx, s)
-			clear()
+			clearBar()
 			if err != nil {
 				return err
 			}
@@ -91,7 +93,7 @@ made them, or fails its first call. The exit code is 1 if there is any warning.`
 			return err
 		}),
 	}
-	spendingFlag(cmd, &s.Cap)
+	addBudgetFlag(cmd, &s.Cap)
 	return cmd
 }
 
@@ -100,18 +102,18 @@ func (c *cli) memorySearch() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search QUERY...",
 		Short: "Find passages, the best first",
-		Long: `Find passages in the folders as they are now, and in the notes and lessons. The query is only
-text, in any script: nothing in it is syntax. --json gives each passage whole.`,
+		Long: `Find passages in the folders as they are now, and in the notes and lessons. The query is plain
+text in any language, with no operators. --json prints each passage in full.`,
 		Example: "  bob memory search how are retries limited\n  bob memory search parseDuration --corpus notes --limit 3 --json\n  bob memory search -- --force",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: c.fenced(false, func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withMemory(false, func(ctx context.Context, a *app.App, args []string) error {
 			o.Query = strings.Join(args, " ")
 			if o.Limit < 1 {
 				return app.Misuse("--limit must be 1 or more")
 			}
-			clear := metering(&o.Spending)
+			clearBar := showProgress(&o.Spending)
 			found, err := a.MemorySearch(ctx, o)
-			clear()
+			clearBar()
 			if err != nil {
 				return err
 			}
@@ -120,14 +122,14 @@ text, in any script: nothing in it is syntax. --json gives each passage whole.`,
 		}),
 	}
 	cmd.Flags().StringArrayVar(&o.Corpora, "corpus", nil, "look only in this corpus, by its `name` or folder, or in the notes with \"remembered\"; repeatable")
-	cmd.Flags().IntVar(&o.Limit, "limit", memory.DefaultLimit, "the most passages to give")
-	spendingFlag(cmd, &o.Cap)
+	cmd.Flags().IntVar(&o.Limit, "limit", memory.DefaultLimit, "the maximum number of passages")
+	addBudgetFlag(cmd, &o.Cap)
 	return cmd
 }
 
-// showing makes a command's body out of an operation on the memory and the text of its result.
-func showing[T any](c *cli, do func(a *app.App, ctx context.Context, args []string) (T, error), text func(T) string) func(*cobra.Command, []string) error {
-	return c.fenced(false, func(ctx context.Context, a *app.App, args []string) error {
+// memoryReport returns the RunE of a command that calls one operation of the memory and prints its result.
+func memoryReport[T any](c *cli, do func(a *app.App, ctx context.Context, args []string) (T, error), text func(T) string) func(*cobra.Command, []string) error {
+	return c.withMemory(false, func(ctx context.Context, a *app.App, args []string) error {
 		result, err := do(a, ctx, args)
 		if err != nil {
 			return err
@@ -143,7 +145,7 @@ func (c *cli) memoryList() *cobra.Command {
 		Long:    "List the corpora, as they were when last added or searched, and the notes and lessons.",
 		Example: "  bob memory list",
 		Args:    cobra.NoArgs,
-		RunE:    showing(c, func(a *app.App, ctx context.Context, _ []string) (app.Remembered, error) { return a.MemoryList(ctx) }, rememberedText),
+		RunE:    memoryReport(c, func(a *app.App, ctx context.Context, _ []string) (app.Remembered, error) { return a.MemoryList(ctx) }, rememberedText),
 	}
 }
 
@@ -151,21 +153,21 @@ func (c *cli) memoryExport() *cobra.Command {
 	return &cobra.Command{
 		Use:     "export",
 		Short:   "Print the notes, and the lessons with their evidence",
-		Long:    "Print bob's own collection as Markdown: the notes, and the lessons with their evidence.",
+		Long:    "Print the notes, and the lessons with their evidence, as Markdown.",
 		Example: "  bob memory export > memory.md\n  bob memory export --json > memory.json",
 		Args:    cobra.NoArgs,
-		RunE:    showing(c, func(a *app.App, ctx context.Context, _ []string) (app.Collection, error) { return a.MemoryExport(ctx) }, collectionText),
+		RunE:    memoryReport(c, func(a *app.App, ctx context.Context, _ []string) (app.Collection, error) { return a.MemoryExport(ctx) }, collectionText),
 	}
 }
 
 func (c *cli) remember() *cobra.Command {
 	return &cobra.Command{
 		Use:     "remember TEXT...",
-		Short:   "Keep a note in bob's own collection",
-		Long:    "Keep a note in bob's own collection. TEXT may be - for standard input.",
+		Short:   "Save a note that later searches can find",
+		Long:    "Save a note that later searches can find. TEXT may be - for standard input.",
 		Example: "  bob memory remember \"Staging is rebuilt on Mondays.\"\n  bob memory remember - < decision.md",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: showing(c, func(a *app.App, ctx context.Context, args []string) (_ memory.Entry, err error) {
+		RunE: memoryReport(c, func(a *app.App, ctx context.Context, args []string) (_ memory.Entry, err error) {
 			content := strings.Join(args, " ")
 			if content == "-" {
 				content, err = text.Read(os.Stdin, 2*memory.MaxEntryBytes)
@@ -181,17 +183,17 @@ func (c *cli) remember() *cobra.Command {
 func (c *cli) forget() *cobra.Command {
 	return &cobra.Command{
 		Use:     "forget {ID | CORPUS}",
-		Short:   "Drop a note, a lesson or a corpus",
-		Long:    "Drop a note or a lesson by its id, or a corpus by its name or folder. The folder stays as it is.",
+		Short:   "Remove a note, a lesson or a corpus",
+		Long:    "Remove a note or a lesson by its id, or a corpus by its name or folder. The folder itself is not changed.",
 		Example: "  bob memory forget 3f9a1c07be42\n  bob memory forget ~/notes",
 		Args:    cobra.ExactArgs(1),
-		RunE: showing(c, func(a *app.App, ctx context.Context, args []string) (app.Forgotten, error) {
+		RunE: memoryReport(c, func(a *app.App, ctx context.Context, args []string) (app.Forgotten, error) {
 			return a.Forget(ctx, args[0])
 		}, func(f app.Forgotten) string {
 			if f.Entry != nil {
 				return fmt.Sprintf("Forgot %s: %s\n", f.Entry.ID, text.Line(f.Entry.Text, 80))
 			}
-			return fmt.Sprintf("Forgot the corpus %s. Its folder %s is untouched.\n", f.Corpus.Name, fileName(f.Corpus.Path))
+			return fmt.Sprintf("Forgot the corpus %s. Its folder %s is untouched.\n", f.Corpus.Name, printablePath(f.Corpus.Path))
 		}),
 	}
 }

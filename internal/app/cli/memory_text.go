@@ -16,8 +16,8 @@ import (
 
 const nothingAdded = "There is no corpus yet; add one with `bob memory add FOLDER`."
 
-// fileName is a path on one line, with its spaces as they are.
-func fileName(path string) string {
+// printablePath returns a path on one line. Unlike text.Line, it keeps runs of spaces.
+func printablePath(path string) string {
 	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(text.EscapeControls(path))
 }
 
@@ -39,10 +39,10 @@ func (p *page) corpora(all []memory.Contents) {
 		} else if c.Embedded > 0 {
 			size += fmt.Sprintf(", %d with a vector", c.Embedded)
 		}
-		p.linef("%s  %s: %s", bold.Render(c.Name), fileName(c.Path), size)
+		p.linef("%s  %s: %s", bold.Render(c.Name), printablePath(c.Path), size)
 		skipped := map[string][]string{}
 		for _, s := range c.Skipped {
-			skipped[s.Why] = append(skipped[s.Why], fileName(s.Path))
+			skipped[s.Why] = append(skipped[s.Why], printablePath(s.Path))
 		}
 		for _, why := range slices.Sorted(maps.Keys(skipped)) {
 			p.linef("  skipped %s: %s", text.List(skipped[why], 3), text.Line(why, 200))
@@ -52,7 +52,7 @@ func (p *page) corpora(all []memory.Contents) {
 
 func (p *page) embedded(e app.Embedded) {
 	if e.Metered > 0 {
-		p.linef("\nEmbedding cost %s · bob receipts %s", cost(e.Metered, e.InDoubt), e.Job)
+		p.linef("\nEmbedding cost %s · bob receipts %s", costText(e.Metered, e.InDoubt), e.Job)
 	}
 }
 
@@ -72,9 +72,9 @@ func searchedText(s app.Searched, query string) string {
 		case r.Entry != nil:
 			p.linef("%s, a note", bold.Render(r.Path))
 		case r.Page > 0:
-			p.linef("%s, page %d", bold.Render(fileName(r.Path)), r.Page)
+			p.linef("%s, page %d", bold.Render(printablePath(r.Path)), r.Page)
 		default:
-			p.linef("%s:%d", bold.Render(fileName(r.Path)), line)
+			p.linef("%s:%d", bold.Render(printablePath(r.Path)), line)
 		}
 		p.quote("  ", excerpt)
 	}
@@ -100,7 +100,8 @@ func rememberedText(r app.Remembered) string {
 	return p.String()
 }
 
-// collectionText is Markdown, in which each text is quoted so that it cannot pass for evidence.
+// collectionText returns the notes and lessons as Markdown. Each text is a block quote, so that it cannot
+// imitate the evidence around it.
 func collectionText(c app.Collection) string {
 	var p page
 	quote := func(content string) { p.linef("\n> %s", strings.ReplaceAll(text.Sanitize(content), "\n", "\n> ")) }

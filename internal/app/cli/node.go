@@ -22,21 +22,22 @@ func (c *cli) node() *cobra.Command {
 	}}
 	cmd := &cobra.Command{
 		Use:   "node",
-		Short: "Lend this machine to runs that others have started",
-		Long: `Build sprints of every run that was started with --remote on the same Postgres database
-($BOB_DATABASE_URL), until you stop it. A node uses its own fleet file, keys and sandbox, under
-the run's budgets. It needs no checkout, and only reads the run's remote.`,
+		Short: "Let this machine work on runs that were started elsewhere",
+		Long: `Build sprints for every run that was started with --remote on the same Postgres database
+($BOB_DATABASE_URL), until you stop it. A node uses its own fleet file, keys and sandbox, within
+the run's budgets. It needs no checkout, and never pushes to the run's git remote.`,
 		Example: "  export BOB_DATABASE_URL=postgres://bob@db.example/bob\n  bob node\n  bob node --name attic --fleet local.yaml",
 		Args:    cobra.NoArgs,
-		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) error {
+		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
 			if o.Name == "" {
-				o.Name, _ = os.Hostname() // none is refused, with the way out
+				// If there is no host name, the empty name is refused with advice.
+				o.Name, _ = os.Hostname()
 			}
 			return a.Node(ctx, o)
 		}),
 	}
 	cmd.Flags().StringVar(&o.Name, "name", "", "this node's `name` in status and the log (default the host's)")
-	cmd.Flags().DurationVar(&o.Patience, "patience", app.DefaultPatience, "how long it may miss its heartbeat before its sprints are taken over")
-	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the models' code unconfined; the receipts record it")
+	cmd.Flags().DurationVar(&o.Patience, "patience", app.DefaultPatience, "how long this node may miss its heartbeat before its sprints are taken over")
+	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the models' code without the sandbox; the receipts record this")
 	return cmd
 }

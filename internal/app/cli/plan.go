@@ -23,15 +23,15 @@ func (c *cli) plan() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan IDEA",
 		Short: "Turn an idea into a board",
-		Long: `Turn an idea into a commented board.yaml, which a critic of another family has attacked.
-IDEA is text in any language, the name of a file, or - for standard input. The repository is only
-read; an empty folder is first made into one. On a terminal, the planner may ask a few questions.`,
+		Long: `Have a model turn an idea into a commented board.yaml, and a critic of another family review it.
+IDEA is text in any language, the name of a file, or - for standard input. On a terminal, the planner
+may ask a few questions. Only the board is written; an empty folder is first made a git repository.`,
 		Example: "  bob plan \"A command that counts the words in files\"\n  bob plan idea.md --out night.yaml\n  bob run --idea \"Add --json to every command\"",
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			if len(args) == 0 && !term.IsTerminal(os.Stdin.Fd()) {
 				args = []string{"-"}
 			}
-			plan, err := planned(ctx, a, o, args)
+			plan, err := planIdea(ctx, a, o, args)
 			if err != nil {
 				return err
 			}
@@ -39,21 +39,21 @@ read; an empty folder is first made into one. On a terminal, the planner may ask
 		}),
 	}
 	cmd.Flags().StringVar(&o.Out, "out", "", "write the board to this `file` (default board.yaml)")
-	cmd.Flags().StringArrayVar(&o.Memory, "memory", nil, "let the planner and the board recall from this `corpus`; repeatable")
-	cmd.Flags().BoolVar(&o.Force, "force", false, "replace that file, and keep a backup")
-	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the planned commands unconfined")
-	spendingFlag(cmd, &o.Cap)
-	return c.reports(cmd)
+	cmd.Flags().StringArrayVar(&o.Memory, "memory", nil, "let the planner and the board search this memory `corpus`; repeatable")
+	cmd.Flags().BoolVar(&o.Force, "force", false, "replace an existing board, and keep a backup")
+	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the planned commands without the sandbox")
+	addBudgetFlag(cmd, &o.Cap)
+	return c.withJSONFlag(cmd)
 }
 
-func planned(ctx context.Context, a *app.App, o app.PlanOptions, args []string) (_ app.Plan, err error) {
+func planIdea(ctx context.Context, a *app.App, o app.PlanOptions, args []string) (_ app.Plan, err error) {
 	if o.Idea, err = readIdea(args); err != nil {
 		return app.Plan{}, err
 	}
-	if canAsk() {
-		o.Ask = asker(bufio.NewReader(os.Stdin))
+	if isInteractive() {
+		o.Ask = askOnTerminal(bufio.NewReader(os.Stdin))
 	}
-	o.Progress = progress(&eventlog.Formatter{Calls: true})
+	o.Progress = printEvents(&eventlog.Formatter{Calls: true})
 	return a.Plan(ctx, o)
 }
 
@@ -64,9 +64,11 @@ func readIdea(args []string) (string, error) {
 	from := os.Stdin
 	if content != "-" {
 		info, err := os.Stat(content)
-		if isFile := err == nil && !info.IsDir(); !isFile && fileLike.MatchString(content) {
+		isFile := err == nil && !info.IsDir()
+		if !isFile && fileLike.MatchString(content) {
 			return "", app.Misuse(fmt.Sprintf("there is no file %s; name one that holds the idea, or give the idea itself in quotes", content))
-		} else if !isFile {
+		}
+		if !isFile {
 			return content, nil
 		}
 		if from, err = os.Open(content); err != nil {
@@ -78,13 +80,13 @@ func readIdea(args []string) (string, error) {
 	if errors.Is(err, text.ErrTooLong) {
 		return "", app.ErrLongIdea
 	} else if !text.IsText(idea) {
-		return "", app.Misuse("the idea is not UTF-8 text; save it as that")
+		return "", app.Misuse("the idea is not UTF-8 text; save it as UTF-8")
 	}
 	return idea, err
 }
 
-// asker puts questions on the terminal. The end of input is no answer.
-func asker(input *bufio.Reader) func(context.Context, string) (string, error) {
+// askOnTerminal returns a function that asks the user a question. At the end of input, the answer is empty.
+func askOnTerminal(input *bufio.Reader) func(context.Context, string) (string, error) {
 	return func(ctx context.Context, question string) (string, error) {
 		_ = show(os.Stderr, "\n"+bold.Render(question)+"\n"+paint(eventlog.Quiet, "(Enter leaves it to the planner)")+" ")
 		typed := make(chan string, 1)
@@ -105,23 +107,31 @@ func (c *cli) reportPlan(plan app.Plan) error {
 	if err := report(c, plan, func(plan app.Plan) string { return planText(plan) + planNext(plan) }); err != nil {
 		return err
 	}
-	return map[app.PlanState]error{app.PlanFailed: exitFailed, app.PlanWaiting: exitWaiting}[plan.State]
+	switch plan.State {
+	case app.PlanFailed:
+		return exitFailed
+	case app.PlanWaiting:
+		return exitWaiting
+	default:
+		return nil
+	}
 }
 
 func planText(v app.Plan) string {
 	var p page
-	cost := "Planning cost " + billed(v.Bill)
+	cost := "Planning cost " + billText(v.Bill)
 	if v.State != app.PlanReady {
 		p.heading("No board was made")
 		p.quote("  ", v.Reason)
 		if v.File != "" {
-			p.linef("\nThe last draft is in %s.", nearby(v.File))
+			p.linef("\nThe last draft is in %s.", relativePath(v.File))
 		}
 		p.linef("%s.", cost)
 		return p.String()
 	}
-	p.heading(fmt.Sprintf("%s in %s, planned by %s and attacked by %s", text.Count(len(v.Sprints), "sprint"), nearby(v.File), v.Planner, strings.Join(v.Critics, ", ")))
-	p.steps(v.Sprints)
+	p.heading(fmt.Sprintf("%s in %s, planned by %s and reviewed by %s",
+		text.Count(len(v.Sprints), "sprint"), relativePath(v.File), v.Planner, strings.Join(v.Critics, ", ")))
+	p.waves(v.Sprints)
 	for _, list := range []struct {
 		title string
 		items []string
@@ -136,7 +146,7 @@ func planText(v app.Plan) string {
 	p.heading("Cost")
 	p.linef("  %s. Building may cost %s to %s, as a rough guess, of a budget of %s.", cost, v.Estimate.Low, v.Estimate.High, v.Budget)
 	if v.Backup != "" {
-		p.linef("\nThe file that was there is now %s.", nearby(v.Backup))
+		p.linef("\nThe file that was there is now %s.", relativePath(v.Backup))
 	}
 	return p.String()
 }
@@ -144,17 +154,18 @@ func planText(v app.Plan) string {
 func planNext(v app.Plan) string {
 	var p page
 	p.heading("Next")
-	rows := [][]string{{"The bill:", "bob receipts " + v.ID}, {"What was said:", "bob log --full " + v.ID}}
+	rows := [][]string{{"The bill:", "bob receipts " + v.ID}, {"The transcripts:", "bob log --full " + v.ID}}
 	if v.State == app.PlanReady {
-		rows = [][]string{{"Read the board, then:", strings.TrimSuffix("bob run "+text.ShellQuote(nearby(v.File)), " "+app.DefaultBoard)}}
+		rows = [][]string{{"Read the board, then:", strings.TrimSuffix("bob run "+text.ShellQuote(relativePath(v.File)), " "+app.DefaultBoard)}}
 	}
 	p.table(rows)
 	return p.String()
 }
 
-// nearby is a file's path from the working directory.
-func nearby(path string) string {
-	here, _ := os.Getwd() // if that fails, so does Rel
+// relativePath returns a file's path from the working directory, if the file lies below it.
+func relativePath(path string) string {
+	// If Getwd fails, so does Rel, and the path stays absolute.
+	here, _ := os.Getwd()
 	if rel, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(rel) {
 		path = rel
 	}

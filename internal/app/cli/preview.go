@@ -13,9 +13,9 @@ import (
 
 func previewText(v app.Preview) string {
 	var p page
-	p.linef("The board and the fleet are in order. Nothing was run, and no model was called.")
+	p.linef("The board and the fleet are valid. Nothing was run, and no model was called.")
 	p.heading(fmt.Sprintf("Sprints, up to %d at once", v.Parallel))
-	p.steps(v.Sprints)
+	p.waves(v.Sprints)
 	p.heading("Models, in order of fallback")
 	rows := [][]string{header("WORKER", "JUDGED BY")}
 	for _, crew := range v.Crews {
@@ -41,8 +41,8 @@ func previewText(v app.Preview) string {
 	return p.String()
 }
 
-// steps draws the graph as waves: each sprint needs only those of earlier ones.
-func (p *page) steps(steps []app.Step) {
+// waves lists the sprints by wave. A sprint needs only sprints of earlier waves.
+func (p *page) waves(steps []app.Step) {
 	rows := [][]string{header("WAVE", "SPRINT", "NEEDS", "GOAL")}
 	for _, s := range slices.SortedStableFunc(slices.Values(steps), func(a, b app.Step) int { return a.Wave - b.Wave }) {
 		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, text.List(s.Needs, 4), text.Line(board.Subject(s.Goal), 70)})

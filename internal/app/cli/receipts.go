@@ -23,20 +23,20 @@ import (
 
 func (c *cli) receipts() *cobra.Command {
 	var markdown bool
-	var html pageFlag
-	cmd := c.reports(&cobra.Command{
+	var html htmlFlag
+	cmd := c.withJSONFlag(&cobra.Command{
 		Use:     "receipts [RUN]",
 		Short:   "Show what a run cost, who did what, and what was proven",
 		Example: "  bob receipts\n  bob receipts --markdown > pull-request.md\n  bob receipts --html review.html",
 		Args: func(cmd *cobra.Command, args []string) error {
-			args, _ = html.cut(args)
+			args, _ = html.splitFile(args)
 			return cobra.MaximumNArgs(1)(cmd, args)
 		},
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			if args, file := html.cut(args); html.on {
-				return export(ctx, a, optional(args), file)
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			if args, file := html.splitFile(args); html.on {
+				return exportHTML(ctx, a, optionalArg(args), file)
 			}
-			r, err := a.Receipts(ctx, optional(args))
+			r, err := a.Receipts(ctx, optionalArg(args))
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func (c *cli) receipts() *cobra.Command {
 		}),
 	})
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print Markdown, for a pull request")
-	cmd.Flags().VarPF(&html, "html", "", "write the whole review as one page: to a file or folder that you name, or else to standard output").NoOptDefVal = "true"
+	cmd.Flags().VarPF(&html, "html", "", "write the whole review as one HTML page, to the file or folder that you name or to standard output").NoOptDefVal = "true"
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown", "html")
 	return cmd
 }
@@ -62,59 +62,86 @@ func receiptsSheet(r receipts.Receipts) *sheet {
 	} else {
 		addFacts(s, r)
 	}
-
-	use := []string{"Calls", "Tokens in", "Cached", "Out", "Time", "Metered", "Plan share"}
-	var roles, models, sprints, work, criteria, moot, findings, fallbacks, judged [][]string
-	for _, role := range r.Roles {
-		roles = append(roles, append([]string{string(role.Role)}, useCells(role.Usage)...))
-	}
-	for _, m := range r.Models {
-		models = append(models, slices.Concat([]string{m.Model, m.Family, string(m.Tier)}, useCells(m.Usage), []string{text.List(m.ServedBy, 3)}))
-	}
-	all := r.Sprints
+	sprints := r.Sprints
 	if r.Review.Calls > 0 {
-		all = append(slices.Clip(all), r.Review)
+		sprints = append(slices.Clip(sprints), r.Review)
 	}
-	for _, sp := range all {
-		sprints = append(sprints, append([]string{sp.ID}, useCells(sp.Usage)...))
-		fates := map[state.FindingStatus]int{}
+	addSprintTables(s, sprints)
+	addDecisionTables(s, r, sprints)
+	addUsageTables(s, r, sprints)
+	return s
+}
+
+// addSprintTables adds who worked on each sprint, and what was and was not proven.
+func addSprintTables(s *sheet, sprints []*receipts.Sprint) {
+	var work, criteria, notApplicable, findings [][]string
+	for _, sp := range sprints {
+		counts := map[state.FindingStatus]int{}
 		for _, f := range sp.Findings {
-			fates[f.Fate]++
+			counts[f.Fate]++
 			if f.Fate != state.Fixed {
-				findings = append(findings, []string{sp.ID, f.ID, string(f.Severity), string(f.Fate), text.Line(f.Problem, 120), text.Line(f.Reason, 120),
-					strings.TrimSuffix(string(f.Ruling.Verdict)+" by "+f.Ruling.By, " by ")})
+				ruling := strings.TrimSuffix(string(f.Ruling.Verdict)+" by "+f.Ruling.By, " by ")
+				findings = append(findings, []string{
+					sp.ID, f.ID, string(f.Severity), string(f.Fate), text.Line(f.Problem, 120), text.Line(f.Reason, 120), ruling,
+				})
 			}
 		}
-		work = append(work, []string{sp.ID, string(sp.State), fmt.Sprint(sp.Rounds), whoCell(sp.Authors), whoCell(sp.Critics),
-			fmt.Sprint(fates[state.Fixed]), fmt.Sprint(fates[state.Declined]), fmt.Sprint(fates[state.Open]), frontierCell(sp.FrontierFree, sp.FrontierAudits)})
-		judged = append(judged, judgedRows(sp)...)
+		work = append(work, []string{
+			sp.ID, string(sp.State), fmt.Sprint(sp.Rounds), modelsCell(sp.Authors), modelsCell(sp.Critics),
+			fmt.Sprint(counts[state.Fixed]), fmt.Sprint(counts[state.Declined]), fmt.Sprint(counts[state.Open]),
+			frontierCell(sp.FrontierFree, sp.FrontierAudits),
+		})
 		for _, c := range sp.Checks {
 			if c.NotApplicable {
-				moot = append(moot, []string{sp.ID, string(c.Gate), c.Detail})
+				notApplicable = append(notApplicable, []string{sp.ID, string(c.Gate), c.Detail})
 			}
 		}
 		for _, c := range sp.Criteria {
 			criteria = append(criteria, []string{sp.ID, string(c.State), string(c.Means), text.Line(c.Text, 80), text.Line(c.Reason, 100)})
 		}
 	}
+	s.table("Work", []string{"Sprint", "State", "Rounds", "Authors", "Critics", "Fixed", "Declined", "Open", "Frontier-free"}, work)
+	s.table("Criteria", []string{"Sprint", "State", "Type", "Criterion", "Evidence"}, criteria)
+	s.table("Gates that did not apply", []string{"Sprint", "Gate", "Why"}, notApplicable)
+	s.table("Findings that were not fixed",
+		[]string{"Sprint", "Finding", "Severity", "Status", "Problem", "The worker's reason", "Ruling"}, findings)
+}
+
+// addDecisionTables adds what changed the course of the run: models' decisions, fallbacks and interventions.
+func addDecisionTables(s *sheet, r receipts.Receipts, sprints []*receipts.Sprint) {
+	var decisions, fallbacks [][]string
+	for _, sp := range sprints {
+		decisions = append(decisions, decisionRows(sp)...)
+	}
 	for _, d := range r.Decisions {
-		judged = append(judged, []string{d.Sprint, d.Model, eventlog.DescribeMove(d.Move, d.Sprints), d.Reason})
+		decisions = append(decisions, []string{d.Sprint, d.Model, eventlog.DescribeMove(d.Move, d.Sprints), d.Reason})
 	}
 	for _, f := range r.Fallbacks {
 		fallbacks = append(fallbacks, []string{f.At.Format(time.DateTime), f.Sprint, string(f.Role), f.From, cmp.Or(f.To, "no model"), f.Cause})
 	}
-	s.table("Work", []string{"Sprint", "State", "Rounds", "Authors", "Critics", "Fixed", "Declined", "Open", "Frontier-free"}, work)
-	s.table("Criteria", []string{"Sprint", "State", "Means", "Criterion", "Evidence"}, criteria)
-	s.table("Proofs that did not apply", []string{"Sprint", "Gate", "Why"}, moot)
-	s.table("Findings that were not fixed", []string{"Sprint", "Finding", "Severity", "Fate", "Problem", "The worker's reason", "Ruling"}, findings)
-	s.table("Judgement", []string{"Sprint", "Model", "Act", "Detail"}, judged)
+	s.table("Decided by models", []string{"Sprint", "Model", "Action", "Detail"}, decisions)
 	s.table("Fallbacks", []string{"At", "Sprint", "Role", "From", "To", "Cause"}, fallbacks)
 	s.table("Human interventions", []string{"At", "Kind", "Sprint", "Detail"}, interventionRows(r, journal.Person))
 	s.table("Interventions by an agent", []string{"At", "Kind", "Sprint", "Detail"}, interventionRows(r, journal.Agent))
-	s.table("By role", append([]string{"Role"}, use...), roles)
-	s.table("By model", slices.Concat([]string{"Model", "Family", "Tier"}, use, []string{"Served by"}), models)
-	s.table("By sprint", append([]string{"Sprint"}, use...), sprints)
-	return s
+}
+
+// addUsageTables adds calls, tokens and cost by role, by model and by sprint.
+func addUsageTables(s *sheet, r receipts.Receipts, sprints []*receipts.Sprint) {
+	var byRole, byModel, bySprint [][]string
+	for _, role := range r.Roles {
+		byRole = append(byRole, append([]string{string(role.Role)}, usageCells(role.Usage)...))
+	}
+	for _, m := range r.Models {
+		identity := []string{m.Model, m.Family, string(m.Tier)}
+		byModel = append(byModel, slices.Concat(identity, usageCells(m.Usage), []string{text.List(m.ServedBy, 3)}))
+	}
+	for _, sp := range sprints {
+		bySprint = append(bySprint, append([]string{sp.ID}, usageCells(sp.Usage)...))
+	}
+	usage := []string{"Calls", "Tokens in", "Cached", "Out", "Time", "Metered", "Plan share"}
+	s.table("By role", append([]string{"Role"}, usage...), byRole)
+	s.table("By model", slices.Concat([]string{"Model", "Family", "Tier"}, usage, []string{"Served by"}), byModel)
+	s.table("By sprint", append([]string{"Sprint"}, usage...), bySprint)
 }
 
 func interventionRows(r receipts.Receipts, by journal.Actor) (rows [][]string) {
@@ -126,7 +153,7 @@ func interventionRows(r receipts.Receipts, by journal.Actor) (rows [][]string) {
 	return rows
 }
 
-func judgedRows(s *receipts.Sprint) (rows [][]string) {
+func decisionRows(s *receipts.Sprint) (rows [][]string) {
 	for _, r := range s.Replies {
 		rows = append(rows, []string{s.ID, r.By.Model, "answered the worker", fmt.Sprintf("%s (from %s)", text.Line(r.Text, 160), r.Source)})
 	}
@@ -164,23 +191,31 @@ func addFacts(s *sheet, r receipts.Receipts) {
 		s.fact("Failing at the base", text.List(r.Tests.Failing, 5))
 	}
 	if len(r.Tests.Retired) > 0 {
-		s.fact("Renamed, or removed by leave", text.List(r.Tests.Retired, 5))
+		s.fact("Renamed, or removed under changes_tests", text.List(r.Tests.Retired, 5))
 	}
 	if len(r.Tests.Flaky) > 0 {
 		s.fact("Flaky", text.List(r.Tests.Flaky, 10))
 	}
 	for _, c := range r.Corpora {
-		s.fact("Corpus", fmt.Sprintf("%s, %s: %s", c.Path, text.Count(c.Files, "file"), map[bool]string{true: "unmoved", false: "not shown to be unmoved"}[c.Unmoved]))
+		verdict := "not shown to be unchanged"
+		if c.Unmoved {
+			verdict = "unchanged"
+		}
+		s.fact("Corpus", fmt.Sprintf("%s, %s: %s", c.Path, text.Count(c.Files, "file"), verdict))
 	}
 	for _, c := range r.Canaries {
-		s.fact("Canaries", fmt.Sprintf("%s caught %s%s", c.Model, measure.RateOf(c.Caught, c.Planted).Describe(), map[bool]string{true: ", and was demoted"}[c.Demoted]))
+		score := fmt.Sprintf("%s caught %s", c.Model, measure.RateOf(c.Caught, c.Planted).Describe())
+		if c.Demoted {
+			score += ", and was demoted"
+		}
+		s.fact("Canaries", score)
 	}
 	s.fact("Frontier-free", frontierCell(r.FrontierFree, r.FrontierAudits)+", as checked from the calls")
-	confinement := strings.Join(r.Sandboxes, ", ")
+	sandboxes := strings.Join(r.Sandboxes, ", ")
 	if slices.Contains(r.Sandboxes, string(sandbox.None)) {
-		confinement += " (the models' code ran unconfined, by --no-sandbox)"
+		sandboxes += " (the models' code ran without a sandbox, because of --no-sandbox)"
 	}
-	s.fact("Sandbox", confinement)
+	s.fact("Sandbox", sandboxes)
 	steered := text.Count(len(interventionRows(r, journal.Person)), "human intervention")
 	if n := len(interventionRows(r, journal.Agent)); n > 0 {
 		steered += fmt.Sprintf(", %d by an agent", n)
@@ -211,7 +246,7 @@ func frontierCell(free bool, audits int) string {
 	}
 }
 
-func whoCell(models []journal.ModelRef) string {
+func modelsCell(models []journal.ModelRef) string {
 	var names []string
 	for _, m := range models {
 		names = append(names, m.Model+" ("+m.Family+")")
@@ -219,7 +254,7 @@ func whoCell(models []journal.ModelRef) string {
 	return strings.Join(names, ", ")
 }
 
-func useCells(u receipts.Usage) []string {
+func usageCells(u receipts.Usage) []string {
 	calls := fmt.Sprint(u.Calls)
 	if u.Failed > 0 {
 		calls += fmt.Sprintf(" (%d failed)", u.Failed)

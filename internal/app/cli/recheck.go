@@ -21,24 +21,24 @@ func (c *cli) recheck() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "recheck [RUN]",
 		Short: "Confirm a run from its record and its branch, with no model and no key",
-		Long: `Make every mechanical proof of a run again, check the family and frontier rules and the sums,
-and name what can only be taken on trust. The exit code is 0 only if the run is green and all holds.
-It runs the board's commands in the sandbox, and setup has the network, as in a run.`,
+		Long: `Run the gates of a finished run again, check the rules on model families and frontier models, and
+add up the bill. It also lists what cannot be checked again. The exit code is 0 only if the run is
+green and every check passes. The board's commands run in the sandbox, and setup has the network.`,
 		Example: "  bob recheck\n  bob recheck --export run.jsonl     # for someone else, who then runs:\n  bob recheck --record run.jsonl --digest DIGEST",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			o.Run = optional(args)
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			o.Run = optionalArg(args)
 			if export != "" {
 				return exportRecord(ctx, a, o.Run, export)
 			}
 			if o.Timeout < 0 {
-				return errTimeout
+				return errNegativeTimeout
 			}
 			if o.Run != "" && o.Record != "" {
 				return app.Misuse("give a run or --record, not both")
 			}
 			o.Progress = func(check recheck.Check) {
-				_ = show(os.Stderr, paint(eventlog.Quiet, "checked "+subject(check))+"\n")
+				_ = show(os.Stderr, paint(eventlog.Quiet, "checked "+checkTitle(check))+"\n")
 			}
 			r, err := a.Recheck(ctx, o)
 			if err != nil {
@@ -56,9 +56,9 @@ It runs the board's commands in the sandbox, and setup has the network, as in a 
 	flags.StringVar(&o.Digest, "digest", "", "the `digest` that the record must have, from the run's receipts")
 	flags.StringVar(&o.Branch, "branch", "", "the `branch` to check (default bob/RUN/integration, here or at origin)")
 	flags.StringArrayVar(&o.Corpora, "corpus", nil, "your copy of a corpus `folder` that the tests read; repeatable")
-	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "run the branch's code and the record's commands unconfined")
+	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "run the branch's code and the record's commands without the sandbox")
 	flags.DurationVar(&o.Timeout, "timeout", 0, "how long one command may run (default 20m)")
-	c.reports(cmd)
+	c.withJSONFlag(cmd)
 	for _, other := range []string{"record", "digest", "branch", "json"} {
 		cmd.MarkFlagsMutuallyExclusive("export", other)
 	}
@@ -77,7 +77,7 @@ func exportRecord(ctx context.Context, a *app.App, run, path string) error {
 	if old, err := os.Open(path); err == nil {
 		defer old.Close()
 		if info, err := old.Stat(); err == nil && info.Size() > 0 && !recheck.IsRecord(old) {
-			return app.Misuse(path + " is there already, and is not a record; name another file")
+			return app.Misuse(path + " already exists, and is not a record; name another file")
 		}
 	}
 	if err := os.WriteFile(path, content.Bytes(), 0o600); err != nil {
@@ -86,7 +86,7 @@ func exportRecord(ctx context.Context, a *app.App, run, path string) error {
 	return show(os.Stderr, fmt.Sprintf("Wrote the record of run %s. With it and the branch, anyone can run:\n  bob recheck --record %s --digest %s\n", record.Run, text.ShellQuote(path), record.Digest))
 }
 
-func subject(c recheck.Check) string {
+func checkTitle(c recheck.Check) string {
 	return text.Line(strings.TrimPrefix(c.Sprint+": "+c.What, ": "), 100)
 }
 
@@ -100,12 +100,12 @@ func recheckText(r recheck.Report) string {
 	var rows [][]string
 	for _, c := range r.Checks {
 		first, _, _ := strings.Cut(c.Detail, "\n")
-		rows = append(rows, []string{outcome(c.Passed, false), subject(c), text.Line(first, 240)})
+		rows = append(rows, []string{checkMark(c.Passed, false), checkTitle(c), text.Line(first, 240)})
 	}
 	p.table(rows)
 	for _, c := range r.Checks {
 		if strings.Contains(c.Detail, "\n") {
-			p.heading(subject(c))
+			p.heading(checkTitle(c))
 			p.quote("  ", c.Detail)
 		}
 	}

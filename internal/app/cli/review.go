@@ -22,19 +22,20 @@ func (c *cli) review() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review [RANGE]",
 		Short: "Run the gates and the audit on any branch, and change nothing",
-		Long: `Run the gates and the audit on committed work, a person's or another agent's. It needs no board,
-and changes nothing. RANGE is BASE..HEAD, or one branch; the default is what HEAD adds to the
-trunk. The exit code is 1 if anything is found, and 3 if the audit could not be finished.`,
+		Long: `Run the gates and the audit on committed work, by a person or by another agent. It needs no board,
+and changes nothing. RANGE is BASE..HEAD, or one branch; the default is what HEAD adds to the main
+branch. The exit code is 1 if anything is found, and 3 if the audit could not be finished.`,
 		Example: "  bob review\n  bob review main..feature --sarif > bob.sarif\n  bob review HEAD~3.. --no-audit --test 'make test'",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			if o.Timeout < 0 {
-				return errTimeout
+				return errNegativeTimeout
 			}
-			o.Range = optional(args)
-			o.Progress = progress(&eventlog.Formatter{})
+			o.Range = optionalArg(args)
+			o.Progress = printEvents(&eventlog.Formatter{})
 			r, err := a.Review(ctx, o)
-			if errors.Is(err, context.Canceled) && r.ID != "" { // 1 would say that something was found
+			// Exit code 1 would mean that something was found.
+			if errors.Is(err, context.Canceled) && r.ID != "" {
 				_ = show(os.Stderr, "The review was stopped. What it cost: bob receipts "+r.ID+"\n")
 				return exitWaiting
 			} else if err != nil {
@@ -57,23 +58,23 @@ trunk. The exit code is 1 if anything is found, and 3 if the audit could not be 
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default told from the project's files)")
-	flags.StringVar(&o.Commands.Setup, "setup", "", "the `command` that installs what it needs; it alone has the network")
+	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default detected from the project's files)")
+	flags.StringVar(&o.Commands.Setup, "setup", "", "the `command` that installs dependencies; only this command has the network")
 	flags.StringVar(&o.Commands.TestReport, "test-report", "", "the JUnit XML `files` that --test writes")
 	flags.StringVar((*string)(&o.Leave.Kind), "kind", "", "the `kind` of change: feature (which must bring a test that fails first), refactor, tests or docs")
 	flags.StringArrayVar(&o.Leave.ChangesTests, "changes-tests", nil, "an existing `test`, or file of tests, that may change; repeatable")
 	flags.StringArrayVar(&o.Leave.Exempt, "exempt", nil, "a `glob` of files that may be large or look like secrets; repeatable")
 	flags.StringSliceVar(&o.Authors, "author-family", nil, "the `family` of a model that wrote it, which then may not judge it; repeatable")
 	flags.BoolVar(&o.NoAudit, "no-audit", false, "run only the gates: no model, key or fleet")
-	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "run the branch's code unconfined")
+	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "run the branch's code without the sandbox")
 	flags.DurationVar(&o.Timeout, "timeout", 0, "how long one command may run (default limits.command, or 20m)")
-	spendingFlag(cmd, &o.Cap)
+	addBudgetFlag(cmd, &o.Cap)
 	flags.BoolVar(&sarif, "sarif", false, "print SARIF 2.1.0")
-	c.reports(cmd).MarkFlagsMutuallyExclusive("json", "sarif")
+	c.withJSONFlag(cmd).MarkFlagsMutuallyExclusive("json", "sarif")
 	return cmd
 }
 
-const errTimeout = app.Misuse("--timeout must not be negative; give a time such as 10m")
+const errNegativeTimeout = app.Misuse("--timeout must not be negative; give a time such as 10m")
 
 func reviewText(r review.Report) string {
 	var p page
@@ -89,7 +90,7 @@ func reviewText(r review.Report) string {
 	var rows [][]string
 	for _, c := range r.Checks {
 		first, _, _ := strings.Cut(c.Detail, "\n")
-		rows = append(rows, []string{outcome(c.Passed, c.NotApplicable), string(c.Gate), text.Line(first, 160)})
+		rows = append(rows, []string{checkMark(c.Passed, c.NotApplicable), string(c.Gate), text.Line(first, 160)})
 	}
 	p.table(rows)
 	if len(r.Failing) > 0 {
@@ -106,10 +107,10 @@ func reviewText(r review.Report) string {
 	case len(r.Critics) == 0:
 		p.linef("  None was asked for.")
 	default:
-		p.linef("  By %s.", text.Line(whoCell(r.Critics), 300))
+		p.linef("  By %s.", text.Line(modelsCell(r.Critics), 300))
 	}
 	if r.Unaudited != "" || len(r.Critics) > 0 {
-		p.linef("  %s · bob receipts %s", billed(r.Bill), r.ID)
+		p.linef("  %s · bob receipts %s", billText(r.Bill), r.ID)
 	}
 	for _, f := range r.Findings {
 		where := f.File
@@ -122,19 +123,20 @@ func reviewText(r review.Report) string {
 			p.linef("  Its repro (%s):", f.Reproduced)
 			p.quote("  ", f.Repro+"\n"+f.Output)
 		}
-		if flag := lifts[journal.Gate(f.Rule)]; flag != "" {
-			p.linef("  If that is meant, say so with %s.", flag)
+		if flag := allowingFlags[journal.Gate(f.Rule)]; flag != "" {
+			p.linef("  If that is intended, allow it with %s.", flag)
 		}
 	}
 	return p.String()
 }
 
-var lifts = map[journal.Gate]string{journal.GateOldTests: "--changes-tests", journal.GateHazard: "--exempt", journal.GateRed: "--kind"}
+// allowingFlags gives, for a gate, the flag with which the user allows what that gate refuses.
+var allowingFlags = map[journal.Gate]string{journal.GateOldTests: "--changes-tests", journal.GateHazard: "--exempt", journal.GateRed: "--kind"}
 
-func outcome(passed, moot bool) string {
+func checkMark(passed, notApplicable bool) string {
 	switch {
-	case moot:
-		return paint(eventlog.Quiet, "no proof")
+	case notApplicable:
+		return paint(eventlog.Quiet, "not applicable")
 	case passed:
 		return paint(eventlog.Good, "ok")
 	}

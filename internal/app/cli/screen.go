@@ -26,23 +26,25 @@ func (c *cli) screen() *cobra.Command {
 	var wait bool
 	cmd := &cobra.Command{
 		Use:   "screen GOAL",
-		Short: "Reach a goal in a browser or on a desktop, with a gate before every action",
-		Long: `Operate a web page in a fresh Chromium, or a program on an X11 display. A gate with no model in
-it checks each action, and another family judges the goal by what the screen shows.
-Paying, deleting, sending, uploading, downloading, passwords, and targets that the gate cannot
-read wait for you, unless --permit names them.
-The exit code is 1 if the goal was not reached, and 3 if it needs you or was stopped: the same
-command, or bob resume ID, then goes on.`,
+		Short: "Reach a goal in a browser or a desktop program, checking every action first",
+		Long: `Have a model operate a web page in a fresh Chromium, or a program on an X11 display. bob checks each
+action by fixed rules, and a model of another family judges from the screen whether the goal is met.
+Risky actions wait for your approval unless --permit names them: paying, deleting, sending, uploading,
+downloading, typing passwords, and acting on a target that bob cannot identify ("blind").
+
+The exit code is 1 if the goal was not reached, and 3 if it needs you or was stopped. To continue,
+repeat the command or use bob resume ID.`,
 		Example: `  bob screen "Turn on dark mode" --url http://localhost:3000 --dry-run
   bob screen "Sign in as ada, and find my plan" --url https://example.com --secret PASS --permit password,send
   bob screen "Work out 6 times 7" --window XCalc --permit blind`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			width, height, _ := strings.Cut(strings.ToLower(size), "x")
-			o.Width, _ = strconv.Atoi(width) // what is no number is refused as too small
+			// A size that is not a number becomes 0, which is refused as too small.
+			o.Width, _ = strconv.Atoi(width)
 			o.Height, _ = strconv.Atoi(height)
 			o.Goal = strings.Join(args, " ")
-			return c.screened(ctx, a, o, wait, func(o app.ScreenOptions) (app.Screened, error) { return a.Screen(ctx, o) })
+			return c.runScreen(ctx, a, o, wait, func(o app.ScreenOptions) (app.Screened, error) { return a.Screen(ctx, o) })
 		}),
 	}
 	flags := cmd.Flags()
@@ -53,22 +55,23 @@ command, or bob resume ID, then goes on.`,
 	flags.StringSliceVar(&o.Permit, "permit", nil, "do not ask before these `risks`: pay, delete, send, upload, download, password, blind")
 	flags.StringSliceVar(&o.Secrets, "secret", nil, "let the model type the variable of this `name`, without seeing it; repeatable")
 	flags.StringArrayVar(&o.Uploads, "upload", nil, "let the model give a page this `file`; repeatable")
-	flags.BoolVar(&o.VisionOnly, "by-eye", false, "have the vision model find every point, also where the page's tree could")
+	flags.BoolVar(&o.VisionOnly, "by-eye", false, "have the vision model find every point, even where the page's accessibility tree could")
 	flags.StringVar(&size, "size", "1280x800", "the browser's `WIDTHxHEIGHT`")
 	flags.Float64Var(&o.Scale, "scale", 1, "the browser's display scaling")
-	flags.IntVar(&o.Actions, "max-actions", screen.DefaultMaxActions, "the most actions to give")
-	flags.IntVar(&o.PerMinute, "per-minute", screen.DefaultActionsPerMinute, "the most actions in a minute")
-	flags.BoolVar(&o.DryRun, "dry-run", false, "decide and gate each action, and give none")
-	flags.BoolVar(&wait, "wait", false, "stay up while an action waits for you, as on a terminal, instead of exiting 3")
-	spendingFlag(cmd, &o.Cap)
-	return c.reports(cmd)
+	flags.IntVar(&o.Actions, "max-actions", screen.DefaultMaxActions, "the maximum number of actions")
+	flags.IntVar(&o.PerMinute, "per-minute", screen.DefaultActionsPerMinute, "the maximum number of actions per minute")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "choose and check each action, but perform none")
+	flags.BoolVar(&wait, "wait", false, "keep running while an action waits for you, as on a terminal, instead of exiting with 3")
+	addBudgetFlag(cmd, &o.Cap)
+	return c.withJSONFlag(cmd)
 }
 
-func (c *cli) screened(ctx context.Context, a *app.App, o app.ScreenOptions, wait bool, do func(app.ScreenOptions) (app.Screened, error)) error {
-	if terminal := canAsk(); terminal || wait {
-		o.Asking = consenter(ctx, a, terminal)
+func (c *cli) runScreen(ctx context.Context, a *app.App, o app.ScreenOptions, wait bool, do func(app.ScreenOptions) (app.Screened, error)) error {
+	if terminal := isInteractive(); terminal || wait {
+		o.Asking = approvalPrompt(ctx, a, terminal)
 	}
-	metering(&o.Spending) // it has no bar to clear
+	// A screen task draws no bar, so there is nothing to clear.
+	showProgress(&o.Spending)
 	r, err := do(o)
 	if err != nil {
 		return err
@@ -84,14 +87,15 @@ func (c *cli) screened(ctx context.Context, a *app.App, o app.ScreenOptions, wai
 	return nil
 }
 
-// consenter says how to answer. On a terminal it takes the next line, and drops those typed while nothing was asked.
-func consenter(ctx context.Context, a *app.App, terminal bool) func(string, journal.ScreenStep) {
+// approvalPrompt returns a function that tells the user how to approve a step. On a terminal the next line is
+// the answer, and lines typed while nothing was asked are dropped.
+func approvalPrompt(ctx context.Context, a *app.App, terminal bool) func(string, journal.ScreenStep) {
 	var asked atomic.Pointer[string]
 	if terminal {
 		go func() {
 			for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 				if step := asked.Swap(nil); step != nil {
-					if err := consent(ctx, a, *step, lines.Text()); err != nil {
+					if err := answerStep(ctx, a, *step, lines.Text()); err != nil {
 						asked.CompareAndSwap(nil, step)
 						_ = show(os.Stderr, err.Error()+"\n")
 					}
@@ -101,17 +105,19 @@ func consenter(ctx context.Context, a *app.App, terminal bool) func(string, jour
 	}
 	return func(id string, step journal.ScreenStep) {
 		name := fmt.Sprint(id, "/", step.N)
-		text := fmt.Sprintf("May bob %s, at %s?\n  The screen: %s\n  Say yes or no", step.Says, text.Line(cmp.Or(step.Address, "the desktop"), 200), filepath.Join(a.ScreenDir(id), step.Before))
+		where := text.Line(cmp.Or(step.Address, "the desktop"), 200)
+		screenshot := filepath.Join(a.ScreenDir(id), step.Before)
+		prompt := fmt.Sprintf("May bob %s, at %s?\n  The screen: %s\n  Say yes or no", step.Says, where, screenshot)
 		asked.Store(&name)
 		if terminal {
-			text += " here,"
+			prompt += " here,"
 		}
-		_ = show(os.Stderr, text+" in the dashboard, or with: bob answer "+name+" yes\n")
+		_ = show(os.Stderr, prompt+" in the dashboard, or with: bob answer "+name+" yes\n")
 	}
 }
 
-// consent answers a step that is named as ID/N.
-func consent(ctx context.Context, a *app.App, name, word string) error {
+// answerStep approves or refuses the step that name gives as ID/N.
+func answerStep(ctx context.Context, a *app.App, name, word string) error {
 	id, n, _ := strings.Cut(name, "/")
 	step, err := strconv.Atoi(n)
 	yes, known := map[string]bool{"yes": true, "y": true, "no": false, "n": false}[strings.ToLower(strings.TrimSpace(word))]
@@ -132,7 +138,8 @@ func screenText(r app.Screened) string {
 		p.linef("\n%s %s", paint(eventlog.Bad, "Not done:"), r.Reason)
 	case journal.DryRunEnded:
 		p.linef("\nA dry run: %s.", r.Reason)
-	default: // the last lines say why it is not finished
+	default:
+		// The last lines of the page say why the task is not finished.
 	}
 	counts := map[journal.StepState]int{}
 	for _, step := range r.Steps {
@@ -146,9 +153,9 @@ func screenText(r app.Screened) string {
 		tally += fmt.Sprintf(", %d in doubt", n)
 	}
 	if n := counts[journal.StepWaiting] + counts[journal.StepDry]; n > 0 {
-		tally += fmt.Sprintf(", %d not given", n)
+		tally += fmt.Sprintf(", %d not performed", n)
 	}
-	p.linef("\n%s: %s · %s · bob receipts %s", text.Count(len(r.Steps), "step"), tally, cost(r.Metered, r.InDoubt), r.ID)
+	p.linef("\n%s: %s · %s · bob receipts %s", text.Count(len(r.Steps), "step"), tally, costText(r.Metered, r.InDoubt), r.ID)
 	p.linef("`bob serve` shows the trace. Screenshots and downloads are in %s", text.Line(r.Folder, 1000))
 	p.unfinished(r.Interrupted)
 	return p.String()

@@ -17,7 +17,7 @@ import (
 	"bob/internal/app/web"
 )
 
-// Serving says where the dashboard is.
+// Serving is what `bob serve --json` prints: the dashboard's address and token.
 type Serving struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
@@ -30,11 +30,11 @@ func (c *cli) serve() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Watch and answer the runs of all repositories in a browser",
-		Long: `Serve the dashboard on this machine's loopback address, and print its link, which holds the
-token. To resume runs from it, start it with the fleet's keys exported.`,
+		Long: `Serve the dashboard on this machine's loopback address, and print a link that contains its access
+token. To resume runs from the dashboard, start it with the fleet's keys exported.`,
 		Example: "  bob serve\n  bob serve --port 8000 --allow-host desk.example.net   # behind your own proxy",
 		Args:    cobra.NoArgs,
-		RunE: c.with(func(ctx context.Context, a *app.App, _ []string) (err error) {
+		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) (err error) {
 			if slices.ContainsFunc(s.Hosts, func(host string) bool { return host == "" || strings.ContainsAny(host, "/* ") }) {
 				return app.Misuse("give --allow-host one name, such as desk.example.net")
 			}
@@ -62,7 +62,7 @@ token. To resume runs from it, start it with the fleet's keys exported.`,
 		}),
 	}
 	cmd.Flags().Uint16Var(&port, "port", 7420, "the `port`; 0 is any that is free")
-	cmd.Flags().StringSliceVar(&s.Hosts, "allow-host", nil, "also answer to this host `name`, for a proxy of yours; repeatable")
+	cmd.Flags().StringSliceVar(&s.Hosts, "allow-host", nil, "also accept requests for this host `name`, from your own proxy; repeatable")
 	cmd.Flags().BoolVar(&renew, "new-token", false, "replace the token, so that earlier links stop working")
-	return c.reports(cmd)
+	return c.withJSONFlag(cmd)
 }

@@ -7,10 +7,11 @@ import (
 	"bob/internal/base/text"
 )
 
-// sheet is a report of tables, for a terminal or for Markdown.
+// sheet is a report made of facts and tables. It can be printed as text or as Markdown.
 type sheet struct {
-	title  string
-	facts  [][]string // each a label and its value
+	title string
+	// facts holds pairs of a label and its value.
+	facts  [][]string
 	tables []table
 }
 
@@ -28,14 +29,14 @@ func (s *sheet) table(title string, head []string, rows [][]string) {
 	}
 }
 
-const widestCell = 400
+const maxCellWidth = 400
 
 func cells(rows [][]string, format func(string) string) [][]string {
 	var out [][]string
 	for _, row := range rows {
 		var formatted []string
 		for _, cell := range row {
-			formatted = append(formatted, format(text.Line(cell, widestCell)))
+			formatted = append(formatted, format(text.Line(cell, maxCellWidth)))
 		}
 		out = append(out, formatted)
 	}
@@ -57,12 +58,12 @@ func (s *sheet) text() string {
 func (s *sheet) markdown() string {
 	var p page
 	p.linef("## %s\n", s.title)
-	for _, fact := range cells(s.facts, inert) {
+	for _, fact := range cells(s.facts, escapeMarkdown) {
 		p.linef("- **%s:** %s", fact[0], fact[1])
 	}
 	for _, t := range s.tables {
 		p.linef("\n### %s\n\n| %s |\n|%s", t.title, strings.Join(t.head, " | "), strings.Repeat("---|", len(t.head)))
-		for _, row := range cells(t.rows, func(cell string) string { return strings.ReplaceAll(inert(cell), "|", `\|`) }) {
+		for _, row := range cells(t.rows, func(cell string) string { return strings.ReplaceAll(escapeMarkdown(cell), "|", `\|`) }) {
 			p.linef("| %s |", strings.Join(row, " | "))
 		}
 	}
@@ -74,9 +75,9 @@ var (
 	linkLike = regexp.MustCompile(`(?i)www\.|GH-\d`)
 )
 
-// inert keeps text from becoming markup, a link or a mention on a code host.
-// Escapes stop only the first of those, so it takes a code span.
-func inert(text string) string {
+// escapeMarkdown keeps text from becoming markup, a link or a mention on a code host. Backslash escapes stop
+// only markup, so any text that is not plainly harmless is put in a code span.
+func escapeMarkdown(text string) string {
 	if harmless.MatchString(text) && !linkLike.MatchString(text) {
 		return strings.ReplaceAll(text, "$", `\$`)
 	}
@@ -84,6 +85,6 @@ func inert(text string) string {
 	for strings.Contains(text, ticks) {
 		ticks += "`"
 	}
-	// A backslash would undo the escape of a bar, which ends a table's cell.
+	// A backslash before a bar would cancel the escape that keeps the bar from ending a table cell.
 	return ticks + " " + strings.ReplaceAll(text, `\|`, `\ |`) + " " + ticks
 }

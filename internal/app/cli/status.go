@@ -18,27 +18,28 @@ import (
 )
 
 func (c *cli) status() *cobra.Command {
-	return c.reports(&cobra.Command{
+	return c.withJSONFlag(&cobra.Command{
 		Use:     "status [RUN]",
 		Short:   "Show where a run stands, and what it needs from you",
 		Example: "  bob status\n  bob status --json | jq -r .state",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			now, err := a.Status(ctx, optional(args))
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			now, err := a.Status(ctx, optionalArg(args))
 			if err != nil {
 				return err
 			}
-			return report(c, now, statusText(optional(args)))
+			return report(c, now, statusText(optionalArg(args)))
 		}),
 	})
 }
 
-// statusText offers commands that name the run if the user did, since it may not be this folder's latest.
-func statusText(named string) func(status.Run) string {
-	return func(r status.Run) string { return statusPage(r, named) }
+// statusText returns the formatter of a run's status. If the user named the run, the suggested commands name
+// it too, because it may not be this folder's latest.
+func statusText(runArg string) func(status.Run) string {
+	return func(r status.Run) string { return statusPage(r, runArg) }
 }
 
-func statusPage(r status.Run, named string) string {
+func statusPage(r status.Run, runArg string) string {
 	var p page
 	p.linef("%s %s · %d of %s green · %s of %s spent", bold.Render("Run "+r.ID+":"), paintState(r.State),
 		r.Count(status.Green), text.Count(len(r.Sprints), "sprint"), r.Metered, r.Budget)
@@ -47,10 +48,10 @@ func statusPage(r status.Run, named string) string {
 	p.sprints(r.All())
 	p.nodes(r)
 	p.built(r)
-	p.judged(r)
-	p.toCheck(r)
-	p.halts(r, named)
-	p.next(r, named)
+	p.decisions(r)
+	p.unverified(r)
+	p.halts(r, runArg)
+	p.next(r, runArg)
 	return p.String()
 }
 
@@ -79,14 +80,15 @@ func (p *page) nodes(r status.Run) {
 	for _, n := range r.Nodes {
 		doing := text.List(n.Sprints, 8)
 		if n.Resting && doing == "" {
-			doing = paint(eventlog.Warning, "resting after trouble, which `bob log` tells")
+			doing = paint(eventlog.Warning, "paused after an error; see `bob log`")
 		}
 		rows = append(rows, []string{text.Line(n.Node, 80), fmt.Sprint(n.Lanes), text.Line(n.Sandbox, 20), doing})
 	}
 	p.table(rows)
 }
 
-// section adds a heading and what fill writes for each sprint, if that is anything.
+// section adds a heading and what fill writes for each sprint. If fill writes nothing, the heading is left
+// out.
 func (p *page) section(title string, r status.Run, fill func(*page, status.Sprint)) {
 	var body page
 	for _, s := range r.All() {
@@ -106,14 +108,14 @@ func (p *page) built(r status.Run) {
 		p.linef("  %s %s: %s", text.ShortCommit(s.Commit), s.ID, text.Line(board.Subject(s.Goal), 100))
 		for _, c := range s.Criteria {
 			if c.AtBase {
-				p.linef("    %s %s (it already held at the base)", paint(eventlog.Good, "verified"), text.Line(c.Text, 100))
+				p.linef("    %s %s (it already passed before the work)", paint(eventlog.Good, "verified"), text.Line(c.Text, 100))
 			} else if c.State == journal.Verified {
 				p.linef("    %s %s", paint(eventlog.Good, "verified"), text.Line(c.Text, 100))
 			}
 		}
 		for _, c := range s.Checks {
 			if c.NotApplicable {
-				p.linef("    %s %s: %s", paint(eventlog.Quiet, "no proof"), c.Gate, text.Line(c.Detail, 200))
+				p.linef("    %s %s: %s", paint(eventlog.Quiet, "not applicable"), c.Gate, text.Line(c.Detail, 200))
 			}
 		}
 		if len(s.Flaky) > 0 {
@@ -122,8 +124,8 @@ func (p *page) built(r status.Run) {
 	})
 }
 
-// judged shows what models decided that a person might have.
-func (p *page) judged(r status.Run) {
+// decisions lists what models decided in the user's place.
+func (p *page) decisions(r status.Run) {
 	p.section("Decided by models", r, func(p *page, s status.Sprint) {
 		for _, d := range r.Decisions {
 			if d.Sprint == s.ID && d.Move != journal.Ask {
@@ -147,7 +149,7 @@ func (p *page) judged(r status.Run) {
 	})
 }
 
-func (p *page) toCheck(r status.Run) {
+func (p *page) unverified(r status.Run) {
 	p.section("Not verified: check these yourself", r, func(p *page, s status.Sprint) {
 		for _, c := range s.Criteria {
 			if c.State == journal.Unverifiable {
@@ -169,10 +171,10 @@ func (p *page) toCheck(r status.Run) {
 	})
 }
 
-func (p *page) halts(r status.Run, named string) {
+func (p *page) halts(r status.Run, runArg string) {
 	answer := "bob answer"
-	if named != "" {
-		answer += " --run " + named
+	if runArg != "" {
+		answer += " --run " + runArg
 	}
 	p.section("Needs you", r, func(p *page, s status.Sprint) {
 		if s.State != status.Waiting && s.State != status.Failed {
@@ -184,21 +186,21 @@ func (p *page) halts(r status.Run, named string) {
 			p.linef(`    Answer with: %s %s "..."`, answer, s.ID)
 		}
 	})
-	p.section("Held back", r, func(p *page, s status.Sprint) {
+	p.section("Blocked", r, func(p *page, s status.Sprint) {
 		if s.State == status.Blocked {
 			p.linef("  %s: %s", s.ID, s.Reason)
 		}
 	})
 }
 
-func (p *page) next(r status.Run, named string) {
-	bob := func(command string) string { return strings.TrimSpace("bob " + command + " " + named) }
+func (p *page) next(r status.Run, runArg string) {
+	bob := func(command string) string { return strings.TrimSpace("bob " + command + " " + runArg) }
 	var rows [][]string
 	paused := slices.ContainsFunc(r.All(), func(s status.Sprint) bool {
 		return s.State == status.Failed || s.State == status.Waiting && !s.WaitsFor.NeedsAnswer()
 	})
 	if r.State != status.Green && (paused || !r.Live) {
-		rows = append(rows, []string{"Go on:", bob("resume") + r.RaiseFlags()})
+		rows = append(rows, []string{"Continue:", bob("resume") + r.RaiseFlags()})
 	}
 	if r.State != status.Green && r.Live {
 		rows = append(rows, []string{"Watch:", bob("log --follow")})

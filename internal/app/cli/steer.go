@@ -21,24 +21,31 @@ func (c *cli) answer() *cobra.Command {
 	var overrule []string
 	var note bool
 	cmd := &cobra.Command{
-		Use:     "answer SPRINT TEXT",
-		Short:   "Answer a sprint that is waiting for you, or send one a note",
-		Long:    "Answer a sprint that is waiting for you, whether or not the run is alive. A TEXT of - reads standard input.\nWith --note, any sprint that is not yet merged is sent the text, and its worker reads it at its next turn.",
-		Example: "  bob answer parser \"Round down, always.\"\n  bob answer parser --overrule F2 \"Empty input is out of scope.\"\n  bob answer parser - < answer.txt\n  bob answer parser --note \"Accept upper-case units too.\"",
-		Args:    cobra.MinimumNArgs(2),
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
+		Use:   "answer SPRINT TEXT",
+		Short: "Answer a sprint that is waiting for you, or send one a note",
+		Long: `Answer a sprint that is waiting for you, whether or not the run is still running.
+TEXT may be - for standard input. With --note, the text goes to a sprint that has not asked and
+is not yet merged, and its worker reads it at its next turn.`,
+		Example: `  bob answer parser "Round down, always."
+  bob answer parser --overrule F2 "Empty input is out of scope."
+  bob answer parser - < answer.txt
+  bob answer parser --note "Accept upper-case units too."`,
+		Args: cobra.MinimumNArgs(2),
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			content := strings.Join(args[1:], " ")
 			if journal.JobKindOf(args[0]) == journal.ScreenJob && strings.Contains(args[0], "/") {
-				return consent(ctx, a, args[0], content)
+				return answerStep(ctx, a, args[0], content)
 			}
 			if content == "-" {
 				var err error
 				content, err = text.Read(os.Stdin, 2*app.LongestAnswer)
-				if err != nil && !errors.Is(err, text.ErrTooLong) { // which is refused below
+				// An answer that is too long is refused below, with a better message.
+				if err != nil && !errors.Is(err, text.ErrTooLong) {
 					return err
 				}
 			}
-			before, _ := a.Status(ctx, run) // an answer ends the halt; what fails here fails below too
+			// The status is read first because the answer ends the halt. An error here recurs below.
+			before, _ := a.Status(ctx, run)
 			resume := strings.TrimSpace("bob resume "+run) + before.RaiseFlags()
 			var live bool
 			var err error
@@ -49,20 +56,23 @@ func (c *cli) answer() *cobra.Command {
 			} else {
 				live, err = a.Answer(ctx, run, args[0], content, overrule)
 			}
+			outOfBudget := slices.ContainsFunc(before.All(), func(s status.Sprint) bool {
+				return s.ID == args[0] && s.WaitsFor == journal.BudgetSpent
+			})
 			switch {
 			case err != nil:
 				return err
-			case slices.ContainsFunc(before.All(), func(s status.Sprint) bool { return s.ID == args[0] && s.WaitsFor == journal.BudgetSpent }):
-				return show(os.Stdout, did+" But "+args[0]+" is out of budget, and no answer raises a budget. This does: "+resume+"\n")
+			case outOfBudget:
+				return show(os.Stdout, did+" But "+args[0]+" is out of budget, and an answer does not raise it. To do that: "+resume+"\n")
 			case live:
-				return show(os.Stdout, did+" The run is alive, and goes on.\n")
+				return show(os.Stdout, did+" The run is still running, and will continue.\n")
 			default:
-				return show(os.Stdout, did+" Go on with: "+resume+"\n")
+				return show(os.Stdout, did+" Continue with: "+resume+"\n")
 			}
 		}),
 	}
 	cmd.Flags().StringVar(&run, "run", "", "the `run` (default the latest of this repository)")
-	cmd.Flags().StringSliceVar(&overrule, "overrule", nil, "close these `findings` as declined, on your word")
+	cmd.Flags().StringSliceVar(&overrule, "overrule", nil, "dismiss these `findings` of the critic, by id")
 	cmd.Flags().BoolVar(&note, "note", false, "send the text to a sprint that has not asked")
 	cmd.MarkFlagsMutuallyExclusive("note", "overrule")
 	return cmd
@@ -70,36 +80,40 @@ func (c *cli) answer() *cobra.Command {
 
 func (c *cli) stop() *cobra.Command {
 	return &cobra.Command{
-		Use:     "stop [RUN]",
-		Short:   "Stop a run, so that it can be resumed",
-		Long:    "Stop a run, or any other paid work by its id, as Ctrl-C does, and wait until it has stopped. Its work is kept.\nA call that it cuts off is in doubt, and is charged at its worst case.",
+		Use:   "stop [RUN]",
+		Short: "Stop a run, so that it can be resumed",
+		Long: `Stop a run, or any other paid command by its id, as Ctrl-C does, and wait until it has stopped.
+Its work is kept. A model call that is cut off is charged at its highest possible cost, because
+the provider has not said what it cost.`,
 		Example: "  bob stop\n  bob stop 20260314-2130-k3vq",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) error {
-			before, _ := a.Receipts(ctx, optional(args)) // what fails here fails below too
-			was, err := a.Stop(ctx, optional(args))
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			// An error here recurs below.
+			before, _ := a.Receipts(ctx, optionalArg(args))
+			was, err := a.Stop(ctx, optionalArg(args))
 			switch {
 			case err != nil:
 				return err
 			case was:
-				if after, err := a.Receipts(ctx, optional(args)); err == nil && after.InDoubt > before.InDoubt {
+				if after, err := a.Receipts(ctx, optionalArg(args)); err == nil && after.InDoubt > before.InDoubt {
 					_ = show(os.Stdout, fmt.Sprintf("Calls that were cut off are in doubt, so they are charged at their worst case: %s.\n", after.InDoubt-before.InDoubt))
 				}
-				return show(os.Stdout, "Stopped. "+wayOn(optional(args))+"\n")
+				return show(os.Stdout, "Stopped. "+howToContinue(optionalArg(args))+"\n")
 			default:
-				return show(os.Stdout, "The run is not alive, so there is nothing to stop.\n")
+				return show(os.Stdout, "The run is not running, so there is nothing to stop.\n")
 			}
 		}),
 	}
 }
 
-func wayOn(id string) string {
+// howToContinue tells the user how to continue a run or a job that was stopped.
+func howToContinue(id string) string {
 	switch journal.JobKindOf(id) {
 	case "", journal.ResearchJob, journal.ScreenJob:
-		return "Go on with: " + strings.TrimSpace("bob resume "+id)
+		return "Continue with: " + strings.TrimSpace("bob resume "+id)
 	case journal.ReviewJob:
-		return "The same command begins it anew."
+		return "Repeat the command to start again."
 	default:
-		return "The command that began it goes on with it."
+		return "Repeat the command to continue."
 	}
 }

@@ -21,14 +21,16 @@ func (c *cli) verify() *cobra.Command {
 	var cmd *cobra.Command
 	cmd = &cobra.Command{
 		Use:   "verify {CLAIM SOURCE | BATCH}",
-		Short: "Check whether a source entails a claim",
-		Long: `Check whether a source entails a claim. SOURCE is a file of text, Markdown, code, HTML or PDF.
-BATCH is a JSON Lines or CSV file with claim, and source or source_file. Either may be - for
-standard input. Only "supported" passes: it needs a quote that is in the source, and numbers
-that agree. The exit code is 1 if any claim fails, and 3 if the rest only lacked a model or money.`,
+		Short: "Check whether a source supports a claim",
+		Long: `Check whether a source supports a claim. SOURCE is a text, Markdown, code, HTML or PDF file.
+BATCH is a JSON Lines or CSV file with the fields claim, and source or source_file. Either may be -
+for standard input. A claim passes only if a critic gives a quote that is really in the source,
+and the numbers in the claim agree with it.
+
+The exit code is 1 if any claim fails, and 3 if none failed but some lacked a model or budget.`,
 		Example: "  bob verify \"The model scores 80.4.\" paper.pdf\n  bob verify claims.csv --families 2 --json\n  git log | bob verify \"The parser was rewritten.\" -",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE: c.with(func(ctx context.Context, a *app.App, args []string) (err error) {
+		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) (err error) {
 			if cmd.Flags().Changed("families") && o.Families < 1 {
 				return app.Misuse("--families must be 1 or more")
 			}
@@ -36,9 +38,9 @@ that agree. The exit code is 1 if any claim fails, and 3 if the rest only lacked
 				return err
 			}
 			o.Authors = verify.Families(strings.Join(authors, ","))
-			clear := metering(&o.Spending)
+			clearBar := showProgress(&o.Spending)
 			v, err := a.Verify(ctx, o)
-			clear()
+			clearBar()
 			if err != nil {
 				return err
 			}
@@ -53,8 +55,8 @@ that agree. The exit code is 1 if any claim fails, and 3 if the rest only lacked
 	}
 	cmd.Flags().StringSliceVar(&authors, "author-family", nil, "the `family` of a model that wrote the claims, which then may not judge them; repeatable")
 	cmd.Flags().IntVar(&o.Families, "families", 0, "how many families must agree (default the fleet's limits.critic_families)")
-	spendingFlag(cmd, &o.Cap)
-	return c.reports(cmd)
+	addBudgetFlag(cmd, &o.Cap)
+	return c.withJSONFlag(cmd)
 }
 
 func readClaims(ctx context.Context, args []string) ([]verify.Claim, error) {
@@ -80,7 +82,12 @@ func readClaims(ctx context.Context, args []string) ([]verify.Claim, error) {
 	return app.ClaimsOn(ctx, name, input, args[0])
 }
 
-var outcomeTones = map[verify.Outcome]eventlog.Tone{verify.Supported: eventlog.Good, verify.Contradicted: eventlog.Bad, verify.Insufficient: eventlog.Warning, verify.NotChecked: eventlog.Warning}
+var outcomeTones = map[verify.Outcome]eventlog.Tone{
+	verify.Supported:    eventlog.Good,
+	verify.Contradicted: eventlog.Bad,
+	verify.Insufficient: eventlog.Warning,
+	verify.NotChecked:   eventlog.Warning,
+}
 
 func outcomeWords(o verify.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") }
 
@@ -116,7 +123,7 @@ func verifiedText(v app.Verified) string {
 			counts = append(counts, fmt.Sprint(v.Counts[o], " ", outcomeWords(o)))
 		}
 	}
-	p.linef("\n%s · %s · bob receipts %s", strings.Join(counts, ", "), cost(v.Metered, v.InDoubt), v.ID)
+	p.linef("\n%s · %s · bob receipts %s", strings.Join(counts, ", "), costText(v.Metered, v.InDoubt), v.ID)
 	p.unfinished(v.Interrupted)
 	return p.String()
 }

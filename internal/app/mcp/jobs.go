@@ -23,11 +23,12 @@ type planInput struct {
 	Memory []string `json:"memory,omitempty" jsonschema:"Corpora of the memory from which the planner and the board may recall."`
 }
 
-type authored struct {
+// authorInput is the part of a tool's input that says which model families wrote the work.
+type authorInput struct {
 	Authors []string `json:"author_families,omitempty" jsonschema:"The families of the models that wrote it, such as your own. They then may not judge it."`
 }
 
-func (a authored) families() []string { return verify.Families(strings.Join(a.Authors, ",")) }
+func (a authorInput) families() []string { return verify.Families(strings.Join(a.Authors, ",")) }
 
 type reviewInput struct {
 	Range      string `json:"range,omitempty" jsonschema:"BASE..HEAD, or one branch. The default is what HEAD adds to the trunk."`
@@ -35,14 +36,14 @@ type reviewInput struct {
 	Setup      string `json:"setup,omitempty" jsonschema:"The command that installs what the suite needs."`
 	TestReport string `json:"test_report,omitempty" jsonschema:"The JUnit XML files that test writes."`
 	NoAudit    bool   `json:"no_audit,omitempty" jsonschema:"Run only the gates, with no model and at no cost."`
-	authored
+	authorInput
 }
 
 type verifyInput struct {
 	Claims     []string `json:"claims" jsonschema:"The statements to check, each by itself."`
 	Source     string   `json:"source,omitempty" jsonschema:"The source's text. Give this or source_file."`
 	SourceFile string   `json:"source_file,omitempty" jsonschema:"A file of text, Markdown, code, HTML or PDF."`
-	authored
+	authorInput
 }
 
 type researchInput struct {
@@ -60,15 +61,15 @@ type searchInput struct {
 	Limit   count    `json:"limit,omitempty" jsonschema:"The most passages to give."`
 }
 
-const goesOn = " It may take minutes. If it is cut short, the same call goes on, and pays for no reply again."
+const resumableNote = " It may take minutes. If it is cut short, the same call goes on, and pays for no reply again."
 
 func (s server) addJobTools() {
-	add(s, tool{name: "plan", title: "Plan a board", effect: spends,
+	addTool(s, tool{name: "plan", title: "Plan a board", effect: mayPay,
 		description: "Turn an idea into a board of sprints, which a critic has attacked, and write it to a file for run. An empty folder is first made a git repository. " +
-			"The state is planned, failed or waiting." + goesOn,
+			"The state is planned, failed or waiting." + resumableNote,
 	}, plan)
 
-	add(s, tool{name: "review", title: "Review a branch", effect: spends,
+	addTool(s, tool{name: "review", title: "Review a branch", effect: mayPay,
 		description: "Run bob's gates, in its sandbox, and a critic's audit on committed work. The repository is not changed. " +
 			"The work passes if findings and unaudited are both empty. It may take minutes.",
 	}, func(ctx context.Context, c call, in reviewInput) (review.Report, error) {
@@ -76,8 +77,8 @@ func (s server) addJobTools() {
 			Authors: in.families(), NoAudit: in.NoAudit, Progress: c.event})
 	})
 
-	add(s, tool{name: "verify", title: "Check claims against a source", effect: spends,
-		description: `Have a critic check whether a source entails each claim. Only "supported" passes: it needs a quote that is in the source, and numbers that agree.` + goesOn,
+	addTool(s, tool{name: "verify", title: "Check claims against a source", effect: mayPay,
+		description: `Have a critic check whether a source entails each claim. Only "supported" passes: it needs a quote that is in the source, and numbers that agree.` + resumableNote,
 	}, func(ctx context.Context, c call, in verifyInput) (app.Verified, error) {
 		claims, err := in.read(ctx)
 		if err != nil {
@@ -86,14 +87,14 @@ func (s server) addJobTools() {
 		return c.Verify(ctx, app.VerifyOptions{Claims: claims, Authors: in.families(), Spending: c.spending()})
 	})
 
-	add(s, tool{name: "research", title: "Research a question", effect: spends, fenced: true,
-		description: "Answer a question from the memory, the given sources and the web, in a report whose every sentence is checked against the source that it cites." + goesOn,
+	addTool(s, tool{name: "research", title: "Research a question", effect: mayPay, usesMemory: true,
+		description: "Answer a question from the memory, the given sources and the web, in a report whose every sentence is checked against the source that it cites." + resumableNote,
 	}, func(ctx context.Context, c call, in researchInput) (research.Report, error) {
 		return c.Research(ctx, app.ResearchOptions{Question: in.Question, Sources: in.Sources, Memory: in.Memory, NoMemory: in.NoMemory, NoWeb: in.NoWeb,
 			FollowUps: app.UsualFollowUps, MaxSources: cmp.Or(int(in.MaxSources), app.UsualSources), Spending: c.spending()})
 	})
 
-	add(s, tool{name: "memory_search", title: "Search the memory", effect: spends, fenced: true,
+	addTool(s, tool{name: "memory_search", title: "Search the memory", effect: mayPay, usesMemory: true,
 		description: "Find passages, the best first, in the folders that the person has added to bob's memory, and in its notes and lessons. " +
 			"It brings the index up to date, and costs nothing unless the fleet has a metered embedder.",
 	}, func(ctx context.Context, c call, in searchInput) (app.Searched, error) {
@@ -117,7 +118,8 @@ func (in verifyInput) read(ctx context.Context) ([]verify.Claim, error) {
 	case in.Source != "":
 		return app.ClaimsOn(ctx, "source", strings.NewReader(in.Source), in.Claims...)
 	}
-	if info, err := os.Stat(in.SourceFile); err != nil || !info.Mode().IsRegular() { // standard input is the protocol's
+	// Only a regular file is read, because a path such as /dev/stdin would consume the protocol's own input.
+	if info, err := os.Stat(in.SourceFile); err != nil || !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is no plain file; name one, or give its text as source", in.SourceFile)
 	}
 	file, err := os.Open(in.SourceFile)

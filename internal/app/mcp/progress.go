@@ -13,20 +13,21 @@ import (
 	"bob/internal/report/eventlog"
 )
 
-// progress tells a client how a call goes, if it has asked.
+// progress sends a client notifications of how a call is going, if the client has asked for them.
 type progress struct {
-	mu     sync.Mutex
-	teller eventlog.Formatter
-	send   func(message string)
+	mu        sync.Mutex
+	formatter eventlog.Formatter
+	send      func(message string)
 }
 
-func progressOf(ctx context.Context, req *sdk.CallToolRequest) *progress {
+func newProgress(ctx context.Context, req *sdk.CallToolRequest) *progress {
 	note := sdk.ProgressNotificationParams{ProgressToken: req.Params.GetProgressToken()}
-	return &progress{teller: eventlog.Formatter{Calls: true}, send: func(message string) {
+	return &progress{formatter: eventlog.Formatter{Calls: true}, send: func(message string) {
 		if note.ProgressToken != nil {
-			note.Progress = note.Progress + 1
+			note.Progress++
 			note.Message = message
-			_ = req.Session.NotifyProgress(ctx, new(note)) // a client that has gone ends the call
+			// An error means that the client has gone, which ends the call anyway.
+			_ = req.Session.NotifyProgress(ctx, new(note))
 		}
 	}}
 }
@@ -34,7 +35,7 @@ func progressOf(ctx context.Context, req *sdk.CallToolRequest) *progress {
 func (p *progress) event(e journal.Entry) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if line, ok := p.teller.Format(e); ok {
+	if line, ok := p.formatter.Format(e); ok {
 		p.send(strings.TrimPrefix(line.Sprint+": "+line.Text, ": "))
 	}
 }
@@ -45,5 +46,5 @@ func (p *progress) done(done, of int) {
 	p.send(fmt.Sprint(done, " of ", of))
 }
 
-// spending has no cap of its own, so the fleet's holds.
+// spending returns a job's progress callbacks. It sets no cap, so the fleet's budget applies.
 func (p *progress) spending() app.Spending { return app.Spending{Events: p.event, Done: p.done} }

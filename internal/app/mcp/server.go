@@ -1,5 +1,5 @@
-// Package mcp offers bob's operations to another agent, as tools of the Model Context Protocol.
-// No input lifts a limit, and one that a tool does not declare is refused.
+// Package mcp offers bob's operations to another agent, as tools of the Model Context Protocol. No input can
+// lift a limit, and an input that a tool does not declare is refused. runs.go and jobs.go declare the tools.
 package mcp
 
 import (
@@ -20,10 +20,12 @@ var instructions string
 // Serve answers on standard input and output, until the client leaves or ctx ends.
 func Serve(ctx context.Context, place app.Place, version string) error {
 	place.Actor = journal.Agent
-	s := server{sdk.NewServer(&sdk.Implementation{Name: "bob", Version: version}, &sdk.ServerOptions{Instructions: instructions}), place, ctx}
+	implementation := &sdk.Implementation{Name: "bob", Version: version}
+	s := server{sdk.NewServer(implementation, &sdk.ServerOptions{Instructions: instructions}), place, ctx}
 	s.addRunTools()
 	s.addJobTools()
-	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
+	err := s.Run(ctx, &sdk.StdioTransport{})
+	if ctx.Err() == nil {
 		return err
 	}
 	return nil
@@ -32,41 +34,45 @@ func Serve(ctx context.Context, place app.Place, version string) error {
 type server struct {
 	*sdk.Server
 	place app.Place
-	life  context.Context
+	// lifetime ends when the server is told to stop.
+	lifetime context.Context
 }
 
-// call is what one use of a tool works with.
+// call holds what one call of a tool works with.
 type call struct {
 	*app.App
 	*progress
 }
 
-// tool describes one.
+// tool describes one tool to the client.
 type tool struct {
 	name, title, description string
 	effect                   sdk.ToolAnnotations
-	fenced                   bool // it works on the memory
+	// usesMemory is set for a tool that reads corpora, so BOB_HOME must not overlap them.
+	usesMemory bool
 }
 
-// The effects that a tool may have. One that may pay a provider is neither read-only nor closed.
+// These annotations describe a tool's effect. A tool that may pay a provider is neither read-only nor closed
+// to the world.
 var (
-	reads  = sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
-	halts  = sdk.ToolAnnotations{IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
-	spends = sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(true)}
+	readOnly  = sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	stopsWork = sdk.ToolAnnotations{IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	mayPay    = sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(true)}
 )
 
-// add offers an operation as a tool. Each call opens the state for itself, as a command does.
-func add[In, Out any](s server, t tool, do func(context.Context, call, In) (Out, error)) {
+// addTool offers an operation as a tool. Each call opens the app for itself, as a command does.
+func addTool[In, Out any](s server, t tool, do func(context.Context, call, In) (Out, error)) {
 	described := &sdk.Tool{Name: t.name, Title: t.title, Description: t.description, Annotations: &t.effect,
 		InputSchema: inputSchema[In](), OutputSchema: outputSchema[Out]()}
 	sdk.AddTool(s.Server, described, func(ctx context.Context, req *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		defer context.AfterFunc(s.life, cancel)() // the library would wait for the call
+		// Stopping the server must end the call, or the library would wait for it.
+		defer context.AfterFunc(s.lifetime, cancel)()
 		a, err := t.open(ctx, s.place)
 		if err == nil {
 			defer a.Close()
-			out, err = do(ctx, call{a, progressOf(ctx, req)}, in)
+			out, err = do(ctx, call{a, newProgress(ctx, req)}, in)
 		}
 		if err != nil {
 			err = errors.New(text.Sanitize(err.Error()))
@@ -76,7 +82,7 @@ func add[In, Out any](s server, t tool, do func(context.Context, call, In) (Out,
 }
 
 func (t tool) open(ctx context.Context, place app.Place) (*app.App, error) {
-	if t.fenced {
+	if t.usesMemory {
 		return app.OpenFenced(ctx, place)
 	}
 	return app.Open(ctx, place)

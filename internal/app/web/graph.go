@@ -9,17 +9,19 @@ import (
 	"bob/internal/report/status"
 )
 
-// graph is a drawing of the sprints. Each stands to the right of all that it needs.
+// graph is the layout of the drawing of a run's sprints. Each sprint is to the right of all that it needs.
 type graph struct {
 	Width, Height, NodeWidth, NodeHeight int
 	Dense                                bool
-	Nodes                                []*node // from the right, so that no edge is drawn over a node
+	// Nodes are ordered from right to left, so that no edge is drawn over a node.
+	Nodes []*node
 }
 
 type node struct {
 	status.Sprint
-	X, Y  int
-	Edges []string // from its needs, as paths
+	X, Y int
+	// Edges holds an SVG path from each of the sprint's needs.
+	Edges []string
 
 	needs []*node
 	wave  int
@@ -28,26 +30,26 @@ type node struct {
 func graphOf(run dashboard.Run) graph {
 	g := graph{NodeWidth: 168, NodeHeight: 52}
 	gap := 48
-	tallest := 6
+	maxColumn := 6
 	g.Dense = len(run.Status.Sprints) > 16
 	if g.Dense {
 		g.NodeWidth = 132
 		g.NodeHeight = 26
 		gap = 24
-		tallest = 16
+		maxColumn = 16
 	}
 	x := 0
 	pitch := g.NodeHeight + g.NodeHeight/4
 	all := waves(run)
 	for _, wave := range all {
-		g.Height = max(g.Height, pitch*min(len(wave), tallest))
+		g.Height = max(g.Height, pitch*min(len(wave), maxColumn))
 	}
 	for _, wave := range all {
-		slices.SortStableFunc(wave, func(a, b *node) int { return cmp.Compare(a.level(), b.level()) })
-		for column := range slices.Chunk(wave, tallest) {
+		slices.SortStableFunc(wave, func(a, b *node) int { return cmp.Compare(a.meanNeedY(), b.meanNeedY()) })
+		for column := range slices.Chunk(wave, maxColumn) {
 			for i, n := range column {
 				n.X = x
-				n.Y = (g.Height-pitch*min(len(wave), tallest))/2 + i*pitch + g.NodeHeight/8
+				n.Y = (g.Height-pitch*min(len(wave), maxColumn))/2 + i*pitch + g.NodeHeight/8
 				for _, need := range n.needs {
 					fromX := need.X + g.NodeWidth
 					fromY := need.Y + g.NodeHeight/2
@@ -57,7 +59,7 @@ func graphOf(run dashboard.Run) graph {
 			}
 			g.Nodes = append(g.Nodes, column...)
 			g.Width = x + g.NodeWidth
-			x = x + g.NodeWidth + 8
+			x += g.NodeWidth + 8
 		}
 		x += gap - 8
 	}
@@ -65,15 +67,16 @@ func graphOf(run dashboard.Run) graph {
 	return g
 }
 
-// level is the mean height of what a node needs.
-func (n *node) level() (y int) {
+// meanNeedY returns the mean height of the nodes that n needs.
+func (n *node) meanNeedY() (y int) {
 	for _, need := range n.needs {
 		y += need.Y
 	}
 	return y / max(len(n.needs), 1)
 }
 
-// waves groups the sprints by their longest chain of needs. The final review needs those that nothing else does.
+// waves groups the sprints by their longest chain of needs. The final review needs the sprints that nothing
+// else needs.
 func waves(run dashboard.Run) (all [][]*node) {
 	byID := map[string]*node{}
 	needed := map[*node]bool{}
@@ -105,7 +108,8 @@ func waves(run dashboard.Run) (all [][]*node) {
 	}
 	review := &node{Sprint: run.Status.Review}
 	place(review, slices.DeleteFunc(last, func(id string) bool { return needed[byID[id]] }))
-	if len(review.needs) > 8 { // so many lines would hide those that say something
+	// So many edges to the final review would hide the edges that matter.
+	if len(review.needs) > 8 {
 		review.needs = nil
 	}
 	return all

@@ -1,4 +1,5 @@
-// Package web is the dashboard: each page is one operation's result, as HTML or as JSON.
+// Package web serves the dashboard. Each page shows the result of one operation, as HTML or under /api as
+// JSON. routes.go lists the pages, and Server.Handler guards them.
 package web
 
 import (
@@ -16,56 +17,67 @@ import (
 	"bob/internal/app"
 )
 
-// Server answers those who have its token.
+// Server serves the dashboard to requests that carry its token.
 type Server struct {
 	App   *app.App
 	Token string
-	Hosts []string // names by which a proxy reaches it, besides those of loopback
+	// Hosts lists the names by which a proxy reaches the server. Loopback names are always allowed.
+	Hosts []string
 }
 
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+var securityHeaders = map[string]string{
+	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
+		"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+	"X-Content-Type-Options":       "nosniff",
+	"Referrer-Policy":              "same-origin",
+	"Cache-Control":                "no-store",
+	"Cross-Origin-Opener-Policy":   "same-origin",
+	"Cross-Origin-Resource-Policy": "same-origin",
+}
 
-// Handler guards every route.
+// Handler returns all routes, behind checks of the host, the origin and the token.
 //
-// The token travels in a header, and never in a cookie: a browser would send
-// that to every port of localhost, and so to whatever a run has built.
+// The token is sent in a header and never in a cookie. A browser would send a cookie to every port of
+// localhost, and so to whatever a run has built.
 func (s Server) Handler() http.Handler {
 	routes := s.routes()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range map[string]string{"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin",
-			"Cache-Control": "no-store", "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Resource-Policy": "same-origin"} {
+		for name, value := range securityHeaders {
 			w.Header().Set(name, value)
 		}
-		switch name, asset := strings.CutPrefix(r.URL.Path, "/assets/"); {
-		case !s.ours(r.Host):
+		name, asset := strings.CutPrefix(r.URL.Path, "/assets/")
+		switch {
+		case !s.allowedHost(r.Host):
 			http.Error(w, "This host name is not allowed. Behind a proxy, name it with --allow-host.", http.StatusForbidden)
 		case !s.sameOrigin(r):
 			http.Error(w, "Requests from another origin are not allowed.", http.StatusForbidden)
 		case asset && assets[name] != "":
 			http.ServeContent(w, r, name, time.Time{}, strings.NewReader(assets[name]))
 		case !s.authorised(r):
-			// As a page, this has the script, which tries the token that the browser keeps.
-			refuse(w, r, http.StatusUnauthorized, errors.New("the token is missing or wrong; `bob serve` prints a link that has it"))
+			// The error page includes the script, which tries again with the token that the browser has
+			// stored.
+			respondError(w, r, http.StatusUnauthorized, errors.New("the token is missing or wrong; `bob serve` prints a link that has it"))
 		default:
 			routes.ServeHTTP(w, r)
 		}
 	})
 }
 
-func (s Server) ours(host string) bool {
-	return slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, hostname(host)) || s.proxied(host)
+func (s Server) allowedHost(host string) bool {
+	return slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, hostname(host)) || s.isProxyHost(host)
 }
 
-func (s Server) proxied(host string) bool {
+func (s Server) isProxyHost(host string) bool {
 	return slices.ContainsFunc(s.Hosts, func(allowed string) bool { return hostname(allowed) == hostname(host) })
 }
 
 func hostname(host string) string { return strings.ToLower((&url.URL{Host: host}).Hostname()) }
 
-// sameOrigin allows for a proxy that passes on a Host of its own.
+// sameOrigin reports whether a request has no origin, or the dashboard's. A proxy may have replaced the Host
+// header with its own.
 func (s Server) sameOrigin(r *http.Request) bool {
 	origin, err := url.Parse(r.Header.Get("Origin"))
-	return r.Header.Get("Origin") == "" || err == nil && origin.Host != "" && (origin.Host == r.Host || s.proxied(origin.Host))
+	return r.Header.Get("Origin") == "" || err == nil && origin.Host != "" && (origin.Host == r.Host || s.isProxyHost(origin.Host))
 }
 
 func (s Server) authorised(r *http.Request) bool {
@@ -78,18 +90,19 @@ func (s Server) authorised(r *http.Request) bool {
 
 func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/") }
 
-// Problem is why a request was not met.
+// Problem is the body of an error response.
 type Problem struct {
-	Error  string `json:"error"`
-	Locked bool   `json:"-"`
+	Error string `json:"error"`
+	// Locked is set if the token was missing or wrong.
+	Locked bool `json:"-"`
 }
 
-func refuse(w http.ResponseWriter, r *http.Request, code int, err error) {
+func respondError(w http.ResponseWriter, r *http.Request, code int, err error) {
 	w.Header().Del("ETag")
-	answer(w, r, code, "problem", Problem{err.Error(), code == http.StatusUnauthorized})
+	respond(w, r, code, "problem", Problem{err.Error(), code == http.StatusUnauthorized})
 }
 
-func answer[T any](w http.ResponseWriter, r *http.Request, code int, page string, result T) {
+func respond[T any](w http.ResponseWriter, r *http.Request, code int, page string, result T) {
 	kind := "text/html; charset=utf-8"
 	var body []byte
 	var err error
@@ -97,7 +110,7 @@ func answer[T any](w http.ResponseWriter, r *http.Request, code int, page string
 		kind = "application/json"
 		body, err = json.Marshal(result)
 	} else {
-		body, err = render(live, page, result)
+		body, err = render(servedTemplates, page, result)
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -105,14 +118,16 @@ func answer[T any](w http.ResponseWriter, r *http.Request, code int, page string
 	}
 	w.Header().Set("Content-Type", kind)
 	w.WriteHeader(code)
-	_, _ = w.Write(body) // the reader has gone
+	// An error means that the client has gone.
+	_, _ = w.Write(body)
 }
 
-// staleAfter is how soon a page shows what leaves no record: a killed process, and the time.
+// staleAfter bounds how long a page is cached. Some changes leave no event: a killed process, and the passing
+// of time.
 const staleAfter = 5 * time.Second
 
-// read serves an operation as a page, and under /api as JSON.
-func read[T any](s Server, mux *http.ServeMux, path, page string, load func(context.Context, *http.Request) (T, error)) {
+// handleGet serves the result of load as a page, and under /api as JSON.
+func handleGet[T any](s Server, mux *http.ServeMux, path, page string, load func(context.Context, *http.Request) (T, error)) {
 	handle := func(w http.ResponseWriter, r *http.Request) {
 		version, err := s.App.Version(r.Context())
 		tag := fmt.Sprintf(`"%d-%d"`, version, time.Now().Truncate(staleAfter).Unix())
@@ -121,36 +136,41 @@ func read[T any](s Server, mux *http.ServeMux, path, page string, load func(cont
 			w.WriteHeader(http.StatusNotModified)
 			return
 		}
-		if result, err := load(r.Context(), r); app.IsMisuse(err) {
-			refuse(w, r, http.StatusNotFound, err)
-		} else if err != nil {
-			refuse(w, r, http.StatusInternalServerError, err)
-		} else {
-			answer(w, r, http.StatusOK, page, result)
+		result, err := load(r.Context(), r)
+		switch {
+		case app.IsMisuse(err):
+			respondError(w, r, http.StatusNotFound, err)
+		case err != nil:
+			respondError(w, r, http.StatusInternalServerError, err)
+		default:
+			respond(w, r, http.StatusOK, page, result)
 		}
 	}
 	mux.HandleFunc("GET "+path, handle)
 	mux.HandleFunc("GET /api"+path, handle)
 }
 
-const largestBody = 256 << 10
+const maxBodyBytes = 256 << 10
 
-// Done is the reply to an action.
-type Done struct {
-	Live bool `json:"live"` // a process has the run
+// ActionResult is the response to an action.
+type ActionResult struct {
+	// Live is set if a process is executing the run.
+	Live bool `json:"live"`
 }
 
-// act serves an operation on a run. It has an App of its own, since it takes in a fleet's keys.
-func act[B any](s Server, mux *http.ServeMux, name string, do func(ctx context.Context, a *app.App, run string, body B) (live bool, err error)) {
+// handlePost serves an action on a run. Each request opens an App of its own, because the action may load a
+// fleet's keys.
+func handlePost[B any](s Server, mux *http.ServeMux, name string, do func(ctx context.Context, a *app.App, run string, body B) (live bool, err error)) {
 	mux.HandleFunc("POST /api/runs/{run}/"+name, func(w http.ResponseWriter, r *http.Request) {
 		var body B
-		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, largestBody))
+		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&body); err != nil && r.ContentLength != 0 {
-			refuse(w, r, http.StatusBadRequest, fmt.Errorf("the body is not the JSON that docs/serve.md describes: %w", err))
+			respondError(w, r, http.StatusBadRequest, fmt.Errorf("the body is not the JSON that docs/serve.md describes: %w", err))
 			return
 		}
-		ctx := context.WithoutCancel(r.Context()) // a phone that drops off leaves nothing half done
+		// The action is finished even if the client disconnects, so nothing is left half done.
+		ctx := context.WithoutCancel(r.Context())
 		var live bool
 		a, err := app.Open(ctx, s.App.Place)
 		if err == nil {
@@ -158,11 +178,11 @@ func act[B any](s Server, mux *http.ServeMux, name string, do func(ctx context.C
 			live, err = do(ctx, a, r.PathValue("run"), body)
 		}
 		if app.IsMisuse(err) {
-			refuse(w, r, http.StatusBadRequest, err)
+			respondError(w, r, http.StatusBadRequest, err)
 		} else if err != nil {
-			refuse(w, r, http.StatusConflict, err)
+			respondError(w, r, http.StatusConflict, err)
 		} else {
-			answer(w, r, http.StatusOK, "", Done{live})
+			respond(w, r, http.StatusOK, "", ActionResult{live})
 		}
 	})
 }

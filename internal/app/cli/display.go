@@ -19,22 +19,23 @@ import (
 	"bob/internal/report/status"
 )
 
-// watched runs a run while showing its progress, and returns how it ended. The
-// display only reads the journal, so a stuck terminal cannot hold the run up.
-func watched(ctx context.Context, a *app.App, held *app.Held) (status.Run, error) {
+// runWithProgress executes a run while showing its progress, and returns how it ended. The display only reads
+// the journal, so a stuck terminal cannot hold the run up.
+func runWithProgress(ctx context.Context, a *app.App, held *app.Held) (status.Run, error) {
 	ran := make(chan error, 1)
 	go func() { ran <- held.Run(ctx) }()
 
-	view := context.WithoutCancel(ctx) // the end of a stopped run is worth seeing
+	// The display outlives ctx, so that it shows how a stopped run ends.
+	view := context.WithoutCancel(ctx)
 	screen := newDisplay(os.Stderr, func() (status.Run, error) { return a.Status(view, held.ID) })
 	screen.print(bold.Render("Run "+held.ID) + "\n")
-	var teller eventlog.Formatter
+	var formatter eventlog.Formatter
 	run := state.Fold(held.ID, nil)
 	shown := a.Read(view, app.Reading{Run: held.ID, Follow: true}, func(entries []journal.Entry) error {
 		var p page
 		for _, e := range entries {
 			run.Apply(e)
-			if line, ok := teller.Format(e); ok && e.Seq > held.Seq {
+			if line, ok := formatter.Format(e); ok && e.Seq > held.Seq {
 				p.event(line)
 			}
 		}
@@ -46,11 +47,11 @@ func watched(ctx context.Context, a *app.App, held *app.Held) (status.Run, error
 	if err := errors.Join(<-ran, shown); err != nil {
 		return status.Run{}, err
 	}
-	// The last notifications go out after the run is let go, and one may fail.
+	// The last notifications are sent after the run's lock is released, and the user should see if one fails.
 	if err := a.Read(view, app.Reading{Run: held.ID}, func(entries []journal.Entry) error {
 		for _, e := range entries {
 			if e.Seq > run.Seq && e.Kind == (journal.Warned{}).Kind() {
-				progress(&teller)(e)
+				printEvents(&formatter)(e)
 			}
 		}
 		return nil
@@ -69,10 +70,10 @@ func (p *page) event(l eventlog.Line) {
 	p.quote("         ", l.Detail)
 }
 
-// progress shows the events of a job that has no live table.
-func progress(teller *eventlog.Formatter) func(journal.Entry) {
+// printEvents returns a function that prints each event of a job as a line.
+func printEvents(formatter *eventlog.Formatter) func(journal.Entry) {
 	return func(e journal.Entry) {
-		if line, ok := teller.Format(e); ok {
+		if line, ok := formatter.Format(e); ok {
 			var p page
 			p.event(line)
 			_ = show(os.Stderr, p.String())
@@ -80,22 +81,24 @@ func progress(teller *eventlog.Formatter) func(journal.Entry) {
 	}
 }
 
-// display shows progress: lines, and on a terminal a live table under them.
+// display shows a run's progress: a line for each event, and on a terminal a live table below them.
 type display struct {
-	out  *os.File
-	live *tea.Program // nil when piped
+	out *os.File
+	// live draws the table. It is nil if the output is not a terminal.
+	live *tea.Program
 	done chan struct{}
 
-	pulse *time.Timer // when piped, it breaks a long silence
-	ask   func() (status.Run, error)
+	// heartbeat prints a line after a long silence, if the output is not a terminal.
+	heartbeat *time.Timer
+	status    func() (status.Run, error)
 }
 
-const longSilence = 3 * time.Minute
+const heartbeatInterval = 3 * time.Minute
 
-// beat says what is under way, so that a slow model is not taken for a hang.
-func (d *display) beat() {
+// printHeartbeat says what is in progress, so that a slow model is not mistaken for a hang.
+func (d *display) printHeartbeat() {
 	doing := []string{"setup and the baseline"}
-	if now, err := d.ask(); err == nil && now.Count(status.Pending) < len(now.Sprints) {
+	if now, err := d.status(); err == nil && now.Count(status.Pending) < len(now.Sprints) {
 		doing = nil
 		for _, s := range now.All() {
 			if s.State == status.Running {
@@ -105,22 +108,23 @@ func (d *display) beat() {
 	}
 	var p page
 	if len(doing) > 0 {
-		p.event(eventlog.Line{At: time.Now(), Text: "still at work: " + text.List(doing, 8)})
+		p.event(eventlog.Line{At: time.Now(), Text: "still working: " + text.List(doing, 8)})
 	}
 	d.print(p.String())
 }
 
-func newDisplay(out *os.File, ask func() (status.Run, error)) *display {
-	d := &display{out: out, ask: ask, done: make(chan struct{})}
-	if !canDraw(out) {
-		d.pulse = time.AfterFunc(longSilence, d.beat)
+func newDisplay(out *os.File, readStatus func() (status.Run, error)) *display {
+	d := &display{out: out, status: readStatus, done: make(chan struct{})}
+	if !isSmartTerminal(out) {
+		d.heartbeat = time.AfterFunc(heartbeatInterval, d.printHeartbeat)
 		return d
 	}
-	// With no input the terminal keeps its modes, so Ctrl-C and running in the background work as ever.
+	// Without input the terminal keeps its modes, so Ctrl-C and running in the background work as usual.
 	d.live = tea.NewProgram(liveTable{began: time.Now()}, tea.WithOutput(out), tea.WithInput(nil), tea.WithoutSignalHandler(), tea.WithFPS(10))
 	go func() {
 		defer close(d.done)
-		_, _ = d.live.Run() // the journal has all that a broken terminal misses
+		// An error of the terminal is ignored, because the journal has everything that it failed to show.
+		_, _ = d.live.Run()
 	}()
 	return d
 }
@@ -129,10 +133,10 @@ func (d *display) print(text string) {
 	switch {
 	case text == "":
 	case d.live == nil:
-		d.pulse.Reset(longSilence)
+		d.heartbeat.Reset(heartbeatInterval)
 		_ = show(d.out, text)
 	default:
-		for line := range strings.Lines(asWanted(text)) {
+		for line := range strings.Lines(applyNoColor(text)) {
 			d.live.Send(tea.Println(strings.TrimSuffix(line, "\n"))())
 		}
 	}
@@ -146,14 +150,14 @@ func (d *display) update(run *state.Run) {
 
 func (d *display) close() {
 	if d.live == nil {
-		d.pulse.Stop()
+		d.heartbeat.Stop()
 		return
 	}
 	d.live.Send(closing{})
 	<-d.done
 }
 
-// liveTable is each sprint's stage, round, model and spend.
+// liveTable shows each sprint's stage, round, model and cost.
 type liveTable struct {
 	run    status.Run
 	began  time.Time
@@ -182,7 +186,7 @@ func (t liveTable) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return t, nil
 }
 
-// byUrgency decides which sprints are shown where not all fit.
+// byUrgency orders the states, to pick the sprints that are shown when not all fit.
 var byUrgency = []status.State{status.Running, status.Waiting, status.Failed, status.Pending, status.Blocked, status.Green}
 
 func (t liveTable) View() tea.View {
@@ -199,7 +203,7 @@ func (t liveTable) View() tea.View {
 		fmt.Fprintf(&p, "%d of %d green · %s of %s · %s · Ctrl-C stops, and keeps the work",
 			t.run.Count(status.Green), len(t.run.Sprints), t.run.Metered, t.run.Budget, time.Since(t.began).Round(time.Second))
 	}
-	view := tea.NewView(asWanted(p.String()))
+	view := tea.NewView(applyNoColor(p.String()))
 	view.DisableBracketedPasteMode = true
 	return view
 }

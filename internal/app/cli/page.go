@@ -34,42 +34,42 @@ func paint(tone eventlog.Tone, text string) string { return tones[tone].Render(t
 
 func paintState(s status.State) string { return paint(stateTones[s], string(s)) }
 
-func canDraw(f *os.File) bool { return term.IsTerminal(f.Fd()) && os.Getenv("TERM") != "dumb" }
+func isSmartTerminal(f *os.File) bool { return term.IsTerminal(f.Fd()) && os.Getenv("TERM") != "dumb" }
 
-func canAsk() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) }
+func isInteractive() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) }
 
-// write prints styled text, without its styles where they are not wanted.
+// write prints styled text. The styles are dropped for a pipe or a file, and under NO_COLOR.
 func write(to *os.File, text string) error {
-	_, err := lipgloss.Fprint(to, asWanted(text))
+	_, err := lipgloss.Fprint(to, applyNoColor(text))
 	return err
 }
 
-// asWanted drops all styles under NO_COLOR.
-func asWanted(text string) string {
+// applyNoColor drops all styles if NO_COLOR is set.
+func applyNoColor(text string) string {
 	if os.Getenv("NO_COLOR") != "" {
 		return ansi.Strip(text)
 	}
 	return text
 }
 
-// show is write for text that nobody has to read.
-func show(to *os.File, text string) error { return quietPipe(write(to, text)) }
+// show is write, except that a reader that has gone away is no error.
+func show(to *os.File, text string) error { return ignoreBrokenPipe(write(to, text)) }
 
-// page is text being put together.
+// page collects the text that a command prints.
 type page struct{ strings.Builder }
 
 func (p *page) linef(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
 func (p *page) heading(text string) { p.linef("\n%s", bold.Render(text)) }
 
-// quote adds someone else's text, with a bar that keeps it from passing for ours.
+// quote adds text from a model or a user. A bar in front of each line keeps it from passing for bob's own.
 func (p *page) quote(indent, content string) {
 	for line := range strings.Lines(strings.TrimSpace(text.Sanitize(content))) {
 		p.linef("%s%s %s", indent, paint(eventlog.Quiet, "│"), strings.TrimRight(line, "\n"))
 	}
 }
 
-// table adds rows in columns, indented.
+// table adds rows, indented and aligned in columns.
 func (p *page) table(rows [][]string) {
 	var widths []int
 	for _, row := range rows {
@@ -97,19 +97,19 @@ func header(titles ...string) []string {
 	return row
 }
 
-func cost(metered, inDoubt journal.Dollars) string {
+func costText(metered, inDoubt journal.Dollars) string {
 	if inDoubt == 0 {
 		return metered.String()
 	}
 	return fmt.Sprintf("at most %s, of which %s is the worst case of calls that were not counted", metered, inDoubt)
 }
 
-// billed adds to the cost what was taken from a subscription.
-func billed(b receipts.Bill) string {
+// billText describes the metered cost, and any share of a subscription that was used.
+func billText(b receipts.Bill) string {
 	if b.Plan == 0 {
-		return cost(b.Metered, b.InDoubt)
+		return costText(b.Metered, b.InDoubt)
 	}
-	return fmt.Sprintf("%s, and %s of a subscription", cost(b.Metered, b.InDoubt), b.Plan)
+	return fmt.Sprintf("%s, and %s of a subscription", costText(b.Metered, b.InDoubt), b.Plan)
 }
 
 func (p *page) unfinished(why string) {

@@ -11,35 +11,38 @@ import (
 	"bob/internal/base/text"
 )
 
-// lister offers ids, given the run that the command line names.
-type lister func(ctx context.Context, a *app.App, run string) ([]cobra.Completion, error)
+// idLister returns the ids to offer for completion. run is the run that the command line names, if any.
+type idLister func(ctx context.Context, a *app.App, run string) ([]cobra.Completion, error)
 
-// complete teaches a command to complete what its usage calls RUN or SPRINT, and the flags that take one.
-func (c *cli) complete(cmd *cobra.Command) {
+// addCompletions makes a command complete the arguments that its usage calls RUN or SPRINT, and the flags
+// that take one.
+func (c *cli) addCompletions(cmd *cobra.Command) {
 	_, usage, _ := strings.Cut(cmd.Use, " ")
-	if list := map[string]lister{"[RUN]": runIDs, "SPRINT TEXT": sprintIDs}[usage]; list != nil {
+	if list := map[string]idLister{"[RUN]": runIDs, "SPRINT TEXT": sprintIDs}[usage]; list != nil {
 		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return c.offer(list)(cmd, args, typed)
+			return c.completeWith(list)(cmd, args, typed)
 		}
 	} else if usage == "" {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
-	for flag, list := range map[string]lister{"run": runIDs, "sprint": sprintIDs, "retry": sprintIDs} {
-		_ = cmd.RegisterFlagCompletionFunc(flag, c.offer(list)) // fails where there is no such flag
+	for flag, list := range map[string]idLister{"run": runIDs, "sprint": sprintIDs, "retry": sprintIDs} {
+		// Registering fails if the command has no such flag, which is fine.
+		_ = cmd.RegisterFlagCompletionFunc(flag, c.completeWith(list))
 	}
 }
 
-// offer offers nothing where anything fails, and creates no state.
-func (c *cli) offer(list lister) cobra.CompletionFunc {
+// completeWith returns a completion function. On any error it offers nothing, and it never creates BOB_HOME.
+func (c *cli) completeWith(list idLister) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-		run := optional(args)
+		run := optionalArg(args)
 		if flag := cmd.Flags().Lookup("run"); flag != nil {
 			run = flag.Value.String()
 		}
-		place, _ := c.place() // if that fails, there is no home
+		// After an error the home is empty, so the Stat below fails.
+		place, _ := c.place()
 		if _, err := os.Stat(place.Home); err == nil {
 			if a, err := app.Open(cmd.Context(), place); err == nil {
 				defer a.Close()

@@ -15,40 +15,41 @@ import (
 	"bob/internal/report/eventlog"
 )
 
-// meter shows how far a job is: a bar on a terminal, and in a pipe a line for each tenth, or each minute.
-type meter struct {
+// progressBar shows how far a job has got. On a terminal it draws a bar. In a pipe it prints a line for each
+// tenth of the work, and at least one a minute.
+type progressBar struct {
 	mu          sync.Mutex
 	terminal    bool
 	began, last time.Time
 	bar         string
 }
 
-func spendingFlag(cmd *cobra.Command, limit *journal.Money) {
-	cmd.Flags().Var((*journal.Cap)(limit), "run-usd", "the most to spend (default the fleet's budget.run_usd)")
+func addBudgetFlag(cmd *cobra.Command, limit *journal.Money) {
+	cmd.Flags().Var((*journal.Cap)(limit), "run-usd", "the budget in US dollars (default the fleet's budget.run_usd)")
 }
 
-// metering makes a job show its progress. Call clear before printing anything else.
-func metering(s *app.Spending) (clear func()) {
-	m := &meter{terminal: canDraw(os.Stderr), began: time.Now(), last: time.Now()}
-	tell := progress(&eventlog.Formatter{})
+// showProgress makes a job print its progress. Call the returned function before printing anything else.
+func showProgress(s *app.Spending) (clearBar func()) {
+	m := &progressBar{terminal: isSmartTerminal(os.Stderr), began: time.Now(), last: time.Now()}
+	printEvent := printEvents(&eventlog.Formatter{})
 	s.Done = m.advance
 	s.Events = func(e journal.Entry) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		m.draw("")
-		tell(e)
+		printEvent(e)
 		m.draw(m.bar)
 	}
 	return func() { m.draw("") }
 }
 
-func (m *meter) draw(bar string) {
+func (m *progressBar) draw(bar string) {
 	if m.terminal && m.bar != "" {
 		fmt.Fprint(os.Stderr, "\r"+ansi.EraseLineRight+bar)
 	}
 }
 
-func (m *meter) advance(done, of int) {
+func (m *progressBar) advance(done, of int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if of == 1 {
