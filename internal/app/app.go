@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/config/yamlfile"
 	"bob/internal/evidence/memory"
 	"bob/internal/record/db"
@@ -97,11 +98,9 @@ func (a *App) Close() error { return errors.Join(a.store.close(), a.journal.Clos
 func (a *App) runDir(run string) string { return filepath.Join(a.Home, "runs", run) }
 
 // Misuse is a request that cannot be right. Nothing was done.
-type Misuse string
+type Misuse = usage.Error
 
-func (m Misuse) Error() string { return string(m) }
-
-func misuse(format string, args ...any) error { return Misuse(fmt.Sprintf(format, args...)) }
+func misuse(format string, args ...any) error { return usage.Errorf(format, args...) }
 
 // IsMisuse reports whether an error lies in the user's command, board or fleet.
 func IsMisuse(err error) bool {
