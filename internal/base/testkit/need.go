@@ -1,4 +1,5 @@
-// Package testkit holds what the tests of several packages share.
+// Package testkit holds the helpers that the tests of several packages use: [Slow], [Need], [Skip] and
+// [RequireUnchanged]. Its sub-packages start real servers for a test.
 package testkit
 
 import (

@@ -1,4 +1,4 @@
-// Package pg gives a test a real Postgres server of its own.
+// Package pg gives a test a real Postgres server of its own. Start reading at [Start].
 package pg
 
 import (
@@ -17,25 +17,29 @@ import (
 	"testing"
 	"time"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // the driver
+	_ "github.com/jackc/pgx/v5/stdlib" // registers the "pgx" driver
 
 	"bob/internal/base/proc"
 	"bob/internal/base/testkit"
 )
 
-// Server listens on a loopback port, and trusts all who come.
+// Server is a Postgres server that listens on a loopback port and asks for no password.
 type Server struct {
 	t        testing.TB
 	bin, dir string
 	port     int
-	owner    *syscall.Credential // Postgres refuses to run as root
-	crash    func()
+	// owner is the user that the server runs as when the test runs as root, which Postgres refuses.
+	owner *syscall.Credential
+	crash func()
 }
 
-// Start makes a new cluster and starts it. It ends with the test.
+// Start creates a new cluster and starts it. The server stops when the test ends. Under -short, Start skips
+// the test.
 func Start(t testing.TB) *Server {
 	t.Helper()
-	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // Debian keeps them off PATH
+	testkit.Slow(t)
+	// Debian does not put the programs of Postgres on PATH.
+	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if path, err := exec.LookPath("initdb"); err == nil {
 		found = append(found, path)
 	}
@@ -44,7 +48,7 @@ func Start(t testing.TB) *Server {
 	}
 	s := &Server{t: t, bin: filepath.Dir(found[len(found)-1]), crash: func() {}}
 	var err error
-	s.dir, err = os.MkdirTemp(os.Getenv("BOB_TEST_TMPDIR"), "postgres") //nolint:usetesting // its owner could not enter the test's own
+	s.dir, err = os.MkdirTemp(os.Getenv("BOB_TEST_TMPDIR"), "postgres") //nolint:usetesting // the server's user cannot enter t.TempDir
 	s.must(err)
 	t.Cleanup(func() {
 		s.crash()
@@ -59,7 +63,8 @@ func Start(t testing.TB) *Server {
 		}
 		s.owner = &syscall.Credential{Uid: uint32(id), Gid: uint32(id)}
 	}
-	if result, err := proc.Run(t.Context(), s.command("initdb", "--auth=trust", "--username=bob", "--encoding=UTF8", "--no-locale", "--no-sync")); err != nil || !result.OK() {
+	initdb := s.command("initdb", "--auth=trust", "--username=bob", "--encoding=UTF8", "--no-locale", "--no-sync")
+	if result, err := proc.Run(t.Context(), initdb); err != nil || !result.OK() {
 		t.Fatalf("initdb: %v: %s", err, result.Output)
 	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
@@ -78,14 +83,21 @@ func (s *Server) must(err error) {
 }
 
 func (s *Server) command(program string, args ...string) proc.Cmd {
-	return proc.Cmd{Path: filepath.Join(s.bin, program), Args: append(args, "-D", s.dir), Dir: s.dir, Timeout: 24 * time.Hour, Attr: syscall.SysProcAttr{Credential: s.owner}}
+	return proc.Cmd{
+		Path:    filepath.Join(s.bin, program),
+		Args:    append(args, "-D", s.dir),
+		Dir:     s.dir,
+		Timeout: 24 * time.Hour,
+		Attr:    syscall.SysProcAttr{Credential: s.owner},
+	}
 }
 
 // Up starts the server, and waits until it answers.
 func (s *Server) Up() {
 	s.t.Helper()
 	cmd := s.command("postgres", "-p", fmt.Sprint(s.port), "-h", "127.0.0.1", "-k", "", "-c", "fsync=off", "-c", "shared_buffers=32MB")
-	cmd.Stop = func(pid int) { _ = syscall.Kill(pid, syscall.SIGQUIT) } // at once, so that the next start must recover
+	// SIGQUIT stops the server without a checkpoint, so that the next start must recover.
+	cmd.Stop = func(pid int) { _ = syscall.Kill(pid, syscall.SIGQUIT) }
 	ctx, stop := context.WithCancel(context.Background())
 	var result proc.Result
 	ended := make(chan struct{})
@@ -106,7 +118,7 @@ func (s *Server) Up() {
 	}
 }
 
-// Crash ends the server without warning.
+// Crash stops the server without a clean shutdown.
 func (s *Server) Crash() { s.crash() }
 
 func (s *Server) url(database string) string {
@@ -123,7 +135,7 @@ func (s *Server) exec(statement string) error {
 	return err
 }
 
-// Database returns the URL of a new, empty one.
+// Database creates an empty database and returns its URL.
 func (s *Server) Database() string {
 	s.t.Helper()
 	name := "test_" + strings.ToLower(rand.Text())
@@ -131,14 +143,17 @@ func (s *Server) Database() string {
 	return s.url(name)
 }
 
-// Both runs tests on each kind of store, each with the place of a new journal.
-func Both(t *testing.T, tests map[string]func(t *testing.T, where string)) {
-	each := func(t *testing.T, fresh func() string) {
+// Both runs each test once on SQLite and once on Postgres, and passes it the path or URL of a new database.
+// Under -short, only the SQLite half runs.
+func Both(t *testing.T, tests map[string]func(t *testing.T, location string)) {
+	runAll := func(t *testing.T, newDatabase func() string) {
 		for name, test := range tests {
-			where := fresh()
-			t.Run(name, func(t *testing.T) { test(t, where) })
+			location := newDatabase()
+			t.Run(name, func(t *testing.T) { test(t, location) })
 		}
 	}
-	t.Run("SQLite", func(t *testing.T) { each(t, func() string { return filepath.Join(t.TempDir(), "journal.db") }) })
-	t.Run("Postgres", func(t *testing.T) { each(t, Start(t).Database) })
+	t.Run("SQLite", func(t *testing.T) {
+		runAll(t, func() string { return filepath.Join(t.TempDir(), "journal.db") })
+	})
+	t.Run("Postgres", func(t *testing.T) { runAll(t, Start(t).Database) })
 }

@@ -1,4 +1,5 @@
-// Package xvfb gives a test an X display of its own. It is apart from testkit, which the tests of proc import.
+// Package xvfb gives a test an X display of its own. Start reading at [Start]. The package is separate from
+// testkit because it imports proc, whose tests import testkit.
 package xvfb
 
 import (
@@ -16,8 +17,8 @@ import (
 	"bob/internal/base/testkit"
 )
 
-// lifetime ends a program, and so any wait for it, in a test that hangs.
-const lifetime = 3 * time.Minute
+// programTimeout stops a program in a test that hangs, which also ends any wait for its output.
+const programTimeout = 3 * time.Minute
 
 // Display is a running Xvfb of 800 by 600 pixels, with no window manager.
 type Display struct {
@@ -26,26 +27,29 @@ type Display struct {
 	home string
 }
 
-// Start starts Xvfb on a free display, with more flags if given. It ends with the test, as do the programs on it.
+// Start starts Xvfb on a free display, with any extra flags. The server and the programs on it stop when the
+// test ends. Under -short, Start skips the test.
 func Start(t testing.TB, flags ...string) *Display {
 	t.Helper()
+	testkit.Slow(t)
 	d := &Display{t: t, home: t.TempDir()}
 	// Loading GLX takes most of the server's time to start.
-	usual := strings.Fields("-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24 -extension GLX")
-	d.Name = ":" + d.Run("Xvfb", append(usual, flags...)...).Line()
+	defaults := strings.Fields("-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24 -extension GLX")
+	d.Name = ":" + d.Run("Xvfb", append(defaults, flags...)...).Line()
 	return d
 }
 
-// Manage starts Openbox, a window manager that reparents, and gives the focus on a click.
+// Manage starts Openbox, a window manager that reparents windows and gives them the focus on a click.
 func (d *Display) Manage() {
 	d.t.Helper()
 	openbox := d.Run("openbox", "--sm-disable", "--startup", "echo ready")
-	for openbox.Line() != "ready" { // its warnings come first
+	for openbox.Line() != "ready" {
+		// Openbox prints its warnings first.
 	}
 }
 
-// Wish runs a Tk script, and returns once its main window, of the given class, is drawn.
-// Tk capitalises the class. The script's `puts` are the program's lines.
+// Wish runs a Tk script, and returns once its main window, of the given class, is drawn. Tk capitalises the
+// class. What the script prints with `puts` can be read with [Program.Line].
 func (d *Display) Wish(class, script string) *Program {
 	d.t.Helper()
 	file := filepath.Join(d.t.TempDir(), "main.tcl")
@@ -65,7 +69,7 @@ func (d *Display) Wish(class, script string) *Program {
 	return p
 }
 
-// Program is one that a test has started.
+// Program is a program that a test has started on a display.
 type Program struct {
 	t     testing.TB
 	name  string
@@ -73,22 +77,24 @@ type Program struct {
 	lines *bufio.Scanner
 }
 
-// Run starts a program on the display. The test skips if that is not installed.
+// Run starts a program on the display. It skips the test if the program is not installed.
 func (d *Display) Run(program string, args ...string) *Program {
 	d.t.Helper()
 	testkit.Need(d.t, program)
 	stdin, toStdin := io.Pipe()
 	fromStdout, stdout := io.Pipe()
 	cmd := proc.Cmd{
-		Path: program, Args: args, Dir: d.home, Stdin: stdin, Stdout: stdout, Timeout: lifetime,
-		Env:  append(proc.Environ("PATH"), "DISPLAY="+d.Name, "HOME="+d.home, "LANG=C.UTF-8"),
-		Stop: func(pid int) { _ = syscall.Kill(pid, syscall.SIGTERM) }, // so that Xvfb removes its socket
+		Path: program, Args: args, Dir: d.home, Stdin: stdin, Stdout: stdout, Timeout: programTimeout,
+		Env: append(proc.Environ("PATH"), "DISPLAY="+d.Name, "HOME="+d.home, "LANG=C.UTF-8"),
+		// SIGTERM lets Xvfb remove its socket.
+		Stop: func(pid int) { _ = syscall.Kill(pid, syscall.SIGTERM) },
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		if result, err := proc.Run(ctx, cmd); ctx.Err() == nil && (err != nil || !result.OK()) {
+		result, err := proc.Run(ctx, cmd)
+		if ctx.Err() == nil && (err != nil || !result.OK()) {
 			d.t.Logf("%s ended with %d (%v): %s", program, result.Exit, err, result.Output)
 		}
 		stdin.Close()
@@ -112,7 +118,7 @@ func (p *Program) Line() string {
 	return p.lines.Text()
 }
 
-// Expect fails the test unless that is the next line.
+// Expect fails the test unless the next line that the program prints is want.
 func (p *Program) Expect(want string) {
 	p.t.Helper()
 	if got := p.Line(); got != want {
@@ -120,7 +126,8 @@ func (p *Program) Expect(want string) {
 	}
 }
 
-// Eval has a program of Wish handle the input that it has been given, and then run one line of Tcl. It returns the next line.
+// Eval makes a program started by [Display.Wish] handle its pending input and then run one line of Tcl. It
+// returns the next line that the program prints.
 func (p *Program) Eval(tcl string) string {
 	p.t.Helper()
 	if _, err := io.WriteString(p.stdin, tcl+"\n"); err != nil {

@@ -11,35 +11,36 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// RequireUnchanged fails the test if anything under dir is later added, removed or
-// written. That covers all of .git, and so HEAD and the branch that it names.
-// It checks when the test ends; a test that goes on to edit the folder itself
-// calls check first, and then Unmoved again.
+// RequireUnchanged fails the test if anything under dir is later added, removed or written. That covers all
+// of .git, and so HEAD and the branch that it names. It checks when the test ends. A test that goes on to
+// edit the folder itself calls check first, and RequireUnchanged again afterwards.
 func RequireUnchanged(t testing.TB, dir string) (check func()) {
 	t.Helper()
-	before := stamps(t, dir)
+	before := snapshot(t, dir)
 	check = sync.OnceFunc(func() {
-		after := stamps(t, dir)
+		after := snapshot(t, dir)
 		for path, was := range before {
 			if after[path] != was {
-				t.Errorf("%s moved: it was %q, and is %q", path, was, after[path])
+				t.Errorf("%s changed: it was %q, and is %q", path, was, after[path])
 			}
 			delete(after, path)
 		}
 		for path := range after {
-			t.Errorf("%s was added to the corpus", path)
+			t.Errorf("%s was added", path)
 		}
 	})
 	t.Cleanup(check)
 	return check
 }
 
-func stamps(t testing.TB, dir string) map[string]string {
+// snapshot returns a description of the metadata of everything under dir, by path. It skips folders that it may not read.
+func snapshot(t testing.TB, dir string) map[string]string {
 	all := map[string]string{}
 	err := filepath.WalkDir(dir+"/", func(path string, d fs.DirEntry, err error) error {
-		if err != nil && d != nil && os.IsPermission(err) {
+		if d != nil && os.IsPermission(err) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		var s unix.Stat_t
@@ -48,7 +49,7 @@ func stamps(t testing.TB, dir string) map[string]string {
 		return err
 	})
 	if err != nil {
-		t.Errorf("read the corpus: %v", err)
+		t.Errorf("read %s: %v", dir, err)
 	}
 	return all
 }
