@@ -10,7 +10,7 @@ import (
 // Body holds the fields of a request, each a value for encoding/json.
 type Body map[string]any
 
-// encode lays params over the body. A null param removes its field.
+// encode returns the body as JSON, with params added over its fields. A null param removes its field.
 func (b Body) encode(params map[string]json.RawMessage) ([]byte, error) {
 	fields := maps.Clone(b)
 	for name, value := range params {
@@ -22,7 +22,7 @@ func (b Body) encode(params map[string]json.RawMessage) ([]byte, error) {
 	return Marshal(fields)
 }
 
-// Marshal encodes a request, or a part of one, and leaves its angle brackets as they are.
+// Marshal encodes a request, or a part of one, as JSON without escaping angle brackets.
 func Marshal[T any](value T) ([]byte, error) {
 	var data bytes.Buffer
 	enc := json.NewEncoder(&data)

@@ -1,11 +1,12 @@
-// Package wire carries one streamed call over HTTP, for any dialect.
+// Package wire sends one model call over HTTP and reads its streamed reply, for any API dialect.
+// Start reading at [Client.Complete].
 //
-// The OpenAI SDK sends the request and splits the stream into events. Its types
-// are not used: they drop the fields that vendors add, and fail on the ones that
-// vendors bend.
+// The package retries nothing, follows no redirect, and reads no environment variable except the proxy's.
+// It uses no vendor SDK, because their types drop the fields that other vendors add and reject the ones that they change.
 package wire
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -17,37 +18,46 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-
 	"bob/internal/base/llm"
 	"bob/internal/config/fleet"
 	"bob/internal/model/provider/fault"
 	"bob/internal/model/provider/quirk"
 )
 
-// longestError bounds the body of an HTTP error.
-const longestError = 64 << 10
+// maxErrorBytes limits how much of an HTTP error's body is read.
+const maxErrorBytes = 64 << 10
 
-// Dialect is one API's way to ask and to answer.
+// transport is shared, so that models at one provider share connections.
+// It is used without an [http.Client], which would follow redirects.
+var transport = &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	MaxIdleConnsPerHost: 32,
+	IdleConnTimeout:     50 * time.Second,
+	TLSHandshakeTimeout: 30 * time.Second,
+	// Without pings, every retry would reuse the same dead connection.
+	HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+}
+
+// Dialect describes the format of one API's requests and replies.
 type Dialect struct {
-	Path    string // under the provider's base URL
+	// Path is the endpoint, relative to the provider's base URL.
+	Path    string
 	Headers map[string]string
-	// Prepare returns the body of a request, and what will read its reply.
+	// Prepare returns the body of a request, and the assembler that will read its reply.
 	Prepare func(*fleet.Model, llm.Request, quirk.Set) (Body, Assembler)
 }
 
 // Client calls one model.
 type Client struct {
-	model   *fleet.Model
-	stall   time.Duration
-	dialect Dialect
-	sdk     *openai.Client
-	quirks  atomic.Uint32
+	model        *fleet.Model
+	stallTimeout time.Duration
+	dialect      Dialect
+	endpoint     string
+	quirks       atomic.Uint32
 }
 
-// New returns m, reached in the dialect d.
-func New(m *fleet.Model, stall time.Duration, d Dialect) (*Client, error) {
+// New returns a client that calls m in the dialect d. A call fails if it brings no content for stallTimeout.
+func New(m *fleet.Model, stallTimeout time.Duration, d Dialect) (*Client, error) {
 	base, err := url.Parse(m.Provider.BaseURL)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("base_url must start with http:// or https://")
@@ -55,33 +65,20 @@ func New(m *fleet.Model, stall time.Duration, d Dialect) (*Client, error) {
 	if strings.ContainsFunc(string(m.Provider.Key), func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, fmt.Errorf("the key in %s holds a line break or another stray character", m.Provider.KeyEnv)
 	}
-	options := []option.RequestOption{
-		option.WithBaseURL(m.Provider.BaseURL),
-		option.WithHTTPClient(sender{}),
-		option.WithMaxRetries(0),
-		option.WithHeader("User-Agent", "bob"),
-	}
-	if key := string(m.Provider.Key); key != "" {
-		options = append(options, option.WithAPIKey(key))
-	}
-	for name, value := range d.Headers {
-		options = append(options, option.WithHeader(name, value))
-	}
-	// openai.NewClient would take a key and headers from the environment.
-	c := &Client{model: m, stall: stall, dialect: d, sdk: &openai.Client{Options: options}}
+	c := &Client{model: m, stallTimeout: stallTimeout, dialect: d, endpoint: base.JoinPath(d.Path).String()}
 	c.quirks.Store(uint32(quirk.Expected(m)))
 	return c, nil
 }
 
-// Complete makes one attempt. If the server's complaint shows a quirk that the
-// request did not allow for, the failure is passing: the next request will.
+// Complete makes one attempt at a chat request. If the server's error reveals a quirk that the request did not
+// allow for, the client remembers the quirk and reports a transient failure, so that the caller tries again.
 func (c *Client) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	known := quirk.Set(c.quirks.Load())
 	body, assembler := c.dialect.Prepare(c.model, req, known)
 	reply, err := c.Call(ctx, req.Caller, body, assembler)
 	if f, ok := errors.AsType[*llm.Failure](err); ok {
-		if news := quirk.FromFailure(f.Message) &^ known; news != 0 {
-			c.quirks.Or(uint32(news))
+		if learned := quirk.FromFailure(f.Message) &^ known; learned != 0 {
+			c.quirks.Or(uint32(learned))
 			f.Class = llm.Transient
 			f.Hint = "the next attempt allows for this"
 		}
@@ -97,7 +94,9 @@ func (c *Client) Call(ctx context.Context, caller llm.Caller, body Body, a Assem
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(c.stall, func() { cancel(fmt.Errorf("%w: no data for %s", llm.ErrStalled, c.stall)) })
+	watchdog := time.AfterFunc(c.stallTimeout, func() {
+		cancel(fmt.Errorf("%w: no data for %s", llm.ErrStalled, c.stallTimeout))
+	})
 	defer watchdog.Stop()
 
 	res, failure := c.post(ctx, caller, data)
@@ -116,33 +115,60 @@ func (c *Client) Call(ctx context.Context, caller llm.Caller, body Body, a Assem
 	return reply, nil
 }
 
-// post returns the response if its status is a success.
+// post sends the request, and returns the response if its status is a success.
 func (c *Client) post(ctx context.Context, caller llm.Caller, data []byte) (*http.Response, *llm.Failure) {
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
 
-	var res *http.Response
-	err := c.sdk.Post(ctx, c.dialect.Path, data, &res, option.WithHeader("X-Bob-Call", caller.Header()))
+	res, err := c.roundTrip(httptrace.WithClientTrace(ctx, trace), caller, data)
 	switch {
-	case res == nil && !connected.Load():
-		return nil, &llm.Failure{Class: llm.Transient, Message: "cannot connect: " + cause(ctx, err), Unbilled: true,
-			Hint: "check base_url, the network and that the server is running"}
-	case res == nil:
-		return nil, &llm.Failure{Class: llm.Transient, Message: cause(ctx, err)}
+	case err != nil && !connected.Load():
+		return nil, &llm.Failure{
+			Class:    llm.Transient,
+			Message:  "cannot connect: " + describeError(ctx, err),
+			Hint:     "check base_url, the network and that the server is running",
+			Unbilled: true,
+		}
+	case err != nil:
+		return nil, &llm.Failure{Class: llm.Transient, Message: describeError(ctx, err)}
 	case res.StatusCode < http.StatusMultipleChoices:
 		return res, nil
 	}
 	defer res.Body.Close()
 	if res.StatusCode < http.StatusBadRequest {
-		return nil, &llm.Failure{Class: llm.Permanent, Unbilled: true, Hint: "bob follows no redirect; set base_url to the final address",
-			Message: fmt.Sprintf("HTTP %d: redirected to %s", res.StatusCode, res.Header.Get("Location"))}
+		return nil, &llm.Failure{
+			Class:    llm.Permanent,
+			Message:  fmt.Sprintf("HTTP %d: redirected to %s", res.StatusCode, res.Header.Get("Location")),
+			Hint:     "bob follows no redirect; set base_url to the final address",
+			Unbilled: true,
+		}
 	}
-	text, _ := io.ReadAll(res.Body) // the status is enough when the body breaks off
-	return nil, fault.Classify(c.model, fault.Response{Status: res.StatusCode, Header: res.Header, Body: string(text)})
+	// If the body is cut short, the status is enough to classify the failure.
+	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes))
+	return nil, fault.Classify(c.model, fault.Response{Status: res.StatusCode, Header: res.Header, Body: string(body)})
 }
 
-// cause names why a connection failed, without the URL, which may hold a secret.
-func cause(ctx context.Context, err error) string {
+func (c *Client) roundTrip(ctx context.Context, caller llm.Caller, data []byte) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	// The vendors' SDKs send this even when they ask for a stream, so it is what gateways expect.
+	req.Header.Set("Accept", "application/json")
+	req.Header.Set("User-Agent", "bob")
+	req.Header.Set("X-Bob-Call", caller.Header())
+	if key := string(c.model.Provider.Key); key != "" {
+		req.Header.Set("Authorization", "Bearer "+key)
+	}
+	for name, value := range c.dialect.Headers {
+		req.Header.Set(name, value)
+	}
+	return transport.RoundTrip(req)
+}
+
+// describeError returns why a connection failed. It leaves out the URL, which may hold a secret.
+func describeError(ctx context.Context, err error) string {
 	if ctx.Err() != nil {
 		return context.Cause(ctx).Error()
 	}
@@ -150,30 +176,4 @@ func cause(ctx context.Context, err error) string {
 		err = u.Err
 	}
 	return err.Error()
-}
-
-// transport is shared, so that models at one provider share connections.
-var transport = &http.Transport{
-	Proxy:               http.ProxyFromEnvironment,
-	MaxIdleConnsPerHost: 32,
-	IdleConnTimeout:     50 * time.Second,
-	TLSHandshakeTimeout: 30 * time.Second,
-	// Without pings, every retry would go down the same dead connection.
-	HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
-}
-
-// sender is the SDK's way to the network. It follows no redirect.
-type sender struct{}
-
-func (sender) Do(req *http.Request) (*http.Response, error) {
-	for name := range req.Header {
-		if strings.HasPrefix(name, "X-Stainless-") { // these describe the SDK and this machine
-			delete(req.Header, name)
-		}
-	}
-	res, err := transport.RoundTrip(req)
-	if err == nil && res.StatusCode >= http.StatusMultipleChoices {
-		res.Body = http.MaxBytesReader(nil, res.Body, longestError)
-	}
-	return res, err
 }
