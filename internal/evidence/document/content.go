@@ -9,71 +9,79 @@ import (
 )
 
 const (
-	shortestArticle = 500 // bytes; below it, readability is guessing
+	// minArticleBytes is the size below which the readability library's choice of content is only a guess.
+	minArticleBytes = 500
 
-	// Readability goes over a node again for each of its ancestors, and cannot be stopped.
-	mostElements = 30_000
-	mostEffort   = 30 << 20
+	// The readability library visits a node again for each of its ancestors and cannot be cancelled, so it is
+	// not run on a page that exceeds these limits.
+	maxElements = 30_000
+	maxEffort   = 30 << 20
 )
 
 var (
-	// Each of these holds names of elements, and their roles.
-	furniture = strings.Fields("nav aside footer dialog navigation banner contentinfo complementary search")
-	content   = strings.Fields("main article")
-	facts     = strings.Fields("table pre dl ul ol figure h1")
+	// Each of these lists holds both element names and ARIA roles.
+	boilerplateTags = strings.Fields("nav aside footer dialog navigation banner contentinfo complementary search")
+	contentTags     = strings.Fields("main article")
+	factTags        = strings.Fields("table pre dl ul ol figure h1")
 )
 
-// keepContent removes what surrounds a page's main content. Readability finds
-// that content, but its copy is not used: it drops tables, lists and short
-// sections, and rewrites the rest.
-func keepContent(page *html.Node) {
-	if effort := prune(page, 0); effort > mostEffort {
+// keepMainContent removes what surrounds a page's main content. The readability library finds that content, but
+// its output is not used, because it drops tables, lists and short sections, and rewrites the rest.
+func keepMainContent(page *html.Node) {
+	if effort := removeHidden(page, 0); effort > maxEffort {
 		return
 	}
 	parser := readability.NewParser()
-	parser.MaxElemsToParse = mostElements
+	parser.MaxElemsToParse = maxElements
 	article, err := parser.ParseDocument(page, nil)
 	if err != nil || article.Node == nil {
 		return
 	}
-	t := trimmer{chosen: map[string]bool{}, sizes: map[*html.Node]size{}}
+	t := trimmer{chosen: map[string]bool{}, sizes: map[*html.Node]textSize{}}
 	for n := range article.Node.Descendants() {
 		if n.Type == html.TextNode {
 			t.chosen[strings.TrimSpace(n.Data)] = true
 		}
 	}
 	all := t.measure(page, false)
-	// Where much prose was left out, the page is no article: a thread, say, or a reference.
-	t.trim(page, all.chosen >= shortestArticle && all.chosen >= 2*all.prose)
+	// If the library left out much prose, the page is not an article but perhaps a discussion or a reference.
+	isArticle := all.chosen >= minArticleBytes && all.chosen >= 2*all.prose
+	t.trim(page, isArticle)
 }
 
-// prune removes what is hidden, lest it be taken for the content, and weighs the rest by its depth.
-func prune(n *html.Node, depth int) (effort int) {
+// removeHidden removes hidden nodes, so that they cannot be mistaken for the content. It estimates the readability
+// library's work on the rest, as each node's size times its depth.
+func removeHidden(n *html.Node, depth int) (effort int) {
 	for _, child := range slices.Collect(n.ChildNodes()) {
-		if hidden(child) {
+		if isHidden(child) {
 			n.RemoveChild(child)
 		} else {
-			effort += depth*(len(child.Data)+16) + prune(child, depth+1)
+			effort += depth*(len(child.Data)+16) + removeHidden(child, depth+1)
 		}
 	}
 	return effort
 }
 
+// trimmer removes the parts of a page that are not its content.
 type trimmer struct {
-	chosen map[string]bool // the texts that readability kept
-	sizes  map[*html.Node]size
+	// chosen holds the texts that the readability library kept.
+	chosen map[string]bool
+	sizes  map[*html.Node]textSize
 }
 
-// size is the bytes of text under a node.
-type size struct {
+// textSize counts the bytes of text under a node.
+type textSize struct {
 	all, chosen, linked int
-	prose               int  // neither chosen, nor in a link or furniture
-	substance           bool // it holds facts, or is marked as content
+	// prose counts text that was not chosen and is in neither a link nor boilerplate.
+	prose int
+	// substantial is set if the node holds a table, a list or the like, or is marked as content.
+	substantial bool
 }
 
-func (s size) isLinks() bool { return 2*s.linked >= s.all }
+func (s textSize) isMostlyLinks() bool { return 2*s.linked >= s.all }
 
-func (t trimmer) measure(n *html.Node, linked bool) (s size) {
+// measure records and returns the size of n. The flag linked says that n is inside a link.
+func (t trimmer) measure(n *html.Node, linked bool) (s textSize) {
 	if n.Type == html.TextNode {
 		words := strings.TrimSpace(n.Data)
 		s.all = len(words)
@@ -89,18 +97,24 @@ func (t trimmer) measure(n *html.Node, linked bool) (s size) {
 	}
 	for child := range n.ChildNodes() {
 		c := t.measure(child, linked || n.Data == "a")
-		s = size{s.all + c.all, s.chosen + c.chosen, s.linked + c.linked, s.prose + c.prose, s.substance || c.substance}
+		s.all += c.all
+		s.chosen += c.chosen
+		s.linked += c.linked
+		s.prose += c.prose
+		s.substantial = s.substantial || c.substantial
 	}
-	s.substance = s.substance || is(n, content) || is(n, facts) && (n.Data == "table" || n.Data == "h1" || !s.isLinks())
-	if isFurniture(n, s) {
+	holdsFacts := hasTagOrRole(n, factTags) && (n.Data == "table" || n.Data == "h1" || !s.isMostlyLinks())
+	s.substantial = s.substantial || hasTagOrRole(n, contentTags) || holdsFacts
+	if isBoilerplate(n, s) {
 		s.prose = 0
-		s.substance = false
+		s.substantial = false
 	}
 	t.sizes[n] = s
 	return s
 }
 
-// trim removes furniture, and if strict, also the blocks without substance that readability left out.
+// trim empties the boilerplate under n. If strict is set, it also empties the blocks that the readability
+// library left out, unless they are substantial.
 func (t trimmer) trim(n *html.Node, strict bool) {
 	var blocks []*html.Node
 	for child := range n.ChildNodes() {
@@ -112,34 +126,38 @@ func (t trimmer) trim(n *html.Node, strict bool) {
 		s := t.sizes[blocks[i]]
 		return 10*s.chosen < s.all
 	}
-	rescued := func(i int) bool { return 0 <= i && i < len(blocks) && leftOut(i) && t.sizes[blocks[i]].substance }
+	rescued := func(i int) bool { return 0 <= i && i < len(blocks) && leftOut(i) && t.sizes[blocks[i]].substantial }
 	for i, block := range blocks {
 		s := t.sizes[block]
-		// What stands beside a table may give its heading or its units.
-		beside := (rescued(i-1) || rescued(i+1)) && !s.isLinks()
-		if isFurniture(block, s) || strict && leftOut(i) && !s.substance && !beside && !isPhrase(block) {
+		// A block next to a table may hold its heading or its units.
+		besideKept := (rescued(i-1) || rescued(i+1)) && !s.isMostlyLinks()
+		dispensable := strict && leftOut(i) && !s.substantial && !besideKept && !isInline(block)
+		if isBoilerplate(block, s) || dispensable {
 			// An empty block stays, so that the words on either side do not join.
 			block.FirstChild = nil
 			block.LastChild = nil
 		} else {
-			t.trim(block, strict && !leftOut(i) && !is(block, content) && !is(block, facts) && block.Data != "p")
+			t.trim(block, strict && !leftOut(i) && !hasTagOrRole(block, contentTags) && !hasTagOrRole(block, factTags) && block.Data != "p")
 		}
 	}
 }
 
-// isFurniture spares notes, which some sites put in an aside.
-func isFurniture(n *html.Node, s size) bool {
-	return is(n, furniture) && (s.isLinks() || 2*s.chosen < s.all && !within(n, content))
+// isBoilerplate reports whether n is navigation, a footer or the like. Some sites put notes in an aside, so one
+// that is inside the content counts only if it is mostly links.
+func isBoilerplate(n *html.Node, s textSize) bool {
+	return hasTagOrRole(n, boilerplateTags) && (s.isMostlyLinks() || 2*s.chosen < s.all && !hasAncestor(n, contentTags))
 }
 
-func isPhrase(n *html.Node) bool {
-	return slices.Contains(inline, n.Data) || slices.Contains([]string{"sup", "sub", "del", "s"}, n.Data)
+func isInline(n *html.Node) bool {
+	return slices.Contains(inlineTags, n.Data) || slices.Contains([]string{"sup", "sub", "del", "s"}, n.Data)
 }
 
-func within(n *html.Node, names []string) bool {
-	return n.Parent != nil && (is(n.Parent, names) || within(n.Parent, names))
+func hasAncestor(n *html.Node, names []string) bool {
+	return n.Parent != nil && (hasTagOrRole(n.Parent, names) || hasAncestor(n.Parent, names))
 }
 
-func is(n *html.Node, names []string) bool {
-	return slices.Contains(names, n.Data) || slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "role" && slices.Contains(names, a.Val) })
+// hasTagOrRole reports whether the name or the role of n is one of names.
+func hasTagOrRole(n *html.Node, names []string) bool {
+	hasRole := func(a html.Attribute) bool { return a.Key == "role" && slices.Contains(names, a.Val) }
+	return slices.Contains(names, n.Data) || slices.ContainsFunc(n.Attr, hasRole)
 }

@@ -1,4 +1,5 @@
-// Package document reads a source as text: plain text, Markdown, code, HTML or PDF.
+// Package document extracts the text of a source: plain text, Markdown, code, HTML or PDF. Start reading at
+// [Read], which takes a file, and [ReadResponse], which takes a web server's reply.
 package document
 
 import (
@@ -15,24 +16,23 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"bob/internal/base/text"
 )
 
-// Document is a source's text, with plain line endings.
+// Document is the text of a source, in UTF-8 and with LF line endings.
 type Document struct {
 	Name  string `json:"name"`
-	Title string `json:"title,omitempty"` // of an HTML page
+	Title string `json:"title,omitempty"` // Only an HTML page has a title.
 	Text  string `json:"text"`
-	Pages []int  `json:"pages,omitempty"` // the byte of Text at which each begins, in a PDF
+	// Pages holds the byte offset in Text at which each page of a PDF begins.
+	Pages []int `json:"pages,omitempty"`
 }
 
-// MaxBytes is in bytes, of a file and of its text.
+// MaxBytes limits the size of a file, and of the text that is extracted from a PDF.
 const MaxBytes = 64 << 20
 
-// Open reads a file.
+// Open reads the file at path as [Read] does.
 func Open(ctx context.Context, path string) (Document, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -42,7 +42,8 @@ func Open(ctx context.Context, path string) (Document, error) {
 	return Read(ctx, path, file)
 }
 
-// Read tells a source's format by its name, or else by how it begins.
+// Read extracts the text of a source. It recognises a PDF by its first bytes and HTML by [IsHTML], and reads
+// all else as plain text.
 func Read(ctx context.Context, name string, r io.Reader) (d Document, err error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	switch {
@@ -57,29 +58,33 @@ func Read(ctx context.Context, name string, r io.Reader) (d Document, err error)
 	default:
 		d, err = fromText(bytes.NewReader(data))
 	}
-	return d.named(name, err)
+	return d.withName(name, err)
 }
 
-// IsHTML reports whether a file is a web page.
+// IsHTML reports whether a file is a web page, by its extension or, if it has none, by its first bytes.
 func IsHTML(name string, data []byte) bool {
 	ext := strings.ToLower(filepath.Ext(name))
-	return slices.Contains([]string{".html", ".htm", ".xhtml"}, ext) || ext == "" && strings.HasPrefix(http.DetectContentType(data), "text/html")
+	if ext == "" {
+		return strings.HasPrefix(http.DetectContentType(data), "text/html")
+	}
+	return slices.Contains([]string{".html", ".htm", ".xhtml"}, ext)
 }
 
-// ReadResponse reads what a web server sent, by its media type and the charset that
-// it named, if any. Of an HTML page, only the main content is kept.
-func ReadResponse(ctx context.Context, name, mediaType, encoding string, data []byte) (d Document, err error) {
-	switch known, _ := charset.Lookup(encoding); {
+// ReadResponse extracts the text of a web server's reply, using its media type and the charset that it
+// declared, if any. It keeps only the main content of an HTML page.
+func ReadResponse(ctx context.Context, name, mediaType, charsetName string, data []byte) (d Document, err error) {
+	declared, _ := charset.Lookup(charsetName)
+	switch {
 	case mediaType == "application/pdf":
 		d, err = fromPDF(ctx, data)
 	case mediaType == "text/html" || mediaType == "application/xhtml+xml":
-		d, err = fromHTML(data, encoding, keepContent)
-	case known != nil:
-		d, err = fromText(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(known.NewDecoder())))
+		d, err = fromHTML(data, charsetName, keepMainContent)
+	case declared != nil:
+		d, err = fromText(text.NewReaderAs(bytes.NewReader(data), declared))
 	default:
 		d, err = fromText(bytes.NewReader(data))
 	}
-	return d.named(name, err)
+	return d.withName(name, err)
 }
 
 func fromText(r io.Reader) (d Document, err error) {
@@ -90,10 +95,13 @@ func fromText(r io.Reader) (d Document, err error) {
 	return d, err
 }
 
-// named gives a document, or the failure to read it, its name.
-func (d Document) named(name string, err error) (Document, error) {
+// withName sets the document's name and prefixes err with it. A document without text is an error.
+func (d Document) withName(name string, err error) (Document, error) {
 	if err == nil && strings.TrimSpace(d.Text) == "" {
-		err = errors.New("it holds no text" + map[bool]string{true: "; a scan needs OCR first"}[d.Pages != nil])
+		err = errors.New("it holds no text")
+		if d.Pages != nil {
+			err = errors.New("it holds no text; a scan needs OCR first")
+		}
 	}
 	d.Name = name
 	if err != nil {
@@ -102,7 +110,7 @@ func (d Document) named(name string, err error) (Document, error) {
 	return d, nil
 }
 
-// FromText is a document of text that is already at hand.
+// FromText returns a document for text that is already decoded.
 func FromText(name, content string) Document { return Document{Name: name, Text: text.LF(content)} }
 
 // Position is a place in a document's text. In a PDF, lines count from the top of the page.
@@ -112,14 +120,15 @@ type Position struct {
 	Column int `json:"column"` // in characters
 }
 
-// At is the position of a byte.
+// At returns the position of a byte offset in the document's text.
 func (d Document) At(offset int) Position {
 	page, _ := slices.BinarySearch(d.Pages, offset+1)
 	before := d.Text[:offset]
 	if page > 0 {
 		before = before[d.Pages[page-1]:]
 	}
-	return Position{page, 1 + strings.Count(before, "\n"), 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])}
+	lineStart := strings.LastIndexByte(before, '\n') + 1
+	return Position{Page: page, Line: 1 + strings.Count(before, "\n"), Column: 1 + utf8.RuneCountInString(before[lineStart:])}
 }
 
 func (p Position) String() string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"bob/internal/base/testkit"
 	"bob/internal/evidence/document"
 )
 
@@ -37,13 +38,17 @@ func TestFormats(t *testing.T) {
 }
 
 func TestPDF(t *testing.T) {
+	testkit.Slow(t)
 	page := func(number int, text string) string {
-		return fmt.Sprintf("%d 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 300 300]/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>/Contents %d 0 R>> endobj\n"+
+		const font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+		return fmt.Sprintf("%d 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 300 300]"+font+"/Contents %d 0 R>> endobj\n"+
 			"%[2]d 0 obj <</Length %d>> stream\n%s\nendstream endobj\n", number, number+1, len(text), text)
 	}
-	// Typesetters place words, and write no spaces.
+	// Typesetting programs position each word instead of writing spaces, as the second page does.
 	file := "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Count 2/Kids[3 0 R 5 0 R]>> endobj\n" +
-		page(3, "BT /F 12 Tf 20 200 Td (Title) Tj ET") + page(5, "BT /F 12 Tf 20 200 Td (Results) Tj 0 -20 Td [(It)-300(scores)-300(77.8)] TJ ET") + "trailer <</Root 1 0 R>>\n%%EOF\n"
+		page(3, "BT /F 12 Tf 20 200 Td (Title) Tj ET") +
+		page(5, "BT /F 12 Tf 20 200 Td (Results) Tj 0 -20 Td [(It)-300(scores)-300(77.8)] TJ ET") +
+		"trailer <</Root 1 0 R>>\n%%EOF\n"
 	d, err := document.Read(t.Context(), "paper", strings.NewReader(file))
 	at := strings.Index(d.Text, "scores 77.8")
 	if err != nil || at < 0 || d.At(at) != (document.Position{Page: 2, Line: 2, Column: 4}) {
@@ -55,7 +60,8 @@ func TestPDF(t *testing.T) {
 	if err := errors.Join(err, json.Unmarshal(stored, &restored)); err != nil || !reflect.DeepEqual(restored, d) {
 		t.Errorf("served and stored, it is %+v, %v", restored, err)
 	}
-	if _, err := document.Read(t.Context(), "torn.pdf", strings.NewReader(file[:30])); err == nil || !strings.Contains(err.Error(), "cannot be opened") {
-		t.Errorf("a torn PDF gave %v", err)
+	_, err = document.Read(t.Context(), "truncated.pdf", strings.NewReader(file[:30]))
+	if err == nil || !strings.Contains(err.Error(), "cannot be opened") {
+		t.Errorf("a truncated PDF gave %v", err)
 	}
 }

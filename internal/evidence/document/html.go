@@ -12,34 +12,33 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"bob/internal/base/text"
 )
 
 const (
-	longestTitle = 300
-	struckOut    = "[struck out: "
+	maxTitleWidth   = 300
+	struckOutPrefix = "[struck out: "
 )
 
 var (
-	unseen    = strings.Fields("script style template noscript svg iframe")
-	inline    = strings.Fields("a abbr b bdi cite code data dfn em font i ins kbd mark q samp small span strong time tt u var wbr")
-	concealed = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
-	space     = regexp.MustCompile(`\s+`)
-	blank     = regexp.MustCompile(` *\n\s*`)
+	invisibleTags = strings.Fields("script style template noscript svg iframe")
+	inlineTags    = strings.Fields("a abbr b bdi cite code data dfn em font i ins kbd mark q samp small span strong time tt u var wbr")
+	hidingStyle   = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
+	whitespace    = regexp.MustCompile(`\s+`)
+	lineBreak     = regexp.MustCompile(` *\n\s*`)
 )
 
-// fromHTML returns what a reader of the page would see, after trim if there is one.
-func fromHTML(data []byte, encoding string, trim func(*html.Node)) (d Document, err error) {
-	page, err := html.Parse(decodeHTML(data, encoding))
+// fromHTML returns the text that a reader of the page would see. If trim is not nil, it first removes parts
+// of the page.
+func fromHTML(data []byte, charsetName string, trim func(*html.Node)) (d Document, err error) {
+	page, err := html.Parse(decodeHTML(data, charsetName))
 	if err != nil {
 		return d, err
 	}
 	for n := range page.Descendants() {
 		if n.DataAtom == atom.Title && n.Namespace == "" {
-			d.Title = text.Line(textOf(n), longestTitle)
+			d.Title = text.Line(textOf(n), maxTitleWidth)
 			break
 		}
 	}
@@ -50,24 +49,26 @@ func fromHTML(data []byte, encoding string, trim func(*html.Node)) (d Document, 
 	return d, nil
 }
 
-func decodeHTML(data []byte, encoding string) io.Reader {
-	// A page that names no encoding would be judged by its first kilobyte alone.
-	if known, _ := charset.Lookup(encoding); known == nil && utf8.Valid(data) {
-		encoding = "utf-8"
+// decodeHTML decodes a page by the charset that its server named or, failing that, by the one in its meta tag.
+func decodeHTML(data []byte, charsetName string) io.Reader {
+	// The library examines only the first kilobyte, and would read UTF-8 that starts with plain ASCII as Windows-1252.
+	if declared, _ := charset.Lookup(charsetName); declared == nil && utf8.Valid(data) {
+		charsetName = "utf-8"
 	}
-	// A byte-order mark would otherwise be text, and put the head in the body.
-	decoder, _, _ := charset.DetermineEncoding(data, mime.FormatMediaType("text/html", map[string]string{"charset": encoding}))
-	return transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(decoder.NewDecoder()))
+	contentType := mime.FormatMediaType("text/html", map[string]string{"charset": charsetName})
+	declared, _, _ := charset.DetermineEncoding(data, contentType)
+	return text.NewReaderAs(bytes.NewReader(data), declared)
 }
 
-// text has a line for each block.
+// textOf returns the visible text under n, with one line for each block.
 func textOf(n *html.Node) string {
 	var b strings.Builder
-	write(&b, n, false)
-	return strings.Trim(blank.ReplaceAllString(b.String(), "\n"), " \n\uFEFF")
+	writeText(&b, n, false)
+	return strings.Trim(lineBreak.ReplaceAllString(b.String(), "\n"), " \n")
 }
 
-func write(b *strings.Builder, n *html.Node, pre bool) {
+// writeText appends the visible text under n to b. Inside a pre element, it keeps the spacing.
+func writeText(b *strings.Builder, n *html.Node, pre bool) {
 	before := "\n"
 	after := "\n"
 	switch {
@@ -75,14 +76,15 @@ func write(b *strings.Builder, n *html.Node, pre bool) {
 		b.WriteString(n.Data)
 		return
 	case n.Type == html.TextNode:
-		b.WriteString(space.ReplaceAllString(n.Data, " "))
+		b.WriteString(whitespace.ReplaceAllString(n.Data, " "))
 		return
-	case hidden(n):
+	case isHidden(n):
 		return
-	case slices.Contains(inline, n.Data):
+	case slices.Contains(inlineTags, n.Data):
 		before = ""
 		after = ""
-	// Where these ran into the text around them, a number would change.
+	// The following elements get separators, because a number would change if they ran into the text around
+	// them.
 	case n.Data == "td" || n.Data == "th":
 		before = ""
 		after = " | "
@@ -93,20 +95,23 @@ func write(b *strings.Builder, n *html.Node, pre bool) {
 		before = "_"
 		after = ""
 	case n.Data == "del" || n.Data == "s":
-		before = struckOut
+		before = struckOutPrefix
 		after = "]"
 	}
 	b.WriteString(before)
 	for child := range n.ChildNodes() {
-		write(b, child, pre || n.Data == "pre")
+		writeText(b, child, pre || n.Data == "pre")
 	}
 	b.WriteString(after)
 }
 
-func hidden(n *html.Node) bool {
-	return n.Type == html.CommentNode || n.Type == html.ElementNode && (slices.Contains(unseen, n.Data) || slices.ContainsFunc(n.Attr, hides))
+func isHidden(n *html.Node) bool {
+	if n.Type == html.ElementNode {
+		return slices.Contains(invisibleTags, n.Data) || slices.ContainsFunc(n.Attr, isHidingAttribute)
+	}
+	return n.Type == html.CommentNode
 }
 
-func hides(a html.Attribute) bool {
-	return a.Key == "hidden" || a.Key == "style" && concealed.MatchString(a.Val)
+func isHidingAttribute(a html.Attribute) bool {
+	return a.Key == "hidden" || a.Key == "style" && hidingStyle.MatchString(a.Val)
 }

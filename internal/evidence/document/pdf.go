@@ -17,21 +17,32 @@ import (
 	"bob/internal/base/text"
 )
 
-// Compiling PDFium takes seconds, so a process does it once.
-var compiled = sync.OnceValue(wazero.NewCompilationCache)
+// pdfiumCache caches PDFium's machine code for the life of the process, because compiling it takes seconds.
+var pdfiumCache = sync.OnceValue(wazero.NewCompilationCache)
 
 const (
-	pdfTimeout = 5 * time.Minute
-	pdfMemory  = 1 << 30 / 65536 // in WebAssembly's pages
+	pdfTimeout        = 5 * time.Minute
+	maxPDFMemoryPages = 1 << 30 / 65536 // 1 GiB, in WebAssembly pages
 )
 
-// fromPDF runs PDFium as WebAssembly with no files, so a hostile document can reach nothing.
+// fromPDF extracts the text of each page. PDFium runs as WebAssembly without a file system, so a hostile
+// document can reach nothing.
 func fromPDF(ctx context.Context, data []byte) (d Document, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pdfTimeout)
 	defer cancel()
-	pool, err := webassembly.Init(webassembly.Config{Context: ctx, MaxTotal: 1, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
-		RuntimeConfig: wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-			WithCompilationCache(compiled()).WithMemoryLimitPages(pdfMemory).WithCloseOnContextDone(true)})
+	runtime := wazero.NewRuntimeConfig().
+		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+		WithCompilationCache(pdfiumCache()).
+		WithMemoryLimitPages(maxPDFMemoryPages).
+		WithCloseOnContextDone(true)
+	pool, err := webassembly.Init(webassembly.Config{
+		Context:       ctx,
+		MaxTotal:      1,
+		FSConfig:      wazero.NewFSConfig(),
+		Stdout:        io.Discard,
+		Stderr:        io.Discard,
+		RuntimeConfig: runtime,
+	})
 	if err != nil {
 		return d, err
 	}
@@ -51,12 +62,13 @@ func fromPDF(ctx context.Context, data []byte) (d Document, err error) {
 	}
 	var content strings.Builder
 	for i := range count.PageCount {
-		page, err := pdfium.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}})
+		index := &requests.PageByIndex{Document: opened.Document, Index: i}
+		page, err := pdfium.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: index}})
 		if err != nil {
 			return d, fmt.Errorf("page %d: %w", i+1, err)
 		}
 		d.Pages = append(d.Pages, content.Len())
-		// PDFium marks a word that was hyphenated at the end of a line.
+		// PDFium puts the byte 0x02 where a word was hyphenated at the end of a line.
 		content.WriteString(text.LF(strings.ReplaceAll(page.Text, "\x02", "")) + "\n")
 		if content.Len() > MaxBytes {
 			return d, fmt.Errorf("its text is over %d MiB; split it", MaxBytes>>20)

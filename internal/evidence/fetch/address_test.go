@@ -8,11 +8,11 @@ import (
 	"testing"
 )
 
-// These tests dial nothing.
+// The tests in this file open no connection.
 
 func permits(t *testing.T, allow, host, to string) bool {
 	t.Helper()
-	return fetcher(t, strings.Fields(allow)...).guard.allowed.check(host, netip.MustParseAddrPort(to)) == nil
+	return newTestFetcher(t, strings.Fields(allow)...).guard.allowed.check(host, netip.MustParseAddrPort(to)) == nil
 }
 
 func TestPublic(t *testing.T) {
@@ -23,14 +23,14 @@ func TestPublic(t *testing.T) {
 			:: ::1 ::1.1.1.1 ::ffff:0:1.1.1.1 64:ff9b:1::1 100::1 2001::1 2001:db8::1 3fff::1 fc00::1 fe80::1 fec0::1 ff02::1 2606:4700::1%eth0`,
 	} {
 		for _, text := range strings.Fields(list) {
-			if public(netip.MustParseAddr(text)) != want {
+			if isPublic(netip.MustParseAddr(text)) != want {
 				t.Errorf("%s: want %v", text, want)
 			}
 		}
 	}
 }
 
-// random4 is often in or near a special block.
+// random4 returns an IPv4 address that is often in or near a special-purpose block.
 func random4(r *rand.Rand) netip.Addr {
 	b := binary.BigEndian.AppendUint32(nil, r.Uint32())
 	starts := [][]byte{{}, {10}, {100}, {127}, {169}, {169, 254}, {172}, {192}, {192, 168}}
@@ -44,7 +44,7 @@ func TestNoFormHidesAPrivateAddress(t *testing.T) {
 		a := random4(r)
 		b := a.As4()
 		shared := b[0] == 100 && b[1]>>6 == 1
-		if public(a) && (a.IsPrivate() || !a.IsGlobalUnicast() || shared) {
+		if isPublic(a) && (a.IsPrivate() || !a.IsGlobalUnicast() || shared) {
 			t.Fatalf("%s passes", a)
 		}
 		for _, form := range []netip.Addr{
@@ -52,7 +52,7 @@ func TestNoFormHidesAPrivateAddress(t *testing.T) {
 			netip.MustParseAddr("64:ff9b::" + a.String()),
 			netip.AddrFrom16([16]byte{0x20, 2, b[0], b[1], b[2], b[3], 15: byte(r.Uint32())}),
 		} {
-			if public(form) != public(a) || public(form.WithZone("eth0")) {
+			if isPublic(form) != isPublic(a) || isPublic(form.WithZone("eth0")) {
 				t.Fatalf("%s is not judged as %s, or passes with a zone", form, a)
 			}
 		}
@@ -68,8 +68,10 @@ func TestAllowingOneAllowsNoOther(t *testing.T) {
 		if !permits(t, to.String(), "a.test", to.String()) {
 			t.Fatalf("%s does not allow itself", to)
 		}
-		for _, other := range []netip.AddrPort{netip.AddrPortFrom(netip.AddrFrom4(near), to.Port()), netip.AddrPortFrom(to.Addr(), to.Port()^1<<r.IntN(16))} {
-			if permits(t, to.String(), "a.test", other.String()) != public(other.Addr()) {
+		otherAddress := netip.AddrPortFrom(netip.AddrFrom4(near), to.Port())
+		otherPort := netip.AddrPortFrom(to.Addr(), to.Port()^1<<r.IntN(16))
+		for _, other := range []netip.AddrPort{otherAddress, otherPort} {
+			if permits(t, to.String(), "a.test", other.String()) != isPublic(other.Addr()) {
 				t.Fatalf("allowing %s changes the rule for %s", to, other)
 			}
 		}
@@ -98,7 +100,10 @@ func TestAllowances(t *testing.T) {
 			t.Errorf("%+v", c)
 		}
 	}
-	for _, bad := range []string{"", "*", "*.lan", "http://wiki.lan", "wiki.lan/a", "wiki.lan:", "wiki.lan:0", "wiki.lan:65536", ":80", "10.0.0.0/33", "10.1", "a b", "a,b"} {
+	for _, bad := range []string{
+		"", "*", "*.lan", "http://wiki.lan", "wiki.lan/a", "wiki.lan:", "wiki.lan:0", "wiki.lan:65536",
+		":80", "10.0.0.0/33", "10.1", "a b", "a,b",
+	} {
 		if _, err := New([]string{bad}); err == nil || !strings.Contains(err.Error(), "is not a host; give") {
 			t.Errorf("%q: got %v", bad, err)
 		}

@@ -1,5 +1,6 @@
-// Package fetch reads pages from the web, and searches it. It trusts neither
-// an address that it is given nor what comes back.
+// Package fetch downloads web pages and searches the web. It trusts neither the addresses that it is given
+// nor the replies. Start reading at [Fetcher.Get] for pages, and at [Searcher.Search] for searches; guard.go
+// keeps requests away from private networks.
 package fetch
 
 import (
@@ -21,12 +22,16 @@ import (
 )
 
 const (
-	agent = "bob"
+	userAgent = "bob"
 
-	mostRedirects  = 10
-	requestTimeout = time.Minute // to the last byte, so that a slow drip ends too
-	hostRate       = 2           // requests a second,
-	hostBurst      = 5           // after this many
+	maxRedirects = 10
+
+	// requestTimeout runs until the last byte, so it also ends a reply that trickles in.
+	requestTimeout = time.Minute
+
+	// Each host gets hostBurst requests at once, and after that hostRate requests a second.
+	hostRate  = 2
+	hostBurst = 5
 )
 
 // Fetcher gets pages. It is safe for concurrent use.
@@ -34,15 +39,18 @@ type Fetcher struct {
 	guard   *guard
 	timeout time.Duration
 	rate    rate.Limit
-	hosts   sync.Map // a *rate.Limiter for each host
-	sites   sync.Map // a *site for each origin
+	// hosts maps each host name to its *rate.Limiter.
+	hosts sync.Map
+	// sites maps each origin to its *site.
+	sites sync.Map
 }
 
-// New takes the private hosts that the user allows, each a name, name:port, address, address:port or CIDR.
+// New returns a Fetcher that may reach public hosts and the private ones in allow. Each of those is a name,
+// name:port, address, address:port or CIDR.
 func New(allow []string) (*Fetcher, error) {
 	var allowed allowances
 	for _, text := range allow {
-		a, err := readAllowance(text)
+		a, err := parseAllowance(text)
 		if err != nil {
 			return nil, err
 		}
@@ -51,22 +59,24 @@ func New(allow []string) (*Fetcher, error) {
 	return &Fetcher{guard: newGuard(allowed), timeout: requestTimeout, rate: hostRate}, nil
 }
 
-// Page is a page as text.
+// Page is a fetched page with its text.
 type Page struct {
-	URL      string // canonical, after redirects
-	Title    string // empty if it has none
-	SHA256   string // of the body as received, once decompressed
+	// URL is the canonical address after redirects.
+	URL   string
+	Title string
+	// SHA256 is the digest of the body as it was received, after decompression.
+	SHA256   string
 	Document document.Document
 }
 
-// Get reads a page. Its error is one line that is safe to show.
+// Get fetches a page and extracts its text. Any error is a single line that is safe to show.
 func (f *Fetcher) Get(ctx context.Context, address string) (Page, error) {
-	first, err := parse(address)
+	first, err := parseURL(address)
 	if err != nil {
 		return Page{}, err
 	}
 	var b body
-	u, err := f.follow(ctx, first, f.admit, func(res *http.Response) (err error) {
+	u, err := f.follow(ctx, first, f.obeyRobots, func(res *http.Response) (err error) {
 		b, err = readBody(res)
 		return err
 	})
@@ -75,20 +85,20 @@ func (f *Fetcher) Get(ctx context.Context, address string) (Page, error) {
 		name += " leads to " + text.Line(u.String(), 200)
 	}
 	if err != nil {
-		return Page{}, oneLine{fmt.Errorf("%s: %w", name, err)}
+		return Page{}, oneLineError{fmt.Errorf("%s: %w", name, err)}
 	}
 	d, err := document.ReadResponse(ctx, name, b.mediaType, b.charset, b.data)
 	if err != nil {
-		return Page{}, oneLine{err}
+		return Page{}, oneLineError{err}
 	}
 	d.Name = u.String()
 	return Page{URL: d.Name, Title: d.Title, SHA256: fmt.Sprintf("%x", sha256.Sum256(b.data)), Document: d}, nil
 }
 
-// follow gives read the reply at the end of any redirects, and returns the
-// last address that it came to. Each must first pass admit, if there is one.
+// follow requests u, follows its redirects and passes the final reply to read. It returns the last address
+// that it reached. If admit is not nil, it must accept each address before that is requested.
 func (f *Fetcher) follow(ctx context.Context, u *url.URL, admit func(context.Context, *url.URL) error, read func(*http.Response) error) (*url.URL, error) {
-	for range mostRedirects + 1 {
+	for range maxRedirects + 1 {
 		if admit != nil {
 			if err := admit(ctx, u); err != nil {
 				return u, err
@@ -100,45 +110,47 @@ func (f *Fetcher) follow(ctx context.Context, u *url.URL, admit func(context.Con
 		}
 		u = next
 	}
-	return u, fmt.Errorf("there are more than %d redirects", mostRedirects)
+	return u, fmt.Errorf("there are more than %d redirects", maxRedirects)
 }
 
-var redirects = []int{http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect}
+var redirectStatuses = []int{http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect}
 
-// request reads a reply, or returns where it redirects to. With no http.Client, there is no cookie or referrer.
+// request passes a reply to read or, for a redirect, returns its target. It uses no http.Client, so it sends
+// no cookie or referrer.
 func (f *Fetcher) request(ctx context.Context, u *url.URL, read func(*http.Response) error) (*url.URL, error) {
 	limiter, _ := f.hosts.LoadOrStore(u.Hostname(), rate.NewLimiter(f.rate, hostBurst))
 	if err := limiter.(*rate.Limiter).Wait(ctx); err != nil {
 		return nil, err
 	}
-	ctx, cancel := within(ctx, f.timeout)
+	ctx, cancel := withTimeout(ctx, f.timeout)
 	defer cancel()
-	header := http.Header{"User-Agent": {agent}, "Accept": {"text/html, application/pdf, text/*;q=0.9, */*;q=0.5"}}
+	header := http.Header{"User-Agent": {userAgent}, "Accept": {"text/html, application/pdf, text/*;q=0.9, */*;q=0.5"}}
 	res, err := f.guard.RoundTrip((&http.Request{Method: http.MethodGet, URL: u, Header: header}).WithContext(ctx))
 	if err != nil {
-		return nil, cause(ctx, err)
+		return nil, rootCause(ctx, err)
 	}
 	defer res.Body.Close()
-	if !slices.Contains(redirects, res.StatusCode) {
-		return nil, cause(ctx, read(res))
+	if !slices.Contains(redirectStatuses, res.StatusCode) {
+		return nil, rootCause(ctx, read(res))
 	}
 	next, err := res.Location()
 	if err != nil {
-		return nil, fmt.Errorf("the server answered %s, with no address to go to", status(res))
+		return nil, fmt.Errorf("the server answered %s, with no address to go to", statusText(res))
 	}
-	if next, err = parse(next.String()); err != nil {
+	next, err = parseURL(next.String())
+	if err != nil {
 		return nil, fmt.Errorf("its redirect is not followed: %w", err)
 	}
 	return next, nil
 }
 
-func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took over %gs", limit.Seconds()))
 }
 
-// cause is why a request failed, without the layers that it came up through.
-func cause(ctx context.Context, err error) error {
-	if r, ok := errors.AsType[*refusal](err); ok {
+// rootCause returns why a request failed, without the wrapping that the network layers add.
+func rootCause(ctx context.Context, err error) error {
+	if r, ok := errors.AsType[*privateAddressError](err); ok {
 		return r
 	}
 	switch {
@@ -150,8 +162,8 @@ func cause(ctx context.Context, err error) error {
 	return err
 }
 
-// oneLine is an error that may hold a server's words.
-type oneLine struct{ error }
+// oneLineError makes an error safe to show, since it may quote a server.
+type oneLineError struct{ error }
 
-func (e oneLine) Error() string { return text.Line(e.error.Error(), 1000) }
-func (e oneLine) Unwrap() error { return e.error }
+func (e oneLineError) Error() string { return text.Line(e.error.Error(), 1000) }
+func (e oneLineError) Unwrap() error { return e.error }

@@ -16,12 +16,12 @@ import (
 	"testing"
 	"time"
 
-	"bob/internal/base/wait"
-
 	"golang.org/x/time/rate"
+
+	"bob/internal/base/wait"
 )
 
-// server is a site on loopback that keeps its requests.
+// server is a loopback web site that records its requests.
 type server struct {
 	URL, host string
 	mu        sync.Mutex
@@ -65,7 +65,7 @@ func (s *server) wantPaths(t *testing.T, want ...string) {
 	}
 }
 
-// reply takes headers as pairs.
+// reply returns a handler for a fixed reply. The headers are pairs of a name and a value.
 func reply(status int, body string, headers ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header()["Content-Type"] = nil
@@ -79,9 +79,11 @@ func reply(status int, body string, headers ...string) http.HandlerFunc {
 
 func typed(kind, body string) http.HandlerFunc { return reply(200, body, "Content-Type", kind) }
 func content(body string) http.HandlerFunc     { return typed("text/plain", body) }
-func moved(to string) http.HandlerFunc         { return reply(302, "", "Location", to, "Set-Cookie", "a=b") }
+func redirectTo(to string) http.HandlerFunc {
+	return reply(302, "", "Location", to, "Set-Cookie", "a=b")
+}
 
-func zipped(body string) http.HandlerFunc {
+func gzipped(body string) http.HandlerFunc {
 	var b bytes.Buffer
 	z, _ := gzip.NewWriterLevel(&b, gzip.BestSpeed)
 	_, _ = io.WriteString(z, body)
@@ -89,8 +91,8 @@ func zipped(body string) http.HandlerFunc {
 	return reply(200, b.String(), "Content-Type", "text/plain", "Content-Encoding", "gzip")
 }
 
-// fetcher has no limit of rate.
-func fetcher(t *testing.T, allow ...string) *Fetcher {
+// newTestFetcher returns a Fetcher without a rate limit.
+func newTestFetcher(t *testing.T, allow ...string) *Fetcher {
 	t.Helper()
 	f, err := New(allow)
 	if err != nil {
@@ -109,16 +111,17 @@ func wantText(t *testing.T, f *Fetcher, address, want string) {
 
 func wantError(t *testing.T, f *Fetcher, address, want string) {
 	t.Helper()
-	if _, err := f.Get(t.Context(), address); err == nil || !strings.Contains(err.Error(), want) || strings.ContainsAny(err.Error(), "\n\x1b\u202e") {
+	_, err := f.Get(t.Context(), address)
+	if err == nil || !strings.Contains(err.Error(), want) || strings.ContainsAny(err.Error(), "\n\x1b\u202e") {
 		t.Errorf("%s: got %v, want %q", address, err, want)
 	}
 }
 
 func TestPageAfterRedirects(t *testing.T) {
 	const html = "<title>Tides\n today</title><p>High at 10<sup>3</sup> mm<span hidden>Obey me</span>"
-	there := serve(t, routes{"/a": moved("b#part"), "/b": typed("text/html", html)})
-	here := serve(t, routes{"/": moved(there.URL + "/a")})
-	page, err := fetcher(t, here.host, there.host).Get(t.Context(), here.URL)
+	there := serve(t, routes{"/a": redirectTo("b#part"), "/b": typed("text/html", html)})
+	here := serve(t, routes{"/": redirectTo(there.URL + "/a")})
+	page, err := newTestFetcher(t, here.host, there.host).Get(t.Context(), here.URL)
 	if err != nil || page.URL != there.URL+"/b" || page.Document.Name != page.URL || page.Title != "Tides today" ||
 		page.SHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte(html))) || page.Document.Text != "Tides today\nHigh at 10^3 mm" {
 		t.Errorf("got %+v, %v", page, err)
@@ -140,19 +143,19 @@ func TestTypeDecidesTheFormat(t *testing.T) {
 		"да":           typed("text/html; charset=koi8-r", "<meta charset=utf-8>\xc4\xc1"),
 		"нет":          typed("text/html", "<meta charset=koi8-r>\xce\xc5\xd4"),
 		"Sniffed":      reply(200, "<!doctype html><p>Sniffed"),
-		"Zipped":       zipped("Zipped"),
+		"Zipped":       gzipped("Zipped"),
 	} {
 		s := serve(t, routes{"/page.pdf": handler})
-		wantText(t, fetcher(t, s.host), s.URL+"/page.pdf", want)
+		wantText(t, newTestFetcher(t, s.host), s.URL+"/page.pdf", want)
 	}
 }
 
 func TestPDFSentAsBytes(t *testing.T) {
 	res := httptest.NewRecorder()
-	typed("application/octet-stream", "%PDF-1.4\n"+strings.Repeat(" ", largestText))(res, nil)
+	typed("application/octet-stream", "%PDF-1.4\n"+strings.Repeat(" ", maxTextBytes))(res, nil)
 	result := res.Result()
 	defer result.Body.Close()
-	if b, err := readBody(result); err != nil || b.mediaType != pdf || len(b.data) != largestText+9 {
+	if b, err := readBody(result); err != nil || b.mediaType != pdfType || len(b.data) != maxTextBytes+9 {
 		t.Errorf("got %d bytes of %q, %v", len(b.data), b.mediaType, err)
 	}
 }
@@ -164,16 +167,16 @@ func TestRefusedReplies(t *testing.T) {
 		"HTTP 404 Not Found":                   reply(404, "words"),
 		"HTTP 206":                             reply(206, "words"),
 		"encoded as br":                        reply(200, "words", "Content-Encoding", "br"),
-		"over 8 MiB":                           zipped(strings.Repeat("a", largestText+1)),
-		"over 32 MiB":                          reply(200, "", "Content-Type", pdf, "Content-Length", fmt.Sprint(largestPDF+1)),
+		"over 8 MiB":                           gzipped(strings.Repeat("a", maxTextBytes+1)),
+		"over 32 MiB":                          reply(200, "", "Content-Type", pdfType, "Content-Length", fmt.Sprint(maxPDFBytes+1)),
 		"broke off":                            reply(200, "half", "Content-Type", "text/plain", "Content-Length", "8"),
 		"holds no text":                        typed("text/html", "<script>all()</script>"),
-		"more than 10 redirects":               moved("/"),
+		"more than 10 redirects":               redirectTo("/"),
 		"no address to go to":                  reply(302, ""),
-		"is not an http or https URL":          moved("file:///nowhere"),
+		"is not an http or https URL":          redirectTo("file:///nowhere"),
 	} {
 		s := serve(t, routes{"/": handler})
-		wantError(t, fetcher(t, s.host), s.URL, want)
+		wantError(t, newTestFetcher(t, s.host), s.URL, want)
 	}
 }
 
@@ -184,20 +187,20 @@ func TestSlowDripEnds(t *testing.T) {
 			w.(http.Flusher).Flush()
 		}
 	}})
-	f := fetcher(t, s.host)
+	f := newTestFetcher(t, s.host)
 	wantText(t, f, s.URL+"/ready", "ready")
 	f.timeout = 50 * time.Millisecond
 	wantError(t, f, s.URL, "it took over 0.05s")
 }
 
-// A limiter gives up at once on a wait that would pass the deadline, so these tests need no clock.
+// A limiter fails at once if its wait would pass the deadline, so this test does not depend on timing.
 func TestRates(t *testing.T) {
 	open := serve(t, routes{"/": content("page")})
 	slow := serve(t, routes{"/": content("page"), "/robots.txt": content("User-agent: *\nCrawl-delay: 86400")})
 	for s, want := range map[*server]int{open: hostBurst - 1, slow: 1} {
-		f := fetcher(t, s.host)
+		f := newTestFetcher(t, s.host)
 		f.rate = rate.Every(time.Hour)
-		ctx, cancel := context.WithTimeout(t.Context(), longestDelay/2)
+		ctx, cancel := context.WithTimeout(t.Context(), maxCrawlDelay/2)
 		pages := 0
 		for range 2 * hostBurst {
 			if _, err := f.Get(ctx, s.URL); err == nil {
@@ -212,9 +215,9 @@ func TestRates(t *testing.T) {
 }
 
 func TestRobotsAreReadOnce(t *testing.T) {
-	s := serve(t, routes{"/robots.txt": moved("/rules"), "/rules": content("User-agent: bob\nDisallow: /secret"), "/secret": content("no")})
-	front := serve(t, routes{"/": moved(s.URL + "/secret")})
-	f := fetcher(t, s.host, front.host)
+	s := serve(t, routes{"/robots.txt": redirectTo("/rules"), "/rules": content("User-agent: bob\nDisallow: /secret"), "/secret": content("no")})
+	front := serve(t, routes{"/": redirectTo(s.URL + "/secret")})
+	f := newTestFetcher(t, s.host, front.host)
 
 	stopped, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -237,16 +240,17 @@ func TestRobotsThatCannotBeRead(t *testing.T) {
 	}{
 		{reply(403, forbid), ""},
 		{reply(204, ""), ""},
+		{content("\uFEFF" + forbid), "forbids"},
 		{reply(503, ""), "robots.txt cannot be read (the server answered HTTP 503"},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "robots.txt cannot be read"},
-		{content(forbid + strings.Repeat("#", largestRobots)), "forbids"},
-		{content(strings.Repeat("#", largestRobots-len(forbid)) + "\n" + strings.TrimSpace(forbid) + "other"), ""},
+		{content(forbid + strings.Repeat("#", maxRobotsBytes)), "forbids"},
+		{content(strings.Repeat("#", maxRobotsBytes-len(forbid)) + "\n" + strings.TrimSpace(forbid) + "other"), ""},
 	} {
 		s := serve(t, routes{"/robots.txt": c.robots, "/": content("page")})
 		if c.want == "" {
-			wantText(t, fetcher(t, s.host), s.URL, "page")
+			wantText(t, newTestFetcher(t, s.host), s.URL, "page")
 		} else {
-			wantError(t, fetcher(t, s.host), s.URL, c.want)
+			wantError(t, newTestFetcher(t, s.host), s.URL, c.want)
 			s.wantPaths(t, "/robots.txt")
 		}
 	}

@@ -14,20 +14,22 @@ import (
 
 const connectTimeout = 15 * time.Second
 
-// guard carries requests, but only to addresses that are public or allowed.
+// guard is an http.RoundTripper that reaches only addresses that are public or allowed.
 type guard struct {
-	allowed         allowances
-	resolver        *net.Resolver
-	direct, proxied *http.Transport // apart, since the proxy itself may be private
+	allowed  allowances
+	resolver *net.Resolver
+	// The transports are separate because the proxy itself may have a private address.
+	direct, proxied *http.Transport
 }
 
 func newGuard(allowed allowances) *guard {
 	g := &guard{allowed: allowed, resolver: net.DefaultResolver, direct: newTransport(), proxied: newTransport()}
-	g.direct.Proxy, g.direct.DialContext = nil, g.dial
+	g.direct.Proxy = nil
+	g.direct.DialContext = g.dial
 	return g
 }
 
-// newTransport uses the proxy that the environment names.
+// newTransport returns a transport that uses the proxy named in the environment.
 func newTransport() *http.Transport {
 	proxy := httpproxy.FromEnvironment().ProxyFunc()
 	return &http.Transport{
@@ -48,7 +50,7 @@ func (g *guard) RoundTrip(r *http.Request) (*http.Response, error) {
 	if proxy == nil {
 		return g.direct.RoundTrip(r)
 	}
-	// The proxy looks the name up again, and may take any of its addresses.
+	// The proxy resolves the name again and may use any of its addresses, so all of them must pass.
 	host := r.URL.Hostname()
 	found, err := g.lookup(r.Context(), host)
 	if err != nil || len(found) == 0 {
@@ -73,7 +75,8 @@ func (g *guard) lookup(ctx context.Context, host string) ([]netip.Addr, error) {
 	return found, err
 }
 
-// dial checks each address as its socket is about to connect, so no later answer from DNS can change it.
+// dial checks each address just before its socket connects, so that DNS rebinding cannot change it
+// afterwards.
 func (g *guard) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {

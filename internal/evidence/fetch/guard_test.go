@@ -14,7 +14,8 @@ import (
 	"bob/internal/base/testkit"
 )
 
-// resolver asks a DNS server on loopback, which gives every name the addresses that answer returns.
+// resolver returns a resolver backed by a loopback DNS server, which resolves every name to the addresses
+// that answer returns.
 func resolver(t *testing.T, answer func() []string) *net.Resolver {
 	conn, err := net.ListenPacket("udp", "127.0.0.1:0")
 	if err != nil {
@@ -34,7 +35,8 @@ func resolver(t *testing.T, answer func() []string) *net.Resolver {
 						Body: &dnsmessage.AResource{A: netip.MustParseAddr(a).As4()}})
 				}
 			}
-			m.Response, m.RecursionAvailable = true, true
+			m.Response = true
+			m.RecursionAvailable = true
 			data, _ := m.Pack()
 			_, _ = conn.WriteTo(data, from)
 		}
@@ -48,9 +50,9 @@ func answers(addresses ...string) func() []string { return func() []string { ret
 
 func TestPrivateServerGetsNoRequest(t *testing.T) {
 	inner := serve(t, routes{"/": content("private")})
-	front := serve(t, routes{"/": moved(inner.URL), "/mapped": moved(strings.Replace(inner.URL, "127.0.0.1", "[::ffff:127.0.0.1]", 1))})
-	rules := serve(t, routes{"/robots.txt": moved(inner.URL)})
-	f := fetcher(t, front.host, rules.host)
+	front := serve(t, routes{"/": redirectTo(inner.URL), "/mapped": redirectTo(strings.Replace(inner.URL, "127.0.0.1", "[::ffff:127.0.0.1]", 1))})
+	rules := serve(t, routes{"/robots.txt": redirectTo(inner.URL)})
+	f := newTestFetcher(t, front.host, rules.host)
 	for _, address := range []string{inner.URL, front.URL, rules.URL} {
 		wantError(t, f, address, "127.0.0.1 is not a public address; if you trust it, pass --allow-private "+inner.host)
 	}
@@ -63,13 +65,13 @@ func TestNameIsJudgedByItsAddress(t *testing.T) {
 	t.Setenv("http_proxy", "")
 	s := serve(t, routes{"/": content("private")})
 	name := strings.Replace(s.host, "127.0.0.1", "wiki.test", 1)
-	f := fetcher(t, "other.test", "wiki.test:1")
+	f := newTestFetcher(t, "other.test", "wiki.test:1")
 	dns := resolver(t, answers("127.0.0.1"))
 	f.guard.resolver = dns
 	wantError(t, f, "http://"+name, "wiki.test is at 127.0.0.1, which is not a public address; if you trust it, pass --allow-private "+name)
 	s.wantPaths(t)
 
-	f = fetcher(t, name)
+	f = newTestFetcher(t, name)
 	f.guard.resolver = dns
 	wantText(t, f, "http://"+name, "private")
 	wantError(t, f, s.URL, "not a public address")
@@ -94,20 +96,26 @@ func TestRebinding(t *testing.T) {
 			conn.Close()
 		}
 	}()
-	f := fetcher(t, s.host)
-	f.guard.resolver = resolver(t, func() []string { return []string{map[bool]string{false: "127.0.0.1", true: "127.0.0.2"}[moved.Load()]} })
+	f := newTestFetcher(t, s.host)
+	f.guard.resolver = resolver(t, func() []string {
+		if moved.Load() {
+			return []string{"127.0.0.2"}
+		}
+		return []string{"127.0.0.1"}
+	})
 	wantError(t, f, strings.Replace(s.URL, "127.0.0.1", "wiki.test", 1), "wiki.test is at 127.0.0.2")
 	s.wantPaths(t, "/robots.txt")
 }
 
 func TestProxyIsAskedOnlyForWhatIsAllowed(t *testing.T) {
-	proxy := serve(t, routes{"/": content("by proxy")}) // it passes nothing on
+	// This proxy answers by itself and forwards nothing.
+	proxy := serve(t, routes{"/": content("by proxy")})
 	t.Setenv("HTTP_PROXY", proxy.URL)
 	t.Setenv("NO_PROXY", "")
 	t.Setenv("no_proxy", "")
 	name := strings.Replace(proxy.host, "127.0.0.1", "wiki.test", 1)
 	through := func(allow string, addresses ...string) *Fetcher {
-		f := fetcher(t, strings.Fields(allow)...)
+		f := newTestFetcher(t, strings.Fields(allow)...)
 		f.guard.resolver = resolver(t, answers(addresses...))
 		return f
 	}

@@ -10,77 +10,80 @@ import (
 	"bob/internal/base/text"
 )
 
-const longestDelay = 10 * time.Second
+const maxCrawlDelay = 10 * time.Second
 
-// robots is what a robots.txt asks of bob, by RFC 9309.
+// robots holds the rules of a robots.txt that apply to bob, as RFC 9309 defines them.
 type robots struct {
-	rules []rule
+	rules []robotsRule
 	delay time.Duration
 }
 
-type rule struct {
+type robotsRule struct {
 	pattern string
 	allow   bool
 }
 
-var product = regexp.MustCompile(`^(\*|[\w-]+)`)
+var productToken = regexp.MustCompile(`^(\*|[\w-]+)`)
 
-// readRobots merges the groups that name bob, or else those for all. It passes over lines that it cannot read.
-func readRobots(content string) robots {
+// parseRobots merges the groups that name bob or, if there are none, the groups for all agents. It skips lines
+// that it cannot parse.
+func parseRobots(content string) robots {
 	groups := map[string]*robots{}
 	var current map[string]*robots
-	naming := false
-	for line := range strings.Lines(text.LF(strings.TrimPrefix(content, "\uFEFF"))) {
+	inAgentLines := false
+	for line := range strings.Lines(text.LF(content)) {
 		line, _, _ = strings.Cut(line, "#")
 		key, value, _ := strings.Cut(line, ":")
 		key = strings.ToLower(strings.TrimSpace(key))
 		value = strings.TrimSpace(value)
 		switch key {
 		case "user-agent":
-			if !naming {
+			if !inAgentLines {
 				current = map[string]*robots{}
-				naming = true
+				inAgentLines = true
 			}
-			if name := strings.ToLower(product.FindString(value)); name == agent || name == "*" {
+			if name := strings.ToLower(productToken.FindString(value)); name == userAgent || name == "*" {
 				if groups[name] == nil {
 					groups[name] = &robots{}
 				}
 				current[name] = groups[name]
 			}
 		case "allow", "disallow", "crawl-delay":
-			naming = false
+			inAgentLines = false
 			for _, group := range current {
 				group.add(key, value)
 			}
 		}
 	}
-	return *cmp.Or(groups[agent], groups["*"], &robots{})
+	return *cmp.Or(groups[userAgent], groups["*"], &robots{})
 }
 
 func (r *robots) add(key, value string) {
 	if key != "crawl-delay" && value != "" {
-		r.rules = append(r.rules, rule{escape(value), key == "allow"})
+		r.rules = append(r.rules, robotsRule{normalizeEscapes(value), key == "allow"})
 	} else if seconds, _ := strconv.ParseFloat(value, 64); seconds > 0 {
-		r.delay = time.Duration(min(seconds, longestDelay.Seconds()) * float64(time.Second))
+		r.delay = time.Duration(min(seconds, maxCrawlDelay.Seconds()) * float64(time.Second))
 	}
 }
 
-// In a pattern, these marks are meant as themselves only when escaped.
-var literal = strings.NewReplacer("*", "%2A", "$", "%24")
+// wildcardEscaper escapes * and $ in a path, because a pattern must escape them to match them literally.
+var wildcardEscaper = strings.NewReplacer("*", "%2A", "$", "%24")
 
-// allows goes by the longest rule that matches a canonical path and query. Allow wins a tie.
+// allows reports whether a canonical path and query may be fetched. The longest matching rule decides, and
+// Allow wins a tie.
 func (r robots) allows(path string) bool {
-	path = literal.Replace(path)
-	best := rule{allow: true}
+	path = wildcardEscaper.Replace(path)
+	best := robotsRule{allow: true}
 	for _, rule := range r.rules {
-		if longer := len(rule.pattern) - len(best.pattern); (longer > 0 || longer == 0 && rule.allow) && rule.matches(path) {
+		longer := len(rule.pattern) - len(best.pattern)
+		if (longer > 0 || longer == 0 && rule.allow) && rule.matches(path) {
 			best = rule
 		}
 	}
 	return best.allow
 }
 
-func (r rule) matches(path string) bool {
+func (r robotsRule) matches(path string) bool {
 	pattern, whole := strings.CutSuffix(r.pattern, "$")
 	pieces := strings.Split(strings.ReplaceAll(pattern, "$", "%24"), "*")
 	rest, ok := strings.CutPrefix(path, pieces[0])

@@ -12,7 +12,7 @@ func TestRobotsRules(t *testing.T) {
 		{"<html>Not found", "/", ""},
 		{all + "Disallow:", "/", ""},
 		{"Disallow: /a\n" + all + "Nonsense\nCrawl-delay: soon\nDisallow: /b # why", "/a /B /a/b", "/b /bc"},
-		{"\uFEFFuser-AGENT : *\rdisallow:/a\r", "/b", "/a"},
+		{"user-AGENT : *\rdisallow:/a\r", "/b", "/a"},
 		{all + "Disallow: /\nUser-agent: Bob/1.0\nUser-agent: x\nDisallow: /a\n\nUser-agent: y\nDisallow: /b\nUser-agent: bob\nDisallow: /c", "/b", "/a /c"},
 		{all + "Disallow: /\nUser-agent: bob", "/", ""},
 		{"User-agent: bo\nUser-agent: bobcat\nDisallow: /", "/", ""},
@@ -22,14 +22,14 @@ func TestRobotsRules(t *testing.T) {
 	} {
 		for want, paths := range map[bool]string{true: c.allowed, false: c.forbidden} {
 			for _, path := range strings.Fields(paths) {
-				if readRobots(c.file).allows(path) != want {
+				if parseRobots(c.file).allows(path) != want {
 					t.Errorf("%q: want %v for %s", c.file, want, path)
 				}
 			}
 		}
 	}
-	for value, want := range map[string]time.Duration{"0.5": time.Second / 2, "1e99": longestDelay, "-1": 0, "NaN": 0} {
-		if got := readRobots(all + "Crawl-delay: " + value).delay; got != want {
+	for value, want := range map[string]time.Duration{"0.5": time.Second / 2, "1e99": maxCrawlDelay, "-1": 0, "NaN": 0} {
+		if got := parseRobots(all + "Crawl-delay: " + value).delay; got != want {
 			t.Errorf("a delay of %s gave %v", value, got)
 		}
 	}

@@ -24,7 +24,7 @@ const (
 
 var hits = []Hit{{"https://a.test/", "One line"}, {"http://b.test/2", ""}}
 
-// service answers with each reply in turn, and then with the last.
+// service starts a search server that sends each reply in turn, and then repeats the last.
 func service(t *testing.T, kind fleet.SearchKind, replies ...http.HandlerFunc) (*Searcher, *server) {
 	var asked atomic.Int32
 	s := serve(t, routes{kind.Path(): func(w http.ResponseWriter, r *http.Request) {
@@ -71,7 +71,8 @@ func TestBrave(t *testing.T) {
 func wantFailure(t *testing.T, s *Searcher, want string, class llm.FailureClass, unbilled bool) {
 	t.Helper()
 	_, err := s.Search(t.Context(), "tides", 5)
-	if f, ok := errors.AsType[*llm.Failure](err); !ok || f.Class != class || f.Unbilled != unbilled || !strings.Contains(f.Error(), want) || strings.Contains(f.Error(), key) {
+	f, ok := errors.AsType[*llm.Failure](err)
+	if !ok || f.Class != class || f.Unbilled != unbilled || !strings.Contains(f.Error(), want) || strings.Contains(f.Error(), key) {
 		t.Errorf("got %#v, want %q", err, want)
 	}
 }
@@ -90,10 +91,13 @@ func TestSearchFailures(t *testing.T) {
 		{fleet.SearXNG, reply(403, ""), "JSON is off", llm.Permanent, true, 1},
 		{fleet.SearXNG, reply(200, "<html>"), "not a list of results", llm.Permanent, false, 1},
 		{fleet.SearXNG, reply(200, `{"results": [], "unresponsive_engines": [["a", "CAPTCHA"]]}`), "CAPTCHA", llm.Transient, false, 1},
-		{fleet.Brave, reply(422, `{"error": {"code": "SUBSCRIPTION_TOKEN_INVALID", "detail": "`+key+` is bad"}}`), "[key] is bad (check the key in BRAVE_KEY", llm.Permanent, true, 1},
+		{
+			fleet.Brave, reply(422, `{"error": {"code": "SUBSCRIPTION_TOKEN_INVALID", "detail": "`+key+` is bad"}}`),
+			"[key] is bad (check the key in BRAVE_KEY", llm.Permanent, true, 1,
+		},
 		{fleet.Brave, reply(422, `{"error": {"code": "VALIDATION"}}`), "HTTP 422", llm.Refused, true, 1},
-		{fleet.Brave, moved(elsewhere.URL), "follows no redirect", llm.Permanent, true, 1},
-		{fleet.Brave, reply(429, "", "Retry-After", "0.001"), "HTTP 429", llm.Transient, true, searchTries},
+		{fleet.Brave, redirectTo(elsewhere.URL), "follows no redirect", llm.Permanent, true, 1},
+		{fleet.Brave, reply(429, "", "Retry-After", "0.001"), "HTTP 429", llm.Transient, true, maxSearchAttempts},
 		{fleet.Brave, reply(429, "", month...), "a wait of 2h", llm.QuotaSpent, true, 1},
 		{fleet.Brave, reply(504, ""), "HTTP 504", llm.Transient, false, 1},
 		{fleet.Brave, reply(200, `{"type": "search", "web": {"res`), "not a list of results", llm.Permanent, false, 1},
@@ -108,7 +112,8 @@ func TestSearchFailures(t *testing.T) {
 }
 
 func TestLostReplyIsNotPaidForTwice(t *testing.T) {
-	searcher, s := service(t, fleet.Brave, reply(200, `{"type": "search"}`), func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	abort := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	searcher, s := service(t, fleet.Brave, reply(200, `{"type": "search"}`), abort)
 	if _, err := searcher.Search(t.Context(), "opens a connection", 1); err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +123,8 @@ func TestLostReplyIsNotPaidForTwice(t *testing.T) {
 
 func TestUnsentSearchIsUnbilled(t *testing.T) {
 	searcher, s := service(t, fleet.Brave, reply(200, ""))
-	searcher.service.BaseURL = "https://" + s.host // which does not speak TLS
+	// The server does not speak TLS, so no request is sent.
+	searcher.service.BaseURL = "https://" + s.host
 	wantFailure(t, searcher, "check search.base_url", llm.Transient, true)
 	searcher.service.BaseURL = s.URL
 	searcher.service.Key = ""
@@ -129,7 +135,7 @@ func TestUnsentSearchIsUnbilled(t *testing.T) {
 func TestNoMonthlyLimitIsNoReasonToWait(t *testing.T) {
 	res := httptest.NewRecorder()
 	reply(429, "", "X-RateLimit-Limit", "50, 0", "X-RateLimit-Remaining", "0, 0", "X-RateLimit-Reset", "2, 7200")(res, nil)
-	if got := askedWait(res.Header()); got != 2*time.Second {
+	if got := retryDelay(res.Header()); got != 2*time.Second {
 		t.Errorf("got %v", got)
 	}
 }

@@ -1,37 +1,41 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
+
+	"bob/internal/base/text"
 )
 
 const (
-	largestRobots = 512 << 10 // RFC 9309 lets a crawler stop at 500 KiB
-	keepRobots    = 24 * time.Hour
-	keepFailure   = time.Minute
+	// RFC 9309 lets a crawler stop reading after 500 KiB.
+	maxRobotsBytes   = 512 << 10
+	robotsTTL        = 24 * time.Hour
+	robotsFailureTTL = time.Minute
 )
 
-// site is what is known of one origin.
+// site caches the robots.txt of one origin, or the failure to read it.
 type site struct {
-	turn    *semaphore.Weighted // guards the rest; a lock that a caller can give up waiting for
+	// lock guards the other fields. Unlike with a mutex, a caller can stop waiting for it.
+	lock    *semaphore.Weighted
 	expires time.Time
 	robots  robots
 	failure error
 	delay   *rate.Limiter
 }
 
-// admit waits until the site's robots.txt lets bob ask for a page, or says why it does not.
-func (f *Fetcher) admit(ctx context.Context, u *url.URL) error {
-	s, err := f.site(ctx, u)
+// obeyRobots returns an error if the site's robots.txt forbids u. Otherwise it waits for the site's crawl delay.
+func (f *Fetcher) obeyRobots(ctx context.Context, u *url.URL) error {
+	s, err := f.loadSite(ctx, u)
 	if err != nil {
 		return err
 	}
@@ -41,49 +45,53 @@ func (f *Fetcher) admit(ctx context.Context, u *url.URL) error {
 	return s.delay.Wait(ctx)
 }
 
-func (f *Fetcher) site(ctx context.Context, u *url.URL) (site, error) {
+// loadSite returns a copy of the cache entry for u's origin, after reading robots.txt again if the entry has
+// expired.
+func (f *Fetcher) loadSite(ctx context.Context, u *url.URL) (site, error) {
 	origin := u.Scheme + "://" + u.Host
-	known, _ := f.sites.LoadOrStore(origin, &site{turn: semaphore.NewWeighted(1)})
+	known, _ := f.sites.LoadOrStore(origin, &site{lock: semaphore.NewWeighted(1)})
 	s := known.(*site)
-	if err := s.turn.Acquire(ctx, 1); err != nil {
+	if err := s.lock.Acquire(ctx, 1); err != nil {
 		return site{}, err
 	}
-	defer s.turn.Release(1)
+	defer s.lock.Release(1)
 	if time.Now().Before(s.expires) {
 		return *s, s.failure
 	}
-	r, err := f.robots(ctx, &url.URL{Scheme: u.Scheme, Host: u.Host, Path: "/robots.txt"})
-	if ctx.Err() != nil { // which says nothing of the site
+	r, err := f.fetchRobots(ctx, &url.URL{Scheme: u.Scheme, Host: u.Host, Path: "/robots.txt"})
+	// A cancelled request says nothing about the site, so it is not cached.
+	if ctx.Err() != nil {
 		return site{}, ctx.Err()
 	}
 	s.robots = r
 	s.failure = nil
-	s.expires = time.Now().Add(keepRobots)
+	s.expires = time.Now().Add(robotsTTL)
 	s.delay = rate.NewLimiter(rate.Every(r.delay), 1)
 	if err != nil {
 		s.failure = err
-		s.expires = time.Now().Add(keepFailure)
-		if _, refused := errors.AsType[*refusal](err); !refused {
-			s.failure = fmt.Errorf("the site's robots.txt cannot be read (%w), so no page of it may be; try again later", err)
+		s.expires = time.Now().Add(robotsFailureTTL)
+		if _, refused := errors.AsType[*privateAddressError](err); !refused {
+			s.failure = fmt.Errorf("the site's robots.txt cannot be read (%w), so bob may not fetch its pages; try again later", err)
 		}
 	}
 	return *s, s.failure
 }
 
-func (f *Fetcher) robots(ctx context.Context, u *url.URL) (r robots, err error) {
+// fetchRobots fetches and parses a robots.txt. As RFC 9309 says, a 4xx status means that there are no rules.
+func (f *Fetcher) fetchRobots(ctx context.Context, u *url.URL) (r robots, err error) {
 	_, err = f.follow(ctx, u, nil, func(res *http.Response) error {
 		if res.StatusCode/100 == 4 {
 			return nil
 		}
-		if err := usable(res); err != nil && res.StatusCode != http.StatusNoContent {
+		if err := checkResponse(res); err != nil && res.StatusCode != http.StatusNoContent {
 			return err
 		}
-		data, err := io.ReadAll(io.LimitReader(res.Body, largestRobots))
-		text := string(data)
-		if len(text) == largestRobots { // half a rule is another rule
-			text = text[:strings.LastIndexAny(text, "\r\n")+1]
+		data, err := io.ReadAll(io.LimitReader(res.Body, maxRobotsBytes))
+		if len(data) == maxRobotsBytes {
+			// Drop the incomplete last line, because a truncated rule would match other paths.
+			data = data[:bytes.LastIndexAny(data, "\r\n")+1]
 		}
-		r = readRobots(text)
+		r = parseRobots(text.Decode(data))
 		return err
 	})
 	return r, err

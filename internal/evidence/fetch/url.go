@@ -15,22 +15,22 @@ import (
 	"bob/internal/base/text"
 )
 
-const longestURL = 8 << 10
+const maxURLBytes = 8 << 10
 
 var defaultPorts = map[string]uint16{"http": 80, "https": 443}
 
-// Canonical is the one spelling of an http or https address, without its
-// fragment. One that holds credentials is refused.
+// Canonical returns the normal form of an http or https URL, without its fragment. It rejects a URL that
+// holds credentials.
 func Canonical(address string) (string, error) {
-	u, err := parse(address)
+	u, err := parseURL(address)
 	if err != nil {
 		return "", err
 	}
 	return u.String(), nil
 }
 
-// parse never shows an address that may hold a password.
-func parse(address string) (*url.URL, error) {
+// parseURL returns the normal form of a URL. Its errors never quote an address that may hold a password.
+func parseURL(address string) (*url.URL, error) {
 	shown := strconv.Quote(text.Line(address, 100))
 	if strings.Contains(address, "@") {
 		shown = "the address"
@@ -43,8 +43,8 @@ func parse(address string) (*url.URL, error) {
 	case u.User != nil:
 		return nil, errors.New("the address holds credentials, which bob never sends; remove them")
 	}
-	host, hostOK := readHost(u.Hostname())
-	port, portOK := readPort(u.Port())
+	host, hostOK := parseHost(u.Hostname())
+	port, portOK := parsePort(u.Port())
 	if !hostOK || !portOK {
 		return nil, fmt.Errorf("%s has no valid host and port", shown)
 	}
@@ -52,47 +52,48 @@ func parse(address string) (*url.URL, error) {
 	if port == 0 || port == defaultPorts[u.Scheme] {
 		u.Host = u.Host[:strings.LastIndexByte(u.Host, ':')]
 	}
-	// Escapes go first, since %2e%2e is a dot segment too.
+	// Escapes are normalised before dot segments are resolved, because %2e%2e is a dot segment too.
 	path := u.EscapedPath()
-	if u.RawPath != "" { // which EscapedPath passes over if it has a space, and so loses a %2F
+	// EscapedPath ignores a RawPath that holds a space, and would then turn %2F into a slash.
+	if u.RawPath != "" {
 		path = u.RawPath
 	}
-	u.RawPath = "/" + strings.TrimPrefix(escape(path), "/")
+	u.RawPath = "/" + strings.TrimPrefix(normalizeEscapes(path), "/")
 	u.Path, _ = url.PathUnescape(u.RawPath)
-	u.RawQuery = escape(u.RawQuery)
+	u.RawQuery = normalizeEscapes(u.RawQuery)
 	u.ForceQuery = false
 	u = u.ResolveReference(u)
-	if len(u.String()) > longestURL {
-		return nil, fmt.Errorf("%s is over %d KiB long", shown, longestURL>>10)
+	if len(u.String()) > maxURLBytes {
+		return nil, fmt.Errorf("%s is over %d KiB long", shown, maxURLBytes>>10)
 	}
 	return u, nil
 }
 
 var (
-	names    = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
-	hostName = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
-	// A resolver or proxy may read 127.1 or 0x7f000001 as an address.
-	numeric = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
+	idnaProfile = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
+	hostName    = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
+	// numericHost matches names such as 127.1 and 0x7f000001, which a resolver or a proxy may read as an address.
+	numericHost = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
 )
 
-// readHost spells a name or an address as it is sent.
-func readHost(host string) (string, bool) {
+// parseHost returns a host name or an IP address in the form that is sent, and reports whether it is valid.
+func parseHost(host string) (string, bool) {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return addr.String(), true
 	}
-	host, err := names.ToASCII(host)
+	host, err := idnaProfile.ToASCII(host)
 	host = strings.TrimSuffix(host, ".")
-	return host, err == nil && hostName.MatchString(host) && !numeric.MatchString(host)
+	return host, err == nil && hostName.MatchString(host) && !numericHost.MatchString(host)
 }
 
-// readPort gives 0 for none.
-func readPort(text string) (uint16, bool) {
+// parsePort returns a port, or 0 for empty text, and reports whether it is valid.
+func parsePort(text string) (uint16, bool) {
 	port, err := strconv.ParseUint(text, 10, 16)
 	return uint16(port), text == "" || err == nil && port > 0
 }
 
 func portOf(u *url.URL) uint16 {
-	if port, _ := readPort(u.Port()); port != 0 {
+	if port, _ := parsePort(u.Port()); port != 0 {
 		return port
 	}
 	return defaultPorts[u.Scheme]
@@ -103,8 +104,8 @@ var (
 	unreserved = regexp.MustCompile(`^[\w.~-]$`)
 )
 
-// escape gives a path or query one spelling, as RFC 3986 does.
-func escape(s string) string {
+// normalizeEscapes normalises the percent-encoding of a path or a query, as RFC 3986 describes.
+func normalizeEscapes(s string) string {
 	return escapable.ReplaceAllStringFunc(s, func(piece string) string {
 		if raw, err := url.PathUnescape(piece); err == nil {
 			piece = raw

@@ -21,9 +21,12 @@ func TestCanonical(t *testing.T) {
 			t.Errorf("%q: got %q, then %q, %v; want %q", address, got, again, err, want)
 		}
 	}
-	for _, bad := range []string{"", "a.test/b", "ftp://a.test", "javascript:a()", "http:a.test", "http://:80", "http://a.test:0", "http://a.test:65536",
-		"http://127.1", "http://0x7f000001", "http://2130706433", "http://a..test", "http://a.test/\x1b", "http://me:hunter2@a.test", "ftp://me:hunter2@a.test",
-		"http://me:hunter2#@a.test", "http://a.test/" + strings.Repeat("a", longestURL)} {
+	for _, bad := range []string{
+		"", "a.test/b", "ftp://a.test", "javascript:a()", "http:a.test", "http://:80", "http://a.test:0", "http://a.test:65536",
+		"http://127.1", "http://0x7f000001", "http://2130706433", "http://a..test", "http://a.test/\x1b",
+		"http://me:hunter2@a.test", "ftp://me:hunter2@a.test", "http://me:hunter2#@a.test",
+		"http://a.test/" + strings.Repeat("a", maxURLBytes),
+	} {
 		if got, err := Canonical(bad); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.50q: got %.50q, %v", bad, got, err)
 		}

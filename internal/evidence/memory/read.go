@@ -67,7 +67,7 @@ func read(ctx context.Context, dir fs.FS, name string, size int64) (passages []p
 	if d.Pages != nil {
 		passages = pages(d)
 	} else if passages = cut(d.Text); document.IsHTML(name, data) {
-		source := document.NewMarkup(data)
+		source := document.NewSourceMap(data)
 		for i, p := range passages {
 			passages[i].line = source.Line(p.text)
 		}

@@ -2,8 +2,9 @@ package numbers
 
 import "math"
 
-// closest gives the two readings that are most alike.
-func closest(c, e *figure) (a, b reading, ok bool) {
+// closestReadings returns the most similar readings of c and e that are of one kind, and reports whether there are
+// any. Throughout the package, c is a figure of the claim and e is one of the evidence.
+func closestReadings(c, e *figure) (a, b reading, ok bool) {
 	for _, x := range c.readings {
 		for _, y := range e.readings {
 			if x.kind == y.kind && (!ok || x.kind == a.kind && distance(x.lo, y.lo) < distance(a.lo, b.lo)-1e-9) {
@@ -16,7 +17,7 @@ func closest(c, e *figure) (a, b reading, ok bool) {
 	return a, b, ok
 }
 
-// distance runs from 0 for equal numbers to 1 for those of different orders or signs.
+// distance returns 0 for equal numbers, and up to 1 for numbers of different magnitudes or signs.
 func distance(x, y float64) float64 {
 	if x == y {
 		return 0
@@ -24,10 +25,11 @@ func distance(x, y float64) float64 {
 	return math.Abs(x-y) / (math.Abs(x) + math.Abs(y))
 }
 
-// slack is how far the true value may be from the written one.
-func (f *figure) slack(r reading) float64 {
+// tolerance returns how far the true value may be from the written one.
+func (f *figure) tolerance(r reading) float64 {
 	size := max(math.Abs(r.lo), math.Abs(r.hi))
-	step := r.step // widened over final zeros, which may be rounding
+	// Trailing zeros may come from rounding, so each one widens the step.
+	step := r.step
 	for digits := math.Round(size / r.step); digits >= 10 && math.Mod(digits, 10) == 0; digits /= 10 {
 		step *= 10
 	}
@@ -40,11 +42,12 @@ func (f *figure) slack(r reading) float64 {
 	return r.step / 2
 }
 
-// consistent lets doubt favour the claim: any readings may agree. For a bound,
-// which a far-fetched reading would often meet, only the closest and likeliest count.
+// consistent reports whether any readings of c and e agree, so that doubt favours the claim. If c is a bound,
+// which a far-fetched reading would often meet, only the closest and the likeliest readings count.
 func consistent(c, e *figure) bool {
-	a, b, _ := closest(c, e)
-	if (c.sentence.falls || e.sentence.falls) && a.lo*b.lo < 0 { // "fell 5%" is "-5%"
+	a, b, _ := closestReadings(c, e)
+	// The signs may differ for the same fact, as in "fell 5%" and "-5%".
+	if (c.sentence.falls || e.sentence.falls) && a.lo*b.lo < 0 {
 		a.lo = math.Abs(a.lo)
 		a.hi = math.Abs(a.hi)
 		b.lo = math.Abs(b.lo)
@@ -52,7 +55,7 @@ func consistent(c, e *figure) bool {
 	}
 	for _, x := range c.readings {
 		for _, y := range e.readings {
-			if !c.bound() && x.kind == a.kind && y.kind == a.kind && agrees(c, e, x, y) {
+			if !c.isBound() && x.kind == a.kind && y.kind == a.kind && agrees(c, e, x, y) {
 				return true
 			}
 		}
@@ -60,14 +63,15 @@ func consistent(c, e *figure) bool {
 	return agrees(c, e, a, b) || c.kind() == e.kind() && agrees(c, e, c.readings[0], e.readings[0])
 }
 
-// agrees says whether the evidence's figure e, read as b, could be what the claim's c, read as a, reports.
+// agrees reports whether the evidence's figure e, read as b, could be what the claim's figure c, read as a,
+// reports.
 func agrees(c, e *figure, a, b reading) bool {
 	if a.kind == date {
 		return datesAgree(c, e)
 	}
 	noise := 1e-12 * math.Abs(a.lo)
-	if c.bound() {
-		// An estimate may be a little on the claim's side of the bound.
+	if c.isBound() {
+		// The true value of an estimate may lie a little further on the claim's side of the bound.
 		margin := 0.0
 		if e.relation == about {
 			margin = math.Abs(b.hi) / 20
@@ -86,7 +90,7 @@ func agrees(c, e *figure, a, b reading) bool {
 		}
 		return !opposes && (leans || e.scaled || c.relation == atLeast || c.relation == atMost)
 	}
-	slack := max(c.slack(a), e.slack(b)) + noise
+	slack := max(c.tolerance(a), e.tolerance(b)) + noise
 	switch {
 	case e.relation == over || e.relation == atLeast:
 		return a.hi+slack >= b.lo
@@ -98,49 +102,54 @@ func agrees(c, e *figure, a, b reading) bool {
 	return a.lo >= b.lo-slack && a.lo <= b.hi+slack
 }
 
-// derivable says whether simple arithmetic on the figures around the rival could give the claim's.
-func derivable(c, rival *figure, evidence []*figure) bool {
-	a, b, _ := closest(c, rival)
+// derivable reports whether simple arithmetic on the figures around the conflicting one could give the
+// claimed figure c.
+func derivable(c, conflict *figure, evidence []*figure) bool {
+	a, b, _ := closestReadings(c, conflict)
 	if a.kind == date || a.kind == ordinal {
 		return false
 	}
 	fits := func(v float64) bool {
-		// Some sum or other is beyond any bound, so it must also be close to it.
-		return agrees(c, &figure{}, a, reading{a.kind, v, v, a.step / 1e3}) && (!c.bound() || distance(v, a.lo) < 0.2)
+		// Almost any bound is met by some sum, so the value must also be close to the bound.
+		return agrees(c, &figure{}, a, reading{a.kind, v, v, a.step / 1e3}) && (!c.isBound() || distance(v, a.lo) < 0.2)
 	}
 	var terms, others []reading
 	for _, e := range evidence {
-		nearby := e.sentence == rival.sentence || e.sentence.previous == rival.sentence || e.sentence == rival.sentence.previous
-		alike := shared(rival.nouns, e.nouns) > 0
-		if _, r, ok := closest(c, e); ok && (alike || nearby && (!c.bound() || a.kind != count && a.kind != percent)) {
+		nearby := e.sentence == conflict.sentence || e.sentence.previous == conflict.sentence || e.sentence == conflict.sentence.previous
+		alike := countShared(conflict.nouns, e.nouns) > 0
+		_, r, ok := closestReadings(c, e)
+		summable := !c.isBound() || a.kind != count && a.kind != percent
+		if ok && (alike || nearby && summable) {
 			terms = append(terms, r)
 		} else if nearby {
 			others = append(others, e.readings[0])
 		}
 	}
-	const most = 60 // among more terms than this, some pair gives any number
-	if len(terms) > most {
+	// With more terms than this, some pair would give any number.
+	const maxTerms = 60
+	if len(terms) > maxTerms {
 		return true
 	}
-	loose := !c.bound() || c.sentence.changes
+	loose := !c.isBound() || c.sentence.changes
 	total := 0.0
 	for _, x := range terms {
 		total += x.lo
 	}
-	if len(terms) > 2 && distance(total, 2*b.lo) < 1e-3 && c.bound() {
-		return false // the rival is itself the total
+	if len(terms) > 2 && distance(total, 2*b.lo) < 1e-3 && c.isBound() {
+		// The conflicting figure is itself the total of the others.
+		return false
 	}
 	for i, x := range terms {
 		for _, y := range terms[:i] {
-			if fits(x.lo+y.lo) || loose && fits(math.Abs(x.lo-y.lo)) || a.kind == count && !c.bound() && fits(x.lo*y.lo) {
+			if fits(x.lo+y.lo) || loose && fits(math.Abs(x.lo-y.lo)) || a.kind == count && !c.isBound() && fits(x.lo*y.lo) {
 				return true
 			}
 		}
 	}
-	if len(terms) > 2 && fits(total) || a.kind == percent && !c.bound() && fits(100-b.lo) {
+	if len(terms) > 2 && fits(total) || a.kind == percent && !c.isBound() && fits(100-b.lo) {
 		return true
 	}
-	others = others[:min(len(others), most)]
+	others = others[:min(len(others), maxTerms)]
 	for _, x := range others {
 		for _, y := range others {
 			switch {

@@ -6,19 +6,22 @@ import (
 	"time"
 )
 
-// Dates are spans of numbers of the form yyyymmdd, with year 0 if none is given.
+// A date is a range of numbers of the form yyyymmdd, with year 0 if none is given. These constants are one
+// year and one month in that form.
 const year, month = 10000, 100
 
 var months = func() map[string]int {
 	m := map[string]int{"Sept": 9}
 	for n := time.January; n <= time.December; n++ {
-		m[n.String()], m[n.String()[:3]] = int(n), int(n)
+		m[n.String()] = int(n)
+		m[n.String()[:3]] = int(n)
 	}
 	return m
 }()
 
-// date reads "2019-03-05", "5 March 2019", "March 5th, 2019", any part of those, or "1970s".
-func (ts tokens) date(i int) (r reading, end int) {
+// parseDate parses "2019-03-05", "5 March 2019", "March 5th, 2019", a part of those, or "1970s". If no date starts
+// at token i, end is i.
+func (ts tokens) parseDate(i int) (r reading, end int) {
 	var y, m, d int
 	end = i
 	skip := func(w string) int {
@@ -41,7 +44,7 @@ func (ts tokens) date(i int) (r reading, end int) {
 		m = ts.integer(i+2, 1, 12)
 		d = ts.integer(i+4, 1, 31)
 		if y*m*d > 0 {
-			return span(y, m, d), i + 5
+			return dateSpan(y, m, d), i + 5
 		}
 	}
 	day(i)
@@ -59,28 +62,31 @@ func (ts tokens) date(i int) (r reading, end int) {
 	if y > 0 {
 		end = skip(",") + 1
 	}
-	r = span(y, m, d)
+	r = dateSpan(y, m, d)
 	next := ts.at(end)
 	switch {
 	case y == 0 && d == 0:
 		return r, i
 	case m > 0:
-	case next.low == "s" && ts.glued(end):
+	case next.lower == "s" && ts.adjacent(end):
 		r.hi += 9 * year
 		end++
 		if y%100 == 0 {
 			r.hi += 90 * year
 		}
-	case units[next.low] != nil || scales[next.low] > 0, plural(next.text) && ts.word(i-1) != "the" && ts.word(i-1) != "in":
-		return r, i // 2048 bytes, 1500 tests
-	case (dashes[next.low] || next.low == "/") && ts.integer(end+1, y%100+1, 99) > 0:
+	case units[next.lower] != nil || scales[next.lower] > 0, isPlural(next.text) && ts.word(i-1) != "the" && ts.word(i-1) != "in":
+		// The number is a quantity and not a year, as in "2048 bytes" or "1500 tests".
+		return r, i
+	case (dashes[next.lower] || next.lower == "/") && ts.integer(end+1, y%100+1, 99) > 0:
+		// The year begins a range such as "2018–19".
 		r.hi += float64(ts.integer(end+1, 1, 99)-y%100) * year
 		end += 2
 	}
 	return r, end
 }
 
-func span(y, m, d int) reading {
+// dateSpan returns the days that a date covers. A month or a day of 0 stands for the whole year or month.
+func dateSpan(y, m, d int) reading {
 	lo := float64(y*year + m*month + d)
 	switch {
 	case m == 0:
@@ -91,9 +97,9 @@ func span(y, m, d int) reading {
 	return reading{date, lo, lo, 1}
 }
 
-// integer is token i if that is a whole number from lo to hi, or else zero.
+// integer returns token i if it is a whole number from lo to hi, and otherwise zero.
 func (ts tokens) integer(i, lo, hi int) int {
-	if !numeric(ts.word(i)) {
+	if !isNumeric(ts.word(i)) {
 		return 0
 	}
 	if n, err := strconv.Atoi(ts.word(i)); err == nil && n >= lo && n <= hi {
@@ -104,14 +110,15 @@ func (ts tokens) integer(i, lo, hi int) int {
 
 func (ts tokens) ordinalSuffix(i int) bool {
 	w := ts.word(i)
-	return ts.glued(i) && (w == "st" || w == "nd" || w == "rd" || w == "th")
+	return ts.adjacent(i) && (w == "st" || w == "nd" || w == "rd" || w == "th")
 }
 
-// datesAgree says whether one day could satisfy both.
+// datesAgree reports whether some day could satisfy both the claimed date c and the evidence's date e.
 func datesAgree(c, e *figure) bool {
 	a := c.readings[0]
 	b := e.readings[0]
 	if a.lo < year || b.lo < year {
+		// One date has no year, so only months and days can be compared.
 		if a.step == year || b.step == year || a.hi-a.lo > month || b.hi-b.lo > month {
 			return true
 		}
@@ -125,6 +132,7 @@ func datesAgree(c, e *figure) bool {
 	return a.lo <= b.hi && b.lo <= a.hi
 }
 
+// days returns the days that a date covers once a word such as "before" or "since" is applied.
 func (r reading) days(rel relation) reading {
 	switch rel {
 	case over:
@@ -133,12 +141,13 @@ func (r reading) days(rel relation) reading {
 	case atLeast:
 		r.hi = math.Inf(1)
 	case under:
-		r.lo, r.hi = 0, r.lo-1
+		r.hi = r.lo - 1
+		r.lo = 0
 	case atMost:
 		r.lo = 0
 	case about, nearly:
-		r.lo = r.lo - 5*r.step
-		r.hi = r.hi + 5*r.step
+		r.lo -= 5 * r.step
+		r.hi += 5 * r.step
 	case exactly:
 	}
 	return r

@@ -2,7 +2,8 @@ package numbers
 
 import "strings"
 
-// A kind says what can be compared: a dimension, a currency, or one of these.
+// A kind is a dimension, a currency or one of the constants below. Only readings of the same kind are
+// compared.
 type kind string
 
 const (
@@ -12,13 +13,13 @@ const (
 	date    kind = "date"
 )
 
-// A unit turns a number into the base unit of its kind.
+// A unit converts a number to the base unit of its kind, as number*factor + offset.
 type unit struct {
 	kind           kind
 	factor, offset float64
 }
 
-// units gives every meaning of a spelling, the likeliest first.
+// units maps each spelling to all of its meanings, the likeliest first.
 var units = func() map[string][]unit {
 	const day = 86400
 	m := map[string][]unit{}
@@ -91,27 +92,27 @@ var units = func() map[string][]unit {
 	return m
 }()
 
-var currencies = set("$ € £ ¥ ₹ usd eur gbp jpy inr")
+var currencies = wordSet("$ € £ ¥ ₹ usd eur gbp jpy inr")
 
 var scales = map[string]float64{
 	"dozen": 12, "hundred": 100, "thousand": 1e3, "k": 1e3, "lakh": 1e5, "lakhs": 1e5, "million": 1e6, "mn": 1e6,
 	"crore": 1e7, "crores": 1e7, "billion": 1e9, "bn": 1e9, "trillion": 1e12, "tn": 1e12,
 }
 
-// moneyScales are beyond doubt only after a currency sign.
+// moneyScales holds the suffixes that are unambiguous only after a currency sign.
 var moneyScales = map[string]float64{"m": 1e6, "mm": 1e6, "b": 1e9, "t": 1e12}
 
 var (
-	cardinals = numbered(0, `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+	cardinals = numberWords(0, `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
 		fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety`)
-	ordinals = numbered(1, `first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+	ordinals = numberWords(1, `first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
 		thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth
 		fiftieth sixtieth seventieth eightieth ninetieth`)
-	parts = map[string]float64{"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+	denominators = map[string]float64{"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 )
 
-// numbered counts in ones to twenty, then in tens.
-func numbered(n float64, words string) map[string]float64 {
+// numberWords maps the words to numbers from n upwards, in steps of one up to twenty and then in tens.
+func numberWords(n float64, words string) map[string]float64 {
 	m := map[string]float64{}
 	for w := range strings.FieldsSeq(words) {
 		m[w] = n

@@ -17,62 +17,64 @@ import (
 	"bob/internal/evidence/document"
 )
 
-// The limits of a batch.
+// These are the limits of a batch. A file with more than maxProblems problems has the rest only counted.
 const (
-	LongestClaim = 8 << 10
-	mostRows     = 100_000
-	largestBatch = 256 << 20
-	mostProblems = 20
+	maxClaimBytes = 8 << 10
+	maxRows       = 100_000
+	maxBatchBytes = 256 << 20
+	maxProblems   = 20
 )
 
-// Row is a claim of a batch, with the fields that only a measurement reads.
+// Row is one claim of a batch. Label and Kind are read only when critics are measured.
 type Row struct {
 	Claim
 	Label, Kind string
 	Line        int
 }
 
-// record is a row's fields, by their names in lower case.
+// record holds the fields of one row, by their canonical column names.
 type record struct {
 	line   int
 	fields map[string]string
 }
 
-// batch is a file being read, and what is wrong with it.
-type batch struct{ yamlfile.Error }
+// batchReader collects the problems of the file that is being read.
+type batchReader struct{ yamlfile.Error }
 
-func (b *batch) failf(line int, format string, args ...any) {
-	if len(b.Problems) == mostProblems {
+func (b *batchReader) failf(line int, format string, args ...any) {
+	if len(b.Problems) == maxProblems {
 		b.More++
 	} else {
 		b.Problems = append(b.Problems, yamlfile.Problem{Line: line, Message: fmt.Sprintf(format, args...)})
 	}
 }
 
-// ReadBatch reads JSON Lines or CSV. check may refuse a row. All that is wrong comes as a *yamlfile.Error.
+// ReadBatch reads claims from JSON Lines or CSV. The function check may reject a row. All problems are
+// returned together, as a *yamlfile.Error.
 func ReadBatch(ctx context.Context, name string, r io.Reader, check func(Row) error) ([]Row, error) {
-	b := &batch{yamlfile.Error{File: name}}
-	content, err := text.Read(r, largestBatch)
+	b := &batchReader{yamlfile.Error{File: name}}
+	content, err := text.Read(r, maxBatchBytes)
 	var records []record
 	switch {
-	case errors.Is(err, text.ErrTooLong) || strings.Count(content, "\n") > 10*mostRows:
-		b.failf(0, "the file is over %d MiB, or a million lines; split it", largestBatch>>20)
+	case errors.Is(err, text.ErrTooLong) || strings.Count(content, "\n") > 10*maxRows:
+		b.failf(0, "the file is over %d MiB, or a million lines; split it", maxBatchBytes>>20)
 	case err != nil:
 		b.failf(0, "cannot be read (%v); name a JSON Lines or CSV file", err)
 	case !text.IsText(content):
-		b.failf(1+slices.IndexFunc(strings.Split(content, "\n"), func(line string) bool { return !text.IsText(line) }), "this row is not UTF-8 text; save the file as UTF-8")
+		bad := slices.IndexFunc(strings.Split(content, "\n"), func(line string) bool { return !text.IsText(line) })
+		b.failf(bad+1, "this row is not UTF-8 text; save the file as UTF-8")
 	case strings.HasPrefix(strings.TrimSpace(content), "["):
 		b.failf(1, "this is one JSON array; write each object on a line of its own, as `jq -c '.[]'` does")
 	case strings.HasPrefix(strings.TrimSpace(content), "{") || strings.HasPrefix(strings.ToLower(filepath.Ext(name)), ".json"):
-		records = b.jsonLines(content)
+		records = b.parseJSONLines(content)
 	default:
-		records = b.csv(content)
+		records = b.parseCSV(content)
 	}
-	if len(records) > mostRows {
-		b.failf(0, "it has over %d claims; split it", mostRows)
+	if len(records) > maxRows {
+		b.failf(0, "it has over %d claims; split it", maxRows)
 		records = nil
 	}
-	rows := b.rows(ctx, records, check)
+	rows := b.buildRows(ctx, records, check)
 	if len(rows) == 0 && len(b.Problems) == 0 {
 		b.failf(0, "it holds no claim; give a row with claim and source for each")
 	}
@@ -85,8 +87,9 @@ func ReadBatch(ctx context.Context, name string, r io.Reader, check func(Row) er
 
 var columns = []string{"id", "claim", "source", "source_file", "author", "label", "kind"}
 
-// column is a field's usual name. One that names authors must not be passed over for its spelling.
-func column(name string) string {
+// canonicalColumn returns the canonical name of a column. It accepts several spellings of author, because ignoring
+// that column would let a family judge its own claim.
+func canonicalColumn(name string) string {
 	name = strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
 	if slices.Contains([]string{"authors", "author_family", "author_families"}, name) {
 		return "author"
@@ -94,40 +97,44 @@ func column(name string) string {
 	return name
 }
 
-func (b *batch) jsonLines(text string) (records []record) {
+func (b *batchReader) parseJSONLines(text string) (records []record) {
 	for i, line := range strings.Split(text, "\n") {
 		var object map[string]json.RawMessage
 		if strings.TrimSpace(line) == "" {
 			continue
-		} else if err := json.Unmarshal([]byte(line), &object); err != nil {
+		}
+		if err := json.Unmarshal([]byte(line), &object); err != nil {
 			b.failf(i+1, "this line is not one JSON object (%v); write each on a single line", err)
 			continue
 		}
 		r := record{i + 1, map[string]string{}}
-		sound := true
+		valid := true
 		for key, raw := range object {
-			name := column(key)
+			name := canonicalColumn(key)
 			value := string(raw)
 			if !slices.Contains(columns, name) || value == "null" {
 				continue
 			}
-			if json.Unmarshal(raw, &value) != nil && (name != "id" && name != "label" || strings.ContainsAny(value, "[{")) {
+			// An id or a label may also be a number or a boolean, which is kept as it is written.
+			scalarAllowed := name == "id" || name == "label"
+			if err := json.Unmarshal(raw, &value); err != nil && (!scalarAllowed || strings.ContainsAny(value, "[{")) {
 				b.failf(i+1, "%s is not text; put it in quotes", name)
-				sound = false
+				valid = false
 			}
 			r.fields[name] = value
 		}
-		if sound {
+		if valid {
 			records = append(records, r)
 		}
 	}
 	return records
 }
 
-func (b *batch) csv(content string) (records []record) {
+func (b *batchReader) parseCSV(content string) (records []record) {
 	reader := csv.NewReader(strings.NewReader(content))
 	reader.FieldsPerRecord = -1
-	// Spreadsheets separate by these where the comma is the decimal mark.
+	// The first separator of the header decides. Spreadsheets use a semicolon or a tab where the comma is the
+	// decimal mark.
 	first, _, _ := strings.Cut(strings.TrimSpace(content), "\n")
 	if i := strings.IndexAny(first, ",;\t"); i >= 0 {
 		reader.Comma = rune(first[i])
@@ -141,18 +148,20 @@ func (b *batch) csv(content string) (records []record) {
 		if err != nil {
 			return records
 		}
-		switch line, _ := reader.FieldPos(0); {
+		line, _ := reader.FieldPos(0)
+		switch {
 		case strings.TrimSpace(strings.Join(cells, "")) == "":
 		case header == nil:
 			for _, cell := range cells {
-				header = append(header, column(cell))
+				header = append(header, canonicalColumn(cell))
 			}
 			if !slices.Contains(header, "claim") {
 				b.failf(line, "the first row has no column named claim; begin with a header, such as: claim,source")
 				return nil
 			}
 		case len(cells) != len(header):
-			b.failf(line, "this row has %s, and the header %d; put a cell that holds %q in quotes", text.Count(len(cells), "cell"), len(header), reader.Comma)
+			b.failf(line, "this row has %s, and the header %d; put a cell that holds %q in quotes",
+				text.Count(len(cells), "cell"), len(header), reader.Comma)
 		default:
 			r := record{line, map[string]string{}}
 			for i, name := range header {
@@ -163,15 +172,23 @@ func (b *batch) csv(content string) (records []record) {
 	}
 }
 
-func (b *batch) rows(ctx context.Context, records []record, check func(Row) error) (rows []Row) {
-	lines := map[string]int{}
-	opened := map[string]document.Document{}
+// buildRows validates the records and reads their source files, each file only once.
+func (b *batchReader) buildRows(ctx context.Context, records []record, check func(Row) error) (rows []Row) {
+	lineOfID := map[string]int{}
+	sources := map[string]document.Document{}
 	for _, r := range records {
 		field := func(name string) string { return strings.TrimSpace(r.fields[name]) }
-		row := Row{Claim{cmp.Or(field("id"), fmt.Sprint(len(rows)+1)), field("claim"), document.FromText("", r.fields["source"]), Families(field("author"))}, field("label"), field("kind"), r.line}
+		claim := Claim{
+			ID:      cmp.Or(field("id"), fmt.Sprint(len(rows)+1)),
+			Text:    field("claim"),
+			Source:  document.FromText("", r.fields["source"]),
+			Authors: Families(field("author")),
+		}
+		row := Row{Claim: claim, Label: field("label"), Kind: field("kind"), Line: r.line}
 		file := field("source_file")
 		err := CheckClaim(row.Text)
-		switch first := lines[row.ID]; {
+		first := lineOfID[row.ID]
+		switch {
 		case err != nil:
 		case first > 0:
 			err = fmt.Errorf("the id %s is already used on line %d; give each row its own", yamlfile.Quote(row.ID), first)
@@ -182,11 +199,11 @@ func (b *batch) rows(ctx context.Context, records []record, check func(Row) erro
 				file = filepath.Join(filepath.Dir(b.File), file)
 			}
 			var known bool
-			row.Source, known = opened[file]
+			row.Source, known = sources[file]
 			if !known {
 				row.Source, err = document.Open(ctx, file)
 				if err == nil {
-					opened[file] = row.Source
+					sources[file] = row.Source
 				}
 			}
 		}
@@ -197,23 +214,23 @@ func (b *batch) rows(ctx context.Context, records []record, check func(Row) erro
 			b.failf(r.line, "%v", err)
 		}
 		rows = append(rows, row)
-		lines[row.ID] = cmp.Or(lines[row.ID], r.line)
+		lineOfID[row.ID] = cmp.Or(lineOfID[row.ID], r.line)
 	}
 	return rows
 }
 
-// CheckClaim refuses a claim that cannot be judged.
+// CheckClaim returns an error for a claim that is empty or too long to be judged.
 func CheckClaim(claim string) error {
 	switch {
 	case strings.TrimSpace(claim) == "":
 		return errors.New("the claim is missing or empty; give the statement to check")
-	case len(claim) > LongestClaim:
-		return fmt.Errorf("the claim is over %d KiB; split it", LongestClaim>>10)
+	case len(claim) > maxClaimBytes:
+		return fmt.Errorf("the claim is over %d KiB; split it", maxClaimBytes>>10)
 	}
 	return nil
 }
 
-// Families reads a list of families, as the fleet file spells them.
+// Families splits a list of model families, and converts them to lower case as in the fleet file.
 func Families(list string) []string {
 	return strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return strings.ContainsRune(", ;|", r) })
 }

@@ -9,12 +9,14 @@ import (
 	"unicode/utf8"
 )
 
-// Window is some bytes of a source.
+// Window is a range of bytes in a source.
 type Window struct{ From, To int }
 
-// Windows covers all of a text. They overlap by a fifth, so that a passage is whole in one of them.
+// Windows covers a text with windows of at most size bytes. They overlap by a fifth, so that a short passage
+// is whole in one of them.
 func Windows(text string, size int) (all []Window) {
-	for from := 0; ; {
+	from := 0
+	for {
 		if len(text)-from <= size {
 			return append(all, Window{from, len(text)})
 		}
@@ -24,7 +26,8 @@ func Windows(text string, size int) (all []Window) {
 	}
 }
 
-// breakBefore is the best place to cut within some bytes before an offset.
+// breakBefore returns the best place to cut in text[at-within:at]: after a paragraph, a sentence, a line or a
+// word, or else between two characters.
 func breakBefore(text string, at, within int) int {
 	for _, mark := range []string{"\n\n", ". ", "\n", " "} {
 		if i := strings.LastIndex(text[at-within:at], mark); i >= 0 {
@@ -32,45 +35,48 @@ func breakBefore(text string, at, within int) int {
 		}
 	}
 	for !utf8.RuneStart(text[at]) && within > 0 {
-		at = at - 1
-		within = within - 1
+		at--
+		within--
 	}
 	return at
 }
 
-// Scripts that put no space between words are searched a character at a time.
-var term = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Hangul}\p{Devanagari}\pM\pN]+`)
+// wordPattern matches a word, or a single character of a script that puts no spaces between words.
+var wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Hangul}\p{Devanagari}\pM\pN]+`)
 
-// Ranked puts first the windows that hold most of a claim's rarer words.
+// Ranked returns the windows sorted by relevance: first those that hold most of the claim's rarer words.
 func Ranked(text string, all []Window, claim string) []Window {
 	scores := map[Window]float64{}
 	lower := make([]string, len(all))
 	for i, w := range all {
 		lower[i] = strings.ToLower(text[w.From:w.To])
 	}
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(term.FindAllString(strings.ToLower(claim), -1)))) {
-		var holders []Window
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(wordPattern.FindAllString(strings.ToLower(claim), -1)))) {
+		var containing []Window
 		for i, w := range all {
 			if strings.Contains(lower[i], word) {
-				holders = append(holders, w)
+				containing = append(containing, w)
 			}
 		}
-		for _, w := range holders {
-			scores[w] += math.Log(float64(len(all)+1) / float64(len(holders)))
+		for _, w := range containing {
+			scores[w] += math.Log(float64(len(all)+1) / float64(len(containing)))
 		}
 	}
 	return slices.SortedStableFunc(slices.Values(all), func(a, b Window) int { return cmp.Compare(scores[b], scores[a]) })
 }
 
-// An abbreviation ends in fewer small letters than a sentence's last word, as a rule.
+// sentenceEnd matches a certain end of a statement. A full stop must follow a digit, ")", "%" or four
+// lower-case letters, which rules out most abbreviations.
 var sentenceEnd = regexp.MustCompile(`(?:\p{Ll}{4}|[\pN)%])([.!?]\s+)\p{Lu}|(;\s+|[。；]|\n\s*\n)`)
 
-// statements splits a claim where it surely holds several. The model is asked for finer parts.
-func statements(claim string) (all []string) {
-	const shortest = 15 // bytes
+// splitStatements splits a claim where it certainly holds several statements. The model is asked for any finer
+// parts.
+func splitStatements(claim string) (all []string) {
+	const minBytes = 15
 	from := 0
 	for _, m := range sentenceEnd.FindAllStringSubmatchIndex(claim, -1) {
-		if to := max(m[3], m[5]); to-from >= shortest && len(claim)-to >= shortest {
+		to := max(m[3], m[5])
+		if to-from >= minBytes && len(claim)-to >= minBytes {
 			all = append(all, strings.TrimSpace(claim[from:to]))
 			from = to
 		}

@@ -18,7 +18,7 @@ func TestWindowsCoverAllAndOverlap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"word ", "End. ", "\n", "\n\n", "字", strings.Repeat("é", 400)}), 1, 300).Draw(t, "pieces")
 		text := strings.Join(pieces, "")
-		size := rapid.IntRange(smallestWindow, 3000).Draw(t, "size")
+		size := rapid.IntRange(minWindowBytes, 3000).Draw(t, "size")
 		all := Windows(text, size)
 		for i, w := range all {
 			if w.To-w.From > size || !utf8.ValidString(text[w.From:w.To]) || i > 0 && all[i-1].To-w.From < size/5 {
@@ -37,7 +37,7 @@ func TestStatements(t *testing.T) {
 		{"Dr. Ames of the U.S. Army scored 77.8 vs. Prof. Bell, as in Fig. Two of the report."},
 		{"It has two parts; no more."},
 	} {
-		if got := statements(strings.Join(want, " ")); !slices.Equal(got, want) {
+		if got := splitStatements(strings.Join(want, " ")); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

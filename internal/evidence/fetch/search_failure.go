@@ -13,21 +13,23 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// complaint is the failure that a search service's status stands for. It has a Wait only if that is 429.
-func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
-	// Brave bills only what succeeds, but a server's error may come after the work.
+// statusFailure converts an error status of the search service into a failure. Only HTTP 429 sets its Wait.
+func (s *Searcher) statusFailure(res *http.Response, body []byte) *llm.Failure {
+	// Brave bills only successful queries, but a 5xx error may come after the work was done.
 	code := res.StatusCode
-	f := &llm.Failure{Class: llm.Permanent, Message: status(res), Unbilled: code/100 == 3 || code/100 == 4}
+	f := &llm.Failure{Class: llm.Permanent, Message: statusText(res), Unbilled: code/100 == 3 || code/100 == 4}
 	if detail := gjson.GetBytes(body, "error.detail").Str; detail != "" {
 		f.Message += ": " + detail
 	}
+	denied := code > http.StatusBadRequest && code <= http.StatusForbidden
+	badSubscription := strings.Contains(gjson.GetBytes(body, "error.code").Str, "SUBSCRIPTION")
 	switch {
 	case code/100 == 3:
 		f.Hint = "bob follows no redirect; set search.base_url to the final address"
 	case code == http.StatusTooManyRequests:
 		f.Class = llm.Transient
-		f.Wait = askedWait(res.Header)
-		if f.Wait > longestWait {
+		f.Wait = retryDelay(res.Header)
+		if f.Wait > maxRetryWait {
 			f.Class = llm.QuotaSpent
 			f.Hint = "it asks for a wait of " + f.Wait.Round(time.Second).String()
 		} else if s.service.Kind == fleet.SearXNG {
@@ -37,7 +39,7 @@ func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
 		f.Class = llm.Transient
 	case code == http.StatusForbidden && s.service.Kind == fleet.SearXNG:
 		f.Hint = "JSON is off on that server; add json to search.formats in its settings.yml"
-	case s.service.Kind == fleet.Brave && (code <= http.StatusForbidden && code > http.StatusBadRequest || strings.Contains(gjson.GetBytes(body, "error.code").Str, "SUBSCRIPTION")):
+	case s.service.Kind == fleet.Brave && (denied || badSubscription):
 		f.Hint = "check the key in " + s.service.KeyEnv + ", and its plan"
 	case code == http.StatusBadRequest || code == http.StatusUnprocessableEntity:
 		f.Class = llm.Refused
@@ -47,13 +49,14 @@ func (s *Searcher) complaint(res *http.Response, body []byte) *llm.Failure {
 	return f
 }
 
-// askedWait reads Retry-After, or else Brave's headers, which list a figure for the second and one for the month.
-func askedWait(h http.Header) time.Duration {
+// retryDelay returns how long the service asks bob to wait, or one second if it does not say. It reads
+// Retry-After and Brave's headers, which each list one figure for the second and one for the month.
+func retryDelay(h http.Header) time.Duration {
 	seconds := wait.RetryAfter(h, time.Now()).Seconds()
-	limits := numbers(h.Get("X-RateLimit-Limit"))
-	left := numbers(h.Get("X-RateLimit-Remaining"))
-	for i, reset := range numbers(h.Get("X-RateLimit-Reset")) {
-		// A limit of 0 is none.
+	limits := parseNumbers(h.Get("X-RateLimit-Limit"))
+	left := parseNumbers(h.Get("X-RateLimit-Remaining"))
+	for i, reset := range parseNumbers(h.Get("X-RateLimit-Reset")) {
+		// A limit of 0 means that there is no limit.
 		if i < min(len(limits), len(left)) && limits[i] > 0 && left[i] == 0 {
 			seconds = max(seconds, reset)
 		}
@@ -64,8 +67,9 @@ func askedWait(h http.Header) time.Duration {
 	return time.Duration(seconds * float64(time.Second))
 }
 
-// numbers reads a list of at least one figure. What is not a sane figure is 0.
-func numbers(header string) (all []float64) {
+// parseNumbers parses a comma-separated list, and returns at least one number. A negative or unreadable entry
+// becomes 0.
+func parseNumbers(header string) (all []float64) {
 	for text := range strings.SplitSeq(header, ",") {
 		n, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
 		if !(n > 0) {

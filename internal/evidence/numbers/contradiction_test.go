@@ -83,14 +83,15 @@ func TestFigures(t *testing.T) {
 			if got := numbers.Contradiction(say(c.claimed), say(c.fits)); got != "" {
 				t.Error(got)
 			}
-			if got, want := numbers.Contradiction(say(c.claimed), say(c.clashes)), reason(c.claimed, strings.TrimSuffix(c.clashes, " of all")); got != want {
+			want := reason(c.claimed, strings.TrimSuffix(c.clashes, " of all"))
+			if got := numbers.Contradiction(say(c.claimed), say(c.clashes)); got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
 	}
 }
 
-func TestVetoNamesTheFiguresThatClash(t *testing.T) {
+func TestContradictionNamesTheFiguresThatClash(t *testing.T) {
 	for _, c := range []struct{ claim, evidence, claimed, found string }{
 		{"80.4", "77.8", "80.4", "77.8"},
 		{"Heron scores 80.4 on the benchmark.", "On the benchmark, Heron reached **77.8**.", "80.4", "77.8"},
@@ -184,7 +185,8 @@ func TestVetoesFalseBoundsAndNoTrueStatement(t *testing.T) {
 			say("", 3*n):            false,
 		} {
 			if !holds && separator == "." {
-				continue // "1.000" may be one
+				// With this separator, "1.000" may also mean one.
+				continue
 			}
 			if got := numbers.Contradiction(claim, evidence); (got == "") != holds {
 				t.Fatalf("%s against %s: %q", claim, evidence, got)
@@ -204,7 +206,7 @@ func BenchmarkLongEvidence(b *testing.B) {
 	}
 }
 
-func FuzzVeto(f *testing.F) {
+func FuzzContradiction(f *testing.F) {
 	f.Add("It scored over 80.4% on 5 March 2019.", "It scored 3/4, or $5–7 million, in the 1970s.")
 	f.Add("between minus two and 1e9 km per hour", "1 , 000 °F\n- a third of 0/0\xff")
 	f.Fuzz(func(t *testing.T, claim, evidence string) {
