@@ -19,7 +19,7 @@ import (
 	"bob/internal/model/provider"
 )
 
-type record struct {
+type beirRecord struct {
 	ID          string `json:"_id"`
 	Title, Text string
 }
@@ -31,7 +31,7 @@ func check(b *testing.B, err error) {
 	}
 }
 
-// beir is a file of the set in BOB_BENCH_BEIR.
+// beir returns the path of a file of the data set in BOB_BENCH_BEIR.
 func beir(b *testing.B, name string) string {
 	dir := os.Getenv("BOB_BENCH_BEIR")
 	if dir == "" {
@@ -40,19 +40,19 @@ func beir(b *testing.B, name string) string {
 	return filepath.Join(dir, name)
 }
 
-func records(b *testing.B, name string, visit func(record)) {
+func records(b *testing.B, name string, visit func(beirRecord)) {
 	f, err := os.Open(beir(b, name))
 	check(b, err)
 	defer f.Close()
 	for lines := json.NewDecoder(f); lines.More(); {
-		var r record
+		var r beirRecord
 		check(b, lines.Decode(&r))
 		visit(r)
 	}
 }
 
-// judged is the queries that have judgements, and for each the gain of its documents.
-func judged(b *testing.B) (queries []record, gains map[string]map[string]float64) {
+// judgedQueries returns the queries that have relevance judgements, and for each the gain of its documents.
+func judgedQueries(b *testing.B) (queries []beirRecord, gains map[string]map[string]float64) {
 	data, err := os.ReadFile(beir(b, "qrels.tsv"))
 	if os.IsNotExist(err) {
 		data, err = os.ReadFile(beir(b, "qrels/test.tsv"))
@@ -67,7 +67,7 @@ func judged(b *testing.B) (queries []record, gains map[string]map[string]float64
 		gains[row[0]][row[1]], err = strconv.ParseFloat(row[2], 64)
 		check(b, err)
 	}
-	records(b, "queries.jsonl", func(r record) {
+	records(b, "queries.jsonl", func(r beirRecord) {
 		if gains[r.ID] != nil {
 			queries = append(queries, r)
 		}
@@ -75,13 +75,13 @@ func judged(b *testing.B) (queries []record, gains map[string]map[string]float64
 	return queries, gains
 }
 
-// shelf writes each document out as a file, some times over, and adds the folder to a new store.
-func shelf(b *testing.B, copies int) (*Store, []Corpus) {
+// newBenchStore writes the given number of copies of each document to a folder, and adds that folder to a new store.
+func newBenchStore(b *testing.B, copies int) (*Store, []Corpus) {
 	dir := b.TempDir()
 	for i := range copies {
 		sub := filepath.Join(dir, strconv.Itoa(i))
 		check(b, os.Mkdir(sub, 0o755))
-		records(b, "corpus.jsonl", func(r record) {
+		records(b, "corpus.jsonl", func(r beirRecord) {
 			check(b, os.WriteFile(filepath.Join(sub, r.ID), []byte(r.Title+"\n\n"+r.Text+"\n"), 0o644))
 		})
 	}
@@ -107,11 +107,11 @@ func BenchmarkRetrieval(b *testing.B) {
 		b.Run(string(mode), func(b *testing.B) {
 			var e Embedder
 			if mode == Hybrid {
-				e = served(b)
+				e = localEmbedder(b)
 			}
-			s, corpora := shelf(b, 1)
+			s, corpora := newBenchStore(b, 1)
 			refresh(b, s, corpora, e)
-			queries, gains := judged(b)
+			queries, gains := judgedQueries(b)
 			var sum float64
 			for b.Loop() {
 				sum = 0
@@ -128,7 +128,7 @@ func BenchmarkRetrieval(b *testing.B) {
 	}
 }
 
-func served(b *testing.B) Embedder {
+func localEmbedder(b *testing.B) Embedder {
 	m := &fleet.Model{ID: "embedder", Context: 512, Provider: &fleet.Provider{Kind: fleet.OpenAI, BaseURL: os.Getenv("BOB_BENCH_EMBEDDER")}}
 	if m.Provider.BaseURL == "" {
 		b.Skip("set BOB_BENCH_EMBEDDER to the base URL of a local embedder")
@@ -163,11 +163,12 @@ func ndcg(results []Result, gains map[string]float64) float64 {
 	return dcg(got) / dcg(ideal)
 }
 
-// BenchmarkScale gives processor time, and the peak memory of the whole process so far: run it alone.
+// BenchmarkScale reports processor time and peak memory. The peak is that of the whole process, so run it
+// alone.
 func BenchmarkScale(b *testing.B) {
 	for _, copies := range []int{1, 10} {
 		b.Run(fmt.Sprint("x", copies), func(b *testing.B) {
-			queries, _ := judged(b)
+			queries, _ := judgedQueries(b)
 			queries = queries[:min(30, len(queries))]
 			var usage syscall.Rusage
 			cpu := func(work func()) time.Duration {
@@ -178,7 +179,7 @@ func BenchmarkScale(b *testing.B) {
 				return time.Duration(usage.Utime.Nano() + usage.Stime.Nano() - before)
 			}
 			for b.Loop() {
-				s, corpora := shelf(b, copies)
+				s, corpora := newBenchStore(b, copies)
 				b.ReportMetric(cpu(func() { refresh(b, s, corpora, nil) }).Seconds(), "cpu-s/index")
 				const looks = 10
 				b.ReportMetric(1000*cpu(func() {
@@ -192,11 +193,12 @@ func BenchmarkScale(b *testing.B) {
 						check(b, err)
 					}
 				}).Seconds()/float64(len(queries)), "cpu-ms/query")
-				info, err := os.Stat(database(s.home))
+				info, err := os.Stat(databasePath(s.home))
 				check(b, err)
 				b.ReportMetric(float64(info.Size())/(1<<20), "disk-MiB")
 			}
-			if runtime.GOOS == "darwin" { // which counts in bytes
+			// macOS reports the peak in bytes, and Linux in KiB.
+			if runtime.GOOS == "darwin" {
 				usage.Maxrss >>= 10
 			}
 			b.ReportMetric(float64(usage.Maxrss)/1024, "peak-MiB")

@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheStoreAndACorpusStayApart(t *testing.T) {
-	s := newScene(t, files{"n/a.md": "plum"})
+	s := newFixture(t, files{"n/a.md": "plum"})
 	s.add("n")
 	inner := filepath.Join(s.home, "notes")
 	link := filepath.Join(t.TempDir(), "link")
@@ -32,8 +32,8 @@ func TestTheStoreAndACorpusStayApart(t *testing.T) {
 	s.edit(func() error { return os.Rename(s.path("n/state"), s.home) })
 }
 
-func TestAFolderLeadsNowhereAndNeverWaits(t *testing.T) {
-	s := newScene(t, files{"n/a.md": "plum", "secret": "pear"})
+func TestAFolderFollowsNoLinkAndOpensNoPipe(t *testing.T) {
+	s := newFixture(t, files{"n/a.md": "plum", "secret": "pear"})
 	s.edit(func() error {
 		return errors.Join(os.Symlink("../secret", s.path("n/link")), syscall.Mkfifo(s.path("n/pipe"), 0o644))
 	})
@@ -53,14 +53,14 @@ func TestAFolderLeadsNowhereAndNeverWaits(t *testing.T) {
 }
 
 func TestCorporaThatOverlapOrShareAName(t *testing.T) {
-	s := newScene(t, files{"docs/docs/a.md": "plum", "docs/b.md": "pear", "docs2/c.md": "fig"})
+	s := newFixture(t, files{"docs/docs/a.md": "plum", "docs/b.md": "pear", "docs2/c.md": "fig"})
 	s.edit(func() error { return os.Symlink("docs", s.path("link")) })
 	outer := s.add("docs")
 	inner := s.add("docs/docs")
 	if again := s.add("link"); outer.Name != "docs" || inner.Name != "docs-2" || again != outer {
 		t.Errorf("added %v, %v and %v", outer, inner, again)
 	}
-	s.finds("plum", "docs/docs/a.md:1")
+	s.wantFound("plum", "docs/docs/a.md:1")
 	for path, want := range map[string]Corpus{"docs": outer, "link/new/x": outer, "docs/docs/new": inner, "docs2": {}, ".": {}} {
 		if got, ok, err := s.CorpusContaining(s.Context(), s.path(path)); got != want || ok != (want != Corpus{}) || err != nil {
 			t.Errorf("%s is in %v: %v", path, got, err)
@@ -71,39 +71,40 @@ func TestCorporaThatOverlapOrShareAName(t *testing.T) {
 		t.Errorf("named %v: %v", named, err)
 	}
 	_, err = s.FindCorpora(s.Context(), []string{"nope"})
-	s.says(err, "docs, docs-2")
+	s.wantContains(err, "docs, docs-2")
 
 	s.must(s.Remove(s.Context(), outer))
-	s.finds("plum pear", "docs/docs/a.md:1")
+	s.wantFound("plum pear", "docs/docs/a.md:1")
 	if n := s.count("words"); n != 1 {
 		t.Errorf("%d passages are left", n)
 	}
 }
 
-func TestAFolderThatIsAwayGivesNothingUntilItIsBack(t *testing.T) {
-	s := newScene(t, files{"n/a.md": "plum"})
+func TestAMissingFolderGivesNoResults(t *testing.T) {
+	s := newFixture(t, files{"n/a.md": "plum"})
 	s.add("n")
-	s.finds("plum", "n/a.md:1")
+	s.wantFound("plum", "n/a.md:1")
 	s.edit(func() error { return os.Rename(s.path("n"), s.path("away")) })
 	found := s.search("plum", nil)
-	s.says(found.Warnings, "corpus n is left out")
+	s.wantContains(found.Warnings, "corpus n is left out")
 	if len(found.Results) > 0 || len(found.Warnings) != 1 {
 		t.Errorf("found %+v", found)
 	}
 	s.edit(func() error { return os.Rename(s.path("away"), s.path("n")) })
-	s.finds("plum", "n/a.md:1")
+	s.wantFound("plum", "n/a.md:1")
 }
 
-func TestWhatIsForgottenIsInNoFile(t *testing.T) {
-	s := newScene(t, files{"n/a.md": strings.Repeat("The zyxgrub sleeps. ", 500), "kept/b.md": "plum"})
+func TestForgottenTextIsErasedFromDisk(t *testing.T) {
+	s := newFixture(t, files{"n/a.md": strings.Repeat("The zyxgrub sleeps. ", 500), "kept/b.md": "plum"})
 	c := s.add("n")
 	s.add("kept")
 	note, err := s.Remember(s.Context(), "The qwopnak wakes.", nil)
 	s.must(err)
-	s.finds("plum", "kept/b.md:1")
-	stored := func(word string) bool { // the store is open, as another bob may have it
-		db, err := os.ReadFile(database(s.home))
-		log, logErr := os.ReadFile(database(s.home) + "-wal")
+	s.wantFound("plum", "kept/b.md:1")
+	// The store stays open, as it would if another bob process were using it.
+	stored := func(word string) bool {
+		db, err := os.ReadFile(databasePath(s.home))
+		log, logErr := os.ReadFile(databasePath(s.home) + "-wal")
 		s.must(err, logErr)
 		return strings.Contains(string(db)+string(log), word)
 	}
@@ -120,5 +121,5 @@ func TestWhatIsForgottenIsInNoFile(t *testing.T) {
 			t.Errorf("%s: stored before, %v; and after, %v", word, before, stored(word))
 		}
 	}
-	s.finds("plum", "kept/b.md:1")
+	s.wantFound("plum", "kept/b.md:1")
 }

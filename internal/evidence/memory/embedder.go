@@ -13,8 +13,8 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Embedder is the models that may embed, in order of preference. It remembers
-// which have failed, so keep it for as long as the work lasts. Nil is none.
+// Embedder lists the models that may embed, in order of preference. It remembers which have failed, so keep
+// one for the whole of a command. A nil Embedder has no models.
 type Embedder []*Model
 
 // Model is one embedder of the fleet.
@@ -22,35 +22,43 @@ type Model struct {
 	Name, ID string
 	Context  int // in tokens
 	Caller   llm.Caller
-	Model    llm.EmbeddingModel // with its retries and budget
-	Done     func(done, of int) // if set on the first, it is told how a long indexing goes
+	// Model must already be wrapped with retries and a budget.
+	Model llm.EmbeddingModel
+	// Done, if set on an Embedder's first model, is called with the progress of a long indexing.
+	Done func(done, of int)
 
-	mu        sync.Mutex
-	failure   error
-	failedAt  time.Time
-	answered  bool // since it last failed
-	announced bool // its failure
+	mu       sync.Mutex
+	failure  error
+	failedAt time.Time
+	// answered is set if the model has answered since it last failed.
+	answered bool
+	// failureReported is set once Fallbacks has reported the present failure.
+	failureReported bool
 }
 
 const (
-	// probeText goes with every call, so that weights cannot change unnoticed even between two.
+	// probeText goes with every call, so that a change of weights is noticed even between two calls.
 	probeText = "A lighthouse keeper counts 47 ships, and writes each name in the log."
-	otherText = "func main() { fmt.Println(total / price) }"
+	// healthCheckText is a harmless text that shows whether a model works at all.
+	healthCheckText = "func main() { fmt.Println(total / price) }"
 
-	patience      = 10 * time.Second // for one short text, with its retries
-	rest          = 5 * time.Minute  // after a failure
-	shortestInput = 120              // in bytes; this fits any window
+	// singleTextTimeout limits the call for one short text, including its retries.
+	singleTextTimeout = 10 * time.Second
+	// failureCooldown is how long a model is left alone after a failure.
+	failureCooldown = 5 * time.Minute
+	// minInputBytes fits the context of any model.
+	minInputBytes = 120
 )
 
-// embedding is a reply that was sound, and fits the index.
+// embedding is a valid reply, with the fingerprint of the model that gave it.
 type embedding struct {
-	by      fingerprint
-	probe   vector
-	vectors []vector
+	fingerprint fingerprint
+	probe       vector
+	vectors     []vector
 }
 
-// embed asks each model in turn until one gives vectors that fit the index.
-// Only the first may found one. If none does, the embedding is nil.
+// embed asks each model in turn until one gives vectors that are compatible with the index, and returns nil
+// if none does. Only the first model may give an index its first vectors.
 func (e Embedder) embed(ctx context.Context, index fingerprint, texts []string) (_ *embedding, warnings []string, err error) {
 	for i, m := range e {
 		if i > 0 && index.model == "" {
@@ -59,17 +67,19 @@ func (e Embedder) embed(ctx context.Context, index fingerprint, texts []string) 
 		got, err := m.embed(ctx, index, texts)
 		if ctx.Err() != nil {
 			return nil, nil, ctx.Err()
-		} else if err == nil {
+		}
+		if err == nil {
 			if i > 0 {
 				warnings = append(warnings, fmt.Sprintf("embedder %s stands in, as its fingerprint is that of the index", m.Name))
 			}
 			return got, warnings, nil
 		}
 		why := err.Error()
-		if spent, ok := errors.AsType[*budget.CapError](err); ok { // its own advice is for a run that has paused
+		// The error's own advice is meant for a paused run, so it is replaced.
+		if spent, ok := errors.AsType[*budget.CapError](err); ok {
 			why = spent.Text + ". Raise it with --run-usd, or in the fleet file"
 		}
-		if m.up() {
+		if m.isUp() {
 			warnings = append(warnings, fmt.Sprintf("embedder %s fails on the text: %s", m.Name, why))
 		} else {
 			warnings = append(warnings, fmt.Sprintf("embedder %s is not used: %s", m.Name, why))
@@ -78,24 +88,26 @@ func (e Embedder) embed(ctx context.Context, index fingerprint, texts []string) 
 	return nil, warnings, nil
 }
 
-// up reports whether the model is known to answer. If a call has just failed, the fault is in its texts.
-func (m *Model) up() bool {
+// isUp reports whether the model is known to work. If so, a call that has just failed did so because of its
+// texts.
+func (m *Model) isUp() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.answered
 }
 
-// Fallbacks says, for the receipts, which models have gone out since it was last asked, and what took their place.
+// Fallbacks returns an event for each model that has failed since the last call, naming what took its place.
 func (e Embedder) Fallbacks() (all []journal.Event) {
 	to := "words"
 	for _, m := range slices.Backward(e) {
 		m.mu.Lock()
-		if m.failure != nil && !m.announced {
-			all = slices.Insert(all, 0, journal.Event(journal.FallbackUsed{Role: llm.Embedder, From: m.Name, To: to, Cause: m.failure.Error()}))
+		if m.failure != nil && !m.failureReported {
+			fallback := journal.FallbackUsed{Role: llm.Embedder, From: m.Name, To: to, Cause: m.failure.Error()}
+			all = slices.Insert(all, 0, journal.Event(fallback))
 		} else if m.failure == nil && m.answered {
 			to = m.Name
 		}
-		m.announced = m.failure != nil
+		m.failureReported = m.failure != nil
 		m.mu.Unlock()
 	}
 	return all
@@ -105,21 +117,23 @@ func (m *Model) embed(ctx context.Context, index fingerprint, texts []string) (g
 	m.mu.Lock()
 	failure := m.failure
 	answered := m.answered
-	resting := failure != nil && time.Since(m.failedAt) < rest
+	coolingDown := failure != nil && time.Since(m.failedAt) < failureCooldown
 	m.mu.Unlock()
-	if resting {
+	if coolingDown {
 		return nil, failure
 	}
-	if !answered && len(texts) > 1 { // a batch may take long, so first see that someone is there
-		_, err = m.checked(ctx, index, []string{otherText})
+	// A batch may take long, so a short text first checks that the server responds.
+	if !answered && len(texts) > 1 {
+		_, err = m.embedChecked(ctx, index, []string{healthCheckText})
 	}
 	failure = err
 	if err == nil {
-		got, err = m.checked(ctx, index, texts)
+		got, err = m.embedChecked(ctx, index, texts)
 		failure = err
 		if f, ok := errors.AsType[*llm.Failure](err); ok && !f.Stalled && f.Wait == 0 && f.Class != llm.Permanent && f.Class != llm.QuotaSpent {
-			// One text can break a server that is well otherwise.
-			_, failure = m.checked(ctx, index, []string{otherText})
+			// One text can break a server that otherwise works, so a harmless one decides whether the model
+			// has failed.
+			_, failure = m.embedChecked(ctx, index, []string{healthCheckText})
 		}
 	}
 	if ctx.Err() == nil {
@@ -132,41 +146,47 @@ func (m *Model) embed(ctx context.Context, index fingerprint, texts []string) (g
 	return got, err
 }
 
-// Probe makes one small call, and returns the dimension of the model's vectors if they are sound.
+// Probe makes one small call, and returns the dimension of the model's vectors if they are valid.
 func (m *Model) Probe(ctx context.Context) (int, error) {
-	got, err := m.checked(ctx, fingerprint{}, []string{otherText})
+	got, err := m.embedChecked(ctx, fingerprint{}, []string{healthCheckText})
 	if err != nil {
 		return 0, err
 	}
 	return len(got.vectors[0]), nil
 }
 
-func (m *Model) checked(ctx context.Context, index fingerprint, texts []string) (*embedding, error) {
+// embedChecked embeds the texts together with the probe, validates the vectors, and checks them against the
+// index's fingerprint.
+func (m *Model) embedChecked(ctx context.Context, index fingerprint, texts []string) (*embedding, error) {
 	if len(texts) == 1 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, patience, fmt.Errorf("it gave no vector in %s; check that its server is running", patience))
+		cause := fmt.Errorf("it gave no vector in %s; check that its server is running", singleTextTimeout)
+		ctx, cancel = context.WithTimeoutCause(ctx, singleTextTimeout, cause)
 		defer cancel()
 	}
 	inputs := []string{probeText}
 	for _, text := range texts {
-		inputs = append(inputs, clip(text, min(passageSize, 4*m.Context)))
+		inputs = append(inputs, truncate(text, min(maxPassageBytes, 4*m.Context)))
 	}
-	raw, err := m.fitted(ctx, inputs)
+	raw, err := m.embedWithinLimits(ctx, inputs)
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
-	} else if err != nil {
-		return nil, err
 	}
-	vectors, err := sound(inputs, raw)
 	if err != nil {
 		return nil, err
 	}
-	return &embedding{fingerprint{m.ID, vectors[0].encode()}, vectors[0], vectors[1:]}, index.admit(m.ID, vectors[0])
+	vectors, err := validateVectors(inputs, raw)
+	if err != nil {
+		return nil, err
+	}
+	probe := vectors[0]
+	got := &embedding{fingerprint: fingerprint{model: m.ID, probe: probe.encode()}, probe: probe, vectors: vectors[1:]}
+	return got, index.checkCompatible(m.ID, probe)
 }
 
-// fitted gets past a server's limits, which only it knows: where it turns a call
-// down, the batch is halved, and a text that is too much alone loses its end.
-func (m *Model) fitted(ctx context.Context, texts []string) ([][]float32, error) {
+// embedWithinLimits embeds texts within a server's limits, which bob cannot know in advance. When the server rejects a
+// call, the batch is halved, and a text that is too long by itself is shortened.
+func (m *Model) embedWithinLimits(ctx context.Context, texts []string) ([][]float32, error) {
 	reply, err := m.Model.Embed(ctx, llm.EmbedRequest{Caller: m.Caller, Texts: texts, Interactive: len(texts) <= 2})
 	failure, ok := errors.AsType[*llm.Failure](err)
 	switch {
@@ -175,14 +195,14 @@ func (m *Model) fitted(ctx context.Context, texts []string) ([][]float32, error)
 	case !ok || failure.Class != llm.Overflow && failure.Class != llm.Refused:
 		return reply.Vectors, err
 	case len(texts) > 1:
-		head, err := m.fitted(ctx, texts[:len(texts)/2])
+		head, err := m.embedWithinLimits(ctx, texts[:len(texts)/2])
 		if err != nil {
 			return nil, err
 		}
-		tail, err := m.fitted(ctx, texts[len(texts)/2:])
+		tail, err := m.embedWithinLimits(ctx, texts[len(texts)/2:])
 		return slices.Concat(head, tail), err
-	case len(texts[0]) > shortestInput:
-		return m.fitted(ctx, []string{clip(texts[0], max(shortestInput, len(texts[0])*3/4))})
+	case len(texts[0]) > minInputBytes:
+		return m.embedWithinLimits(ctx, []string{truncate(texts[0], max(minInputBytes, len(texts[0])*3/4))})
 	}
 	return nil, err
 }

@@ -21,20 +21,20 @@ type Entry struct {
 	Lesson *Lesson   `json:"lesson,omitempty"` // nil for a note
 }
 
-// Lesson is the evidence for what a run learnt.
+// Lesson is the evidence for something that a run learnt.
 type Lesson struct {
-	Repo      string   `json:"repo"` // its root
+	Repo      string   `json:"repo"` // the repository's root
 	Run       string   `json:"run"`
 	Sprint    string   `json:"sprint"`
 	Commit    string   `json:"commit"`
 	Finding   string   `json:"finding"`
 	Problem   string   `json:"problem"`
 	Quote     string   `json:"quote"`
-	Authors   []string `json:"authors"` // families
-	Verifiers []string `json:"verifiers"`
+	Authors   []string `json:"authors"`   // model families
+	Verifiers []string `json:"verifiers"` // model families
 }
 
-// MaxEntryBytes is in bytes.
+// MaxEntryBytes limits the text of a note or a lesson.
 const MaxEntryBytes = 64 << 10
 
 func (l *Lesson) check() error {
@@ -48,20 +48,21 @@ func (l *Lesson) check() error {
 			return nil
 		}
 	}
-	return Misuse("a lesson is kept only once a family other than its authors' has verified it")
+	return misuse("a lesson is kept only once a family other than its authors' has verified it")
 }
 
-// Remember keeps a note, or with its evidence a lesson. A text that is already
-// there, as a note or for that repository, stays as it was first kept.
+// Remember stores a note or, if lesson is not nil, a lesson with its evidence. If the same note, or the same
+// lesson for that repository, is already stored, Remember returns it unchanged.
 func (s *Store) Remember(ctx context.Context, content string, lesson *Lesson) (e Entry, err error) {
 	content = strings.TrimSpace(text.LF(content))
-	switch sort, line := scan.FindSecret(content); {
+	secretKind, line := scan.FindSecret(content)
+	switch {
 	case content == "" || !text.IsText(content):
-		return e, Misuse("there is no text to remember")
+		return e, misuse("there is no text to remember")
 	case len(content) > MaxEntryBytes:
 		return e, misuse("the text is over %d KiB; save it as a file, and add its folder", MaxEntryBytes>>10)
 	case line > 0:
-		return e, misuse("line %d holds what looks like %s, and what is remembered goes to models; leave it out", line, sort)
+		return e, misuse("line %d holds what looks like %s, and what is remembered goes to models; leave it out", line, secretKind)
 	}
 	key := "note"
 	evidence := sql.NullString{}
@@ -77,11 +78,12 @@ func (s *Store) Remember(ctx context.Context, content string, lesson *Lesson) (e
 		evidence = sql.NullString{String: string(data), Valid: true}
 	}
 	id := fmt.Sprintf("%x", hash(key + "\x00" + content)[:6])
-	err = s.write(ctx, func(tx *sql.Tx) error {
-		kept, err := entries(ctx, tx, id)
+	err = s.inTransaction(ctx, func(tx *sql.Tx) error {
+		kept, err := readEntries(ctx, tx, id)
 		if err != nil {
 			return err
-		} else if len(kept) > 0 {
+		}
+		if len(kept) > 0 {
 			e = kept[0]
 			return nil
 		}
@@ -89,37 +91,37 @@ func (s *Store) Remember(ctx context.Context, content string, lesson *Lesson) (e
 		if _, err := tx.ExecContext(ctx, `INSERT INTO entries VALUES (?, ?, ?, ?)`, id, content, e.At.UnixNano(), evidence); err != nil {
 			return err
 		}
-		return insertPassages(ctx, tx, nil, id, cut(content))
+		return insertPassages(ctx, tx, nil, id, splitPassages(content))
 	})
 	return e, err
 }
 
 // Entries lists the notes and lessons, the oldest first.
-func (s *Store) Entries(ctx context.Context) ([]Entry, error) { return entries(ctx, s.db, "") }
+func (s *Store) Entries(ctx context.Context) ([]Entry, error) { return readEntries(ctx, s.db, "") }
 
-// entries is the entry with an id, or with "" all of them.
-func entries(ctx context.Context, r reader, id string) (all []Entry, err error) {
+// readEntries returns the entry with an id, or all entries if id is "".
+func readEntries(ctx context.Context, r querier, id string) (all []Entry, err error) {
 	var e Entry
 	var at int64
 	var evidence []byte
-	var bad error
-	err = each(ctx, r, []any{&e.ID, &e.Text, &at, &evidence}, func() {
+	var decodeErr error
+	err = forEachRow(ctx, r, []any{&e.ID, &e.Text, &at, &evidence}, func() {
 		e.At = time.Unix(0, at).UTC()
 		e.Lesson = nil
-		if evidence != nil && bad == nil {
-			bad = json.Unmarshal(evidence, &e.Lesson)
+		if evidence != nil && decodeErr == nil {
+			decodeErr = json.Unmarshal(evidence, &e.Lesson)
 		}
 		all = append(all, e)
 	}, `SELECT id, text, at, lesson FROM entries WHERE ? IN ('', id) ORDER BY at, id`, id)
 	if err != nil {
 		return nil, err
 	}
-	return all, bad
+	return all, decodeErr
 }
 
-// Forget drops a note or a lesson, and returns it, or nil if there is none with that id.
+// Forget deletes a note or a lesson and returns it. It returns nil if there is none with that id.
 func (s *Store) Forget(ctx context.Context, id string) (*Entry, error) {
-	found, err := entries(ctx, s.db, id)
+	found, err := readEntries(ctx, s.db, id)
 	if err != nil || id == "" || len(found) == 0 {
 		return nil, err
 	}

@@ -7,16 +7,20 @@ import (
 	"bob/internal/evidence/document"
 )
 
-const excerptLines, excerptSize = 4, 400
+const (
+	maxExcerptLines = 4
+	maxExcerptBytes = 400
+)
 
-// Excerpt is the few lines of a result that have most of a query's words, and the line on which they begin.
+// Excerpt returns the few lines of a result that hold most of a query's words, and the line on which they
+// begin.
 func (r Result) Excerpt(query string) (line int, text string) {
-	words := sought(query)
-	// A word's first letters stand in for its stem, which only SQLite knows.
+	words := queryTerms(query)
+	// A word's first letters approximate its stem, because only SQLite has the stemmer.
 	count := func(text string) (n int) {
 		has := terms(text, true)
 		for _, word := range words {
-			stem := clip(word, max(5, len(word)-3))
+			stem := truncate(word, max(5, len(word)-3))
 			if slices.ContainsFunc(has, func(term string) bool { return term == word || len(word) > 3 && strings.HasPrefix(term, stem) }) {
 				n++
 			}
@@ -24,14 +28,14 @@ func (r Result) Excerpt(query string) (line int, text string) {
 		return n
 	}
 	start := 0
-	most := 0
+	bestCount := 0
 	at := 0
 	for line := range strings.Lines(r.Text) {
 		for sentence := range strings.SplitAfterSeq(line, ". ") {
-			if n := count(sentence); n > most {
+			if n := count(sentence); n > bestCount {
 				start = at
-				most = n
-				if len(line) <= excerptSize {
+				bestCount = n
+				if len(line) <= maxExcerptBytes {
 					start = strings.LastIndexByte(r.Text[:at], '\n') + 1
 				}
 			}
@@ -41,12 +45,13 @@ func (r Result) Excerpt(query string) (line int, text string) {
 	body := strings.TrimLeft(r.Text[start:], " \t")
 	indent := strings.TrimSuffix(r.Text[start:], body)
 	lines := strings.SplitAfter(strings.ReplaceAll(body, "\n"+indent, "\n"), "\n")
-	whole := strings.TrimRight(strings.Join(lines[:min(len(lines), excerptLines)], ""), "\n")
-	text = clip(whole, excerptSize)
+	whole := strings.TrimRight(strings.Join(lines[:min(len(lines), maxExcerptLines)], ""), "\n")
+	text = truncate(whole, maxExcerptBytes)
 	if text != whole {
 		text += "…"
 	}
-	if document.IsHTML(r.Path, nil) { // its lines are not those of the file
+	// The lines of extracted text are not those of an HTML file.
+	if document.IsHTML(r.Path, nil) {
 		return r.Line, text
 	}
 	return r.Line + strings.Count(r.Text[:start], "\n"), text

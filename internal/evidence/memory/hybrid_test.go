@@ -16,18 +16,20 @@ import (
 	"bob/internal/base/llm"
 )
 
-// server is a scripted embedder: a bag of words, to which a car is an automobile.
-type server struct {
+// fakeEmbedder is a scripted embedder. Its vector is a bag of words in which "automobile" counts as "car".
+type fakeEmbedder struct {
 	weights string
 	window  int // in bytes
 	spoil   func(text string, v []float32) []float32
-	poison  string // it fails on a text that holds this
-	err     error
-	calls   atomic.Int32
-	texts   atomic.Int32 // but for probes
+	// The embedder fails on any text that contains poison.
+	poison string
+	err    error
+	calls  atomic.Int32
+	// texts counts the texts that were embedded, apart from probes.
+	texts atomic.Int32
 }
 
-func (s *server) Embed(_ context.Context, req llm.EmbedRequest) (reply llm.Embeddings, err error) {
+func (s *fakeEmbedder) Embed(_ context.Context, req llm.EmbedRequest) (reply llm.Embeddings, err error) {
 	s.calls.Add(1)
 	for _, text := range req.Texts {
 		if s.window > 0 && len(text) > s.window {
@@ -44,7 +46,7 @@ func (s *server) Embed(_ context.Context, req llm.EmbedRequest) (reply llm.Embed
 			v = s.spoil(text, v)
 		}
 		reply.Vectors = append(reply.Vectors, v)
-		if text != probeText && text != otherText {
+		if text != probeText && text != healthCheckText {
 			s.texts.Add(1)
 		}
 	}
@@ -58,14 +60,14 @@ func embedder(servers ...llm.EmbeddingModel) (e Embedder) {
 	return e
 }
 
-func garage(t *testing.T) *scene {
-	s := newScene(t, files{"n/car.md": "the red car", "n/fig.md": "a ripe fig"})
+func newCarFixture(t *testing.T) *fixture {
+	s := newFixture(t, files{"n/car.md": "the red car", "n/fig.md": "a ripe fig"})
 	s.add("n")
 	return s
 }
 
-// byMeaning expects that the embedder is used, and returns the warnings.
-func (s *scene) byMeaning(e Embedder) []string {
+// wantHybrid searches for a synonym, checks that the embedder found it, and returns the warnings.
+func (s *fixture) wantHybrid(e Embedder) []string {
 	s.Helper()
 	found := s.search("automobile", e)
 	if found.Mode != Hybrid || !strings.HasSuffix(found.Results[0].Text, "red car") {
@@ -74,142 +76,144 @@ func (s *scene) byMeaning(e Embedder) []string {
 	return found.Warnings
 }
 
-func (s *scene) byWordsAlone(e Embedder, why string) {
+func (s *fixture) wantWordsOnly(e Embedder, why string) {
 	s.Helper()
 	vectors := s.count("vectors") + s.count("fingerprint")
 	found := s.search("ripe automobile", e)
-	s.says(found.Warnings, why, wordsAlone)
-	if found.Mode != Words || s.places(found) != "n/fig.md:1" || s.count("vectors")+s.count("fingerprint") != vectors {
+	s.wantContains(found.Warnings, why, wordsOnlyWarning)
+	if found.Mode != Words || s.locations(found) != "n/fig.md:1" || s.count("vectors")+s.count("fingerprint") != vectors {
 		s.Errorf("found %+v, with %d vectors", found, s.count("vectors"))
 	}
 }
 
 func TestARenameEmbedsNothing(t *testing.T) {
-	s := garage(t)
-	model := &server{}
-	if warnings := s.byMeaning(embedder(model)); len(warnings) > 0 || model.texts.Load() != 3 {
+	s := newCarFixture(t)
+	model := &fakeEmbedder{}
+	if warnings := s.wantHybrid(embedder(model)); len(warnings) > 0 || model.texts.Load() != 3 {
 		t.Errorf("%d texts were embedded: %v", model.texts.Load(), warnings)
 	}
 	s.edit(func() error { return os.Rename(s.path("n/car.md"), s.path("n/ride.md")) })
 	s.edit(func() error { return os.Remove(s.path("n/fig.md")) })
-	s.byMeaning(embedder(model))
+	s.wantHybrid(embedder(model))
 	if model.texts.Load() != 4 || s.count("vectors") != 1 {
 		t.Errorf("%d texts were embedded, and %d vectors are left", model.texts.Load(), s.count("vectors"))
 	}
 }
 
 func TestBadVectorsAreNeverWritten(t *testing.T) {
-	s := garage(t)
+	s := newCarFixture(t)
 	for why, bad := range map[string][]float32{
 		"zero": make([]float32, 256), "empty": nil, "constant": slices.Repeat([]float32{0.5}, 256), "NaN": {1, float32(math.NaN())},
 		"no number": {1, float32(math.Inf(1))}, "dimension 256 and of 2": {1, 2}, "the same vector": append(make([]float32, 255), 1),
 	} {
-		s.byWordsAlone(embedder(&server{spoil: func(text string, v []float32) []float32 {
-			if text == probeText || text == otherText { // it passes the first look
+		s.wantWordsOnly(embedder(&fakeEmbedder{spoil: func(text string, v []float32) []float32 {
+			// The probes get valid vectors, so that the model passes its first check.
+			if text == probeText || text == healthCheckText {
 				return v
 			}
 			return bad
 		}}), why)
 	}
-	s.byMeaning(embedder(&server{}))
+	s.wantHybrid(embedder(&fakeEmbedder{}))
 }
 
-func TestSoundVectorsMayBeEqual(t *testing.T) {
+func TestValidVectorsMayBeEqual(t *testing.T) {
 	for _, pair := range [][]string{{"Café au lait", "cafe  au\n\tlait"}, {"你好", "世界"}, {strings.Repeat("a1", 99), strings.Repeat("b2", 99)}} {
-		if _, err := sound(pair, [][]float32{{1, 2}, {1, 2}}); err != nil {
+		if _, err := validateVectors(pair, [][]float32{{1, 2}, {1, 2}}); err != nil {
 			t.Errorf("%q: %v", pair, err)
 		}
 	}
 }
 
 func TestAnotherEmbedderNeedsAReindex(t *testing.T) {
-	s := garage(t)
-	s.byMeaning(embedder(&server{}))
+	s := newCarFixture(t)
+	s.wantHybrid(embedder(&fakeEmbedder{}))
 	s.save(files{"n/new.md": "something new"})
-	renamed := embedder(&server{})
+	renamed := embedder(&fakeEmbedder{})
 	renamed[0].ID = "maxi"
-	s.byWordsAlone(renamed, "it is maxi, and the index was made by mini")
-	s.byWordsAlone(embedder(&server{spoil: func(_ string, v []float32) []float32 { return append(v, 0) }}), "dimension 257")
-	other := embedder(&server{weights: "other"})
-	s.byWordsAlone(other, "its weights are not those")
+	s.wantWordsOnly(renamed, "it is maxi, and the index was made by mini")
+	s.wantWordsOnly(embedder(&fakeEmbedder{spoil: func(_ string, v []float32) []float32 { return append(v, 0) }}), "dimension 257")
+	other := embedder(&fakeEmbedder{weights: "other"})
+	s.wantWordsOnly(other, "its weights are not those")
 
-	warnings, err := s.Reindex(s.Context(), embedder(&server{err: &llm.Failure{Message: "down"}}))
-	s.says(warnings, "down")
+	warnings, err := s.Reindex(s.Context(), embedder(&fakeEmbedder{err: &llm.Failure{Message: "down"}}))
+	s.wantContains(warnings, "down")
 	if err != nil || s.count("vectors") != 2 {
 		t.Errorf("%d vectors outlived an embedder that is down: %v", s.count("vectors"), err)
 	}
 	warnings, err = s.Reindex(s.Context(), other)
-	warnings = append(warnings, s.byMeaning(other)...)
+	warnings = append(warnings, s.wantHybrid(other)...)
 	if err != nil || len(warnings) > 0 {
 		t.Error(warnings, err)
 	}
-	s.byWordsAlone(embedder(&server{}), "its weights are not those")
+	s.wantWordsOnly(embedder(&fakeEmbedder{}), "its weights are not those")
 }
 
 func TestATextThatBreaksTheEmbedderCostsOnlyItsOwnVector(t *testing.T) {
-	s := garage(t)
-	s.byMeaning(embedder(&server{}))
-	model := &server{poison: "ripe"}
+	s := newCarFixture(t)
+	s.wantHybrid(embedder(&fakeEmbedder{}))
+	model := &fakeEmbedder{poison: "ripe"}
 	if warnings, err := s.Reindex(s.Context(), embedder(model)); err != nil || len(warnings) > 0 || model.texts.Load() != 0 {
 		t.Errorf("the same embedder was sent %d texts again: %v, %v", model.texts.Load(), warnings, err)
 	}
 	s.save(files{"n/a.md": "one plum", "n/bad.md": "a ripe pear", "n/z.md": "some quinces"})
 	warnings, err := s.Reindex(s.Context(), embedder(model))
-	s.says(warnings, s.path("n/bad.md"), "HTTP 500")
+	s.wantContains(warnings, s.path("n/bad.md"), "HTTP 500")
 	if err != nil || len(warnings) != 1 || s.count("vectors") != 4 {
 		t.Errorf("%d vectors: %v, %v", s.count("vectors"), warnings, err)
 	}
-	s.says(s.byMeaning(embedder(model)), s.path("n/bad.md"), "1 passage without a vector")
-	if warnings := s.byMeaning(embedder(&server{})); len(warnings) > 0 {
-		t.Errorf("once the embedder is mended: %v", warnings)
+	s.wantContains(s.wantHybrid(embedder(model)), s.path("n/bad.md"), "1 passage without a vector")
+	if warnings := s.wantHybrid(embedder(&fakeEmbedder{})); len(warnings) > 0 {
+		t.Errorf("once the embedder is fixed: %v", warnings)
 	}
 }
 
-func TestAStandInMustHaveTheFingerprint(t *testing.T) {
-	s := garage(t)
-	down := &server{err: &llm.Failure{Message: "down"}}
-	s.byWordsAlone(embedder(down, &server{}), "down") // only the first may found an index
+func TestAFallbackMustHaveTheFingerprint(t *testing.T) {
+	s := newCarFixture(t)
+	down := &fakeEmbedder{err: &llm.Failure{Message: "down"}}
+	// Only the first model may give an index its first vectors.
+	s.wantWordsOnly(embedder(down, &fakeEmbedder{}), "down")
 	if down.calls.Load() != 1 {
 		t.Errorf("a model that is down was called %d times", down.calls.Load())
 	}
-	s.byMeaning(embedder(&server{}))
-	e := embedder(down, &server{weights: "other"}, &server{})
-	s.says(s.byMeaning(e), "e0 is not used: down", "e1 is not used: its weights", "e2 stands in")
-	s.says(e.Fallbacks(), "e0 e2 down", "e1 e2 its weights")
+	s.wantHybrid(embedder(&fakeEmbedder{}))
+	e := embedder(down, &fakeEmbedder{weights: "other"}, &fakeEmbedder{})
+	s.wantContains(s.wantHybrid(e), "e0 is not used: down", "e1 is not used: its weights", "e2 stands in")
+	s.wantContains(e.Fallbacks(), "e0 e2 down", "e1 e2 its weights")
 }
 
 func TestASmallWindowFailsNothing(t *testing.T) {
-	s := garage(t)
+	s := newCarFixture(t)
 	s.save(files{"n/long.md": strings.Repeat("many words here ", 100)})
-	if warnings := s.byMeaning(embedder(&server{window: 200})); len(warnings) > 0 || s.count("vectors") != 3 {
+	if warnings := s.wantHybrid(embedder(&fakeEmbedder{window: 200})); len(warnings) > 0 || s.count("vectors") != 3 {
 		t.Errorf("%d vectors: %v", s.count("vectors"), warnings)
 	}
 }
 
 func TestAPassageWithoutAVectorIsFoundByItsWords(t *testing.T) {
-	s := garage(t)
-	e := embedder(&server{})
-	s.byMeaning(e)
+	s := newCarFixture(t)
+	e := embedder(&fakeEmbedder{})
+	s.wantHybrid(e)
 	note, err := s.Remember(s.Context(), "Quinces keep.", nil)
 	s.must(err)
 	corpora, _ := s.Corpora(s.Context())
 	found, err := s.Search(s.Context(), Query{Text: "quinces automobile", Corpora: corpora, Notes: true}, e)
-	s.says(found.Warnings, "1 passage without a vector")
+	s.wantContains(found.Warnings, "1 passage without a vector")
 	if err != nil || found.Results[0].Path != EntryPrefix+note.ID {
 		t.Errorf("found %+v: %v", found, err)
 	}
 }
 
-type silent struct{}
+type silentEmbedder struct{}
 
-func (silent) Embed(ctx context.Context, _ llm.EmbedRequest) (llm.Embeddings, error) {
+func (silentEmbedder) Embed(ctx context.Context, _ llm.EmbedRequest) (llm.Embeddings, error) {
 	<-ctx.Done()
 	return llm.Embeddings{}, ctx.Err()
 }
 
-func TestASilentEmbedderIsGivenUp(t *testing.T) {
+func TestASilentEmbedderTimesOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		got, warnings, err := embedder(silent{}).embed(t.Context(), fingerprint{}, []string{"a", "b"})
+		got, warnings, err := embedder(silentEmbedder{}).embed(t.Context(), fingerprint{}, []string{"a", "b"})
 		if got != nil || err != nil || !strings.Contains(fmt.Sprint(warnings), "no vector in 10s") {
 			t.Error(got, warnings, err)
 		}
@@ -229,7 +233,7 @@ func TestFusionKeepsWhatBothRankingsAgreeOn(t *testing.T) {
 				words = append(words, hit{id, w})
 			}
 		}
-		fused := fuse(best(words), best(near), nil, rapid.SampledFrom([]int{depth, max(1, len(words))}).Draw(t, "reach"))
+		fused := fuse(sortByScore(words), sortByScore(near), nil, rapid.SampledFrom([]int{minCandidates, max(1, len(words))}).Draw(t, "reach"))
 		for i, first := range fused {
 			for _, later := range fused[i+1:] {
 				if a, b := both[first.passage], both[later.passage]; b[0] >= a[0] && b[1] > a[1] {

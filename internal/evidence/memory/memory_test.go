@@ -21,16 +21,16 @@ import (
 )
 
 func TestFollowsEditsRenamesAndDeletions(t *testing.T) {
-	s := newScene(t, files{"notes/a.md": "\n\nThe heron waits.\n", "notes/deep/b.txt": "An otter swims.", "notes/c.txt": "A badger digs."})
+	s := newFixture(t, files{"notes/a.md": "\n\nThe heron waits.\n", "notes/deep/b.txt": "An otter swims.", "notes/c.txt": "A badger digs."})
 	s.add("notes")
-	s.finds("herons waiting", "notes/a.md:3")
+	s.wantFound("herons waiting", "notes/a.md:3")
 	s.save(files{"notes/a.md": "The egret waits."})
 	s.edit(func() error {
 		return errors.Join(os.Rename(s.path("notes/deep"), s.path("notes/far")), os.Remove(s.path("notes/c.txt")))
 	})
-	s.finds("heron badger", "")
-	s.finds("egret", "notes/a.md:1")
-	s.finds("otter", "notes/far/b.txt:1")
+	s.wantFound("heron badger", "")
+	s.wantFound("egret", "notes/a.md:1")
+	s.wantFound("otter", "notes/far/b.txt:1")
 }
 
 func lesson(repo string) *Lesson {
@@ -38,7 +38,7 @@ func lesson(repo string) *Lesson {
 }
 
 func TestAQuerySeesOnlyItsScope(t *testing.T) {
-	s := newScene(t, files{"a/x.md": "plum in a", "b/x.md": "plum in b"})
+	s := newFixture(t, files{"a/x.md": "plum in a", "b/x.md": "plum in b"})
 	a := s.add("a")
 	b := s.add("b")
 	for text, l := range map[string]*Lesson{"plum note": nil, "plum of one": lesson("/one"), "plum of two": lesson("/two"), "plum of none": lesson("")} {
@@ -71,23 +71,23 @@ func TestAQuerySeesOnlyItsScope(t *testing.T) {
 }
 
 func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
-	s := newScene(t, files{"notes/a.md": "word0"})
+	s := newFixture(t, files{"notes/a.md": "word0"})
 	s.add("notes")
 	when := time.Unix(1e9, 0)
 	for _, word := range []string{"word1", "word2", "word3"} {
 		s.edit(func() error {
 			return errors.Join(os.WriteFile(s.path("notes/a.md"), []byte(word), 0o644), os.Chtimes(s.path("notes/a.md"), when, when))
 		})
-		s.finds(word, "notes/a.md:1")
+		s.wantFound(word, "notes/a.md:1")
 	}
 }
 
 func TestAStampIsKeptOnlyOnceItsTickIsOver(t *testing.T) {
-	s := newScene(t, files{"a": "new"})
+	s := newFixture(t, files{"a": "new"})
 	info, err := os.Stat(s.path("a"))
 	s.must(err)
 	_, changed := corpus.Stamp(info)
-	if stamp := settle(s.Context(), info); stamp != "" && time.Since(changed) < fineTick {
+	if stamp := stableStamp(s.Context(), info); stamp != "" && time.Since(changed) < fineTick {
 		t.Error("a second edit could still have had the same stamp")
 	}
 }
@@ -104,19 +104,19 @@ func TestAnyScript(t *testing.T) {
 	for i, pair := range pairs {
 		all[fmt.Sprint("n/", i)] = pair[0]
 	}
-	s := newScene(t, all)
+	s := newFixture(t, all)
 	s.add("n")
 	for i, pair := range pairs {
-		s.finds(pair[1], fmt.Sprintf("n/%d:1", i))
+		s.wantFound(pair[1], fmt.Sprintf("n/%d:1", i))
 	}
 }
 
 func TestAQueryIsOnlyText(t *testing.T) {
-	s := newScene(t, files{"n/a": "plum pear", "n/b": "pears and pearls, not near"})
+	s := newFixture(t, files{"n/a": "plum pear", "n/b": "pears and pearls, not near"})
 	s.add("n")
 	for query, want := range (files{`plum NOT absent`: "n/a:1 n/b:1", `plum AND absent`: "n/a:1", `plu*`: "", `terms:plum`: "n/a:1", `-plum`: "n/a:1",
 		`"plum`: "n/a:1", `NEAR(`: "n/b:1", `'; DROP TABLE words; --`: "", "\x00\xff^()": ""}) {
-		s.finds(query, want)
+		s.wantFound(query, want)
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		query := rapid.StringOf(rapid.OneOf(rapid.Rune(), rapid.RuneFrom([]rune("\"'*():^+-_ OR\u0301")))).Draw(t, "query")
@@ -134,41 +134,44 @@ func TestAResultBeginsAtItsLine(t *testing.T) {
 		fmt.Fprintf(&page, "<p\n class=x>row%d of <del>a</del> caf\xe9 &amp;\n<b hidden>no</b>bar</p>\n\n", i)
 	}
 	all := files{"n/a.txt": "\uFEFF" + text.String(), "n/a.html": page.String()}
-	s := newScene(t, all)
+	s := newFixture(t, all)
 	s.add("n")
 	found := s.search("long café", nil)
 	if len(found.Results) < 8 {
-		t.Fatalf("found only %s", s.places(found))
+		t.Fatalf("found only %s", s.locations(found))
 	}
 	for _, r := range found.Results {
-		s.says(strings.Split(all["n/"+filepath.Base(r.Path)], "\n")[r.Line-1], strings.Fields(r.Text)[0]+" ")
+		s.wantContains(strings.Split(all["n/"+filepath.Base(r.Path)], "\n")[r.Line-1], strings.Fields(r.Text)[0]+" ")
 	}
 	for _, r := range s.search("row200", nil).Results {
-		if line, excerpt := r.Excerpt("row200"); !strings.HasPrefix(excerpt, "row200") || line != 201 && strings.HasSuffix(r.Path, ".txt") {
+		line, excerpt := r.Excerpt("row200")
+		if !strings.HasPrefix(excerpt, "row200") || line != 201 && strings.HasSuffix(r.Path, ".txt") {
 			t.Errorf("the excerpt of %s is at line %d: %s", r.Path, line, excerpt)
 		}
 	}
 }
 
 func TestAPassageOfAPDFStaysOnItsPage(t *testing.T) {
-	got := pages(document.Document{Text: "one\n\n\ntwo\n", Pages: []int{0, 4, 5}})
+	got := splitPages(document.Document{Text: "one\n\n\ntwo\n", Pages: []int{0, 4, 5}})
 	if want := []passage{{1, 1, "one", "one"}, {3, 2, "two", "two"}}; !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
 }
 
-func TestCutLosesNothing(t *testing.T) {
+func TestSplittingLosesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var b strings.Builder
 		for range rapid.IntRange(0, 20).Draw(t, "pieces") {
-			b.WriteString(strings.Repeat(rapid.SampledFrom([]string{"a", "語", " ", "\n", "word ", "End. ", "\n# Title\n", "\tx\n\n"}).Draw(t, "piece"), rapid.IntRange(1, 900).Draw(t, "times")))
+			piece := rapid.SampledFrom([]string{"a", "語", " ", "\n", "word ", "End. ", "\n# Title\n", "\tx\n\n"}).Draw(t, "piece")
+			b.WriteString(strings.Repeat(piece, rapid.IntRange(1, 900).Draw(t, "times")))
 		}
 		text := b.String()
 		kept := ""
 		lines := strings.Split(text, "\n")
-		for _, p := range cut(text) {
+		for _, p := range splitPassages(text) {
 			first, _, _ := strings.Cut(p.text, "\n")
-			if len(p.text) > passageSize || !utf8.ValidString(p.text) || strings.TrimSpace(first) == "" || !strings.Contains(lines[p.line-1], first) {
+			misplaced := strings.TrimSpace(first) == "" || !strings.Contains(lines[p.line-1], first)
+			if len(p.text) > maxPassageBytes || !utf8.ValidString(p.text) || misplaced {
 				t.Fatalf("at line %d: %q", p.line, p.text)
 			}
 			kept += p.text
@@ -179,26 +182,33 @@ func TestCutLosesNothing(t *testing.T) {
 	})
 }
 
-func TestWhatIsSkippedIsSaid(t *testing.T) {
+func TestSkippedFilesAreReported(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3", 12)
-	s := newScene(t, files{"outside/far.md": "plum", "n/ok.md": "plum", "n/.env": "plum", "n/.hid/a.md": "plum", "n/prod.env": "plum", "n/id_rsa": "plum",
-		"n/token.md": "plum " + token, "n/image.png": "plum\x00", "n/huge.log": "plum"})
+	s := newFixture(t, files{
+		"outside/far.md": "plum", "n/ok.md": "plum", "n/.env": "plum", "n/.hid/a.md": "plum", "n/prod.env": "plum", "n/id_rsa": "plum",
+		"n/token.md": "plum " + token, "n/image.png": "plum\x00", "n/huge.log": "plum",
+	})
 	s.edit(func() error {
-		return errors.Join(os.Truncate(s.path("n/huge.log"), largestText+1), syscall.Mkfifo(s.path("n/pipe"), 0o644), syscall.Mkfifo(s.path("n/.gitignore"), 0o644),
-			os.Symlink("../outside", s.path("n/out")), os.Symlink(".env", s.path("n/in.md")))
+		return errors.Join(
+			os.Truncate(s.path("n/huge.log"), maxTextBytes+1),
+			syscall.Mkfifo(s.path("n/pipe"), 0o644),
+			syscall.Mkfifo(s.path("n/.gitignore"), 0o644),
+			os.Symlink("../outside", s.path("n/out")),
+			os.Symlink(".env", s.path("n/in.md")))
 	})
 	c := s.add("n")
-	s.finds("plum", "n/ok.md:1")
+	s.wantFound("plum", "n/ok.md:1")
 	contents, err := s.Contents(s.Context(), c)
 	s.must(err)
-	s.says(contents.Skipped, ".env hidden", ".hid hidden", "prod.env its name", "id_rsa its name", "token.md it holds what looks like a GitHub token",
-		"image.png it is not UTF-8", "huge.log it is over 8 MiB", "pipe it is not a plain file", "out it is a link", "in.md it is a link")
+	s.wantContains(contents.Skipped, ".env hidden", ".hid hidden", "prod.env its name", "id_rsa its name",
+		"token.md it holds what looks like a GitHub token", "image.png it is not UTF-8", "huge.log it is over 8 MiB",
+		"pipe it is not a plain file", "out it is a link", "in.md it is a link")
 
 	s.save(files{"n/ok.md": "plum " + token})
 	found := s.search("plum", nil)
-	s.says(found.Warnings, "ok.md is not searched")
+	s.wantContains(found.Warnings, "ok.md is not searched")
 	if len(found.Results) > 0 {
-		t.Errorf("found %s", s.places(found))
+		t.Errorf("found %s", s.locations(found))
 	}
 	if _, err := s.Remember(s.Context(), token, nil); !isMisuse(err) {
 		t.Errorf("a secret was remembered: %v", err)
@@ -211,7 +221,7 @@ func isMisuse(err error) bool {
 }
 
 func TestEntries(t *testing.T) {
-	s := newScene(t, nil)
+	s := newFixture(t, nil)
 	first, err := s.Remember(s.Context(), "Plums ripen.\r\n", lesson("/one"))
 	s.must(err)
 	later := lesson("/one")
@@ -222,8 +232,12 @@ func TestEntries(t *testing.T) {
 		t.Errorf("%+v became %+v", first, again)
 	}
 	for _, spoil := range []func(*Lesson){
-		func(l *Lesson) { l.Run = "" }, func(l *Lesson) { l.Commit = "" }, func(l *Lesson) { l.Finding = "" }, func(l *Lesson) { l.Quote = " " },
-		func(l *Lesson) { l.Verifiers = nil }, func(l *Lesson) { l.Verifiers = []string{"Ash", ""} },
+		func(l *Lesson) { l.Run = "" },
+		func(l *Lesson) { l.Commit = "" },
+		func(l *Lesson) { l.Finding = "" },
+		func(l *Lesson) { l.Quote = " " },
+		func(l *Lesson) { l.Verifiers = nil },
+		func(l *Lesson) { l.Verifiers = []string{"Ash", ""} },
 	} {
 		l := lesson("/one")
 		spoil(l)
@@ -246,18 +260,18 @@ func TestConcurrentWriters(t *testing.T) {
 	for i := range 40 {
 		all[fmt.Sprint("n/", i)] = fmt.Sprint("plum ", i)
 	}
-	s := newScene(t, all)
+	s := newFixture(t, all)
 	var writers errgroup.Group
-	for _, store := range []*Store{s.Store, s.Store, s.another(s.home), s.another(s.home)} {
+	for _, store := range []*Store{s.Store, s.Store, s.openStore(s.home), s.openStore(s.home)} {
 		writers.Go(func() error {
 			c, addErr := store.Add(s.Context(), s.path("n"))
 			_, noteErr := store.Remember(s.Context(), "one plum", nil)
-			_, err := store.Refresh(s.Context(), []Corpus{c}, embedder(&server{}))
+			_, err := store.Refresh(s.Context(), []Corpus{c}, embedder(&fakeEmbedder{}))
 			return errors.Join(addErr, noteErr, err)
 		})
 	}
 	s.must(writers.Wait())
 	if found := s.search("plum", nil); len(found.Results) != 41 || s.count("passages") != 41 || s.count("words") != 41 {
-		t.Errorf("found %s among %d passages", s.places(found), s.count("passages"))
+		t.Errorf("found %s among %d passages", s.locations(found), s.count("passages"))
 	}
 }

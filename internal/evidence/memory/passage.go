@@ -9,51 +9,57 @@ import (
 	"unicode/utf8"
 )
 
-// passageSize is in bytes: about as much English as fits the 512 tokens of a small embedder.
-const passageSize = 2000
+// maxPassageBytes is about as much English as fits the 512 tokens of a small embedder.
+const maxPassageBytes = 2000
 
-// passage is a stretch of a text, as it stands there.
+// passage is a verbatim part of a text, with its position and its search terms.
 type passage struct {
 	page, line  int
 	text, terms string
 }
 
-// breaks are the places to end a passage, the best first. The next begins after the first byte.
-var breaks = []string{"\n#", "\n\n", "\n", ". ", " "}
+// passageSeparators lists the places to end a passage, the best first. The next passage begins after a separator's first
+// byte.
+var passageSeparators = []string{"\n#", "\n\n", "\n", ". ", " "}
 
-// cut divides a text into passages of about the same size, which leave out only white space.
-func cut(text string) (all []passage) {
+// splitPassages splits a text into passages of about the same size. Only white space is left out.
+func splitPassages(text string) (all []passage) {
 	line := 1
 	for at := 0; at < len(text); {
-		piece := text[at : at+firstCut(text[at:])]
+		piece := text[at : at+firstPassageLength(text[at:])]
 		body := strings.TrimLeftFunc(piece, unicode.IsSpace)
-		lead := strings.LastIndexByte(piece[:len(piece)-len(body)], '\n') + 1 // the first line keeps its indent
+		// Leading blank lines are dropped, but the first line of text keeps its indent.
+		lead := strings.LastIndexByte(piece[:len(piece)-len(body)], '\n') + 1
 		if body != "" {
 			body = strings.TrimRightFunc(piece[lead:], unicode.IsSpace)
-			all = append(all, passage{line: line + strings.Count(piece[:lead], "\n"), text: body, terms: strings.Join(terms(body, true), " ")})
+			all = append(all, passage{
+				line:  line + strings.Count(piece[:lead], "\n"),
+				text:  body,
+				terms: strings.Join(terms(body, true), " "),
+			})
 		}
-		at = at + len(piece)
-		line = line + strings.Count(piece, "\n")
+		at += len(piece)
+		line += strings.Count(piece, "\n")
 	}
 	return all
 }
 
-// firstCut is the length of a text's first passage. It leaves no scrap at the end.
-func firstCut(text string) int {
-	if len(text) <= passageSize {
+// firstPassageLength returns the length of a text's first passage. It avoids leaving a tiny last passage.
+func firstPassageLength(text string) int {
+	if len(text) <= maxPassageBytes {
 		return len(text)
 	}
-	least := passageSize / 3
-	most := min(passageSize, len(text)-passageSize/3)
-	for _, mark := range breaks {
-		if i := strings.LastIndex(text[least:most], mark); i >= 0 {
-			return least + i + 1
+	earliest := maxPassageBytes / 3
+	latest := min(maxPassageBytes, len(text)-maxPassageBytes/3)
+	for _, mark := range passageSeparators {
+		if i := strings.LastIndex(text[earliest:latest], mark); i >= 0 {
+			return earliest + i + 1
 		}
 	}
-	for most > least && !utf8.RuneStart(text[most]) {
-		most--
+	for latest > earliest && !utf8.RuneStart(text[latest]) {
+		latest--
 	}
-	return most
+	return latest
 }
 
 func hash(text string) []byte {
@@ -61,10 +67,11 @@ func hash(text string) []byte {
 	return sum[:16]
 }
 
-// insertPassages adds those of a file or of an entry; the other is nil.
+// insertPassages stores the passages of a file or of an entry. One of the two ids must be nil.
 func insertPassages(ctx context.Context, tx *sql.Tx, file, entry any, passages []passage) error {
 	for _, p := range passages {
-		_, err := tx.ExecContext(ctx, `INSERT INTO passages (file, entry, page, line, hash, text) VALUES (?, ?, ?, ?, ?, ?)`, file, entry, p.page, p.line, hash(p.text), p.text)
+		_, err := tx.ExecContext(ctx, `INSERT INTO passages (file, entry, page, line, hash, text) VALUES (?, ?, ?, ?, ?, ?)`,
+			file, entry, p.page, p.line, hash(p.text), p.text)
 		if err == nil {
 			_, err = tx.ExecContext(ctx, `INSERT INTO words (rowid, terms) VALUES (last_insert_rowid(), ?)`, p.terms)
 		}

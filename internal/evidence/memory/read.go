@@ -16,16 +16,19 @@ import (
 	"bob/internal/workspace/scan"
 )
 
-// largestText is in bytes. More than this is data or a log. A PDF may be as large as any document.
-const largestText = 8 << 20
+// maxTextBytes limits a file other than a PDF, because a larger one is probably data or a log.
+const maxTextBytes = 8 << 20
 
-// A file system's clock moves in ticks: of a few milliseconds, or on old ones of up to two seconds.
-const fineTick, coarseTick = 20 * time.Millisecond, 2 * time.Second
+// A file system's clock advances in ticks: a few milliseconds, or up to two seconds on old file systems.
+const (
+	fineTick   = 20 * time.Millisecond
+	coarseTick = 2 * time.Second
+)
 
-// settle returns the stamp to keep for a file that is about to be read. A second
-// edit in the tick of the last would not change it, so the tick is waited out.
-// Where that would take long, there is no stamp yet, and the file is read again.
-func settle(ctx context.Context, info fs.FileInfo) string {
+// stableStamp returns the stamp to store for a file that is about to be read. A second edit in the same tick as
+// the last would not change the stamp, so settle waits for that tick to end. If that would take long, it
+// returns "", and the next refresh reads the file again.
+func stableStamp(ctx context.Context, info fs.FileInfo) string {
 	stamp, changed := corpus.Stamp(info)
 	tick := fineTick
 	if changed.Nanosecond() == 0 {
@@ -39,21 +42,22 @@ func settle(ctx context.Context, info fs.FileInfo) string {
 	return stamp
 }
 
-// read returns a file's passages. An error that is no [*fs.PathError] says why the file is not for the index.
-func read(ctx context.Context, dir fs.FS, name string, size int64) (passages []passage, err error) {
-	largest := int64(largestText)
+// readPassages returns a file's passages. Any error other than a [*fs.PathError] is the reason why the file is not
+// indexed.
+func readPassages(ctx context.Context, dir fs.FS, name string, size int64) (passages []passage, err error) {
+	maxBytes := int64(maxTextBytes)
 	if strings.EqualFold(path.Ext(name), ".pdf") {
-		largest = document.MaxBytes
+		maxBytes = document.MaxBytes
 	}
-	if size > largest {
-		return nil, fmt.Errorf("it is over %d MiB", largest>>20)
+	if size > maxBytes {
+		return nil, fmt.Errorf("it is over %d MiB", maxBytes>>20)
 	}
 	f, err := dir.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, largest))
+	data, err := io.ReadAll(io.LimitReader(f, maxBytes))
 	if err != nil {
 		return nil, err
 	}
@@ -61,12 +65,14 @@ func read(ctx context.Context, dir fs.FS, name string, size int64) (passages []p
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), name+": "))
 	}
-	if sort, line := scan.FindSecret(d.Text); line > 0 {
-		return nil, fmt.Errorf("it holds what looks like %s", sort)
+	if secretKind, line := scan.FindSecret(d.Text); line > 0 {
+		return nil, fmt.Errorf("it holds what looks like %s", secretKind)
 	}
 	if d.Pages != nil {
-		passages = pages(d)
-	} else if passages = cut(d.Text); document.IsHTML(name, data) {
+		return splitPages(d), nil
+	}
+	passages = splitPassages(d.Text)
+	if document.IsHTML(name, data) {
 		source := document.NewSourceMap(data)
 		for i, p := range passages {
 			passages[i].line = source.Line(p.text)
@@ -75,11 +81,11 @@ func read(ctx context.Context, dir fs.FS, name string, size int64) (passages []p
 	return passages, nil
 }
 
-// pages cuts each page of a PDF apart, so that all of a passage is on the page that it names.
-func pages(d document.Document) (all []passage) {
+// splitPages splits each page of a PDF separately, so that no passage spans two pages.
+func splitPages(d document.Document) (all []passage) {
 	ends := append(d.Pages[1:], len(d.Text))
 	for i, start := range d.Pages {
-		for _, p := range cut(d.Text[start:ends[i]]) {
+		for _, p := range splitPassages(d.Text[start:ends[i]]) {
 			p.page = i + 1
 			all = append(all, p)
 		}

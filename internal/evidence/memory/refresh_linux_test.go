@@ -10,9 +10,9 @@ import (
 )
 
 func TestAnUnchangedCorpusRereadsNoFile(t *testing.T) {
-	s := newScene(t, files{"n/a.md": "plum", "n/b.md": "pear", "n/.gitignore": "*.log", "n/c.log": "plum", "n/d.bin": "\x00"})
+	s := newFixture(t, files{"n/a.md": "plum", "n/b.md": "pear", "n/.gitignore": "*.log", "n/c.log": "plum", "n/d.bin": "\x00"})
 	s.add("n")
-	s.finds("plum", "n/a.md:1")
+	s.wantFound("plum", "n/a.md:1")
 
 	watch, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	s.must(err)
@@ -31,13 +31,13 @@ func TestAnUnchangedCorpusRereadsNoFile(t *testing.T) {
 		}
 		return names
 	}
-	s.finds("plum", "n/a.md:1")
+	s.wantFound("plum", "n/a.md:1")
 	if opened() != nil {
 		t.Error("a file was opened again")
 	}
 	s.save(files{"n/b.md": "fig"})
 	opened()
-	s.finds("fig", "n/b.md:1")
+	s.wantFound("fig", "n/b.md:1")
 	if got := opened(); !slices.Equal(got, []string{"b.md"}) {
 		t.Errorf("after one edit, these were opened: %v", got)
 	}

@@ -11,23 +11,26 @@ import (
 )
 
 var (
-	// unspaced scripts do not mark where a word ends, or, in Korean, where its endings begin.
-	unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
-	// accented scripts have marks that people leave out. In others, such as Devanagari, a mark makes another word.
-	accented = []*unicode.RangeTable{unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Arabic, unicode.Hebrew}
-	// These letters have no decomposition.
-	unstroked = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", "æ", "ae", "œ", "oe")
+	// unspacedScripts scripts do not mark where a word ends or, in Korean, where its suffixes begin.
+	unspacedScripts = []*unicode.RangeTable{
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+	}
+	// accentedScripts scripts have marks that writers often omit. In others, such as Devanagari, a mark makes a different word.
+	accentedScripts = []*unicode.RangeTable{unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Arabic, unicode.Hebrew}
+	// plainLetters replaces the letters that Unicode does not decompose into a plain letter and a mark.
+	plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", "æ", "ae", "œ", "oe")
 )
 
-func isUnspaced(r rune) bool { return r >= 0xE00 && (r == 'ー' || unicode.In(r, unspaced...)) }
+func isUnspaced(r rune) bool { return r >= 0xE00 && (r == 'ー' || unicode.In(r, unspacedScripts...)) }
 
-// terms are the words of a text, folded. An identifier also gives its parts. An
-// unspaced script gives each pair of characters, and with singles each alone.
-// No term holds any ASCII but letters and digits.
+// terms returns the folded words of a text. An identifier also gives its parts. A script without spaces gives
+// each pair of characters and, if singles is set, each character. The only ASCII characters in a term are
+// letters and digits.
 func terms(text string, singles bool) (all []string) {
 	text = strings.Map(func(r rune) rune {
 		if r >= utf8.RuneSelf && r != '\u200b' && unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
-			return -1 // soft hyphens and joiners lie within a word
+			// Soft hyphens and joiners are dropped, because they occur inside a word.
+			return -1
 		}
 		return r
 	}, norm.NFKC.String(text))
@@ -63,7 +66,8 @@ func appendPairs(all []string, run []rune, singles bool) []string {
 	return all
 }
 
-// appendParts splits parseHTTPHeader and parse_http_header alike, and adds the whole.
+// appendParts appends the parts of an identifier and their concatenation, which are the same for
+// parseHTTPHeader and parse_http_header.
 func appendParts(all []string, word string) []string {
 	had := len(all)
 	for piece := range strings.SplitSeq(word, "_") {
@@ -71,8 +75,9 @@ func appendParts(all []string, word string) []string {
 		before := rune(0)
 		for i, r := range piece {
 			after, _ := utf8.DecodeRuneInString(piece[i+utf8.RuneLen(r):])
-			// A small s makes a plural, as in URLs.
-			if unicode.IsUpper(r) && (unicode.IsLower(before) || unicode.IsUpper(before) && unicode.IsLower(after) && after != 's') {
+			// A lower-case s after capitals makes a plural, as in URLs, and does not start a word.
+			endsAcronym := unicode.IsUpper(before) && unicode.IsLower(after) && after != 's'
+			if unicode.IsUpper(r) && (unicode.IsLower(before) || endsAcronym) {
 				all = append(all, fold(piece[start:i]))
 				start = i
 			}
@@ -88,15 +93,15 @@ func appendParts(all []string, word string) []string {
 	return all
 }
 
-// fold drops case and accents.
+// fold returns a word in lower case and without accents.
 func fold(word string) string {
 	if !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return strings.ToLower(word)
 	}
 	optional := true
-	return unstroked.Replace(strings.Map(func(r rune) rune {
+	return plainLetters.Replace(strings.Map(func(r rune) rune {
 		if !unicode.IsMark(r) {
-			optional = unicode.In(r, accented...)
+			optional = unicode.In(r, accentedScripts...)
 		} else if optional {
 			return -1
 		}
@@ -104,19 +109,20 @@ func fold(word string) string {
 	}, norm.NFD.String(cases.Fold().String(word))))
 }
 
-// common words say little, and each costs a pass over most of the index.
-var common = strings.Fields(`a an and are as at be but by do does for from how i if in into is it of on or
+// stopWords words say little about a passage, and searching for each costs a pass over most of the index.
+var stopWords = strings.Fields(`a an and are as at be but by do does for from how i if in into is it of on or
 	that the their then there these they this to was we were what when where which who why will with`)
 
-const mostTerms = 128 // of a query
+const maxQueryTerms = 128
 
-// sought are the distinct terms of a query, without the common ones if it has others.
-func sought(query string) []string {
+// queryTerms returns the distinct terms of a query. It leaves out the stop words, unless the query has nothing
+// else.
+func queryTerms(query string) []string {
 	var rare, rest []string
 	for _, term := range terms(query, false) {
-		if slices.Contains(common, term) {
+		if slices.Contains(stopWords, term) {
 			rest = append(rest, term)
-		} else if len(rare) < mostTerms && !slices.Contains(rare, term) {
+		} else if len(rare) < maxQueryTerms && !slices.Contains(rare, term) {
 			rare = append(rare, term)
 		}
 	}

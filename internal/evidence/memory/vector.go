@@ -11,11 +11,12 @@ import (
 	"unicode/utf8"
 )
 
-// vector has length 1, so that a dot product is a cosine.
+// vector is an embedding of length 1, so that a dot product is a cosine.
 type vector []float32
 
-// unit refuses what a broken or half-loaded server gives.
-func unit(raw []float32) (vector, error) {
+// normalize scales a raw embedding to length 1. It rejects the degenerate ones that a broken or half-loaded server
+// gives.
+func normalize(raw []float32) (vector, error) {
 	var sum float64
 	for _, x := range raw {
 		sum += float64(x) * float64(x)
@@ -40,7 +41,7 @@ func (v vector) encode() []byte {
 	return data
 }
 
-// cosine compares v with a stored vector of the same dimension.
+// cosine returns the similarity of v and a stored vector of the same dimension.
 func (v vector) cosine(stored []byte) float64 {
 	var sum float32
 	for i, x := range v {
@@ -49,15 +50,15 @@ func (v vector) cosine(stored []byte) float64 {
 	return float64(sum)
 }
 
-// sound checks a reply to some texts.
-func sound(texts []string, raw [][]float32) ([]vector, error) {
+// validateVectors validates an embedder's reply to some texts, and returns the normalised vectors.
+func validateVectors(texts []string, raw [][]float32) ([]vector, error) {
 	if len(raw) != len(texts) {
 		return nil, fmt.Errorf("it gave %d vectors for %d texts", len(raw), len(texts))
 	}
 	vectors := make([]vector, len(raw))
 	first := map[string]string{}
 	for i := range raw {
-		v, err := unit(raw[i])
+		v, err := normalize(raw[i])
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +66,7 @@ func sound(texts []string, raw [][]float32) ([]vector, error) {
 			return nil, fmt.Errorf("it gave vectors of dimension %d and of %d", len(raw[0]), len(v))
 		}
 		key := string(v.encode())
-		if other, ok := first[key]; ok && opening(other) != opening(texts[i]) {
+		if other, ok := first[key]; ok && distinctivePrefix(other) != distinctivePrefix(texts[i]) {
 			return nil, errors.New("it gave the same vector for different texts")
 		}
 		vectors[i] = v
@@ -74,17 +75,20 @@ func sound(texts []string, raw [][]float32) ([]vector, error) {
 	return vectors, nil
 }
 
-// opening is what any embedder can tell apart. A sound one may be blind to case and
-// spacing, to a script that it does not know, to a long code, and to all past its window.
-func opening(text string) string {
-	const longestWord, letters = 64, 40
-	words := slices.DeleteFunc(strings.Fields(fold(text)), func(word string) bool { return len(word) > longestWord })
+// distinctivePrefix returns the part of a text that any embedder can tell apart. A working embedder may ignore case,
+// spacing, a script that it does not know, a very long word, and everything beyond its context.
+func distinctivePrefix(text string) string {
+	const (
+		maxWordBytes = 64
+		maxLetters   = 40
+	)
+	words := slices.DeleteFunc(strings.Fields(fold(text)), func(word string) bool { return len(word) > maxWordBytes })
 	kept := slices.DeleteFunc([]rune(strings.Join(words, "")), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return string(slices.DeleteFunc(kept[:min(len(kept), letters)], func(r rune) bool { return r >= utf8.RuneSelf }))
+	return string(slices.DeleteFunc(kept[:min(len(kept), maxLetters)], func(r rune) bool { return r >= utf8.RuneSelf }))
 }
 
-// clip is the start of a text, in at most size bytes.
-func clip(text string, size int) string {
+// truncate returns at most the first size bytes of a text, without splitting a character.
+func truncate(text string, size int) string {
 	if len(text) <= size {
 		return text
 	}
@@ -94,18 +98,20 @@ func clip(text string, size int) string {
 	return text[:size]
 }
 
-// fingerprint tells one embedder's vectors from another's.
+// fingerprint identifies the embedder that made some vectors.
 type fingerprint struct {
-	model string // its id; empty while the index has none
-	probe []byte // its vector for probeText, which also gives the dimension
+	// model is the embedder's id. It is empty while the index has no vectors.
+	model string
+	// probe is the embedder's vector for probeText, which also gives the dimension.
+	probe []byte
 }
 
-// alike is the least cosine of two vectors for one text from the same weights.
-// Batching and rounding stay well above it.
-const alike = 0.995
+// minProbeCosine is the lowest cosine between two vectors that the same weights give for one text. Differences from
+// batching and rounding stay well above it.
+const minProbeCosine = 0.995
 
-// admit refuses the vectors of a model if they cannot stand beside those that have this fingerprint.
-func (f fingerprint) admit(model string, probe vector) error {
+// checkCompatible returns an error if a model's vectors cannot be compared with those that have this fingerprint.
+func (f fingerprint) checkCompatible(model string, probe vector) error {
 	var what string
 	switch {
 	case f.model == "":
@@ -114,10 +120,10 @@ func (f fingerprint) admit(model string, probe vector) error {
 		what = fmt.Sprintf("it is %s, and the index was made by %s", model, f.model)
 	case len(f.probe) != 4*len(probe):
 		what = fmt.Sprintf("its vectors have dimension %d, and those of the index %d", len(probe), len(f.probe)/4)
-	case probe.cosine(f.probe) < alike:
+	case probe.cosine(f.probe) < minProbeCosine:
 		what = "its weights are not those that made the index, though its id is the same"
 	default:
 		return nil
 	}
-	return fmt.Errorf("%s; `bob memory reindex` changes over to it", what)
+	return fmt.Errorf("%s; `bob memory reindex` switches the index to it", what)
 }

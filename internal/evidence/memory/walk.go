@@ -18,48 +18,58 @@ import (
 	"bob/internal/workspace/scan"
 )
 
-// Some of the reasons for a skip.
-const hidden, ignored, cannotRead = "hidden", "ignored", "it cannot be read: "
+// These are the reasons for skipping a file that other code looks for. They are stored in the index.
+const (
+	skipHidden     = "hidden"
+	skipIgnored    = "ignored"
+	skipUnreadable = "it cannot be read: "
+)
 
-// mostFiles bounds a corpus, with what it skips. Each search looks at every one.
-const mostFiles = 200_000
+// maxFiles limits a corpus, including the files that are skipped, because each refresh looks at all of them.
+const maxFiles = 200_000
 
-var errTooMany = fmt.Errorf("it holds more than %d files; add narrower folders, or list some in .ignore", mostFiles)
+var errTooManyFiles = fmt.Errorf("it holds more than %d files; add narrower folders, or list some in .ignore", maxFiles)
 
-// file is what the index knows of one, but for its passages.
-type file struct {
-	stamp   string // empty if it must be looked at again
+// fileRecord is what the index records about a file, apart from its passages.
+type fileRecord struct {
+	// stamp changes whenever the file does. It is empty if the file must be read again.
+	stamp string
+	// skipped is why the file is not indexed, or "" if it is.
 	skipped string
-	rules   sql.NullString
+	// rules is the text of an ignore file.
+	rules sql.NullString
 }
 
-// walker finds how a corpus differs from its index, and opens only what has changed.
+// walker finds how a corpus differs from its index. It opens only the files that have changed.
 type walker struct {
-	root  string
-	dir   corpus.Folder
-	known map[string]file // what the walk leaves here is gone
-	seen  int
-	found func(name string, f file, passages []passage) error // is told of each change
+	root string
+	dir  corpus.Folder
+	// unvisited holds the indexed files that the walk has not visited yet. Those left at the end have been
+	// deleted.
+	unvisited map[string]fileRecord
+	seen      int
+	// onChange is called for each file that is new or has changed.
+	onChange func(name string, f fileRecord, passages []passage) error
 }
 
-func (w *walker) all(ctx context.Context) error {
-	above, err := w.inherited(ctx)
+func (w *walker) walkCorpus(ctx context.Context) error {
+	above, err := w.inheritedRules(ctx)
 	if err != nil {
-		return w.unreadable(ctx, ".", err)
+		return w.skipIfUnreadable(ctx, ".", err)
 	}
 	return w.walk(ctx, ".", above)
 }
 
-// inherited are the rules from the folders above, up to the top of a repository
-// that the corpus lies in. Those that ignore the corpus itself do not count:
-// the user has asked for it.
-func (w *walker) inherited(ctx context.Context) (rs rules, err error) {
+// inheritedRules returns the ignore rules of the folders above the corpus, up to the top of the git repository
+// that contains it. If they ignore the corpus itself, none applies, because the user asked for that folder.
+func (w *walker) inheritedRules(ctx context.Context) (rs ignoreRules, err error) {
 	chain := []string{w.root}
 	for {
 		if _, err := os.Lstat(path.Join(chain[0], ".git")); err == nil {
 			break
-		} else if chain[0] == "/" {
-			return nil, nil //nolint:nilerr // it is in no repository
+		}
+		if chain[0] == "/" {
+			return nil, nil //nolint:nilerr // The corpus is not in a repository.
 		}
 		chain = slices.Insert(chain, 0, path.Dir(chain[0]))
 	}
@@ -68,32 +78,35 @@ func (w *walker) inherited(ctx context.Context) (rs rules, err error) {
 		if err != nil {
 			return nil, err
 		}
-		rs, err = w.rulesOf(ctx, rs, dir, above, ".")
+		rs, err = w.loadRules(ctx, rs, dir, above, ".")
 		err = errors.Join(err, dir.Close())
-		if err != nil || rs.ignore(chain[i+1], true) {
+		if err != nil || rs.ignores(chain[i+1], true) {
 			return nil, err
 		}
 	}
 	return rs, nil
 }
 
-// rulesOf adds the ignore files of the folder called name in dir, which is at root.
-func (w *walker) rulesOf(ctx context.Context, rs rules, dir corpus.Folder, root, name string) (rules, error) {
+// loadRules returns rs with the rules of one folder's ignore files. That folder is called name within dir,
+// whose absolute path is root.
+func (w *walker) loadRules(ctx context.Context, rs ignoreRules, dir corpus.Folder, root, name string) (ignoreRules, error) {
 	for _, source := range []string{".git/info/exclude", ".gitignore", ".ignore"} {
 		source = path.Join(name, source)
 		info, err := dir.Lstat(source)
-		if err != nil || !info.Mode().IsRegular() { // git follows no link to one either
+		// Like git, this does not follow a symbolic link to an ignore file.
+		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
 		key := path.Join(root, source)
 		f, changed := w.compare(key, info)
 		if changed {
-			f = file{stamp: settle(ctx, info), rules: sql.NullString{Valid: true}}
-			if f.rules.String, err = readRules(dir, source); err != nil {
-				w.known[key] = f
-				return nil, &fs.PathError{Op: "read", Path: key, Err: fmt.Errorf("%s: %w", key, cause(err))}
+			f = fileRecord{stamp: stableStamp(ctx, info), rules: sql.NullString{Valid: true}}
+			f.rules.String, err = readRules(dir, source)
+			if err != nil {
+				w.unvisited[key] = f
+				return nil, &fs.PathError{Op: "read", Path: key, Err: fmt.Errorf("%s: %w", key, withoutPath(err))}
 			}
-			if err := w.found(key, f, nil); err != nil {
+			if err := w.onChange(key, f, nil); err != nil {
 				return nil, err
 			}
 		}
@@ -108,32 +121,35 @@ func readRules(dir fs.FS, name string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	return text.Read(f, largestText)
+	return text.Read(f, maxTextBytes)
 }
 
-// compare crosses a file off, and returns what was known of it.
-func (w *walker) compare(name string, info fs.FileInfo) (was file, changed bool) {
-	was = w.known[name]
-	delete(w.known, name)
+// compare marks a file as visited. It returns what the index recorded about it, and whether it has changed
+// since.
+func (w *walker) compare(name string, info fs.FileInfo) (previous fileRecord, changed bool) {
+	previous = w.unvisited[name]
+	delete(w.unvisited, name)
 	stamp, _ := corpus.Stamp(info)
-	return was, stamp != was.stamp
+	return previous, stamp != previous.stamp
 }
 
-func (w *walker) walk(ctx context.Context, folder string, rs rules) error {
+func (w *walker) walk(ctx context.Context, folder string, rs ignoreRules) error {
 	children, err := fs.ReadDir(w.dir, folder)
 	if err == nil {
-		rs, err = w.rulesOf(ctx, rs, w.dir, w.root, folder)
+		rs, err = w.loadRules(ctx, rs, w.dir, w.root, folder)
 	}
-	if err != nil { // without its rules, nothing in it is known to be wanted
-		return w.unreadable(ctx, folder, err)
+	// Without its ignore rules, nothing in the folder is safe to index.
+	if err != nil {
+		return w.skipIfUnreadable(ctx, folder, err)
 	}
 	for _, child := range children {
 		w.seen++
-		if w.seen > mostFiles {
-			return errTooMany
+		if w.seen > maxFiles {
+			return errTooManyFiles
 		}
 		name := path.Join(folder, child.Name())
-		switch why := unwanted(child, rs.ignore(path.Join(w.root, name), child.IsDir())); {
+		why := skipReason(child, rs.ignores(path.Join(w.root, name), child.IsDir()))
+		switch {
 		case why != "":
 			err = w.skip(name, why)
 		case child.IsDir():
@@ -141,19 +157,20 @@ func (w *walker) walk(ctx context.Context, folder string, rs rules) error {
 		default:
 			err = w.visit(ctx, name, child)
 		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func unwanted(e fs.DirEntry, listed bool) (why string) {
+// skipReason returns why a file or a folder is not indexed, or "" if it may be.
+func skipReason(e fs.DirEntry, ignored bool) (why string) {
 	switch {
 	case strings.HasPrefix(e.Name(), "."):
-		return hidden
-	case listed:
-		return ignored
+		return skipHidden
+	case ignored:
+		return skipIgnored
 	case e.Type() == fs.ModeSymlink:
 		return "it is a link, and none is followed"
 	case !utf8.ValidString(e.Name()):
@@ -171,42 +188,45 @@ func unwanted(e fs.DirEntry, listed bool) (why string) {
 func (w *walker) visit(ctx context.Context, name string, e fs.DirEntry) error {
 	info, err := e.Info()
 	if err != nil {
-		return w.unreadable(ctx, name, err)
+		return w.skipIfUnreadable(ctx, name, err)
 	}
-	was, changed := w.compare(name, info)
+	previous, changed := w.compare(name, info)
 	if !changed {
 		return nil
 	}
-	f := file{stamp: settle(ctx, info)}
-	passages, err := read(ctx, w.dir, name, info.Size())
-	if _, trouble := errors.AsType[*fs.PathError](err); trouble || ctx.Err() != nil {
-		w.known[name] = was
-		return w.unreadable(ctx, name, err)
-	} else if err != nil {
+	f := fileRecord{stamp: stableStamp(ctx, info)}
+	passages, err := readPassages(ctx, w.dir, name, info.Size())
+	if _, fromFileSystem := errors.AsType[*fs.PathError](err); fromFileSystem || ctx.Err() != nil {
+		w.unvisited[name] = previous
+		return w.skipIfUnreadable(ctx, name, err)
+	}
+	if err != nil {
 		f.skipped = err.Error()
 	}
-	return w.found(name, f, passages)
+	return w.onChange(name, f, passages)
 }
 
-// unreadable skips what the file system refuses, and passes any other error on.
-func (w *walker) unreadable(ctx context.Context, name string, err error) error {
-	switch _, refused := errors.AsType[*fs.PathError](err); {
+// skipIfUnreadable records a file as skipped if err comes from the file system, and returns any other error. A file
+// that has vanished is not recorded.
+func (w *walker) skipIfUnreadable(ctx context.Context, name string, err error) error {
+	_, fromFileSystem := errors.AsType[*fs.PathError](err)
+	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case !refused:
+	case !fromFileSystem:
 		return err
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 		return nil
 	}
-	return w.skip(name, cannotRead+cause(err).Error())
+	return w.skip(name, skipUnreadable+withoutPath(err).Error())
 }
 
 func (w *walker) skip(name, why string) error {
-	was := w.known[name]
-	f := file{skipped: why}
-	delete(w.known, name)
-	if was == f {
+	previous := w.unvisited[name]
+	f := fileRecord{skipped: why}
+	delete(w.unvisited, name)
+	if previous == f {
 		return nil
 	}
-	return w.found(name, f, nil)
+	return w.onChange(name, f, nil)
 }

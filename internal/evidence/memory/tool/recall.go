@@ -1,5 +1,6 @@
-// Package tool is memory as a run's models meet it: a tool that searches what
-// the board allows, and the lessons of earlier sprints.
+// Package tool gives a run's models access to the memory. Start reading at [Memory.Tools], the recall tool
+// that searches what the board allows. [Memory.Learn] stores the lessons of a merged sprint, and
+// [Memory.Lessons] offers them to later ones.
 package tool
 
 import (
@@ -23,52 +24,64 @@ var files embed.FS
 
 var prompts = agent.LoadPrompts(files)
 
-// Memory is what one run may recall. A nil one holds nothing. Memory that fails is warned of, and stops no run.
+// Memory is what one run may recall. A nil Memory is empty. A failure of the memory causes a warning, and
+// never stops a run.
 type Memory struct {
 	// Open returns the store, or nil if there is none yet and create is false.
 	Open     func(ctx context.Context, create bool) (*memory.Store, error)
 	Embedder memory.Embedder
 	Log      journal.Log
 
-	Corpora    []memory.Corpus
-	UseNotes   bool     // the user's own notes
-	Repo       string   // whose lessons
-	HasLessons bool     // it had some when the run began
-	Hidden     []string // files and folders that no model may see
+	Corpora []memory.Corpus
+	// UseNotes allows the user's own notes to be searched.
+	UseNotes bool
+	// Repo is the root of the repository whose lessons are used.
+	Repo string
+	// HasLessons is set if the repository had lessons when the run began.
+	HasLessons bool
+	// Hidden lists the files and folders that no model may see.
+	Hidden []string
 
+	// warned holds the warnings that were already given.
 	warned sync.Map
 }
 
-// In bytes, at about four to a token.
+// These limit what the memory adds to a prompt. A token is about four bytes.
 const (
-	mostRecalled = 6000
-	mostLessons  = 1600
+	maxRecallBytes  = 6000
+	maxLessonsBytes = 1600
 )
 
-// Tools is the same all through a run, since a change of tools would cost every conversation its cache.
-func (s *Memory) Tools(size int) []agent.Tool {
-	if s == nil || len(s.Corpora) == 0 && !s.UseNotes && !s.HasLessons {
+// Tools returns the recall tool, or nothing if there is nothing to search. The tool's results are at most
+// about maxBytes long. The answer stays the same during a run, because a change of tools would invalidate
+// every conversation's prompt cache.
+func (m *Memory) Tools(maxBytes int) []agent.Tool {
+	if m == nil || len(m.Corpora) == 0 && !m.UseNotes && !m.HasLessons {
 		return nil
 	}
-	var holds []string
-	for _, c := range s.Corpora {
-		holds = append(holds, text.Line(c.Name, 60))
+	var contents []string
+	for _, c := range m.Corpora {
+		contents = append(contents, text.Line(c.Name, 60))
 	}
-	if s.UseNotes {
-		holds = append(holds, "notes")
+	if m.UseNotes {
+		contents = append(contents, "notes")
 	}
-	description := "Search the user's memory, which you cannot otherwise read: " + text.List(append(holds, "lessons of earlier work here"), 10) + ". query: a few words."
-	return []agent.Tool{agent.NewTool("recall", description, `{"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}`,
-		func(ctx context.Context, args struct{ Query string }) (string, error) {
-			found, err := s.search(ctx, memory.Query{Text: args.Query, Corpora: s.Corpora, Notes: s.UseNotes, Lessons: s.Repo, Limit: 8}, s.Embedder)
-			if err != nil {
-				return "", agent.ToolError("Memory cannot be searched for that. Go on without it.")
-			}
-			return s.passages(found, min(size, mostRecalled)), nil
-		})}
+	description := "Search the user's memory, which you cannot otherwise read: " +
+		text.List(append(contents, "lessons of earlier work here"), 10) + ". query: a few words."
+	const schema = `{"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}`
+	recall := func(ctx context.Context, args struct{ Query string }) (string, error) {
+		query := memory.Query{Text: args.Query, Corpora: m.Corpora, Notes: m.UseNotes, Lessons: m.Repo, Limit: 8}
+		found, err := m.search(ctx, query, m.Embedder)
+		if err != nil {
+			return "", agent.ToolError("Memory cannot be searched for that. Go on without it.")
+		}
+		return m.formatResults(found, min(maxBytes, maxRecallBytes)), nil
+	}
+	return []agent.Tool{agent.NewTool("recall", description, schema, recall)}
 }
 
-func (s *Memory) passages(found []memory.Result, room int) string {
+// formatResults formats as many results as fit in maxBytes, and always the first.
+func (m *Memory) formatResults(found []memory.Result, maxBytes int) string {
 	if len(found) == 0 {
 		return "Memory holds nothing on that."
 	}
@@ -76,14 +89,15 @@ func (s *Memory) passages(found []memory.Result, room int) string {
 	for i, r := range found {
 		from := "A note by the user"
 		if r.Entry == nil {
-			at := slices.IndexFunc(s.Corpora, func(c memory.Corpus) bool { return c.Name == r.Corpus })
-			rel, _ := filepath.Rel(s.Corpora[at].Path, r.Path) // both are absolute
+			at := slices.IndexFunc(m.Corpora, func(c memory.Corpus) bool { return c.Name == r.Corpus })
+			// Rel cannot fail, because both paths are absolute.
+			rel, _ := filepath.Rel(m.Corpora[at].Path, r.Path)
 			from = text.Line(fmt.Sprintf("%s/%s:%d", r.Corpus, rel, r.Line), 200)
 		} else if r.Entry.Lesson != nil {
 			from = "A lesson of the sprint " + r.Entry.Lesson.Sprint
 		}
-		next := "\n\n" + from + "\n" + agent.Quote(text.Clip(text.Sanitize(r.Text), room/2))
-		if len(content)+len(next) > room && i > 0 {
+		next := "\n\n" + from + "\n" + agent.Quote(text.Clip(text.Sanitize(r.Text), maxBytes/2))
+		if len(content)+len(next) > maxBytes && i > 0 {
 			break
 		}
 		content += next
@@ -91,16 +105,17 @@ func (s *Memory) passages(found []memory.Result, room int) string {
 	return content
 }
 
-// Lessons is a note of those nearest to a task, for the start of a conversation.
-func (s *Memory) Lessons(ctx context.Context, task string) []agent.Note {
-	if s == nil {
+// Lessons returns a note with the lessons that are most relevant to a task, for the start of a conversation.
+func (m *Memory) Lessons(ctx context.Context, task string) []agent.Note {
+	if m == nil {
 		return nil
 	}
-	found, _ := s.search(ctx, memory.Query{Text: text.Line(task, 1000), Lessons: s.Repo, Limit: 5}, nil) // it has warned
+	// If the search fails, it has already warned the user.
+	found, _ := m.search(ctx, memory.Query{Text: text.Line(task, 1000), Lessons: m.Repo, Limit: 5}, nil)
 	var lessons []string
 	for _, r := range found {
-		if len(strings.Join(lessons, ""))+len(r.Text) <= mostLessons {
-			lessons = append(lessons, text.Line(r.Text, longestLesson))
+		if len(strings.Join(lessons, ""))+len(r.Text) <= maxLessonsBytes {
+			lessons = append(lessons, text.Line(r.Text, maxLessonWidth))
 		}
 	}
 	if lessons == nil {
@@ -109,32 +124,36 @@ func (s *Memory) Lessons(ctx context.Context, task string) []agent.Note {
 	return []agent.Note{{Key: "lessons", Opening: true, Keep: true, Text: prompts.Render("lessons.md", lessons)}}
 }
 
-func (s *Memory) search(ctx context.Context, q memory.Query, e memory.Embedder) (_ []memory.Result, err error) {
-	var stale []string
+// search refreshes and searches the memory, records any warnings, and leaves out hidden files.
+func (m *Memory) search(ctx context.Context, q memory.Query, e memory.Embedder) (_ []memory.Result, err error) {
+	var warnings []string
 	var found memory.Found
-	store, err := s.Open(ctx, false)
+	store, err := m.Open(ctx, false)
 	if store != nil && err == nil && len(q.Corpora) > 0 {
-		stale, err = store.Refresh(ctx, q.Corpora, e)
+		warnings, err = store.Refresh(ctx, q.Corpora, e)
 	}
 	if store != nil && err == nil {
 		found, err = store.Search(ctx, q, e)
 	}
 	if err != nil && ctx.Err() == nil {
-		stale = append(stale, "going on without it: "+err.Error())
+		warnings = append(warnings, "going on without it: "+err.Error())
 	}
-	s.warn(ctx, e.Fallbacks(), append(stale, found.Warnings...))
+	m.warn(ctx, e.Fallbacks(), append(warnings, found.Warnings...))
 	return slices.DeleteFunc(found.Results, func(r memory.Result) bool {
-		return r.Entry == nil && slices.ContainsFunc(s.Hidden, func(hidden string) bool { return corpus.Contains(hidden, r.Path) })
+		return r.Entry == nil && slices.ContainsFunc(m.Hidden, func(hidden string) bool { return corpus.Contains(hidden, r.Path) })
 	}), err
 }
 
-func (s *Memory) warn(ctx context.Context, events []journal.Event, texts []string) {
+// warn records the events, and each of the warnings that it has not recorded before.
+func (m *Memory) warn(ctx context.Context, events []journal.Event, texts []string) {
 	for _, text := range texts {
-		if _, said := s.warned.LoadOrStore(text, true); !said {
+		if _, said := m.warned.LoadOrStore(text, true); !said {
 			events = append(events, journal.Warned{Text: "memory: " + text})
 		}
 	}
 	if len(events) > 0 {
-		_ = s.Log.Append(ctx, events...) // the step's own event will meet the same failure
+		// If the journal cannot be written, the caller's next event will fail too, and that failure is
+		// reported.
+		_ = m.Log.Append(ctx, events...)
 	}
 }

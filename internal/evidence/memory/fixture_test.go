@@ -12,32 +12,33 @@ import (
 
 type files = map[string]string
 
-// scene is a store, and a folder of corpora that only the test may change.
-type scene struct {
+// fixture is a store with a folder of corpora. The test fails if anything but the test itself changes that
+// folder.
+type fixture struct {
 	*testing.T
 	*Store
-	root    string
-	unmoved func()
+	root           string
+	checkUnchanged func()
 }
 
-func newScene(t *testing.T, all files) *scene {
+func newFixture(t *testing.T, all files) *fixture {
 	t.Helper()
 	t.Parallel()
-	s := &scene{T: t, root: resolve(t.TempDir()), unmoved: func() {}}
-	s.Store = s.another(t.TempDir())
+	s := &fixture{T: t, root: resolvePath(t.TempDir()), checkUnchanged: func() {}}
+	s.Store = s.openStore(t.TempDir())
 	s.save(all)
 	return s
 }
 
-// another is the store as another process has it.
-func (s *scene) another(home string) *Store {
+// openStore opens a store with its own connection, as another process would.
+func (s *fixture) openStore(home string) *Store {
 	store, err := Open(s.Context(), home)
 	s.must(err)
 	s.Cleanup(func() { s.must(store.Close()) })
 	return store
 }
 
-func (s *scene) must(errs ...error) {
+func (s *fixture) must(errs ...error) {
 	s.Helper()
 	for _, err := range errs {
 		if err != nil {
@@ -46,17 +47,17 @@ func (s *scene) must(errs ...error) {
 	}
 }
 
-func (s *scene) path(name string) string { return filepath.Join(s.root, name) }
+func (s *fixture) path(name string) string { return filepath.Join(s.root, name) }
 
-// edit changes the corpora, as their owner.
-func (s *scene) edit(change func() error) {
+// edit changes the corpora, as the user would.
+func (s *fixture) edit(change func() error) {
 	s.Helper()
-	s.unmoved()
+	s.checkUnchanged()
 	s.must(change())
-	s.unmoved = testkit.RequireUnchanged(s, s.root)
+	s.checkUnchanged = testkit.RequireUnchanged(s, s.root)
 }
 
-func (s *scene) save(all files) {
+func (s *fixture) save(all files) {
 	s.Helper()
 	s.edit(func() error {
 		for name, text := range all {
@@ -66,15 +67,15 @@ func (s *scene) save(all files) {
 	})
 }
 
-func (s *scene) add(name string) Corpus {
+func (s *fixture) add(name string) Corpus {
 	s.Helper()
 	c, err := s.Add(s.Context(), s.path(name))
 	s.must(err)
 	return c
 }
 
-// search refreshes, and looks everywhere.
-func (s *scene) search(text string, e Embedder) Found {
+// search refreshes the index, and then searches all corpora and notes.
+func (s *fixture) search(text string, e Embedder) Found {
 	s.Helper()
 	all, err := s.Corpora(s.Context())
 	s.must(err)
@@ -86,7 +87,8 @@ func (s *scene) search(text string, e Embedder) Found {
 	return found
 }
 
-func (s *scene) places(f Found) string {
+// locations returns the results as a list of path:line.
+func (s *fixture) locations(f Found) string {
 	var all []string
 	for _, r := range f.Results {
 		all = append(all, fmt.Sprint(strings.TrimPrefix(r.Path, s.root+"/"), ":", r.Line))
@@ -94,14 +96,14 @@ func (s *scene) places(f Found) string {
 	return strings.Join(all, " ")
 }
 
-func (s *scene) finds(text, want string) {
+func (s *fixture) wantFound(text, want string) {
 	s.Helper()
-	if got := s.places(s.search(text, nil)); got != want {
+	if got := s.locations(s.search(text, nil)); got != want {
 		s.Errorf("a search for %q found %q, not %q", text, got, want)
 	}
 }
 
-func (s *scene) says(what any, parts ...string) {
+func (s *fixture) wantContains(what any, parts ...string) {
 	s.Helper()
 	for _, part := range parts {
 		if !strings.Contains(fmt.Sprint(what), part) {
@@ -110,7 +112,7 @@ func (s *scene) says(what any, parts ...string) {
 	}
 }
 
-func (s *scene) count(table string) (n int) {
+func (s *fixture) count(table string) (n int) {
 	s.Helper()
 	s.must(s.db.QueryRowContext(s.Context(), `SELECT count(*) FROM `+table).Scan(&n))
 	return n
