@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/workspace/corpus"
 )
 
@@ -31,7 +32,7 @@ func (s *Store) Add(ctx context.Context, folder string) (Corpus, error) {
 	}
 	dir, err := corpus.OpenFolder(c.Path)
 	if err != nil || folder == "" {
-		return c, misuse("%q is not a folder that bob can read: %v", folder, withoutPath(cmp.Or(err, fs.ErrNotExist)))
+		return c, usage.Errorf("%q is not a folder that bob can read: %v", folder, withoutPath(cmp.Or(err, fs.ErrNotExist)))
 	}
 	defer dir.Close()
 	err = s.inTransaction(ctx, func(tx *sql.Tx) error {
@@ -130,7 +131,7 @@ func (s *Store) FindCorpora(ctx context.Context, names []string) (named []Corpus
 			for _, c := range all {
 				known = append(known, c.Name)
 			}
-			return nil, misuse("there is no corpus %q; `bob memory add FOLDER` adds one, and there are: %s",
+			return nil, usage.Errorf("there is no corpus %q; `bob memory add FOLDER` adds one, and there are: %s",
 				name, cmp.Or(text.List(known, 20), "none"))
 		}
 		if !slices.Contains(named, all[i]) {

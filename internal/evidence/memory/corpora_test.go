@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"bob/internal/base/usage"
 	"bob/internal/workspace/corpus"
 )
 
@@ -18,15 +19,15 @@ func TestTheStoreAndACorpusStayApart(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "link")
 	s.must(os.Mkdir(inner, 0o755), os.Symlink(s.path("n"), link))
 	for _, folder := range []string{s.home, filepath.Dir(s.home), inner} {
-		if _, err := s.Add(s.Context(), folder); !isMisuse(err) {
+		if _, err := s.Add(s.Context(), folder); !usage.Is(err) {
 			t.Errorf("%s was added: %v", folder, err)
 		}
 	}
-	if err := CheckOverlap(s.Context(), filepath.Join(link, "not/yet"), s.path("n")); !isMisuse(err) {
+	if err := CheckOverlap(s.Context(), filepath.Join(link, "not/yet"), s.path("n")); !usage.Is(err) {
 		t.Errorf("a home may be made in a corpus, through a link: %v", err)
 	}
 	s.edit(func() error { return os.Rename(s.home, s.path("n/state")) })
-	if _, err := Open(s.Context(), s.path("n/state")); !isMisuse(err) {
+	if _, err := Open(s.Context(), s.path("n/state")); !usage.Is(err) {
 		t.Errorf("a home that was moved into a corpus opened: %v", err)
 	}
 	s.edit(func() error { return os.Rename(s.path("n/state"), s.home) })
@@ -46,7 +47,7 @@ func TestAFolderFollowsNoLinkAndOpensNoPipe(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"n/pipe", "n/a.md", "absent"} {
-		if _, err := s.Add(s.Context(), s.path(name)); !isMisuse(err) {
+		if _, err := s.Add(s.Context(), s.path(name)); !usage.Is(err) {
 			t.Errorf("%s was added: %v", name, err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/workspace/scan"
 )
 
@@ -40,7 +41,7 @@ const MaxEntryBytes = 64 << 10
 func (l *Lesson) check() error {
 	for _, part := range [][2]string{{"run", l.Run}, {"commit", l.Commit}, {"finding", l.Finding}, {"quote", l.Quote}} {
 		if strings.TrimSpace(part[1]) == "" {
-			return misuse("a lesson is kept only with its evidence, and this one has no %s", part[0])
+			return usage.Errorf("a lesson is kept only with its evidence, and this one has no %s", part[0])
 		}
 	}
 	for _, family := range l.Verifiers {
@@ -48,7 +49,7 @@ func (l *Lesson) check() error {
 			return nil
 		}
 	}
-	return misuse("a lesson is kept only once a family other than its authors' has verified it")
+	return usage.Errorf("a lesson is kept only once a family other than its authors' has verified it")
 }
 
 // Remember stores a note or, if lesson is not nil, a lesson with its evidence. If the same note, or the same
@@ -58,11 +59,11 @@ func (s *Store) Remember(ctx context.Context, content string, lesson *Lesson) (e
 	secretKind, line := scan.FindSecret(content)
 	switch {
 	case content == "" || !text.IsText(content):
-		return e, misuse("there is no text to remember")
+		return e, usage.Errorf("there is no text to remember")
 	case len(content) > MaxEntryBytes:
-		return e, misuse("the text is over %d KiB; save it as a file, and add its folder", MaxEntryBytes>>10)
+		return e, usage.Errorf("the text is over %d KiB; save it as a file, and add its folder", MaxEntryBytes>>10)
 	case line > 0:
-		return e, misuse("line %d holds what looks like %s, and what is remembered goes to models; leave it out", line, secretKind)
+		return e, usage.Errorf("line %d holds what looks like %s, and what is remembered goes to models; leave it out", line, secretKind)
 	}
 	key := "note"
 	evidence := sql.NullString{}

@@ -69,7 +69,8 @@ func parseIgnoreRule(line string, dir []string) ignoreRule {
 	if negated {
 		rule.result = gitignore.Include
 	}
-	if !strings.Contains(glob, "/") {
+	anchored := strings.Contains(strings.TrimSuffix(strings.TrimRight(line, " "), "/"), "/")
+	if !anchored {
 		glob = "**/" + glob
 	}
 	elements := strings.Split(strings.TrimPrefix(glob, "/"), "/")
@@ -129,7 +130,6 @@ var (
 	globToken   = regexp.MustCompile(`\\.|\*{3,}|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]`)
 	classMember = regexp.MustCompile(`\[:(\w+):\]|\\?(.)(?:-\\?(.))?`)
 
-	// namedClasses leaves out "/", which no name holds and at which go-git splits a pattern.
 	namedClasses = map[string]string{
 		"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "blank": " \t", "cntrl": "\x01-\x1f\x7f", "digit": "0-9", "graph": "!-~",
 		"lower": "a-z", "print": " -~", "punct": "!-.:-@\\[-`{-~", "space": " \t\n\r", "upper": "A-Z", "xdigit": "0-9a-fA-F",
@@ -155,14 +155,18 @@ func translateToken(token string) string {
 		members = members[1:]
 	}
 	for _, m := range classMember.FindAllStringSubmatch(members, -1) {
-		switch {
-		case m[1] != "":
-			class += namedClasses[m[1]]
-		case m[3] != "":
-			// Git matches the start of a range even if the range is reversed.
-			class += `\` + m[2] + `\` + m[2] + `-\` + m[3]
-		default:
-			class += `\` + m[2]
+		// go-git splits a pattern at every "/", even in a class. No name holds one, so it is left out.
+		name := m[1]
+		from := m[2]
+		to := m[3]
+		if name != "" {
+			class += namedClasses[name]
+			continue
+		}
+		// Git matches the start of a range even if the range is reversed.
+		class += `\` + strings.ReplaceAll(from, "/", "\x00")
+		if to != "" {
+			class += `\` + strings.ReplaceAll(from, "/", "0") + `-\` + strings.ReplaceAll(to, "/", ".")
 		}
 	}
 	return class + "]"

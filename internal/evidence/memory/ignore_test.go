@@ -107,7 +107,7 @@ func TestTrickyRulesAgreeWithGit(t *testing.T) {
 	for _, content := range []string{
 		"*.md\n!a", "*\n!*/", "a/**\n!a/b1", "**/a/b", "a/**/a/b", "**", "/**", "**/", "***/b1", "a/b**", "/**.md", "a//b1", "/", "!",
 		"[!a]1", "[]]", "[a-]", "[-a]", "[a-b-z]", "[z-a]", "[[:punct:]]", "[![:alpha:]]", "b[", "b\\",
-		`c\   `, `\!e`, `/f\**`, "?", "??", "é",
+		"a/[^/]*", "[z/]", "[+-/]", `c\   `, `\!e`, `/f\**`, "?", "??", "é",
 	} {
 		if problem := o.disagreement(content); problem != "" {
 			t.Error(problem)

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
+	"bob/internal/base/usage"
 	"bob/internal/evidence/document"
 	"bob/internal/workspace/corpus"
 )
@@ -210,14 +211,9 @@ func TestSkippedFilesAreReported(t *testing.T) {
 	if len(found.Results) > 0 {
 		t.Errorf("found %s", s.locations(found))
 	}
-	if _, err := s.Remember(s.Context(), token, nil); !isMisuse(err) {
+	if _, err := s.Remember(s.Context(), token, nil); !usage.Is(err) {
 		t.Errorf("a secret was remembered: %v", err)
 	}
-}
-
-func isMisuse(err error) bool {
-	_, ok := errors.AsType[Misuse](err)
-	return ok
 }
 
 func TestEntries(t *testing.T) {
@@ -241,7 +237,7 @@ func TestEntries(t *testing.T) {
 	} {
 		l := lesson("/one")
 		spoil(l)
-		if _, err := s.Remember(s.Context(), "Plums are blue.", l); !isMisuse(err) {
+		if _, err := s.Remember(s.Context(), "Plums are blue.", l); !usage.Is(err) {
 			t.Errorf("%+v was kept: %v", l, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"path/filepath"
 
+	"bob/internal/base/usage"
 	"bob/internal/workspace/corpus"
 )
 
@@ -37,10 +38,10 @@ func checkDisjoint(home string, folders ...string) error {
 		folder = resolvePath(folder)
 		switch {
 		case corpus.Contains(folder, home):
-			return misuse("BOB_HOME (%s) lies in %s, and bob never writes in a corpus; "+
+			return usage.Errorf("BOB_HOME (%s) lies in %s, and bob never writes in a corpus; "+
 				"move BOB_HOME out of it, or name a narrower folder", home, folder)
 		case corpus.Contains(home, folder):
-			return misuse("%s lies in BOB_HOME (%s), where bob writes; keep a corpus elsewhere", folder, home)
+			return usage.Errorf("%s lies in BOB_HOME (%s), where bob writes; keep a corpus elsewhere", folder, home)
 		}
 	}
 	return nil

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"bob/internal/base/usage"
 	"bob/internal/record/db"
 )
 
@@ -32,12 +33,8 @@ type Store struct {
 	writeMu sync.Mutex
 }
 
-// Misuse is the error for an invalid request. Nothing was changed.
-type Misuse string
-
-func (m Misuse) Error() string { return string(m) }
-
-func misuse(format string, args ...any) error { return Misuse(fmt.Sprintf(format, args...)) }
+// Misuse is another name for [usage.Error].
+type Misuse = usage.Error
 
 func databasePath(home string) string { return filepath.Join(home, "memory.db") }
 

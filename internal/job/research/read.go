@@ -11,36 +11,42 @@ import (
 )
 
 const (
-	largestWindow = 16_000 // bytes
-	promptBytes   = 4000   // all of a prompt but the question, and a window or the notes
-	mostNotes     = 8      // from one window
+	maxWindowBytes = 16_000
+	// promptOverheadBytes is the size of a prompt without the question, and without the window or the notes.
+	promptOverheadBytes = 4000
+	maxNotes            = 8 // from one window
 )
 
-// note is something that a source says. Its quote is there; nobody has checked that it shows the finding.
+// note is something that a source says. Its quote was found in the source, but no critic has checked that it
+// supports the finding.
 type note struct{ Finding, Quote string }
 
-type reading struct {
+// windowNotes is one window of a source, with the notes that were taken on it.
+type windowNotes struct {
 	source  *source
 	window  verify.Window
 	notes   []note
 	readers []string
 }
 
-// read has notes taken on each source. Of a long one, it reads the part that is likeliest for each query.
+// read has workers take notes on each source. Of a long source, they read the unread window that best matches
+// each query.
 func (r *Researcher) read(ctx context.Context, queries []string) error {
-	var all []*reading
+	var all []*windowNotes
 	for _, s := range r.sources {
-		most := 2 // of a source that a search led to
-		if slices.Contains(r.Given, s.asked) {
-			most = mostQueries
+		// A source that the user gave gets more windows in a round than one that a search found.
+		maxWindows := 2
+		if slices.Contains(r.Given, s.requested) {
+			maxWindows = maxQueries
 		}
-		for i := 0; i < most && s.partlyRead(); i++ {
+		for i := 0; i < maxWindows && s.partlyRead(); i++ {
 			ranked := verify.Ranked(s.Text, s.windows, queries[i%len(queries)])
-			w := ranked[slices.IndexFunc(ranked, func(w verify.Window) bool { return !slices.Contains(s.seen, w) })]
-			s.seen, all = append(s.seen, w), append(all, &reading{source: s, window: w})
+			w := ranked[slices.IndexFunc(ranked, func(w verify.Window) bool { return !slices.Contains(s.readWindows, w) })]
+			s.readWindows = append(s.readWindows, w)
+			all = append(all, &windowNotes{source: s, window: w})
 		}
 	}
-	err := r.each(ctx, "reading "+text.Count(len(all), "text"), len(all), r.Done, func(i int) error { return r.study(ctx, all[i]) })
+	err := r.runStage(ctx, "reading "+text.Count(len(all), "text"), len(all), r.Done, func(i int) error { return r.takeNotes(ctx, all[i]) })
 	for _, done := range all {
 		s := done.source
 		if done.readers == nil && err == nil {
@@ -56,10 +62,11 @@ func (r *Researcher) read(ctx context.Context, queries []string) error {
 	return err
 }
 
-func (r *Researcher) study(ctx context.Context, job *reading) error {
+// takeNotes has a worker take notes on one window, and keeps those whose quotes are in it.
+func (r *Researcher) takeNotes(ctx context.Context, part *windowNotes) error {
 	type taken struct{ Notes []note }
-	s := job.source
-	w := job.window
+	s := part.source
+	w := part.window
 	tool := agent.NewTool("notes", "Give your notes; none if the source has nothing to the point.",
 		`{"type": "object", "properties": {"notes": {"type": "array", "items": {"type": "object", "properties": {
 		"finding": {"type": "string"}, "quote": {"type": "string"}}, "required": ["finding", "quote"]}}}, "required": ["notes"]}`, accept[taken])
@@ -67,40 +74,51 @@ func (r *Researcher) study(ctx context.Context, job *reading) error {
 		Question, Title, Text string
 		Questions             []string
 		N, Most, Part, Parts  int
-	}{r.Question, s.Title, text.EscapeControls(s.Text[w.From:w.To]), r.questions, s.n, mostNotes, 1 + slices.Index(s.windows, w), len(s.windows)})
+	}{
+		Question:  r.Question,
+		Questions: r.questions,
+		Title:     s.Title,
+		Text:      text.EscapeControls(s.Text[w.From:w.To]),
+		N:         s.n,
+		Most:      maxNotes,
+		Part:      1 + slices.Index(s.windows, w),
+		Parts:     len(s.windows),
+	})
 	t, by, err := ask[taken](ctx, r, llm.Worker, nil, prompt, tool)
-	job.readers = by
+	part.readers = by
 	for _, n := range t.Notes {
-		if q, there := verify.FindQuote(s.document(), w.From, w.To, n.Quote); there && len(job.notes) < mostNotes {
-			job.notes = append(job.notes, note{wording(n.Finding), text.Line(q.Text, 800)})
+		if q, found := verify.FindQuote(s.document(), w.From, w.To, n.Quote); found && len(part.notes) < maxNotes {
+			part.notes = append(part.notes, note{cleanSentence(n.Finding), text.Line(q.Text, 800)})
 		}
 	}
 	return err
 }
 
-// dossier is what a model is shown of the research so far.
-type dossier struct {
+// noteSummary is what a model is shown of the research so far.
+type noteSummary struct {
 	Question           string
 	Questions, Queries []string
-	Sources            []noted
-	Omitted            int // notes that there was no room for
+	Sources            []sourceNotes
+	// Omitted counts the notes that did not fit.
+	Omitted int
 }
 
-type noted struct {
+type sourceNotes struct {
 	N     int
 	Title string
 	Notes []note
 }
 
-// dossier takes each source's first note, then each one's next, while they fit in some bytes.
-func (r *Researcher) dossier(room int, quotes bool) dossier {
-	d := dossier{Question: r.Question, Questions: r.questions, Queries: r.queries}
+// summarizeNotes selects each source's first note, then each one's second, and so on, while they fit in maxBytes.
+func (r *Researcher) summarizeNotes(maxBytes int, quotes bool) noteSummary {
+	d := noteSummary{Question: r.Question, Questions: r.questions, Queries: r.queries}
 	for _, s := range r.sources {
-		d.Sources = append(d.Sources, noted{N: s.n, Title: s.Title})
-		d.Omitted = d.Omitted + len(s.notes)
+		d.Sources = append(d.Sources, sourceNotes{N: s.n, Title: s.Title})
+		d.Omitted += len(s.notes)
 	}
-	room = min(room, 120_000) - promptBytes - len(r.Question)
-	for rank, more := 0, true; more; rank++ {
+	maxBytes = min(maxBytes, 120_000) - promptOverheadBytes - len(r.Question)
+	more := true
+	for rank := 0; more; rank++ {
 		more = false
 		for i, s := range r.sources {
 			if rank >= len(s.notes) {
@@ -115,11 +133,13 @@ func (r *Researcher) dossier(room int, quotes bool) dossier {
 			if d.Sources[i].Notes == nil {
 				size += len(s.Title) + 20
 			}
-			if size <= room {
-				d.Sources[i].Notes, d.Omitted, room = append(d.Sources[i].Notes, n), d.Omitted-1, room-size
+			if size <= maxBytes {
+				d.Sources[i].Notes = append(d.Sources[i].Notes, n)
+				d.Omitted--
+				maxBytes -= size
 			}
 		}
 	}
-	d.Sources = slices.DeleteFunc(d.Sources, func(s noted) bool { return s.Notes == nil })
+	d.Sources = slices.DeleteFunc(d.Sources, func(s sourceNotes) bool { return s.Notes == nil })
 	return d
 }

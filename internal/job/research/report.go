@@ -19,38 +19,43 @@ type Report struct {
 	ID       string    `json:"research"`
 	Question string    `json:"question"`
 	Date     time.Time `json:"date"`
-	Verified int       `json:"verified"` // sentences
+	// Verified counts the verified sentences.
+	Verified int `json:"verified"`
 
 	Summary       []Sentence     `json:"summary"`
 	Sections      []Section      `json:"sections"`
 	Disagreements []Disagreement `json:"disagreements"`
 	Unverified    []Sentence     `json:"unverified"`
-	Open          []string       `json:"open_questions"` // the writer's; nobody checks a question
-	Sources       []Source       `json:"sources"`
-	Queries       []string       `json:"queries"`
-	Warnings      []string       `json:"warnings"`
+	// Open lists the questions that the writer says are unanswered. No critic checks them.
+	Open     []string `json:"open_questions"`
+	Sources  []Source `json:"sources"`
+	Queries  []string `json:"queries"`
+	Warnings []string `json:"warnings"`
 
 	Interrupted string `json:"interrupted,omitempty"`
 	receipts.Bill
-	Folder string `json:"folder,omitempty"` // of its files, which do not name it
-	Paused bool   `json:"-"`                // it was stopped, or its budget is spent
+	// Folder is where the report's files are. It is empty in the files themselves.
+	Folder string `json:"folder,omitempty"`
+	// Paused is set if the job was stopped, or its budget is spent.
+	Paused bool `json:"-"`
 
-	corpora []string // folders
+	// corpora lists the folders of the corpora that were searched.
+	corpora []string
 }
 
 // Sentence is a statement, with the number of its source and the verdict on it.
 type Sentence struct {
-	cited
+	citedText
 	verify.Judgement
-	Authors  []string           `json:"authors"` // families
+	Authors  []string           `json:"authors"` // model families
 	Critics  []journal.ModelRef `json:"critics"`
-	Was      *Earlier           `json:"was,omitempty"`
+	Was      *OriginalSentence  `json:"was,omitempty"`
 	Disputed bool               `json:"disputed,omitempty"`
 }
 
-// Earlier is a sentence as it was before its repair, and why that failed.
-type Earlier struct {
-	cited
+// OriginalSentence is a sentence as it was before its repair, with the reason why it failed.
+type OriginalSentence struct {
+	citedText
 	Reason string `json:"reason"`
 }
 
@@ -63,51 +68,68 @@ type Section struct {
 	Sentences []Sentence `json:"sentences"`
 }
 
-// Disagreement is what some sources say, and what others say against it.
+// Disagreement holds verified sentences from different sources that contradict each other.
 type Disagreement struct {
 	One   []Sentence `json:"one"`
 	Other []Sentence `json:"other"`
 }
 
-// Source is a file or a page that the research came upon.
+// Source is a file or a page that the research found or was given.
 type Source struct {
-	N        int       `json:"n"`
-	Origin   string    `json:"origin"`
-	Title    string    `json:"title"`
-	At       time.Time `json:"retrieved"`
-	Snapshot string    `json:"snapshot,omitempty"` // its text, as a path from the report's folder
-	SHA256   string    `json:"sha256,omitempty"`   // of that file
-	Received string    `json:"received_sha256,omitempty"`
-	Cited    bool      `json:"cited"` // by a verified sentence
-	Partial  bool      `json:"read_in_part,omitempty"`
-	Unused   string    `json:"set_aside,omitempty"`
+	N      int       `json:"n"`
+	Origin string    `json:"origin"`
+	Title  string    `json:"title"`
+	At     time.Time `json:"retrieved"`
+	// Snapshot is the path of the saved text, relative to the report's folder.
+	Snapshot string `json:"snapshot,omitempty"`
+	// SHA256 is the digest of the snapshot, and Received that of a page as the server sent it.
+	SHA256   string `json:"sha256,omitempty"`
+	Received string `json:"received_sha256,omitempty"`
+	// Cited is set if a verified sentence cites the source.
+	Cited   bool   `json:"cited"`
+	Partial bool   `json:"read_in_part,omitempty"`
+	Unused  string `json:"set_aside,omitempty"`
 
 	text string
 }
 
-func (s Source) local() bool { return filepath.IsAbs(s.Origin) }
+func (s Source) isLocal() bool { return filepath.IsAbs(s.Origin) }
 
-// private is true of a file that a report has no cause to show to others.
-func (s Source) private() bool { return s.local() && !s.Cited }
+// isPrivate reports whether the source is a local file that is not cited, which an exported report must not
+// reveal.
+func (s Source) isPrivate() bool { return s.isLocal() && !s.Cited }
 
-// report sorts a draft's sentences by their verdicts.
+// report builds the report from a draft, and separates the verified sentences from the others.
 func (r *Researcher) report(d draft) Report {
-	rep := Report{corpora: r.Corpora, ID: r.Log.Run, Question: r.Question, Date: time.Now().UTC().Truncate(time.Second), Sections: []Section{}, Disagreements: []Disagreement{},
-		Unverified: []Sentence{}, Open: []string{}, Sources: []Source{}, Queries: append([]string{}, r.queries...), Warnings: append([]string{}, union(r.warnings)...)}
-	d.disputes = slices.DeleteFunc(d.disputes, func(sides [2][]*Sentence) bool { return !opposed(verified(sides[0]), verified(sides[1])) })
-	for _, sides := range d.disputes {
+	rep := Report{
+		ID:            r.Log.Run,
+		Question:      r.Question,
+		Date:          time.Now().UTC().Truncate(time.Second),
+		Sections:      []Section{},
+		Disagreements: []Disagreement{},
+		Unverified:    []Sentence{},
+		Open:          []string{},
+		Sources:       []Source{},
+		Queries:       append([]string{}, r.queries...),
+		Warnings:      append([]string{}, union(r.warnings)...),
+		corpora:       r.Corpora,
+	}
+	d.disagreements = slices.DeleteFunc(d.disagreements, func(sides [2][]*Sentence) bool {
+		return !isDisagreement(verifiedOnly(sides[0]), verifiedOnly(sides[1]))
+	})
+	for _, sides := range d.disagreements {
 		for _, s := range slices.Concat(sides[0], sides[1]) {
 			s.Disputed = s.Verified()
 		}
-		rep.Disagreements = append(rep.Disagreements, Disagreement{verified(sides[0]), verified(sides[1])})
+		rep.Disagreements = append(rep.Disagreements, Disagreement{verifiedOnly(sides[0]), verifiedOnly(sides[1])})
 	}
-	rep.Summary = verified(d.summary)
+	rep.Summary = verifiedOnly(d.summary)
 	for _, s := range d.sections {
-		if stand := verified(s.sentences); len(stand) > 0 {
-			if !onlyAsks(s.heading, r.Question, stand) {
+		if verified := verifiedOnly(s.sentences); len(verified) > 0 {
+			if !isPlainQuestion(s.heading, r.Question, verified) {
 				s.heading = fmt.Sprint("Findings, part ", len(rep.Sections)+1)
 			}
-			rep.Sections = append(rep.Sections, Section{s.heading, stand})
+			rep.Sections = append(rep.Sections, Section{s.heading, verified})
 		}
 	}
 	for _, s := range d.all {
@@ -115,10 +137,10 @@ func (r *Researcher) report(d draft) Report {
 			rep.Unverified = append(rep.Unverified, *s)
 		}
 	}
-	shown := rep.shown()
+	shown := rep.verifiedSentences()
 	rep.Verified = len(shown)
 	for _, question := range d.open {
-		if onlyAsks(question, r.Question, shown) {
+		if isPlainQuestion(question, r.Question, shown) {
 			rep.Open = append(rep.Open, question)
 		}
 	}
@@ -126,8 +148,17 @@ func (r *Researcher) report(d draft) Report {
 		rep.Warnings = append(rep.Warnings, "the sources were not compared, so a disagreement among them may be missing")
 	}
 	for _, s := range r.sources {
-		listed := Source{N: s.n, Origin: s.Origin, Title: s.Title, At: s.At, Received: s.Received, Partial: s.partlyRead(), Unused: s.unused, text: s.Text,
-			Cited: slices.ContainsFunc(shown, func(by Sentence) bool { return by.Source == s.n })}
+		listed := Source{
+			N:        s.n,
+			Origin:   s.Origin,
+			Title:    s.Title,
+			At:       s.At,
+			Received: s.Received,
+			Cited:    slices.ContainsFunc(shown, func(sentence Sentence) bool { return sentence.Source == s.n }),
+			Partial:  s.partlyRead(),
+			Unused:   s.setAside,
+			text:     s.Text,
+		}
 		if s.Text != "" {
 			listed.Snapshot = fmt.Sprintf("%s/%d.txt", SnapshotFolder, s.n)
 			listed.SHA256 = digest(s.Text)
@@ -137,26 +168,30 @@ func (r *Researcher) report(d draft) Report {
 	return rep
 }
 
-func verified(some []*Sentence) []Sentence {
-	stand := []Sentence{}
-	for _, s := range some {
-		if s.Verified() && !slices.ContainsFunc(stand, s.is) {
-			stand = append(stand, *s)
+func verifiedOnly(sentences []*Sentence) []Sentence {
+	verified := []Sentence{}
+	for _, s := range sentences {
+		if s.Verified() && !slices.ContainsFunc(verified, s.sameAs) {
+			verified = append(verified, *s)
 		}
 	}
-	return stand
+	return verified
 }
 
-func (s Sentence) is(other Sentence) bool { return s.cited == other.cited }
+func (s Sentence) sameAs(other Sentence) bool { return s.citedText == other.citedText }
 
-// opposed reports whether two sides stand, share no sentence, and are not all of one source.
-func opposed(one, other []Sentence) bool {
-	return len(one) > 0 && len(other) > 0 && !slices.ContainsFunc(one, func(s Sentence) bool { return slices.ContainsFunc(other, s.is) }) &&
-		slices.ContainsFunc(slices.Concat(one, other), func(s Sentence) bool { return s.Source != one[0].Source })
+// isDisagreement reports whether two sides form a disagreement: neither is empty, they share no sentence, and they cite more than one source.
+func isDisagreement(one, other []Sentence) bool {
+	if len(one) == 0 || len(other) == 0 {
+		return false
+	}
+	overlap := slices.ContainsFunc(one, func(s Sentence) bool { return slices.ContainsFunc(other, s.sameAs) })
+	severalSources := slices.ContainsFunc(slices.Concat(one, other), func(s Sentence) bool { return s.Source != one[0].Source })
+	return !overlap && severalSources
 }
 
-// shown is the verified sentences, each once, in the order of the report.
-func (r Report) shown() (all []Sentence) {
+// verifiedSentences returns each verified sentence once, in the order of the report.
+func (r Report) verifiedSentences() (all []Sentence) {
 	groups := [][]Sentence{r.Summary}
 	for _, s := range r.Sections {
 		groups = append(groups, s.Sentences)
@@ -165,7 +200,7 @@ func (r Report) shown() (all []Sentence) {
 		groups = append(groups, d.One, d.Other)
 	}
 	for _, s := range slices.Concat(groups...) {
-		if !slices.ContainsFunc(all, s.is) {
+		if !slices.ContainsFunc(all, s.sameAs) {
 			all = append(all, s)
 		}
 	}
@@ -173,18 +208,20 @@ func (r Report) shown() (all []Sentence) {
 }
 
 var (
-	oneQuestion = regexp.MustCompile(`^[^!?。]+[?？؟]$`)
-	fullStop    = regexp.MustCompile(`(\pL{3}|\pN)[.:;] `)
-	figure      = regexp.MustCompile(`\pN+([.,]\pN+)*`)
+	oneQuestion    = regexp.MustCompile(`^[^!?。]+[?？؟]$`)
+	fullStop       = regexp.MustCompile(`(\pL{3}|\pN)[.:;] `)
+	numeralPattern = regexp.MustCompile(`\pN+([.,]\pN+)*`)
 )
 
-// onlyAsks keeps a statement, or a figure, from slipping into text that is not checked.
-func onlyAsks(text, question string, stand []Sentence) bool {
+// isPlainQuestion reports whether text is a single question whose numbers all occur in the user's question or in the
+// verified sentences. No critic checks headings and open questions, so they must not carry a statement.
+func isPlainQuestion(text, question string, verified []Sentence) bool {
 	known := []string{question}
-	for _, s := range stand {
+	for _, s := range verified {
 		known = append(known, s.Text)
 	}
-	figures := figure.FindAllString(strings.Join(known, " "), -1)
-	return oneQuestion.MatchString(text) && !fullStop.MatchString(text) && !numbers.HasNewNumber(text, strings.Join(known, "\n")) &&
-		!slices.ContainsFunc(figure.FindAllString(text, -1), func(f string) bool { return !slices.Contains(figures, f) })
+	figures := numeralPattern.FindAllString(strings.Join(known, " "), -1)
+	newDigits := slices.ContainsFunc(numeralPattern.FindAllString(text, -1), func(f string) bool { return !slices.Contains(figures, f) })
+	newNumber := newDigits || numbers.HasNewNumber(text, strings.Join(known, "\n"))
+	return oneQuestion.MatchString(text) && !fullStop.MatchString(text) && !newNumber
 }

@@ -1,8 +1,9 @@
-// Package research answers a question from sources, in a report whose every
-// sentence another family has checked against the source that it cites.
+// Package research answers a question with a report from sources. A model of another family than the writer's
+// checks each sentence against the source that it cites. Start reading at [Researcher.Run], which calls the
+// stages in order.
 //
-// Each search, snapshot and reply is in the journal before it is used, and all
-// else follows from those. So to resume is to do it all again, at no cost.
+// Each search, snapshot and reply is written to the journal before it is used, and everything else is derived
+// from those. Resuming therefore runs all stages again, and pays for nothing twice.
 package research
 
 import (
@@ -28,32 +29,37 @@ var files embed.FS
 
 var prompts = agent.LoadPrompts(files)
 
-// Finder searches one place, for about some number of sources.
-type Finder func(ctx context.Context, query string, most int) (Hits, error)
+// Finder searches one place, such as the web or the memory, for about limit sources.
+type Finder func(ctx context.Context, query string, limit int) (Hits, error)
 
 // Hits are the files or URLs that a query leads to, the best first.
 type Hits struct{ Origins, Warnings []string }
 
-// Researcher does one piece of research.
+// Researcher answers one question. It can be run only once.
 type Researcher struct {
 	journal.ResearchStarted
-	Models      *route.Router
-	Log         journal.Log
-	Fetcher     *fetch.Fetcher
-	Finders     []Finder
-	PromptBytes int // bytes of prompt that every worker can take
+	Models  *route.Router
+	Log     journal.Log
+	Fetcher *fetch.Fetcher
+	Finders []Finder
+	// PromptBytes is the size of the largest prompt that every worker can take.
+	PromptBytes int
 	Parallel    int
-	Families    int // of critics, that must agree
-	Done        func(done, of int)
+	// Families is how many families of critics must support a sentence.
+	Families int
+	// Done is called with the progress of reading and checking.
+	Done func(done, of int)
 
 	questions []string
 	queries   []string
 	sources   []*source
 	warnings  []string
-	unjudged  []string // why, for each sentence on which no critic gave a usable reply
+	// notCheckedReasons holds the reason for each sentence on which no critic gave a usable reply.
+	notCheckedReasons []string
 }
 
-// Run returns the report as far as it got. With an error, it is not finished.
+// Run does the research and returns the report. If it also returns an error, the report holds what was
+// finished until then.
 func (r *Researcher) Run(ctx context.Context) (Report, error) {
 	var d draft
 	err := r.explore(ctx)
@@ -65,13 +71,14 @@ func (r *Researcher) Run(ctx context.Context) (Report, error) {
 			err = step(ctx, &d)
 		}
 	}
-	if err == nil && len(r.unjudged) > 0 { // only now, so that one such sentence holds up no other
-		err = fmt.Errorf("no critic gave a usable reply on %s: %s", text.Count(len(r.unjudged), "sentence"), r.unjudged[0])
+	// This is reported last, so that one such sentence does not keep the others from being checked.
+	if err == nil && len(r.notCheckedReasons) > 0 {
+		err = fmt.Errorf("no critic gave a usable reply on %s: %s", text.Count(len(r.notCheckedReasons), "sentence"), r.notCheckedReasons[0])
 	}
 	return r.report(d), err
 }
 
-// explore searches and reads, and then again for what is still missing.
+// explore searches and reads in rounds. Each round after the first looks for what the notes still lack.
 func (r *Researcher) explore(ctx context.Context) error {
 	queries, err := r.plan(ctx)
 	for round := 1; err == nil && len(queries) > 0; round++ {
@@ -83,47 +90,50 @@ func (r *Researcher) explore(ctx context.Context) error {
 		if err != nil || round > r.FollowUps || !r.couldLearnMore() {
 			break
 		}
-		queries, err = r.gaps(ctx)
+		queries, err = r.followUpQueries(ctx)
 	}
 	return err
 }
 
 func (r *Researcher) couldLearnMore() bool {
-	return len(r.Finders) > 0 && r.vacancies() > 0 || slices.ContainsFunc(r.sources, (*source).partlyRead)
+	return len(r.Finders) > 0 && r.freeSourceSlots() > 0 || slices.ContainsFunc(r.sources, (*source).partlyRead)
 }
 
 const (
-	mostQuestions = 5
-	mostQueries   = 6 // in a round
+	maxQuestions = 5
+	maxQueries   = 6 // in one round
 )
 
-type search struct{ Questions, Queries []string }
+// searchArgs is the argument of the tools with which a model plans searches.
+type searchArgs struct{ Questions, Queries []string }
 
+// plan has a worker split the question into sub-questions, and returns the first round's queries.
 func (r *Researcher) plan(ctx context.Context) ([]string, error) {
 	tool := agent.NewTool("plan", "Give the sub-questions, and the first searches.",
 		`{"type": "object", "properties": {"questions": {"type": "array", "items": {"type": "string"}},
-		"queries": {"type": "array", "items": {"type": "string"}}}, "required": ["questions", "queries"]}`, accept[search])
-	s, by, err := ask[search](ctx, r, llm.Worker, nil, prompts.Render("plan.md", r), tool)
-	if by == nil && err == nil {
+		"queries": {"type": "array", "items": {"type": "string"}}}, "required": ["questions", "queries"]}`, accept[searchArgs])
+	s, families, err := ask[searchArgs](ctx, r, llm.Worker, nil, prompts.Render("plan.md", r), tool)
+	if families == nil && err == nil {
 		r.warn("no model broke the question down, so it was searched for as it stands")
 	}
-	r.questions = tidy(s.Questions, nil, mostQuestions)
-	return tidy(append(tidy(s.Queries, nil, mostQueries-1), r.Question), nil, mostQueries), err
+	r.questions = cleanLines(s.Questions, nil, maxQuestions)
+	return cleanLines(append(cleanLines(s.Queries, nil, maxQueries-1), r.Question), nil, maxQueries), err
 }
 
-func (r *Researcher) gaps(ctx context.Context) ([]string, error) {
+// followUpQueries has a worker propose queries for what the notes do not answer yet.
+func (r *Researcher) followUpQueries(ctx context.Context) ([]string, error) {
 	tool := agent.NewTool("search", "Give the next searches; none if there is no gap.",
-		`{"type": "object", "properties": {"queries": {"type": "array", "items": {"type": "string"}}}, "required": ["queries"]}`, accept[search])
-	s, _, err := ask[search](ctx, r, llm.Worker, nil, prompts.Render("gaps.md", r.dossier(r.PromptBytes, false)), tool)
-	return tidy(s.Queries, r.queries, mostQueries), err
+		`{"type": "object", "properties": {"queries": {"type": "array", "items": {"type": "string"}}}, "required": ["queries"]}`, accept[searchArgs])
+	s, _, err := ask[searchArgs](ctx, r, llm.Worker, nil, prompts.Render("gaps.md", r.summarizeNotes(r.PromptBytes, false)), tool)
+	return cleanLines(s.Queries, r.queries, maxQueries), err
 }
 
-// tidy is the first few of a model's lines that are new.
-func tidy(lines, old []string, most int) (kept []string) {
+// cleanLines returns up to limit of a model's lines, cleaned up, without those that are empty, repeated or in old.
+func cleanLines(lines, old []string, limit int) (kept []string) {
 	for _, line := range lines {
 		line = text.Line(line, 300)
 		same := func(other string) bool { return strings.EqualFold(line, other) }
-		if line != "" && len(kept) < most && !slices.ContainsFunc(old, same) && !slices.ContainsFunc(kept, same) {
+		if line != "" && len(kept) < limit && !slices.ContainsFunc(old, same) && !slices.ContainsFunc(kept, same) {
 			kept = append(kept, line)
 		}
 	}
@@ -132,26 +142,39 @@ func tidy(lines, old []string, most int) (kept []string) {
 
 func accept[A any](context.Context, A) (string, error) { return "Recorded.", nil }
 
-// ask has a model answer with a tool, and names the families that did. If all workers
-// get nowhere, it names none: the research goes on without that answer.
-func ask[A any](ctx context.Context, r *Researcher, role llm.Role, barred []string, prompt string, tool agent.Tool) (args A, by []string, err error) {
-	thread := tool.Name + "/" + digest(fmt.Sprint(barred, prompt))[:12]
-	if given, err := journal.All[journal.ReplyUnreadable](ctx, r.Log, ""); err != nil || slices.Contains(given, journal.ReplyUnreadable{Task: thread}) {
+// ask has a model answer by calling a tool. It returns the call's arguments, and the families of the models
+// that answered. If no worker gives a usable reply, it returns no families and no error, and the research
+// continues without that answer.
+func ask[A any](ctx context.Context, r *Researcher, role llm.Role, excluded []string, prompt string, tool agent.Tool) (args A, families []string, err error) {
+	thread := tool.Name + "/" + digest(fmt.Sprint(excluded, prompt))[:12]
+	unreadable, err := journal.All[journal.ReplyUnreadable](ctx, r.Log, "")
+	if err != nil || slices.Contains(unreadable, journal.ReplyUnreadable{Task: thread}) {
 		return args, nil, err
 	}
-	outcome, err := agent.Agent{Models: r.Models, Log: r.Log, ExcludeFamilies: barred, Tools: []agent.Tool{tool.Final()}, MaxTurns: 6,
-		Caller: llm.Caller{Run: r.Log.Run, Role: role, Task: thread, Thread: thread},
-	}.Run(ctx, agent.Note{Key: "system", System: true, Text: prompts.Render("system.md", nil)}, agent.Note{Key: "task", Keep: true, Text: prompt})
+	conversation := agent.Agent{
+		Models:          r.Models,
+		Log:             r.Log,
+		ExcludeFamilies: excluded,
+		Tools:           []agent.Tool{tool.Final()},
+		MaxTurns:        6,
+		Caller:          llm.Caller{Run: r.Log.Run, Role: role, Task: thread, Thread: thread},
+	}
+	outcome, err := conversation.Run(ctx,
+		agent.Note{Key: "system", System: true, Text: prompts.Render("system.md", nil)},
+		agent.Note{Key: "task", Keep: true, Text: prompt})
 	if none, ok := errors.AsType[*route.NoModelError](err); ok && none.AllStuck() && role == llm.Worker {
-		// Recorded, since an answer at a resume would change all that follows, to be paid for again.
+		// The failure is recorded, because an answer after a resume would change all later prompts, which
+		// would be paid for again.
 		return args, nil, r.Log.Append(ctx, journal.ReplyUnreadable{Task: thread})
-	} else if err != nil {
+	}
+	if err != nil {
 		return args, nil, err
 	}
-	for _, who := range outcome.By {
-		by = union(by, []string{who.Family})
+	for _, model := range outcome.By {
+		families = union(families, []string{model.Family})
 	}
-	return args, by, json.Unmarshal([]byte(outcome.Call.Args), &args)
+	err = json.Unmarshal([]byte(outcome.Call.Args), &args)
+	return args, families, err
 }
 
 func union(sets ...[]string) []string {
@@ -164,15 +187,15 @@ func (r *Researcher) warn(format string, args ...any) {
 	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
 }
 
-func unshown(_, _ int) {}
+func noProgress(_, _ int) {}
 
-// each does one stage's jobs side by side.
-func (r *Researcher) each(ctx context.Context, stage string, jobs int, progress func(done, of int), do func(i int) error) error {
-	if jobs == 0 {
+// runStage announces a stage, and runs its n calls of do in parallel.
+func (r *Researcher) runStage(ctx context.Context, stage string, n int, progress func(done, of int), do func(i int) error) error {
+	if n == 0 {
 		return nil
 	}
 	if err := r.Log.Append(ctx, journal.ResearchProgressed{Text: stage}); err != nil {
 		return err
 	}
-	return r.Models.Each(jobs, r.Parallel, do, progress)
+	return r.Models.Each(n, r.Parallel, do, progress)
 }
