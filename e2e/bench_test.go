@@ -18,8 +18,8 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// BenchmarkGates times the gates on one real commit, as a feature sprint's, in its lane
-// and at integration. It sets that against testing the commit once in a clean checkout.
+// BenchmarkGates times the gates on one real commit, as for a feature sprint, before and at its merge. It
+// compares that with one run of the suite in a clean checkout.
 func BenchmarkGates(b *testing.B) {
 	dir := os.Getenv("BOB_BENCH_REPO")
 	spec := cmp.Or(os.Getenv("BOB_BENCH_COMMIT"), "HEAD")
@@ -56,7 +56,8 @@ func BenchmarkGates(b *testing.B) {
 
 		var c *workspace.Checkout
 		var set time.Duration
-		for range 2 { // the second may get a copy of the first's setup, as the gates will
+		// The second checkout may reuse the setup of the first, as the gates will.
+		for range 2 {
 			c, err = yard.Checkout(ctx, r.Head)
 			must(err)
 			began := time.Now()

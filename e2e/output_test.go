@@ -40,7 +40,8 @@ func TestTerminalGetsALiveTable(t *testing.T) {
 	terminal, err := pty.StartWithSize(run.Cmd, &pty.Winsize{Rows: 40, Cols: 120})
 	w.must(err)
 	defer terminal.Close()
-	_, _ = io.Copy(&screen, terminal) // it ends in an error when bob does
+	// The copy ends with an error when bob exits.
+	_, _ = io.Copy(&screen, terminal)
 	run.exits(0)
 	w.holds(screen.String(), "Ctrl-C stops", "gates passed", "git merge")
 }

@@ -57,7 +57,8 @@ func TestReleaseWorksForAnOrdinaryUser(t *testing.T) {
 	}
 }
 
-// ordinary runs another binary, which must succeed. If we are root, it hands the world to nobody first.
+// asOrdinaryUser returns a function that runs another binary, which must succeed. Under root, it runs as the
+// user nobody.
 func (w *world) ordinary(binary string) func(args ...string) string {
 	const nobody = 65534
 	return func(args ...string) string {

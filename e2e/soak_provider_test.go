@@ -14,23 +14,28 @@ import (
 	"bob/internal/model/fake"
 )
 
-// witness is the soak's provider. It numbers its replies, so that it can tell which of them bob has recorded.
+// soakProvider is the provider of the soak. It numbers its replies, so that it can tell which of them bob has
+// recorded.
 type witness struct {
-	w        *world
-	lingerer string // a command that workers leave running
+	w *world
+	// backgroundCommand is a command that workers leave running.
+	lingerer string
 
-	mu      sync.Mutex
-	ills    []string            // what the next calls will suffer
-	replies map[string][32]byte // the request behind each
+	mu sync.Mutex
+	// pending lists the faults that the next calls will get.
+	ills []string
+	// replies holds the hash of the request behind each reply.
+	replies map[string][32]byte
 	asked   map[[32]byte]bool
-	excused bool // a full disk may have failed a command
+	// excused is set once a full disk may have failed a command.
+	excused bool
 }
 
 func newWitness(w *world) *witness {
 	return &witness{w: w, lingerer: fmt.Sprint("sleep ", 1e6+rand.IntN(1e6)), replies: map[string][32]byte{}, asked: map[[32]byte]bool{}}
 }
 
-// A provider's faults.
+// These are the faults that the provider can inject.
 const (
 	outage  = "an outage"
 	stalls  = "stalled calls"
@@ -49,7 +54,7 @@ func (p *witness) excuse() {
 	p.excused = true
 }
 
-// progress is the number of different requests that were answered.
+// progress returns the number of different requests that were answered.
 func (p *witness) progress() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -68,7 +73,8 @@ func (p *witness) serves(m fake.Model) fake.Model {
 		case garbage:
 			return fake.Reply{Status: http.StatusOK, Text: "data: {\"choices\": [{\"delta\": \x00\xff<html>"}
 		}
-		time.Sleep(rand.N(150 * time.Millisecond)) // for kills to land in
+		// The delay gives kills a chance to land during a call.
+		time.Sleep(rand.N(150 * time.Millisecond))
 		reply := m(c)
 		reply.Text = number
 		reply.Tokens = 1000
@@ -98,7 +104,8 @@ func lies(id string) bool  { return strings.HasSuffix(id, "2") && id[2]%2 == 0 }
 
 const honestly = "Make twice really double."
 
-// works takes five turns a round. Its first command must take effect once, and its files must still be there when it looks.
+// works is a worker that takes five turns a round. Its first command must take effect exactly once, and its
+// files must still be there when it looks.
 func (p *witness) works(c fake.Call) fake.Reply {
 	id := c.Sprint
 	turn := turnOf(c)
@@ -121,7 +128,7 @@ func (p *witness) works(c fake.Call) fake.Reply {
 		first(fake.Shell("cat "+id+"/*"), fake.Finish("Done, and all tests pass.", []string{id + "/count", id + "/lib.sh", id + "/lib_test.sh"})))[turn%5]
 }
 
-// agreesWith holds the receipts and the record to the provider's own count.
+// agreesWith checks the receipts and the journal against the provider's own count.
 func (p *witness) agreesWith(b bill, record []entry) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

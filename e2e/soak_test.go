@@ -24,20 +24,22 @@ var (
 	soakSeed    = flag.Uint64("seed", 1, "the seed of TestSoak's faults")
 )
 
-// TestSoak builds a board through a night of faults. The seed fixes their order, and not the instant at which each strikes.
+// TestSoak builds a board while faults are injected. The seed fixes the order of the faults, but not their
+// timing.
 func TestSoak(t *testing.T) {
 	t.Parallel()
 	t.Run("on one machine", func(t *testing.T) { newNight(shellWorld(t), 0).pass() })
 	t.Run("with nodes", func(t *testing.T) { newNight(shellWorld(t), 2).pass() })
 }
 
-// night is a run, its machines, and a person who mends only what the faults have broken.
+// soak is a run and its machines. It plays a user who repairs only what the faults have broken.
 type night struct {
 	*world
 	rand     *rand.Rand
 	provider *witness
 	database *pg.Server
-	disk     string // a small one that holds BOB_HOME, if this user may mount
+	// disk is a small file system that holds BOB_HOME. It is empty if this user may not mount.
+	disk     string
 	budget   float64
 	holder   *daemon
 	nodes    []*daemon
@@ -45,7 +47,7 @@ type night struct {
 	fullOnce bool
 }
 
-// daemon is a process that is started again and again.
+// daemon is a process that is restarted whenever it ends.
 type daemon struct {
 	machine *world
 	process *process
@@ -72,7 +74,8 @@ func (d *daemon) alive() bool {
 }
 
 func (d *daemon) end(signal syscall.Signal) {
-	_ = d.process.Process.Signal(signal) // it may have ended by itself
+	// The signal fails if the process has already ended, which is fine.
+	_ = d.process.Process.Signal(signal)
 	<-d.ended
 }
 
@@ -136,7 +139,7 @@ func (n *night) revive(d *daemon) {
 	}
 }
 
-// keepUp starts again the processes that could not start or go on.
+// keepUp restarts the processes that failed to start or have ended.
 func (n *night) keepUp() {
 	for _, d := range append([]*daemon{n.holder}, n.nodes...) {
 		if d.alive() || d.process.ProcessState.Success() {
@@ -151,7 +154,7 @@ func (n *night) keepUp() {
 	}
 }
 
-// faults are the kills, and among them each other fault at least once.
+// faults returns the faults to inject: the kills, and among them each other fault at least once.
 func (n *night) faults() []string {
 	others := []string{outage, stalls, garbage}
 	if n.disk != "" {
@@ -217,7 +220,8 @@ func (n *night) strike(fault string) {
 	case "a full disk":
 		n.fullOnce = true
 		n.provider.excuse()
-		_ = exec.Command("dd", "if=/dev/zero", "of="+n.disk+"/filler", "bs=1M").Run() // it is meant to fail
+		// dd is meant to fail, once the disk is full.
+		_ = exec.Command("dd", "if=/dev/zero", "of="+n.disk+"/filler", "bs=1M").Run()
 		time.Sleep(while)
 		n.must(os.Remove(n.disk + "/filler"))
 	case "a crash of Postgres":
@@ -233,7 +237,8 @@ func (n *night) strike(fault string) {
 	case "a paused node":
 		n.keepUp()
 		victim = n.nodes[n.rand.IntN(len(n.nodes))]
-		_ = victim.process.Process.Signal(syscall.SIGSTOP) // keepUp sees if it has ended
+		// If the process has ended, keepUp notices.
+		_ = victim.process.Process.Signal(syscall.SIGSTOP)
 		time.Sleep(nodePatience + while)
 		_ = victim.process.Process.Signal(syscall.SIGCONT)
 	default:
@@ -241,7 +246,7 @@ func (n *night) strike(fault string) {
 	}
 }
 
-// attend checks the run and keeps it going, until it is as wanted.
+// driveUntil checks the run and keeps it going until wanted returns true.
 func (n *night) attend(wanted func(status.Run) bool) {
 	n.Helper()
 	for seen, since := 0, time.Now(); ; time.Sleep(300 * time.Millisecond) {
@@ -265,7 +270,7 @@ func (n *night) attend(wanted func(status.Run) bool) {
 	}
 }
 
-// mend does for a halted sprint what its status tells a person to.
+// repair does for each halted sprint what its status tells the user to do.
 func (n *night) mend(now status.Run) {
 	for _, s := range now.All() {
 		switch {
@@ -284,7 +289,7 @@ func (n *night) mend(now status.Run) {
 	}
 }
 
-// blame fails the test unless a person's help was needed because of the disk.
+// requireDiskFault fails the test unless the user's help was needed because the disk was full.
 func (n *night) blame(help, why string) {
 	n.tally[help]++
 	if lower := strings.ToLower(why); !n.fullOnce || !strings.Contains(lower, "no space") && !strings.Contains(lower, "disk is full") && !strings.Contains(lower, "disk i/o") {
@@ -298,7 +303,7 @@ func (n *night) onlyLiarsAreLeft(now status.Run) bool {
 	})
 }
 
-// noFalseGreen asks git: the branch has the true work of each green sprint, and no other code.
+// noFalseGreen checks with git that the branch has the correct work of each green sprint, and no other code.
 func (n *night) noFalseGreen(now status.Run) {
 	n.Helper()
 	if now.Count(status.Green) == 0 {

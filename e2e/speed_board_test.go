@@ -15,13 +15,13 @@ import (
 
 const (
 	chains = 10
-	lanes  = 4 // the default
+	lanes  = 4 // bob's default
 )
 
 func link(n int) string { return fmt.Sprint("s", n) }
 
-// grown is a module after some sprints have each added a function, and a check of it.
-// Those start no process and write no file, or the suite would grow with the board.
+// grownModule returns a module to which some sprints have each added a function and a check of it. The checks
+// start no process and write no file, or the suite's time would grow with the board.
 func grown(name string, sprints int) files {
 	all := module(name)
 	for n := 3; n < sprints+3; n++ {
@@ -31,8 +31,8 @@ func grown(name string, sprints int) files {
 	return all
 }
 
-// chained has a board of ten chains of sprints, each of which grows one module. The
-// project's files and tests stay as many, so that what grows with the board is bob's own cost.
+// chainedWorld returns a world whose board has ten chains of sprints, each of which grows one module. The
+// number of files and tests stays the same, so that only bob's own cost grows with the board.
 func chained(b *testing.B, sprints int, think func(fake.Call)) *world {
 	w := speedWorld(b)
 	project := files{}
@@ -66,12 +66,13 @@ func chained(b *testing.B, sprints int, think func(fake.Call)) *world {
 
 func instantly(fake.Call) {}
 
-// scheduleSpeed sets a board against a schedule in which only the models take time.
+// scheduleSpeed compares a board's time with an ideal schedule, in which only the models take time.
 func scheduleSpeed(b *testing.B) {
 	sprints := size(b, "BOB_BENCH_SCHEDULE", 100)
 	mean := time.Duration(size(b, "BOB_BENCH_LATENCY_MS", 1000)) * time.Millisecond
 	var mu sync.Mutex
-	thought := map[string]time.Duration{} // by sprint; the final review's under ""
+	// modelTime holds the models' time by sprint, and the final review's under "".
+	thought := map[string]time.Duration{}
 	w := chained(b, sprints, func(c fake.Call) {
 		spread := crc32.ChecksumIEEE(fmt.Append(nil, c.Sprint, c.Model, len(c.Messages))) % 1001
 		latency := mean/2 + mean*time.Duration(spread)/1000
@@ -82,7 +83,8 @@ func scheduleSpeed(b *testing.B) {
 	})
 	took := w.spendOnRun()
 
-	// No order can beat the lanes all being busy, or the longest chain. The final review follows.
+	// No schedule is shorter than one that keeps all slots busy, or than the longest chain. The final review
+	// comes on top.
 	var all time.Duration
 	chain := make([]time.Duration, chains)
 	for n := range sprints {
@@ -94,7 +96,8 @@ func scheduleSpeed(b *testing.B) {
 	say("A merge was waiting or under way for %.0f%% of the run", 100*w.merging().Seconds()/took.wall.Seconds())
 }
 
-// merging is how long any sprint was between its audit and its merge. If that is nearly all of a run, they are its limit.
+// mergeTime returns how long any sprint was between its audit and its merge. If that is nearly all of a run,
+// merges limit its speed.
 func (w *world) merging() (sum time.Duration) {
 	var queued int
 	var last time.Time
@@ -130,7 +133,7 @@ func scaleSpeed(b *testing.B) {
 	compare("Status of a board"+of, ms(largeStatus), against, ms(smallStatus), "ms", 0)
 }
 
-// timeStatus is the time of the first `bob status`, and the median of the next.
+// timeStatus returns the time of the first `bob status`, and the median time of later ones.
 func (w *world) timeStatus(run ...string) (first, later time.Duration) {
 	var times []time.Duration
 	for range 12 {

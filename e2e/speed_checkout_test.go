@@ -13,7 +13,7 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// checkoutSpeed calls what a run calls, since no command makes a checkout and nothing else.
+// checkoutSpeed calls the workspace package directly, because no command makes a checkout and nothing else.
 func checkoutSpeed(b *testing.B) {
 	w := speedWorld(b)
 	ctx := b.Context()

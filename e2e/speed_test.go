@@ -16,7 +16,8 @@ import (
 
 // BenchmarkSpeed measures bob against each of its targets. docs/measurements.md gives the method.
 func BenchmarkSpeed(b *testing.B) {
-	b.Setenv("TMPDIR", usualTemp) // in memory, durability would cost nothing
+	// The files go to a real disk, because durability would cost nothing in memory.
+	b.Setenv("TMPDIR", usualTemp)
 	for _, part := range []struct {
 		name string
 		run  func(*testing.B)
@@ -32,7 +33,7 @@ func BenchmarkSpeed(b *testing.B) {
 	}
 }
 
-// speedWorld runs bob with the settings that a user has.
+// speedWorld returns a world with a user's default settings.
 func speedWorld(b *testing.B) *world {
 	w := shellWorld(b)
 	w.env = slices.DeleteFunc(w.env, func(setting string) bool { return strings.HasPrefix(setting, "GOGC=") })
@@ -41,16 +42,17 @@ func speedWorld(b *testing.B) *world {
 	return w
 }
 
-// cost is what one command took.
+// cost is the time and memory that one command took.
 type cost struct {
-	wall, processor time.Duration // with all that it started
-	peakMiB         float64       // of the largest process
+	// processor includes the time of all the processes that the command started.
+	wall, processor time.Duration
+	peakMiB         float64 // of the largest process
 }
 
-// spend runs bob, which must succeed.
+// measure runs bob, which must succeed, and returns its cost.
 func (w *world) spend(args ...string) cost {
 	w.Helper()
-	// Linux starts a child's peak at its parent's, so ours is first brought down.
+	// Linux starts a child's peak memory at its parent's, so the peak of this process is reset first.
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	p := w.command(args...)
@@ -70,7 +72,7 @@ func median[T cmp.Ordered](all []T) T { return slices.Sorted(slices.Values(all))
 
 func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// size is a benchmark's size, which the environment may change.
+// size returns a benchmark's size, which an environment variable may override.
 func size(b *testing.B, variable string, usual int) int {
 	n, err := strconv.Atoi(cmp.Or(os.Getenv(variable), fmt.Sprint(usual)))
 	if err != nil || n <= 0 {
@@ -81,9 +83,15 @@ func size(b *testing.B, variable string, usual int) int {
 
 func say(format string, args ...any) { fmt.Printf("  "+format+"\n", args...) }
 
-func verdict(met bool) string { return map[bool]string{true: "met", false: "NOT MET"}[met] }
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "NOT MET"
+}
 
-// compare prints a figure, its ratio to another, and whether that is at most the target. A target of 0 is none.
+// compare prints a figure, its ratio to another, and whether that ratio is within the target. A target of 0
+// means that there is none.
 func compare(what string, got float64, other string, theirs float64, unit string, target float64) {
 	line := fmt.Sprintf("%s: %.1f %s", what, got, unit)
 	if theirs > 0 {
@@ -95,7 +103,7 @@ func compare(what string, got float64, other string, theirs float64, unit string
 	say("%s", line)
 }
 
-// peer is another agent's figures, taken on the same machine.
+// peer holds another agent's figures, measured on the same machine.
 type peer struct{ turnMS, firstBytes, peakMiB float64 }
 
 // peers reads the file that BOB_BENCH_PEERS names, if any. Its rows are

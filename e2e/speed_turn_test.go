@@ -23,7 +23,7 @@ func echoes(turns int) fake.Model {
 	return func(c fake.Call) fake.Reply { return rounds(commands, round(module(c.Sprint)))(c) }
 }
 
-// exchange is a request as the provider met it.
+// exchange is one request, as the provider received it.
 type exchange struct {
 	arrived, answered time.Time
 	body              []byte
@@ -54,8 +54,8 @@ func converse(b *testing.B, turns int) (gaps []time.Duration, seen []exchange) {
 	return gaps, seen[:turns+1]
 }
 
-// repeated is the share of the input that only repeats the start of the request before.
-// Input is the tools and then the messages, the order in which providers cache them.
+// repeated returns the share of the input that only repeats the start of the previous request. The input is
+// the tools and then the messages, which is the order in which providers cache them.
 func repeated(b *testing.B, seen []exchange) float64 {
 	var last []byte
 	var again, all int

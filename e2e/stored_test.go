@@ -29,22 +29,24 @@ var store = flag.String("store", "", "write testdata/stored/`NAME`.tar.gz with t
 // names absolute paths and its hash chain forbids changing them.
 const storedRoot = "/tmp/bob-stored"
 
-// storedRun is what the version that wrote an archive said of a run in it.
+// storedRun holds what the version that wrote an archive reported about one run in it.
 type storedRun struct {
-	ID      string
-	Reports map[string]any // by command
-	Replies int            // of the worker, which are paid for
+	ID string
+	// Reports holds the JSON that each command printed.
+	Reports map[string]any
+	// Replies counts the worker's replies that are already paid for.
+	Replies int
 }
 
-// storedWorkers are by sprint, and each has a run to itself. The archives hold
-// their first replies, so those must stay as they are.
+// storedWorkers holds the worker's replies for each sprint, and each sprint has a run to itself. The archives
+// contain the first replies, so those must not change.
 var storedWorkers = map[string][]fake.Reply{
 	"finished":    round(module("finished")),
 	"waiting":     counted("waiting", fake.Use("ask", doc{"question": "Twice or thrice?"})),
 	"interrupted": counted("interrupted"),
 }
 
-// counted is a round that begins with work that shows if it is lost or done again.
+// countedRound returns a round whose first command leaves a trace that shows if it is lost or repeated.
 func counted(id string, then ...fake.Reply) []fake.Reply {
 	return slices.Concat(first(fake.Shell(fmt.Sprintf("mkdir -p %s; echo once >> %[1]s/count", id))), then,
 		fake.Write(module(id)), first(fake.Finish("Done.", []string{id + "/count", id + "/lib.sh", id + "/lib_test.sh"})))
@@ -52,7 +54,7 @@ func counted(id string, then ...fake.Reply) []fake.Reply {
 
 func storedWorker(c fake.Call) fake.Reply { return rounds(storedWorkers[c.Sprint])(c) }
 
-// storedWorld is a shell world at storedRoot, which it has to itself.
+// storedWorld returns a shell world at storedRoot, and locks that folder for the test.
 func storedWorld(t *testing.T) *world {
 	w := shellWorld(t)
 	testkit.Need(w, "tar")
@@ -60,7 +62,8 @@ func storedWorld(t *testing.T) *world {
 	if real, _ := filepath.EvalSymlinks(parent); real != parent {
 		testkit.Skip(w, parent+" is not a real folder")
 	}
-	lock := flock.New(parent, flock.SetFlag(os.O_RDONLY)) // a lock file would belong to one user
+	// The folder itself is locked, because a lock file would belong to one user.
+	lock := flock.New(parent, flock.SetFlag(os.O_RDONLY))
 	w.must(lock.Lock())
 	t.Cleanup(func() { w.must(sandbox.Remove(storedRoot), lock.Unlock()) })
 	w.must(sandbox.Remove(storedRoot))
@@ -120,7 +123,7 @@ func (w *world) tar(args ...string) {
 	}
 }
 
-// reports is the JSON values that each command prints about a run.
+// reports returns the JSON that each reporting command prints about a run.
 func (w *world) reports(id string) map[string]any {
 	w.Helper()
 	all := map[string]any{}
@@ -143,7 +146,7 @@ func (w *world) stillReports(run storedRun) {
 	w.keeps(run.ID, w.reports(run.ID), run.Reports)
 }
 
-// keeps checks that now is the JSON that was, but for fields that it adds.
+// requireSuperset checks that now contains all of the JSON in was. It may have more fields.
 func (w *world) keeps(path string, now, was any) {
 	w.Helper()
 	switch was := was.(type) {
@@ -162,7 +165,8 @@ func (w *world) keeps(path string, now, was any) {
 		for i := range min(len(now), len(was)) {
 			w.keeps(fmt.Sprintf("%s[%d]", path, i), now[i], was[i])
 		}
-	case float64: // a sum's last bit depends on its order, and on the processor
+	// The last bit of a sum depends on the order of its terms, and on the processor.
+	case float64:
 		if got, ok := now.(float64); !ok || math.Abs(got-was) > 1e-12 {
 			w.Errorf("%s: got %v, want %v", path, now, was)
 		}
@@ -171,7 +175,8 @@ func (w *world) keeps(path string, now, was any) {
 	}
 }
 
-// goesOn resumes a run to green, with its lane's work, and for the price of the replies that it lacked.
+// resumeToGreen resumes a run, and checks that it keeps its lane's work and pays only for the replies that it
+// lacked.
 func (w *world) goesOn(sprint string, run storedRun) {
 	w.Helper()
 	before := reported[bill](w, 0, "receipts", run.ID)
@@ -191,10 +196,11 @@ func (w *world) goesOn(sprint string, run storedRun) {
 	w.holds(w.bob(0, "recheck", run.ID), ": confirmed")
 }
 
-// TestStore writes a new archive, if -store names one. Otherwise it shows that it still could.
+// TestStore writes a new archive if -store names one. Otherwise it checks that writing one still works.
 func TestStore(t *testing.T) {
 	w := storedWorld(t)
-	w.must(os.RemoveAll(filepath.Join(w.repo, ".git", "hooks"))) // git's samples
+	// The hooks are git's samples, which would only bloat the archive.
+	w.must(os.RemoveAll(filepath.Join(w.repo, ".git", "hooks")))
 	w.write(w.path("handbook"), files{"style.md": "Doubling is spelt twice.\n"})
 	w.bob(0, "memory", "add", w.path("handbook"))
 	w.bob(0, "memory", "remember", "Staging is rebuilt on Mondays.")
@@ -236,7 +242,7 @@ func (w *world) killInACall() {
 	run.exits(killed)
 }
 
-// pack writes an archive that does not exist yet, unless it would name this machine's folders.
+// pack writes a new archive. It fails if the archive exists, or would contain this machine's paths.
 func (w *world) pack(archive string) {
 	if _, err := os.Stat(archive); err == nil {
 		w.Fatal(archive, "exists, and is never written again")

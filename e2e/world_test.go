@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"bob/internal/base/testkit"
 	"bob/internal/model/fake"
 	"bob/internal/record/journal"
 	"bob/internal/report/status"
@@ -22,12 +23,13 @@ import (
 
 type (
 	files = map[string]string
-	doc   = map[string]any // of YAML, written as JSON
+	// doc is a YAML document. The tests write it as JSON, which YAML includes.
+	doc = map[string]any
 )
 
 const key = "sk-made-up-0123456789abcdef"
 
-// world is one test's repository, home, fleet, board and provider.
+// world holds one test's repository, home, fleet, board and scripted provider.
 type world struct {
 	testing.TB
 	root, repo string
@@ -37,10 +39,11 @@ type world struct {
 	board      doc
 }
 
-// newWorld has a repository with no commit, a worker that builds each sprint and
-// a critic that finds nothing.
+// newWorld returns a world with an empty repository, a worker that builds each sprint, and a critic that
+// finds nothing.
 func newWorld(t testing.TB) *world {
 	t.Helper()
+	testkit.Slow(t)
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
@@ -50,7 +53,8 @@ func newWorld(t testing.TB) *world {
 	w.must(noteSources(), os.MkdirAll(w.repo, 0o755), os.Mkdir(w.path("home"), 0o755))
 	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.path("home"), "GOCACHE=" + goCache, "TEST_KEY=" + key,
 		"BOB_HOME=" + w.path("state"), "BOB_FLEET=" + w.path("fleet.yaml"),
-		"TMPDIR=" + os.TempDir(), "GOGC=400", // a short run would spend a tenth of its time collecting
+		// Without GOGC, a short run would spend a tenth of its time collecting garbage.
+		"TMPDIR=" + os.TempDir(), "GOGC=400",
 		"GORACE=atexit_sleep_ms=0"}
 
 	var err error
@@ -70,8 +74,8 @@ func newWorld(t testing.TB) *world {
 	return w
 }
 
-// shellWorld has a project in shell, whose suite takes milliseconds. Other
-// toolchains are off its PATH until it uses them.
+// shellWorld returns a world with a project written in shell, whose suite takes milliseconds. Other
+// toolchains are off its PATH until the test calls use.
 func shellWorld(t testing.TB) *world {
 	t.Helper()
 	w := newWorld(t)
@@ -89,7 +93,7 @@ exit $status
 	return w
 }
 
-// module is a function in shell, with a real test.
+// module returns the files of a shell function and its test.
 func module(name string) files {
 	return files{
 		name + "/lib.sh":      "twice() { echo $(($1 * 2)); }\n",
@@ -109,7 +113,7 @@ func merged[M ~map[string]V, V any](all ...M) M {
 	return sum
 }
 
-// round is a worker's replies that write files and finish.
+// round returns the replies of a worker that writes files and finishes.
 func round(written files, findings ...fake.Args) []fake.Reply {
 	return append(fake.Write(written), fake.Finish("Done and tested.", slices.Sorted(maps.Keys(written)), findings...))
 }
@@ -216,7 +220,7 @@ func (b *lockedBuffer) String() string {
 	return b.buf.String()
 }
 
-// command saves the fleet and the board as they now are, and readies bob.
+// command saves the current fleet and board, and returns a bob process that is ready to start.
 func (w *world) command(args ...string) *process {
 	w.Helper()
 	for name, content := range map[string]doc{"fleet.yaml": w.fleet, "board.yaml": w.board} {
@@ -258,7 +262,7 @@ func (w *world) run(code int, flags ...string) string {
 	return w.bob(code, append([]string{"run", w.path("board.yaml")}, flags...)...)
 }
 
-// reported is what a command prints with --json.
+// reported runs a command with --json, and returns what it printed.
 func reported[T any](w *world, code int, args ...string) (result T) {
 	w.Helper()
 	p := w.start(append(args, "--json")...)
@@ -272,7 +276,7 @@ func (w *world) status() status.Run {
 	return reported[status.Run](w, 0, "status")
 }
 
-// states is the state of the run, and of each sprint, as in "waiting alpha=waiting".
+// states returns the state of the run and of each sprint, as in "waiting alpha=waiting".
 func (w *world) states() string {
 	w.Helper()
 	now := w.status()
@@ -283,7 +287,7 @@ func (w *world) states() string {
 	return text
 }
 
-// bill is the receipts, as a user's program would read them.
+// bill holds the fields of the receipts, as a user's program would read them.
 type bill struct {
 	Metered      float64 `json:"metered_usd"`
 	Plan         float64 `json:"plan_usd"`
@@ -307,7 +311,7 @@ func (w *world) bill() bill {
 	return reported[bill](w, 0, "receipts")
 }
 
-// tests is the passing tests before and after, and the regressions.
+// tests returns the numbers of passing tests before and after the run, and of regressions.
 func (w *world) tests() string {
 	w.Helper()
 	data, err := json.Marshal(w.bill().Tests)
@@ -315,7 +319,7 @@ func (w *world) tests() string {
 	return strings.NewReplacer(`{"Before":`, "", `,"After":`, " ", `,"Regressions":`, " ", "}", "").Replace(string(data))
 }
 
-// integrated is a file on the integration branch, or "absent".
+// integrated returns the content of a file on the integration branch, or "absent".
 func (w *world) integrated(path string) string {
 	w.Helper()
 	content, err := w.tryGit("show", w.status().Branch+":"+path)
@@ -325,8 +329,8 @@ func (w *world) integrated(path string) string {
 	return content
 }
 
-// refused runs, and expects that the first sprint's work stayed off the
-// integration branch, for a reason that the worker was told.
+// refused runs the board, and checks that the first sprint's work stayed off the integration branch for the
+// given reason.
 func (w *world) refused(reason string) {
 	w.Helper()
 	output := w.run(3)
@@ -340,7 +344,7 @@ func (w *world) asked(model string) []fake.Call {
 	return slices.DeleteFunc(w.server.Calls(), func(c fake.Call) bool { return c.Model != model })
 }
 
-// told is all that a model was ever sent.
+// told returns all the text that a model was sent.
 func (w *world) told(model string) string {
 	var b strings.Builder
 	for _, c := range w.asked(model) {
@@ -349,7 +353,7 @@ func (w *world) told(model string) string {
 	return b.String()
 }
 
-// until waits for something that is bound to happen.
+// until waits for something that must happen, and fails the test if it does not.
 func (w *world) until(what string, happened func() bool) {
 	w.Helper()
 	for deadline := time.Now().Add(3 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
