@@ -12,38 +12,46 @@ import (
 	"bob/internal/workspace/corpus"
 )
 
-// takeCorpora clones the board's corpora, and readies the gates that read them.
-// A resume is a person's word to go on from how they are now.
-func (c *Scheduler) takeCorpora(ctx context.Context) error {
-	r, err := state.Load(ctx, c.Sprints.Log)
+// openGates sets s.Sprints.Gates. That clones the board's corpora, which the gates read, and openGates returns them.
+// A corpus that changed since the run last cloned it only causes a warning, because the user chose to resume.
+func (s *Scheduler) openGates(ctx context.Context) (corpus.Set, error) {
+	r, err := state.Load(ctx, s.Sprints.Log)
+	if err != nil {
+		return nil, err
+	}
+	corpora := corpus.NewSet(filepath.Join(s.Sprints.Pool.Dir, "corpora"), r.Board.Corpora)
+	var events []journal.Event
+	for _, c := range corpora {
+		clonedBefore := slices.ContainsFunc(r.Corpora, func(recorded journal.Corpus) bool { return recorded.Path == c.Path })
+		if !clonedBefore {
+			continue
+		}
+		if changed, ok := errors.AsType[*corpus.ChangedError](c.Check(ctx)); ok {
+			events = append(events, journal.Warned{Text: changed.Error() + "; the run goes on with a new clone of it"})
+		}
+	}
+	s.Sprints.Gates, err = gate.Open(ctx, s.Sprints.Pool, s.Sprints.Log, corpora)
+	if err != nil || len(corpora)+len(r.Corpora) == 0 {
+		return corpora, err
+	}
+	events = append(events, journal.CorporaCloned{Corpora: s.Sprints.Gates.Corpora})
+	return corpora, s.Sprints.Log.Append(ctx, events...)
+}
+
+// recordCorporaUnchanged checks that the run has left its corpora as they were, and records that.
+func (l *loop) recordCorporaUnchanged(ctx context.Context) error {
+	if len(l.corpora) == 0 {
+		return nil
+	}
+	green, err := state.Read(ctx, l.state, (*state.Run).Green)
 	if err != nil {
 		return err
 	}
-	c.corpora = corpus.NewSet(filepath.Join(c.Sprints.Pool.Dir, "corpora"), r.Board.Corpora)
-	var events []journal.Event
-	for _, live := range c.corpora {
-		if !slices.ContainsFunc(r.Corpora, func(was journal.Corpus) bool { return was.Path == live.Path }) {
-			continue
-		}
-		if moved, ok := errors.AsType[*corpus.ChangedError](live.Check(ctx)); ok {
-			events = append(events, journal.Warned{Text: moved.Error() + "; the run goes on with a new clone of it"})
+	// A green run's last step has just checked them.
+	if !green {
+		if err := l.corpora.Check(ctx); err != nil {
+			return err
 		}
 	}
-	c.Sprints.Gates, err = gate.Open(ctx, c.Sprints.Pool, c.Sprints.Log, c.corpora)
-	if err != nil || len(c.corpora)+len(r.Corpora) == 0 {
-		return err
-	}
-	return c.Sprints.Log.Append(ctx, append(events, journal.CorporaCloned{Corpora: c.Sprints.Gates.Corpora})...)
-}
-
-// lastLook shows that the corpora have not moved. A green run has just had that shown.
-func (c *Scheduler) lastLook(ctx context.Context) error {
-	green, err := state.Read(ctx, c.State, (*state.Run).Green)
-	if err == nil && !green {
-		err = c.corpora.Check(ctx)
-	}
-	if err != nil || len(c.corpora) == 0 {
-		return err
-	}
-	return c.Sprints.Log.Append(ctx, journal.CorporaChecked{})
+	return l.log.Append(ctx, journal.CorporaChecked{})
 }

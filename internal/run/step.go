@@ -15,128 +15,161 @@ import (
 	"bob/internal/run/sprint"
 )
 
-var errVoid = errors.New("the sprint was changed meanwhile")
+// errSprintChanged ends a step whose result would be discarded.
+var errSprintChanged = errors.New("the sprint was changed during the step")
 
-// step takes a sprint's next step, and records it.
-func (c *Scheduler) step(ctx context.Context, j engine.Workflow) (done bool, err error) {
+// step takes a sprint's next step and records it. It is the [engine.Step] of every workflow.
+// A step that fails halts only its own sprint. An error from step itself ends the whole run.
+func (l *loop) step(ctx context.Context, w engine.Workflow) (done bool, err error) {
+	in, err := l.readInput(ctx, w)
+	if in == nil {
+		l.transport.forget(w.Sprint)
+		return err == nil, err
+	}
+	if in.Sprint.Stage() == state.Merge {
+		l.mergeMu.Lock()
+		defer l.mergeMu.Unlock()
+	}
+
+	events, err := l.runStage(ctx, *in)
+	switch {
+	case ctx.Err() != nil:
+		// The interruption may have caused whatever the step found, so nothing is recorded.
+		return false, ctx.Err()
+	case errors.Is(err, errSprintChanged):
+		return false, nil
+	case errors.Is(err, journal.ErrFenced):
+		return false, err
+	case err != nil:
+		halt := haltFor(err)
+		if l.log.Node != "" && halt.Why != journal.BudgetSpent {
+			return false, nodeError(halt.Text)
+		}
+		events = []journal.Event{halt}
+	}
+	return false, l.record(ctx, in.Sprint, events)
+}
+
+// readInput returns the input for a workflow's next step, or nil if the workflow is over. It is over when its
+// sprint is done, halted, dropped or waits for a need, and when the sprint's next stage belongs to another workflow.
+func (l *loop) readInput(ctx context.Context, w engine.Workflow) (*sprint.Input, error) {
 	var resumes int
-	in, err := state.Read(ctx, c.State, func(r *state.Run) *sprint.Input {
+	in, err := state.Read(ctx, l.state, func(r *state.Run) *sprint.Input {
 		resumes = r.Resumes
-		s, ok := r.Sprint(j.Sprint)
-		if !ok || !r.CanStep(s) || s.Steering.Wakeups != j.Episode || s.Stage().UsesIntegrationBranch() != j.IntegrationOnly {
+		s, ok := r.Sprint(w.Sprint)
+		if !ok || !r.CanStep(s) || s.Steering.Wakeups != w.Generation || s.Stage().UsesIntegrationBranch() != w.IntegrationOnly {
 			return nil
 		}
 		return new(sprint.InputFor(r, s))
 	})
 	if in == nil {
-		c.arrived.Delete(j.Sprint)
-		return err == nil, err
+		return nil, err
 	}
-	c.Sprints.Models.Resumed(resumes)
-	void := func(r *state.Run) bool {
-		s, _ := r.Sprint(j.Sprint)
-		return s.ChangedAt != in.Sprint.ChangedAt || s.Steering.Dropped
-	}
+	l.models.Resumed(resumes)
 	in.CheckCurrent = func(ctx context.Context) error {
-		if is, err := state.Read(ctx, c.State, void); !is {
-			return err
+		changed, err := state.Read(ctx, l.state, func(r *state.Run) bool { return changedSince(r, in.Sprint) })
+		if changed {
+			return errSprintChanged
 		}
-		return errVoid
+		return err
 	}
-
-	if in.Sprint.Stage() == state.Merge {
-		// Held until the event is written, since that is what moves the tip.
-		c.merging.Lock()
-		defer c.merging.Unlock()
-	}
-	events, err := c.take(ctx, *in)
-	if ctx.Err() != nil {
-		return false, ctx.Err() // whatever the step found, the interruption may have caused
-	}
-	if errors.Is(err, errVoid) {
-		return false, nil
-	} else if errors.Is(err, journal.ErrFenced) {
-		return false, err
-	} else if err != nil {
-		h := halt(err)
-		if c.Sprints.Log.Node != "" && h.Why != journal.BudgetSpent {
-			return false, trouble(h.Text)
-		}
-		events = []journal.Event{h}
-	}
-	switch events[0].(type) {
-	case journal.SprintMerged, journal.BranchReviewed: // nothing turns green over a corpus that has moved
-		if err := c.corpora.Check(ctx); err != nil {
-			return false, err
-		}
-	}
-	return false, state.Update(ctx, c.State, j.Sprint, func(r *state.Run) ([]journal.Event, error) {
-		// No verdict counts for a contract that a person has changed since. The step is taken again.
-		d, moves := events[0].(journal.MoveDecided)
-		if overtaken := moves && r.CheckMove(j.Sprint, d) != nil; overtaken || void(r) {
-			return nil, nil
-		}
-		if canary, ok := events[0].(journal.Canary); ok {
-			return slices.Concat(events, c.demotion(r, in.Sprint, canary)), nil
-		}
-		return events, nil
-	})
+	return in, nil
 }
 
-// demotion says loudly that a canary is one miss too many for its critic.
-func (c *Scheduler) demotion(r *state.Run, s state.Sprint, canary journal.Canary) []journal.Event {
-	was := r.CanaryScore(canary.Critic)
-	is := was.After(canary)
-	if was.Demoted || !is.Demoted {
-		return nil
-	}
-	cause := fmt.Sprintf("demoted: it caught %d of %d planted bugs", is.Caught, is.Planted)
-	if next := c.Sprints.Models.First(llm.Critic, s.AuthorFamilies(), append(slices.Clip(r.DemotedCritics), is.Model)); next != is.Model {
-		return []journal.Event{journal.FallbackUsed{Role: llm.Critic, From: is.Model, To: next, Cause: cause}}
-	}
-	return []journal.Event{journal.Warned{Text: fmt.Sprintf("the critic %s is %s. No other can take its place, so trust its audits little", is.Model, cause)}}
+// changedSince reports whether a sprint was changed or dropped after the given copy of it was made.
+func changedSince(r *state.Run, before state.Sprint) bool {
+	now, _ := r.Sprint(before.ID)
+	return now.ChangedAt != before.ChangedAt || now.Steering.Dropped
 }
 
-func (c *Scheduler) take(ctx context.Context, in sprint.Input) (_ []journal.Event, err error) {
-	if err := c.arrive(ctx, in); err != nil {
+// runStage does the work of a sprint's current stage, and returns the events to record. The first is the step's result.
+func (l *loop) runStage(ctx context.Context, in sprint.Input) ([]journal.Event, error) {
+	if err := l.transport.receive(ctx, in); err != nil {
 		return nil, err
 	}
 	var event journal.Event
+	var err error
 	switch in.Sprint.Stage() {
-	case state.Merge:
-		event, err = c.merge(ctx, in)
 	case state.Publish:
-		event, err = c.publish(ctx, in.Sprint)
-		if err == nil {
-			return append([]journal.Event{event}, c.Sprints.Memory.Learn(ctx, c.Sprints.Models, in.Sprint)...), nil
-		}
+		return l.publish(ctx, in.Sprint)
+	case state.Merge:
+		event, err = l.merge(ctx, in)
 	default:
-		event, err = c.Sprints.Step(ctx, in)
+		event, err = l.sprints.Step(ctx, in)
 	}
-	if none, ok := errors.AsType[*route.NoModelError](err); ok && none.AllStuck() && in.Sprint.Rounds.Working && in.Sprint.Tasks() == nil {
-		event = halt(err)
-		err = nil
+	if allWorkersStuck(in.Sprint, err) {
+		event = haltFor(err)
+	} else if err != nil {
+		return nil, err
 	}
-	if stuck, ok := event.(journal.SprintHalted); ok && err == nil {
+
+	if halt, ok := event.(journal.SprintHalted); ok {
 		if err := in.CheckCurrent(ctx); err != nil {
 			return nil, err
 		}
-		return c.rescue(ctx, in, stuck)
+		return l.helpStuckSprint(ctx, in, halt)
 	}
-	if err != nil {
-		return nil, err
-	}
-	shipped, err := c.depart(ctx, in.Sprint, event)
-	return append([]journal.Event{event}, shipped...), err
+	sent, err := l.transport.send(ctx, in.Sprint, event)
+	return append([]journal.Event{event}, sent...), err
 }
 
-// halt leaves a sprint that cannot go on to a person. The others go on.
-func halt(err error) journal.SprintHalted {
-	if spent, ok := errors.AsType[*budget.CapError](err); ok {
-		return journal.SprintHalted{Why: journal.BudgetSpent, Text: err.Error(), Used: spent.Used, Next: spent.Next}
+// allWorkersStuck reports whether err says that every worker model answers, but got nowhere with an undivided sprint.
+// Unlike an outage, that is a halt which the conductor may be able to end.
+func allWorkersStuck(s state.Sprint, err error) bool {
+	noModel, ok := errors.AsType[*route.NoModelError](err)
+	return ok && noModel.AllStuck() && s.Rounds.Working && s.Tasks() == nil
+}
+
+// haltFor returns the halt of a sprint whose step has failed.
+func haltFor(err error) journal.SprintHalted {
+	if capped, ok := errors.AsType[*budget.CapError](err); ok {
+		return journal.SprintHalted{Why: journal.BudgetSpent, Text: err.Error(), Used: capped.Used, Next: capped.Next}
 	}
 	if _, ok := errors.AsType[*route.NoModelError](err); ok {
 		return journal.SprintHalted{Why: journal.NoModel, Text: err.Error()}
 	}
 	return journal.SprintHalted{Why: journal.Failure, Text: err.Error()}
+}
+
+// record writes a step's events to the journal. It discards them if the sprint has changed since the step began,
+// because a verdict counts only for the goal and criteria that it judged. The workflow then takes the step again.
+func (l *loop) record(ctx context.Context, s state.Sprint, events []journal.Event) error {
+	switch events[0].(type) {
+	case journal.SprintMerged, journal.BranchReviewed:
+		// Nothing may turn green after a corpus has changed.
+		if err := l.corpora.Check(ctx); err != nil {
+			return err
+		}
+	}
+	return state.Update(ctx, l.state, s.ID, func(r *state.Run) ([]journal.Event, error) {
+		if changedSince(r, s) {
+			return nil, nil
+		}
+		switch result := events[0].(type) {
+		case journal.MoveDecided:
+			// A move on another sprint may have made this one illegal since it was checked.
+			if illegal := r.CheckMove(s.ID, result) != nil; illegal {
+				return nil, nil
+			}
+		case journal.Canary:
+			return slices.Concat(events, l.announceDemotion(r, s, result)), nil
+		}
+		return events, nil
+	})
+}
+
+// announceDemotion returns the event that tells the user of a critic's demotion, if this canary causes one.
+func (l *loop) announceDemotion(r *state.Run, s state.Sprint, canary journal.Canary) []journal.Event {
+	before := r.CanaryScore(canary.Critic)
+	after := before.After(canary)
+	if before.Demoted || !after.Demoted {
+		return nil
+	}
+	cause := fmt.Sprintf("demoted: it caught %d of %d planted bugs", after.Caught, after.Planted)
+	demoted := append(slices.Clip(r.DemotedCritics), after.Model)
+	if next := l.models.First(llm.Critic, s.AuthorFamilies(), demoted); next != after.Model {
+		return []journal.Event{journal.FallbackUsed{Role: llm.Critic, From: after.Model, To: next, Cause: cause}}
+	}
+	warning := fmt.Sprintf("the critic %s is %s. No other can take its place, so trust its audits little", after.Model, cause)
+	return []journal.Event{journal.Warned{Text: warning}}
 }

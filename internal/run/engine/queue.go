@@ -13,11 +13,9 @@ import (
 	"bob/internal/record/db"
 )
 
-// Each node has a queue of its own, under its name, since what it can serve depends on its fleet.
+const dequeueInterval = 100 * time.Millisecond
 
-const dequeueEvery = 100 * time.Millisecond
-
-func pool(url string) (*pgxpool.Pool, error) {
+func openPostgres(url string) (*pgxpool.Pool, error) {
 	config, err := db.PostgresConfig(url)
 	if err != nil {
 		return nil, err
@@ -25,14 +23,15 @@ func pool(url string) (*pgxpool.Pool, error) {
 	return pgxpool.NewWithConfig(context.Background(), config)
 }
 
-// Listen runs the jobs that are put in a node's queue.
+// Listen returns an engine that runs the workflows in a node's queue. Each node has a queue of its own, under
+// its name, because what a node can serve depends on its fleet.
 func Listen(url, node string, step Step) (*Engine, error) {
-	conn, err := pool(url)
+	conn, err := openPostgres(url)
 	if err != nil {
 		return nil, err
 	}
 	var e *Engine
-	// DBOS makes its tables without a lock, so nodes that start together would trip over each other.
+	// DBOS creates its tables without a lock, so nodes that start together would conflict.
 	err = db.WithMigrationLock(context.Background(), conn.Config(), func() (err error) {
 		e, err = open(dbos.Config{SystemDBPool: conn, ExecutorID: node}, step)
 		return err
@@ -42,7 +41,7 @@ func Listen(url, node string, step Step) (*Engine, error) {
 		return nil, fmt.Errorf("open the queues: %w", err)
 	}
 	dbos.ListenQueues(e.dbos, node)
-	_, err = dbos.RegisterQueue(e.dbos, node, dbos.WithQueueBasePollingInterval(dequeueEvery))
+	_, err = dbos.RegisterQueue(e.dbos, node, dbos.WithQueueBasePollingInterval(dequeueInterval))
 	if err == nil {
 		err = dbos.Launch(e.dbos)
 	}
@@ -52,7 +51,8 @@ func Listen(url, node string, step Step) (*Engine, error) {
 	return e, nil
 }
 
-// Queues is the other end of the nodes' queues. Their tables are made by the first node, so it connects at its first use.
+// Queues sends workflows to the nodes' queues. It connects at its first use, because the first node creates
+// the tables.
 type Queues struct {
 	URL    string
 	client dbos.Client
@@ -62,37 +62,40 @@ func (q *Queues) connect() error {
 	if q.client != nil {
 		return nil
 	}
-	db, err := pool(q.URL)
+	conn, err := openPostgres(q.URL)
 	if err != nil {
 		return err
 	}
-	client, err := dbos.NewClient(context.Background(), dbos.ClientConfig{AppName: app, SystemDBPool: db, Logger: slog.New(slog.DiscardHandler)})
+	config := dbos.ClientConfig{AppName: appName, SystemDBPool: conn, Logger: slog.New(slog.DiscardHandler)}
+	client, err := dbos.NewClient(context.Background(), config)
 	if err != nil {
-		db.Close()
+		conn.Close()
 		return err
 	}
 	q.client = client
 	return nil
 }
 
-// Put gives a node a job.
-func (q *Queues) Put(node string, job Workflow) error {
+// Enqueue adds a workflow to a node's queue.
+func (q *Queues) Enqueue(node string, w Workflow) error {
 	if err := q.connect(); err != nil {
 		return err
 	}
-	_, err := dbos.Enqueue[bool](q.client, node, workflow, job, dbos.WithEnqueueWorkflowID(node+"/"+job.id()), dbos.WithEnqueueApplicationVersion(version))
+	_, err := dbos.Enqueue[bool](q.client, node, workflowName, w,
+		dbos.WithEnqueueWorkflowID(node+"/"+w.id()), dbos.WithEnqueueApplicationVersion(appVersion))
 	return err
 }
 
-// Drop removes the queue of a node that has left, with its jobs' checkpoints.
+// Drop removes the queue of a node that has left, with the checkpoints of its workflows.
 func (q *Queues) Drop(node string) error {
 	if err := q.connect(); err != nil {
 		return err
 	}
-	jobs, err := dbos.ListWorkflows(q.client, dbos.WithFilterWorkflowIDPrefix(node+"/"), dbos.WithFilterLoadInput(false), dbos.WithFilterLoadOutput(false))
+	workflows, err := dbos.ListWorkflows(q.client, dbos.WithFilterWorkflowIDPrefix(node+"/"),
+		dbos.WithFilterLoadInput(false), dbos.WithFilterLoadOutput(false))
 	var ids []string
-	for _, job := range jobs {
-		ids = append(ids, job.ID)
+	for _, w := range workflows {
+		ids = append(ids, w.ID)
 	}
 	if len(ids) > 0 {
 		err = dbos.DeleteWorkflows(q.client, ids)
@@ -100,10 +103,10 @@ func (q *Queues) Drop(node string) error {
 	return errors.Join(err, dbos.DeleteQueue(q.client, node))
 }
 
-// Close lets go of the database.
+// Close closes the connection to the database, if there is one.
 func (q *Queues) Close() error {
 	if q.client == nil {
 		return nil
 	}
-	return dbos.Shutdown(q.client, drainFor)
+	return dbos.Shutdown(q.client, shutdownTimeout)
 }

@@ -1,205 +1,169 @@
-// Package sprint takes one sprint through work, gates and audit, again and
-// again, until it converges or needs a person.
 package sprint
 
 import (
 	"context"
-	"errors"
+	_ "embed"
 	"fmt"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
+	"bob/internal/agent"
 	"bob/internal/base/llm"
 	"bob/internal/base/text"
 	"bob/internal/config/board"
-	"bob/internal/config/fleet"
-	"bob/internal/evidence/memory/tool"
-	"bob/internal/evidence/screen"
-	"bob/internal/model/route"
 	"bob/internal/record/journal"
-	"bob/internal/record/state"
-	"bob/internal/run/audit"
-	"bob/internal/run/gate"
-	"bob/internal/run/worker"
-	"bob/internal/run/worker/coordinator"
-	"bob/internal/workspace"
+	"bob/internal/workspace/git"
 )
 
-// Runner holds what the sprints of a run share.
-type Runner struct {
-	Models  *route.Router
-	Log     journal.Log
-	Pool    *workspace.Pool
-	Gates   *gate.Runner
-	Limits  fleet.Limits
-	Memory  *tool.Memory
-	Screens screen.Deps
-	Shared  bool // its sprints move between machines
+// This file has two duties of the manager model: to brief a worker, and to answer a worker's question.
+
+var (
+	//go:embed brief.md
+	briefSystem string
+	//go:embed question.md
+	questionSystem string
+)
+
+const (
+	maxAdviceBytes = 6000
+	minQuoteBytes  = 10
+	// maxManagerAnswers is how many questions the manager may answer in one sprint.
+	maxManagerAnswers = 3
+)
+
+type briefArgs struct {
+	Instructions string
+	Read, Change []string
 }
 
-// Input is all that a step needs to know of its run.
-type Input struct {
-	Board           board.Board
-	BoardFile       string   // its path in the repository, if it lies there
-	Base, Tip       string   // of the integration branch
-	Failing         []string // tests that failed at the base
-	Demoted         []string // critics
-	Merged          []string // sprints
-	CommandsChanged bool     // some of which the present commands have not judged
-	Sprint          state.Sprint
-	Needs           []state.Sprint // and, up to a few, what those need
+// writeBrief asks the manager for a brief. If no manager answers, the event is empty, and still keeps it from being asked again.
+func (l Loop) writeBrief(ctx context.Context, in Input) (journal.BriefWritten, error) {
+	c := in.Consultation(llm.Manager)
+	files, err := l.Git.Files(ctx, c.Commit)
+	if err != nil {
+		return journal.BriefWritten{}, err
+	}
+	c.System = briefSystem
+	c.Prompt = in.Describe() + "\n\n" + in.DescribeOtherSprints(150)
+	c.Tools = []agent.Tool{agent.NewTool("brief",
+		"Give the brief. read: the existing files to read first. change: the files to add or change.",
+		`{"type": "object", "properties": {"instructions": {"type": "string"}, "read": {"type": "array", "items": {"type": "string"}},
+		"change": {"type": "array", "items": {"type": "string"}}}, "required": ["instructions"]}`,
+		func(_ context.Context, brief briefArgs) (string, error) {
+			return "Briefed.", checkBrief(brief, in.Sprint.Sprint, files)
+		})}
+	proposal, err := Propose[briefArgs](ctx, l.Advisors, c)
 
-	// CheckCurrent returns an error once the sprint has changed, and the step can count for nothing.
-	CheckCurrent func(context.Context) error
+	brief := proposal.Args
+	content := strings.TrimSpace(brief.Instructions)
+	if len(brief.Read) > 0 {
+		content += "\n\nRead first: " + text.List(brief.Read, 20)
+	}
+	if len(brief.Change) > 0 && !slices.Equal(brief.Change, in.Sprint.Paths) {
+		content += "\n\nAdd or change: " + text.List(brief.Change, 40)
+	}
+	return journal.BriefWritten{By: proposal.By, Text: content}, err
 }
 
-// InputFor picks a sprint's job out of a run's state.
-func InputFor(r *state.Run, sprint state.Sprint) Input {
-	in := Input{Board: r.Board, Base: r.Baseline.Base, Tip: r.Tip, Failing: r.Baseline.Failing, Merged: slices.Clip(r.Merges), CommandsChanged: r.CommandsChanged, Demoted: r.DemotedCritics, Sprint: sprint}
-	in.BoardFile, _ = filepath.Rel(r.Repo, r.BoardPath) // both are absolute
-	for ids, i := slices.Clone(sprint.Needs), 0; i < len(ids); i++ {
-		need, _ := r.Sprint(ids[i])
-		in.Needs = append(in.Needs, need)
-		for _, id := range need.Needs {
-			if len(ids) < mostTasks && !slices.Contains(ids, id) {
-				ids = append(ids, id)
+// checkBrief returns an [agent.ToolError] unless the files to read exist, and those to change are in the sprint's paths.
+func checkBrief(brief briefArgs, s board.Sprint, files []git.File) error {
+	missing := slices.DeleteFunc(slices.Clone(brief.Read), func(name string) bool { return indexOfFile(files, name) >= 0 })
+	outside := slices.DeleteFunc(slices.Clone(brief.Change), s.Allows)
+	switch {
+	case strings.TrimSpace(brief.Instructions) == "" || len(brief.Instructions) > maxAdviceBytes:
+		return agent.ToolErrorf("Give instructions of up to %d bytes.", maxAdviceBytes)
+	case len(missing) > 0:
+		return agent.ToolErrorf("These are no files of the repository: %s.", text.List(missing, 10))
+	case len(outside) > 0:
+		return agent.ToolErrorf("The task may not change %s, only: %s.", text.List(outside, 10), strings.Join(s.Paths, ", "))
+	}
+	return nil
+}
+
+func indexOfFile(files []git.File, name string) int {
+	return slices.IndexFunc(files, func(f git.File) bool { return f.Path == path.Clean(name) })
+}
+
+// answerArgs has the arguments of both the answer tool and the escalate tool.
+type answerArgs struct{ Answer, Quote, File, Question string }
+
+// AnswerWorker puts a worker's question to the manager. It returns a [journal.ManagerReplied] if the manager
+// can quote a passage that settles the question. Otherwise it returns the halt, with any remark that the manager added.
+func (l Loop) AnswerWorker(ctx context.Context, in Input, asked journal.SprintHalted) (journal.Event, error) {
+	if len(in.Sprint.Advice.Replies) >= maxManagerAnswers {
+		asked.Text += fmt.Sprintf("\n\nThe manager was not asked: it has given this sprint its %d answers.", maxManagerAnswers)
+		return asked, nil
+	}
+	// The manager reads and quotes the base, because what the worker wrote itself settles nothing.
+	c := in.Consultation(llm.Manager)
+	files, err := l.Git.Files(ctx, c.Commit)
+	if err != nil {
+		return nil, err
+	}
+	sources := quoteSources{git: l.Git, files: files, board: in.Describe() + "\n\n" + in.DescribeOtherSprints(1500)}
+	question := agent.Quote(text.Clip(asked.Text, maxAdviceBytes))
+	c.System = questionSystem
+	c.Prompt = sources.board + in.DescribeFailedChecks() + "\n\n# The worker's question\n\n" + question
+	c.Tools = []agent.Tool{answerTool(sources), escalateTool()}
+
+	proposal, err := Propose[answerArgs](ctx, l.Advisors, c)
+	args := proposal.Args
+	if proposal.Tool != "answer" || err != nil {
+		return WithRemark(asked, llm.Manager, args.Question), err
+	}
+	source, err := sources.locate(ctx, args.Quote, args.File)
+	return journal.ManagerReplied{By: proposal.By, Question: asked.Text, Text: args.Answer, Source: source, Quote: args.Quote}, err
+}
+
+func answerTool(sources quoteSources) agent.Tool {
+	return agent.NewTool("answer",
+		"Answer the worker. quote: the unbroken passage that settles it. file: where that is, unless it is in the task or the board.",
+		`{"type": "object", "properties": {"answer": {"type": "string"}, "quote": {"type": "string"}, "file": {"type": "string"}},
+		"required": ["answer", "quote"]}`,
+		func(ctx context.Context, args answerArgs) (string, error) {
+			if strings.TrimSpace(args.Answer) == "" || len(args.Answer+args.Quote) > maxAdviceBytes {
+				return "", agent.ToolErrorf("Give an answer and a quote of up to %d bytes together.", maxAdviceBytes)
 			}
-		}
-	}
-	if sprint.Final && sprint.Verdicts.Reviewed != nil {
-		in.narrow()
-	}
-	return in
-}
-
-const mostTasks = 10
-
-// narrow gives the last repairs the tasks that they must stay true to: first
-// those that their findings bear on.
-func (in *Input) narrow() {
-	var near, far []state.Sprint
-	for _, need := range in.Needs {
-		if slices.ContainsFunc(in.Sprint.Verdicts.Findings, func(f state.Finding) bool {
-			return need.Allows(f.File) || slices.Contains(need.Done, board.Criterion{Means: board.Run, Text: f.Repro})
-		}) {
-			near = append(near, need)
-		} else {
-			far = append(far, need)
-		}
-	}
-	in.Needs = append(near, far...)[:min(len(in.Needs), mostTasks)]
-	for _, need := range in.Needs {
-		in.Sprint.Goal += fmt.Sprintf("\n\nThe task %s, already built, still holds: %s", need.ID, text.Clip(need.Goal, 1500))
-		for _, a := range need.UserAnswers() {
-			in.Sprint.Goal += "\nThe person who set it added: " + text.Line(a.Answer, 400)
-		}
-		for _, note := range need.Steering.Notes {
-			in.Sprint.Goal += "\nThe person who set it added: " + text.Line(note, 400)
-		}
-		for _, f := range need.Verdicts.Findings {
-			if f.Ruling.Verdict == journal.Overruled {
-				in.Sprint.Goal += "\nThis was ruled to be no fault of it: " + text.Line(f.Problem, 400)
+			source, err := sources.locate(ctx, args.Quote, args.File)
+			if source == "" && err == nil {
+				return "", agent.ToolError("That quote is too short, or is not there. " +
+					"Copy a whole passage exactly, and give its file. If there is none, call escalate.")
 			}
-		}
-	}
+			return "Answered.", err
+		})
 }
 
-// Step takes the sprint's next step short of a merge, and returns the event
-// that records it. It may be taken twice, if a crash keeps that from the journal.
-func (m Runner) Step(ctx context.Context, in Input) (journal.Event, error) {
-	s := in.Sprint
-	switch stage := s.Stage(); stage {
-	case state.Review:
-		return m.review(ctx, in)
-	case state.Rebase:
-		return m.rebase(ctx, in)
-	case state.Brief:
-		return m.brief(ctx, in)
-	case state.Work:
-		return m.work(ctx, in)
-	case state.Gates:
-		return m.gates(ctx, in)
-	case state.Audit:
-		if canary, err := m.canary(ctx, in); canary != nil || err != nil {
-			return canary, err
-		}
-		return m.audit(in).Run(ctx)
-	case state.Settle:
-		return m.audit(in).Settle(ctx)
-	default:
-		return nil, fmt.Errorf("the stage %s is not the manager's", stage)
-	}
+func escalateTool() agent.Tool {
+	return agent.NewTool("escalate",
+		"Pass the question on. The person sees the worker's words too, so add at most two sentences: the choice, and which you would take.",
+		`{"type": "object", "properties": {"question": {"type": "string"}}, "required": ["question"]}`,
+		func(context.Context, answerArgs) (string, error) { return "Passed on.", nil })
 }
 
-func (m Runner) audit(in Input) audit.Audit {
-	return audit.Audit{Models: m.Models, Families: m.Limits.CriticFamilies, Demoted: in.Demoted, Log: m.Log.For(in.Sprint.ID),
-		Pool: m.Pool, Memory: m.Memory, Screens: m.Screens, Board: in.Board, BoardFile: in.BoardFile, Sprint: in.Sprint}
+// quoteSources is what an answer may quote: the files of the sprint's base, and the board as the manager is shown it.
+type quoteSources struct {
+	git   Git
+	files []git.File
+	board string
 }
 
-func (m Runner) review(ctx context.Context, in Input) (journal.Event, error) {
-	branch := audit.Branch{Base: in.Base, Tip: in.Tip, Sprints: in.Needs}
-	if len(in.Needs) > 1 { // or nothing came later to undo a criterion
-		var err error
-		if branch.BrokenCriteria, err = m.Gates.BrokenCriteria(ctx, in.Board, in.Tip); err != nil {
-			return nil, err
-		}
+// locate returns where a quote is, as "FILE:LINE" or "the board". It returns "" if the quote is too short or in neither.
+func (s quoteSources) locate(ctx context.Context, quote, file string) (string, error) {
+	if len(strings.TrimSpace(quote)) < minQuoteBytes {
+		return "", nil
 	}
-	if in.CommandsChanged {
-		failed, err := m.Gates.CheckChangedCommands(ctx, in.Board, in.Base, in.Tip)
+	if i := indexOfFile(s.files, file); i >= 0 {
+		content, err := s.git.Read(ctx, s.files[i])
 		if err != nil {
-			return nil, err
+			return "", err
 		}
-		branch.BrokenCriteria = append(branch.BrokenCriteria, failed...)
-	}
-	return m.audit(in).Final(ctx, branch)
-}
-
-func (m Runner) brief(ctx context.Context, in Input) (journal.Event, error) {
-	s := in.Sprint
-	if halt, stuck := impasse(s, m.Limits.Rounds); stuck {
-		return halt, nil
-	}
-	if s.BeforeFirstRound() && !s.Final {
-		if s.Advice.Briefed == nil && m.Models.PromptBytes(llm.Manager, nil) > 0 {
-			return m.instruct(ctx, in)
-		}
-		if c := m.Conversation(in, llm.Coordinator); s.Division.Divided == nil && c.PromptBytes() > 0 && coordinator.MayBeWide(s.Sprint) {
-			return coordinator.Divide(ctx, c, s.Sprint, strings.TrimSpace(in.Describe()+"\n\n"+worker.Brief(s)))
+		if line := text.QuoteLine(content, quote); line > 0 {
+			return fmt.Sprint(s.files[i].Path, ":", line), nil
 		}
 	}
-	if s.Workspace.Base == "" {
-		s.Workspace.Base = in.Tip
+	if text.QuoteLine(s.board, quote) > 0 {
+		return "the board", nil
 	}
-	began := journal.RoundStarted{Round: s.Rounds.Current + 1, Base: s.Workspace.Base}
-	spec := m.LaneSpec(in.Board, s)
-	if err := errors.Join(m.RemoveTaskLanes(in.Board, s), m.Pool.PrepareLane(ctx, spec)); err != nil || !s.BeforeFirstRound() {
-		return began, err
-	}
-	// The lane holds the base and is set up, so it serves to see what holds already.
-	lane, err := m.Pool.Lane(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	if began.CriteriaTrueAtBase, err = gate.CriteriaTrueAtBase(ctx, lane.Checkout, s.Sprint); err != nil {
-		return nil, err
-	}
-	return began, lane.Reset(ctx)
-}
-
-// gates keeps a commit that passes, so that anyone can repeat its proofs.
-func (m Runner) gates(ctx context.Context, in Input) (journal.Event, error) {
-	s := in.Sprint
-	if err := m.RemoveTaskLanes(in.Board, s); err != nil {
-		return nil, err
-	}
-	gated, err := m.Gates.Check(ctx, in.Board, s)
-	if err != nil || len(journal.Failures(gated.Checks)) > 0 {
-		return gated, err
-	}
-	pack, err := m.Pool.Clone.Pack(ctx, s.Workspace.Base, gated.Commit)
-	if err != nil {
-		return nil, err
-	}
-	return gated, m.Log.For(s.ID).Append(ctx, journal.CommitSaved{InThread: journal.InThread{Thread: journal.SavedCommitsThread}, Pack: pack})
+	return "", nil
 }

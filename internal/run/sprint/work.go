@@ -8,73 +8,71 @@ import (
 	"bob/internal/base/llm"
 	"bob/internal/record/journal"
 	"bob/internal/run/sprint/dictation"
-	"bob/internal/run/worker"
-	"bob/internal/run/worker/coordinator"
 	"bob/internal/workspace"
 )
 
-func (m Runner) work(ctx context.Context, in Input) (_ journal.Event, err error) {
-	s := in.Sprint
-	w := worker.Worker{Models: heeding{m.Models, in.CheckCurrent}, PromptBytes: m.Models.PromptBytes(llm.Worker, nil), Log: m.Log.For(s.ID), Pool: m.Pool, Memory: m.Memory,
-		Board: in.Board, Sprint: s, Needs: in.Needs, Failing: in.Failing}
-	if s.Tasks() != nil {
-		return m.fan(ctx, in, w)
+// work runs the worker's turn of a round, and submits what the lane then contains.
+// If the worker asks a question instead, its unfinished work is saved and the sprint halts.
+func (l Loop) work(ctx context.Context, in Input) (journal.Event, error) {
+	models := interruptibleModel{l.Models, in.CheckCurrent}
+	if in.Sprint.Tasks() != nil {
+		return l.workOnTasks(ctx, in, models)
 	}
-	spec := m.LaneSpec(in.Board, s)
-	if w.Lane, err = m.Pool.Lane(ctx, spec); err != nil {
-		return nil, err
-	}
-	result, err := w.Work(ctx)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := w.Lane.Snapshot(ctx)
+	lane := l.laneSpec(in.Board, in.Sprint)
+	result, tree, err := l.Worker.Work(ctx, in, models, lane)
 	if err != nil {
 		return nil, err
 	}
 	if result.Question != "" {
-		return journal.SprintHalted{Why: journal.Asked, Text: result.Question}, spec.Save(ctx, tree)
+		return journal.SprintHalted{Why: journal.Asked, Text: result.Question}, lane.Save(ctx, tree)
 	}
-	return m.submit(ctx, in, journal.WorkSubmitted{Tree: tree, Report: result.Report})
+	return l.submit(ctx, in, journal.WorkSubmitted{Tree: tree, Report: result.Report})
 }
 
-// heeding ends a conversation between two calls once its step is void, so
-// that a person's word is heard at the next turn and no reply is wasted.
-type heeding struct {
+// interruptibleModel refuses the next call once the sprint has changed. So a user's note or edit reaches
+// the worker at its next turn, and no call is cut off after it was paid for.
+type interruptibleModel struct {
 	llm.Model
-	void func(context.Context) error
+	checkCurrent func(context.Context) error
 }
 
-func (h heeding) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	if err := h.void(ctx); err != nil {
+func (m interruptibleModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	if err := m.checkCurrent(ctx); err != nil {
 		return llm.Reply{}, err
 	}
-	return h.Model.Complete(ctx, req)
+	return m.Model.Complete(ctx, req)
 }
 
-// fan sends the tasks' work straight to the gates, unless something is left for one worker to do first.
-func (m Runner) fan(ctx context.Context, in Input, w worker.Worker) (journal.Event, error) {
+// workOnTasks runs the tasks of a divided sprint. Their joined work is submitted at once,
+// unless something is left for a single worker to do in a further round.
+func (l Loop) workOnTasks(ctx context.Context, in Input, models llm.Model) (journal.Event, error) {
 	s := in.Sprint
-	joined, err := coordinator.RunTasks(ctx, w, func(t journal.Task) workspace.LaneSpec { return m.TaskLaneSpec(in.Board, s, t) }, m.Limits.Parallel)
+	laneOf := func(t journal.Task) workspace.LaneSpec { return l.taskLaneSpec(in.Board, s, t) }
+	joined, err := l.Worker.RunTasks(ctx, in, models, laneOf)
 	if err != nil {
 		return nil, err
 	}
-	if s.Division.Divided.Rest != "" || s.Workspace.Behind || len(s.Verdicts.Findings) > 0 || slices.ContainsFunc(joined.TaskResults, func(share journal.TaskResult) bool { return share.Question != "" }) {
-		return joined, m.LaneSpec(in.Board, s).Save(ctx, joined.Tree)
+	asked := slices.ContainsFunc(joined.TaskResults, func(r journal.TaskResult) bool { return r.Question != "" })
+	if asked || s.Division.Divided.Rest != "" || s.Workspace.Behind || len(s.Verdicts.Findings) > 0 {
+		return joined, l.laneSpec(in.Board, s).Save(ctx, joined.Tree)
 	}
-	account := journal.WorkReport{Summary: joined.Summary()}
-	for _, share := range joined.TaskResults {
-		account.Files = append(account.Files, share.Files...)
+	report := journal.WorkReport{Summary: joined.Summary()}
+	for _, result := range joined.TaskResults {
+		report.Files = append(report.Files, result.Files...)
 	}
-	return m.submit(ctx, in, journal.WorkSubmitted{Tree: joined.Tree, Report: account, TaskResults: joined.TaskResults})
+	return l.submit(ctx, in, journal.WorkSubmitted{Tree: joined.Tree, Report: report, TaskResults: joined.TaskResults})
 }
 
-func (m Runner) submit(ctx context.Context, in Input, e journal.WorkSubmitted) (_ journal.Event, err error) {
+// submit commits a submission's tree. It completes the event with that commit, and with any code copied from advice.
+func (l Loop) submit(ctx context.Context, in Input, submitted journal.WorkSubmitted) (journal.Event, error) {
 	s := in.Sprint
-	if e.Dictated, err = dictation.Find(ctx, m.Pool.Clone, s, e.Tree); err != nil {
+	var err error
+	submitted.Dictated, err = dictation.Find(ctx, l.Git, s, submitted.Tree)
+	if err != nil {
 		return nil, err
 	}
-	s.AddAuthors(e.Dictated) // for the commit's trailers
-	e.Commit, err = m.commit(ctx, s, s.ID, e.Tree, fmt.Sprint("round ", s.Rounds.Current))
-	return e, err
+	// The commit's trailers must already name the models that dictated code.
+	s.AddAuthors(submitted.Dictated)
+	submitted.Commit, err = l.commitLane(ctx, s, s.ID, submitted.Tree, fmt.Sprint("round ", s.Rounds.Current))
+	return submitted, err
 }
