@@ -1,5 +1,3 @@
-// Package workspace joins a folder of files to a box in the sandbox: a throwaway
-// copy for a gate or a critic, or the lane in which a worker writes.
 package workspace
 
 import (
@@ -19,57 +17,67 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// Pool is where one run keeps its checkouts.
+// Pool owns all the checkouts and lanes of one run, which it keeps under Dir.
 type Pool struct {
 	Dir     string
 	Clone   *git.Clone
 	Sandbox *sandbox.Sandbox
 	Corpora []sandbox.CorpusClone
-	Timeout time.Duration // of any one command
+	Timeout time.Duration // the limit for any one command
 
-	installs installs
+	setups setupCache
 }
 
-func (y *Pool) copies() string { return filepath.Join(y.Dir, "copies") }
-func (y *Pool) lanes() string  { return filepath.Join(y.Dir, "lanes") }
-func (y *Pool) seed() string   { return filepath.Join(y.Dir, "seed") }
+func (p *Pool) checkoutsDir() string { return filepath.Join(p.Dir, "copies") }
+func (p *Pool) lanesDir() string     { return filepath.Join(p.Dir, "lanes") }
+func (p *Pool) seedDir() string      { return filepath.Join(p.Dir, "seed") }
 
-// RemoveLeftovers removes the copies that an earlier process left.
-func (y *Pool) RemoveLeftovers() error {
-	y.installs.forget()
-	return sandbox.Remove(y.copies())
+// RemoveLeftovers removes all throwaway checkouts, such as those that a killed process left. Lanes stay.
+func (p *Pool) RemoveLeftovers() error {
+	p.setups.clear()
+	return sandbox.Remove(p.checkoutsDir())
 }
 
-// Checkout is a checkout with a sandbox of its own.
+// Checkout is a working copy with a box of its own in the sandbox.
 type Checkout struct {
 	*git.Worktree
-	yard  *Pool
-	home  string // holds the folder, its index and the box's private files
-	box   sandbox.Box
-	shell *sandbox.Shell // while it stands
-
-	untouched string // the commit or tree that it holds, until a command runs in it
+	pool *Pool
+	// root is the folder that contains the working copy, its git index and the box's private files.
+	root string
+	box  sandbox.Box
+	// shell is set while KeepSandbox keeps the box running.
+	shell *sandbox.Shell
+	// pristineRev is the commit or tree that was checked out. It is cleared as soon as a command could have changed the files.
+	pristineRev string
 }
 
-func (y *Pool) at(home string) *Checkout {
-	dir := filepath.Join(home, "files")
+// checkoutAt returns the checkout that lives in the given folder. It creates nothing on disk.
+func (p *Pool) checkoutAt(root string) *Checkout {
+	dir := filepath.Join(root, "files")
 	return &Checkout{
-		Worktree: y.Clone.Worktree(dir, filepath.Join(home, "index")),
-		yard:     y,
-		home:     home,
-		box:      sandbox.Box{Dir: dir, Private: filepath.Join(home, "private"), Seed: y.seed(), Read: []string{y.Clone.Objects()}, Clones: y.Corpora},
+		Worktree: p.Clone.Worktree(dir, filepath.Join(root, "index")),
+		pool:     p,
+		root:     root,
+		box: sandbox.Box{
+			Dir:     dir,
+			Private: filepath.Join(root, "private"),
+			Seed:    p.seedDir(),
+			Read:    []string{p.Clone.Objects()},
+			Clones:  p.Corpora,
+		},
 	}
 }
 
-// Checkout returns a clean checkout of a commit, which nothing else has touched.
-func (y *Pool) Checkout(ctx context.Context, commit string) (*Checkout, error) {
-	c := y.at(filepath.Join(y.copies(), rand.Text()[:8]))
+// Checkout returns a new, clean checkout of a commit. The caller must close it.
+func (p *Pool) Checkout(ctx context.Context, commit string) (*Checkout, error) {
+	c := p.checkoutAt(filepath.Join(p.checkoutsDir(), rand.Text()[:8]))
 	if err := c.populate(ctx, commit, commit); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
 
+// populate checks out the files of rev, and gives commands in the sandbox a repository whose HEAD is head.
 func (c *Checkout) populate(ctx context.Context, rev, head string) error {
 	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
 		return err
@@ -77,64 +85,71 @@ func (c *Checkout) populate(ctx context.Context, rev, head string) error {
 	if err := c.Populate(ctx, rev); err != nil {
 		return err
 	}
-	c.untouched = rev
+	c.pristineRev = rev
 	return c.InitSandboxGit(ctx, head)
 }
 
 // Close removes the checkout.
-func (c *Checkout) Close() error { return sandbox.Remove(c.home) }
+func (c *Checkout) Close() error { return sandbox.Remove(c.root) }
 
-// SaveCaches keeps what was downloaded and built here, under the caches of every later
-// checkout. It is for the base commit alone, which holds no model's code.
+// SaveCaches makes what was downloaded and built here the seed from which the caches of every later checkout
+// start. Call it only for the base commit: a model's code could poison the caches of the gates.
 func (c *Checkout) SaveCaches() error {
-	c.yard.installs.seeding(c)
-	if err := errors.Join(sandbox.Remove(c.yard.seed()), os.MkdirAll(c.box.Private, 0o700)); err != nil {
+	c.pool.setups.beforeNewSeed(c)
+	if err := errors.Join(sandbox.Remove(c.pool.seedDir()), os.MkdirAll(c.box.Private, 0o700)); err != nil {
 		return err
 	}
-	return os.Rename(c.box.Private, c.yard.seed())
+	return os.Rename(c.box.Private, c.pool.seedDir())
 }
 
-// SandboxPath is the path of the folder as commands see it.
-func (c *Checkout) SandboxPath() string { return c.yard.Sandbox.InsidePath(c.box) }
+// SandboxPath returns the path at which commands see the working copy.
+func (c *Checkout) SandboxPath() string { return c.pool.Sandbox.InsidePath(c.box) }
 
-// Run runs a command in the sandbox, for no longer than the run allows.
+// Run runs a command in the sandbox, for no longer than the pool's Timeout.
 func (c *Checkout) Run(ctx context.Context, cmd sandbox.Command) (proc.Result, error) {
-	c.untouched = ""
-	if cmd.Timeout <= 0 || cmd.Timeout > c.yard.Timeout {
-		cmd.Timeout = c.yard.Timeout
+	c.pristineRev = ""
+	if cmd.Timeout <= 0 || cmd.Timeout > c.pool.Timeout {
+		cmd.Timeout = c.pool.Timeout
 	}
 	if c.shell != nil {
 		return c.shell.Run(ctx, cmd)
 	}
-	// On a full disk good work would fail, and any test would seem to catch any fault.
-	if err := room(c.Dir); err != nil {
+	// On a full disk good work would fail, and any test would seem to catch any fault. So a full disk is an
+	// error, not a result.
+	if err := checkDiskSpace(c.Dir); err != nil {
 		return proc.Result{}, err
 	}
-	result, err := c.yard.Sandbox.Run(ctx, c.box, cmd)
-	return result, cmp.Or(err, room(c.Dir))
+	result, err := c.pool.Sandbox.Run(ctx, c.box, cmd)
+	return result, cmp.Or(err, checkDiskSpace(c.Dir))
 }
 
-const leastRoom = 1 << 20
+const minFreeBytes = 1 << 20
 
-func room(dir string) error {
+// checkDiskSpace returns an error if the disk of dir has run out of bytes or inodes. A disk that reports no sizes passes.
+func checkDiskSpace(dir string) error {
 	var disk unix.Statfs_t
-	if unix.Statfs(dir, &disk) == nil && (disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < leastRoom || disk.Files > 0 && disk.Ffree == 0) {
-		return errors.New("the disk is full where BOB_HOME is, so no check can be trusted; make room, as `bob clean --all` does, and go on")
+	known := unix.Statfs(dir, &disk) == nil
+	outOfBytes := disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < minFreeBytes
+	outOfInodes := disk.Files > 0 && disk.Ffree == 0
+	if known && (outOfBytes || outOfInodes) {
+		return errors.New("the disk is full where BOB_HOME is, so no check can be trusted; " +
+			"free some space, for example with `bob clean --all`, and try again")
 	}
 	return nil
 }
 
-// KeepSandbox keeps the box up between commands, for a conversation. No gate runs in such a box.
-func (c *Checkout) KeepSandbox() (down func()) {
-	c.shell = c.yard.Sandbox.Shell(c.box)
+// KeepSandbox keeps the box running between commands until stop is called, which makes a model's many short
+// commands faster. Gates do not use it: each of their commands gets a newly started box.
+func (c *Checkout) KeepSandbox() (stop func()) {
+	c.shell = c.pool.Sandbox.Shell(c.box)
 	return func() {
 		c.shell.Close()
 		c.shell = nil
 	}
 }
 
-// Script returns the command for one of the board's scripts. One of several
-// lines stops at the first that fails, or only its last line would be a check.
+// Script returns the command for one of the board's scripts. A script of several lines stops at the first
+// line that fails, because otherwise only its last line would decide the result.
 func Script(script string) sandbox.Command {
 	if strings.Contains(strings.TrimSpace(script), "\n") {
 		script = "set -e\n" + script

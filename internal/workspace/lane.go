@@ -16,107 +16,126 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// Lane is a sprint's checkout, which lasts across rounds and crashes.
+// Lane is a sprint's own checkout, which lasts across rounds and crashes.
 //
-// Its index holds the files as they were before the tool call now running. So a
-// call that a crash cut short is undone and run again, and takes effect once.
+// Its git index is a snapshot of the files as they were before the current tool call. A call that a crash cut
+// short can therefore be undone and run again, so that it takes effect exactly once.
 type Lane struct {
 	*Checkout
-	spec     LaneSpec
-	residue  map[string]string // what setup left, which is not the worker's: path to stamp
-	snapshot chan error        // of the staging in the background, if any
-	shipped  string            // the last tree that other machines have
+	spec LaneSpec
+	// setupStamps maps each path that setup wrote to its stamp. While the stamp is the same, the file is not the worker's work.
+	setupStamps map[string]string
+	// snapshotDone receives the result of the snapshot that runs in the background. It is nil if none was started.
+	snapshotDone chan error
+	// sentTree is the last tree that was sent to other machines.
+	sentTree string
 }
 
-// LaneSpec says what a lane holds.
+// LaneSpec describes a lane.
 type LaneSpec struct {
 	Sprint string
-	Base   string // the commit under the work
-	Tree   string // the work so far; empty for none
-	Setup  string
-	Ignore func(path string) bool // files that are never committed
+	// Base is the commit on which the work builds.
+	Base string
+	// Tree is the work so far, or empty if there is none.
+	Tree string
+	// Setup is the board's setup command.
+	Setup string
+	// Ignore reports whether a file must never be committed.
+	Ignore func(path string) bool
 
-	// Save keeps a tree of work that is about to be undone or removed.
+	// Save records a tree of work that is about to be undone or removed.
 	Save func(ctx context.Context, tree string) error
-	// Send, if set, makes the event by which other machines get a tree.
+	// Send returns the event that carries a tree to other machines. It is nil for a run on one machine.
 	Send func(tree string, pack []byte) journal.Event
 }
 
-// The files in a lane's home.
+// These files lie in a lane's folder, beside its working copy.
 const (
-	residueFile = "residue.json" // written last, so it also says that the lane is whole
-	callFile    = "call"         // names the tool call that the index precedes
-	shelfFile   = "shelf"        // the tree of a lane whose files were removed
+	// setupStampsFile stores the stamps of what setup wrote. It is written last, so it also marks the lane as complete.
+	setupStampsFile = "residue.json"
+	// callFile names the tool call that began after the last snapshot.
+	callFile = "call"
+	// archiveFile names the tree of a lane whose files are not on this disk.
+	archiveFile = "shelf"
 )
 
-func (l *Lane) file(name string) string { return filepath.Join(l.home, name) }
+func (l *Lane) file(name string) string { return filepath.Join(l.root, name) }
 
-// Lane opens a sprint's lane, and first makes it if need be.
-func (y *Pool) Lane(ctx context.Context, spec LaneSpec) (*Lane, error) {
-	l, whole, err := y.existing(spec)
-	if whole || err != nil {
+// Lane opens a sprint's lane. If the lane is missing or incomplete, it is created from its archived tree, or
+// else from the spec.
+func (p *Pool) Lane(ctx context.Context, spec LaneSpec) (*Lane, error) {
+	l, complete, err := p.loadLane(spec)
+	if complete || err != nil {
 		return l, err
 	}
-	shelved, err := os.ReadFile(l.file(shelfFile))
+	archived, err := os.ReadFile(l.file(archiveFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if err := l.empty(); err != nil {
+	if err := l.removeFiles(); err != nil {
 		return nil, err
 	}
-	if err := l.populate(ctx, cmp.Or(string(shelved), spec.Tree, spec.Base), spec.Base); err != nil {
+	if err := l.populate(ctx, cmp.Or(string(archived), spec.Tree, spec.Base), spec.Base); err != nil {
 		return nil, err
 	}
-	// A failure is left to the gates, which tell the worker.
+	// If setup exits with a failure, the lane still opens. The gates run setup too, and tell the worker.
 	if _, err := l.Setup(ctx, func(string) bool { return false }); err != nil {
 		return nil, err
 	}
-	return l, os.RemoveAll(l.file(shelfFile))
+	return l, os.RemoveAll(l.file(archiveFile))
 }
 
-func (y *Pool) existing(spec LaneSpec) (l *Lane, whole bool, err error) {
-	l = &Lane{Checkout: y.at(filepath.Join(y.lanes(), spec.Sprint)), spec: spec, residue: map[string]string{}}
-	data, err := os.ReadFile(l.file(residueFile))
+// loadLane returns the lane as it is on disk, and reports whether it is complete.
+func (p *Pool) loadLane(spec LaneSpec) (l *Lane, complete bool, err error) {
+	l = &Lane{Checkout: p.checkoutAt(filepath.Join(p.lanesDir(), spec.Sprint)), spec: spec, setupStamps: map[string]string{}}
+	data, err := os.ReadFile(l.file(setupStampsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, false, nil
 	}
-	return l, true, errors.Join(err, json.Unmarshal(data, &l.residue), l.Unlock())
+	return l, true, errors.Join(err, json.Unmarshal(data, &l.setupStamps), l.Unlock())
 }
 
-// empty removes all but the shelf.
-func (l *Lane) empty() error {
-	return errors.Join(os.RemoveAll(l.file(residueFile)), os.RemoveAll(l.file(callFile)), os.RemoveAll(l.file("index")),
-		l.Unlock(), sandbox.Remove(l.Dir), sandbox.Remove(l.box.Private))
+// removeFiles removes the lane's files, except for the name of its archived tree.
+func (l *Lane) removeFiles() error {
+	return errors.Join(
+		os.RemoveAll(l.file(setupStampsFile)),
+		os.RemoveAll(l.file(callFile)),
+		os.RemoveAll(l.file("index")),
+		l.Unlock(),
+		sandbox.Remove(l.Dir),
+		sandbox.Remove(l.box.Private),
+	)
 }
 
-// Setup runs the board's setup. What it changes counts as the worker's only
-// where keep says so, as for a lock file that a new dependency belongs in.
+// Setup runs the board's setup in the lane. A file that it changes counts as the worker's work only if keep
+// returns true, as for a lock file that must list a new dependency.
 func (l *Lane) Setup(ctx context.Context, keep func(path string) bool) (proc.Result, error) {
 	result, err := l.Checkout.Setup(ctx, l.spec.Setup)
 	if err != nil {
 		return result, err
 	}
-	dirt, err := l.dirt(ctx)
+	changes, err := l.changes(ctx)
 	if err != nil {
 		return result, err
 	}
-	for _, path := range dirt.Without(keep).All() {
-		l.residue[path] = l.stamp(path)
+	for _, path := range changes.Without(keep).All() {
+		l.setupStamps[path] = l.stamp(path)
 	}
-	data, err := json.Marshal(l.residue)
+	data, err := json.Marshal(l.setupStamps)
 	if err != nil {
 		return result, err
 	}
-	return result, replace(l.file(residueFile), data)
+	return result, writeAtomically(l.file(setupStampsFile), data)
 }
 
-func replace(path string, data []byte) error {
+func writeAtomically(path string, data []byte) error {
 	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
 		return err
 	}
 	return os.Rename(path+".new", path)
 }
 
+// stamp returns a text that changes when the file is written or removed.
 func (l *Lane) stamp(path string) string {
 	info, err := os.Lstat(filepath.Join(l.Dir, path))
 	if err != nil {
@@ -125,125 +144,132 @@ func (l *Lane) stamp(path string) string {
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 }
 
-// dirt is what the worker has changed since the last snapshot.
-func (l *Lane) dirt(ctx context.Context) (git.Status, error) {
-	dirt, err := l.Status(ctx)
-	return dirt.Without(func(path string) bool {
-		stamp, left := l.residue[path]
-		return left && stamp == l.stamp(path) || l.spec.Ignore(path)
+// changes returns what the worker has changed since the last snapshot.
+func (l *Lane) changes(ctx context.Context) (git.Status, error) {
+	changes, err := l.Status(ctx)
+	return changes.Without(func(path string) bool {
+		stamp, fromSetup := l.setupStamps[path]
+		return (fromSetup && stamp == l.stamp(path)) || l.spec.Ignore(path)
 	}), err
 }
 
+// stage takes a snapshot. It removes the call's marker first, since that call can no longer be undone once
+// the index moves.
 func (l *Lane) stage(ctx context.Context) error {
 	if err := os.RemoveAll(l.file(callFile)); err != nil {
 		return err
 	}
-	dirt, err := l.dirt(ctx)
+	changes, err := l.changes(ctx)
 	if err != nil {
 		return err
 	}
-	return l.Stage(ctx, dirt)
+	return l.Stage(ctx, changes)
 }
 
-// Before readies the lane for a tool call, which is named the same each time.
+// Before prepares the lane for a tool call. A call must have the same name when it is repeated after a crash:
+// that is how Before knows to undo its first try.
 func (l *Lane) Before(ctx context.Context, call string) error {
-	if l.snapshot == nil {
+	if l.snapshotDone == nil {
 		if begun, _ := os.ReadFile(l.file(callFile)); string(begun) == call {
 			return l.undo(ctx)
 		}
 		l.After(ctx)
 	}
-	// Files that git cannot read must not keep the worker from mending them.
+	// A failed snapshot does not stop the call, because the worker needs its tools to fix files that git
+	// cannot read.
 	if l.Wait() != nil {
 		return ctx.Err()
 	}
 	return os.WriteFile(l.file(callFile), []byte(call), 0o600)
 }
 
-// After takes the next snapshot while the model thinks. Call it once the
-// tool's result is recorded.
+// After starts the next snapshot in the background, while the model thinks. Call it once the tool's result is
+// recorded.
 func (l *Lane) After(ctx context.Context) {
 	done := make(chan error, 1)
-	l.snapshot = done
+	l.snapshotDone = done
 	go func() { done <- l.stage(ctx) }()
 }
 
-// Wait waits for the snapshot that is being taken, if any.
+// Wait waits for the background snapshot, if there is one, and returns its error.
 func (l *Lane) Wait() error {
-	if l.snapshot == nil {
+	if l.snapshotDone == nil {
 		return nil
 	}
-	defer func() { l.snapshot = nil }()
-	return <-l.snapshot
+	defer func() { l.snapshotDone = nil }()
+	return <-l.snapshotDone
 }
 
+// undo returns the files to the last snapshot, after saving what it is about to discard.
 func (l *Lane) undo(ctx context.Context) error {
-	dirt, err := l.dirt(ctx)
-	if err != nil || len(dirt.All()) == 0 {
+	changes, err := l.changes(ctx)
+	if err != nil || len(changes.All()) == 0 {
 		return err
 	}
-	tree, err := l.TreeWith(ctx, dirt)
+	tree, err := l.TreeWith(ctx, changes)
 	if err != nil {
 		return err
 	}
 	if err := l.spec.Save(ctx, tree); err != nil {
 		return err
 	}
-	return l.Discard(ctx, dirt)
+	return l.Discard(ctx, changes)
 }
 
-// Reset undoes all that commands have done since the last snapshot.
+// Reset discards all changes since the last snapshot. Ignored files, and those that setup wrote, stay.
 func (l *Lane) Reset(ctx context.Context) error {
-	dirt, err := l.dirt(ctx)
+	changes, err := l.changes(ctx)
 	if err != nil {
 		return err
 	}
-	return l.Discard(ctx, dirt)
+	return l.Discard(ctx, changes)
 }
 
-// Snapshot returns the tree of all that the lane holds.
+// Snapshot stages all of the lane's work and returns its tree.
 func (l *Lane) Snapshot(ctx context.Context) (string, error) {
-	_ = l.Wait() // whatever failed there is tried again here
+	// Whatever failed in the background is tried again below.
+	_ = l.Wait()
 	if err := l.stage(ctx); err != nil {
 		return "", err
 	}
-	// A snapshot may have taken in a file before the worker told git to ignore it.
-	if err := l.Unstage(ctx, l.spec.Base); err != nil {
+	// An earlier snapshot may have staged a file before the worker added it to .gitignore.
+	if err := l.UnstageIgnored(ctx, l.spec.Base); err != nil {
 		return "", err
 	}
 	return l.Tree(ctx)
 }
 
-// PrepareLane readies the lane for a round. After a merge, its files are made anew.
-func (y *Pool) PrepareLane(ctx context.Context, spec LaneSpec) error {
-	want, err := y.Clone.Tree(ctx, cmp.Or(spec.Tree, spec.Base))
+// PrepareLane prepares the lane for a round. If its snapshot is not the spec's tree, as after a merge, the
+// lane is created again.
+func (p *Pool) PrepareLane(ctx context.Context, spec LaneSpec) error {
+	want, err := p.Clone.Tree(ctx, cmp.Or(spec.Tree, spec.Base))
 	if err != nil {
 		return err
 	}
-	l, whole, err := y.existing(spec)
+	l, complete, err := p.loadLane(spec)
 	if err != nil {
 		return err
 	}
-	if whole {
-		held, err := l.Tree(ctx)
+	if complete {
+		current, err := l.Tree(ctx)
 		if err != nil {
 			return err
 		}
-		if held == want {
+		if current == want {
 			return l.InitSandboxGit(ctx, spec.Base)
 		}
 	}
-	if err := errors.Join(l.empty(), os.RemoveAll(l.file(shelfFile))); err != nil {
+	if err := errors.Join(l.removeFiles(), os.RemoveAll(l.file(archiveFile))); err != nil {
 		return err
 	}
-	_, err = y.Lane(ctx, spec)
+	_, err = p.Lane(ctx, spec)
 	return err
 }
 
-// ArchiveLane saves a lane's work and frees its space. The lane opens again as it was.
-func (y *Pool) ArchiveLane(ctx context.Context, spec LaneSpec) error {
-	l, whole, err := y.existing(spec)
-	if !whole || err != nil {
+// ArchiveLane saves a lane's work and frees its disk space. [Pool.Lane] restores it.
+func (p *Pool) ArchiveLane(ctx context.Context, spec LaneSpec) error {
+	l, complete, err := p.loadLane(spec)
+	if !complete || err != nil {
 		return err
 	}
 	tree, err := l.Snapshot(ctx)
@@ -253,18 +279,18 @@ func (y *Pool) ArchiveLane(ctx context.Context, spec LaneSpec) error {
 	if err := spec.Save(ctx, tree); err != nil {
 		return err
 	}
-	if err := replace(l.file(shelfFile), []byte(tree)); err != nil {
+	if err := writeAtomically(l.file(archiveFile), []byte(tree)); err != nil {
 		return err
 	}
-	return l.empty()
+	return l.removeFiles()
 }
 
 // RemoveLane removes the lane of a sprint that has merged.
-func (y *Pool) RemoveLane(sprint string) error {
-	return sandbox.Remove(filepath.Join(y.lanes(), sprint))
+func (p *Pool) RemoveLane(sprint string) error {
+	return sandbox.Remove(filepath.Join(p.lanesDir(), sprint))
 }
 
-// RemoveCaches removes the caches that the checkouts share.
-func (y *Pool) RemoveCaches() error {
-	return errors.Join(y.RemoveLeftovers(), sandbox.Remove(y.seed()))
+// RemoveCaches removes the throwaway checkouts and the caches that all checkouts share.
+func (p *Pool) RemoveCaches() error {
+	return errors.Join(p.RemoveLeftovers(), sandbox.Remove(p.seedDir()))
 }

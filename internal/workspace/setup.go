@@ -11,50 +11,56 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// Setup runs the board's setup, the one command that has the network. A checkout
-// in which nothing has run yet gets, if there is one, a copy of what an earlier
-// setup made from the same inputs. Only such a checkout's own setup is kept for others.
+// Setup runs the board's setup, which is the only command that has the network.
+//
+// A checkout in which nothing has run yet gets a copy of an earlier result instead, if there is one with the
+// same inputs. Only such a checkout's result is cached, because any other may contain what a worker planted
+// there.
 func (c *Checkout) Setup(ctx context.Context, script string) (proc.Result, error) {
 	if script == "" {
 		return proc.Result{}, nil
 	}
 	cmd := Script(script)
 	cmd.Network = true
-	// What is installed holds absolute paths, so every checkout must appear at the same one.
-	rev := c.untouched
-	if rev == "" || !c.yard.Sandbox.HasFixedPaths() {
+	// Installed files contain absolute paths, so they can be reused only if every checkout appears at the
+	// same path.
+	rev := c.pristineRev
+	if rev == "" || !c.pool.Sandbox.HasFixedPaths() {
 		return c.Run(ctx, cmd)
 	}
-	c.untouched = ""
-	if reused, err := c.yard.installs.reuse(ctx, c, script, rev); reused || err != nil {
+	c.pristineRev = ""
+	if reused, err := c.pool.setups.reuse(ctx, c, script, rev); reused || err != nil {
 		return proc.Result{}, err
 	}
 
-	result, made, err := c.observe(ctx, cmd)
-	if made != nil {
-		made.script = script
-		made.rev = rev
-		c.yard.installs.keep(ctx, c, made)
+	result, observed, err := c.runObserved(ctx, cmd)
+	if observed != nil {
+		observed.script = script
+		observed.rev = rev
+		c.pool.setups.add(ctx, c, observed)
 	}
 	return result, err
 }
 
-// Build tools ask git for a version. It would read every file, unless its index
-// holds their times and is newer than they are.
-const settleGit = "git update-index -q --refresh; touch -d tomorrow .git/index"
+// refreshIndexScript lets git trust the file times in its index. Build tools run git to learn the project's version,
+// and unless the index has those times and is newer than them, git reads every file, which would make them
+// all inputs of setup.
+const refreshIndexScript = "git update-index -q --refresh; touch -d tomorrow .git/index"
 
-// unsettleGit makes git compare contents again, so that it misses no quick edit.
-func (c *Checkout) unsettleGit() {
+// backdateIndex backdates the index, so that git compares contents again and misses no quick edit.
+func (c *Checkout) backdateIndex() {
 	if root, err := os.OpenRoot(c.Dir); err == nil {
 		defer root.Close()
-		_ = root.Chtimes(".git/index", time.Time{}, time.Unix(1, 0)) // setup may have removed it
+		// The error is ignored because setup may have removed the index.
+		_ = root.Chtimes(".git/index", time.Time{}, time.Unix(1, 0))
 	}
 }
 
-// observe runs setup, and returns what it read and made if it succeeds and that can be told.
-func (c *Checkout) observe(ctx context.Context, cmd sandbox.Command) (proc.Result, *install, error) {
-	before, w, err := c.watch(ctx)
-	defer c.unsettleGit()
+// runObserved runs setup, and also returns what it read and produced. That record is nil if setup failed, or if
+// its inputs could not all be observed.
+func (c *Checkout) runObserved(ctx context.Context, cmd sandbox.Command) (proc.Result, *setupResult, error) {
+	before, w, err := c.startWatcher(ctx)
+	defer c.backdateIndex()
 	if err != nil {
 		result, err := c.Run(ctx, cmd)
 		return result, nil, err
@@ -65,34 +71,36 @@ func (c *Checkout) observe(ctx context.Context, cmd sandbox.Command) (proc.Resul
 		return result, nil, err
 	}
 	opened, err := w.opened()
-	made, gone, unknown := before.changes(c.Dir)
-	if errors.Join(err, unknown) != nil {
+	written, gone, walkErr := before.changes(c.Dir)
+	if errors.Join(err, walkErr) != nil {
 		return result, nil, nil //nolint:nilerr // the next checkout runs its own setup
 	}
-	in := newInputs(c.Dir, cmd.Script, before, opened, slices.Concat(made, gone))
+	in := newSetupInputs(c.Dir, cmd.Script, before, opened, slices.Concat(written, gone))
 	if in.usesGit() {
 		return result, nil, nil
 	}
-	return result, &install{inputs: in, made: made}, nil
+	return result, &setupResult{setupInputs: in, written: written}, nil
 }
 
-// watch begins to note what is opened in the checkout, and proves that it can.
-func (c *Checkout) watch(ctx context.Context) (stamps, watcher, error) {
+// startWatcher records the state of the checkout's files, and starts to record which of them are opened.
+func (c *Checkout) startWatcher(ctx context.Context) (stamps, watcher, error) {
 	before, err := takeStamps(c.Dir)
 	if err != nil {
 		return nil, watcher{}, err
 	}
-	if _, err := c.Run(ctx, sandbox.Command{Script: settleGit}); err != nil {
+	if _, err := c.Run(ctx, sandbox.Command{Script: refreshIndexScript}); err != nil {
 		return nil, watcher{}, err
 	}
 	w, err := newWatcher(c.Dir, append(before.folders(), ".git"))
 	if err != nil {
 		return nil, w, err
 	}
-	_, _ = c.Run(ctx, sandbox.Command{Script: ": <" + gitHead}) // a failure shows next
+	// Open one file to test that the watcher sees into the sandbox. If the command fails, so does the check
+	// below.
+	_, _ = c.Run(ctx, sandbox.Command{Script: ": <" + gitHead})
 	if opened, _ := w.opened(); !opened[gitHead] {
 		w.close()
-		return nil, w, errors.New("this file system does not tell what is opened")
+		return nil, w, errors.New("this file system does not report which files are opened")
 	}
 	return before, w, nil
 }

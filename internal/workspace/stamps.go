@@ -9,17 +9,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// stamp differs after any change to a file. A folder's tells only that it is one.
+// stamp is metadata that differs after any change to a file. A folder's stamp says only that it is a folder.
 type stamp struct {
-	mode    fs.FileMode
-	inode   uint64
-	changed unix.Timespec
+	mode  fs.FileMode
+	inode uint64
+	ctime unix.Timespec
 }
 
-// stamps are those of a checkout's files and folders, by path.
+// stamps maps the paths of a checkout's files and folders to their stamps.
 type stamps map[string]stamp
 
-// walk visits all of a checkout but its .git, and enters a folder if told to.
+// walk visits everything in a checkout except its .git. It enters a folder only if visit returns true.
 func walk(dir string, visit func(name string, s stamp) (enter bool)) error {
 	return filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
 		var stat unix.Stat_t
@@ -32,10 +32,14 @@ func walk(dir string, visit func(name string, s stamp) (enter bool)) error {
 		s := stamp{mode: d.Type()}
 		if !d.IsDir() {
 			s.inode = stat.Ino
-			s.changed = stat.Ctim
+			s.ctime = stat.Ctim
 		}
-		name, _ := filepath.Rel(dir, path) // the one is under the other
-		if (name == ".git" || !visit(name, s)) && d.IsDir() {
+		name, _ := filepath.Rel(dir, path) // This cannot fail, as path lies under dir.
+		enter := false
+		if name != ".git" {
+			enter = visit(name, s)
+		}
+		if d.IsDir() && !enter {
 			return fs.SkipDir
 		}
 		return nil
@@ -59,16 +63,17 @@ func (all stamps) folders() (names []string) {
 	return names
 }
 
-// changes lists what is new or changed since, without what lies in a new folder, and what is gone.
-func (all stamps) changes(dir string) (made, gone []string, err error) {
+// changes lists the paths that were created or changed since the stamps were taken, and those that are gone.
+// A new folder is listed without its contents.
+func (all stamps) changes(dir string) (written, gone []string, err error) {
 	unseen := maps.Clone(all)
 	err = walk(dir, func(name string, s stamp) bool {
-		was, known := all[name]
+		old, known := all[name]
 		delete(unseen, name)
-		if !known || was != s {
-			made = append(made, name)
+		if !known || old != s {
+			written = append(written, name)
 		}
-		return known && was == s
+		return known && old == s
 	})
-	return made, slices.Collect(maps.Keys(unseen)), err
+	return written, slices.Collect(maps.Keys(unseen)), err
 }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// watcher has the kernel note what any process opens in some folders.
+// watcher uses inotify to record what any process opens in a set of folders.
 type watcher struct {
 	fd      int
 	folders map[int32]string
@@ -48,7 +48,7 @@ func (w watcher) opened() (map[string]bool, error) {
 			var e unix.InotifyEvent
 			size, err := binary.Decode(rest, binary.NativeEndian, &e)
 			if err != nil || e.Mask&unix.IN_Q_OVERFLOW != 0 {
-				return nil, errors.New("more was opened than the kernel could note")
+				return nil, errors.New("more files were opened than inotify could record")
 			}
 			name := bytes.TrimRight(rest[size:][:e.Len], "\x00")
 			names[path.Join(w.folders[e.Wd], string(name))] = true

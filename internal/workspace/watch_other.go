@@ -4,7 +4,7 @@ package workspace
 
 import "errors"
 
-// watcher needs Linux.
+// watcher is not supported outside Linux, so the result of setup is never reused there.
 type watcher struct{}
 
 func newWatcher(string, []string) (watcher, error) { return watcher{}, errors.ErrUnsupported }

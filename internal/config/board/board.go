@@ -1,29 +1,34 @@
-// Package board reads board.yaml: what to build.
+// Package board reads and checks board.yaml, which says what to build. Start reading at [Board] and [Load].
 package board
 
 import "slices"
 
-// Board is a checked board. It is stored in the journal as JSON.
-// Its commands and paths start at the top of the repository, whatever Dir is.
+// Board is a validated board. It is stored in the journal as JSON.
+// Its commands and paths are relative to the top of the repository, whatever Dir is.
 type Board struct {
-	Dir        string   `json:"dir,omitempty"`  // the project's folder; empty for the top
-	Plan       string   `json:"plan,omitempty"` // that wrote it
-	Setup      string   `json:"setup,omitempty"`
-	Test       string   `json:"test"`
-	TestReport string   `json:"test_report,omitempty"` // a path or glob of JUnit XML files
-	E2E        string   `json:"e2e,omitempty"`
-	Corpora    []string `json:"corpora,omitempty"` // absolute
-	Memory     []string `json:"memory,omitempty"`  // corpora that models may recall from, by name
-	Sprints    []Sprint `json:"sprints"`
+	// Dir is the project's folder, or empty for the top of the repository.
+	Dir string `json:"dir,omitempty"`
+	// Plan names the plan that wrote the board, if one did.
+	Plan  string `json:"plan,omitempty"`
+	Setup string `json:"setup,omitempty"`
+	Test  string `json:"test"`
+	// TestReport is a path or glob of the JUnit XML files that Test writes.
+	TestReport string `json:"test_report,omitempty"`
+	E2E        string `json:"e2e,omitempty"`
+	// Corpora lists the absolute paths of the user's live folders that tests may read.
+	Corpora []string `json:"corpora,omitempty"`
+	// Memory names the indexed corpora that models may search.
+	Memory  []string `json:"memory,omitempty"`
+	Sprints []Sprint `json:"sprints"`
 }
 
-// NotesCorpus stands in Memory for the notes that the user has had bob remember.
+// NotesCorpus is the name, in Board.Memory, of the notes that the user has asked bob to remember.
 const NotesCorpus = "remembered"
 
 // Kind says what sort of change a sprint makes.
 type Kind string
 
-// The kinds of sprint.
+// These are the kinds of sprint.
 const (
 	Feature  Kind = "feature"
 	Refactor Kind = "refactor"
@@ -31,30 +36,37 @@ const (
 	Docs     Kind = "docs"
 )
 
-// Integration is the name of the branch that a run builds, so no sprint may have it.
+// Integration is the name of the branch that a run builds, so no sprint may use it as its id.
 const Integration = "integration"
 
 // Sprint is one piece of work, with its own lane and verdict.
 type Sprint struct {
-	ID           string      `json:"id"`
-	Goal         string      `json:"goal"`
-	Needs        []string    `json:"needs,omitempty"`
-	Paths        []string    `json:"paths"`
-	Kind         Kind        `json:"kind"`
-	ChangesTests []string    `json:"changes_tests,omitempty"` // names of tests, and paths from the board's Dir
+	ID    string   `json:"id"`
+	Goal  string   `json:"goal"`
+	Needs []string `json:"needs,omitempty"`
+	Paths []string `json:"paths"`
+	Kind  Kind     `json:"kind"`
+	// ChangesTests lists the existing tests that the sprint may change, by name or by path relative to the
+	// board's Dir.
+	ChangesTests []string    `json:"changes_tests,omitempty"`
 	Done         []Criterion `json:"done"`
 	HeldOut      []HeldOut   `json:"held_out,omitempty"`
-	Exempt       []string    `json:"exempt,omitempty"` // files that may be large, or look like secrets
+	// Exempt lists the files that may be large or look like secrets.
+	Exempt []string `json:"exempt,omitempty"`
 
-	// The bounds on the paths of a sprint that the conductor made. No file sets them.
-	Within []string `json:"within,omitempty"` // the paths of the sprint that it is a part of
-	Except []string `json:"except,omitempty"` // files by which criteria judge
+	// Within and Except further limit the paths of a sprint that the conductor added. A board file cannot set them.
+
+	// Within lists the paths of the sprint that this one is a part of.
+	Within []string `json:"within,omitempty"`
+	// Except lists the files that criteria rely on, which this sprint must not change.
+	Except []string `json:"except,omitempty"`
 }
 
 // HeldOut is a check that no model is shown.
 type HeldOut struct {
-	Run   string `json:"run"`
-	Files string `json:"files,omitempty"` // an absolute folder, whose files are laid over the checkout first
+	Run string `json:"run"`
+	// Files is the absolute path of a folder whose files are copied over the checkout before Run.
+	Files string `json:"files,omitempty"`
 }
 
 // ExternalFolders lists the folders outside the commit that the board names.
@@ -73,22 +85,27 @@ func (b Board) ExternalFolders() []string {
 // Means is how a criterion is checked.
 type Means string
 
-// The means of checking.
+// These are the ways to check a criterion.
 const (
-	Run    Means = "run"    // a command exits 0
-	Claim  Means = "claim"  // another family finds a quote that supports it
-	Screen Means = "screen" // a model reaches the goal in the app, and another family judges that
-	Manual Means = "manual" // left to the person who merges
+	// Run is met when a command exits with 0.
+	Run Means = "run"
+	// Claim is met when a model of another family finds a quote that supports it.
+	Claim Means = "claim"
+	// Screen is met when a model reaches the goal in the app, and a model of another family confirms it.
+	Screen Means = "screen"
+	// Manual is left to the user who merges.
+	Manual Means = "manual"
 )
 
 // Criterion is one condition of being done.
 type Criterion struct {
 	Means Means  `json:"means"`
 	Text  string `json:"text"`
-	App   App    `json:"app,omitzero"` // of a screen
+	// App is set only for a screen criterion.
+	App App `json:"app,omitzero"`
 }
 
-// App is how to serve the product for a look at it.
+// App says how to serve the product for a screen criterion.
 type App struct {
 	Start string `json:"start"`
 	URL   string `json:"url"`

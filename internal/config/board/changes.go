@@ -9,50 +9,56 @@ import (
 	"bob/internal/base/text"
 )
 
-// Changes says in words how one board differs from another.
-func Changes(was, is Board) string {
-	var added, changed, dropped, said []string
-	before := indexByID(was.Sprints)
-	after := indexByID(is.Sprints)
-	for _, s := range is.Sprints {
+// Changes describes for the user how one board differs from another. It returns "" if they are the same.
+func Changes(old, updated Board) string {
+	var added, changed, dropped []string
+	before := indexByID(old.Sprints)
+	after := indexByID(updated.Sprints)
+	for _, s := range updated.Sprints {
 		if i, kept := before[s.ID]; !kept {
 			added = append(added, s.ID)
-		} else if !reflect.DeepEqual(s, was.Sprints[i]) {
-			changed = append(changed, fmt.Sprintf("%s (%s)", s.ID, differences(was.Sprints[i], s)))
+		} else if !reflect.DeepEqual(s, old.Sprints[i]) {
+			changed = append(changed, fmt.Sprintf("%s (%s)", s.ID, differences(old.Sprints[i], s)))
 		}
 	}
-	for _, s := range was.Sprints {
+	for _, s := range old.Sprints {
 		if _, kept := after[s.ID]; !kept {
 			dropped = append(dropped, s.ID)
 		}
 	}
-	was.Sprints = nil
-	is.Sprints = nil
-	if !reflect.DeepEqual(was, is) {
+	old.Sprints = nil
+	updated.Sprints = nil
+	if !reflect.DeepEqual(old, updated) {
 		changed = append(changed, "the top level")
 	}
-	for i, ids := range [][]string{added, changed, dropped} {
+
+	var parts []string
+	describe := func(verb string, ids []string) {
 		if len(ids) > 0 {
-			said = append(said, []string{"added ", "changed ", "dropped "}[i]+text.List(ids, 10))
+			parts = append(parts, verb+" "+text.List(ids, 10))
 		}
 	}
-	return strings.Join(said, "; ")
+	describe("added", added)
+	describe("changed", changed)
+	describe("dropped", dropped)
+	return strings.Join(parts, "; ")
 }
 
-// differences names the fields that differ, and first each criterion that is gone.
-func differences(was, is Sprint) string {
-	var said []string
-	for _, c := range was.Done {
-		if !slices.Contains(is.Done, c) {
-			said = append(said, fmt.Sprintf("took out `%s: %s`", c.Means, text.Line(c.Text, 80)))
+// differences lists each criterion that was removed, and then the names of the fields that differ.
+func differences(old, updated Sprint) string {
+	var parts []string
+	for _, c := range old.Done {
+		if !slices.Contains(updated.Done, c) {
+			parts = append(parts, fmt.Sprintf("took out `%s: %s`", c.Means, text.Line(c.Text, 80)))
 		}
 	}
-	before := reflect.ValueOf(was)
-	after := reflect.ValueOf(is)
+	before := reflect.ValueOf(old)
+	after := reflect.ValueOf(updated)
 	for i := range before.NumField() {
-		if name, _, _ := strings.Cut(before.Type().Field(i).Tag.Get("json"), ","); !reflect.DeepEqual(before.Field(i).Interface(), after.Field(i).Interface()) {
-			said = append(said, name)
+		name, _, _ := strings.Cut(before.Type().Field(i).Tag.Get("json"), ",")
+		if !reflect.DeepEqual(before.Field(i).Interface(), after.Field(i).Interface()) {
+			parts = append(parts, name)
 		}
 	}
-	return strings.Join(said, ", ")
+	return strings.Join(parts, ", ")
 }

@@ -10,13 +10,14 @@ import (
 	"bob/internal/config/yamlfile"
 )
 
-var notInDir = regexp.MustCompile(`[*?\[\]{}\\[:cntrl:]]|^-|(^|/)\.git(/|$)`)
+var invalidInDir = regexp.MustCompile(`[*?\[\]{}\\[:cntrl:]]|^-|(^|/)\.git(/|$)`)
 
 // readDir returns the project's folder, which need not exist yet, or "" for the top.
 func readDir(v *yamlfile.Value) string {
 	dir := v.Text()
-	if absolute.MatchString(dir) || climbs.MatchString(dir) || notInDir.MatchString(path.Clean(dir)) {
-		v.Failf("has %s; name one folder from the top of the repository, such as services/api, with no .., glob or leading -", yamlfile.Quote(dir))
+	if absolutePath.MatchString(dir) || parentReference.MatchString(dir) || invalidInDir.MatchString(path.Clean(dir)) {
+		v.Failf("has %s; name one folder from the top of the repository, such as services/api, with no .., glob or leading -",
+			yamlfile.Quote(dir))
 	}
 	dir = path.Clean(dir)
 	if dir == "." {
@@ -25,14 +26,16 @@ func readDir(v *yamlfile.Value) string {
 	return dir
 }
 
-// moveTo turns commands and paths that start in a folder into ones that start
-// at the top. ChangesTests stays, since a test's name cannot be told from a path.
-func (b *Board) moveTo(dir string) {
+// applyDir sets the project's folder, and rewrites the commands and paths that are relative to it so that they
+// are relative to the top of the repository. ChangesTests is left alone, since a test's name cannot be told
+// from a path.
+func (b *Board) applyDir(dir string) {
 	b.Dir = dir
 	if dir == "" {
 		return
 	}
-	// On the command's own line, or it would run under set -e.
+	// The cd shares the command's first line. A line of its own would make every script one of several lines,
+	// which runs under set -e.
 	command := func(script *string) { prefix(script, "cd "+shellescape.Quote(dir)+" || exit; ") }
 	globs := func(all []string) {
 		for i := range all {
@@ -67,5 +70,5 @@ func prefix(text *string, with string) {
 // Contains reports whether a file of the repository is in the project's folder.
 func (b Board) Contains(file string) bool { return b.Dir == "" || strings.HasPrefix(file, b.Dir+"/") }
 
-// ProjectPath returns the name by which the project's own commands know one of its files.
+// ProjectPath returns the path of a file of the repository relative to the project's folder.
 func (b Board) ProjectPath(file string) string { return strings.TrimPrefix(file, b.Dir+"/") }

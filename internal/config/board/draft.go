@@ -9,7 +9,8 @@ import (
 	"bob/internal/config/yamlfile"
 )
 
-// Draft is a sprint as a model words it. It can name no folder of this machine, and no exemption.
+// Draft is a sprint as a model writes it. It has no field that could name a folder of this machine or exempt
+// a file from the scan for secrets.
 type Draft struct {
 	ID           string           `json:"id"`
 	Goal         string           `json:"goal"`
@@ -20,7 +21,7 @@ type Draft struct {
 	Done         []DraftCriterion `json:"done"`
 }
 
-// DraftCriterion is a criterion as a model words it.
+// DraftCriterion is a criterion as a model writes it.
 type DraftCriterion struct {
 	Run    string `json:"run,omitempty"`
 	Claim  string `json:"claim,omitempty"`
@@ -35,7 +36,8 @@ const DraftSchema = `{"type": "array", "items": {"type": "object", "properties":
 	"done": {"type": "array", "items": {"type": "object", "properties": {"run": {"type": "string"}, "claim": {"type": "string"}, "manual": {"type": "string"}}}}},
 	"required": ["id", "goal", "paths", "done"]}}`
 
-// CheckDrafts checks drafts as a board's are checked. They may need only each other.
+// CheckDrafts validates drafts by the rules for a board's sprints, and returns them as sprints. They may
+// depend only on each other.
 func CheckDrafts(drafts []Draft) ([]Sprint, error) {
 	if len(drafts) == 0 {
 		return nil, nil
@@ -51,16 +53,16 @@ func CheckDrafts(drafts []Draft) ([]Sprint, error) {
 	return b.Sprints, err
 }
 
-// Parse checks a board that a model wrote, and that is in no file. So its error names no line.
+// Parse validates a board that a model wrote. The board is in no file, so the error names no line.
 func Parse(text []byte) (Board, error) {
 	var b Board
 	file, err := yamlfile.Parse("", text, "give a board")
 	if err == nil {
 		b, err = read(file, ".")
 	}
-	if mistakes, ok := errors.AsType[*yamlfile.Error](err); ok {
+	if fileErr, ok := errors.AsType[*yamlfile.Error](err); ok {
 		var lines []string
-		for _, p := range mistakes.Problems {
+		for _, p := range fileErr.Problems {
 			lines = append(lines, p.Message)
 		}
 		return b, errors.New(strings.Join(slices.Compact(lines), "\n"))
@@ -68,7 +70,7 @@ func Parse(text []byte) (Board, error) {
 	return b, err
 }
 
-// AuthoredText is all of a sprint that its author put in their own words.
+// AuthoredText returns the sprint's free text: its goal and its criteria.
 func (s Sprint) AuthoredText() string {
 	words := s.Goal
 	for _, c := range s.Done {
@@ -77,7 +79,7 @@ func (s Sprint) AuthoredText() string {
 	return words
 }
 
-// Subject is the first line of a goal.
+// Subject returns the first line of a goal.
 func Subject(goal string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(goal), "\n")
 	return first

@@ -20,7 +20,7 @@ func Load(path string) (Board, error) {
 	return read(file, filepath.Dir(path))
 }
 
-// read takes the folders that a board names from its own.
+// read builds a board from a parsed file. Folders that it names are relative to dir, which contains the file.
 func read(file *yamlfile.Value, dir string) (Board, error) {
 	file.Only("plan", "dir", "setup", "test", "test_report", "e2e", "app", "corpora", "memory", "sprints")
 	b := Board{
@@ -35,7 +35,8 @@ func read(file *yamlfile.Value, dir string) (Board, error) {
 	}
 	for _, v := range file.Get("corpora").Texts() {
 		folder := readFolder(v, dir)
-		if slices.ContainsFunc(b.Corpora, func(other string) bool { return strings.EqualFold(filepath.Base(other), filepath.Base(folder)) }) {
+		sameName := func(other string) bool { return strings.EqualFold(filepath.Base(other), filepath.Base(folder)) }
+		if slices.ContainsFunc(b.Corpora, sameName) {
 			v.Failf("has two folders named %s, which tests could not tell apart; keep one", yamlfile.Quote(filepath.Base(folder)))
 		}
 		b.Corpora = append(b.Corpora, folder)
@@ -43,8 +44,8 @@ func read(file *yamlfile.Value, dir string) (Board, error) {
 	for _, v := range file.Get("memory").Texts() {
 		b.Memory = append(b.Memory, v.RequireText("name a corpus that `bob memory list` shows, or remove the entry"))
 	}
-	b.serveBy(file.Get("app"))
-	b.moveTo(readDir(file.Get("dir")))
+	b.readApp(file.Get("app"))
+	b.applyDir(readDir(file.Get("dir")))
 	if err := file.Err(); err != nil {
 		return Board{}, err
 	}
@@ -57,7 +58,7 @@ func readSprints(v *yamlfile.Value, dir string) []Sprint {
 		v.Missing("list at least one sprint, with id, goal, paths and done")
 	}
 	if len(items) > maxSprints {
-		v.Failf("has %d entries, and the most is %d; split the board", len(items), maxSprints)
+		v.Failf("has %d entries, and the limit is %d; split the board", len(items), maxSprints)
 		return nil
 	}
 	sprints := make([]Sprint, len(items))
@@ -106,8 +107,8 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 	return s
 }
 
-// An id becomes part of a git ref, a folder name, an HTTP header and a command
-// line, where a leading - would make it a flag.
+// safeID matches a valid sprint id. An id becomes part of a git ref, a folder name, an HTTP header and a
+// command line, where a leading - would make it a flag.
 var safeID = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$`)
 
 func readID(v *yamlfile.Value) string {
@@ -122,13 +123,13 @@ func readID(v *yamlfile.Value) string {
 
 func readDone(v *yamlfile.Value) []Criterion {
 	var done []Criterion
-	earnable := false
+	verifiable := false
 	for _, item := range v.List() {
 		c := readCriterion(item)
 		done = append(done, c)
-		earnable = earnable || c.Means != Manual
+		verifiable = verifiable || c.Means != Manual
 	}
-	if !earnable {
+	if !verifiable {
 		v.Failf(`has nothing that bob can verify; add "- run: COMMAND" or "- claim: STATEMENT"`)
 	}
 	return done
@@ -136,7 +137,8 @@ func readDone(v *yamlfile.Value) []Criterion {
 
 func readCriterion(v *yamlfile.Value) Criterion {
 	if !v.IsMap() || len(v.Fields()) != 1 {
-		v.Failf(`has a criterion without exactly one of run, claim, screen and manual; write each as its own item, such as "- run: COMMAND"`)
+		v.Failf(`has a criterion without exactly one of run, claim, screen and manual; ` +
+			`write each as its own item, such as "- run: COMMAND"`)
 		return Criterion{}
 	}
 	v.Only(string(Run), string(Claim), string(Screen), string(Manual))
@@ -144,7 +146,7 @@ func readCriterion(v *yamlfile.Value) Criterion {
 	return Criterion{Means: Means(field.Key()), Text: field.RequireText("write the command or statement after the colon")}
 }
 
-// checkDistinct ignores letter case, as some file systems do.
+// checkDistinct reports ids that are used twice. It ignores letter case, as some file systems do.
 func checkDistinct(sprints []Sprint, items []*yamlfile.Value) {
 	lines := map[string]int{}
 	for i, s := range sprints {
@@ -158,6 +160,7 @@ func checkDistinct(sprints []Sprint, items []*yamlfile.Value) {
 	}
 }
 
+// checkNeeds reports needs that name no sprint, and the first cycle among them.
 func checkNeeds(sprints []Sprint, items []*yamlfile.Value) {
 	index := indexByID(sprints)
 	var ids []string
@@ -174,17 +177,17 @@ func checkNeeds(sprints []Sprint, items []*yamlfile.Value) {
 		}
 	}
 	if _, cycle := sortByNeeds(sprints); cycle != nil {
-		items[cycle[0]].Get("needs").Failf("makes a cycle, %s; remove one of these needs", showCycle(sprints, cycle))
+		items[cycle[0]].Get("needs").Failf("makes a cycle, %s; remove one of these needs", formatCycle(sprints, cycle))
 	}
 }
 
-func showCycle(sprints []Sprint, cycle []int) string {
-	const most = 30
+func formatCycle(sprints []Sprint, cycle []int) string {
+	const maxNames = 30
 	var names []string
-	for _, i := range cycle[:min(len(cycle), most)] {
+	for _, i := range cycle[:min(len(cycle), maxNames)] {
 		names = append(names, yamlfile.Quote(sprints[i].ID))
 	}
-	if len(cycle) > most {
+	if len(cycle) > maxNames {
 		names = append(names, "…")
 	}
 	return strings.Join(append(names, names[0]), " -> ")

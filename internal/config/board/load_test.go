@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"bob/internal/base/testkit"
 	"bob/internal/config/yamlfile"
 )
 
@@ -37,7 +38,7 @@ func loadText(t *testing.T, text string) (Board, error) {
 	return Load(path)
 }
 
-// problems is each problem as "LINE: message".
+// problems loads a board that must be invalid, and returns each of its problems as "LINE: message".
 func problems(t *testing.T, text string) []string {
 	t.Helper()
 	_, err := loadText(t, text)
@@ -107,10 +108,16 @@ sprints:
     held_out: [run: make unseen]
 `)
 	const cd = "cd services/api || exit; "
-	want := Board{Dir: "services/api", Test: cd + "make test", TestReport: "services/api/out/*.xml", E2E: cd + "./smoke.sh", Sprints: []Sprint{{
-		ID: "one", Goal: "One.", Kind: Feature, Paths: []string{"services/api/**"}, Exempt: []string{"services/api/big.png"}, ChangesTests: []string{"TestOld"},
-		Done: []Criterion{{Means: Run, Text: cd + "make one"}, {Means: Claim, Text: "It holds."}}, HeldOut: []HeldOut{{Run: cd + "make unseen"}},
-	}}}
+	want := Board{
+		Dir: "services/api", Test: cd + "make test", TestReport: "services/api/out/*.xml", E2E: cd + "./smoke.sh",
+		Sprints: []Sprint{{
+			ID: "one", Goal: "One.", Kind: Feature, ChangesTests: []string{"TestOld"},
+			Paths:   []string{"services/api/**"},
+			Exempt:  []string{"services/api/big.png"},
+			Done:    []Criterion{{Means: Run, Text: cd + "make one"}, {Means: Claim, Text: "It holds."}},
+			HeldOut: []HeldOut{{Run: cd + "make unseen"}},
+		}},
+	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v, %v\nwant %+v", got, err, want)
 	}
@@ -197,7 +204,27 @@ func TestMistakesAreReportedTogether(t *testing.T) {
 	}
 }
 
+func TestChangesAreDescribed(t *testing.T) {
+	before, err := loadText(t, valid)
+	if err != nil {
+		t.Fatal(err)
+	}
+	edit := strings.NewReplacer("id: printer", "id: writer", "go test ./parser", "true", "go test ./...", "make")
+	after, err := loadText(t, edit.Replace(valid))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "added writer; changed parser (took out `run: go test ./parser`, done), the top level; dropped printer"
+	if got := Changes(before, after); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := Changes(before, before); got != "" {
+		t.Errorf("a board differs from itself: %q", got)
+	}
+}
+
 func TestLargestBoard(t *testing.T) {
+	testkit.Slow(t)
 	chain := func(n int) string {
 		var sprints []json.RawMessage
 		for i := range n {

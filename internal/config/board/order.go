@@ -12,9 +12,9 @@ func (b Board) Sprint(id string) (Sprint, bool) {
 	return Sprint{}, false
 }
 
-// Order is the sprints by priority of starting: first the one with the longest
-// chain of sprints waiting on it, and ties as on the board. So every sprint
-// comes after all that it needs.
+// Order returns the sprints in the order in which they should start. The sprint with the longest chain of
+// others waiting on it comes first, and ties keep the board's order. So every sprint comes after all those
+// that it needs.
 func (b Board) Order() []Sprint {
 	sorted, _ := sortByNeeds(b.Sprints)
 	waiting := make(map[string]int, len(sorted))
@@ -29,7 +29,8 @@ func (b Board) Order() []Sprint {
 	return order
 }
 
-// CanOrder reports whether a board that did not come through Load can be put in order.
+// CanOrder reports whether the board has sprints, with distinct ids, known needs and no cycle. It is for a
+// board that did not come from Load.
 func (b Board) CanOrder() bool {
 	_, cycle := sortByNeeds(b.Sprints)
 	index := indexByID(b.Sprints)
@@ -43,9 +44,8 @@ func (b Board) CanOrder() bool {
 	return len(b.Sprints) > 0 && len(index) == len(b.Sprints) && cycle == nil
 }
 
-// sortByNeeds returns the sprints' indexes, each after those that it needs.
-// Where that cannot be, cycle is the first ring found: each needs the next, and
-// the last needs the first.
+// sortByNeeds returns the sprints' indexes, each after those that it needs. If that is impossible, it also
+// returns the first cycle that it finds, in which each sprint needs the next and the last needs the first.
 func sortByNeeds(sprints []Sprint) (sorted, cycle []int) {
 	index := indexByID(sprints)
 	entered := make([]bool, len(sprints))

@@ -8,8 +8,9 @@ import (
 	"pgregory.net/rapid"
 )
 
-// seeded checks a property on the same boards in every run.
-func seeded(t *testing.T, acyclic bool, property func([]Sprint) string) {
+// checkProperty checks a property on random boards, which are the same in every run. The property returns "" or what
+// is wrong.
+func checkProperty(t *testing.T, acyclic bool, property func([]Sprint) string) {
 	t.Helper()
 	boards := rapid.Custom(func(t *rapid.T) []Sprint {
 		sprints := make([]Sprint, rapid.IntRange(1, 10).Draw(t, "sprints"))
@@ -31,7 +32,7 @@ func seeded(t *testing.T, acyclic bool, property func([]Sprint) string) {
 	}
 }
 
-// chain is the longest run of sprints waiting on id, by plain search to a depth.
+// chain returns the length of the longest chain of sprints waiting on id, by brute force up to a depth.
 func chain(sprints []Sprint, id string, depth int) int {
 	longest := 0
 	for _, s := range sprints {
@@ -43,7 +44,7 @@ func chain(sprints []Sprint, id string, depth int) int {
 }
 
 func TestOrderIsByLongestChainThenBoard(t *testing.T) {
-	seeded(t, true, func(sprints []Sprint) string {
+	checkProperty(t, true, func(sprints []Sprint) string {
 		order := Board{Sprints: sprints}.Order()
 		onBoard := indexByID(sprints)
 		inOrder := indexByID(order)
@@ -69,7 +70,7 @@ func TestOrderIsByLongestChainThenBoard(t *testing.T) {
 
 func TestCycleIsFoundExactlyWhenThereIsOne(t *testing.T) {
 	for _, acyclic := range []bool{true, false} {
-		seeded(t, acyclic, func(sprints []Sprint) string {
+		checkProperty(t, acyclic, func(sprints []Sprint) string {
 			_, cycle := sortByNeeds(sprints)
 			// Only a cycle allows a chain with as many links as there are sprints.
 			endless := slices.ContainsFunc(sprints, func(s Sprint) bool { return chain(sprints, s.ID, len(sprints)) == len(sprints) })

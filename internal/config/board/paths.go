@@ -13,13 +13,13 @@ import (
 	"bob/internal/config/yamlfile"
 )
 
-// Allows says whether the sprint may change the file, named from the top of the repository.
+// Allows reports whether the sprint may change a file, whose path is relative to the top of the repository.
 func (s Sprint) Allows(file string) bool {
 	return Match(s.Paths, file) && (s.Within == nil || Match(s.Within, file)) && !Match(s.Except, file)
 }
 
-// Match says whether a pattern covers the file. A pattern is a glob, or the
-// name of a file or folder. Nothing covers a path that leaves the repository.
+// Match reports whether any of the patterns covers the file. A pattern is a glob, or the name of a file or
+// folder. No pattern covers a path that leaves the repository.
 func Match(patterns []string, file string) bool {
 	file = path.Clean(file)
 	if path.IsAbs(file) || strings.HasPrefix(file+"/", "../") {
@@ -33,7 +33,7 @@ func covers(pattern, file string) bool {
 		return false
 	}
 	glob := path.Clean(pattern)
-	// Trying it as a name first also serves names that look like globs, such as app/[id].
+	// The pattern is tried as a plain name first, since some names look like globs, such as app/[id].
 	if glob == "." || strings.HasPrefix(file+"/", glob+"/") {
 		return true
 	}
@@ -45,18 +45,18 @@ func covers(pattern, file string) bool {
 }
 
 var (
-	absolute      = regexp.MustCompile(`^(/|~/|~$|[A-Za-z]:[/\\])`)
-	climbs        = regexp.MustCompile(`(^|[/{,])\.\.($|[/},])`)
-	backslashPath = regexp.MustCompile(`\\($|[^\[\]{}])`)
+	absolutePath    = regexp.MustCompile(`^(/|~/|~$|[A-Za-z]:[/\\])`)
+	parentReference = regexp.MustCompile(`(^|[/{,])\.\.($|[/},])`)
+	backslashPath   = regexp.MustCompile(`\\($|[^\[\]{}])`)
 )
 
 func readGlob(v *yamlfile.Value) string {
 	glob := v.RequireText("name a file, folder or glob, or remove the entry")
 	shown := yamlfile.Quote(glob)
 	switch {
-	case absolute.MatchString(glob):
+	case absolutePath.MatchString(glob):
 		v.Failf("has the absolute path %s; write it from the top of the repository", shown)
-	case climbs.MatchString(glob):
+	case parentReference.MatchString(glob):
 		v.Failf(`has ".." in %s; write it from the top of the repository`, shown)
 	case backslashPath.MatchString(glob):
 		v.Failf("has a backslash in %s; separate folders with /", shown)
@@ -68,7 +68,8 @@ func readGlob(v *yamlfile.Value) string {
 	return glob
 }
 
-// readFolder resolves a folder of this machine, from the home folder or the board's.
+// readFolder returns the absolute path of a folder of this machine. A relative path starts at dir, and ~/ at
+// the home folder.
 func readFolder(v *yamlfile.Value, dir string) string {
 	name := v.RequireText("name a folder, or remove the entry")
 	folder := name
@@ -77,7 +78,7 @@ func readFolder(v *yamlfile.Value, dir string) string {
 	} else if !filepath.IsAbs(name) {
 		folder = filepath.Join(dir, name)
 	}
-	folder, _ = filepath.Abs(folder) // a failure shows in the next line
+	folder, _ = filepath.Abs(folder) // If this fails, so does Stat.
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		v.Failf("has %s, which is not a folder here; give its path from the board's folder, from ~/ or from /", yamlfile.Quote(name))
 	}

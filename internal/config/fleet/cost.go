@@ -2,13 +2,13 @@ package fleet
 
 import "bob/internal/base/llm"
 
-// Metered says whether calls are paid by the token, and so count against the
-// budget. Those on a plan are not, nor are those to a local model with no price.
+// Metered reports whether calls are paid by the token, and so count against the budget. Calls on a
+// subscription are not, nor are calls to a local model with no price.
 func (m *Model) Metered() bool {
 	return m.Provider.Plan == nil && (m.Tier != Local || m.Price != nil)
 }
 
-// Cost is the price of one call in USD.
+// Cost returns the price of one call in USD.
 func (p Price) Cost(u llm.Usage) float64 {
 	r := p.Rates
 	if p.LongAbove > 0 && u.Prompt() > p.LongAbove {
@@ -18,7 +18,7 @@ func (p Price) Cost(u llm.Usage) float64 {
 		float64(u.CacheWrite)*r.CacheWrite + float64(u.Output)*r.Output) / 1e6
 }
 
-// Cost is the worth in USD of the share of a week's allowance that tokens use up.
+// Cost returns what the tokens are worth in USD, as their fraction of the subscription's weekly allowance.
 func (p Plan) Cost(tokens int64) float64 {
 	if p.TokensPerWeek == 0 {
 		return 0

@@ -12,13 +12,14 @@ import (
 	"bob/internal/config/yamlfile"
 )
 
-// Load reads and checks a fleet file, and takes from getenv the keys that it
-// names. Its error is a [*yamlfile.Error].
+// Load reads and checks a fleet file, and looks up the keys that it names with getenv. Its error is a
+// [*yamlfile.Error].
 func Load(path string, getenv func(string) string) (*Fleet, error) {
 	return load(path, getenv, true)
 }
 
-// LoadWithoutKeys is [Load] for diagnosis: a key that is not set stays empty.
+// LoadWithoutKeys is like [Load], but leaves a key that is not set empty. It is for commands that diagnose
+// the fleet.
 func LoadWithoutKeys(path string, getenv func(string) string) (*Fleet, error) {
 	return load(path, getenv, false)
 }
@@ -26,7 +27,7 @@ func LoadWithoutKeys(path string, getenv func(string) string) (*Fleet, error) {
 func load(path string, getenv func(string) string, needKeys bool) (*Fleet, error) {
 	file, err := yamlfile.Read(path, "run `bob init` to write one, or see docs/fleet.md")
 	if err != nil {
-		return nil, withoutKeys(err)
+		return nil, redactError(err)
 	}
 	f := &Fleet{Path: path, Providers: map[string]*Provider{}, Models: map[string]*Model{}}
 	if abs, err := filepath.Abs(path); err == nil {
@@ -34,11 +35,11 @@ func load(path string, getenv func(string) string, needKeys bool) (*Fleet, error
 	}
 	refuseInlineKey(file)
 	file.Only("providers", "models", "roles", "budget", "limits", "search", "notify")
-	for _, v := range named(file.Get("providers"), "provider") {
+	for _, v := range namedEntries(file.Get("providers"), "provider") {
 		f.Providers[v.Key()] = readProvider(v, getenv)
 	}
 	providers := newCatalog("provider", f.Providers)
-	for _, v := range named(file.Get("models"), "model") {
+	for _, v := range namedEntries(file.Get("models"), "model") {
 		f.Models[v.Key()] = readModel(v, providers)
 	}
 	f.Budget = readBudget(file.Get("budget"))
@@ -50,56 +51,57 @@ func load(path string, getenv func(string) string, needKeys bool) (*Fleet, error
 		f.checkKeys(file.Get("providers"))
 	}
 	if err := file.Err(); err != nil {
-		return nil, withoutKeys(err)
+		return nil, redactError(err)
 	}
 	return f, nil
 }
 
-func withoutKeys(err error) error {
+// redactError removes anything that looks like a key from the messages of err.
+func redactError(err error) error {
 	if e, ok := errors.AsType[*yamlfile.Error](err); ok {
 		for i, p := range e.Problems {
-			e.Problems[i].Message = hideKeys(p.Message)
+			e.Problems[i].Message = redactKeys(p.Message)
 		}
 	}
 	return err
 }
 
-// named is the entries of a section whose keys the user chooses.
-func named(section *yamlfile.Value, sort string) []*yamlfile.Value {
+// namedEntries returns the entries of a section whose names the user chooses. The noun says what each entry is.
+func namedEntries(section *yamlfile.Value, noun string) []*yamlfile.Value {
 	entries := section.Fields()
 	if len(entries) == 0 {
-		section.Missing("define at least one " + sort + ", as docs/fleet.md shows")
+		section.Missing("define at least one " + noun + ", as docs/fleet.md shows")
 	}
 	for _, v := range entries {
-		v.Title(sort, v.Key())
-		if !printable(v.Key()) {
+		v.Title(noun, v.Key())
+		if !isPrintable(v.Key()) {
 			v.Failf("has a name that cannot be shown; use printable characters on one line")
 		}
 	}
 	return entries
 }
 
-// printable says whether a name can go into terminals and commit trailers as it is.
-func printable(name string) bool {
+// isPrintable reports whether a name can go into terminals and commit trailers as it is.
+func isPrintable(name string) bool {
 	return name != "" && name == text.Sanitize(name) && !strings.ContainsAny(name, "\n\t")
 }
 
 // catalog resolves references to providers or to models.
 type catalog[T any] struct {
-	sort   string
+	noun   string
 	byName map[string]*T
 	names  []string
 }
 
-func newCatalog[T any](sort string, byName map[string]*T) catalog[T] {
-	return catalog[T]{sort, byName, slices.Sorted(maps.Keys(byName))}
+func newCatalog[T any](noun string, byName map[string]*T) catalog[T] {
+	return catalog[T]{noun, byName, slices.Sorted(maps.Keys(byName))}
 }
 
-// find is nil when v names nothing in the catalog.
+// find returns the entry that v names. If there is none, it reports that and returns nil.
 func (c catalog[T]) find(v *yamlfile.Value) *T {
-	found := c.byName[v.RequireText("name one of the "+c.sort+"s")]
-	if found == nil && len(c.names) > 0 { // an empty section has its own message
-		v.Unknown(c.sort, c.names)
+	found := c.byName[v.RequireText("name one of the "+c.noun+"s")]
+	if found == nil && len(c.names) > 0 { // An empty section has its own message.
+		v.Unknown(c.noun, c.names)
 	}
 	return found
 }
@@ -107,9 +109,9 @@ func (c catalog[T]) find(v *yamlfile.Value) *T {
 func readBudget(v *yamlfile.Value) Budget {
 	v.Only("run_usd", "sprint_usd", "day_usd")
 	return Budget{
-		RunUSD:    usd(v.Get("run_usd"), 5),
-		SprintUSD: usd(v.Get("sprint_usd"), 0),
-		DayUSD:    usd(v.Get("day_usd"), 0),
+		RunUSD:    readUSD(v.Get("run_usd"), 5),
+		SprintUSD: readUSD(v.Get("sprint_usd"), 0),
+		DayUSD:    readUSD(v.Get("day_usd"), 0),
 	}
 }
 
@@ -117,31 +119,32 @@ func readLimits(v *yamlfile.Value) Limits {
 	v.Only("parallel", "rounds", "stall", "outage", "command", "silence", "frontier_audits", "critic_families", "decisions", "canaries")
 	canaries := v.Get("canaries").Number(0)
 	if canaries > 1 {
-		v.Get("canaries").Failf("is over 1; give the share of audits, such as 0.1")
+		v.Get("canaries").Failf("is over 1; give the fraction of audits, such as 0.1")
 	}
 	return Limits{
-		Parallel:       count(v.Get("parallel"), 4),
-		Rounds:         count(v.Get("rounds"), 12),
-		Stall:          timeout(v.Get("stall"), 3*time.Minute),
+		Parallel:       readCount(v.Get("parallel"), 4),
+		Rounds:         readCount(v.Get("rounds"), 12),
+		Stall:          readTimeout(v.Get("stall"), 3*time.Minute),
 		Outage:         v.Get("outage").Duration(6 * time.Hour),
-		Command:        timeout(v.Get("command"), DefaultCommandTimeout),
-		Silence:        timeout(v.Get("silence"), 30*time.Minute),
+		Command:        readTimeout(v.Get("command"), DefaultCommandTimeout),
+		Silence:        readTimeout(v.Get("silence"), 30*time.Minute),
 		FrontierAudits: v.Get("frontier_audits").Int(0),
 		Canaries:       canaries,
 		Decisions:      v.Get("decisions").Int(20),
-		CriticFamilies: count(v.Get("critic_families"), 1),
+		CriticFamilies: readCount(v.Get("critic_families"), 1),
 	}
 }
 
-func usd(v *yamlfile.Value, fallback float64) float64 { return notZero(v, v.Number(fallback)) }
+func readUSD(v *yamlfile.Value, fallback float64) float64 { return notZero(v, v.Number(fallback)) }
 
-func count(v *yamlfile.Value, fallback int) int { return notZero(v, v.Int(fallback)) }
+func readCount(v *yamlfile.Value, fallback int) int { return notZero(v, v.Int(fallback)) }
 
-func timeout(v *yamlfile.Value, fallback time.Duration) time.Duration {
+func readTimeout(v *yamlfile.Value, fallback time.Duration) time.Duration {
 	return notZero(v, v.Duration(fallback))
 }
 
-// notZero refuses a written 0, which some would mean as "none" and some as "no limit".
+// notZero returns n, and refuses a 0 that is written in the file, because some users would mean "none" by it
+// and others "no limit".
 func notZero[T int | float64 | time.Duration](v *yamlfile.Value, n T) T {
 	if v.Present() && n == 0 {
 		v.Failf("is zero, which would allow nothing; give more than 0")

@@ -46,7 +46,7 @@ func write(t *testing.T, text string) string {
 	return path
 }
 
-// edited is the valid fleet after pairs of replacements.
+// edited loads the valid fleet after applying pairs of replacements to its text.
 func edited(t *testing.T, pairs ...string) *Fleet {
 	t.Helper()
 	f, err := Load(write(t, strings.NewReplacer(pairs...).Replace(valid)), getenv)
@@ -71,7 +71,10 @@ func TestDefaults(t *testing.T) {
 		Price: &Price{Rates: Rates{Input: 0.3, Cached: 0.3, CacheWrite: 0.3, Output: 1.2}}, Tools: NativeTools, Coordinates: Thousandths,
 	}})
 	equal(t, f.Budget, Budget{RunUSD: 5})
-	equal(t, f.Limits, Limits{Parallel: 4, Rounds: 12, Stall: 3 * time.Minute, Outage: 6 * time.Hour, Command: 20 * time.Minute, Silence: 30 * time.Minute, Decisions: 20, CriticFamilies: 1})
+	equal(t, f.Limits, Limits{
+		Parallel: 4, Rounds: 12, Stall: 3 * time.Minute, Outage: 6 * time.Hour, Command: 20 * time.Minute, Silence: 30 * time.Minute,
+		Decisions: 20, CriticFamilies: 1,
+	})
 	equal(t, f.Models["qwen"].Context, 32000)
 	equal(t, f.Models["opus"].Tools, TextTools)
 	equal(t, f.Models["big"].Price.CacheWrite, 5)
@@ -123,12 +126,12 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		{"kind: openai, ", "", `2: provider "cloud": kind is missing; use one of openai,`},
 		{`, base_url: "` + url + `"`, "", `3: provider "home": base_url is missing`},
 		{url, "localhost:8080", `3: provider "home": base_url is not an http or https address`},
-		{url, "https://me:hunter2@example.com", `3: provider "home": base_url holds credentials`},
+		{url, "https://me:hunter2@example.com", `3: provider "home": base_url contains credentials`},
 		{url, "https://example.com?key=hunter2", `3: provider "home": base_url has a query`},
 		{url, url + "/chat/completions/", `3: provider "home": base_url ends in /chat/completions`},
 		{"CLOUD_KEY", "UNSET", `2: provider "cloud": key_env names UNSET, which is unset or blank`},
 		{"CLOUD_KEY", "BLANK", `2: provider "cloud": key_env names BLANK, which is unset or blank`},
-		{"CLOUD_KEY", "BROKEN", `2: provider "cloud": key_env names BROKEN, whose value holds a line break`},
+		{"CLOUD_KEY", "BROKEN", `2: provider "cloud": key_env names BROKEN, whose value contains a line break`},
 		{"CLOUD_KEY", "$CLOUD_KEY", `2: provider "cloud": key_env starts with $`},
 		{"CLOUD_KEY", key, `2: provider "cloud": key_env looks like a key`},
 		{"CLOUD_KEY", "hunter2aaaabbbbccccddddeeee", `2: provider "cloud": key_env looks like a key`},
@@ -188,7 +191,7 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		{end, end + "\nnotify: [{kind: slack, url_env: UNSET}]", "14: notify.url_env names UNSET, which is unset"},
 		{end, end + "\nnotify: [{kind: slack, url_env: CLOUD_KEY}]", "14: notify.url_env names CLOUD_KEY, whose value is not an http"},
 		{end, end + "\nnotify: [{kind: slack, url: 'http://h/x', token_env: K}]", "14: notify.token_env is only for ntfy"},
-		{end, end + "\nnotify: [{kind: ntfy, url: 'http://h/x', token_env: BROKEN}]", "14: notify.token_env names BROKEN, whose value holds a line break"},
+		{end, end + "\nnotify: [{kind: ntfy, url: 'http://h/x', token_env: BROKEN}]", "14: notify.token_env names BROKEN, whose value contains a line break"},
 		{end, end + "\nnotify: [{kind: command}]", "14: notify.command is missing"},
 		{end, end + "\nnotify: [{kind: command, command: cat, on: []}]", "14: notify.on is empty"},
 		{end, end + "\nnotify:\n- kind: command\n  command: cat\n  on: [questions]", `17: notify.on names the unknown choice "questions"; did you mean "question"?`},
@@ -224,7 +227,8 @@ func TestSearch(t *testing.T) {
 	with := func(search string) *Fleet { return edited(t, "roles:", "search: "+search+"\nroles:") }
 	equal(t, edited(t).Search, nil)
 	equal(t, with("{kind: searxng, base_url: 'http://search/'}").Search, &Search{Kind: SearXNG, BaseURL: "http://search"})
-	equal(t, with("{kind: brave, key_env: CLOUD_KEY, usd_per_query: 0.005}").Search, &Search{Brave, "https://api.search.brave.com", "CLOUD_KEY", key, 0.005})
+	brave := with("{kind: brave, key_env: CLOUD_KEY, usd_per_query: 0.005}")
+	equal(t, brave.Search, &Search{Brave, "https://api.search.brave.com", "CLOUD_KEY", key, 0.005})
 
 	unkeyed := with("{kind: brave, key_env: UNSET, usd_per_query: 0}")
 	equal(t, unkeyed.KeyEnvs(), []string{"CLOUD_KEY", "SPARE_KEY", "UNSET"})
@@ -246,7 +250,7 @@ func TestNotify(t *testing.T) {
 	equal(t, f.Notify[0], NotifyTarget{Name: "ntfy", Kind: Ntfy, On: []Trigger{OnEnd}, URL: "http://h/a", Token: key, TokenEnv: "CLOUD_KEY"})
 	equal(t, f.Notify[1].Name, "ntfy 2")
 	equal(t, strings.HasPrefix(fmt.Sprint(f.Notify[1].Unready), "url_env names UNSET"), true)
-	equal(t, f.Notify[2], NotifyTarget{Name: "command", Kind: Command, On: occasions, Command: "cat", Env: []string{"HOME"}})
+	equal(t, f.Notify[2], NotifyTarget{Name: "command", Kind: Command, On: allTriggers, Command: "cat", Env: []string{"HOME"}})
 	equal(t, f.KeyEnvs(), []string{"CLOUD_KEY", "SPARE_KEY", "UNSET"})
 }
 
@@ -257,7 +261,7 @@ func TestMissingFile(t *testing.T) {
 	}
 }
 
-func TestUnkeyedReadsOnlyNamedVariables(t *testing.T) {
+func TestLoadWithoutKeysReadsOnlyNamedVariables(t *testing.T) {
 	var asked []string
 	_, err := LoadWithoutKeys(write(t, valid), func(name string) string {
 		asked = append(asked, name)

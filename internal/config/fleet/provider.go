@@ -20,7 +20,7 @@ func readProvider(v *yamlfile.Value, getenv func(string) string) *Provider {
 	p := &Provider{
 		Name:        v.Key(),
 		Kind:        yamlfile.Choice(v.Get("kind"), "", OpenAI, OpenAIResponses, Anthropic, ClaudeCLI, CodexCLI, KimiCLI, OpenCodeCLI),
-		Concurrency: count(v.Get("concurrency"), 0),
+		Concurrency: readCount(v.Get("concurrency"), 0),
 		Plan:        readPlan(v.Get("plan")),
 	}
 	switch {
@@ -30,19 +30,19 @@ func readProvider(v *yamlfile.Value, getenv func(string) string) *Provider {
 		refuse(v.Get("key_env"), "is only for HTTP kinds, as a program uses its own login; remove it")
 		if p.Plan == nil {
 			v.Get("plan").Missing("state the subscription, as in plan: {usd_per_month: 100, tokens_per_week: 25000000}")
-			p.Plan = &Plan{} // so that its models are not asked for a price as well
+			// An empty plan keeps the provider's models from being reported for a missing price as well.
+			p.Plan = &Plan{}
 		}
 	case p.Kind != "":
 		p.BaseURL = readBaseURL(v.Get("base_url"), vendorURLs[p.Kind], "http://localhost:8080/v1")
 		refuse(v.Get("command"), "is only for CLI kinds; remove it")
 		p.KeyEnv = readKeyEnv(v.Get("key_env"))
-		if p.KeyEnv != "" {
-			p.Key = Secret(strings.TrimSpace(getenv(p.KeyEnv)))
-		}
+		p.Key = lookUpSecret(getenv, p.KeyEnv)
 	}
 	return p
 }
 
+// refuse reports a problem if the value is present.
 func refuse(v *yamlfile.Value, message string) {
 	if v.Present() {
 		v.Failf("%s", message)
@@ -51,7 +51,8 @@ func refuse(v *yamlfile.Value, message string) {
 
 func refuseInlineKey(v *yamlfile.Value) {
 	for _, name := range []string{"key", "api_key", "apikey", "apiKey", "api-key"} {
-		refuse(v.Get(name), "must not be in this file; put the key in an environment variable, and name that in the key_env of its provider or search")
+		refuse(v.Get(name), "must not be in this file; "+
+			"put the key in an environment variable, and name that in the key_env of its provider or search")
 	}
 }
 
@@ -61,21 +62,23 @@ func readPlan(v *yamlfile.Value) *Plan {
 	}
 	v.Only("usd_per_month", "tokens_per_week")
 	return &Plan{
-		USDPerMonth:   need(v.Get("usd_per_month"), "give the subscription's monthly price").Number(0),
-		TokensPerWeek: int64(count(need(v.Get("tokens_per_week"), "estimate the tokens that it allows in a week"), 0)),
+		USDPerMonth:   require(v.Get("usd_per_month"), "give the subscription's monthly price").Number(0),
+		TokensPerWeek: int64(readCount(require(v.Get("tokens_per_week"), "estimate the tokens that it allows in a week"), 0)),
 	}
 }
 
-func need(v *yamlfile.Value, mend string) *yamlfile.Value {
+// require reports a problem if the value is missing, and returns the value.
+func require(v *yamlfile.Value, hint string) *yamlfile.Value {
 	if !v.Present() {
-		v.Missing(mend)
+		v.Missing(hint)
 	}
 	return v
 }
 
 var endpoint = regexp.MustCompile(`/(chat/completions|responses|v1/messages)$`)
 
-// readBaseURL never shows the address, which may hold a password.
+// readBaseURL returns the address of an API. Its messages never show the address, which may contain a
+// password.
 func readBaseURL(v *yamlfile.Value, fallback, example string) string {
 	if v.Text() == "" && fallback != "" {
 		return fallback
@@ -86,9 +89,9 @@ func readBaseURL(v *yamlfile.Value, fallback, example string) string {
 	case err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https"):
 		v.Failf("is not an http or https address; write one such as %s", example)
 	case u.User != nil:
-		v.Failf("holds credentials; remove them, and name the key's variable in key_env")
+		v.Failf("contains credentials; remove them, and name the key's variable in key_env")
 	case strings.ContainsAny(text, "?#"):
-		v.Failf("has a query or fragment, which may hold credentials; end it before the ? or #")
+		v.Failf("has a query or fragment, which may contain credentials; end it before the ? or #")
 	case endpoint.MatchString(u.Path):
 		v.Failf("ends in %s, which bob adds itself; remove that part", endpoint.FindString(u.Path))
 	}
@@ -97,7 +100,8 @@ func readBaseURL(v *yamlfile.Value, fallback, example string) string {
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// readKeyEnv never shows what it refuses, which is likely to be the key.
+// readKeyEnv returns the name of an environment variable. Its messages never show a refused value, which is
+// likely to be the key itself.
 func readKeyEnv(v *yamlfile.Value) string {
 	name := v.Text()
 	switch {
@@ -111,7 +115,7 @@ func readKeyEnv(v *yamlfile.Value) string {
 	return ""
 }
 
-// checkKeys asks only for the keys of providers that a role uses.
+// checkKeys reports missing or malformed keys, but only for the providers that a role uses.
 func (f *Fleet) checkKeys(providers *yamlfile.Value) {
 	for _, p := range f.providersInUse() {
 		if p.KeyEnv == "" {
@@ -128,7 +132,7 @@ func (key Secret) check(variable string) error {
 		return fmt.Errorf("names %s, which is unset or blank; export it with the key as its value", variable)
 	}
 	if strings.ContainsFunc(string(key), func(r rune) bool { return r < ' ' || r > '~' }) {
-		return fmt.Errorf("names %s, whose value holds a line break or another stray character; export the key alone", variable)
+		return fmt.Errorf("names %s, whose value contains a line break or another stray character; export the key alone", variable)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func readRoles(v *yamlfile.Value, models catalog[Model], limits Limits) map[llm.
 	for _, role := range allRoles {
 		names = append(names, string(role))
 	}
-	need(v, "list the models of each role, as in roles: {worker: [flash], critic: [glm]}").Only(names...)
+	require(v, "list the models of each role, as in roles: {worker: [flash], critic: [glm]}").Only(names...)
 
 	roles := map[llm.Role][]*Model{}
 	for _, role := range allRoles {
@@ -39,7 +39,7 @@ func readRoles(v *yamlfile.Value, models catalog[Model], limits Limits) map[llm.
 	return roles
 }
 
-// checkFrontier keeps frontier models out of the build, but for audits that the user opts into.
+// checkFrontier keeps frontier models out of the build, except for audits that the user opts into.
 func checkFrontier(item *yamlfile.Value, role llm.Role, m *Model, limits Limits) {
 	name := yamlfile.Quote(m.Name)
 	switch {
@@ -48,11 +48,12 @@ func checkFrontier(item *yamlfile.Value, role llm.Role, m *Model, limits Limits)
 	case role == llm.Critic && limits.FrontierAudits == 0:
 		item.Failf("lists the frontier model %s, but no frontier audit is allowed; set limits.frontier_audits, or remove the model", name)
 	case role == llm.Critic && m.Provider != nil && m.Provider.Plan == nil:
-		item.Failf("lists the frontier model %s, which may audit only on a subscription; use a provider with a plan, or remove the model", name)
+		item.Failf("lists the frontier model %s, which may audit only on a subscription; "+
+			"use a provider with a plan, or remove the model", name)
 	}
 }
 
-// checkAuditable makes sure that there is a first worker, and a critic for it.
+// checkAuditable checks that there is a worker, and that enough critic families can audit the first one.
 func checkAuditable(v *yamlfile.Value, roles map[llm.Role][]*Model, families int) {
 	worker := v.Get(string(llm.Worker))
 	critic := v.Get(string(llm.Critic))
@@ -65,21 +66,26 @@ func checkAuditable(v *yamlfile.Value, roles map[llm.Role][]*Model, families int
 	workers := roles[llm.Worker]
 	critics := roles[llm.Critic]
 	if len(workers) == 0 || len(workers) < len(worker.Texts()) || len(critics) < len(critic.Texts()) {
-		return // mend the names first
+		// A model's name is wrong, which is already reported and must be fixed first.
+		return
 	}
-	switch first, n := workers[0], auditors(critics, workers[0]); {
+	first := workers[0]
+	n := countCriticFamilies(critics, first)
+	switch {
 	case first.Family == "":
+		// The missing family is already reported.
 	case n == 0:
 		critic.Failf("has no commodity or local model outside the family %s of the first worker, %s; add one of another family",
 			yamlfile.Quote(first.Family), yamlfile.Quote(first.Name))
 	case n < families:
-		critic.Failf("has only %d of the %d families that limits.critic_families asks for, besides that of the first worker; add a critic, or lower the limit", n, families)
+		critic.Failf("has only %d of the %d families that limits.critic_families asks for, besides that of the first worker; "+
+			"add a critic, or lower the limit", n, families)
 	}
 }
 
-// auditors counts the families that can audit a worker. It does not count on
-// frontier critics, whose audits run out.
-func auditors(critics []*Model, worker *Model) int {
+// countCriticFamilies counts the families that can audit a worker. It leaves out frontier critics, whose audits can run
+// out.
+func countCriticFamilies(critics []*Model, worker *Model) int {
 	families := map[string]bool{}
 	for _, c := range critics {
 		if c.Tier != Frontier && c.Family != worker.Family {
@@ -101,16 +107,18 @@ func (f *Fleet) providersInUse() []*Provider {
 	return used
 }
 
-// Warnings are weaknesses of the fleet that do not stop a run from starting.
+// Warnings returns the weaknesses of the fleet that do not stop a run from starting.
 func (f *Fleet) Warnings() []string {
 	var warnings []string
 	for _, w := range f.Roles[llm.Worker] {
 		for _, c := range f.Roles[llm.Critic] {
 			if c.Family != w.Family && (strings.HasPrefix(c.Family, w.Family) || strings.HasPrefix(w.Family, c.Family)) {
-				warnings = append(warnings, fmt.Sprintf("%q may audit %q, but their families, %q and %q, look like one lineage; if they are, give them one name", c.Name, w.Name, c.Family, w.Family))
+				warnings = append(warnings, fmt.Sprintf(
+					"%q may audit %q, but their families, %q and %q, look like one lineage; if they are, give them one name",
+					c.Name, w.Name, c.Family, w.Family))
 			}
 		}
-		switch n := auditors(f.Roles[llm.Critic], w); {
+		switch n := countCriticFamilies(f.Roles[llm.Critic], w); {
 		case n == 0:
 			warnings = append(warnings, fmt.Sprintf(
 				"no commodity or local critic could audit the fallback worker %q; add a critic outside the family %q", w.Name, w.Family))

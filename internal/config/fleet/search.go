@@ -11,13 +11,13 @@ import (
 // SearchKind is the protocol of a search service.
 type SearchKind string
 
-// The kinds of search service.
+// These are the kinds of search service.
 const (
 	SearXNG SearchKind = "searxng"
 	Brave   SearchKind = "brave"
 )
 
-// Path is what follows the base URL in a query.
+// Path returns what follows the base URL in a query.
 func (k SearchKind) Path() string {
 	if k == Brave {
 		return "/res/v1/web/search"
@@ -27,10 +27,11 @@ func (k SearchKind) Path() string {
 
 // Search is the service that searches the web.
 type Search struct {
-	Kind        SearchKind
-	BaseURL     string
-	KeyEnv      string
-	Key         Secret // the value of KeyEnv, which only CheckKey checks
+	Kind    SearchKind
+	BaseURL string
+	KeyEnv  string
+	// Key is the value of the variable KeyEnv. [Load] does not check it: see [Search.CheckKey].
+	Key         Secret
 	USDPerQuery float64
 }
 
@@ -47,12 +48,10 @@ func readSearch(v *yamlfile.Value, getenv func(string) string) *Search {
 		refuse(v.Get("key_env"), "is only for brave, as SearXNG takes no key; remove it")
 	case Brave:
 		s.BaseURL = readBaseURL(v.Get("base_url"), braveURL, braveURL)
-		need(v.Get("usd_per_query"), "give the price of one query, such as 0.005, since an unknown price is never taken as zero")
-		v.Get("key_env").RequireText("name the variable that holds the key, such as BRAVE_API_KEY")
+		require(v.Get("usd_per_query"), "give the price of one query, such as 0.005, since an unknown price is never taken as zero")
+		v.Get("key_env").RequireText("name the variable that contains the key, such as BRAVE_API_KEY")
 		s.KeyEnv = readKeyEnv(v.Get("key_env"))
-		if s.KeyEnv != "" {
-			s.Key = Secret(strings.TrimSpace(getenv(s.KeyEnv)))
-		}
+		s.Key = lookUpSecret(getenv, s.KeyEnv)
 	}
 	if u, err := url.Parse(s.BaseURL); err == nil && strings.HasSuffix(u.Path, s.Kind.Path()) {
 		v.Get("base_url").Failf("ends in %s, which bob adds itself; remove that part", s.Kind.Path())
@@ -62,7 +61,8 @@ func readSearch(v *yamlfile.Value, getenv func(string) string) *Search {
 
 const braveURL = "https://api.search.brave.com"
 
-// CheckKey is apart from [Load], so that a command that does not search needs no key for it.
+// CheckKey returns an error if the service needs a key and has no valid one. It is not part of [Load], so
+// that a command that does not search needs no such key.
 func (s *Search) CheckKey() error {
 	if s.Kind != Brave {
 		return nil

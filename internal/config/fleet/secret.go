@@ -16,13 +16,21 @@ const placeholder = "[key]"
 
 func (Secret) String() string { return placeholder }
 
-// Format covers the verbs that pass String by, such as %#v and %d.
+// Format prints the placeholder for the verbs that bypass String, such as %#v and %d.
 func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, placeholder) }
 
-// MarshalText covers JSON and structured logs.
+// MarshalText puts the placeholder into JSON and structured logs.
 func (Secret) MarshalText() ([]byte, error) { return []byte(placeholder), nil }
 
-// KeyEnvs is every variable that the file names for a key or a webhook, sorted.
+// lookUpSecret returns the value of a variable without surrounding space, or "" if no variable is named.
+func lookUpSecret(getenv func(string) string, variable string) Secret {
+	if variable == "" {
+		return ""
+	}
+	return Secret(strings.TrimSpace(getenv(variable)))
+}
+
+// KeyEnvs returns every variable that the file names for a key or a webhook, sorted.
 func (f *Fleet) KeyEnvs() []string {
 	var names []string
 	for _, p := range f.Providers {
@@ -43,17 +51,19 @@ func (f *Fleet) KeyEnvs() []string {
 var (
 	quotedAddress = regexp.MustCompile(`"[^"\s]*://[^"]*"`)
 	word          = regexp.MustCompile(`[\w.-]+`)
-	// A common prefix, or a longer unbroken run than names have.
+	// keyShape matches a vendor's usual prefix, or a longer run of letters and digits than a name has.
 	keyShape = regexp.MustCompile(`^(sk|gsk|hf|xai)[-_].{12}|^AIza|^BSA.{24}|[A-Za-z0-9]{24}`)
 )
 
-// looksLikeKey spares names in capitals, however long.
+// looksLikeKey reports whether text is probably a key. A name in capitals with no digit never is, however
+// long.
 func looksLikeKey(text string) bool {
 	return keyShape.MatchString(text) && (text != strings.ToUpper(text) || strings.ContainsAny(text, "0123456789"))
 }
 
-// hideKeys guards a message against a key or a webhook that was pasted in place of a name.
-func hideKeys(message string) string {
+// redactKeys replaces the keys and webhook addresses in a message, in case the user pasted one in place of a
+// name.
+func redactKeys(message string) string {
 	return word.ReplaceAllStringFunc(quotedAddress.ReplaceAllString(message, placeholder), func(w string) string {
 		if looksLikeKey(w) {
 			return placeholder
@@ -62,5 +72,5 @@ func hideKeys(message string) string {
 	})
 }
 
-// KeyMissing reports whether the variable that should hold the provider's key is unset, which [LoadUnkeyed] allows.
+// KeyMissing reports whether the variable for the provider's key is unset, which [LoadWithoutKeys] allows.
 func (p *Provider) KeyMissing() bool { return p.KeyEnv != "" && p.Key == "" }

@@ -9,19 +9,24 @@ import (
 	"bob/internal/base/text"
 )
 
-// Error is all that is wrong with one file.
+// Error lists the problems of one file.
 type Error struct {
-	File     string
-	Problems []Problem // in the order of their lines
-	More     int       // problems found but not kept
+	File string
+	// Problems are in the order of their lines.
+	Problems []Problem
+	// More counts the problems that were found but not kept.
+	More int
 
-	cause error // why the file could not be read
+	// cause is why the file could not be read, if that is the problem.
+	cause error
 }
 
-// Problem is one mistake.
+// Problem is one mistake in a file.
 type Problem struct {
-	Line    int    // 0 when it concerns the whole file
-	Message string // what is wrong; how to mend it
+	// Line is 0 for a problem of the whole file.
+	Line int
+	// Message says what is wrong, and then how to fix it.
+	Message string
 }
 
 // Error gives each problem a line of its own.
@@ -35,23 +40,23 @@ func (e *Error) Error() string {
 		lines = append(lines, place+": "+p.Message)
 	}
 	if e.More > 0 {
-		lines = append(lines, fmt.Sprintf("%s: and %d more; mend those above first", e.File, e.More))
+		lines = append(lines, fmt.Sprintf("%s: and %d more; fix those above first", e.File, e.More))
 	}
 	return text.Sanitize(strings.Join(lines, "\n"))
 }
 
-// Unwrap lets a caller tell a missing file with [errors.Is].
+// Unwrap lets a caller detect a missing file with [errors.Is].
 func (e *Error) Unwrap() error { return e.cause }
 
 func problemf(line int, format string, args ...any) *Problem {
 	return &Problem{Line: line, Message: fmt.Sprintf(format, args...)}
 }
 
-// Quote makes text from a file fit for a message: escaped, and cut if long.
+// Quote returns text from a file in a form for a message: quoted, escaped, and cut if it is long.
 func Quote(text string) string {
-	const most = 80
-	if utf8.RuneCountInString(text) > most {
-		return fmt.Sprintf("%.*q…", most, text)
+	const maxRunes = 80
+	if utf8.RuneCountInString(text) > maxRunes {
+		return fmt.Sprintf("%.*q…", maxRunes, text)
 	}
 	return strconv.Quote(text)
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// JSON is the value and all beneath it, for passing on unread.
+// JSON returns the value and everything under it as JSON, for settings that bob passes on without
+// interpreting them.
 func (v *Value) JSON() json.RawMessage {
 	switch v.node.kind {
 	case mapping:
@@ -40,7 +41,8 @@ func (v *Value) scalarJSON() json.RawMessage {
 		v.Failf("is not a finite number; write digits such as 0.25")
 	default:
 	}
-	if json.Valid([]byte(text)) { // such as 1e-5, which the parser takes for text
+	// This catches numbers such as 1e-5, which the YAML parser reads as text.
+	if json.Valid([]byte(text)) {
 		return json.RawMessage(text)
 	}
 	if number := token.ToNumber(text); number != nil {

@@ -9,34 +9,36 @@ import (
 const (
 	maxFileBytes     = 8 << 20
 	maxExpandedBytes = 32 << 20 // with every alias written out
-	maxMarks         = 1_000_000
+	maxPunctuation   = 1_000_000
 	maxDepth         = 32
 	maxKeyBytes      = 256
-	maxItems         = 50_000 // of one list
-	maxFields        = 1000   // of one map
+	maxItems         = 50_000 // in one list
+	maxFields        = 1000   // in one map
 	maxNumber        = 1e12
 	maxProblems      = 50
 )
 
-// marks may each become a token, which takes hundreds of bytes.
-const marks = "[]{},:-"
+// punctuation are the characters that can each become a token. They are counted before lexing, because a token
+// takes hundreds of bytes.
+const punctuation = "[]{},:-"
 
-func checkMarks(text string) *Problem {
+func checkPunctuation(text string) *Problem {
 	n := 0
-	for _, mark := range marks {
+	for _, mark := range punctuation {
 		n += strings.Count(text, string(mark))
 	}
-	if n > maxMarks {
-		return problemf(0, "the file has over %d of the marks %s; shorten or split it", maxMarks, marks)
+	if n > maxPunctuation {
+		return problemf(0, "the file has over %d of the characters %s; shorten or split it", maxPunctuation, punctuation)
 	}
 	return nil
 }
 
-// shape follows the nesting of a file token by token. The parser's time and
-// memory grow with the square of depth and width, so those are bounded first.
-type shape struct {
-	indented  []level
-	bracketed []level // inside the last indented level
+// nestingTracker tracks the nesting of a file token by token. The parser's time and memory grow with the square of
+// depth and width, so those are checked before it runs.
+type nestingTracker struct {
+	indented []level
+	// bracketed lists the levels that are open inside the last indented one.
+	bracketed []level
 }
 
 // level is an open list or map.
@@ -46,7 +48,7 @@ type level struct {
 	entries int
 }
 
-func (s *shape) add(tk *token.Token) *Problem {
+func (s *nestingTracker) add(tk *token.Token) *Problem {
 	line := tk.Position.Line
 	inner := len(s.bracketed) - 1
 	switch tk.Type {
@@ -74,13 +76,17 @@ func (s *shape) add(tk *token.Token) *Problem {
 	return s.checkDepth(line)
 }
 
-// enter counts the entry of an indented list or map that starts at tk.
-func (s *shape) enter(tk *token.Token, isMap bool) *Problem {
+// enter counts an entry, starting at tk, of an indented list or map.
+func (s *nestingTracker) enter(tk *token.Token, isMap bool) *Problem {
 	column := tk.Position.Column
 	n := len(s.indented)
-	// A list may stand in the same column as its parent's fields.
-	for n > 0 && (s.indented[n-1].column > column || s.indented[n-1].column == column && isMap && !s.indented[n-1].isMap) {
-		n--
+	// Close the levels that this entry ends. A list may be in the same column as its parent's fields, and the next field ends it.
+	for ; n > 0; n-- {
+		open := s.indented[n-1]
+		ended := open.column > column || (open.column == column && isMap && !open.isMap)
+		if !ended {
+			break
+		}
 	}
 	s.indented = s.indented[:n]
 	if n == 0 || s.indented[n-1].column < column || s.indented[n-1].isMap != isMap {
@@ -92,7 +98,7 @@ func (s *shape) enter(tk *token.Token, isMap bool) *Problem {
 	return s.indented[len(s.indented)-1].count(tk.Position.Line)
 }
 
-func (s *shape) checkDepth(line int) *Problem {
+func (s *nestingTracker) checkDepth(line int) *Problem {
 	if len(s.indented)+len(s.bracketed) > maxDepth {
 		return problemf(line, "lists and maps nest more than %d deep; flatten them", maxDepth)
 	}

@@ -15,14 +15,15 @@ import (
 
 // parse turns the one document in text into a tree.
 func parse(text string) (*node, *Problem) {
-	if problem := checkMarks(text); problem != nil {
+	if problem := checkPunctuation(text); problem != nil {
 		return nil, problem
 	}
-	tokens, problem := screen(lexer.Tokenize(text))
+	tokens, problem := checkTokens(lexer.Tokenize(text))
 	if problem != nil {
 		return nil, problem
 	}
-	// Duplicates are found in the tree, where they are reported with the rest.
+	// Duplicate keys are allowed here and found later, so that they are reported together with the other
+	// problems.
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		return nil, syntaxProblem(err, text)
@@ -35,11 +36,11 @@ func parse(text string) (*node, *Problem) {
 	return &node{}, nil
 }
 
-// screen returns the tokens of the first document. It refuses what the parser
-// would labour over, or would take in a way that the writer did not mean.
-func screen(tokens token.Tokens) (token.Tokens, *Problem) {
+// checkTokens returns the tokens of the first document. It refuses input that would be too slow to parse, or that
+// YAML would read in a way that the writer did not mean.
+func checkTokens(tokens token.Tokens) (token.Tokens, *Problem) {
 	var (
-		nesting      shape
+		nesting      nestingTracker
 		begun, ended bool
 		kept         = make(token.Tokens, 0, len(tokens))
 	)
@@ -67,8 +68,8 @@ func screen(tokens token.Tokens) (token.Tokens, *Problem) {
 	return kept, nil
 }
 
-// losesTab says whether tk holds a tab that the lexer mishandles: it drops one
-// from unquoted text, and loses its place after one in double quotes.
+// losesTab reports whether tk contains a tab that the lexer mishandles. It drops a tab from unquoted text,
+// and loses its position after one in double quotes.
 func losesTab(tk *token.Token) bool {
 	before := tk.Prev
 	if tk.PreviousType() == token.CommentType {
@@ -83,7 +84,7 @@ func syntaxProblem(err error, content string) *Problem {
 	if !ok || syntax.GetToken() == nil {
 		return problemf(0, "the file is not valid YAML; check its indentation, brackets and quotes")
 	}
-	// The error's own text would quote the source.
+	// The error's full text is not used, because it quotes the source, which may contain a secret.
 	line := syntax.GetToken().Position.Line
 	cause := syntax.GetMessage()
 	if strings.Contains(cause, "tab character") || strings.Contains(cause, "\t") {
@@ -92,6 +93,6 @@ func syntaxProblem(err error, content string) *Problem {
 	if before, _, found := strings.Cut(content, ":\u00a0"); found {
 		return problemf(strings.Count(before, "\n")+1, "a no-break space follows the colon; type a plain space in its place")
 	}
-	return problemf(line, `not valid YAML (%s); check the indentation and brackets, and quote text that holds ": " or starts with a symbol`,
+	return problemf(line, `not valid YAML (%s); check the indentation and brackets, and quote text that contains ": " or starts with a symbol`,
 		text.Line(cause, 100))
 }

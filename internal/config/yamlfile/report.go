@@ -10,89 +10,94 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// report gathers the mistakes of one file.
+// report collects the problems of one file.
 type report struct {
-	file  string
-	notes []note
-	more  int
+	file     string
+	problems []pendingProblem
+	more     int
 }
 
-// note waits for its subject's name, since a title may be given later.
-type note struct {
+// pendingProblem is a problem whose message is not yet complete. The subject's name is added last, since it may get a
+// title later.
+type pendingProblem struct {
 	subject *Value
 	line    int
 	message string
 }
 
-func (r *report) full() bool { return len(r.notes) == maxProblems }
+func (r *report) full() bool { return len(r.problems) == maxProblems }
 
-func (r *report) add(n note) {
+func (r *report) add(n pendingProblem) {
 	if r.full() {
 		r.more++
 		return
 	}
-	r.notes = append(r.notes, n)
+	r.problems = append(r.problems, n)
 }
 
-// Err is an [*Error] with the mistakes noted anywhere in the file, or nil.
+// Err returns an [*Error] with the problems recorded anywhere in the file, or nil if there are none.
 func (v *Value) Err() error {
-	if len(v.report.notes) == 0 {
+	if len(v.report.problems) == 0 {
 		return nil
 	}
 	err := &Error{File: v.report.file, More: v.report.more}
-	for _, n := range v.report.notes {
+	for _, n := range v.report.problems {
 		err.Problems = append(err.Problems, Problem{n.line, cmp.Or(n.subject.name(), "the file") + " " + n.message})
 	}
 	slices.SortStableFunc(err.Problems, func(a, b Problem) int { return a.Line - b.Line })
 	return err
 }
 
-// Failf notes a mistake, unless the value has one already. The message goes on
-// from the value's name, in the form "is wrong; mend it so".
+// Failf records a problem, unless the value already has one. The message continues a sentence that starts
+// with the value's name, in the form "is wrong; do this".
 func (v *Value) Failf(format string, args ...any) {
 	if !v.failed {
 		v.failed = true
-		v.report.add(note{v, v.line, fmt.Sprintf(format, args...)})
+		v.report.add(pendingProblem{v, v.line, fmt.Sprintf(format, args...)})
 	}
 }
 
-// Failed says whether the value has a mistake, so that checks which build on it can hold back.
+// Failed reports whether the value has a problem, so that checks which depend on it can be skipped.
 func (v *Value) Failed() bool { return v.failed }
 
-// Missing notes that the value is absent or empty.
-func (v *Value) Missing(mend string) {
+// Missing records that the value is absent or empty. The hint says what to write.
+func (v *Value) Missing(hint string) {
 	if v.node == absent {
-		v.Failf("is missing; %s", mend)
+		v.Failf("is missing; %s", hint)
 	} else {
-		v.Failf("is empty; %s", mend)
+		v.Failf("is empty; %s", hint)
 	}
 }
 
-// Unknown notes that the value names no known thing of its sort, such as "sprint".
-func (v *Value) Unknown(sort string, known []string) {
-	if name := v.Text(); !v.failed {
+// Unknown records that the value is none of the known names. The noun says what it should name, such as
+// "sprint".
+func (v *Value) Unknown(noun string, known []string) {
+	name := v.Text() // This may record a problem itself.
+	if !v.failed {
 		v.failed = true
-		v.unknown(v.line, "names the unknown "+sort, name, known)
+		v.reportUnknown(v.line, "names the unknown "+noun, name, known)
 	}
 }
 
-// unknown notes a wrong name, and returns the known one that was likely meant.
-func (v *Value) unknown(line int, complaint, name string, known []string) (meant string) {
-	if !v.report.full() { // comparing thousands of names with thousands would be slow
+// reportUnknown records a wrong name, and returns the known name that was probably meant, if any.
+func (v *Value) reportUnknown(line int, complaint, name string, known []string) (meant string) {
+	// The search is skipped for a problem that will not be shown, since comparing thousands of names with
+	// thousands is slow.
+	if !v.report.full() {
 		meant = nearest(name, known)
 	}
-	mend := oneOf(known)
+	hint := oneOf(known)
 	if meant != "" {
-		mend = "did you mean " + Quote(meant) + "?"
+		hint = "did you mean " + Quote(meant) + "?"
 	}
-	v.report.add(note{v, line, fmt.Sprintf("%s %s; %s", complaint, Quote(name), mend)})
+	v.report.add(pendingProblem{v, line, fmt.Sprintf("%s %s; %s", complaint, Quote(name), hint)})
 	return meant
 }
 
-// Title names the value in messages, as in `sprint "parser"`.
-func (v *Value) Title(sort, name string) { v.title = sort + " " + Quote(name) }
+// Title sets what messages call the value, as in `sprint "parser"`.
+func (v *Value) Title(noun, name string) { v.title = noun + " " + Quote(name) }
 
-// name is the path to the value from the nearest title. An item goes by its list's name.
+// name returns the path to the value from the nearest title. An item of a list has its list's name.
 func (v *Value) name() string {
 	if v.title != "" || v.parent == nil {
 		return v.title
@@ -102,17 +107,17 @@ func (v *Value) name() string {
 	case v.parent.node.kind == list:
 		return above
 	case above == "":
-		return show(v.key)
+		return formatName(v.key)
 	case v.parent.title != "":
-		return above + ": " + show(v.key)
+		return above + ": " + formatName(v.key)
 	default:
-		return above + "." + show(v.key)
+		return above + "." + formatName(v.key)
 	}
 }
 
 var simpleName = regexp.MustCompile(`^[\w-]{1,64}$`)
 
-func show(name string) string {
+func formatName(name string) string {
 	if simpleName.MatchString(name) {
 		return name
 	}
@@ -120,18 +125,18 @@ func show(name string) string {
 }
 
 func oneOf(known []string) string {
-	const most = 12
-	if len(known) == 0 || len(known) > most {
+	const maxNames = 12
+	if len(known) == 0 || len(known) > maxNames {
 		return "define it, or correct the name"
 	}
 	shown := make([]string, len(known))
 	for i, name := range known {
-		shown[i] = show(name)
+		shown[i] = formatName(name)
 	}
 	return "use one of " + strings.Join(shown, ", ")
 }
 
-// nearest is the known name within a few slips of name, if there is one.
+// nearest returns the known name that is within a few typos of name, or "" if there is none.
 func nearest(name string, known []string) string {
 	if len(name) > maxKeyBytes {
 		return ""

@@ -8,24 +8,25 @@ import (
 	"time"
 )
 
-// Text is the value as written, without surrounding space: true and 1 are text too.
+// Text returns the value as it is written, without surrounding space. Values such as true and 1 count as text
+// too.
 func (v *Value) Text() string {
-	if !v.is(scalar, `put text in quotes if it holds ": " or starts with a bracket`) {
+	if !v.expect(scalar, `put text in quotes if it contains ": " or starts with a bracket`) {
 		return ""
 	}
 	return strings.TrimSpace(v.node.text)
 }
 
-// RequireText is [Value.Text] that must be there. mend says what to write.
-func (v *Value) RequireText(mend string) string {
+// RequireText is like [Value.Text], but records a problem if there is no text. The hint says what to write.
+func (v *Value) RequireText(hint string) string {
 	text := v.Text()
 	if text == "" {
-		v.Missing(mend)
+		v.Missing(hint)
 	}
 	return text
 }
 
-// Number is a number from 0 up, or fallback when the value is absent.
+// Number returns a number that is not negative, or fallback if the value is absent or invalid.
 func (v *Value) Number(fallback float64) float64 {
 	if !v.Present() {
 		return fallback
@@ -37,17 +38,17 @@ func (v *Value) Number(fallback float64) float64 {
 	case n < 0:
 		v.Failf("is negative; remove the minus sign")
 	case n > maxNumber:
-		v.Failf("is too large; the most is %.0f", maxNumber)
+		v.Failf("is too large; the limit is %.0f", maxNumber)
 	default:
 		return n
 	}
 	return fallback
 }
 
-// Int is a [Value.Number] without a fraction.
+// Int is like [Value.Number], but refuses a fraction.
 func (v *Value) Int(fallback int) int {
 	n := v.Number(float64(fallback))
-	// In much of the world 128.000 is not 128.
+	// In much of the world 128.000 means 128000, so it must not be read as 128.
 	if n != math.Trunc(n) || strings.HasSuffix(v.Text(), ".000") {
 		v.Failf("is not a whole number; write it without a point")
 		return fallback
@@ -55,7 +56,7 @@ func (v *Value) Int(fallback int) int {
 	return int(n)
 }
 
-// Duration is a length of time from 0 up, or fallback when the value is absent.
+// Duration returns a duration that is not negative, or fallback if the value is absent or invalid.
 func (v *Value) Duration(fallback time.Duration) time.Duration {
 	if !v.Present() {
 		return fallback
@@ -72,8 +73,8 @@ func (v *Value) Duration(fallback time.Duration) time.Duration {
 	return fallback
 }
 
-// Choice is the one of options that the value names, or else fallback.
-// With an empty fallback the value must be there.
+// Choice returns the option that the value names, or else fallback. If fallback is empty, the value is
+// required.
 func Choice[T ~string](v *Value, fallback T, options ...T) T {
 	text := v.Text()
 	names := make([]string, len(options))
@@ -84,7 +85,7 @@ func Choice[T ~string](v *Value, fallback T, options ...T) T {
 		names[i] = string(option)
 	}
 	if text != "" {
-		v.Unknown(cmp.Or(v.key, "choice"), names) // an item of a list has no key
+		v.Unknown(cmp.Or(v.key, "choice"), names) // An item of a list has no key.
 	} else if fallback == "" {
 		v.Missing(oneOf(names))
 	}

@@ -23,11 +23,14 @@ func (k kind) String() string {
 // node is YAML with aliases and merge keys resolved. An alias shares the node
 // of its anchor, so nodes do not change once built.
 type node struct {
-	kind    kind
-	line    int
-	text    string     // of a scalar, as written: 1.10 is not 1.1
-	form    token.Type // of a scalar: quoted, a number, a boolean…
-	entries []entry    // of a list or map
+	kind kind
+	line int
+	// text is a scalar as it is written, so that 1.10 does not become 1.1.
+	text string
+	// form says how a scalar is written: in quotes, as a number, as a boolean and so on.
+	form token.Type
+	// entries are the items of a list or the fields of a map.
+	entries []entry
 }
 
 type entry struct {
@@ -36,7 +39,7 @@ type entry struct {
 	value *node
 }
 
-// nodeBytes is what a value counts for beside its text, in the expanded size.
+// nodeBytes is what each value adds to the expanded size, besides its text.
 const nodeBytes = 16
 
 type anchor struct {
@@ -46,8 +49,10 @@ type anchor struct {
 
 type builder struct {
 	anchors map[string]anchor
-	size    int      // so far, with aliases written out
-	problem *Problem // the first
+	// size is the size so far, with every alias written out.
+	size int
+	// problem is the first problem found.
+	problem *Problem
 }
 
 func buildTree(body ast.Node) (*node, *Problem) {
@@ -86,7 +91,7 @@ func (b *builder) build(source ast.Node) *node {
 		return b.alias(source.Value.GetToken().Value, n.line)
 	case *ast.MappingKeyNode:
 		return b.build(source.Value)
-	case *ast.TagNode: // !!str, since screen lets no other through
+	case *ast.TagNode: // The tag is !!str, since checkTokens refuses all others.
 		*n = *b.build(source.Value)
 		n.form = token.DoubleQuoteType
 		return n

@@ -12,67 +12,71 @@ type Value struct {
 	node   *node
 	key    string
 	line   int
-	title  string // stands for the path to the value in messages
+	// title, if set, replaces the path to the value in messages.
+	title string
 
-	// Each place has one Value, which takes one message at most.
+	// children and absent keep the values that were handed out, so that each place has one Value and at most one problem.
 	children []*Value
-	absent   []*Value // fields that were asked for in vain
-	failed   bool
+	// absent lists the fields that were asked for but are not in the file.
+	absent []*Value
+	failed bool
 }
 
 // absent is the node of a field that is not in the file.
 var absent = &node{}
 
-// Present says whether anything is written here. A null is not.
+// Present reports whether anything other than a null is written here.
 func (v *Value) Present() bool { return v.node.kind != null }
 
-// IsMap says whether the value has fields.
+// IsMap reports whether the value is a map.
 func (v *Value) IsMap() bool { return v.node.kind == mapping }
 
-// Line is where the value's name or list item starts, or else its parent.
+// Line returns the line on which the value's name or list item starts. For an absent value, that is its
+// parent's line.
 func (v *Value) Line() int { return v.line }
 
-// Key is the value's name in its map.
+// Key returns the value's name in its map.
 func (v *Value) Key() string { return v.key }
 
-// Get is a field of a map.
+// Get returns a field of a map. It is never nil, even if the field is absent.
 func (v *Value) Get(key string) *Value {
 	for _, fields := range [][]*Value{v.Fields(), v.absent} {
 		if i := slices.IndexFunc(fields, func(field *Value) bool { return field.key == key }); i >= 0 {
 			return fields[i]
 		}
 	}
-	// What lacks because its parent is wrong needs no message of its own.
+	// A field that is missing because its parent is wrong needs no message of its own.
 	field := &Value{report: v.report, parent: v, node: absent, key: key, line: v.line, failed: v.failed}
 	v.absent = append(v.absent, field)
 	return field
 }
 
-// Fields is the entries of a map, in the file's order.
+// Fields returns the fields of a map, in the file's order.
 func (v *Value) Fields() []*Value {
-	return v.open(mapping, `write its fields as "name: value"`)
+	return v.childValues(mapping, `write its fields as "name: value"`)
 }
 
-// Only refuses each field of a map that is not among known.
+// Only records a problem for each field of a map that is not among known.
 func (v *Value) Only(known ...string) {
 	for _, field := range v.Fields() {
 		if field.failed || slices.Contains(known, field.key) {
 			continue
 		}
 		field.failed = true
-		meant := v.unknown(field.line, "has the unknown field", field.key, known)
+		meant := v.reportUnknown(field.line, "has the unknown field", field.key, known)
 		if meant != "" && !v.Get(meant).Present() {
-			v.Get(meant).failed = true // misspelt, so not also missing
+			// The field is misspelt, so it must not also be reported as missing.
+			v.Get(meant).failed = true
 		}
 	}
 }
 
-// List is the items of a list.
+// List returns the items of a list.
 func (v *Value) List() []*Value {
-	return v.open(list, `start each item with "- "`)
+	return v.childValues(list, `start each item with "- "`)
 }
 
-// Texts is the items of a list of texts, for which a single text may stand.
+// Texts returns the items of a list of texts. A single text counts as a list of one.
 func (v *Value) Texts() []*Value {
 	if v.node.kind != scalar {
 		return v.List()
@@ -84,17 +88,17 @@ func (v *Value) Texts() []*Value {
 	return []*Value{v}
 }
 
-// is says whether the value is of the wanted kind, and refuses any other but null.
-func (v *Value) is(want kind, mend string) bool {
+// expect reports whether the value is of the wanted kind. It records a problem for any other kind except null.
+func (v *Value) expect(want kind, hint string) bool {
 	if v.Present() && v.node.kind != want {
-		v.Failf("is %s, not %s; %s", v.node.kind, want, mend)
+		v.Failf("is %s, not %s; %s", v.node.kind, want, hint)
 	}
 	return v.node.kind == want
 }
 
-// open makes the children on first use.
-func (v *Value) open(want kind, mend string) []*Value {
-	if !v.is(want, mend) {
+// childValues returns the children of a list or map, and creates them on first use.
+func (v *Value) childValues(want kind, hint string) []*Value {
+	if !v.expect(want, hint) {
 		return nil
 	}
 	if v.children != nil {

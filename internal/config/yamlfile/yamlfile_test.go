@@ -101,7 +101,7 @@ func TestReadRefuses(t *testing.T) {
 		"merged text":     {"a: &a x\nb:\n  <<: *a\n", "f.yaml:3: << merges only maps"},
 		"alias bomb":      {bomb, "f.yaml:19: with its aliases written out"},
 		"large":           {strings.Repeat("x", maxFileBytes+1), "f.yaml: the file is over 8 MiB"},
-		"many marks":      {strings.Repeat("[", maxMarks+1), "f.yaml: the file has over 1000000 of the marks"},
+		"many marks":      {strings.Repeat("[", maxPunctuation+1), "f.yaml: the file has over 1000000 of the characters"},
 		"deep brackets":   {strings.Repeat("[", 1000), "f.yaml:1: lists and maps nest more than 32"},
 		"deep dashes":     {strings.Repeat("- ", 1000), "f.yaml:1: lists and maps nest more than 32"},
 		"deep indents":    {deep, "f.yaml:33: lists and maps nest more than 32"},
@@ -198,7 +198,7 @@ func TestProblemsAreSortedAndBounded(t *testing.T) {
 	}
 	lines := strings.Split(v.Err().Error(), "\n")
 	got := fmt.Sprintf("%d|%s|%s|%s", len(lines), lines[0], lines[1], lines[len(lines)-1])
-	if want := "51|f.yaml:1: the file is wrong|f.yaml:2: the file is second|f.yaml: and 7 more; mend those above first"; got != want {
+	if want := "51|f.yaml:1: the file is wrong|f.yaml:2: the file is second|f.yaml: and 7 more; fix those above first"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

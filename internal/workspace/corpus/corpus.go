@@ -1,5 +1,8 @@
-// Package corpus guards a user's live folder: tests get a clone of it, and the
-// folder itself is only ever read, and shown afterwards not to have moved.
+// Package corpus protects a corpus, which is a live folder of the user's that tests need to read. Tests get a
+// clone of it. The folder itself is only ever read, and is checked afterwards to show that it has not
+// changed.
+//
+// Start reading at [Corpus.Sync], which makes the clone, and [Corpus.Check].
 package corpus
 
 import (
@@ -19,38 +22,42 @@ import (
 
 // Corpus is a live folder, and its private clone under Home.
 type Corpus struct {
-	Path string // absolute
-	Home string // absolute; bob's own folder for this corpus
+	// Path is the absolute path of the live folder.
+	Path string
+	// Home is the absolute path of bob's own folder for this corpus.
+	Home string
 }
 
-// State sums up a corpus as it was taken.
+// State summarises a corpus as it was at a [Corpus.Sync].
 type State struct {
-	Path   string `json:"path"`
-	Head   string `json:"head,omitempty"` // the commit, if it is a repository that has one
-	Files  int    `json:"files"`          // files and links, less those of git itself
-	Digest string `json:"digest"`         // of all that [Corpus.Check] compares
+	Path string `json:"path"`
+	// Head is the commit that is checked out, if the corpus is a repository that has one.
+	Head string `json:"head,omitempty"`
+	// Files counts the files and links, without git's own.
+	Files int `json:"files"`
+	// Digest is a hash of all that [Corpus.Check] compares.
+	Digest string `json:"digest"`
 }
 
-// Clone is the folder in Home that holds the clone.
+// Clone returns the folder in Home that contains the clone.
 func (c Corpus) Clone() string { return filepath.Join(c.Home, "clone") }
 
-func (c Corpus) record() string { return filepath.Join(c.Home, "state") }
+func (c Corpus) snapshotFile() string { return filepath.Join(c.Home, "state") }
 
 var errChanging = errors.New("it changed while it was being copied; try again when nothing is writing to it")
 
-// Sync records the corpus's present state in Home and makes the clone level with
-// it, so no command may be using the clone. It is safe to kill at any point and
-// call again, and copies only what has changed.
+// Sync records the corpus's present state in Home, and updates the clone to match. No command may be using
+// the clone meanwhile. Sync copies only what has changed, and it is safe to kill at any point and call again.
 func (c Corpus) Sync(ctx context.Context) (State, error) {
-	taken, err := c.take(ctx)
+	synced, err := c.sync(ctx)
 	if err != nil {
 		return State{}, fmt.Errorf("corpus %s: %w", c.Path, err)
 	}
-	return taken.state(c.Path), nil
+	return synced.state(c.Path), nil
 }
 
-func (c Corpus) take(ctx context.Context) (snapshot, error) {
-	if err := c.apart(); err != nil {
+func (c Corpus) sync(ctx context.Context) (snapshot, error) {
+	if err := c.checkPaths(); err != nil {
 		return snapshot{}, err
 	}
 	if err := os.MkdirAll(c.Home, 0o700); err != nil {
@@ -61,10 +68,12 @@ func (c Corpus) take(ctx context.Context) (snapshot, error) {
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return snapshot{}, err
 	}
-	last, _ := load(c.record()) // without one, everything is copied
-	// Git's own housekeeping is no reason to fail, but it can spoil a copy.
+	// If there is no readable snapshot, everything is copied.
+	last, _ := loadSnapshot(c.snapshotFile())
+	// Git's housekeeping, such as gc, does not change the corpus, but it can spoil a copy. So the copy is
+	// tried again.
 	for range 3 {
-		now, err := c.copy(ctx, last)
+		now, err := c.copyOnce(ctx, last)
 		switch {
 		case errors.Is(err, errHousekeeping):
 			continue
@@ -73,20 +82,20 @@ func (c Corpus) take(ctx context.Context) (snapshot, error) {
 		case now.same(last) && maps.Equal(now.Git, last.Git):
 			return now, nil
 		}
-		return now, now.save(c.record())
+		return now, now.save(c.snapshotFile())
 	}
 	return snapshot{}, errChanging
 }
 
 var errHousekeeping = errors.New("git's own files changed")
 
-// copy levels the clone, and looks again to see that it copied a single state.
-func (c Corpus) copy(ctx context.Context, last snapshot) (snapshot, error) {
+// copyOnce updates the clone, and then scans the corpus again to confirm that it did not change during the copy.
+func (c Corpus) copyOnce(ctx context.Context, last snapshot) (snapshot, error) {
 	before, err := scan(ctx, c.Path, withGit)
 	if err != nil {
 		return before, err
 	}
-	failure := level(ctx, c.Clone(), last.all(), before.all())
+	failure := mirror(ctx, c.Clone(), last.all(), before.all())
 	after, err := scan(ctx, c.Path, withGit)
 	switch {
 	case err != nil:
@@ -106,8 +115,9 @@ func (c Corpus) copy(ctx context.Context, last snapshot) (snapshot, error) {
 	return before, nil
 }
 
-// apart refuses a Home that would make writing to it a write to the corpus.
-func (c Corpus) apart() error {
+// checkPaths checks that the corpus is a folder, and that it does not overlap Home, since bob's own writes would
+// then change it.
+func (c Corpus) checkPaths() error {
 	if !filepath.IsAbs(c.Path) || !filepath.IsAbs(c.Home) {
 		return errors.New("its path and that of its clone must be absolute")
 	}
@@ -138,10 +148,9 @@ func Contains(dir, path string) bool {
 	return false
 }
 
-// Check compares the corpus with the state last taken. Its error is a [*Moved]
-// if they differ.
+// Check compares the corpus with its state at the last Sync. It returns a [*ChangedError] if they differ.
 func (c Corpus) Check(ctx context.Context) error {
-	last, err := load(c.record())
+	last, err := loadSnapshot(c.snapshotFile())
 	if err != nil {
 		return fmt.Errorf("corpus %s: no state to compare it with: %w", c.Path, err)
 	}
@@ -155,5 +164,5 @@ func (c Corpus) Check(ctx context.Context) error {
 	return nil
 }
 
-// shown is a file's name as it is safe to print.
-func shown(name string) string { return text.Line(text.EscapeControls(name), 120) }
+// displayName returns a file's name in a form that is safe to print.
+func displayName(name string) string { return text.Line(text.EscapeControls(name), 120) }

@@ -8,21 +8,23 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"bob/internal/base/testkit"
 )
 
 func TestPlainFolderIsClonedAsItIs(t *testing.T) {
-	s := newScene(t, `mkdir -p data/empty outside; cd data; echo x > 'odd
+	f := newFixture(t, `mkdir -p data/empty outside; cd data; echo x > 'odd
 name'; echo x > run; chmod 555 run; mkfifo pipe; echo secret > ../outside/key; ln -s ../outside out; ln -s nowhere broken
 cd ..; ln -s data named`, "named")
-	if state := s.mustTake(); state.Files != 4 || state.Head != "" || state.Path != s.Path {
+	if state := f.mustSync(); state.Files != 4 || state.Head != "" || state.Path != f.Path {
 		t.Errorf("got %+v", state)
 	}
-	s.isLevel()
-	if got := sh(t, s.Clone(), "find . -name pipe -o -name key"); got != "" {
+	f.assertMirrored()
+	if got := sh(t, f.Clone(), "find . -name pipe -o -name key"); got != "" {
 		t.Errorf("the clone holds %s", got)
 	}
-	sh(t, s.root, "echo more >> outside/key; cat data/run")
-	check(t, s.tryCheck())
+	sh(t, f.root, "echo more >> outside/key; cat data/run")
+	check(t, f.tryCheck())
 }
 
 func TestCloneHasAGitOfItsOwn(t *testing.T) {
@@ -39,40 +41,44 @@ func TestCloneHasAGitOfItsOwn(t *testing.T) {
 		"submodule": "git clone -q notes live; cd live; git -c protocol.file.allow=always submodule -q add ../notes sub; git commit -qm sub; echo x >> sub/a",
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t, notes+script, "live")
+			if name != "ordinary" {
+				testkit.Slow(t)
+			}
+			f := newFixture(t, notes+script, "live")
 			const look = "git rev-parse HEAD; git status --short --branch | sed 's/\\.\\.\\..*//'; git log -p; git diff --cached"
-			sh(t, s.Path, edit+"; git config remote.up.url https://me:secret@example.com/x")
-			want := sh(t, s.Path, look)
-			if state := s.mustTake(); state.Head != strings.Fields(want)[0] {
+			sh(t, f.Path, edit+"; git config remote.up.url https://me:secret@example.com/x")
+			want := sh(t, f.Path, look)
+			if state := f.mustSync(); state.Head != strings.Fields(want)[0] {
 				t.Errorf("got %+v", state)
 			}
-			s.isLevel()
-			check(t, s.tryCheck())
+			f.assertMirrored()
+			check(t, f.tryCheck())
 
-			check(t, os.Rename(s.root, s.root+" gone")) // the clone must need nothing there
-			if got := sh(t, s.Clone(), look); got != want {
+			check(t, os.Rename(f.root, f.root+" gone")) // The clone must need nothing from there.
+			if got := sh(t, f.Clone(), look); got != want {
 				t.Errorf("in the clone git says\n%s\nwant\n%s", got, want)
 			}
-			if got := sh(t, s.Clone(), "find . -type f -links +1; grep secret .git/config || true"); got != "" {
+			if got := sh(t, f.Clone(), "find . -type f -links +1; grep secret .git/config || true"); got != "" {
 				t.Errorf("the clone shares %s", got)
 			}
-			sh(t, s.Clone(), "git fsck --no-dangling; git commit -qam more")
+			sh(t, f.Clone(), "git fsck --no-dangling; git commit -qam more")
 		})
 	}
 }
 
 func TestCorporaWithoutACommit(t *testing.T) {
+	testkit.Slow(t)
 	for path, hasGit := range map[string]bool{"notes/deep": false, "new": true, "leftover": false} {
-		s := newScene(t, notes+"git init -q new; touch new/b; mkdir -p leftover/x/.git; touch leftover/b", path)
-		state := s.mustTake()
-		if _, err := os.Stat(s.Clone() + "/.git"); state.Head != "" || state.Files != 1 || (err == nil) != hasGit {
+		f := newFixture(t, notes+"git init -q new; touch new/b; mkdir -p leftover/x/.git; touch leftover/b", path)
+		state := f.mustSync()
+		if _, err := os.Stat(f.Clone() + "/.git"); state.Head != "" || state.Files != 1 || (err == nil) != hasGit {
 			t.Errorf("%s: got %+v, and .git: %v", path, state, err)
 		}
-		check(t, s.tryCheck())
+		check(t, f.tryCheck())
 	}
 }
 
-func TestMovementIsNamedAndThenTaken(t *testing.T) {
+func TestChangeIsNamedAndThenSynced(t *testing.T) {
 	for script, want := range map[string]string{
 		"git commit -q --allow-empty -m more":       "(HEAD went from main ",
 		"git checkout -qb side":                     " to side ",
@@ -94,82 +100,89 @@ func TestMovementIsNamedAndThenTaken(t *testing.T) {
 		"touch passing; rm passing; touch deep/b c": "(only touched: c, deep/b)",
 	} {
 		t.Run(script, func(t *testing.T) {
-			s := newScene(t, notes, "notes")
-			first := s.mustTake()
-			sh(t, s.Path, script)
-			err := s.tryCheck()
-			s.says(err, want)
-			s.says(err, "its owner may have edited it")
+			if script != "echo eno > a; touch -t 200101010000 a" {
+				testkit.Slow(t)
+			}
+			f := newFixture(t, notes, "notes")
+			first := f.mustSync()
+			sh(t, f.Path, script)
+			err := f.tryCheck()
+			f.assertError(err, want)
+			f.assertError(err, "its owner may have edited it")
 			if _, ok := errors.AsType[*ChangedError](err); !ok {
 				t.Errorf("got a %T", err)
 			}
-			if s.mustTake().Digest == first.Digest {
+			if f.mustSync().Digest == first.Digest {
 				t.Error("the digest is the same")
 			}
-			s.isLevel()
-			check(t, s.tryCheck())
+			f.assertMirrored()
+			check(t, f.tryCheck())
 		})
 	}
 }
 
-func TestCorpusThatIsGoneHasMoved(t *testing.T) {
-	s := newScene(t, notes, "notes")
-	s.says(s.tryCheck(), "no state")
-	s.mustTake()
-	check(t, os.RemoveAll(s.Path))
-	s.says(s.tryCheck(), "removed: the folder itself, a, c")
+func TestCorpusThatIsGoneHasChanged(t *testing.T) {
+	f := newFixture(t, notes, "notes")
+	f.assertError(f.tryCheck(), "no state")
+	f.mustSync()
+	check(t, os.RemoveAll(f.Path))
+	f.assertError(f.tryCheck(), "removed: the folder itself, a, c")
 }
 
-func TestHousekeepingIsNoMovement(t *testing.T) {
-	s := newScene(t, notes, "notes")
-	first := s.mustTake()
-	sh(t, s.Path, "cat a deep/b; git update-index --refresh; git gc -q; git tag v1; touch .git/index.lock")
-	check(t, s.tryCheck())
-	if again := s.mustTake(); again != first {
+func TestHousekeepingIsNoChange(t *testing.T) {
+	f := newFixture(t, notes, "notes")
+	first := f.mustSync()
+	sh(t, f.Path, "cat a deep/b; git update-index --refresh; git gc -q; git tag v1; touch .git/index.lock")
+	check(t, f.tryCheck())
+	if again := f.mustSync(); again != first {
 		t.Errorf("got %+v, want %+v", again, first)
 	}
-	sh(t, s.Clone(), "git fsck; git rev-parse v1")
+	sh(t, f.Clone(), "git fsck; git rev-parse v1")
 }
 
-func TestTakeCopiesOnlyWhatChanged(t *testing.T) {
-	s := newScene(t, notes, "notes")
-	s.mustTake()
-	before := stamps(t, s.Clone()+"/deep/b") + stamps(t, s.Clone()+"/.git/index")
-	sh(t, s.Path, "echo more >> a")
-	s.mustTake()
-	if after := stamps(t, s.Clone()+"/deep/b") + stamps(t, s.Clone()+"/.git/index"); after != before {
+func TestSyncCopiesOnlyWhatChanged(t *testing.T) {
+	f := newFixture(t, notes, "notes")
+	f.mustSync()
+	before := stamps(t, f.Clone()+"/deep/b") + stamps(t, f.Clone()+"/.git/index")
+	sh(t, f.Path, "echo more >> a")
+	f.mustSync()
+	if after := stamps(t, f.Clone()+"/deep/b") + stamps(t, f.Clone()+"/.git/index"); after != before {
 		t.Errorf("copied again:\n%s%s", before, after)
 	}
 }
 
-func TestTakeMendsADamagedHome(t *testing.T) {
+func TestSyncRepairsADamagedHome(t *testing.T) {
+	testkit.Slow(t)
 	for _, damage := range []string{"echo junk > state", "rm -r clone", ": > clone/a; touch clone/stray state.new; rm -r clone/.git/refs"} {
-		s := newScene(t, notes, "notes")
-		first := s.mustTake()
-		sh(t, s.Home, damage)
-		if again := s.mustTake(); again != first {
+		f := newFixture(t, notes, "notes")
+		first := f.mustSync()
+		sh(t, f.Home, damage)
+		if again := f.mustSync(); again != first {
 			t.Errorf("%s: got %+v, want %+v", damage, again, first)
 		}
-		s.isLevel()
+		f.assertMirrored()
 	}
 }
 
-// hooked is a context that runs a function each time that it is asked whether it has ended.
-type hooked struct {
+// hookedContext is a context whose Err method calls a function, so that a test can act at each point where Sync
+// checks for cancellation.
+type hookedContext struct {
 	context.Context
 	err func() error
 }
 
-func (h hooked) Err() error { return h.err() }
+func (h hookedContext) Err() error { return h.err() }
 
-func TestTakeCanStopAtAnyPoint(t *testing.T) {
-	for steps, done := int32(0), false; !done; steps++ {
-		s := newScene(t, "mkdir -p data/deep; cd data; echo one > a; echo two > deep/b; echo three > c", "data")
-		s.mustTake()
-		sh(t, s.Path, "echo eno > a; rm c; mv deep other; ln -s other deep")
+func TestSyncCanStopAtAnyPoint(t *testing.T) {
+	testkit.Slow(t)
+	done := false
+	for steps := int32(0); !done; steps++ {
+		f := newFixture(t, "mkdir -p data/deep; cd data; echo one > a; echo two > deep/b; echo three > c", "data")
+		f.mustSync()
+		sh(t, f.Path, "echo eno > a; rm c; mv deep other; ln -s other deep")
 		var asked atomic.Int32
-		done = nil == s.unmoved(func() error {
-			_, err := s.Sync(hooked{t.Context(), func() error {
+		err := f.assertUnchanged(func() error {
+			_, err := f.Sync(hookedContext{t.Context(), func() error {
 				if asked.Add(1) > steps {
 					return context.Canceled
 				}
@@ -177,66 +190,70 @@ func TestTakeCanStopAtAnyPoint(t *testing.T) {
 			}})
 			return err
 		})
-		sh(t, s.Path, "rm deep; mv other deep")
-		s.mustTake()
-		s.isLevel()
+		done = err == nil
+		sh(t, f.Path, "rm deep; mv other deep")
+		f.mustSync()
+		f.assertMirrored()
 	}
 }
 
-func TestCorpusThatChangesWhileTakenIsRefused(t *testing.T) {
+func TestCorpusThatChangesDuringSyncIsRefused(t *testing.T) {
+	testkit.Slow(t)
 	for script, want := range map[string]string{"echo more >> a": "changed: a", "rm deep/b": "removed: deep/b", "git gc -q": ""} {
-		s := newScene(t, notes, "notes")
+		f := newFixture(t, notes, "notes")
 		var edited atomic.Bool
-		_, err := s.Sync(hooked{t.Context(), func() error {
-			if _, err := os.Stat(s.Clone()); err == nil && !edited.Swap(true) {
-				sh(t, s.Path, script)
+		_, err := f.Sync(hookedContext{t.Context(), func() error {
+			_, err := os.Stat(f.Clone())
+			if copyBegun := err == nil; copyBegun && !edited.Load() {
+				edited.Store(true)
+				sh(t, f.Path, script)
 			}
 			return nil
 		}})
 		if want == "" {
 			check(t, err)
 		} else {
-			s.says(err, "changed while it was being copied")
-			s.says(err, want)
+			f.assertError(err, "changed while it was being copied")
+			f.assertError(err, want)
 		}
-		s.mustTake()
-		s.isLevel()
+		f.mustSync()
+		f.assertMirrored()
 	}
 }
 
-func TestUnfitCorporaAreRefused(t *testing.T) {
+func TestInvalidCorporaAreRefused(t *testing.T) {
 	for script, want := range map[string]string{
 		"true":               "no such folder",
 		"touch data":         "no such folder",
 		"mkdir -p data/.git": "git cannot read its .git",
 	} {
-		s := newScene(t, script, "data")
-		_, err := s.tryTake()
-		s.says(err, want)
+		f := newFixture(t, script, "data")
+		_, err := f.trySync()
+		f.assertError(err, want)
 	}
 }
 
-func TestHomeMustLieApart(t *testing.T) {
-	s := newScene(t, notes+"ln -s notes/deep alias", "notes")
+func TestHomeMustNotOverlapTheCorpus(t *testing.T) {
+	f := newFixture(t, notes+"ln -s notes/deep alias", "notes")
 	for _, home := range []string{"notes", "notes/.bob/x", "alias/x", "."} {
-		s.Home = filepath.Join(s.root, home)
-		_, err := s.tryTake()
-		s.says(err, "one lies inside the other")
+		f.Home = filepath.Join(f.root, home)
+		_, err := f.trySync()
+		f.assertError(err, "one lies inside the other")
 	}
 }
 
-func TestLimitsAreMetBeforeAnyCopying(t *testing.T) {
-	s := newScene(t, "mkdir data; touch data/a data/b data/c", "data")
-	check(t, os.Truncate(s.Path+"/a", mostBytes+1))
-	_, err := s.tryTake()
-	s.says(err, "more than 64 GiB")
+func TestLimitsAreCheckedBeforeAnyCopying(t *testing.T) {
+	f := newFixture(t, "mkdir data; touch data/a data/b data/c", "data")
+	check(t, os.Truncate(f.Path+"/a", maxBytes+1))
+	_, err := f.trySync()
+	f.assertError(err, "more than 64 GiB")
 
-	check(t, os.Truncate(s.Path+"/a", 0))
-	defer func(most int) { mostEntries = most }(mostEntries)
-	mostEntries = 3
-	_, err = s.tryTake()
-	s.says(err, "more than 3 files")
-	if _, err := os.Stat(s.Clone()); err == nil {
+	check(t, os.Truncate(f.Path+"/a", 0))
+	defer func(limit int) { maxEntries = limit }(maxEntries)
+	maxEntries = 3
+	_, err = f.trySync()
+	f.assertError(err, "more than 3 files")
+	if _, err := os.Stat(f.Clone()); err == nil {
 		t.Error("a clone was begun")
 	}
 }

@@ -9,26 +9,28 @@ import (
 	"time"
 )
 
-// Folder is a live folder that can only be read, and that no path or link leads out of.
+// Folder gives read-only access to a live folder. No path or link can lead out of it.
 type Folder struct{ root *os.Root }
 
 // OpenFolder opens the folder at path.
 func OpenFolder(path string) (Folder, error) {
-	root, err := os.OpenRoot(path + "/") // the slash refuses a pipe, on which opening would wait
+	// The slash makes opening a named pipe fail, where it would otherwise block.
+	root, err := os.OpenRoot(path + "/")
 	return Folder{root}, err
 }
 
-// Close lets go of the folder.
+// Close closes the folder.
 func (f Folder) Close() error { return f.root.Close() }
 
 // Lstat describes a file, or a link itself.
 func (f Folder) Lstat(name string) (fs.FileInfo, error) { return f.root.Lstat(name) }
 
-// Open opens a plain file or a folder, and never waits on anything else.
+// Open opens a regular file or a folder, keeping its access time if it can. It refuses anything else without
+// blocking.
 func (f Folder) Open(name string) (fs.File, error) {
 	const flags = os.O_RDONLY | syscall.O_NONBLOCK
 	file, err := f.root.OpenFile(name, flags|keepAtime, 0)
-	if errors.Is(err, syscall.EPERM) { // only its owner may keep the access time
+	if errors.Is(err, syscall.EPERM) { // Only a file's owner may keep its access time.
 		file, err = f.root.OpenFile(name, flags, 0)
 	}
 	if err != nil {
@@ -40,10 +42,12 @@ func (f Folder) Open(name string) (fs.File, error) {
 	return readOnly{file}, nil
 }
 
-// readOnly hides the methods, such as Chmod, that need no right to write.
+// readOnly hides the methods of [os.File], such as Chmod, that could change a file even though it is open
+// only for reading.
 type readOnly struct{ fs.ReadDirFile }
 
-// Stamp is what changes whenever a file is written or replaced, and when that last happened.
+// Stamp returns a text that changes whenever the file is written or replaced, and the time at which that last
+// happened.
 func Stamp(info fs.FileInfo) (string, time.Time) {
 	s := info.Sys().(*syscall.Stat_t)
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), ctime(s), s.Ino), time.Unix(0, ctime(s))

@@ -10,64 +10,66 @@ import (
 	"syscall"
 )
 
-// The most that a corpus may hold, with its git history.
+// These limit the size of a corpus, including its git history. They are variables so that tests can lower
+// them.
 var (
-	mostEntries       = 1_000_000
-	mostBytes   int64 = 64 << 30
+	maxEntries       = 1_000_000
+	maxBytes   int64 = 64 << 30
 )
 
-// extent says whether a scan lists git's own files, which only copying needs.
-type extent bool
+// scanMode says whether a scan lists git's own files, which only copying needs.
+type scanMode bool
 
-const withGit, withoutGit extent = true, false
+const withGit, withoutGit scanMode = true, false
 
 type scanner struct {
 	snapshot
-	extent extent
-	bytes  int64
+	mode  scanMode
+	bytes int64
 }
 
-// scan reads the state of a corpus. One that is gone is empty.
-func scan(ctx context.Context, path string, extent extent) (snapshot, error) {
-	s := scanner{snapshot: snapshot{Files: tree{}, Heads: map[string]head{}, Git: tree{}}, extent: extent}
+// scan returns a snapshot of a corpus, which is empty if the folder is gone.
+func scan(ctx context.Context, path string, mode scanMode) (snapshot, error) {
+	s := scanner{snapshot: snapshot{Files: tree{}, Heads: map[string]head{}, Git: tree{}}, mode: mode}
 	root, err := filepath.EvalSymlinks(path)
 	if err == nil {
 		err = s.walk(ctx, s.Files, ".", root)
 	}
-	return s.snapshot, unlessGone(err)
+	return s.snapshot, ignoreMissing(err)
 }
 
-// unlessGone forgives a file for vanishing: comparing two scans shows that.
-func unlessGone(err error) error {
+// ignoreMissing returns err, or nil if it only says that a file has vanished. Comparing two scans shows that
+// anyway.
+func ignoreMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil
 	}
 	return err
 }
 
-// walk enters path and all under it as name.
+// walk adds the entry at path, and all under it, to a tree as name. It skips pipes, sockets and devices.
 func (s *scanner) walk(ctx context.Context, into tree, name, path string) error {
-	e, err := look(path)
+	e, err := statEntry(path)
 	if err != nil || e.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
-		return unreadable(path, unlessGone(err))
+		return explainReadError(path, ignoreMissing(err))
 	}
 	into[name] = e
 	s.bytes += e.Size
 	switch {
-	case len(s.Files)+len(s.Git) > mostEntries:
-		return fmt.Errorf("it holds more than %d files and folders; name a narrower folder", mostEntries)
-	case s.bytes > mostBytes:
-		return fmt.Errorf("it holds more than %d GiB; name a narrower folder", mostBytes>>30)
+	case len(s.Files)+len(s.Git) > maxEntries:
+		return fmt.Errorf("it contains more than %d files and folders; name a narrower folder", maxEntries)
+	case s.bytes > maxBytes:
+		return fmt.Errorf("it contains more than %d GiB; name a narrower folder", maxBytes>>30)
 	case !e.Mode.IsDir():
 		return ctx.Err()
 	}
-	children, err := list(path)
+	children, err := listFolder(path)
 	if err != nil {
-		return unreadable(path, unlessGone(err))
+		return explainReadError(path, ignoreMissing(err))
 	}
 	for _, child := range children {
 		if child == ".git" {
-			err = s.enterRepository(ctx, name, repository(path))
+			err = s.scanRepository(ctx, name, repository(path))
 		} else {
 			err = s.walk(ctx, into, filepath.Join(name, child), filepath.Join(path, child))
 		}
@@ -78,7 +80,8 @@ func (s *scanner) walk(ctx context.Context, into tree, name, path string) error 
 	return nil
 }
 
-func look(path string) (entry, error) {
+// statEntry returns the entry for a path, without following a link.
+func statEntry(path string) (entry, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return entry{}, err
@@ -92,7 +95,7 @@ func look(path string) (entry, error) {
 	return e, err
 }
 
-func list(dir string) ([]string, error) {
+func listFolder(dir string) ([]string, error) {
 	f, err := open(dir)
 	if err != nil {
 		return nil, err
@@ -101,19 +104,20 @@ func list(dir string) ([]string, error) {
 	return f.Readdirnames(0)
 }
 
-// open neither follows a link nor waits on a pipe that has taken a file's place.
+// open opens a file for reading, keeping its access time if it can. If a link or a pipe has replaced the
+// file, it neither follows the link nor blocks.
 func open(path string) (*os.File, error) {
 	const flags = os.O_RDONLY | syscall.O_NOFOLLOW | syscall.O_NONBLOCK
 	f, err := os.OpenFile(path, flags|keepAtime, 0)
-	if errors.Is(err, syscall.EPERM) { // only its owner may keep the access time
+	if errors.Is(err, syscall.EPERM) { // Only a file's owner may keep its access time.
 		return os.OpenFile(path, flags, 0)
 	}
 	return f, err
 }
 
-func unreadable(path string, err error) error {
+func explainReadError(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot read %s: %w; make it readable, or move it out of the corpus", shown(path), cause.Err)
+		return fmt.Errorf("cannot read %s: %w; make it readable, or move it out of the corpus", displayName(path), cause.Err)
 	}
 	return err
 }

@@ -19,7 +19,7 @@ func NewSet(dir string, paths []string) Set {
 	return set
 }
 
-// Check is [Corpus.Check] of each, up to the first error.
+// Check calls [Corpus.Check] for each corpus, and returns the first error.
 func (s Set) Check(ctx context.Context) error {
 	for _, c := range s {
 		if err := c.Check(ctx); err != nil {

@@ -16,28 +16,34 @@ import (
 type entry struct {
 	Mode         fs.FileMode
 	Size         int64
-	Mtime, Ctime int64  // nanoseconds
-	From         string // where it was found; empty for a file of our own making
-	Text         string // a link's target, or what such a file holds
+	Mtime, Ctime int64 // in nanoseconds
+	// From is the path at which the entry was found. It is empty for a file that bob generates.
+	From string
+	// Text is a link's target, or the content of a generated file.
+	Text string
 }
 
-// tree holds entries by their paths in the corpus, which itself is ".".
+// tree maps paths in the corpus to their entries. The corpus itself is ".".
 type tree map[string]entry
 
 func (t tree) names() []string { return slices.Sorted(maps.Keys(t)) }
 
-// snapshot is a corpus at one moment.
+// snapshot describes a corpus at one moment. It is stored as gob, so its fields and those of entry and head
+// must keep their names.
 type snapshot struct {
 	Files tree
-	Heads map[string]head // of each folder that is a repository
-	Git   tree            // what their .git folders hold in the clone; its changes are no movement
+	// Heads has the HEAD of each folder that is a repository.
+	Heads map[string]head
+	// Git lists what their .git folders contain in the clone. A change here does not count as a change to the
+	// corpus.
+	Git tree
 }
 
 func (s snapshot) same(other snapshot) bool {
 	return maps.Equal(s.Files, other.Files) && maps.Equal(s.Heads, other.Heads)
 }
 
-// all is what the clone holds.
+// all returns everything that the clone contains.
 func (s snapshot) all() tree {
 	all := tree{}
 	maps.Copy(all, s.Files)
@@ -60,7 +66,8 @@ func (s snapshot) state(path string) State {
 	return state
 }
 
-// save replaces the record in one step. It is gob because a file's name need not be UTF-8.
+// save replaces the stored snapshot atomically. It uses gob, not JSON, because a file's name need not be
+// UTF-8.
 func (s snapshot) save(path string) error {
 	f, err := os.Create(path + ".new")
 	if err != nil {
@@ -72,7 +79,7 @@ func (s snapshot) save(path string) error {
 	return os.Rename(f.Name(), path)
 }
 
-func load(path string) (snapshot, error) {
+func loadSnapshot(path string) (snapshot, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return snapshot{}, err

@@ -2,6 +2,7 @@ package corpus
 
 import "syscall"
 
-const keepAtime = 0 // macOS has no such flag
+// keepAtime is zero because macOS has no flag that keeps a file's access time.
+const keepAtime = 0
 
 func ctime(s *syscall.Stat_t) int64 { return s.Ctimespec.Nano() }

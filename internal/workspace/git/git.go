@@ -1,6 +1,12 @@
-// Package git is all of bob's git. It runs outside the sandbox, so it reads no
-// setting, hook or attribute that a user or a worker could have written. In the
-// user's repository it moves only branches under bob/.
+// Package git runs git for bob.
+//
+// Each run has a [Clone], a private bare repository in which all of its commits are made. A [Worktree] is a
+// folder of files checked out from the clone. The user's own repository is a [UserRepo], and a [Remote] is
+// the repository that the machines of a run share. Start reading at [Open] and [Clone.Publish].
+//
+// Two rules protect the user. Git runs outside the sandbox, so it must not obey a setting, hook or attribute
+// that a worker could have written, any of which can run a program: see isolated and attributes. And in the
+// user's repository bob moves only branches under bob/, never their own branches, index, files or stash.
 package git
 
 import (
@@ -18,23 +24,25 @@ import (
 )
 
 const (
-	gitTimeout = 30 * time.Minute
-	mostOutput = 256 << 20
+	gitTimeout     = 30 * time.Minute
+	maxOutputBytes = 256 << 20
 )
 
-// git runs commands with the same options and environment.
-type git struct {
+// runner runs git commands in one folder, with the same options and environment.
+type runner struct {
 	dir     string
 	options []string
 	env     []string
 }
 
-// isolated returns a git on one git directory, deaf to everyone's settings.
-func isolated(gitDir string) git {
-	g := git{dir: gitDir, options: []string{"--git-dir=" + gitDir, "--literal-pathspecs"}}
+// isolated returns a runner for one git directory. It ignores the system's and the user's settings, and runs
+// no hook.
+func isolated(gitDir string) runner {
+	g := runner{dir: gitDir, options: []string{"--git-dir=" + gitDir, "--literal-pathspecs"}}
 	for _, setting := range []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.quotePath=false",
-		"core.fsync=committed", "core.fsyncMethod=batch", // objects are durable before an event names them
+		// Objects must be on disk before an event in the journal names them.
+		"core.fsync=committed", "core.fsyncMethod=batch",
 		"gc.auto=0", "maintenance.auto=false", "protocol.file.allow=always", "fetch.writeCommitGraph=false",
 		"user.name=bob", "user.email=bob@bob.invalid",
 	} {
@@ -45,7 +53,7 @@ func isolated(gitDir string) git {
 	return g
 }
 
-func (g git) with(env ...string) git {
+func (g runner) withEnv(env ...string) runner {
 	g.env = slices.Concat(g.env, env)
 	return g
 }
@@ -63,41 +71,42 @@ func (e *exitError) Error() string {
 	return fmt.Sprintf("git %s: %s", e.command, text.Line(e.Output, 600))
 }
 
-// saidNo reports whether git answered a question with exit code 1.
-func saidNo(err error) bool {
+// isExitOne reports whether git exited with 1, which is how its queries say "no" or "not found".
+func isExitOne(err error) bool {
 	e, ok := errors.AsType[*exitError](err)
 	return ok && e.Exit == 1
 }
 
-// feed runs a command on some input, and returns all of its output.
-func (g git) feed(ctx context.Context, input string, args ...string) (string, error) {
-	var out capped
+// run runs a command with the given standard input, and returns all of its output.
+func (g runner) run(ctx context.Context, input string, args ...string) (string, error) {
+	var out limitedBuffer
 	result, err := proc.Run(ctx, proc.Cmd{Path: "git", Args: slices.Concat(g.options, args), Dir: g.dir, Env: g.env,
 		Stdin: strings.NewReader(input), Stdout: &out, Timeout: gitTimeout})
 	switch {
 	case err != nil:
 		return "", err
-	case out.over:
-		return "", fmt.Errorf("git %s: more than %d MiB of output", args[0], mostOutput>>20)
+	case out.overflowed:
+		return "", fmt.Errorf("git %s: more than %d MiB of output", args[0], maxOutputBytes>>20)
 	case !result.OK():
-		return out.kept.String(), &exitError{args[0], result}
+		return out.buffer.String(), &exitError{args[0], result}
 	}
-	return out.kept.String(), nil
+	return out.buffer.String(), nil
 }
 
-func (g git) do(ctx context.Context, args ...string) error {
-	_, err := g.feed(ctx, "", args...)
+func (g runner) exec(ctx context.Context, args ...string) error {
+	_, err := g.run(ctx, "", args...)
 	return err
 }
 
-func (g git) line(ctx context.Context, args ...string) (string, error) {
-	out, err := g.feed(ctx, "", args...)
+// line runs a command, and returns its output without the final newline.
+func (g runner) line(ctx context.Context, args ...string) (string, error) {
+	out, err := g.run(ctx, "", args...)
 	return strings.TrimSuffix(out, "\n"), err
 }
 
-// list runs a command that was given -z.
-func (g git) list(ctx context.Context, args ...string) ([]string, error) {
-	out, err := g.feed(ctx, "", args...)
+// list runs a command that was given -z, and returns the items of its output.
+func (g runner) list(ctx context.Context, args ...string) ([]string, error) {
+	out, err := g.run(ctx, "", args...)
 	return splitZ(out), err
 }
 
@@ -105,24 +114,25 @@ func splitZ(s string) []string { return strings.FieldsFunc(s, func(r rune) bool 
 
 func joinZ(items []string) string { return strings.Join(items, "\x00") + "\x00" }
 
-// resolve returns the object that a name stands for, or "" if there is none.
-func (g git) resolve(ctx context.Context, name string) (string, error) {
+// resolve returns the id of the object that a name refers to, or "" if there is none.
+func (g runner) resolve(ctx context.Context, name string) (string, error) {
 	id, err := g.line(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name)
-	if saidNo(err) {
+	if isExitOne(err) {
 		return "", nil
 	}
 	return id, err
 }
 
-type capped struct {
-	kept bytes.Buffer
-	over bool
+// limitedBuffer is a buffer that drops everything once its size would exceed maxOutputBytes.
+type limitedBuffer struct {
+	buffer     bytes.Buffer
+	overflowed bool
 }
 
-func (c *capped) Write(p []byte) (int, error) {
-	c.over = c.over || c.kept.Len()+len(p) > mostOutput
-	if c.over {
+func (c *limitedBuffer) Write(p []byte) (int, error) {
+	c.overflowed = c.overflowed || c.buffer.Len()+len(p) > maxOutputBytes
+	if c.overflowed {
 		return len(p), nil
 	}
-	return c.kept.Write(p)
+	return c.buffer.Write(p)
 }

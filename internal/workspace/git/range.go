@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-// Range is the commits that a branch adds to where it forked.
+// Range describes the commits that a branch has added since it forked.
 type Range struct {
 	Base, Head string
-	Commits    []Commit // the oldest first
+	Commits    []Commit // oldest first
 }
 
 // Commit is one commit of a range.
@@ -20,7 +20,7 @@ type Commit struct {
 	LogEntry
 }
 
-// Messages is all that the commits say.
+// Messages returns the messages of all the commits, joined.
 func (r Range) Messages() string {
 	var b strings.Builder
 	for _, c := range r.Commits {
@@ -29,20 +29,21 @@ func (r Range) Messages() string {
 	return b.String()
 }
 
-// ErrRange says that a range names no change.
+// ErrRange is returned for a range that is invalid or contains no commit.
 var ErrRange = errors.New("nothing to review")
 
-// Commit returns the commit that a name stands for, or "" if there is none.
+// Commit returns the commit that a name refers to, or "" if there is none.
 func (u UserRepo) Commit(ctx context.Context, name string) (string, error) {
-	id, err := theirs(u.Root).resolve(ctx, name+"^{commit}")
-	if _, refused := errors.AsType[*exitError](err); refused { // as for @{upstream} with none
+	id, err := withUserConfig(u.Root).resolve(ctx, name+"^{commit}")
+	// Git treats some names as an error, such as @{upstream} on a branch that has none.
+	if _, refused := errors.AsType[*exitError](err); refused {
 		return "", nil
 	}
 	return id, err
 }
 
-// Range resolves BASE..HEAD. A lone name is the base if it is the trunk or lies
-// behind HEAD, and otherwise the head. The base defaults to the trunk.
+// Range resolves a range written as BASE..HEAD. A single name is the base if it is the trunk or an ancestor
+// of HEAD, and otherwise it is the head. The base defaults to the trunk.
 func (u UserRepo) Range(ctx context.Context, spec string) (r Range, err error) {
 	trunk, err := u.trunk(ctx)
 	if err != nil {
@@ -60,16 +61,18 @@ func (u UserRepo) Range(ctx context.Context, spec string) (r Range, err error) {
 	}
 	var ends [2]string
 	for i, name := range []string{from, to} {
-		if ends[i], err = u.Commit(ctx, name); err != nil {
+		ends[i], err = u.Commit(ctx, name)
+		if err != nil {
 			return r, err
-		} else if ends[i] == "" {
+		}
+		if ends[i] == "" {
 			return r, fmt.Errorf("%w: %q names no commit here; name a range, such as main..feature or HEAD~3..HEAD", ErrRange, name)
 		}
 	}
-	g := theirs(u.Root)
+	g := withUserConfig(u.Root)
 	r.Head = ends[1]
 	r.Base, err = g.line(ctx, "merge-base", ends[0], ends[1])
-	if saidNo(err) {
+	if isExitOne(err) {
 		return r, fmt.Errorf("%w: %s and %s have no commit in common; in a shallow clone, run `git fetch --unshallow`", ErrRange, from, to)
 	} else if err != nil {
 		return r, err
@@ -82,6 +85,7 @@ func (u UserRepo) Range(ctx context.Context, spec string) (r Range, err error) {
 	return r, err
 }
 
+// trunk returns the name of the main branch, or "" if none of the usual names exists.
 func (u UserRepo) trunk(ctx context.Context) (string, error) {
 	for _, name := range []string{"origin/HEAD", "main", "master", "origin/main", "origin/master"} {
 		if id, err := u.Commit(ctx, name); id != "" || err != nil {
@@ -91,21 +95,23 @@ func (u UserRepo) trunk(ctx context.Context) (string, error) {
 	return "", nil
 }
 
+// isBase reports whether a name that was given alone means the base of a range and not its head.
 func (u UserRepo) isBase(ctx context.Context, name, trunk string) bool {
-	id, _ := u.Commit(ctx, name) // Range reports a name that is wrong
+	id, _ := u.Commit(ctx, name) // Range reports a wrong name itself.
 	trunkID, _ := u.Commit(ctx, trunk)
-	if short := strings.TrimPrefix(name, "origin/"); id == "" || id == u.Head || id == trunkID || short == "main" || short == "master" {
+	short := strings.TrimPrefix(name, "origin/")
+	if id == "" || id == u.Head || id == trunkID || short == "main" || short == "master" {
 		return id != u.Head
 	}
-	return theirs(u.Root).do(ctx, "merge-base", "--is-ancestor", id, "HEAD") == nil
+	return withUserConfig(u.Root).exec(ctx, "merge-base", "--is-ancestor", id, "HEAD") == nil
 }
 
-// History lists the commits of one parent that the clone has whole, the latest first.
+// History lists the fetched commits that have exactly one parent in the clone, newest first.
 func (c *Clone) History(ctx context.Context) (commits []Commit, err error) {
-	if c.fetched == "" {
+	if c.baseCommit == "" {
 		return nil, nil
 	}
-	log, err := c.git.line(ctx, "rev-list", "--min-parents=1", "--max-parents=1", "--no-commit-header", logFormat, c.fetched)
+	log, err := c.git.line(ctx, "rev-list", "--min-parents=1", "--max-parents=1", "--no-commit-header", logFormat, c.baseCommit)
 	return parseLog(log), err
 }
 

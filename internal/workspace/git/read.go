@@ -14,7 +14,7 @@ import (
 // Mode is the kind of an entry in a tree.
 type Mode string
 
-// The modes, but for that of a program.
+// These are the modes that bob needs to name. An executable file has the mode 100755.
 const (
 	Plain     Mode = "100644"
 	Absent    Mode = "000000"
@@ -22,7 +22,7 @@ const (
 	Submodule Mode = "160000"
 )
 
-// Regular reports whether the entry is a plain file.
+// Regular reports whether the entry is a regular file, executable or not.
 func (m Mode) Regular() bool { return strings.HasPrefix(string(m), "100") }
 
 // File is an entry in a tree.
@@ -32,7 +32,8 @@ type File struct {
 	ID   string
 }
 
-// Change is a file as one tree has it, where another tree differs.
+// Change is a file that differs between two trees. The embedded File is its new version, and Was is the old
+// one.
 type Change struct {
 	File
 	Was File
@@ -49,13 +50,13 @@ func Paths(changes []Change) []string {
 
 // Tree returns the tree of a commit or tree.
 func (c *Clone) Tree(ctx context.Context, rev string) (string, error) {
-	id, err := c.recall(ctx, "rev-parse --verify", rev+"^{tree}")
+	id, err := c.runCached(ctx, "rev-parse --verify", rev+"^{tree}")
 	return strings.TrimSpace(id), err
 }
 
 // Files lists all the files of a commit or tree.
 func (c *Clone) Files(ctx context.Context, rev string) ([]File, error) {
-	out, err := c.recall(ctx, "ls-tree -r -z", rev)
+	out, err := c.runCached(ctx, "ls-tree -r -z", rev)
 	if err != nil {
 		return nil, err
 	}
@@ -69,56 +70,59 @@ func (c *Clone) Files(ctx context.Context, rev string) ([]File, error) {
 	return files, nil
 }
 
-// Sizes returns the sizes of plain files, in bytes.
+// Sizes returns the sizes of regular files, in bytes.
 func (c *Clone) Sizes(ctx context.Context, files []File) ([]int, error) {
 	var ids strings.Builder
 	for _, f := range files {
 		ids.WriteString(f.ID + "\n")
 	}
-	out, err := c.git.feed(ctx, ids.String(), "cat-file", "--batch-check=%(objectsize)")
+	out, err := c.git.run(ctx, ids.String(), "cat-file", "--batch-check=%(objectsize)")
 	sizes := make([]int, len(files))
 	for i, text := range strings.Split(out, "\n")[:min(len(files), strings.Count(out, "\n"))] {
-		sizes[i], _ = strconv.Atoi(text) // the files are from this clone's own trees
+		sizes[i], _ = strconv.Atoi(text) // The files come from this clone, so git knows each size.
 	}
 	return sizes, err
 }
 
-// Read returns the content of a file. One that is absent is empty.
+// Read returns the content of a file, which is empty for an absent file or a submodule.
 func (c *Clone) Read(ctx context.Context, f File) (string, error) {
 	if f.Mode == Absent || f.Mode == Submodule {
 		return "", nil
 	}
-	return c.recall(ctx, "cat-file blob", f.ID)
+	return c.runCached(ctx, "cat-file blob", f.ID)
 }
 
 // Changes lists the files that differ between two commits or trees. A rename
 // is a removal and an addition.
 func (c *Clone) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	out, err := c.recall(ctx, "diff-tree -r -z --no-renames --ignore-submodules=none", from, to)
+	out, err := c.runCached(ctx, "diff-tree -r -z --no-renames --ignore-submodules=none", from, to)
 	if err != nil {
 		return nil, err
 	}
 	var changes []Change
 	for pair := range slices.Chunk(splitZ(out), 2) {
 		fields := strings.Fields(strings.TrimPrefix(pair[0], ":"))
-		changes = append(changes, Change{File: File{Path: pair[1], Mode: Mode(fields[1]), ID: fields[3]}, Was: File{Path: pair[1], Mode: Mode(fields[0]), ID: fields[2]}})
+		changes = append(changes, Change{
+			File: File{Path: pair[1], Mode: Mode(fields[1]), ID: fields[3]},
+			Was:  File{Path: pair[1], Mode: Mode(fields[0]), ID: fields[2]},
+		})
 	}
 	return changes, nil
 }
 
 // Diff returns the patch between two commits or trees, file by file.
 func (c *Clone) Diff(ctx context.Context, from, to string) ([]Patch, error) {
-	return patchesOf(c.recall(ctx, diffTree+" --unified=8", from, to))
+	return parsePatches(c.runCached(ctx, diffTree+" --unified=8", from, to))
 }
 
-// Diff is the like, for a person to read.
+// Diff returns the patch between two of the user's commits, with git's usual three lines of context.
 func (u UserRepo) Diff(ctx context.Context, from, to string) ([]Patch, error) {
-	return patchesOf(isolated(u.GitDir).feed(ctx, "", append(strings.Fields(diffTree), "--end-of-options", from, to)...))
+	return parsePatches(isolated(u.GitDir).run(ctx, "", append(strings.Fields(diffTree), "--end-of-options", from, to)...))
 }
 
 const diffTree = "diff-tree -r -p -M --no-ext-diff --no-textconv --ignore-submodules=none"
 
-func patchesOf(text string, err error) ([]Patch, error) {
+func parsePatches(text string, err error) ([]Patch, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +137,7 @@ func patchesOf(text string, err error) ([]Patch, error) {
 // Patch is the change to one file.
 type Patch struct{ *gitdiff.File }
 
-// Path is the file's name after the change, or else before it.
+// Path returns the file's new name, or its old name if it was removed.
 func (p Patch) Path() string { return cmp.Or(p.NewName, p.OldName) }
 
 // Added yields the lines that the patch adds, with their numbers.
@@ -161,7 +165,7 @@ type LogEntry struct {
 
 // Show returns a commit's parents and message.
 func (c *Clone) Show(ctx context.Context, commit string) (LogEntry, error) {
-	text, err := c.recall(ctx, "cat-file commit", commit)
+	text, err := c.runCached(ctx, "cat-file commit", commit)
 	head, message, _ := strings.Cut(text, "\n\n")
 	logged := LogEntry{Message: message}
 	for line := range strings.Lines(head) {

@@ -14,24 +14,28 @@ import (
 
 // UserRepo is the user's own repository.
 type UserRepo struct {
-	Root   string // of the working tree
-	GitDir string // shared by all of its worktrees
-	Head   string // the commit checked out; empty before the first
-	format string // of its object names
+	// Root is the top of the working tree.
+	Root string
+	// GitDir is the git directory that all of the repository's worktrees share.
+	GitDir string
+	// Head is the commit that is checked out. It is empty before the first commit.
+	Head string
+	// format is the hash function of its object ids.
+	format string
 }
 
-// ErrNoRepository says that a folder is in no working tree that git will use.
+// ErrNoRepository is returned for a folder that is not in a working tree that git will use.
 var ErrNoRepository = errors.New("not in a git repository that bob can use")
 
-// theirs is the one git that reads the user's settings, which say whose
-// repositories to trust. It only looks names up.
-func theirs(dir string) git {
-	return git{dir: dir, env: append(proc.Environ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SUDO_UID"), "LC_ALL=C")}
+// withUserConfig returns a runner that reads the user's settings, because safe.directory there says which
+// repositories they trust. Use it only for look-ups, which run no hook and write nothing.
+func withUserConfig(dir string) runner {
+	return runner{dir: dir, env: append(proc.Environ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SUDO_UID"), "LC_ALL=C")}
 }
 
-// Find returns the repository around a folder.
+// Find returns the repository that contains a folder.
 func Find(ctx context.Context, dir string) (UserRepo, error) {
-	g := theirs(dir)
+	g := withUserConfig(dir)
 	out, err := g.line(ctx, "rev-parse", "--path-format=absolute", "--show-object-format", "--show-toplevel", "--git-common-dir")
 	if _, refused := errors.AsType[*exitError](err); refused {
 		return UserRepo{}, fmt.Errorf("%w (%w); go to one, or run `git init`", ErrNoRepository, err)
@@ -40,19 +44,20 @@ func Find(ctx context.Context, dir string) (UserRepo, error) {
 	}
 	parts := strings.Split(out, "\n")
 	if len(parts) != 3 {
-		return UserRepo{}, fmt.Errorf("%w: its path holds a line break, or git is older than 2.38", ErrNoRepository)
+		return UserRepo{}, fmt.Errorf("%w: its path contains a line break, or git is older than 2.38", ErrNoRepository)
 	}
 	u := UserRepo{format: parts[0], Root: parts[1], GitDir: parts[2]}
 	u.Head, err = g.resolve(ctx, "HEAD^{commit}")
 	return u, err
 }
 
-// Committed returns what a commit has at a path on this machine, if anything.
+// Committed returns the content that a commit has for a file, which is given by its absolute path on this
+// machine.
 func (u UserRepo) Committed(ctx context.Context, commit, path string) (content string, found bool, err error) {
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		path = real
 	}
-	name, _ := filepath.Rel(u.Root, path) // both are absolute
+	name, _ := filepath.Rel(u.Root, path) // This cannot fail, as both paths are absolute.
 	if commit == "" || !filepath.IsLocal(name) {
 		return "", false, nil
 	}
@@ -61,27 +66,27 @@ func (u UserRepo) Committed(ctx context.Context, commit, path string) (content s
 	if id == "" {
 		return "", false, err
 	}
-	content, err = g.feed(ctx, "", "cat-file", "-p", id)
+	content, err = g.run(ctx, "", "cat-file", "-p", id)
 	return content, true, err
 }
 
-// Create makes a new folder of bob's own into a repository, with one commit of its files.
+// Create turns a new folder of bob's own into a repository, with one commit of all its files.
 func Create(ctx context.Context, dir string) error {
 	g := isolated(filepath.Join(dir, ".git"))
 	g.dir = dir
-	return errors.Join(Init(ctx, dir), g.do(ctx, "add", "--all"), g.do(ctx, "commit", "--quiet", "--message=Start"))
+	return errors.Join(Init(ctx, dir), g.exec(ctx, "add", "--all"), g.exec(ctx, "commit", "--quiet", "--message=Start"))
 }
 
-// Init makes a folder of the user's into a repository, with no commit.
+// Init turns a folder of the user's into a repository with no commit.
 func Init(ctx context.Context, dir string) error {
 	g := isolated(filepath.Join(dir, ".git"))
 	g.dir = dir
-	return g.do(ctx, "init", "--quiet", "--initial-branch=main", "--template=")
+	return g.exec(ctx, "init", "--quiet", "--initial-branch=main", "--template=")
 }
 
 // CheckGit returns git's version, and an error if bob cannot work with it.
 func CheckGit(ctx context.Context) (string, error) {
-	out, err := git{env: proc.Environ("PATH")}.line(ctx, "version")
+	out, err := runner{env: proc.Environ("PATH")}.line(ctx, "version")
 	if err != nil {
 		return "", fmt.Errorf("%w; install git 2.38 or later", err)
 	}
@@ -92,14 +97,16 @@ func CheckGit(ctx context.Context) (string, error) {
 	return out, nil
 }
 
-// Publish makes a branch under bob/ in the user's repository point at a commit.
-// It leaves alone a branch that they have checked out or committed to.
+// Publish copies a commit to the user's repository, and points a branch under bob/ at it. It refuses to move
+// a branch that the user has checked out or committed to, since that would disturb their files or lose their
+// work.
 func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 	if c.user.GitDir == "" {
-		return nil // on a node
+		// A node has no repository of the user's to publish to.
+		return nil
 	}
-	c.publishing.Lock()
-	defer c.publishing.Unlock()
+	c.publishMu.Lock()
+	defer c.publishMu.Unlock()
 	user := isolated(c.user.GitDir)
 	ref := "refs/heads/" + branch
 
@@ -109,9 +116,10 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 		return err
 	}
 	if b.worktree != "" {
-		return fmt.Errorf("%s is checked out in %s, and bob moves no branch under you; run `git switch --detach` there", branch, b.worktree)
+		return fmt.Errorf("%s is checked out in %s, so bob will not move it; run `git switch --detach` there", branch, b.worktree)
 	}
 	if old != "" {
+		// A commit that the clone lacks was not made by bob.
 		ours, err := c.git.resolve(ctx, old+"^{commit}")
 		if err != nil {
 			return err
@@ -121,38 +129,50 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 		}
 	}
 
-	// Plumbing, because fetch and push would follow the repository's own settings.
+	// The objects are copied with plumbing commands, because fetch and push would obey the repository's own
+	// settings and hooks.
 	revs := commit + "\n"
-	for _, theirs := range []string{c.fetched, old, c.published} { // without the last, each new lane would bring the whole run
-		if theirs != "" {
-			revs += "^" + theirs + "\n"
+	// The pack leaves out what the user already has. Without the last published commit, each new branch would copy the whole run.
+	for _, known := range []string{c.baseCommit, old, c.published} {
+		if known != "" {
+			revs += "^" + known + "\n"
 		}
 	}
-	pack, err := c.git.feed(ctx, revs, "pack-objects", "--quiet", "--revs", "--stdout")
+	pack, err := c.git.run(ctx, revs, "pack-objects", "--quiet", "--revs", "--stdout")
 	if err != nil {
 		return err
 	}
-	if _, err := user.feed(ctx, pack, "unpack-objects", "-q"); err != nil {
+	if _, err := user.run(ctx, pack, "unpack-objects", "-q"); err != nil {
 		return err
 	}
-	if err := user.do(ctx, "update-ref", "--no-deref", "-m", "bob", ref, commit, old); err != nil {
+	// Giving the old commit makes the update fail if the user has moved the branch meanwhile.
+	if err := user.exec(ctx, "update-ref", "--no-deref", "-m", "bob", ref, commit, old); err != nil {
 		return fmt.Errorf("%w; bob needs the branch names under bob/ to be free", err)
 	}
 	c.published = commit
 	return nil
 }
 
-// DeleteBranch deletes a branch under bob/, unless it has moved from a commit or is checked out.
+// DeleteBranch deletes a branch under bob/, but only if it still points at commit and is not checked out.
 func (u UserRepo) DeleteBranch(ctx context.Context, branch, commit string) (deleted bool, err error) {
 	b, err := u.branch(ctx, branch)
 	if err != nil || b != (branchState{commit: commit}) {
 		return false, err
 	}
-	return true, isolated(u.GitDir).do(ctx, "update-ref", "--no-deref", "-d", "refs/heads/"+branch, commit)
+	return true, isolated(u.GitDir).exec(ctx, "update-ref", "--no-deref", "-d", "refs/heads/"+branch, commit)
 }
 
-type branchState struct{ commit, worktree, symref string }
+// branchState describes a branch in the user's repository. It is zero if there is no such branch.
+type branchState struct {
+	commit string
+	// worktree is the folder in which the branch is checked out, if any.
+	worktree string
+	// symref is the ref for which the branch is an alias, if any.
+	symref string
+}
 
+// branch returns the state of a branch, and refuses any name outside bob/. Every function that moves one of
+// the user's refs calls it first.
 func (u UserRepo) branch(ctx context.Context, name string) (branchState, error) {
 	if !strings.HasPrefix(name, "bob/") {
 		return branchState{}, fmt.Errorf("%s is not one of bob's branches", name)
@@ -173,6 +193,7 @@ func removeLocks(dir string) error {
 		if err == nil && !d.IsDir() && strings.HasSuffix(path, ".lock") {
 			return os.Remove(path)
 		}
-		return nil // a folder that is not there holds no lock
+		// Errors of the walk are ignored: a folder that is missing contains no lock.
+		return nil
 	})
 }

@@ -12,41 +12,42 @@ import (
 	"syscall"
 )
 
-// Worktree is a folder of files with an index that lies outside it. The folder
-// is hostile ground, and its own .git is never read.
+// Worktree is a folder of files whose git index lies outside it. Untrusted commands write to the folder, so
+// its own .git is never read, and files are removed through an [os.Root], which follows no link out of it.
 type Worktree struct {
 	Dir   string
 	index string
 	clone *Clone
-	git   git
+	git   runner
 }
 
-// Worktree returns the worktree in a folder that exists.
+// Worktree returns the worktree for a folder and an index file. The folder must exist before the worktree is
+// used.
 func (c *Clone) Worktree(dir, index string) *Worktree {
-	g := c.git.with("GIT_INDEX_FILE="+index, "GIT_WORK_TREE="+dir)
+	g := c.git.withEnv("GIT_INDEX_FILE="+index, "GIT_WORK_TREE="+dir)
 	g.dir = dir
 	return &Worktree{Dir: dir, index: index, clone: c, git: g}
 }
 
-// Switch makes the index and the tracked files those of a commit or tree.
+// Switch makes the index and the tracked files match a commit or tree.
 func (w *Worktree) Switch(ctx context.Context, rev string) error {
-	return w.git.do(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", rev)
+	return w.git.exec(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", rev)
 }
 
-// Replace puts other versions of some files in place, and removes the absent ones.
+// Replace writes other versions of some files, and removes those whose mode is Absent.
 func (w *Worktree) Replace(ctx context.Context, files []File) error {
-	var d Status
+	var status Status
 	for _, f := range files {
 		if f.Mode == Absent {
-			d.New = append(d.New, f.Path)
+			status.New = append(status.New, f.Path)
 		} else {
-			d.Tracked = append(d.Tracked, f.Path)
+			status.Tracked = append(status.Tracked, f.Path)
 		}
 	}
-	if err := w.clone.place(ctx, w.git, files); err != nil {
+	if err := w.clone.updateIndex(ctx, w.git, files); err != nil {
 		return err
 	}
-	return w.Discard(ctx, d)
+	return w.Discard(ctx, status)
 }
 
 // Populate fills an empty folder with a commit or tree, and its submodules.
@@ -73,7 +74,8 @@ func (w *Worktree) Populate(ctx context.Context, rev string) error {
 	return nil
 }
 
-// populateSubmodule gives it a decoy too, so that `git submodule update` finds nothing to do.
+// populateSubmodule fills a submodule's folder. It gives it a .git too, so that `git submodule update` finds
+// nothing to do.
 func (w *Worktree) populateSubmodule(ctx context.Context, f File) error {
 	scratch, err := os.MkdirTemp(filepath.Dir(w.index), "submodule")
 	if err != nil {
@@ -87,43 +89,49 @@ func (w *Worktree) populateSubmodule(ctx context.Context, f File) error {
 	return sub.InitSandboxGit(ctx, f.ID)
 }
 
-// Status is where a folder differs from its index.
+// Status lists the paths at which a folder differs from its index.
 type Status struct {
-	Tracked []string // changed or removed
-	New     []string // and not ignored
+	// Tracked lists the files that were changed or removed.
+	Tracked []string
+	// New lists the files that are neither in the index nor ignored.
+	New []string
 }
 
-// All lists both kinds.
-func (d Status) All() []string { return slices.Concat(d.Tracked, d.New) }
+// All returns the tracked and the new paths together.
+func (status Status) All() []string { return slices.Concat(status.Tracked, status.New) }
 
-// Without leaves some paths out.
-func (d Status) Without(drop func(path string) bool) Status {
-	return Status{slices.DeleteFunc(slices.Clone(d.Tracked), drop), slices.DeleteFunc(slices.Clone(d.New), drop)}
+// Without returns the status without the paths for which drop returns true.
+func (status Status) Without(drop func(path string) bool) Status {
+	return Status{slices.DeleteFunc(slices.Clone(status.Tracked), drop), slices.DeleteFunc(slices.Clone(status.New), drop)}
 }
 
-// Status finds what has changed. A repository that was made inside the folder
-// loses its .git, so that its files count like any others. So does a submodule
-// that was moved to another commit, which nobody else would have.
+// Status returns what has changed in the folder.
+//
+// It deletes the .git of any repository that was created inside the folder, so that its files count like any
+// others. It does the same for a submodule that was moved to another commit, because no other checkout could
+// get that commit.
 func (w *Worktree) Status(ctx context.Context) (Status, error) {
 	entries, err := w.git.list(ctx, "ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard")
 	if err != nil {
 		return Status{}, err
 	}
-	var d Status
+	var status Status
 	for _, entry := range entries {
-		switch tag, name, _ := strings.Cut(entry, " "); {
-		case strings.HasSuffix(name, "/") || tag != "?" && w.isRepository(name):
+		tag, name, _ := strings.Cut(entry, " ")
+		nestedRepository := strings.HasSuffix(name, "/") || (tag != "?" && w.isRepository(name))
+		switch {
+		case nestedRepository:
 			if err := w.remove(path.Join(name, ".git")); err != nil {
 				return Status{}, err
 			}
 			return w.Status(ctx)
 		case tag == "?":
-			d.New = append(d.New, name)
+			status.New = append(status.New, name)
 		default:
-			d.Tracked = append(d.Tracked, name)
+			status.Tracked = append(status.Tracked, name)
 		}
 	}
-	return d, nil
+	return status, nil
 }
 
 func (w *Worktree) isRepository(name string) bool {
@@ -154,16 +162,17 @@ func (w *Worktree) remove(names ...string) error {
 	return nil
 }
 
-// Stage takes changes into the index.
-func (w *Worktree) Stage(ctx context.Context, d Status) error {
-	// What lay in a folder that is now a file or link goes with --replace.
-	fresh := map[string]bool{}
-	for _, name := range d.New {
-		fresh[name] = true
+// Stage adds changes to the index.
+func (w *Worktree) Stage(ctx context.Context, status Status) error {
+	// Git refuses paths under a folder that has become a file or link. They are left out, and --replace
+	// removes them.
+	isNew := map[string]bool{}
+	for _, name := range status.New {
+		isNew[name] = true
 	}
-	names := d.Without(func(name string) bool {
+	names := status.Without(func(name string) bool {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if fresh[dir] {
+			if isNew[dir] {
 				return true
 			}
 		}
@@ -172,12 +181,12 @@ func (w *Worktree) Stage(ctx context.Context, d Status) error {
 	if len(names) == 0 {
 		return nil
 	}
-	_, err := w.git.feed(ctx, joinZ(names), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	_, err := w.git.run(ctx, joinZ(names), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	return err
 }
 
-// Unstage takes out of the index the files that are ignored and that a commit lacks.
-func (w *Worktree) Unstage(ctx context.Context, commit string) error {
+// UnstageIgnored removes from the index the files that are ignored, unless the commit already tracks them.
+func (w *Worktree) UnstageIgnored(ctx context.Context, commit string) error {
 	ignored, err := w.git.list(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
 	if err != nil || len(ignored) == 0 {
 		return err
@@ -192,27 +201,28 @@ func (w *Worktree) Unstage(ctx context.Context, commit string) error {
 		return !found
 	})
 	if len(ignored) > 0 {
-		_, err = w.git.feed(ctx, joinZ(ignored), "update-index", "--force-remove", "-z", "--stdin")
+		_, err = w.git.run(ctx, joinZ(ignored), "update-index", "--force-remove", "-z", "--stdin")
 	}
 	return err
 }
 
-// Discard undoes changes.
-func (w *Worktree) Discard(ctx context.Context, d Status) error {
-	if err := w.remove(d.New...); err != nil || len(d.Tracked) == 0 {
+// Discard removes the new files, and restores the tracked ones from the index.
+func (w *Worktree) Discard(ctx context.Context, status Status) error {
+	if err := w.remove(status.New...); err != nil || len(status.Tracked) == 0 {
 		return err
 	}
-	_, err := w.git.feed(ctx, joinZ(d.Tracked), "checkout-index", "--force", "-u", "-z", "--stdin")
+	_, err := w.git.run(ctx, joinZ(status.Tracked), "checkout-index", "--force", "-u", "-z", "--stdin")
 	return err
 }
 
-// Tree returns the tree that the index holds.
+// Tree writes the index as a tree and returns its id.
 func (w *Worktree) Tree(ctx context.Context) (string, error) {
-	return w.clone.git.with("GIT_INDEX_FILE="+w.index).line(ctx, "write-tree")
+	return w.clone.git.withEnv("GIT_INDEX_FILE="+w.index).line(ctx, "write-tree")
 }
 
-// TreeWith returns the tree that the index would hold with the changes staged.
-func (w *Worktree) TreeWith(ctx context.Context, d Status) (string, error) {
+// TreeWith returns the tree that the index would have with the changes staged. The index itself does not
+// change.
+func (w *Worktree) TreeWith(ctx context.Context, status Status) (string, error) {
 	scratch := w.clone.Worktree(w.Dir, w.index+".with")
 	index, err := os.ReadFile(w.index)
 	if err != nil {
@@ -221,7 +231,7 @@ func (w *Worktree) TreeWith(ctx context.Context, d Status) (string, error) {
 	if err := os.WriteFile(scratch.index, index, 0o600); err != nil {
 		return "", err
 	}
-	if err := scratch.Stage(ctx, d); err != nil {
+	if err := scratch.Stage(ctx, status); err != nil {
 		return "", err
 	}
 	return scratch.Tree(ctx)
@@ -236,18 +246,19 @@ func (w *Worktree) Unlock() error {
 	return errors.Join(errs...)
 }
 
-// InitSandboxGit gives the folder a new .git, at a commit, for use inside the sandbox.
-// It borrows the clone's objects, and whatever is done to it counts for nothing.
+// InitSandboxGit gives the folder a new .git whose HEAD is commit, so that git works for commands inside the
+// sandbox. That repository borrows the clone's objects. bob never reads it, so nothing that a command does to
+// it affects a result.
 func (w *Worktree) InitSandboxGit(ctx context.Context, commit string) error {
 	scratch := w.index + ".decoy"
-	if err := w.clone.git.with("GIT_INDEX_FILE="+scratch).do(ctx, "read-tree", commit); err != nil {
+	if err := w.clone.git.withEnv("GIT_INDEX_FILE="+scratch).exec(ctx, "read-tree", commit); err != nil {
 		return err
 	}
 	index, err := os.ReadFile(scratch)
 	if err != nil {
 		return err
 	}
-	excludes, err := os.ReadFile(w.clone.excludes())
+	excludes, err := os.ReadFile(w.clone.excludeFile())
 	if err != nil {
 		return err
 	}
@@ -256,8 +267,13 @@ func (w *Worktree) InitSandboxGit(ctx context.Context, commit string) error {
 		config = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + format + "\n"
 	}
 	files := map[string]string{
-		"HEAD": "ref: refs/heads/lane\n", "refs/heads/lane": commit + "\n", "index": string(index), "config": config,
-		"objects/info/alternates": w.clone.Objects() + "\n", "info/exclude": string(excludes), "info/attributes": attributes,
+		"HEAD":                    "ref: refs/heads/lane\n",
+		"refs/heads/lane":         commit + "\n",
+		"index":                   string(index),
+		"config":                  config,
+		"objects/info/alternates": w.clone.Objects() + "\n",
+		"info/exclude":            string(excludes),
+		"info/attributes":         attributes,
 	}
 	if shallow, err := os.ReadFile(filepath.Join(w.clone.dir, "shallow")); err == nil {
 		files["shallow"] = string(shallow)

@@ -11,7 +11,7 @@ import (
 
 // eachOnThisHost measures every driver with the user's real toolchains and caches.
 func eachOnThisHost(b *testing.B, measure func(*testing.B, *world)) {
-	for _, name := range every {
+	for _, name := range allDrivers {
 		b.Run(name, func(b *testing.B) {
 			home := os.Getenv("HOME")
 			cache := os.Getenv("GOCACHE")
@@ -23,7 +23,7 @@ func eachOnThisHost(b *testing.B, measure func(*testing.B, *world)) {
 	}
 }
 
-// repeat also reports the median and the best time, which a busy machine
+// repeat runs the benchmark's loop. It also reports the median and the best time, which a busy machine
 // disturbs less than the mean.
 func repeat(b *testing.B, step func()) {
 	var took []float64
@@ -63,7 +63,8 @@ func BenchmarkGoTest(b *testing.B) {
 		})
 		const script = "go test -count=1 ./..."
 		w.ok(script)
-		w.box.Seed, w.box.Private = w.box.Private, w.newBox("gate").Private
+		w.box.Seed = w.box.Private
+		w.box.Private = w.newBox("gate").Private
 		repeat(b, func() {
 			w.ok(script)
 			check(b, Remove(w.box.Private))

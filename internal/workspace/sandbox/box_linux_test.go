@@ -18,9 +18,10 @@ import (
 	"bob/internal/base/testkit"
 )
 
-// The suite runs again here without root's powers. Left out are the tests that
-// take root's own toolchains and build cache, which another user cannot read.
+// TestAsOrdinaryUser runs the suite again without root's privileges. It leaves out the tests that need root's
+// own toolchains and build cache, which another user cannot read.
 func TestAsOrdinaryUser(t *testing.T) {
+	testkit.Slow(t)
 	if os.Getuid() != 0 {
 		t.Skip("the other tests already run as one")
 	}
@@ -44,10 +45,10 @@ func TestAsOrdinaryUser(t *testing.T) {
 }
 
 func TestBoxRunsAnyScript(t *testing.T) {
-	alsoStanding(t, every, func(w *world) {
+	eachDriverAndShell(t, allDrivers, func(w *world) {
 		w.prints("pwd; echo made > file; cat", w.sandbox().InsidePath(w.box))
-		w.holds(w.box.Dir+"/file", "made\n")
-		w.ok("chmod 0 .") // the next command must still start
+		w.fileIs(w.box.Dir+"/file", "made\n")
+		w.ok("chmod 0 .") // The next command must still start.
 		w.prints("wc -c <<'END'\n"+strings.Repeat("'\"$\\\xff", 100_000)+"\nEND", "500001")
 		w.prints("cat <(echo bash) >/dev/stdout", "bash")
 		for script, want := range map[string]int{"": 0, "exit 1": 1, "exit 125": 125, "kill $$": 143, "kill 0": 143, "no-such": 127} {
@@ -64,7 +65,7 @@ func TestBoxRunsAnyScript(t *testing.T) {
 }
 
 func TestBoxThatCannotStartIsAnError(t *testing.T) {
-	each(t, every, func(w *world) {
+	eachDriver(t, allDrivers, func(w *world) {
 		w.box.Dir = filepath.Join(w.root, "file")
 		write(w, w.root, map[string]string{"file": ""})
 		if r, err := w.sandbox().Run(w.Context(), w.box, Command{Script: "true", Timeout: time.Minute}); err == nil {
@@ -74,7 +75,7 @@ func TestBoxThatCannotStartIsAnError(t *testing.T) {
 }
 
 func TestBoxHidesWhatIsNotItsOwn(t *testing.T) {
-	alsoStanding(t, confining, func(w *world) {
+	eachDriverAndShell(t, confiningDrivers, func(w *world) {
 		secrets := []string{
 			"home/.ssh/id", "home/notes", "home/.cargo/credentials.toml", "home/.local/share/token", "home/project/.env",
 			"sdk/.env", "sdk/checkout/file", "sdk/checkout/bin/tool", "sdk/fleet.yaml", "sdk/conf/shadow", "second/lane/file",
@@ -95,7 +96,7 @@ func TestBoxHidesWhatIsNotItsOwn(t *testing.T) {
 			w.root+"/current/bin", w.root+"/sdk/checkout/bin")
 		w.options.Hide = []string{w.root + "/current/checkout", w.root + "/sdk/fleet.yaml", w.root + "/sdk/state"}
 		view := &w.sandbox().host.view
-		view.secrets = append(view.secrets, restricted(w.root+"/sdk/conf")...)
+		view.secrets = append(view.secrets, restrictedPaths(w.root+"/sdk/conf")...)
 
 		write(w, w.root, map[string]string{"sdk/state/journal": "secret", "sdk/state/objects/pack": "6"})
 		w.box.Read = []string{w.root + "/sdk/state/objects"}
@@ -107,14 +108,14 @@ func TestBoxHidesWhatIsNotItsOwn(t *testing.T) {
 }
 
 func TestBoxWritesOnlyItsOwn(t *testing.T) {
-	alsoStanding(t, confining, func(w *world) {
+	eachDriverAndShell(t, confiningDrivers, func(w *world) {
 		files := map[string]string{"home/bin/tool": "kept", "objects/pack": "kept", "elsewhere/file": "kept"}
 		write(w, w.root, files)
 		prependPath(w, w.home+"/bin")
 		w.box.Read = []string{w.root + "/objects"}
 		for name := range files {
 			w.run(Command{Script: fmt.Sprintf("echo lost > %[1]s; ln -sf %[1]s link; echo lost > link; rm %[1]s", quote(w.root, name))})
-			w.holds(filepath.Join(w.root, name), "kept")
+			w.fileIs(filepath.Join(w.root, name), "kept")
 		}
 		w.ok(`echo a > ~/file; echo b > "$TMPDIR/file"`)
 		w.prints(`cat ~/file "$TMPDIR/file"`, "a\nb")
@@ -124,12 +125,12 @@ func TestBoxWritesOnlyItsOwn(t *testing.T) {
 }
 
 func TestBoxCannotRedirectItsNextMounts(t *testing.T) {
-	each(t, mounting, func(w *world) {
+	eachDriver(t, mountingDrivers, func(w *world) {
 		write(w, w.root, map[string]string{"objects/pack": "data"})
 		decoy := w.newBox("decoy").Dir
 		w.ok("true")
 		// The mount point of objects will lie under this name in a temporary folder.
-		for at := range scratch {
+		for at := range tempFolders {
 			if rest, ok := strings.CutPrefix(w.root, at+"/"); ok {
 				first, _, _ := strings.Cut(rest, "/")
 				w.ok(fmt.Sprintf("ln -s %s %s; chmod 0 %s", quote(decoy), quote(at, first), at))
@@ -137,30 +138,30 @@ func TestBoxCannotRedirectItsNextMounts(t *testing.T) {
 		}
 		w.box.Read = []string{w.root + "/objects"}
 		w.prints("cat "+quote(w.root, "objects/pack"), "data")
-		if filled(decoy) {
+		if hasEntries(decoy) {
 			w.Error("a mount point was made on the host")
 		}
 	})
 }
 
 func TestBoxHasNoPrivileges(t *testing.T) {
-	alsoStanding(t, confining, func(w *world) {
+	eachDriverAndShell(t, confiningDrivers, func(w *world) {
 		w.prints(`awk '/^(CapPrm|CapEff|NoNewPrivs)/ { print $2 + 0 }' /proc/self/status`, "0\n0\n1")
 		// Field 7 is the controlling terminal.
 		w.prints(`awk '{ print $7 }' /proc/self/stat`, "0")
-		if os.Getuid() == 0 && w.sandbox().driver.mounts {
+		if os.Getuid() == 0 && w.sandbox().driver.canMount {
 			w.ok(`grep -q ' /proc/sys ro,' /proc/self/mountinfo`)
 		}
 	})
 }
 
-func TestBoxCanHoldAnotherSandbox(t *testing.T) {
+func TestBoxCanContainAnotherSandbox(t *testing.T) {
 	w := newWorld(t, "bubblewrap")
 	w.prints("bwrap --unshare-user --unshare-net --ro-bind / / echo nested", "nested")
 }
 
 func TestBoxEnvironmentIsAnAllowList(t *testing.T) {
-	alsoStanding(t, every, func(w *world) {
+	eachDriverAndShell(t, allDrivers, func(w *world) {
 		write(w, w.root, map[string]string{"home/.config/go/env": "GOFLAGS=-tags=mine\n", "ca.pem": "certificate"})
 		for name, value := range map[string]string{
 			"UNLISTED": "secret", "LC_KEY": "secret-0123456789", "ALL_PROXY": "secret", "CFLAGS": "-DKEY=secret-0123456789",
@@ -181,7 +182,7 @@ func TestBoxEnvironmentIsAnAllowList(t *testing.T) {
 
 func TestBoxReachesTheHostOnlyWithNetwork(t *testing.T) {
 	testkit.Need(t, "perl")
-	alsoStanding(t, confining, func(w *world) {
+	eachDriverAndShell(t, confiningDrivers, func(w *world) {
 		tcp, err := net.Listen("tcp", "127.0.0.1:0")
 		check(w, err)
 		defer tcp.Close()
@@ -201,7 +202,7 @@ func TestBoxReachesTheHostOnlyWithNetwork(t *testing.T) {
 			w.Errorf("the first datagram is %q (%v)", first[:n], err)
 		}
 
-		w.Chdir(w.root) // a socket's path must be short
+		w.Chdir(w.root) // A socket's path must be short.
 		unix, err := net.Listen("unix", "s")
 		check(w, err)
 		defer unix.Close()
@@ -216,7 +217,7 @@ func TestBoxReachesTheHostOnlyWithNetwork(t *testing.T) {
 
 func TestBoxHasItsOwnLoopback(t *testing.T) {
 	testkit.Need(t, "perl")
-	alsoStanding(t, mounting, func(w *world) {
+	eachDriverAndShell(t, mountingDrivers, func(w *world) {
 		w.ok(`perl -MIO::Socket -e '
 			$tcp = IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1") or die;
 			IO::Socket::INET->new("localhost:" . $tcp->sockport) or die;
@@ -225,8 +226,8 @@ func TestBoxHasItsOwnLoopback(t *testing.T) {
 	})
 }
 
-// lingering starts processes that hold a lock on the file "lock" while they live.
-const lingering = "exec 9> lock; flock 9; sleep 600 & (setsid sleep 600 &); echo ready\n"
+// lingeringScript starts processes that keep the file "lock" locked for as long as they live.
+const lingeringScript = "exec 9> lock; flock 9; sleep 600 & (setsid sleep 600 &); echo ready\n"
 
 func lockIsFree(w *world) bool {
 	f, err := os.Open(w.box.Dir + "/lock")
@@ -245,17 +246,17 @@ func (f onOutput) Write(p []byte) (int, error) {
 
 func TestBoxLeavesNoProcess(t *testing.T) {
 	testkit.Need(t, "flock", "setsid")
-	alsoStanding(t, every, func(w *world) {
-		w.prints(lingering, "ready")
+	eachDriverAndShell(t, allDrivers, func(w *world) {
+		w.prints(lingeringScript, "ready")
 		if !lockIsFree(w) {
 			w.Error("a process outlived the command")
 		}
-		if r := w.run(Command{Script: lingering + "wait", Timeout: 300 * time.Millisecond}); !r.TimedOut || !lockIsFree(w) {
+		if r := w.run(Command{Script: lingeringScript + "wait", Timeout: 300 * time.Millisecond}); !r.TimedOut || !lockIsFree(w) {
 			w.Errorf("a process outlived the timeout: %+v", r)
 		}
 		ctx, cancel := context.WithCancel(w.Context())
 		defer cancel()
-		_, err := w.sandbox().Run(ctx, w.box, Command{Script: lingering + "wait", Timeout: time.Minute, Stdout: onOutput(cancel)})
+		_, err := w.sandbox().Run(ctx, w.box, Command{Script: lingeringScript + "wait", Timeout: time.Minute, Stdout: onOutput(cancel)})
 		if !errors.Is(err, context.Canceled) || !lockIsFree(w) {
 			w.Errorf("a process outlived the cancellation: %v", err)
 		}
@@ -264,10 +265,10 @@ func TestBoxLeavesNoProcess(t *testing.T) {
 
 func TestBoxDiesWithItsOwner(t *testing.T) {
 	testkit.Need(t, "flock", "setsid")
-	each(t, every, func(w *world) {
+	eachDriver(t, allDrivers, func(w *world) {
 		if lane := os.Getenv("OWNED_LANE"); lane != "" {
 			w.box.Dir = lane
-			w.run(Command{Script: lingering + "wait", Stdout: onOutput(func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })})
+			w.run(Command{Script: lingeringScript + "wait", Stdout: onOutput(func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })})
 			return
 		}
 		r, err := proc.Run(w.Context(), proc.Cmd{
@@ -287,16 +288,17 @@ func TestBoxDiesWithItsOwner(t *testing.T) {
 
 func TestBoxIsBounded(t *testing.T) {
 	testkit.Need(t, "perl")
-	alsoStanding(t, every, func(w *world) {
+	eachDriverAndShell(t, allDrivers, func(w *world) {
 		limits := &w.sandbox().limits
 		limits.memory = 48 << 20
-		// Each of the two is under the limit.
+		// Each of the two processes is under the limit by itself.
 		r := w.run(Command{Script: `for i in 1 2; do perl -e 'vec($x, 32 << 20, 8) = 1; sleep 600' & done; wait`})
 		if r.Exit != 137 || r.TimedOut || !strings.Contains(r.Output, "more than 48 MiB of memory") {
 			w.Errorf("memory: %+v", r)
 		}
-		if !w.sandbox().driver.mounts && os.Getuid() != 0 {
-			return // the kernel's limit would count all the user's other processes
+		if !w.sandbox().driver.canMount && os.Getuid() != 0 {
+			// The kernel's limit would count all of the user's other processes.
+			return
 		}
 		limits.tasks = 20
 		r = w.run(Command{Script: "for i in $(seq 25); do sleep 600 & done; wait"})
@@ -315,10 +317,10 @@ func withCache(w *world) string {
 }
 
 func TestBoxCachesAreCopyOnWrite(t *testing.T) {
-	each(t, mounting, func(w *world) {
+	eachDriver(t, mountingDrivers, func(w *world) {
 		host := withCache(w)
 		seed := w.box.Private
-		if !w.sandbox().layered() {
+		if !w.sandbox().usesOverlays() {
 			testkit.Skip(w, "overlays do not work here")
 		}
 		const read = `cd "$GOCACHE"; echo $(cat a b deep/c)`
@@ -335,14 +337,14 @@ func TestBoxCachesAreCopyOnWrite(t *testing.T) {
 		w.box = w.newBox("unseeded")
 		w.box.Seed = w.root + "/missing"
 		w.prints(read, "host host host")
-		w.holds(host+"/b", "host\n")
+		w.fileIs(host+"/b", "host\n")
 	})
 }
 
 func TestBoxWithoutOverlaysCopiesTheSeed(t *testing.T) {
-	each(t, confining, func(w *world) {
+	eachDriver(t, confiningDrivers, func(w *world) {
 		withCache(w)
-		w.sandbox().cold.Store(true)
+		w.sandbox().overlaysRefused.Store(true)
 		seed := w.box.Private
 		w.ok(`mkdir "$GOCACHE/deep"; echo seed > "$GOCACHE/deep/c"`)
 		for _, name := range []string{"worker", "gate"} {
@@ -355,7 +357,7 @@ func TestBoxWithoutOverlaysCopiesTheSeed(t *testing.T) {
 }
 
 func TestBoxesRunSideBySide(t *testing.T) {
-	each(t, confining, func(w *world) {
+	eachDriver(t, confiningDrivers, func(w *world) {
 		withCache(w)
 		s := w.sandbox()
 		var boxes sync.WaitGroup
@@ -374,8 +376,8 @@ func TestBoxesRunSideBySide(t *testing.T) {
 	})
 }
 
-func TestBoxCanBeRemovedWhateverItHolds(t *testing.T) {
-	each(t, confining, func(w *world) {
+func TestBoxCanBeRemovedWhateverItContains(t *testing.T) {
+	eachDriver(t, confiningDrivers, func(w *world) {
 		withCache(w)
 		write(w, w.root, map[string]string{"outside/file": "kept"})
 		check(w, os.Chmod(w.root+"/outside", 0o555))
@@ -387,7 +389,7 @@ func TestBoxCanBeRemovedWhateverItHolds(t *testing.T) {
 				w.Errorf("%s is still there: %v", dir, err)
 			}
 		}
-		w.holds(w.root+"/outside/file", "kept")
+		w.fileIs(w.root+"/outside/file", "kept")
 		if info, err := os.Stat(w.root + "/outside"); err != nil || info.Mode().Perm() != 0o555 {
 			w.Errorf("Remove followed a link: %v, %v", info, err)
 		}

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,52 +13,61 @@ import (
 )
 
 func bubblewrap() driver {
-	d := driver{backend: Bubblewrap, mounts: true, run: runBubblewrap}
+	d := driver{backend: Bubblewrap, canMount: true, run: runBubblewrap}
 	if os.Getuid() == 0 {
 		d.gaps = []string{"As root, a command can change the mode of the devices it is given, such as /dev/null."}
 	}
 	return d
 }
 
+// runBubblewrap enforces a plan with bwrap. For a [Shell], the program inside is bob's own helper, which
+// receives the commands.
 func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
 	if p.Serve {
 		self, err := os.Executable()
-		if err = errors.Join(err, order{supervised, p}.give(&cmd)); err != nil {
+		if err != nil {
+			return proc.Result{}, err
+		}
+		if err := (helperRequest{supervised, p}).prependToStdin(&cmd); err != nil {
 			return proc.Result{}, err
 		}
 		p.Mounts = append(p.Mounts, mount{Kind: readOnly, At: helperInside, From: self})
 		p.Argv = []string{helperInside, helperFlag}
 	}
-	info, tell, err := os.Pipe()
+	// Bubblewrap reports its child's process id on this pipe.
+	infoReader, infoWriter, err := os.Pipe()
 	if err != nil {
 		return proc.Result{}, err
 	}
-	defer info.Close()
-	defer tell.Close()
-	// The command's own PATH starts with folders that it can write to.
+	defer infoReader.Close()
+	defer infoWriter.Close()
+	// Look bwrap up on our own PATH. The command's PATH starts with folders that it can write to, where it
+	// could plant a fake.
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
 		return proc.Result{}, err
 	}
-	// If bubblewrap is killed just after it forks, its child waits for ever.
-	// So it starts only on our word, once proc has made sure that its group ends with us.
-	gate, hold, err := os.Pipe()
+	// If bubblewrap is killed just after it forks, its child waits for ever. So a shell delays its start
+	// until we write a line to this pipe, by which time proc has made sure that its process group ends with
+	// us.
+	startReader, startWriter, err := os.Pipe()
 	if err != nil {
 		return proc.Result{}, err
 	}
-	defer gate.Close()
-	defer hold.Close()
+	defer startReader.Close()
+	defer startWriter.Close()
 	fd := 3 + len(cmd.Files)
 	cmd.Path = "/bin/sh"
 	cmd.Dir = "/"
 	cmd.Env = p.Env
 	cmd.Args = slices.Concat([]string{"-c", fmt.Sprintf(`read -r go <&%d && exec "$0" "$@" %[1]d<&-`, fd+1), bwrap},
 		earlyArgs(p, bwrap), []string{"--info-fd", strconv.Itoa(fd)}, bubblewrapArgs(p))
-	cmd.Files = append(cmd.Files, tell, gate)
+	cmd.Files = append(cmd.Files, infoWriter, startReader)
 	if len(p.Early) > 0 {
-		// The inner bubblewrap is spared, since it is what waits for the rest to end.
+		// Kill only what lies under the inner bubblewrap. It must live on, since it is what waits for those
+		// processes to end.
 		cmd.Stop = func(outer int) {
-			for _, inner := range takeCensus()[outer] {
+			for _, inner := range readProcessTree()[outer] {
 				killDescendants(inner.pid)
 			}
 		}
@@ -68,20 +76,20 @@ func runBubblewrap(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, erro
 	release := func() {}
 	defer func() { release() }()
 	cmd.Started = func(int) {
-		fmt.Fprintln(hold)
-		tell.Close()
+		fmt.Fprintln(startWriter)
+		infoWriter.Close()
 		var child struct {
 			PID int `json:"child-pid"`
 		}
-		if json.NewDecoder(info).Decode(&child) == nil {
-			release = holdMounts(child.PID)
+		if err := json.NewDecoder(infoReader).Decode(&child); err == nil {
+			release = retainMounts(child.PID)
 		}
 	}
 	return runWatched(ctx, cmd, p.limits)
 }
 
-// earlyArgs makes the early mounts in an outer bubblewrap, because one cannot
-// bind what it has itself mounted.
+// earlyArgs returns the arguments of an outer bubblewrap that makes the plan's early mounts. It takes two,
+// because bubblewrap cannot bind a folder that it has mounted itself.
 func earlyArgs(p plan, bwrap string) []string {
 	if len(p.Early) == 0 {
 		return nil
@@ -105,12 +113,15 @@ func bubblewrapArgs(p plan) []string {
 	args := []string{
 		"--unshare-all", "--unshare-user", "--uid", strconv.Itoa(uid), "--gid", strconv.Itoa(gid), "--cap-drop", "ALL",
 		"--die-with-parent", "--new-session",
-		"--as-pid-1", // so that bwrap exits only after every process inside has
+		// As process 1, the command takes every process inside with it, and bwrap exits only after they all
+		// have.
+		"--as-pid-1",
 		"--proc", "/proc", "--dev", "/dev", "--chdir", p.Dir,
 	}
 	if p.Network {
 		args = append(args, "--share-net")
 	}
+	// These folders become read-only last, once the mount points inside them exist.
 	seal := []string{"--remount-ro", "/dev", "--remount-ro", "/"}
 	for _, m := range slices.Concat(kernelControls(), p.Mounts) {
 		switch m.Kind {

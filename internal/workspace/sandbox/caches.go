@@ -11,27 +11,33 @@ import (
 
 // cache is a folder of downloads or build results that a tool keeps.
 type cache struct {
-	name     string
-	tool     string
-	host     string // the host's copy; empty if there is none to use
-	variable string // tells the tool where the cache is,
-	link     string // or else this link in the home folder does
+	name string
+	// tool is the program that uses the cache. Boxes get the cache only if it is installed.
+	tool string
+	// host is the user's own cache folder, or empty if there is none that can be shared.
+	host string
+	// variable is the environment variable that tells the tool where the cache is.
+	variable string
+	// link is where the tool looks in its home folder, for a tool that has no such variable.
+	link string
 }
 
 const goModules = "go-mod"
 
+// findCaches finds the user's cache for each tool that is installed.
 func (h *host) findCaches(user environment) {
 	home := user["HOME"]
 	base, _ := os.UserCacheDir()
 	gopath, _, _ := strings.Cut(cmp.Or(user["GOPATH"], home+"/go"), ":")
 	cargo := cmp.Or(user["CARGO_HOME"], home+"/.cargo")
 	gradle := cmp.Or(user["GRADLE_USER_HOME"], home+"/.gradle")
+	npm := cmp.Or(user["npm_config_cache"], user["NPM_CONFIG_CACHE"], home+"/.npm")
 	for _, c := range []cache{
 		{name: "go-build", tool: "go", host: base + "/go-build", variable: "GOCACHE"},
 		{name: goModules, tool: "go", host: gopath + "/pkg/mod", variable: "GOMODCACHE"},
 		{name: "cargo-registry", tool: "cargo", host: cargo + "/registry", link: ".cargo/registry"},
 		{name: "cargo-git", tool: "cargo", host: cargo + "/git", link: ".cargo/git"},
-		{name: "npm", tool: "npm", host: cmp.Or(user["npm_config_cache"], user["NPM_CONFIG_CACHE"], home+"/.npm") + "/_cacache", link: ".npm/_cacache"},
+		{name: "npm", tool: "npm", host: npm + "/_cacache", link: ".npm/_cacache"},
 		{name: "pip", tool: "python3", host: base + "/pip", variable: "PIP_CACHE_DIR"},
 		{name: "uv", tool: "uv", host: cmp.Or(user["XDG_CACHE_HOME"], home+"/.cache") + "/uv", variable: "UV_CACHE_DIR"},
 		{name: "maven", tool: "java", host: home + "/.m2/repository", link: ".m2/repository"},
@@ -40,36 +46,40 @@ func (h *host) findCaches(user environment) {
 		if h.lookPath(c.tool) == "" {
 			continue
 		}
-		c.host, _ = trace(cmp.Or(user[c.variable], c.host))
-		// An overlay cannot copy up another user's files.
-		if !h.view.allows(c.host) || holdsAny(c.host, h.view.hidden) || !ours(c.host) {
+		c.host, _ = resolveLinks(cmp.Or(user[c.variable], c.host))
+		// A cache is not shared if it would expose something hidden, or if another user owns it: an overlay
+		// cannot copy up their files.
+		if !h.view.allows(c.host) || containsAny(c.host, h.view.hidden) || !isOwnFolder(c.host) {
 			c.host = ""
 		}
 		h.caches = append(h.caches, c)
 	}
 }
 
-func ours(dir string) bool {
+// isOwnFolder reports whether dir is a folder that the current user owns.
+func isOwnFolder(dir string) bool {
 	info, err := os.Stat(dir)
 	return err == nil && info.IsDir() && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid()
 }
 
-// upper is where a box keeps what it wrote to the cache.
+// upper returns the folder in which a box keeps its own writes to the cache.
 func (c cache) upper(private string) string { return filepath.Join(private, "cache", c.name) }
 
-// mount gives b the cache: over the seed's and the host's if layered, else alone.
-func (c cache) mount(b Box, layered bool) mount {
+// mount returns the mount that gives b the cache. With overlays, the box's writes lie over the seed's cache
+// and the host's, and change neither. Without them, the box has only its own folder.
+func (c cache) mount(b Box, overlays bool) mount {
 	m := mount{Kind: writable, At: filepath.Join(cachesInside, c.name), From: c.upper(b.Private)}
-	if !layered {
+	if !overlays {
 		return m
 	}
-	if b.Seed != "" && b.Seed != b.Private && filled(c.upper(b.Seed)) {
+	if b.Seed != "" && b.Seed != b.Private && hasEntries(c.upper(b.Seed)) {
 		m.Lower = append(m.Lower, c.upper(b.Seed))
 	}
-	if exists(c.host) { // the user may have cleaned it since
+	if exists(c.host) { // The user may have deleted it since the sandbox was opened.
 		m.Lower = append(m.Lower, c.host)
 		if c.name == goModules {
-			m.At = c.host // a dependency's path is part of its key in Go's build cache
+			// Keep the host's path, because a dependency's path is part of its key in Go's build cache.
+			m.At = c.host
 		}
 	}
 	if len(m.Lower) > 0 {
@@ -79,27 +89,31 @@ func (c cache) mount(b Box, layered bool) mount {
 	return m
 }
 
-// copySeed stands in for an overlay: a box's cache starts as a copy of the seed's.
+// copySeed starts a box's cache as a copy of the seed's, for use where overlays do not work.
 func (c cache) copySeed(b Box) {
 	from := c.upper(b.Seed)
 	to := c.upper(b.Private)
-	if b.Seed == "" || exists(to) || !filled(from) {
+	if b.Seed == "" || exists(to) || !hasEntries(from) {
 		return
 	}
-	// Half a copy could mislead a tool, while none only costs time.
+	// The copy is renamed into place, because half a copy could mislead a tool, while a missing one only costs time.
 	draft := to + ".new"
-	if Remove(draft) == nil && os.CopyFS(draft, os.DirFS(from)) == nil {
+	if err := Remove(draft); err != nil {
+		return
+	}
+	if err := os.CopyFS(draft, os.DirFS(from)); err == nil {
 		_ = os.Rename(draft, to)
 	}
 }
 
-// goProxyFirst puts a folder at the head of a GOPROXY list.
-func goProxyFirst(dir, list string) string {
+// prependGoProxy returns a GOPROXY list with a folder put first.
+func prependGoProxy(dir, list string) string {
 	proxy := url.URL{Scheme: "file", Path: dir}
 	return strings.ReplaceAll(proxy.String(), ",", "%2C") + "," + cmp.Or(list, "https://proxy.golang.org,direct")
 }
 
-func filled(dir string) bool {
+// hasEntries reports whether dir is a folder with at least one entry.
+func hasEntries(dir string) bool {
 	f, err := os.Open(dir)
 	if err != nil {
 		return false

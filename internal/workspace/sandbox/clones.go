@@ -12,15 +12,19 @@ import (
 	"strings"
 )
 
-// CorpusClone stands in for a live folder. Each box has its own writes to it.
+// CorpusClone is a clone that commands see in place of one of the user's live folders.
+// A box may write to it, and no other box sees those writes.
 type CorpusClone struct {
-	Dir string // the clone on the host, which no command changes
-	Of  string // the live folder's absolute path
+	// Dir is the clone on the host, which no command changes.
+	Dir string
+	// Of is the absolute path of the live folder.
+	Of string
 }
 
-// addClones gives the box its own version of each clone, in a folder on the host
-// that is an overlay if layered, or else a copy. Seed is never looked at.
-func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box, layered bool) error {
+// addClones gives the box its own version of each clone, and sets the variables that name them. That version
+// is an overlay if overlays are in use, and otherwise a copy. It never starts from the box's Seed, so every
+// box sees the corpus unchanged.
+func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box, overlays bool) error {
 	for i, c := range b.Clones {
 		if !filepath.IsAbs(c.Of) || !exists(c.Dir) {
 			return fmt.Errorf("the corpus %s needs an absolute path and a clone", c.Of)
@@ -34,8 +38,9 @@ func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box
 		from := filepath.Join(own, "copy", filepath.Base(c.Of))
 		var err error
 		switch {
-		case exists(filepath.Dir(from)): // the box keeps the copy that it has
-		case layered:
+		case exists(filepath.Dir(from)):
+			// The box already has a copy, which may contain its writes.
+		case overlays:
 			from = filepath.Join(own, "merged")
 			m := mount{Kind: overlay, At: from, From: filepath.Join(own, "upper"), Work: filepath.Join(own, "work"), Lower: []string{c.Dir}}
 			p.Early = append(p.Early, m)
@@ -44,11 +49,11 @@ func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box
 			err = copyClone(ctx, c.Dir, from)
 		}
 		at := c.Of
-		if !s.driver.mounts {
+		if !s.driver.canMount {
 			at = from
 			p.Mounts = append(p.Mounts, mount{Kind: writable, At: from, From: from})
 		} else if err == nil {
-			err = p.mountClone(from, s.host.places(c.Of))
+			err = p.mountClone(from, s.host.clonePaths(c.Of))
 		}
 		if err != nil {
 			return fmt.Errorf("the corpus %s: %w", c.Of, err)
@@ -61,20 +66,20 @@ func (s *Sandbox) addClones(ctx context.Context, p *plan, env environment, b Box
 	return nil
 }
 
-// CheckCorpus refuses a live folder whose clone would show what is hidden.
+// CheckCorpus returns an error if a live folder contains a hidden path, which its clone would expose.
 func (s *Sandbox) CheckCorpus(folder string) error {
 	live := realPath(folder)
 	for _, path := range s.host.view.hidden {
 		if path != live && within(path, live) && exists(path) {
-			return fmt.Errorf("the corpus %s holds %s, which commands must not see; name a narrower folder", folder, path)
+			return fmt.Errorf("the corpus %s contains %s, which commands must not see; name a narrower folder", folder, path)
 		}
 	}
 	return nil
 }
 
-// places lists where a live folder's clone appears. Each is a mount, since a
-// link would stop find and other walkers at the door.
-func (h *host) places(live string) []string {
+// clonePaths lists the paths at which a live folder's clone appears: its real path, and the same place under the
+// box's home folder. Each is a mount, because find and similar tools do not follow a link.
+func (h *host) clonePaths(live string) []string {
 	places := []string{realPath(live)}
 	for _, path := range []string{live, realPath(live)} {
 		for _, home := range []string{h.userHome, realPath(h.userHome)} {
@@ -87,12 +92,15 @@ func (h *host) places(live string) []string {
 	return slices.Compact(places)
 }
 
-// mountClone refuses to put a mount point in the lane or in a clone, where a
-// command could swap it for a link, or to cover another of the box's folders.
+// mountClone mounts a clone at each of the places. It refuses a place that would cover another of the box's
+// folders. It also refuses one inside the working folder or another clone, where a command could replace the
+// mount point with a link and so redirect the next mount. The temporary and home folders are allowed, because
+// clearMountPoints repairs them.
 func (p *plan) mountClone(from string, places []string) error {
 	for _, at := range places {
 		for _, m := range p.Mounts {
-			if cleared := scratch[m.At] != "" || m.At == homeInside; within(m.At, at) || within(at, m.At) && !cleared {
+			repaired := tempFolders[m.At] != "" || m.At == homeInside
+			if within(m.At, at) || (within(at, m.At) && !repaired) {
 				return fmt.Errorf("it overlaps %s, which is another corpus or a folder of the sandbox", m.At)
 			}
 		}
@@ -103,7 +111,8 @@ func (p *plan) mountClone(from string, places []string) error {
 
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)
 
-// corpusVariable names a clone's variable. A name that is taken gets a number.
+// corpusVariable returns the name of the variable that points to a clone. If the name is taken, a number is
+// added.
 func corpusVariable(env environment, live string) string {
 	base := "BOB_CORPUS_" + notInVariable.ReplaceAllString(strings.ToUpper(filepath.Base(live)), "_")
 	name := base
@@ -113,7 +122,8 @@ func corpusVariable(env environment, live string) string {
 	return name
 }
 
-// copyClone makes to, and the folder around it, appear whole or not at all.
+// copyClone copies a clone to the path to. The parent of to is renamed into place, so if it exists, the copy
+// is complete.
 func copyClone(ctx context.Context, from, to string) error {
 	draft := filepath.Dir(to) + ".new"
 	if err := cmp.Or(Remove(draft), makeFolders(draft)); err != nil {

@@ -14,7 +14,7 @@ import (
 	"bob/internal/base/testkit"
 )
 
-// withClone gives the box a clone of a live repository. Neither may have moved when the test ends.
+// withClone gives the box a clone of a live repository. The test fails if either has changed when it ends.
 func withClone(w *world, live string) CorpusClone {
 	c := CorpusClone{Of: live, Dir: filepath.Join(w.root, "state", fmt.Sprint("c:lone", len(w.box.Clones)))}
 	write(w, c.Of, map[string]string{"note": "live\n", "deep/live-only": "secret", ".git/HEAD": "ref: refs/heads/main\n"})
@@ -23,7 +23,7 @@ func withClone(w *world, live string) CorpusClone {
 	check(w, os.Chtimes(c.Dir+"/note", time.Time{}, time.Unix(1e9, 0)))
 	before := stamps(w, c.Of) + stamps(w, c.Dir)
 	w.Cleanup(func() {
-		w.holds(c.Of+"/.git/HEAD", "ref: refs/heads/main\n")
+		w.fileIs(c.Of+"/.git/HEAD", "ref: refs/heads/main\n")
 		if after := stamps(w, c.Of) + stamps(w, c.Dir); after != before {
 			w.Errorf("the corpus or its clone moved from\n%s\nto\n%s", before, after)
 		}
@@ -42,19 +42,19 @@ func stamps(w *world, dir string) (all string) {
 	return all
 }
 
-// layeredAndCold runs a test with overlays, and again without where that differs.
-func layeredAndCold(t *testing.T, drivers []string, test func(*world)) {
-	each(t, drivers, test)
-	t.Run("cold", func(t *testing.T) {
-		each(t, mounting, func(w *world) {
-			w.sandbox().cold.Store(true)
+// withAndWithoutOverlays runs a test on each driver, and again without overlays on the drivers that have them.
+func withAndWithoutOverlays(t *testing.T, drivers []string, test func(*world)) {
+	eachDriver(t, drivers, test)
+	t.Run("without overlays", func(t *testing.T) {
+		eachDriver(t, mountingDrivers, func(w *world) {
+			w.sandbox().overlaysRefused.Store(true)
 			test(w)
 		})
 	})
 }
 
 func TestCloneIsNamedByVariables(t *testing.T) {
-	each(t, every, func(w *world) {
+	eachDriver(t, allDrivers, func(w *world) {
 		withClone(w, w.home+"/my-notes.v2")
 		withClone(w, w.root+"/data")
 		withClone(w, w.root+"/other/Data")
@@ -64,7 +64,7 @@ func TestCloneIsNamedByVariables(t *testing.T) {
 }
 
 func TestCloneKeepsEachBoxsWritesApart(t *testing.T) {
-	layeredAndCold(t, every, func(w *world) {
+	withAndWithoutOverlays(t, allDrivers, func(w *world) {
 		withClone(w, w.home+"/notes")
 		const read = `cd "$BOB_CORPUS"; echo $(cat note; ls deep)`
 		w.ok(`cd "$BOB_CORPUS"; echo more >> note; rm -r deep; mkdir deep; touch deep/new; chmod 0 .`)
@@ -75,20 +75,21 @@ func TestCloneKeepsEachBoxsWritesApart(t *testing.T) {
 		w.box.Seed = first.Private
 		w.box.Clones = first.Clones
 		w.prints(read, "notes file")
-		if copies := matches(w.box.Private, "clones/*/copy"); w.sandbox().layered() != (len(copies) == 0) {
-			w.Errorf("layered: %v, yet the copies are %q", w.sandbox().layered(), copies)
+		copies := globUnder(w.box.Private, "clones/*/copy")
+		if w.sandbox().usesOverlays() != (len(copies) == 0) {
+			w.Errorf("overlays in use: %v, yet the copies are %q", w.sandbox().usesOverlays(), copies)
 		}
 	})
 }
 
-func TestCloneStandsAtTheLivePaths(t *testing.T) {
-	layeredAndCold(t, mounting, func(w *world) {
+func TestCloneAppearsAtTheLivePaths(t *testing.T) {
+	withAndWithoutOverlays(t, mountingDrivers, func(w *world) {
 		c := withClone(w, w.home+"/Documents/notes")
 		w.ok("echo more >> ~/Documents/notes/note")
 		w.prints("cat "+quote(c.Of, "note"), "notes\nmore")
 		w.prints("find ~/Documents/notes "+quote(c.Of)+" -type f | wc -l", "4")
 
-		// Named through a link, it is found by either name.
+		// A corpus that is named through a link is found by both names.
 		withClone(w, w.root+"/disk/data")
 		check(w, os.Symlink("../disk/data", w.home+"/data"))
 		w.box.Clones[1].Of = w.home + "/data"
@@ -97,7 +98,7 @@ func TestCloneStandsAtTheLivePaths(t *testing.T) {
 }
 
 func TestCloneHidesTheLiveFolder(t *testing.T) {
-	each(t, confining, func(w *world) {
+	eachDriver(t, confiningDrivers, func(w *world) {
 		write(w, w.root, map[string]string{"sdk/libexec/tool": "shown", "sdk/bin/tool": ""})
 		prependPath(w, w.root+"/sdk/bin")
 		hidden := withClone(w, w.root+"/sdk/notes")
@@ -108,18 +109,18 @@ func TestCloneHidesTheLiveFolder(t *testing.T) {
 		for _, c := range w.box.Clones {
 			w.fails("cat " + quote(c.Of, "deep/live-only"))
 			w.run(Command{Script: fmt.Sprintf("echo lost > %s; echo lost > %s", quote(c.Of, "note"), quote(c.Dir, "note"))})
-			w.holds(c.Of+"/note", "live\n")
+			w.fileIs(c.Of+"/note", "live\n")
 		}
 	})
 }
 
 func TestCloneCannotBeRedirected(t *testing.T) {
-	each(t, mounting, func(w *world) {
+	eachDriver(t, mountingDrivers, func(w *world) {
 		withClone(w, w.home+"/Documents/notes")
 		decoy := w.newBox("decoy").Dir
 		w.ok("mv ~/Documents ~/old; ln -s " + quote(decoy) + " ~/Documents; chmod 0 ~")
 		w.prints("cat ~/Documents/notes/note", "notes")
-		if filled(decoy) {
+		if hasEntries(decoy) {
 			w.Error("a mount point was made on the host")
 		}
 	})
@@ -127,12 +128,12 @@ func TestCloneCannotBeRedirected(t *testing.T) {
 
 func TestCloneLeavesNoProcess(t *testing.T) {
 	testkit.Need(t, "flock", "setsid")
-	each(t, mounting, func(w *world) {
+	eachDriver(t, mountingDrivers, func(w *world) {
 		withClone(w, w.home+"/notes")
-		if r := w.run(Command{Script: lingering + "exit 3"}); r.Exit != 3 || !lockIsFree(w) {
+		if r := w.run(Command{Script: lingeringScript + "exit 3"}); r.Exit != 3 || !lockIsFree(w) {
 			w.Errorf("a process outlived the command: %+v", r)
 		}
-		if r := w.run(Command{Script: lingering + "wait", Timeout: time.Second}); !r.TimedOut || !lockIsFree(w) {
+		if r := w.run(Command{Script: lingeringScript + "wait", Timeout: time.Second}); !r.TimedOut || !lockIsFree(w) {
 			w.Errorf("a process outlived the timeout: %+v", r)
 		}
 	})
@@ -144,17 +145,17 @@ func TestCloneIsCopiedWhereBubblewrapCannotNest(t *testing.T) {
 	check(t, err)
 	write(t, w.root, map[string]string{"bin/bwrap": "#!/bin/sh\ncase $* in *--dev-bind*) exit 1; esac\nexec " + quote(bwrap) + ` "$@"`})
 	prependPath(t, w.root+"/bin")
-	layered := w.sandbox().layered()
+	overlays := w.sandbox().usesOverlays()
 	withClone(w, w.home+"/notes")
 	w.ok("echo more >> ~/notes/note")
 	w.prints(`cat "$BOB_CORPUS/note"`, "notes\nmore")
-	if w.sandbox().layered() != layered {
-		t.Error("the caches went cold too")
+	if w.sandbox().usesOverlays() != overlays {
+		t.Error("the caches lost their overlays too")
 	}
 }
 
 func TestCloneIsRefusedWhereItCannotBeSafe(t *testing.T) {
-	each(t, mounting, func(w *world) {
+	eachDriver(t, mountingDrivers, func(w *world) {
 		c := withClone(w, w.home+"/notes")
 		write(w, w.root, map[string]string{"work/fleet.yaml": "secret"})
 		w.options.Hide = []string{w.root + "/work/fleet.yaml"}
@@ -166,7 +167,8 @@ func TestCloneIsRefusedWhereItCannotBeSafe(t *testing.T) {
 			"needs an absolute": {{Dir: c.Dir, Of: "notes"}},
 		} {
 			w.box.Clones = clones
-			if _, err := w.sandbox().Run(w.Context(), w.box, Command{Script: "true", Timeout: time.Minute}); err == nil || !strings.Contains(err.Error(), want) {
+			_, err := w.sandbox().Run(w.Context(), w.box, Command{Script: "true", Timeout: time.Minute})
+			if err == nil || !strings.Contains(err.Error(), want) {
 				w.Errorf("got %v, want %q", err, want)
 			}
 		}

@@ -14,21 +14,23 @@ import (
 	"bob/internal/base/proc"
 )
 
-// WritableParts lists the parts of a box's Private folder that commands write to. A
-// new box that is given copies of them goes on from where this one is.
+// WritableParts lists the parts of a box's Private folder that commands write to, with the caches apart from
+// the rest. A new box that is given copies of them continues from this box's state.
 func (b Box) WritableParts() (own, caches []string) {
 	find := func(patterns ...string) (names []string) {
 		for _, pattern := range patterns {
-			found, _ := fs.Glob(os.DirFS(b.Private), pattern) // the patterns are well formed
+			found, _ := fs.Glob(os.DirFS(b.Private), pattern) // The patterns are well formed.
 			names = append(names, found...)
 		}
 		return names
 	}
-	return find(append(slices.Collect(maps.Values(scratch)), "home", "clones/*/upper", "clones/*/copy")...), find("cache")
+	patterns := append(slices.Collect(maps.Values(tempFolders)), "home", "clones/*/upper", "clones/*/copy")
+	return find(patterns...), find("cache")
 }
 
-// Copy copies files and folders to the same names in another folder, with their
-// modes and times. It copies a link as a link, but the way to a name must hold none.
+// Copy copies the named files and folders to the same names in another folder, keeping their modes and times.
+// A link is copied as a link. The caller must make sure that no parent folder of a name is a link, since that
+// would be followed.
 func Copy(ctx context.Context, from, to string, names []string) error {
 	byFolder := map[string][]string{}
 	for _, name := range names {

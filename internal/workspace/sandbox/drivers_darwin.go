@@ -7,23 +7,27 @@ import (
 )
 
 const (
-	remedy    = "run where /usr/bin/sandbox-exec works, which is outside any other sandbox"
-	unbounded = "Memory is not limited, and a process that starts its own session can outlive its command."
+	installHint = "run where /usr/bin/sandbox-exec works, which is outside any other sandbox"
+	noLimitsGap = "Memory is not limited, and a process that starts its own session can outlive its command."
 )
 
 // Init does nothing: macOS needs no helper process.
 func Init() {}
 
+// drivers returns the one driver that macOS has.
 func drivers() []driver {
 	return []driver{{
 		backend: Seatbelt,
 		gaps: []string{
 			"Loopback is the host's: commands can reach servers on this machine.",
 			"Commands can see whether a hidden file exists, though not its contents.",
-			unbounded,
+			noLimitsGap,
 		},
 		run: func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
-			cmd.Path, cmd.Args, cmd.Dir, cmd.Env = "/usr/bin/sandbox-exec", seatbeltArgs(p), p.Dir, p.Env
+			cmd.Path = "/usr/bin/sandbox-exec"
+			cmd.Args = seatbeltArgs(p)
+			cmd.Dir = p.Dir
+			cmd.Env = p.Env
 			return proc.Run(ctx, cmd)
 		},
 	}}
@@ -32,9 +36,12 @@ func drivers() []driver {
 func unconfined() driver {
 	return driver{
 		backend: None,
-		gaps:    []string{nothingConfined, unbounded},
+		gaps:    []string{unconfinedGap, noLimitsGap},
 		run: func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
-			cmd.Path, cmd.Args, cmd.Dir, cmd.Env = p.Argv[0], p.Argv[1:], p.Dir, p.Env
+			cmd.Path = p.Argv[0]
+			cmd.Args = p.Argv[1:]
+			cmd.Dir = p.Dir
+			cmd.Env = p.Env
 			return proc.Run(ctx, cmd)
 		},
 	}

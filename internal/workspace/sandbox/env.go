@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// The allow-lists. Nothing else of the user's environment gets in.
+// These allow-lists name the only variables of the user's that a command gets. The network's variables may
+// contain a proxy's login, so only a command with the network gets those.
 var (
 	toolVariables = anyOf(
 		`LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME`,
@@ -30,8 +31,8 @@ var (
 	)
 )
 
-// unattended keeps tools from prompting, paging and littering.
-var unattended = environment{
+// unattendedEnv keeps tools from prompting, paging and leaving stray files.
+var unattendedEnv = environment{
 	"CI": "true", "TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat",
 	"EDITOR": "true", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0", "DEBIAN_FRONTEND": "noninteractive",
 	"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1",
@@ -39,8 +40,8 @@ var unattended = environment{
 	"RUSTUP_AUTO_INSTALL": "0",
 }
 
-// offline makes tools fail at once where they would retry a download.
-var offline = environment{
+// offlineEnv makes tools fail at once where they would otherwise retry a download.
+var offlineEnv = environment{
 	"GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "npm_config_offline": "true",
 	"PIP_RETRIES": "0", "UV_OFFLINE": "1", "MAVEN_ARGS": "--offline",
 }
@@ -51,11 +52,12 @@ func anyOf(patterns ...string) *regexp.Regexp {
 
 type environment map[string]string
 
-// shortestKey keeps a placeholder such as "none" from matching other values.
-const shortestKey = 12
+// minKeyBytes is the length from which a key's value is looked for in other variables. A shorter one, such as
+// the placeholder "none", would match by chance.
+const minKeyBytes = 12
 
-// userEnvironment is our own environment over the settings of `go env -w`,
-// less the keys and any copy of one under another name.
+// userEnvironment returns bob's own environment, with the settings of `go env -w` as defaults. It leaves out
+// the variables named by keys, and any other variable that contains one of their values.
 func userEnvironment(keys []string) environment {
 	config, _ := os.UserConfigDir()
 	goSettings, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")))
@@ -68,7 +70,7 @@ func userEnvironment(keys []string) environment {
 	for _, key := range keys {
 		secret := os.Getenv(key)
 		maps.DeleteFunc(env, func(name, value string) bool {
-			return name == key || len(secret) >= shortestKey && strings.Contains(value, secret)
+			return name == key || (len(secret) >= minKeyBytes && strings.Contains(value, secret))
 		})
 	}
 	return env
@@ -89,7 +91,7 @@ func (e environment) list() []string {
 	return pairs
 }
 
-// environment is what a command starts with, given its home and temporary folder.
+// environment returns the variables that a command starts with, given its home and temporary folders.
 func (h *host) environment(home, tmp string, network bool) environment {
 	// What a box installs for itself comes first on its PATH.
 	bins := []string{home + "/.local/bin", home + "/go/bin", home + "/.cargo/bin"}
@@ -100,15 +102,15 @@ func (h *host) environment(home, tmp string, network bool) environment {
 		// Java takes the home folder from the user database, not from HOME.
 		"GRADLE_USER_HOME": home + "/.gradle",
 	}
-	if !strings.ContainsAny(home, " \t") { // Maven splits this at spaces
+	if !strings.ContainsAny(home, " \t") { // Maven splits MAVEN_OPTS at spaces.
 		env["MAVEN_OPTS"] = "-Duser.home=" + home
 	}
-	maps.Copy(env, unattended)
+	maps.Copy(env, unattendedEnv)
 	maps.Copy(env, h.env)
 	if network {
 		maps.Copy(env, h.onlineEnv)
 	} else {
-		maps.Copy(env, offline)
+		maps.Copy(env, offlineEnv)
 	}
 	return env
 }

@@ -18,105 +18,119 @@ import (
 	"bob/internal/base/proc"
 )
 
-// The helper is this same program, started again with helperFlag. It confines a
-// command, and stays to end whatever the command leaves behind.
+// The helper is this same program, started again with helperFlag. It confines a command, waits for it, and
+// then kills any process that the command left behind.
 const (
 	helperFlag   = "--as-sandbox-helper"
 	helperFailed = 125
 )
 
+// helperMode says how the helper confines its command.
 type helperMode int
 
 const (
-	supervised helperMode = iota // no confinement of its own
+	// supervised adds no confinement. It serves under bubblewrap, and when the sandbox is off.
+	supervised helperMode = iota
+	// restrictedInPlace uses Landlock and seccomp on the host's own file system.
 	restrictedInPlace
+	// inNamespaces builds a new root file system in new namespaces, and adds Landlock to that.
 	inNamespaces
 )
 
-// order is what the helper reads from its standard input.
-type order struct {
+// helperRequest is what the helper reads from its standard input.
+type helperRequest struct {
 	Mode helperMode
 	Plan plan
 }
 
-// From here the helper need not wait, as it would in main, for the packages that
-// are initialised later. Those cost each command some 7 ms.
+// Starting the helper here and not in main skips the packages that are initialised later, which would cost
+// each command about 7 ms.
 func init() { Init() }
 
-// Init returns at once, unless this process is the sandbox's helper. Importing
+// Init runs the helper and exits if this process was started as one. Otherwise it returns at once. Importing
 // the package calls it.
 func Init() {
 	if len(os.Args) != 2 || os.Args[1] != helperFlag {
 		return
 	}
-	exit, err := help()
+	exit, err := runHelper()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		exit = helperFailed
 	}
-	syscall.Exit(exit) // os.Exit would wait a second under the race detector
+	syscall.Exit(exit) // os.Exit would wait a second under the race detector.
 }
 
+// viaHelper returns a driver's run function that starts the helper in the given mode.
 func viaHelper(mode helperMode) func(context.Context, plan, proc.Cmd) (proc.Result, error) {
 	return func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
 		if mode == inNamespaces {
 			release := func() {}
 			defer func() { release() }()
 			p.Mounts = append(kernelControls(), p.Mounts...)
-			cmd.Attr = namespaces(p.Network)
-			cmd.Started = func(pid int) { release = holdMounts(pid) }
-			if p.Serve { // it would wait for the next command. As process 1, it ends last
+			cmd.Attr = namespaceAttr(p.Network)
+			cmd.Started = func(pid int) { release = retainMounts(pid) }
+			if p.Serve {
+				// If only its children were killed, this helper would wait for the next command.
+				// It is process 1, so killing it ends all the others first.
 				cmd.Stop = func(pid int) { _ = syscall.Kill(pid, syscall.SIGKILL) }
 			}
 		} else {
-			cmd.Attr.Pdeathsig = syscall.SIGTERM // it must live to clear up
+			// If bob dies, the helper gets a signal that it can catch, because it must still kill the
+			// command's processes.
+			cmd.Attr.Pdeathsig = syscall.SIGTERM
 		}
 		cmd.Path = "/proc/self/exe"
 		cmd.Args = []string{helperFlag}
 		cmd.Dir = "/"
-		if err := (order{mode, p}).give(&cmd); err != nil {
+		if err := (helperRequest{mode, p}).prependToStdin(&cmd); err != nil {
 			return proc.Result{}, err
 		}
 		return runWatched(ctx, cmd, p.limits)
 	}
 }
 
-// give puts the order before the command's own input.
-func (o order) give(cmd *proc.Cmd) error {
+// prependToStdin puts the encoded request in front of the command's own standard input.
+func (request helperRequest) prependToStdin(cmd *proc.Cmd) error {
 	var input bytes.Buffer
 	cmd.Stdin = io.MultiReader(&input, cmp.Or[io.Reader](cmd.Stdin, &bytes.Buffer{}))
-	return gob.NewEncoder(&input).Encode(o)
+	return gob.NewEncoder(&input).Encode(request)
 }
 
-// exactly keeps gob from reading ahead, into what is the command's input.
-type exactly struct{ io.Reader }
+// unbufferedReader is an [io.ByteReader], which keeps gob from buffering and so from consuming the command's input.
+type unbufferedReader struct{ io.Reader }
 
-func (e exactly) ReadByte() (byte, error) {
+func (r unbufferedReader) ReadByte() (byte, error) {
 	var b [1]byte
-	_, err := io.ReadFull(e, b[:])
+	_, err := io.ReadFull(r, b[:])
 	return b[0], err
 }
 
-func help() (exit int, err error) {
-	runtime.LockOSThread() // keeps the main thread out of start's hands
-	var o order
-	if err := gob.NewDecoder(exactly{os.Stdin}).Decode(&o); err != nil {
+// runHelper is the helper's main function. It returns the command's exit code.
+func runHelper() (exit int, err error) {
+	// Reserve the main thread, so that startCommand confines and discards a different one.
+	runtime.LockOSThread()
+	var request helperRequest
+	if err := gob.NewDecoder(unbufferedReader{os.Stdin}).Decode(&request); err != nil {
 		return 0, fmt.Errorf("read the plan: %w", err)
 	}
-	if o.Mode == inNamespaces {
-		if err := enter(o.Plan); err != nil {
+	if request.Mode == inNamespaces {
+		if err := enterRoot(request.Plan); err != nil {
 			return 0, err
 		}
-	} else if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
-		return 0, fmt.Errorf("adopt orphans: %w", err)
+	} else {
+		// Without a PID namespace, orphans would pass to the host's init, where they could not be found and killed.
+		if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+			return 0, fmt.Errorf("adopt orphans: %w", err)
+		}
 	}
 
-	if o.Plan.Serve {
-		return 0, serve(o)
+	if request.Plan.Serve {
+		return 0, serve(request)
 	}
 	orphaned := make(chan os.Signal, 1)
 	signal.Notify(orphaned, syscall.SIGTERM)
-	child, err := start(o, 0, 1, 2, 3)
+	child, err := startCommand(request, 0, 1, 2, 3)
 	if err != nil {
 		return 0, err
 	}
@@ -127,17 +141,18 @@ func help() (exit int, err error) {
 	return reap(child), nil
 }
 
-// start starts the command from a thread that is confined and then thrown away.
-// The helper thus stays outside, where the command cannot signal or trace it.
-func start(o order, files ...uintptr) (pid int, err error) {
+// startCommand starts the command from a thread that is confined and then discarded. The helper's other threads stay
+// outside the confinement, where the command cannot signal or trace them.
+func startCommand(request helperRequest, files ...uintptr) (pid int, err error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		// The thread is never unlocked, so Go ends it with this goroutine.
 		runtime.LockOSThread()
-		err = confineThread(o)
+		err = confineThread(request)
 		if err == nil {
-			pid, err = syscall.ForkExec(o.Plan.Argv[0], o.Plan.Argv, &syscall.ProcAttr{
-				Dir: o.Plan.Dir, Env: o.Plan.Env, Files: files,
+			pid, err = syscall.ForkExec(request.Plan.Argv[0], request.Plan.Argv, &syscall.ProcAttr{
+				Dir: request.Plan.Dir, Env: request.Plan.Env, Files: files,
 				Sys: &syscall.SysProcAttr{Setsid: true},
 			})
 		}
@@ -146,12 +161,13 @@ func start(o order, files ...uintptr) (pid int, err error) {
 	return pid, err
 }
 
-// reap waits for child, and then kills processes until none is left.
+// reap waits for child and returns its exit code, after killing all the processes that it left.
 func reap(child int) (exit int) {
 	options := 0
 	for {
 		var status syscall.WaitStatus
-		switch pid, err := syscall.Wait4(-1, &status, options, nil); {
+		pid, err := syscall.Wait4(-1, &status, options, nil)
+		switch {
 		case errors.Is(err, syscall.ECHILD):
 			return exit
 		case pid == child:

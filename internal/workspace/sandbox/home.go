@@ -19,13 +19,15 @@ const gitConfig = `[user]
 	auto = false
 `
 
-// After an install pyenv rewrites its shims, and fails the install if it cannot.
+// After an install pyenv rewrites its shims, and fails the install if it cannot. They are read-only in a box,
+// so a hook turns the rewrite off.
 const (
 	pyenvHooks    = ".config/pyenv.d"
 	pyenvNoRehash = "pyenv-rehash() { :; }\nexport -f pyenv-rehash\n"
 )
 
-// The settings that say where packages come from. The same files hold tokens.
+// These allow-lists name the settings that say where packages come from. The user's files are not copied
+// whole, because they also contain tokens.
 var (
 	npmSettings   = anyOf(`(@[^:]+:)?registry|(https-|no)?proxy|cafile|strict-ssl`)
 	pipSettings   = anyOf(`(extra[-_])?index[-_]url|find[-_]links|trusted[-_]host|cert|proxy|timeout`)
@@ -37,12 +39,12 @@ var (
 	urlLogin   = regexp.MustCompile(`://[^/\s]*@`)
 )
 
-// furnishHome works out the files that each box's home folder starts with.
-func (h *host) furnishHome(user environment) {
+// planHome works out the files that each box's home folder starts with.
+func (h *host) planHome(user environment) {
 	home := user["HOME"]
 	config := cmp.Or(user["XDG_CONFIG_HOME"], home+"/.config")
 	cargo := cmp.Or(user["CARGO_HOME"], home+"/.cargo")
-	h.home = map[string]string{
+	h.homeFiles = map[string]string{
 		".gitconfig":                        gitConfig,
 		pyenvHooks + "/exec/no-rehash.bash": pyenvNoRehash,
 		".config/go/telemetry/mode":         "off",
@@ -54,14 +56,16 @@ func (h *host) furnishHome(user environment) {
 		".cargo/config.toml":   keepSettings(cargoSettings, readFirst(cargo+"/config.toml", cargo+"/config")),
 		".m2/settings.xml":     keepMavenSettings(readFirst(home + "/.m2/settings.xml")),
 	}
-	// The scripts of `pip install --user` look for their packages under HOME.
-	for _, site := range matches(home, ".local/lib/python*/site-packages") {
+	// Scripts installed by `pip install --user` look for their packages under HOME. A .pth file leads them to
+	// the user's.
+	for _, site := range globUnder(home, ".local/lib/python*/site-packages") {
 		if h.view.show(site) {
-			h.home[filepath.Join(".local/lib", filepath.Base(filepath.Dir(site)), "site-packages/host.pth")] = site + "\n"
+			h.homeFiles[filepath.Join(".local/lib", filepath.Base(filepath.Dir(site)), "site-packages/host.pth")] = site + "\n"
 		}
 	}
 }
 
+// readFirst returns the content of the first file that can be read, or "" if none can.
 func readFirst(paths ...string) string {
 	for _, path := range paths {
 		if text, err := os.ReadFile(path); err == nil {
@@ -71,8 +75,8 @@ func readFirst(paths ...string) string {
 	return ""
 }
 
-// keepSettings cuts an INI or TOML file down to the allowed keys, under their
-// section headings and without the logins that addresses may hold.
+// keepSettings returns only the allowed keys of an INI or TOML file, under their section headings. It also
+// removes any login from an address.
 func keepSettings(allowed *regexp.Regexp, text string) string {
 	var kept strings.Builder
 	heading := ""
@@ -88,7 +92,9 @@ func keepSettings(allowed *regexp.Regexp, text string) string {
 			keeping = false
 		case assigns:
 			keeping = allowed.MatchString(strings.TrimSpace(key))
-		} // any other line continues the value above it
+		default:
+			// Any other line continues the value above it, and is kept if that was.
+		}
 		if keeping {
 			kept.WriteString(heading + strings.TrimRight(line, "\r\n") + "\n")
 			heading = ""
@@ -97,6 +103,7 @@ func keepSettings(allowed *regexp.Regexp, text string) string {
 	return urlLogin.ReplaceAllString(kept.String(), "://")
 }
 
+// keepMavenSettings returns only the mirrors and proxies of a settings.xml, without their logins.
 func keepMavenSettings(text string) string {
 	kept := strings.Join(mavenSettings.FindAllString(xmlSecrets.ReplaceAllString(text, ""), -1), "\n")
 	if kept == "" {
@@ -105,8 +112,8 @@ func keepMavenSettings(text string) string {
 	return "<settings>\n" + urlLogin.ReplaceAllString(kept, "://") + "\n</settings>\n"
 }
 
-// makeHome creates a box's home folder. One that exists is left alone: a command
-// may have put links in it that lead anywhere.
+// makeHome creates a box's home folder. An existing one is left alone, because a command may have put links
+// in it that would lead bob's writes anywhere on the host.
 func makeHome(dir string, files, links map[string]string) error {
 	if _, err := os.Lstat(dir); err == nil {
 		return nil

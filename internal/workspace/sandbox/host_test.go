@@ -15,7 +15,7 @@ func TestHomeGetsMirrorsWithoutCredentials(t *testing.T) {
 		".m2/settings.xml": "<settings><servers>secret</servers><mirrors>m</mirrors>" +
 			"<proxies><host>h</host><password>secret</password></proxies></settings>",
 	})
-	h, err := survey(Options{})
+	h, err := inspectHost(Options{})
 	check(t, err)
 	for name, want := range map[string]string{
 		".npmrc":               "registry=https://npm.example/\n@a:registry=https://a.example/\n",
@@ -23,7 +23,7 @@ func TestHomeGetsMirrorsWithoutCredentials(t *testing.T) {
 		".cargo/config.toml":   "[source.crates-io]\nreplace-with = \"m\"\n",
 		".m2/settings.xml":     "<settings>\n<mirrors>m</mirrors>\n<proxies><host>h</host></proxies>\n</settings>\n",
 	} {
-		if got := h.home[name]; got != want {
+		if got := h.homeFiles[name]; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -39,7 +39,7 @@ func TestManagersAreFoundInAnotherHome(t *testing.T) {
 	t.Setenv("RUSTUP_HOME", "")
 	t.Setenv("PYENV_ROOT", "")
 	prependPath(t, other+"/.cargo/bin", other+"/.pyenv/shims", other+"/.nvm/versions/node/v1/bin")
-	h, err := survey(Options{})
+	h, err := inspectHost(Options{})
 	check(t, err)
 	if h.env["RUSTUP_HOME"] != other+"/.rustup" || h.env["PYENV_ROOT"] != other+"/.pyenv" {
 		t.Errorf("environment: %v", h.env)
@@ -69,7 +69,7 @@ func TestBroadFoldersAreNeverShown(t *testing.T) {
 
 func TestArrangeKeepsOnlyMountsThatMatter(t *testing.T) {
 	var got []string
-	for _, m := range arrange([]mount{
+	for _, m := range arrangeMounts([]mount{
 		{Kind: readOnly, At: "/usr/src/app/objects"}, {Kind: readOnly, At: "/usr/bin"}, {Kind: symlink, At: "/usr/x"},
 		{Kind: maskFile, At: "/usr/src/app/fleet"}, {Kind: maskFolder, At: "/usr/src/app"}, {Kind: maskFolder, At: "/unseen"},
 		{Kind: readOnly, At: "/usr-2"}, {Kind: readOnly, At: "/usr"}, {Kind: readOnly, At: "/usr"},

@@ -15,9 +15,10 @@ import (
 	"bob/internal/base/proc"
 )
 
-// The Landlock versions that first had each power.
+// These are the versions of Landlock's ABI that introduced each feature.
 const (
-	abiRefer   = 2 // before it, no file could move to another folder
+	// abiRefer allows a file to move to another folder, which builds cannot do without.
+	abiRefer   = 2
 	abiNetwork = 4
 	abiSignals = 6
 )
@@ -31,14 +32,14 @@ func landlockABI() int {
 }
 
 func landlockInNamespaces() driver {
-	d := driver{backend: Landlock, mounts: true, run: viaHelper(inNamespaces)}
+	d := driver{backend: Landlock, canMount: true, run: viaHelper(inNamespaces)}
 	if landlockABI() < abiRefer {
 		d.gaps = []string{"This kernel has no usable Landlock, so namespaces alone confine commands."}
 	}
 	return d
 }
 
-// landlockAlone is for systems that forbid user namespaces.
+// landlockAlone returns the driver for systems that forbid user namespaces.
 func landlockAlone() driver {
 	abi := landlockABI()
 	d := driver{backend: Landlock, gaps: []string{
@@ -50,27 +51,28 @@ func landlockAlone() driver {
 	}
 	d.run = func(ctx context.Context, p plan, cmd proc.Cmd) (proc.Result, error) {
 		if abi < abiNetwork {
-			return proc.Result{}, fmt.Errorf("without namespaces it takes Landlock ABI %d, and the kernel has %d", abiNetwork, abi)
+			return proc.Result{}, fmt.Errorf("without namespaces it needs Landlock ABI %d, but the kernel has %d", abiNetwork, abi)
 		}
 		return viaHelper(restrictedInPlace)(ctx, p, cmd)
 	}
 	return d
 }
 
-// confineThread confines the calling thread, and all that it starts, for good.
-func confineThread(o order) error {
-	if o.Mode == supervised {
+// confineThread permanently confines the calling thread, and every process that it starts.
+func confineThread(request helperRequest) error {
+	if request.Mode == supervised {
 		return nil
 	}
 	config := landlock.Config{HandledAccessFS: landlock.V11.HandledAccessFS, Scoped: landlock.V11.Scoped}
+	// In namespaces, the root contains only what the plan shows, so all of it may be read.
 	rules := []landlock.Rule{landlock.RODirs("/"), landlock.RWDirs("/proc"), landlock.RWDirs("/dev").WithIoctlDev()}
-	if o.Mode == restrictedInPlace {
-		rules = readRules(o.Plan.Mounts)
-		if !o.Plan.Network {
+	if request.Mode == restrictedInPlace {
+		rules = readRules(request.Plan.Mounts)
+		if !request.Plan.Network {
 			config.HandledAccessNet = landlock.V11.HandledAccessNet
 		}
 	}
-	for _, m := range o.Plan.Mounts {
+	for _, m := range request.Plan.Mounts {
 		if m.Kind == writable || m.Kind == overlay {
 			rules = append(rules, landlock.RWDirs(m.At).WithRefer().WithResolveUnix())
 		}
@@ -88,14 +90,14 @@ func confineThread(o order) error {
 			return fmt.Errorf("enforce Landlock: %w", err)
 		}
 	}
-	if o.Mode == restrictedInPlace {
-		return filterSockets(o.Plan.Network)
+	if request.Mode == restrictedInPlace {
+		return filterSockets(request.Plan.Network)
 	}
 	return nil
 }
 
-// readRules grants the readable mounts in place. Landlock cannot take back part
-// of a grant, so a folder with a mask in it is granted entry by entry.
+// readRules returns the rules that allow reading the plan's read-only paths on the host. Landlock cannot deny
+// part of a folder that it allows, so a folder that contains a masked path is allowed entry by entry.
 func readRules(mounts []mount) []landlock.Rule {
 	var masks []string
 	for _, m := range mounts {
@@ -106,11 +108,13 @@ func readRules(mounts []mount) []landlock.Rule {
 	rules := []landlock.Rule{landlock.RODirs("/proc"), landlock.RWFiles(devices...).IgnoreIfMissing()}
 	var grant func(path string)
 	grant = func(path string) {
-		switch info, err := os.Lstat(path); {
+		info, err := os.Lstat(path)
+		switch {
 		case err != nil || info.Mode()&fs.ModeSymlink != 0 || slices.Contains(masks, path):
+			// A rule for a link would allow its target, wherever that is.
 		case !info.IsDir():
 			rules = append(rules, landlock.ROFiles(path).IgnoreIfMissing())
-		case !holdsAny(path, masks):
+		case !containsAny(path, masks):
 			rules = append(rules, landlock.RODirs(path).IgnoreIfMissing())
 		default:
 			entries, _ := os.ReadDir(path)

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// namespaces starts the helper as process 1 of a world of its own, with the
-// capabilities that it takes to build that world.
-func namespaces(network bool) syscall.SysProcAttr {
+// namespaceAttr returns the attributes that start the helper as process 1 of new namespaces, with the
+// capabilities that it needs to set them up. The command itself gets none of them: see dropPrivileges.
+func namespaceAttr(network bool) syscall.SysProcAttr {
 	uid, gid := identity()
 	attr := syscall.SysProcAttr{
 		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS,
@@ -43,8 +43,8 @@ var deviceLinks = []mount{
 	{Kind: symlink, At: "/dev/ptmx", From: "pts/ptmx"},
 }
 
-// enter builds the plan's file system and makes it the root.
-func enter(p plan) error {
+// enterRoot builds the plan's file system and makes it the root, so that the host's can no longer be reached.
+func enterRoot(p plan) error {
 	if !p.Network {
 		if err := raiseLoopback(); err != nil {
 			return fmt.Errorf("bring up loopback: %w", err)
@@ -70,6 +70,7 @@ func enter(p plan) error {
 	return os.NewSyscallError("detach the old root", unix.Unmount(".", unix.MNT_DETACH))
 }
 
+// buildRoot makes all of the plan's mounts under its staging folder.
 func buildRoot(p plan) error {
 	for _, m := range []struct{ kind, at, options string }{
 		{"tmpfs", "/", "mode=755"},
@@ -102,6 +103,7 @@ func buildRoot(p plan) error {
 	return nil
 }
 
+// apply makes the mount at the given path. A read-only mount whose source is gone is skipped.
 func (m mount) apply(at string) error {
 	switch m.Kind {
 	case readOnly:
@@ -138,6 +140,7 @@ func mountNew(kind, at, options string) error {
 	return os.NewSyscallError("mount "+kind+" on "+at, unix.Mount(kind, at, kind, unix.MS_NOSUID, options))
 }
 
+// bind mounts the file or folder from at another path, and creates the mount point if it is missing.
 func bind(from, at string, attributes uint64) error {
 	info, err := os.Stat(from)
 	if err != nil {
@@ -145,8 +148,11 @@ func bind(from, at string, attributes uint64) error {
 	}
 	if info.IsDir() {
 		err = makeFolders(at)
-	} else if err = makeFolders(filepath.Dir(at)); err == nil && !exists(at) {
-		err = os.WriteFile(at, nil, 0o600)
+	} else {
+		err = makeFolders(filepath.Dir(at))
+		if err == nil && !exists(at) {
+			err = os.WriteFile(at, nil, 0o600)
+		}
 	}
 	if err == nil {
 		err = unix.Mount(from, at, "", unix.MS_BIND|unix.MS_REC, "")

@@ -39,7 +39,7 @@ func TestOpenSaysWhatToDoWithoutABackend(t *testing.T) {
 	}
 }
 
-func TestOldBubblewrapRunsCold(t *testing.T) {
+func TestOldBubblewrapRunsWithoutOverlays(t *testing.T) {
 	w := newWorld(t, "bubblewrap")
 	withCache(w)
 	fakeBubblewrap(w, `case "$*" in *--overlay-src*) echo "bwrap: Unknown option --overlay-src" >&2; exit 1; esac`)
@@ -55,7 +55,7 @@ func TestBusyOverlayIsTriedAgain(t *testing.T) {
 	once := quote(w.root, "refused")
 	fakeBubblewrap(w, "if [ ! -e "+once+" ]; then : > "+once+"; echo 'bwrap: overlay mount: Device or resource busy' >&2; exit 1; fi")
 	w.prints("echo ran", "ran")
-	if !exists(w.root+"/refused") || !w.sandbox().layered() {
+	if !exists(w.root+"/refused") || !w.sandbox().usesOverlays() {
 		t.Errorf("gaps: %v", w.sandbox().Gaps())
 	}
 }

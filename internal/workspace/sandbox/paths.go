@@ -17,11 +17,12 @@ func withinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
 }
 
-func holdsAny(dir string, paths []string) bool {
+// containsAny reports whether any of the paths is dir or lies under it.
+func containsAny(dir string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return within(path, dir) })
 }
 
-// realPath is path made absolute, with links resolved as far as it exists.
+// realPath returns the absolute form of path, with links resolved as far as the path exists.
 func realPath(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
@@ -37,10 +38,9 @@ func realPath(path string) string {
 
 const maxLinks = 40
 
-// trace follows an absolute path to what it names, and returns each link on the
-// way: a box needs them all for the path to work. The target is empty if there
-// is none.
-func trace(path string) (target string, links []mount) {
+// resolveLinks resolves an absolute path. It also returns each link on the way, since a box needs them all for the
+// path to work. The target is empty if it does not exist.
+func resolveLinks(path string) (target string, links []mount) {
 	if !filepath.IsAbs(path) {
 		return "", nil
 	}
@@ -73,9 +73,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// matches lists the paths under dir that fit the pattern. Unlike in
-// [filepath.Glob], dir may hold any character.
-func matches(dir, pattern string) []string {
+// globUnder lists the paths under dir that match the pattern. Unlike in [filepath.Glob], dir may contain any
+// character.
+func globUnder(dir, pattern string) []string {
 	found, _ := filepath.Glob(filepath.Join(globEscaper.Replace(dir), pattern))
 	return found
 }

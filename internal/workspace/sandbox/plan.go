@@ -11,30 +11,34 @@ import (
 	"strings"
 )
 
-// Where things are, on a backend that mounts. No mount point lies in the lane,
-// where a command could swap it for a link.
+// These are the paths inside a box, on a backend that can mount. No mount point lies in the working folder,
+// where a command could replace it with a link.
 const (
-	laneInside   = "/lane"
-	homeInside   = "/bob/home"
-	scriptInside = "/bob/script"
-	helperInside = "/bob/helper"
-	cachesInside = "/bob/cache"
+	workDirInside = "/lane"
+	homeInside    = "/bob/home"
+	scriptInside  = "/bob/script"
+	helperInside  = "/bob/helper"
+	cachesInside  = "/bob/cache"
 )
 
-// scratch maps the temporary folders inside to their names in Box.Private.
-var scratch = map[string]string{"/tmp": "tmp", "/var/tmp": "var-tmp", "/dev/shm": "shm"}
+// tempFolders maps each temporary folder inside a box to its name in Box.Private.
+var tempFolders = map[string]string{"/tmp": "tmp", "/var/tmp": "var-tmp", "/dev/shm": "shm"}
 
 // plan is all that a backend needs to know to run one command.
 type plan struct {
-	Early   []mount // overlays on host folders, made first so that Mounts can show each in several places
-	Mounts  []mount // parents first
+	// Early lists overlays that are mounted on host folders first, so that Mounts can show each of them at several paths.
+	Early []mount
+	// Mounts lists everything that the command sees, parents first.
+	Mounts  []mount
 	Argv    []string
 	Dir     string
 	Network bool
-	Serve   bool   // a [Shell]'s commands, in place of running Argv once
-	Stage   string // an empty host folder to build the root on
-	Env     []string
-	limits  limits
+	// Serve is set for a [Shell]. The helper then runs Argv once for each command that it is sent.
+	Serve bool
+	// Stage is an empty host folder on which the new root is built.
+	Stage  string
+	Env    []string
+	limits limits
 }
 
 type mountKind int
@@ -42,27 +46,32 @@ type mountKind int
 const (
 	readOnly mountKind = iota
 	writable
-	overlay // writable, with Lower showing through
+	// overlay is writable, and also shows the files of its Lower folders, which never change.
+	overlay
 	symlink
+	// maskFolder and maskFile hide a path that lies inside a visible folder.
 	maskFolder
 	maskFile
 )
 
-// mount is one thing that a box sees. A backend that cannot mount takes it as a
-// rule about the path At, which is then the same as From.
+// mount is one path that a box sees. A backend that cannot mount reads it as an access rule for the path At,
+// which is then the same as From.
 type mount struct {
-	Kind  mountKind
-	At    string
-	From  string   // the host path, or a link's text
-	Lower []string // topmost first
-	Work  string
+	Kind mountKind
+	At   string
+	// From is the path on the host, or the target of a symlink.
+	From string
+	// Lower lists an overlay's read-only folders, topmost first.
+	Lower []string
+	// Work is the folder that the kernel needs for an overlay's own use.
+	Work string
 }
 
 func (m mount) masks() bool { return m.Kind == maskFolder || m.Kind == maskFile }
 
-// settled is b with real paths, and with a working folder that can be entered
-// whatever mode the last command gave it.
-func (b Box) settled() (Box, error) {
+// normalize returns b with real paths. It also makes the working folder accessible, whatever mode the last
+// command gave it.
+func (b Box) normalize() (Box, error) {
 	if b.Dir == "" || b.Private == "" {
 		return b, errors.New("a box needs a working folder and a private one")
 	}
@@ -78,9 +87,9 @@ func (b Box) settled() (Box, error) {
 	return b, err
 }
 
-// prepare makes the box's folders and the plan for running c in them.
-func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, layered, copying bool) (plan, error) {
-	b, err := b.settled()
+// prepare creates the box's folders, and returns the plan for running c in them.
+func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, overlays, copyClones bool) (plan, error) {
+	b, err := b.normalize()
 	if err != nil {
 		return plan{}, err
 	}
@@ -88,18 +97,19 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, layered, copyin
 
 	p := plan{Network: c.Network, Stage: private("root"), limits: s.limits}
 	folders := []string{p.Stage}
+	// place adds a mount, and returns the path at which the command finds it.
 	place := func(m mount) string {
-		if !s.driver.mounts {
+		if !s.driver.canMount {
 			m.At = m.From
 		}
 		p.Mounts = append(p.Mounts, m)
 		return m.At
 	}
-	p.Dir = place(mount{Kind: writable, At: laneInside, From: b.Dir})
+	p.Dir = place(mount{Kind: writable, At: workDirInside, From: b.Dir})
 	home := place(mount{Kind: writable, At: homeInside, From: private("home")})
 	script := place(mount{Kind: readOnly, At: scriptInside, From: private("script")})
 	temporary := map[string]string{}
-	for at, name := range scratch {
+	for at, name := range tempFolders {
 		temporary[at] = place(mount{Kind: writable, At: at, From: private(name)})
 		folders = append(folders, private(name))
 	}
@@ -108,21 +118,22 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, layered, copyin
 	links := map[string]string{}
 	read := slices.Clone(b.Read)
 	for _, cache := range s.host.caches {
-		if !layered {
+		if !overlays {
 			cache.copySeed(b)
 		}
-		m := cache.mount(b, layered)
+		m := cache.mount(b, overlays)
 		at := place(m)
 		folders = append(folders, m.From, cmp.Or(m.Work, m.From))
 		switch {
-		case cache.host == "" || layered:
+		case cache.host == "" || overlays:
+			// The host's cache is missing, or the overlay already shows it.
 		case s.Backend() == None:
 			at = cache.host
 		case cache.name == goModules:
 			// Without an overlay, the host's modules can still serve as a proxy.
 			downloads := filepath.Join(cache.host, "cache", "download")
 			read = append(read, downloads)
-			env["GOPROXY"] = goProxyFirst(downloads, env["GOPROXY"])
+			env["GOPROXY"] = prependGoProxy(downloads, env["GOPROXY"])
 		}
 		if cache.variable != "" {
 			env[cache.variable] = at
@@ -131,36 +142,38 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, layered, copyin
 		}
 	}
 	if s.Backend() != None {
-		env["PIP_BREAK_SYSTEM_PACKAGES"] = "1" // it cannot: pip falls back to the box's home
+		// This is safe, since the system's packages are read-only and pip falls back to the box's home
+		// folder.
+		env["PIP_BREAK_SYSTEM_PACKAGES"] = "1"
 	}
-	if err := s.addClones(ctx, &p, env, b, layered && !copying); err != nil {
+	if err := s.addClones(ctx, &p, env, b, overlays && !copyClones); err != nil {
 		return plan{}, err
 	}
 	p.Env = env.list()
-	// The kernel's process limit is a backstop for the one that is sampled. It is
-	// higher because, outside a namespace, it counts all of the user's threads.
+	// The kernel's process limit is a backstop for the one that bob samples. It is higher because, outside a
+	// namespace, it counts all of the user's threads.
 	p.Argv = []string{"/bin/sh", "-c", fmt.Sprintf(prelude, 4*s.limits.tasks), "sh", s.host.shell, script}
 
 	view := s.host.view
 	if c.Network {
 		view = s.host.onlineView
 	}
-	p.Mounts = arrange(slices.Concat(view.with(read).without(b.Clones).mounts(), p.Mounts))
+	p.Mounts = arrangeMounts(slices.Concat(view.with(read).withoutCorpora(b.Clones).mounts(), p.Mounts))
 
 	err = cmp.Or(
 		makeFolders(folders...),
-		makeHome(private("home"), s.host.home, links),
+		makeHome(private("home"), s.host.homeFiles, links),
 		replaceFile(private("script"), c.Script),
 	)
-	if err == nil && s.driver.mounts {
+	if err == nil && s.driver.canMount {
 		err = clearMountPoints(b.Private, p.Mounts)
 	}
 	return p, err
 }
 
-// arrange puts parents first and drops the mounts that would change nothing,
-// since each one costs time. Of two at one path, the later wins.
-func arrange(mounts []mount) []mount {
+// arrangeMounts sorts mounts with parents first, and drops those that would change nothing, since each mount costs
+// time. Of two mounts at one path, the later wins.
+func arrangeMounts(mounts []mount) []mount {
 	slices.SortStableFunc(mounts, func(a, b mount) int { return strings.Compare(a.At, b.At) })
 	var kept []mount
 	for i, m := range mounts {
@@ -173,6 +186,8 @@ func arrange(mounts []mount) []mount {
 				visible = parent.Kind == readOnly
 			}
 		}
+		// A mask matters only where the path would be visible, and a read-only mount or a link only where it
+		// would not.
 		if m.Kind == writable || m.Kind == overlay || m.masks() == visible {
 			kept = append(kept, m)
 		}
@@ -180,7 +195,7 @@ func arrange(mounts []mount) []mount {
 	return kept
 }
 
-// replaceFile writes a new file, because truncating one makes ext4 flush it.
+// replaceFile removes a file and writes a new one, because truncating a file makes ext4 flush it.
 func replaceFile(path, text string) error {
 	if err := os.RemoveAll(path); err != nil {
 		return err
@@ -188,16 +203,16 @@ func replaceFile(path, text string) error {
 	return os.WriteFile(path, []byte(text), 0o600)
 }
 
-// clearMountPoints clears the way to each mount in a temporary or home folder,
-// where the last command may have left a link to lead the mount astray.
+// clearMountPoints repairs the path to each mount point in a temporary or home folder. The last command could
+// write there, and may have left a link that would redirect the mount to anywhere on the host.
 func clearMountPoints(private string, mounts []mount) error {
 	for _, m := range mounts {
 		if rest, ok := strings.CutPrefix(m.At, homeInside+"/"); ok {
-			if err := makeWay(private, "home/"+rest); err != nil {
+			if err := makeRealFolders(private, "home/"+rest); err != nil {
 				return err
 			}
 		}
-		for at, name := range scratch {
+		for at, name := range tempFolders {
 			if rest, ok := strings.CutPrefix(m.At, at+"/"); ok {
 				first, _, _ := strings.Cut(rest, "/")
 				folder := filepath.Join(private, name)
@@ -210,8 +225,8 @@ func clearMountPoints(private string, mounts []mount) error {
 	return nil
 }
 
-// makeWay makes each step of path under dir a real folder that can be entered.
-func makeWay(dir, path string) error {
+// makeRealFolders makes each component of path under dir a real, accessible folder, replacing whatever else is there.
+func makeRealFolders(dir, path string) error {
 	for step := range strings.SplitSeq(path, "/") {
 		dir = filepath.Join(dir, step)
 		info, err := os.Lstat(dir)

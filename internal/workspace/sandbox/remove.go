@@ -20,14 +20,17 @@ func Remove(path string) error {
 		return err
 	}
 	defer parent.Close()
-	unlock(parent, filepath.Base(path))
+	makeWritable(parent, filepath.Base(path))
 	return os.RemoveAll(path)
 }
 
-// unlock opens up every folder under name. It goes from handle to handle, so no
-// path is too long. What it cannot mend, the removal reports.
-func unlock(parent *os.Root, name string) {
-	if info, err := parent.Lstat(name); err != nil || !info.IsDir() || parent.Chmod(name, 0o700) != nil {
+// makeWritable makes name and every folder under it writable. It works from open handles, so no path can be too
+// long. It ignores failures, which the removal that follows will report.
+func makeWritable(parent *os.Root, name string) {
+	if info, err := parent.Lstat(name); err != nil || !info.IsDir() {
+		return
+	}
+	if err := parent.Chmod(name, 0o700); err != nil {
 		return
 	}
 	dir, err := parent.OpenRoot(name)
@@ -38,7 +41,7 @@ func unlock(parent *os.Root, name string) {
 	entries, _ := fs.ReadDir(dir.FS(), ".")
 	for _, entry := range entries {
 		if entry.IsDir() {
-			unlock(dir, entry.Name())
+			makeWritable(dir, entry.Name())
 		}
 	}
 }

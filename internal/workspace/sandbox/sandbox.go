@@ -1,8 +1,11 @@
 // Package sandbox runs scripts that cannot be trusted.
 //
-// [Open] surveys the host once and finds a backend that works. [Sandbox.Run]
-// turns a [Box] into a plan, a list of what appears where, and every backend
-// enforces that same plan by its own means.
+// [Open] inspects the host once and finds a backend that works. [Sandbox.Run] turns a [Box] into a plan,
+// which lists what appears at which path, and every backend enforces that same plan by its own means.
+//
+// Start reading at run.go and plan.go. What a box gets from the host is decided in view.go (files), env.go
+// (variables), home.go (settings), toolchains.go and caches.go. The backends are bubblewrap_linux.go,
+// landlock_linux.go and, for macOS, seatbelt.go.
 package sandbox
 
 import (
@@ -23,7 +26,7 @@ import (
 // Backend names a means of confinement.
 type Backend string
 
-// The backends.
+// These are the backends. None is used only if the user opts out of confinement.
 const (
 	Bubblewrap Backend = "bubblewrap"
 	Landlock   Backend = "landlock"
@@ -31,34 +34,42 @@ const (
 	None       Backend = "none"
 )
 
-const nothingConfined = "Nothing is confined: commands can read and write all your files, build caches included, and use the network."
+const unconfinedGap = "Nothing is confined: commands can read and write all your files, build caches included, and use the network."
 
 // Options says what must stay out of every box.
 type Options struct {
-	// Hide lists paths, beyond the home folder, that are hidden even where they
-	// lie in a readable place or hold a PATH entry. They need not exist yet.
+	// Hide lists paths to hide besides the home folder. They are hidden even if they lie in a readable folder
+	// or contain a PATH entry, and they need not exist yet.
 	Hide []string
-	// Keys names the environment variables that hold model keys.
+	// Keys names the environment variables that contain model keys.
 	Keys []string
 	// Off opts out of confinement.
 	Off bool
 }
 
-// Box is a place to work. One command runs in it at a time.
+// Box is one confined working folder. Only one command runs in it at a time.
 type Box struct {
-	Dir     string        // the working directory, writable
-	Private string        // keeps the box's home, temporary files and caches; made on demand
-	Seed    string        // the Private folder of a frozen box whose caches warm this one; may not exist
-	Read    []string      // folders readable at their own path, even under a hidden one
-	Clones  []CorpusClone // what stands in for the user's live folders
+	// Dir is the working folder, which commands may write to.
+	Dir string
+	// Private stores the box's home folder, temporary files and caches. It is created on first use.
+	Private string
+	// Seed is the Private folder of a box that is no longer used, from whose caches this box's start. It need not exist.
+	Seed string
+	// Read lists folders that commands may read at their own paths, even inside a hidden folder.
+	Read []string
+	// Clones lists what commands see in place of the user's live folders.
+	Clones []CorpusClone
 }
 
 // Command is a script to run under bash, or under sh where there is no bash.
 type Command struct {
-	Script    string
-	Timeout   time.Duration
-	Network   bool      // share the host's network, and the user's proxy and mirror settings
-	Stdin     io.Reader // these three are as in [proc.Cmd]
+	Script  string
+	Timeout time.Duration
+	// Network gives the command the host's network, with the user's proxy and mirror settings.
+	Network bool
+
+	// The remaining fields are as in [proc.Cmd].
+	Stdin     io.Reader
 	Stdout    io.Writer
 	MaxOutput int
 }
@@ -68,15 +79,18 @@ type Sandbox struct {
 	driver driver
 	host   host
 	limits limits
-	cold   atomic.Bool // an overlay was refused
+	// overlaysRefused is set once the system has refused an overlay mount.
+	overlaysRefused atomic.Bool
 }
 
 // driver is one way to enforce a plan.
 type driver struct {
 	backend Backend
-	mounts  bool // whether it can make a folder appear at another path
-	gaps    []string
-	run     func(context.Context, plan, proc.Cmd) (proc.Result, error)
+	// canMount is true if the driver can make a folder appear at another path.
+	canMount bool
+	// gaps describes for the user what the driver cannot enforce.
+	gaps []string
+	run  func(context.Context, plan, proc.Cmd) (proc.Result, error)
 }
 
 // Open returns a sandbox on the best backend that really starts here.
@@ -86,13 +100,14 @@ func Open(ctx context.Context, o Options) (*Sandbox, error) {
 	}
 	s, err := open(ctx, o, drivers()...)
 	if err != nil && ctx.Err() == nil {
-		return nil, fmt.Errorf("no sandbox works here: %s, or pass --no-sandbox to run the models' code unconfined\n%w", remedy, err)
+		return nil, fmt.Errorf("no sandbox works here: %s, or pass --no-sandbox to run the models' code unconfined\n%w", installHint, err)
 	}
 	return s, err
 }
 
+// open returns a sandbox on the first of the candidates that can run a command.
 func open(ctx context.Context, o Options, candidates ...driver) (*Sandbox, error) {
-	host, err := survey(o)
+	host, err := inspectHost(o)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +123,7 @@ func open(ctx context.Context, o Options, candidates ...driver) (*Sandbox, error
 	return nil, errors.Join(failures...)
 }
 
-// probe runs a command in a seeded box, so that it tries an overlay too.
+// probe runs a test command. Its box has a seed, so that it also finds out whether overlays work.
 func (s *Sandbox) probe(ctx context.Context) error {
 	dir, err := os.MkdirTemp("", "bob-probe-")
 	if err != nil {
@@ -125,35 +140,37 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	}
 	r, err := s.Run(ctx, b, Command{Script: ": > written", Timeout: time.Minute})
 	if err == nil && !r.OK() {
-		err = fmt.Errorf("%s sandbox: a trial command exited with %d: %s", s.Backend(), r.Exit, strings.TrimSpace(r.Output))
+		err = fmt.Errorf("%s sandbox: a test command exited with %d: %s", s.Backend(), r.Exit, strings.TrimSpace(r.Output))
 	}
 	return err
 }
 
-// Backend is the backend in use.
+// Backend returns the backend in use.
 func (s *Sandbox) Backend() Backend { return s.driver.backend }
 
-// Gaps says, in short sentences, what the backend cannot enforce here.
+// Gaps returns short sentences that say what the backend cannot enforce on this machine.
 func (s *Sandbox) Gaps() []string {
 	gaps := slices.Clone(s.driver.gaps)
-	if !s.layered() && s.Backend() != None {
-		gaps = append(gaps, "The first build starts cold: sharing your caches takes overlay mounts (Linux 5.11, and bubblewrap 0.10 if it is used).")
+	if !s.usesOverlays() && s.Backend() != None {
+		gaps = append(gaps, "The first build starts cold: sharing your caches needs overlay mounts "+
+			"(Linux 5.11, and bubblewrap 0.10 if it is used).")
 	}
 	return gaps
 }
 
 // HasFixedPaths reports whether commands find every box's folders at the same paths.
-func (s *Sandbox) HasFixedPaths() bool { return s.driver.mounts }
+func (s *Sandbox) HasFixedPaths() bool { return s.driver.canMount }
 
 // HasLoopback reports whether a command can serve and reach its own ports.
-func (s *Sandbox) HasLoopback() bool { return s.driver.mounts || s.Backend() != Landlock }
+func (s *Sandbox) HasLoopback() bool { return s.driver.canMount || s.Backend() != Landlock }
 
-// InsidePath is the path at which a command finds b.Dir.
+// InsidePath returns the path at which a command finds b.Dir.
 func (s *Sandbox) InsidePath(b Box) string {
-	if s.driver.mounts {
-		return laneInside
+	if s.driver.canMount {
+		return workDirInside
 	}
 	return realPath(b.Dir)
 }
 
-func (s *Sandbox) layered() bool { return s.driver.mounts && !s.cold.Load() }
+// usesOverlays reports whether boxes use overlay mounts, as far as is known.
+func (s *Sandbox) usesOverlays() bool { return s.driver.canMount && !s.overlaysRefused.Load() }

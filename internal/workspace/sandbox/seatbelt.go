@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+// seatbeltBase starts every macOS profile. It denies kern.procargs, through which a command could read the
+// environment of other processes, and so bob's keys.
 const seatbeltBase = `(version 1)
 (deny default)
 (allow process-fork process-exec sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
@@ -17,6 +19,8 @@ const seatbeltBase = `(version 1)
 (allow network-outbound (remote ip "localhost:*"))
 `
 
+// seatbeltNetwork is added for a command with the network. It allows IP connections, DNS and certificate
+// checks.
 const seatbeltNetwork = `(allow system-socket)
 (allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
 (allow mach-lookup
@@ -25,9 +29,9 @@ const seatbeltNetwork = `(allow system-socket)
   (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
 `
 
-// seatbeltArgs is the plan as arguments to sandbox-exec. The last rule that
-// matches wins, and a plan lists parents first. Paths go in as parameters, so
-// none can be read as part of the profile.
+// seatbeltArgs returns the plan as arguments for sandbox-exec. The last rule that matches wins, which suits a
+// plan that lists parents first. Paths are passed as parameters, so that none can be read as part of the
+// profile.
 func seatbeltArgs(p plan) []string {
 	var args []string
 	var profile strings.Builder

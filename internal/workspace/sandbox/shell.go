@@ -15,97 +15,113 @@ import (
 	"bob/internal/base/proc"
 )
 
-// Shell runs one command after another in a box that stays up between them,
-// since putting a box up takes longer than most commands. Each still gets a new
-// shell, and all that it starts ends with it.
+// Shell runs one command after another in a box that keeps running between them, because starting a box takes
+// longer than most commands do. Each command still gets a new shell process, and all that it starts is killed
+// when it ends.
 type Shell struct {
 	sandbox *Sandbox
 	box     Box
-	up      *standing
+	// session is nil while the box is not running.
+	session *session
 }
 
-// standing is a box whose helper waits for commands. For each, it says that it is
-// ready, is sent a pipe for the output, and answers with the exit code.
-type standing struct {
-	line   *net.UnixConn
+// session is a running box whose helper waits for commands. For each command the helper sends a byte to say that it is ready,
+// receives a pipe for the output, and answers with the exit code.
+type session struct {
+	conn *net.UnixConn
+	// script is the host's path of the file from which each command is read.
 	script string
-	mounts int // of the host's view, which a hidden path adds to when it comes to exist
-	end    context.CancelFunc
-	ended  chan struct{}
-	result proc.Result
+	// viewMounts is how many mounts the host's view had when the box started. The number grows when a hidden path is created,
+	// and the box must then restart in order to mask it.
+	viewMounts int
+	stop       context.CancelFunc
+	// stopped is closed once the helper has exited and result is set.
+	stopped chan struct{}
+	result  proc.Result
 }
 
 // Shell returns a shell in b. Nothing else may run there until it is closed.
 func (s *Sandbox) Shell(b Box) *Shell { return &Shell{sandbox: s, box: b} }
 
-// Close takes the box down, if it is up.
+// Close stops the box, if it is running.
 func (sh *Shell) Close() {
-	if up := sh.up; up != nil {
-		sh.up = nil
-		up.end()
-		_ = up.line.Close()
-		<-up.ended
+	if sess := sh.session; sess != nil {
+		sh.session = nil
+		sess.stop()
+		_ = sess.conn.Close()
+		<-sess.stopped
 	}
 }
 
-// Run is like [Sandbox.Run], which it leaves all but plain commands to, and a box that does not stay up.
+// Run runs c as [Sandbox.Run] does. It falls back to that function if c needs the network or its own input or
+// output, or if the box cannot be kept running.
 func (sh *Shell) Run(ctx context.Context, c Command) (proc.Result, error) {
-	if c.Network || c.Stdin != nil || c.Stdout != nil || !sh.sandbox.driver.mounts || !sh.ready(ctx) {
+	plain := !c.Network && c.Stdin == nil && c.Stdout == nil
+	ready := false
+	if plain && sh.sandbox.driver.canMount {
+		ready = sh.awaitReady(ctx)
+	}
+	if !ready {
 		sh.Close()
 		return sh.sandbox.Run(ctx, sh.box, c)
 	}
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	up := sh.up
+	sess := sh.session
 	output := proc.NewTail(c.MaxOutput)
 	began := time.Now()
-	spare := context.AfterFunc(limited, up.end)
-	defer spare()
-	if err := up.send(c.Script, output); err != nil {
+	cancelStop := context.AfterFunc(limited, sess.stop)
+	defer cancelStop()
+	if err := sess.send(c.Script, output); err != nil {
 		sh.Close()
 		return proc.Result{}, err
 	}
 
-	exit, answered := up.hear()
+	exit, answered := sess.readByte()
 	result := proc.Result{Exit: int(exit), Took: time.Since(began)}
-	if !spare() || !answered { // the box is gone: for its time, a limit, or a signal from inside
-		<-up.ended
+	inTime := cancelStop()
+	if !inTime || !answered {
+		// The box has ended, because of the timeout, a resource limit or a signal from inside.
+		<-sess.stopped
 		sh.Close()
-		result.Exit = up.result.Exit
+		result.Exit = sess.result.Exit
 		result.TimedOut = limited.Err() != nil && ctx.Err() == nil
 		if result.Exit == 0 {
 			result.Exit = 128 + int(syscall.SIGKILL)
 		}
-		_, _ = io.WriteString(output, up.result.Output)
+		_, _ = io.WriteString(output, sess.result.Output)
 	}
 	result.Output = output.String()
 	return result, ctx.Err()
 }
 
-// ready waits for the helper, and first puts the box up if need be.
-func (sh *Shell) ready(ctx context.Context) bool {
-	b, err := sh.box.settled()
+// awaitReady starts the box if necessary, and reports whether its helper is ready for a command.
+func (sh *Shell) awaitReady(ctx context.Context) bool {
+	b, err := sh.box.normalize()
 	if err != nil {
 		return false
 	}
 	mounts := len(sh.sandbox.host.view.mounts())
-	if sh.up != nil && sh.up.mounts == mounts {
-		if _, ready := sh.up.hear(); ready {
+	if sh.session != nil && sh.session.viewMounts == mounts {
+		if _, ready := sh.session.readByte(); ready {
 			return true
 		}
 	}
 	sh.Close()
-	if sh.up, err = sh.sandbox.stand(ctx, b); err != nil {
+	sh.session, err = sh.sandbox.startSession(ctx, b)
+	if err != nil {
 		return false
 	}
-	sh.up.mounts = mounts
-	defer context.AfterFunc(ctx, sh.up.end)()
-	_, ready := sh.up.hear()
+	sh.session.viewMounts = mounts
+	keepRunning := context.AfterFunc(ctx, sh.session.stop)
+	defer keepRunning()
+	_, ready := sh.session.readByte()
 	return ready
 }
 
-func (s *Sandbox) stand(ctx context.Context, b Box) (*standing, error) {
-	p, err := s.prepare(ctx, b, Command{}, s.layered(), false)
+// startSession starts a box whose helper waits for commands. The box outlives ctx.
+func (s *Sandbox) startSession(ctx context.Context, b Box) (*session, error) {
+	p, err := s.prepare(ctx, b, Command{}, s.usesOverlays(), false)
 	if err != nil {
 		return nil, err
 	}
@@ -114,18 +130,21 @@ func (s *Sandbox) stand(ctx context.Context, b Box) (*standing, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, end := context.WithCancel(context.WithoutCancel(ctx))
-	up := &standing{line: ours, script: filepath.Join(b.Private, "script"), end: end, ended: make(chan struct{})}
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	sess := &session{conn: ours, script: filepath.Join(b.Private, "script"), stop: stop, stopped: make(chan struct{})}
 	go func() {
-		defer close(up.ended)
+		defer close(sess.stopped)
 		defer theirs.Close()
-		up.result, _ = s.driver.run(ctx, p, proc.Cmd{Files: []*os.File{theirs}, Timeout: math.MaxInt64}) // Run meets the same fault, and tells of it
+		// The error is dropped, because Shell.Run then falls back to Sandbox.Run, which meets the same error
+		// and reports it.
+		sess.result, _ = s.driver.run(ctx, p, proc.Cmd{Files: []*os.File{theirs}, Timeout: math.MaxInt64})
 	}()
-	return up, nil
+	return sess, nil
 }
 
 func socketPair() (*net.UnixConn, *os.File, error) {
-	syscall.ForkLock.RLock() // or another lane's command might inherit them
+	// The lock keeps another box's command from inheriting the sockets before they are marked close-on-exec.
+	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
@@ -136,22 +155,23 @@ func socketPair() (*net.UnixConn, *os.File, error) {
 	ours := os.NewFile(uintptr(fds[0]), "line")
 	theirs := os.NewFile(uintptr(fds[1]), "line")
 	defer ours.Close()
-	line, err := net.FileConn(ours)
+	conn, err := net.FileConn(ours)
 	if err != nil {
 		return nil, nil, errors.Join(err, theirs.Close())
 	}
-	return line.(*net.UnixConn), theirs, nil
+	return conn.(*net.UnixConn), theirs, nil
 }
 
-// send has a script run, and copies its output until all of its processes have ended.
-func (up *standing) send(script string, output io.Writer) error {
-	// The file is mounted, so it cannot be replaced. To empty it first would make ext4 flush it.
-	file, err := os.OpenFile(up.script, os.O_WRONLY, 0)
+// send makes the helper run a script, and copies its output until all of its processes have ended.
+func (sess *session) send(script string, output io.Writer) error {
+	// The file is mounted in the box, so it cannot be replaced. It is truncated last, because emptying it
+	// first would make ext4 flush it.
+	file, err := os.OpenFile(sess.script, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	n, err := io.Copy(file, strings.NewReader(script))
-	if err = errors.Join(err, file.Truncate(n), file.Close()); err != nil {
+	if err := errors.Join(err, file.Truncate(n), file.Close()); err != nil {
 		return err
 	}
 	r, w, err := os.Pipe()
@@ -159,7 +179,7 @@ func (up *standing) send(script string, output io.Writer) error {
 		return err
 	}
 	defer r.Close()
-	_, _, err = up.line.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(w.Fd())), nil)
+	_, _, err = sess.conn.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(w.Fd())), nil)
 	err = errors.Join(err, w.Close())
 	if err == nil {
 		_, err = io.Copy(output, r)
@@ -167,8 +187,9 @@ func (up *standing) send(script string, output io.Writer) error {
 	return err
 }
 
-func (up *standing) hear() (byte, bool) {
+// readByte waits for the helper's next byte, and returns false if the helper has exited.
+func (sess *session) readByte() (byte, bool) {
 	var b [1]byte
-	n, _ := up.line.Read(b[:])
+	n, _ := sess.conn.Read(b[:])
 	return b[0], n == 1
 }

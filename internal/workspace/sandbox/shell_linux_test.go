@@ -9,13 +9,13 @@ import (
 	"bob/internal/base/testkit"
 )
 
-// whichBox prints when the box's first process began.
+// whichBox identifies a running box, by the start time of its first process and by its PID namespace.
 const whichBox = "cut -d' ' -f22 /proc/1/stat; readlink /proc/self/ns/pid"
 
 func TestShellKeepsItsBoxAndNothingElse(t *testing.T) {
 	testkit.Need(t, "perl")
-	each(t, mounting, func(w *world) {
-		box := w.standing().ok(whichBox)
+	eachDriver(t, mountingDrivers, func(w *world) {
+		box := w.useShell().ok(whichBox)
 		w.fails("cd /tmp; export LEFT=1; umask 777; false")
 		w.prints(`pwd; echo "${LEFT-}"; umask; ls /proc/self/fd`, "/lane\n\n0022\n0\n1\n2\n3")
 		w.fails("cat /proc/1/environ")
@@ -23,7 +23,8 @@ func TestShellKeepsItsBoxAndNothingElse(t *testing.T) {
 		w.fails("echo > " + scriptInside)
 		w.prints(whichBox, box)
 
-		for range 2 { // without SO_REUSEADDR, and the server hangs up first
+		// The server hangs up first and does not set SO_REUSEADDR, so the second run needs a new network.
+		for range 2 {
 			w.ok(`perl -MIO::Socket -e '
 				$server = IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1:8000") or die $!;
 				$client = IO::Socket::INET->new("127.0.0.1:8000") or die;
@@ -33,12 +34,13 @@ func TestShellKeepsItsBoxAndNothingElse(t *testing.T) {
 }
 
 func TestShellGoesOnAfterItsBoxEnds(t *testing.T) {
-	each(t, mounting, func(w *world) {
-		w.standing().run(Command{Script: "kill -9 -1; kill 1; sleep 5"})
+	eachDriver(t, mountingDrivers, func(w *world) {
+		w.useShell().run(Command{Script: "kill -9 -1; kill 1; sleep 5"})
 		w.prints("echo again", "again")
 		ctx, cancel := context.WithTimeout(w.Context(), 100*time.Millisecond)
 		defer cancel()
-		if r, err := w.shell.Run(ctx, Command{Script: "sleep 600", Timeout: time.Minute}); !errors.Is(err, context.DeadlineExceeded) || r.TimedOut {
+		r, err := w.shell.Run(ctx, Command{Script: "sleep 600", Timeout: time.Minute})
+		if !errors.Is(err, context.DeadlineExceeded) || r.TimedOut {
 			w.Errorf("got %+v, %v", r, err)
 		}
 		w.prints("echo again", "again")

@@ -7,28 +7,29 @@ import (
 	"slices"
 )
 
-// installMarks are what tells a toolchain's own folder, which is shown whole,
-// from any other folder that has a bin.
+// installMarks are the entries that identify a toolchain's own folder, which is shown whole. Any other folder
+// that has a bin might be a project or contain private files.
 var installMarks = []string{
 	"libexec", "pyvenv.cfg", "conda-meta", "pkg/tool", "installs", "Cellar", "tools/image", "bin/cache",
 	"lib/node_modules", "lib/python*", "lib/ruby", "lib/rustlib", "lib/modules", "lib/*.jar", "lib/std", "sdk/*/dotnet.dll",
 }
 
-// installSecrets are the credentials that people keep in such a folder.
+// installSecrets are the files of credentials that users keep in a toolchain's folder. They are masked.
 var installSecrets = []string{
 	".env", ".env.*", "credentials*", ".netrc", ".npmrc", "etc/npmrc", ".condarc", "pip.conf", "auth.json",
 }
 
-// rootVariables name a toolchain's folder. They are passed in if it is shown.
+// rootVariables each name a toolchain's folder. A command gets the variable if the folder can be shown.
 var rootVariables = []string{
 	"GOROOT", "JAVA_HOME", "MAVEN_HOME", "M2_HOME", "GRADLE_HOME", "RUSTUP_HOME", "PYENV_ROOT", "VIRTUAL_ENV",
 	"CONDA_PREFIX", "UV_PYTHON_INSTALL_DIR", "RBENV_ROOT", "NVM_DIR", "VOLTA_HOME", "ASDF_DIR", "ASDF_DATA_DIR",
 	"MISE_DATA_DIR", "DOTNET_ROOT", "DEVELOPER_DIR", "SDKROOT",
 }
 
-// managers find their toolchains through HOME, which is another folder in a
-// box. For a PATH entry in a folder of this name, the variable says where.
-var managers = map[string]struct{ variable, root string }{
+// versionManagers lists the version managers, by the name of the folder above their PATH entry. They find their
+// toolchains through HOME, which is a different folder in a box, so variable is set to root, relative to that
+// folder.
+var versionManagers = map[string]struct{ variable, root string }{
 	".cargo": {"RUSTUP_HOME", "../.rustup"},
 	".pyenv": {"PYENV_ROOT", "."},
 	".rbenv": {"RBENV_ROOT", "."},
@@ -37,8 +38,8 @@ var managers = map[string]struct{ variable, root string }{
 	"mise":   {"MISE_DATA_DIR", "."},
 }
 
-// findToolchains shows what the programs on PATH need, and notes the variables
-// and PATH entries that lead to them.
+// findToolchains shows the folders that the programs on PATH need, and records the variables and PATH entries
+// that lead to them.
 func (h *host) findToolchains(user environment) {
 	roots := environment{
 		"RUSTUP_HOME":           filepath.Join(user["HOME"], ".rustup"),
@@ -47,7 +48,7 @@ func (h *host) findToolchains(user environment) {
 	entries := filepath.SplitList(user["PATH"])
 	for _, entry := range slices.Backward(entries) {
 		parent := filepath.Dir(filepath.Clean(entry))
-		if m, ok := managers[filepath.Base(parent)]; ok {
+		if m, ok := versionManagers[filepath.Base(parent)]; ok {
 			roots[m.variable] = filepath.Join(parent, m.root)
 		}
 	}
@@ -59,13 +60,14 @@ func (h *host) findToolchains(user environment) {
 			h.env[name] = roots[name]
 		}
 	}
-	var bins []string // the folders that the entries lead to
+	// bins lists the real folders behind the PATH entries.
+	var bins []string
 	for _, entry := range entries {
-		target, _ := trace(entry)
+		target, _ := resolveLinks(entry)
 		if slices.Contains(h.path, entry) || !h.view.allows(target) {
 			continue
 		}
-		h.showAround(target)
+		h.showEnclosingInstall(target)
 		h.view.show(entry)
 		h.path = append(h.path, entry)
 		if !slices.Contains(bins, target) {
@@ -80,27 +82,33 @@ func (h *host) findToolchains(user environment) {
 	}
 }
 
+// showInstall shows a toolchain's folder with its credentials masked, and reports whether the folder may be
+// shown.
 func (h *host) showInstall(root string) bool {
 	if !h.view.show(root) {
 		return false
 	}
 	for _, pattern := range installSecrets {
-		for _, path := range matches(root, pattern) {
+		for _, path := range globUnder(root, pattern) {
 			h.view.secrets = append(h.view.secrets, realPath(path))
 		}
 	}
 	return true
 }
 
-// showAround shows the installation that a folder of programs belongs to.
-func (h *host) showAround(bin string) {
+// showEnclosingInstall shows the installation that a folder of programs belongs to. If it recognises none, it shows
+// only the usual neighbours of a bin folder, such as lib.
+func (h *host) showEnclosingInstall(bin string) {
 	if h.view.shows(bin) {
 		return
 	}
 	parent := filepath.Dir(bin)
 	for _, root := range []string{parent, bin} {
-		marked := slices.ContainsFunc(installMarks, func(mark string) bool { return len(matches(root, mark)) > 0 })
-		if marked && h.showInstall(root) {
+		marked := slices.ContainsFunc(installMarks, func(mark string) bool { return len(globUnder(root, mark)) > 0 })
+		if !marked {
+			continue
+		}
+		if h.showInstall(root) {
 			return
 		}
 	}
@@ -119,9 +127,9 @@ func (h *host) showLinkedPrograms(bin string) {
 		if entry.Type()&fs.ModeSymlink == 0 {
 			continue
 		}
-		target, links := trace(filepath.Join(bin, entry.Name()))
-		if info, err := os.Stat(target); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && h.view.allows(target) {
-			h.showAround(filepath.Dir(target))
+		target, links := resolveLinks(filepath.Join(bin, entry.Name()))
+		if isExecutable(target) && h.view.allows(target) {
+			h.showEnclosingInstall(filepath.Dir(target))
 			h.view.add(target, links)
 		}
 	}
@@ -131,9 +139,14 @@ func (h *host) showLinkedPrograms(bin string) {
 func (h *host) lookPath(name string) string {
 	for _, dir := range h.path {
 		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && h.view.shows(realPath(path)) {
+		if isExecutable(path) && h.view.shows(realPath(path)) {
 			return path
 		}
 	}
 	return ""
+}
+
+func isExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }

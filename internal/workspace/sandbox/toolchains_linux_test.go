@@ -65,15 +65,16 @@ func withGoProxy(w *world) (project map[string]string) {
 }
 
 func TestGoTestsFromTheSeed(t *testing.T) {
+	testkit.Slow(t)
 	testkit.Need(t, "go")
 	cache := onHost(t, ".", "go env GOCACHE")
-	each(t, mounting, func(w *world) {
+	eachDriver(t, mountingDrivers, func(w *world) {
 		w.Setenv("GOCACHE", cache)
 		project := withGoProxy(w)
 		w.fails("go mod download")
 		w.online("go mod download")
 		w.ok("go test ./...")
-		if !w.sandbox().layered() {
+		if !w.sandbox().usesOverlays() {
 			testkit.Skip(w, "overlays do not work here")
 		}
 		seed := w.box.Private
@@ -86,18 +87,19 @@ func TestGoTestsFromTheSeed(t *testing.T) {
 	})
 }
 
-func TestColdGoUsesTheHostsModules(t *testing.T) {
+func TestGoUsesHostModulesWithoutOverlays(t *testing.T) {
 	testkit.Need(t, "go")
 	w := newWorld(t, "landlock")
 	withGoProxy(w)
 	write(w, w.home, map[string]string{".config/go/telemetry/mode": "off"})
 	onHost(w, w.box.Dir, "go mod download")
-	w.ok("go build ./...") // a test would take the standard library, compiled cold
+	// Only build, because a test would first have to compile the standard library.
+	w.ok("go build ./...")
 }
 
 func TestPythonKeepsWhatSetupInstalled(t *testing.T) {
 	testkit.Need(t, "python3", "pip3")
-	each(t, confining, func(w *world) {
+	eachDriver(t, confiningDrivers, func(w *world) {
 		write(w, w.box.Dir, map[string]string{
 			"test_dep.py": "import unittest, dep\nclass T(unittest.TestCase):\n def test(self): self.assertEqual(dep.N, 42)\n",
 			"dep-1-py3-none-any.whl": zipped(w, map[string]string{
@@ -109,7 +111,7 @@ func TestPythonKeepsWhatSetupInstalled(t *testing.T) {
 			}),
 		})
 		install := "pip3 install --no-index ./dep-1-py3-none-any.whl"
-		if !w.sandbox().driver.mounts {
+		if !w.sandbox().driver.canMount {
 			install += " --user" // pip cannot tell that Landlock will refuse
 		}
 		w.online(install)
@@ -121,7 +123,7 @@ func TestPythonKeepsWhatSetupInstalled(t *testing.T) {
 
 func TestNodeRunsATest(t *testing.T) {
 	testkit.Need(t, "node", "npm")
-	each(t, confining, func(w *world) {
+	eachDriver(t, confiningDrivers, func(w *world) {
 		write(w, w.box.Dir, map[string]string{
 			"package.json":     `{"scripts": {"test": "node --test"}, "dependencies": {"dep": "file:dep"}}`,
 			"dep/package.json": `{"name": "dep", "version": "1.0.0"}`,
@@ -137,9 +139,9 @@ func TestNodeRunsATest(t *testing.T) {
 func TestRustRunsATest(t *testing.T) {
 	testkit.Need(t, "cargo")
 	if rustup := os.Getenv("HOME") + "/.rustup"; os.Getenv("RUSTUP_HOME") == "" && exists(rustup+"/toolchains") {
-		t.Setenv("RUSTUP_HOME", rustup) // the test's home folder is another
+		t.Setenv("RUSTUP_HOME", rustup) // The test has a different home folder.
 	}
-	each(t, confining, func(w *world) {
+	eachDriver(t, confiningDrivers, func(w *world) {
 		write(w, w.box.Dir, map[string]string{
 			"Cargo.toml": "[package]\nname = \"m\"\nversion = \"0.1.0\"\n",
 			"src/lib.rs": "#[test] fn answer() { assert_eq!(6 * 7, 42) }",
@@ -152,7 +154,7 @@ func TestRustRunsATest(t *testing.T) {
 
 func TestGitReadsBorrowedObjects(t *testing.T) {
 	testkit.Need(t, "git")
-	each(t, confining, func(w *world) {
+	eachDriver(t, confiningDrivers, func(w *world) {
 		onHost(w, w.root, `git init -q state; cd state; echo a > file; git add file
 			git -c user.name=A -c user.email=a@example.com commit -qm First; git clone -q --shared . `+quote(w.box.Dir))
 		w.options.Hide = []string{w.root + "/state"}

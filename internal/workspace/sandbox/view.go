@@ -11,17 +11,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// systemPaths are visible in every box, where they exist.
 var systemPaths = []string{
 	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc",
 	"/nix/store", "/gnu/store", "/sys/devices/system/cpu",
-	// macOS
+	// The rest are for macOS.
 	"/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes",
 	"/Library/Apple", "/Library/Developer", "/Library/Frameworks", "/Library/Java",
 	"/Applications/Xcode.app", "/private/var/select", "/private/var/db/xcode_select_link",
 	"/private/var/db/timezone", "/private/var/db/dyld",
 }
 
-// Folders that hold all sorts of things are never shown whole.
+// These folders mix the files of many programs or users, so neither they nor their parents are ever shown
+// whole. The second list is relative to a home folder.
 var (
 	sharedFolders = []string{
 		"/home", "/Users", "/opt", "/srv", "/mnt", "/media", "/tmp", "/run/user", "/var/lib", "/var/tmp",
@@ -33,16 +35,19 @@ var (
 	}
 )
 
-// view is the part of the host's file system that a box may read. All its
-// paths are free of links.
+// view is the part of the host's file system that a box may read. Its paths have their links resolved.
 type view struct {
-	homes   []string
-	hidden  []string // these win over anything shown
-	shown   []string
-	links   []mount
-	secrets []string // masked where they lie in something shown
+	homes []string
+	// hidden lists the paths of Options.Hide. The method show refuses anything under them.
+	hidden []string
+	shown  []string
+	// links lists the symlinks that a box needs in order to reach the shown paths by their usual names.
+	links []mount
+	// secrets lists the paths that are masked if they lie in a shown folder. A path under one can still be shown by itself.
+	secrets []string
 }
 
+// systemView returns a view of the system's folders, with home folders and the system's own secrets masked.
 func systemView(hide []string) view {
 	v := view{homes: []string{"/root"}}
 	if home, err := os.UserHomeDir(); err == nil {
@@ -57,25 +62,24 @@ func systemView(hide []string) view {
 		}
 	}
 	for _, path := range systemPaths {
-		v.add(trace(path))
+		v.add(resolveLinks(path))
 	}
-	// A service account's home may be a system folder, such as /usr/sbin.
+	// A service account's home may be a system folder, such as /usr/sbin, which must stay visible.
 	for _, home := range v.homes {
 		if !slices.Contains(v.shown, home) && !slices.Contains([]string{"/usr/bin", "/usr/sbin"}, home) {
 			v.secrets = append(v.secrets, home)
 		}
 	}
-	v.secrets = slices.Concat(v.secrets, restricted("/etc"), restricted("/usr/local/etc"))
+	v.secrets = slices.Concat(v.secrets, restrictedPaths("/etc"), restrictedPaths("/usr/local/etc"))
 	if info, err := os.Stat("/etc/environment"); err == nil && info.Size() > 0 {
 		v.secrets = append(v.secrets, realPath("/etc/environment"))
 	}
 	return v
 }
 
-// restricted lists what we can read under dir although not everybody can. For
-// root, which needs no capability to read its own files, that is /etc/shadow
-// and the like.
-func restricted(dir string) (paths []string) {
+// restrictedPaths lists the paths under dir that the current user can read but others cannot. That matters most
+// for root, which owns files such as /etc/shadow and so needs no capability to read them.
+func restrictedPaths(dir string) (paths []string) {
 	_ = filepath.WalkDir(realPath(dir), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return fs.SkipDir
@@ -96,7 +100,7 @@ func restricted(dir string) (paths []string) {
 // show makes path readable unless it is missing, hidden or too broad, and
 // reports whether it is readable now.
 func (v *view) show(path string) bool {
-	target, links := trace(path)
+	target, links := resolveLinks(path)
 	if !v.allows(target) {
 		return false
 	}
@@ -104,6 +108,7 @@ func (v *view) show(path string) bool {
 	return true
 }
 
+// add shows a resolved path and the links that lead to it, without asking whether that is allowed.
 func (v *view) add(target string, links []mount) {
 	if target == "" {
 		return
@@ -118,7 +123,7 @@ func (v *view) add(target string, links []mount) {
 	}
 }
 
-// shows reports whether path lies in something shown, with no mask between.
+// shows reports whether path lies in a shown folder, with no mask in between.
 func (v *view) shows(path string) bool {
 	return slices.ContainsFunc(v.shown, func(dir string) bool {
 		masks := func(mask string) bool { return within(path, mask) && within(mask, dir) }
@@ -126,14 +131,17 @@ func (v *view) shows(path string) bool {
 	})
 }
 
+// allows reports whether path may be shown. It must not be hidden, secret, too broad, or inside one of the
+// box's own mounts.
 func (v *view) allows(path string) bool {
-	if path == "" || withinAny(path, v.hidden) || withinAny(path, []string{laneInside, homeInside}) {
+	if path == "" || withinAny(path, v.hidden) || withinAny(path, []string{workDirInside, homeInside}) {
 		return false
 	}
-	return !v.broad(path) && (!slices.Contains(v.secrets, path) || v.shows(path))
+	return !v.isTooBroad(path) && (!slices.Contains(v.secrets, path) || v.shows(path))
 }
 
-func (v *view) broad(path string) bool {
+// isTooBroad reports whether showing path would expose a whole home folder or one of the shared folders.
+func (v *view) isTooBroad(path string) bool {
 	homes := slices.Clone(v.homes)
 	if parts := strings.Split(path, "/"); len(parts) > 2 && (parts[1] == "home" || parts[1] == "Users") {
 		homes = append(homes, strings.Join(parts[:3], "/"))
@@ -145,17 +153,17 @@ func (v *view) broad(path string) bool {
 			}
 		}
 	}
-	return holdsAny(path, sharedFolders)
+	return containsAny(path, sharedFolders)
 }
 
-// with is the view and also the given paths, hidden or not.
+// with returns a copy of the view that also shows the given paths, even if they are hidden.
 func (v view) with(paths []string) view {
 	v.shown = slices.Clone(v.shown)
 	v.links = slices.Clone(v.links)
 	v.hidden = slices.Clone(v.hidden)
 	for _, path := range paths {
 		if abs, err := filepath.Abs(path); err == nil {
-			target, links := trace(abs)
+			target, links := resolveLinks(abs)
 			v.hidden = slices.DeleteFunc(v.hidden, func(hidden string) bool { return hidden == target })
 			v.add(target, links)
 		}
@@ -163,12 +171,12 @@ func (v view) with(paths []string) view {
 	return v
 }
 
-// without is the view less the clones' live folders, whatever else would show
-// them, and with the links that lead to where they were.
-func (v view) without(clones []CorpusClone) view {
-	v = v.with(nil) // a copy
+// withoutCorpora returns a copy of the view that hides the live folders of the clones, whatever else would show
+// them. It adds the links that lead to those folders, so that they lead to the clones.
+func (v view) withoutCorpora(clones []CorpusClone) view {
+	v = v.with(nil) // This makes a copy.
 	for _, c := range clones {
-		_, links := trace(c.Of)
+		_, links := resolveLinks(c.Of)
 		v.links = append(v.links, slices.DeleteFunc(links, func(link mount) bool { return v.shows(link.At) })...)
 	}
 	for _, c := range clones {
@@ -182,7 +190,8 @@ func (v view) without(clones []CorpusClone) view {
 	return v
 }
 
-// mounts is the view as it stands now: a hidden path may have come to exist.
+// mounts returns the mounts for the view. Call it for each command, because a hidden path may have been
+// created since the last.
 func (v view) mounts() []mount {
 	all := slices.Clone(v.links)
 	for _, path := range v.shown {

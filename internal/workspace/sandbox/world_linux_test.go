@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,13 +21,16 @@ var testDrivers = map[string]func() driver{
 }
 
 var (
-	mounting  = []string{"bubblewrap", "namespaces"}
-	confining = []string{"bubblewrap", "namespaces", "landlock"}
-	every     = []string{"bubblewrap", "namespaces", "landlock", "none"}
+	mountingDrivers  = []string{"bubblewrap", "namespaces"}
+	confiningDrivers = []string{"bubblewrap", "namespaces", "landlock"}
+	allDrivers       = []string{"bubblewrap", "namespaces", "landlock", "none"}
 )
 
-// world is one test's host: a home folder, a box, and a sandbox on one driver
-// that opens at the first command, after the test has set the scene.
+// quickTests check the main promises of a box. Opening a sandbox takes too long to run every test under -short.
+var quickTests = []string{"TestBoxHidesWhatIsNotItsOwn", "TestBoxWritesOnlyItsOwn", "TestBoxEnvironmentIsAnAllowList"}
+
+// world is one test's host. It has a home folder, a box, and a sandbox on one driver. The sandbox is opened
+// by the first command, so the test can arrange its files and options before that.
 type world struct {
 	testing.TB
 	driver  string
@@ -35,28 +39,36 @@ type world struct {
 	options Options
 	box     Box
 	opened  *Sandbox
-	shell   *Shell // that runs its commands, if any
+	// shell runs the commands, if it is set.
+	shell *Shell
 }
 
-func each(t *testing.T, drivers []string, test func(*world)) {
+// eachDriver runs a test once on each of the drivers.
+func eachDriver(t *testing.T, drivers []string, test func(*world)) {
 	for _, name := range drivers {
 		t.Run(name, func(t *testing.T) { test(newWorld(t, name)) })
 	}
 }
 
-// alsoStanding is each, and then the same through a shell, where boxes can stay up.
-func alsoStanding(t *testing.T, drivers []string, test func(*world)) {
-	each(t, drivers, test)
-	t.Run("standing", func(t *testing.T) { each(t, mounting, func(w *world) { test(w.standing()) }) })
+// eachDriverAndShell runs a test on each of the drivers, and again through a [Shell] on those that can keep a box
+// running.
+func eachDriverAndShell(t *testing.T, drivers []string, test func(*world)) {
+	eachDriver(t, drivers, test)
+	t.Run("shell", func(t *testing.T) { eachDriver(t, mountingDrivers, func(w *world) { test(w.useShell()) }) })
 }
 
-func (w *world) standing() *world {
+func (w *world) useShell() *world {
 	w.shell = &Shell{}
 	w.Cleanup(w.shell.Close)
 	return w
 }
 
+// newWorld returns a world on the named driver. Under -short only the tests in quickTests run, and only on bubblewrap.
 func newWorld(t testing.TB, driver string) *world {
+	test, _, _ := strings.Cut(t.Name(), "/")
+	if driver != "bubblewrap" || !slices.Contains(quickTests, test) {
+		testkit.Slow(t)
+	}
 	switch driver {
 	case "bubblewrap":
 		testkit.Need(t, "bwrap")
@@ -152,8 +164,8 @@ func (w *world) fails(script string) {
 	}
 }
 
-// holds checks a file on the host.
-func (w *world) holds(path, want string) {
+// fileIs checks the content of a file on the host.
+func (w *world) fileIs(path, want string) {
 	w.Helper()
 	if got, err := os.ReadFile(path); err != nil || string(got) != want {
 		w.Errorf("%s holds %q (%v), want %q", path, got, err, want)

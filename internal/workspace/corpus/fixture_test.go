@@ -39,29 +39,29 @@ const notes = `git init -qb main notes; cd notes; mkdir deep; echo one > a; echo
 git add .; git commit -qm first; echo three > c; git add .; git commit -qm second; touch -t 200101010000 a deep/b; cd ..
 `
 
-// scene is a corpus in a folder that also holds whatever it depends on.
-type scene struct {
+// fixture is a corpus, inside a folder that also contains whatever it depends on.
+type fixture struct {
 	*testing.T
 	Corpus
 	root string
 }
 
-// newScene runs a script in an empty folder, and takes path in it for the corpus.
-func newScene(t *testing.T, script, path string) scene {
+// newFixture runs a script in an empty folder, and uses path in that folder as the corpus.
+func newFixture(t *testing.T, script, path string) fixture {
 	testkit.Need(t, "git")
 	root := filepath.Join(t.TempDir(), "a b,é")
 	check(t, os.Mkdir(root, 0o755))
 	sh(t, root, script)
-	return scene{t, Corpus{Path: filepath.Join(root, path), Home: filepath.Join(t.TempDir(), "home")}, root}
+	return fixture{t, Corpus{Path: filepath.Join(root, path), Home: filepath.Join(t.TempDir(), "home")}, root}
 }
 
-// unmoved asserts that action moves no HEAD and no timestamp, in .git or out of it.
-func (s scene) unmoved(action func() error) error {
-	s.Helper()
-	before := stamps(s, s.root)
+// assertUnchanged asserts that action changes no HEAD and no timestamp, inside .git or outside it.
+func (f fixture) assertUnchanged(action func() error) error {
+	f.Helper()
+	before := stamps(f, f.root)
 	err := action()
-	if after := stamps(s, s.root); after != before {
-		s.Errorf("the corpus moved from\n%s\nto\n%s", before, after)
+	if after := stamps(f, f.root); after != before {
+		f.Errorf("the corpus changed from\n%s\nto\n%s", before, after)
 	}
 	return err
 }
@@ -80,39 +80,39 @@ func stamps(t testing.TB, dir string) string {
 	return all.String()
 }
 
-func (s scene) tryTake() (state State, err error) {
-	s.Helper()
-	err = s.unmoved(func() error {
-		state, err = s.Sync(s.Context())
+func (f fixture) trySync() (state State, err error) {
+	f.Helper()
+	err = f.assertUnchanged(func() error {
+		state, err = f.Sync(f.Context())
 		return err
 	})
 	return state, err
 }
 
-func (s scene) mustTake() State {
-	s.Helper()
-	state, err := s.tryTake()
-	check(s, err)
+func (f fixture) mustSync() State {
+	f.Helper()
+	state, err := f.trySync()
+	check(f, err)
 	return state
 }
 
-func (s scene) tryCheck() error {
-	s.Helper()
-	return s.unmoved(func() error { return s.Check(s.Context()) })
+func (f fixture) tryCheck() error {
+	f.Helper()
+	return f.assertUnchanged(func() error { return f.Check(f.Context()) })
 }
 
-func (s scene) says(err error, want string) {
-	s.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), s.Path) {
-		s.Errorf("got %v, want %q and the corpus's path", err, want)
+func (f fixture) assertError(err error, want string) {
+	f.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), f.Path) {
+		f.Errorf("got %v, want %q and the corpus's path", err, want)
 	}
 }
 
-// isLevel asserts that the clone has the corpus's files, with their modes and times.
-func (s scene) isLevel() {
-	s.Helper()
-	if live, clone := contents(s, s.Path+"/"), contents(s, s.Clone()+"/"); live != clone {
-		s.Errorf("the corpus holds\n%s\nand its clone\n%s", live, clone)
+// assertMirrored asserts that the clone has the corpus's files, with their modes and times.
+func (f fixture) assertMirrored() {
+	f.Helper()
+	if live, clone := contents(f, f.Path+"/"), contents(f, f.Clone()+"/"); live != clone {
+		f.Errorf("the corpus contains\n%s\nand its clone\n%s", live, clone)
 	}
 }
 

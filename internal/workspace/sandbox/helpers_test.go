@@ -13,7 +13,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// tempDir has a name that trips careless quoting, globs and mount options.
+// tempDir returns a temporary folder whose name breaks careless quoting, globs and mount options.
 func tempDir(t testing.TB) string {
 	t.Helper()
 	dir := filepath.Join(realPath(t.TempDir()), "a b,[c]")
@@ -32,7 +32,7 @@ func write(t testing.TB, dir string, files map[string]string) {
 	}
 }
 
-// newHome gives the test an empty home folder, and nothing that leads past it.
+// newHome gives the test an empty home folder, and clears the variables that point tools at the real one.
 func newHome(t testing.TB) string {
 	t.Helper()
 	home := filepath.Join(tempDir(t), "home")

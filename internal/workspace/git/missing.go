@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// EmptySubmodules lists the submodules of a commit, nested ones too, whose files the user does not have.
+// EmptySubmodules lists the submodules of a commit, nested ones included, that the user has not checked out.
 func (c *Clone) EmptySubmodules(ctx context.Context, commit string) (empty []string, err error) {
 	files, err := c.Files(ctx, commit)
 	if err != nil {
@@ -31,11 +31,11 @@ func (c *Clone) EmptySubmodules(ctx context.Context, commit string) (empty []str
 	return empty, nil
 }
 
-// LFSPointers lists the files of a commit that stand for content in Git LFS.
+// LFSPointers lists the files of a commit that are only pointers to content in Git LFS.
 func (c *Clone) LFSPointers(ctx context.Context, commit string) ([]string, error) {
 	names, err := c.git.list(ctx, "grep", "-z", "-l", "-I", "--all-match", "-E",
 		"-e", `^version https://git-lfs\.github\.com/spec/v1$`, "-e", "^oid sha256:[0-9a-f]{64}$", commit)
-	if saidNo(err) {
+	if isExitOne(err) {
 		return nil, nil
 	}
 	for i, name := range names {

@@ -12,31 +12,30 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// level makes dir hold want, given that it was last known to hold had. It trusts
-// no file whose size or time is off, and a file gets its time last, so a copy
-// that was cut short is made again.
-func level(ctx context.Context, dir string, had, want tree) error {
+// mirror updates dir to contain want, given that it was last known to contain had. It copies again any file
+// whose size or time is wrong. A file's time is set last, so that includes a copy that was cut short.
+func mirror(ctx context.Context, dir string, had, want tree) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	// Stale entries go first, so that nothing is written through an old link.
+	// Stale entries are removed first, so that nothing is written through an old link.
 	kept := map[string]bool{}
 	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
 		name, _ := filepath.Rel(dir, path)
-		is, err := look(path)
+		current, err := statEntry(path)
 		if err != nil {
 			return err
 		}
 		e, wanted := want[name]
-		fresh := had[name] == e && is.Size == e.Size && is.Mtime == e.Mtime
-		kept[name] = wanted && is.Mode.Type() == e.Mode.Type() && (fresh || e.Mode.IsDir())
+		fresh := had[name] == e && current.Size == e.Size && current.Mtime == e.Mtime
+		kept[name] = wanted && current.Mode.Type() == e.Mode.Type() && (fresh || e.Mode.IsDir())
 		if kept[name] {
 			return ctx.Err()
 		}
-		if err := os.RemoveAll(path); err != nil || !is.Mode.IsDir() {
+		if err := os.RemoveAll(path); err != nil || !current.Mode.IsDir() {
 			return err
 		}
 		return fs.SkipDir
@@ -44,9 +43,10 @@ func level(ctx context.Context, dir string, had, want tree) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range want.names() { // parents first
-		if !want[filepath.Dir(name)].Mode.IsDir() { // merged object stores can disagree
-			return fmt.Errorf("%s is both a link and a folder", shown(filepath.Dir(name)))
+	for _, name := range want.names() { // Sorted names put parents first.
+		// Two object stores that are merged into one can disagree on what a name is.
+		if !want[filepath.Dir(name)].Mode.IsDir() {
+			return fmt.Errorf("%s is both a link and a folder", displayName(filepath.Dir(name)))
 		}
 		if !kept[name] {
 			if err := want[name].create(ctx, filepath.Join(dir, name)); err != nil {
@@ -54,10 +54,10 @@ func level(ctx context.Context, dir string, had, want tree) error {
 			}
 		}
 	}
-	// Filling a folder changed its time.
+	// Folders get their times last, because filling a folder changes its time.
 	for name, e := range want {
 		if e.Mode.IsDir() {
-			if err := e.stamp(filepath.Join(dir, name)); err != nil {
+			if err := e.setMetadata(filepath.Join(dir, name)); err != nil {
 				return err
 			}
 		}
@@ -81,11 +81,12 @@ func (e entry) create(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	return e.stamp(path)
+	return e.setMetadata(path)
 }
 
-// stamp gives path the entry's mode and time. We can always read a copy, and clear a folder.
-func (e entry) stamp(path string) error {
+// setMetadata gives path the entry's mode and time. It adds the permissions that bob needs to read a copy and to
+// empty a folder.
+func (e entry) setMetadata(path string) error {
 	mode := e.Mode.Perm() | 0o400
 	if e.Mode.IsDir() {
 		mode |= 0o700
@@ -96,7 +97,8 @@ func (e entry) stamp(path string) error {
 		}
 	}
 	at := unix.NsecToTimespec(e.Mtime)
-	return os.NewSyscallError("set the time of "+shown(path), unix.UtimesNanoAt(unix.AT_FDCWD, path, []unix.Timespec{at, at}, unix.AT_SYMLINK_NOFOLLOW))
+	err := unix.UtimesNanoAt(unix.AT_FDCWD, path, []unix.Timespec{at, at}, unix.AT_SYMLINK_NOFOLLOW)
+	return os.NewSyscallError("set the time of "+displayName(path), err)
 }
 
 func copyFile(ctx context.Context, from, to string) error {
@@ -104,14 +106,14 @@ func copyFile(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(read(ctx, f, from), f.Close())
+	return errors.Join(copyTo(ctx, f, from), f.Close())
 }
 
-// read copies a file to w, in pieces so that a large one can be interrupted.
-func read(ctx context.Context, w io.Writer, path string) error {
+// copyTo copies a file to w, in pieces so that a large one can be interrupted.
+func copyTo(ctx context.Context, w io.Writer, path string) error {
 	f, err := open(path)
 	if err != nil {
-		return unreadable(path, err)
+		return explainReadError(path, err)
 	}
 	defer f.Close()
 	for err == nil {

@@ -7,7 +7,7 @@ import (
 	"bob/internal/base/testkit"
 )
 
-func TestOnlyIDsAreRecalled(t *testing.T) {
+func TestOnlyIDsAreCached(t *testing.T) {
 	testkit.Need(t, "git")
 	ctx := t.Context()
 	must := func(text string, err error) string {
@@ -25,11 +25,12 @@ func TestOnlyIDsAreRecalled(t *testing.T) {
 	filled := must(c.Commit(ctx, must(c.Overlay(ctx, empty, []File{file})), empty, "Add"))
 
 	for _, commit := range []string{empty, filled} {
-		must("", c.git.do(ctx, "update-ref", "refs/heads/cafe", commit))
+		must("", c.git.exec(ctx, "update-ref", "refs/heads/cafe", commit))
 		if got, want := must(c.Tree(ctx, "cafe")), must(c.Tree(ctx, commit)); got != want {
 			t.Errorf("the branch has the tree %s, not %s", got, want)
 		}
 	}
+	// Without git on PATH, only the cache can answer.
 	t.Setenv("PATH", "")
 	must(c.Tree(ctx, filled))
 }
