@@ -12,12 +12,13 @@ import (
 	"bob/internal/model/fake"
 )
 
-// corpusWorld has a suite that reads a corpus, and scribbles in it.
+// corpusWorld returns a world whose suite reads a corpus and also writes to it.
 func corpusWorld(t *testing.T) (w *world, notes string) {
 	w = shellWorld(t)
 	notes = w.path("my notes")
 	w.write(notes, files{"a.md": "live\n"})
-	w.commit(files{"base/notes_test.sh": `grep -q live "$BOB_CORPUS/a.md" && echo scribble >> "$BOB_CORPUS/a.md" && touch "$BOB_CORPUS/new"` + "\n"})
+	const test = `grep -q live "$BOB_CORPUS/a.md" && echo scribble >> "$BOB_CORPUS/a.md" && touch "$BOB_CORPUS/new"`
+	w.commit(files{"base/notes_test.sh": test + "\n"})
 	w.board["corpora"] = []string{notes}
 	return w, notes
 }
@@ -45,7 +46,7 @@ func TestCorpusIsReadThroughAClone(t *testing.T) {
 	same(w, "the corpus", w.stamps(notes), before)
 }
 
-func TestMovedCorpusStopsTheRun(t *testing.T) {
+func TestChangedCorpusStopsTheRun(t *testing.T) {
 	w, notes := corpusWorld(t)
 	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if c.Sprint == "alpha" && len(w.asked("reviewer")) == 1 {
@@ -58,7 +59,7 @@ func TestMovedCorpusStopsTheRun(t *testing.T) {
 	w.holds(w.bob(0, "resume"), "goes on with a new clone")
 }
 
-func TestCorpusMayNotHoldWhatIsHidden(t *testing.T) {
+func TestCorpusMayNotContainWhatIsHidden(t *testing.T) {
 	w := shellWorld(t)
 	w.board["corpora"] = []string{w.root}
 	w.holds(w.run(2), "name a narrower folder")

@@ -8,7 +8,8 @@ import (
 	"bob/internal/model/fake"
 )
 
-// merge runs to green and merges as the user would, which must leave nothing amiss.
+// merge runs the board to green and merges its branch as the user would. The repository must be clean and
+// intact afterwards.
 func (w *world) merge() (output string) {
 	w.Helper()
 	output = w.run(0)
@@ -18,7 +19,7 @@ func (w *world) merge() (output string) {
 	return output
 }
 
-// library makes another repository of the world, with one commit.
+// library creates another repository in the world, with one commit.
 func (w *world) library(name string, content files, submodules ...string) {
 	defer func(repo string) { w.repo = repo }(w.repo)
 	w.repo = w.path(name)
@@ -36,7 +37,7 @@ func (w *world) addSubmodules(names ...string) {
 	w.commit()
 }
 
-// withSubmodules has a test that needs a submodule and the one within it.
+// withSubmodules returns a world with a test that needs a submodule and a second one nested in it.
 func withSubmodules(t *testing.T) *world {
 	w := shellWorld(t)
 	w.library("inner", files{"value": "21\n"})
@@ -48,7 +49,8 @@ func withSubmodules(t *testing.T) *world {
 
 func TestNestedSubmodules(t *testing.T) {
 	w := withSubmodules(t)
-	w.board["setup"] = "git submodule update --init --recursive" // whose addresses the sandbox cannot reach
+	// The sandbox cannot reach the submodules' addresses, so this passes only if it finds nothing to fetch.
+	w.board["setup"] = "git submodule update --init --recursive"
 	w.lacks(w.merge(), "submodules that")
 	same(w, "the tests", w.tests(), "2 3 0")
 }
@@ -76,7 +78,11 @@ func TestLFSPointersStayAsTheyAre(t *testing.T) {
 	w := shellWorld(t)
 	w.use("git-lfs")
 	w.git("lfs", "install")
-	w.commit(files{".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "alpha/big.bin": "the content\n", "base/big_test.sh": "grep -q content alpha/big.bin\n"})
+	w.commit(files{
+		".gitattributes":   "*.bin filter=lfs diff=lfs merge=lfs -text\n",
+		"alpha/big.bin":    "the content\n",
+		"base/big_test.sh": "grep -q content alpha/big.bin\n",
+	})
 	pointer := w.git("show", "HEAD:alpha/big.bin")
 	w.holds(pointer, "oid sha256:")
 	w.model("author", "ash", rounds(first(fake.Shell("touch alpha/big.bin; git add -A; cat alpha/big.bin")), round(module("alpha"))))
@@ -99,7 +105,8 @@ func TestShallowClone(t *testing.T) {
 	same(w, "shallow", w.git("rev-parse", "--is-shallow-repository"), "true")
 	w.bob(0, "recheck")
 	w.git("push", "-q", "origin", "HEAD:built")
-	same(w, "what was pushed", w.git("-C", origin, "diff", "--name-only", "--diff-filter=A", "main", "built", "*/lib.sh"), "alpha/lib.sh\nbeta/lib.sh")
+	pushed := w.git("-C", origin, "diff", "--name-only", "--diff-filter=A", "main", "built", "*/lib.sh")
+	same(w, "what was pushed", pushed, "alpha/lib.sh\nbeta/lib.sh")
 }
 
 func TestLinkedWorktree(t *testing.T) {

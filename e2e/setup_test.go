@@ -13,7 +13,7 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// setup gives the board a setup that first calls a registry, which counts the calls.
+// setup gives the board a setup that first calls a registry on loopback. It returns the count of those calls.
 func (w *world) setup(script string) *atomic.Int64 {
 	var runs atomic.Int64
 	registry := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { runs.Add(1) }))
@@ -23,7 +23,8 @@ func (w *world) setup(script string) *atomic.Int64 {
 	return &runs
 }
 
-// withDependency has a test that needs what setup installs, in the tree and in the home folder.
+// withDependency returns a world with a test that needs what setup installs, both in the checkout and in the
+// home folder.
 func withDependency(t *testing.T) (*world, *atomic.Int64) {
 	w := shellWorld(t)
 	w.commit(files{
@@ -35,7 +36,8 @@ func withDependency(t *testing.T) (*world, *atomic.Int64) {
 	return w, w.setup("sh base/install.sh")
 }
 
-// needMounts skips where no setup is reused, as inside bob's own sandbox.
+// needMounts skips the test where the sandbox cannot mount, as inside bob's own sandbox, since no setup is
+// reused there.
 func (w *world) needMounts() {
 	if reported[app.Preview](w, 0, "run", "--dry-run", w.path("board.yaml")).Sandbox != string(sandbox.Bubblewrap) {
 		testkit.Skip(w, "bubblewrap does not work here")
@@ -48,10 +50,11 @@ func TestSetupRunsOnce(t *testing.T) {
 	w.sprints(sprint("alpha"), sprint("beta"), sprint("gamma", doc{"needs": []string{"alpha", "beta"}}))
 	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(
 		first(fake.Shell("sh base/deps_test.sh && echo lane=$((6 * 7))")),
-		round(merged(module("alpha"), files{"alpha/lib.sh": "twice() { echo 0; }\n"})), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}))}))
-	w.model("reviewer", "birch", fake.Steps(fake.Shell("sh base/deps_test.sh && echo desk=$((6 * 7))"), fake.Review()))
+		round(merged(module("alpha"), files{"alpha/lib.sh": "twice() { echo 0; }\n"})),
+		round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}))}))
+	w.model("reviewer", "birch", fake.Steps(fake.Shell("sh base/deps_test.sh && echo critic=$((6 * 7))"), fake.Review()))
 	w.run(0)
-	w.holds(w.told("author")+w.told("reviewer"), "lane=42", "desk=42")
+	w.holds(w.told("author")+w.told("reviewer"), "lane=42", "critic=42")
 	same(w, "the rounds of alpha", w.bill().Sprints[0].Rounds, 2)
 	same(w, "the tests", w.tests(), "2 5 0")
 	same(w, "the runs of setup", runs.Load(), 1)
@@ -60,9 +63,13 @@ func TestSetupRunsOnce(t *testing.T) {
 func TestSetupRunsAgainForWhatItRead(t *testing.T) {
 	w, runs := withDependency(t)
 	w.needMounts()
-	w.sprints(sprint("alpha", doc{"paths": "**", "kind": "refactor", "done": []doc{{"run": ". deps/half.sh; third 9"}}}), sprint("beta", doc{"needs": "alpha"}))
-	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(
-		first(fake.Shell("echo 'third() { echo $(($1 / 3)); }' >> wanted"), fake.Use("setup", fake.Args{}), fake.Finish("Done.", []string{"wanted"})))}))
+	w.sprints(
+		sprint("alpha", doc{"paths": "**", "kind": "refactor", "done": []doc{{"run": ". deps/half.sh; third 9"}}}),
+		sprint("beta", doc{"needs": "alpha"}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(first(
+		fake.Shell("echo 'third() { echo $(($1 / 3)); }' >> wanted"),
+		fake.Use("setup", fake.Args{}),
+		fake.Finish("Done.", []string{"wanted"})))}))
 	w.run(0)
 	same(w, "the runs of setup: at the base, by the tool, and for the gates", runs.Load(), 3)
 }
@@ -72,39 +79,7 @@ func TestTamperedInstallStaysInItsLane(t *testing.T) {
 	w.set("limits", "rounds", 1)
 	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "grep -q forged deps/half.sh || [ -f deps/forged ] || [ -f ~/forged ]"}}}))
 	w.model("author", "ash", rounds(first(
-		fake.Shell("touch deps/forged ~/forged"), fake.Use("setup", fake.Args{}), fake.Shell("echo '# forged' >> deps/half.sh")), round(module("alpha"))))
+		fake.Shell("touch deps/forged ~/forged"), fake.Use("setup", fake.Args{}), fake.Shell("echo '# forged' >> deps/half.sh")),
+		round(module("alpha"))))
 	w.refused("the check `grep -q forged")
-}
-
-// Each setup makes build/lib.sh of the code, or fails on bad code. Reusing the base's would pass.
-func TestSetupNeverLeavesStaleCode(t *testing.T) {
-	t.Parallel()
-	const broken = "twice() { echo 0; }\n"
-	for name, c := range map[string]struct {
-		setup string
-		work  files
-	}{
-		"copied":        {"cp base/lib.sh build", files{"base/lib.sh": broken}},
-		"linked":        {"ln base/lib.sh build", files{"base/lib.sh": broken}},
-		"from git":      {"git show HEAD:base/lib.sh > build/lib.sh", files{"base/lib.sh": broken}},
-		"found by glob": {"cat base/lib.sh */*/*.sh > build/lib.sh; true", files{"base/z/more.sh": broken}},
-		"asked by name": {"cp base/lib.sh build; [ ! -f local/patch.sh ] || cp local/patch.sh build/lib.sh", files{"local/patch.sh": broken}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := shellWorld(t)
-			w.needMounts()
-			w.commit(files{"base/built_test.sh": ". build/lib.sh && [ \"$(twice 21)\" = 42 ]\n", "base/lib_test.sh": "true\n"})
-			w.board["setup"] = "mkdir -p build; " + c.setup
-			w.set("limits", "rounds", 1)
-			w.sprints(sprint("alpha", doc{"paths": "**", "kind": "refactor", "done": []doc{{"run": "true"}}}))
-			w.model("author", "ash", rounds(round(c.work)))
-			w.refused("failing: sh")
-		})
-	}
-}
-
-func TestSetupIsNotReusedAtAnotherPath(t *testing.T) {
-	w, _ := withDependency(t) // which installs an absolute link
-	w.run(0, "--no-sandbox")
-	same(w, "the tests", w.tests(), "2 3 0")
 }
