@@ -224,17 +224,30 @@ func (w *Worktree) Tree(ctx context.Context) (string, error) {
 // change.
 func (w *Worktree) TreeWith(ctx context.Context, status Status) (string, error) {
 	scratch := w.clone.Worktree(w.Dir, w.index+".with")
-	index, err := os.ReadFile(w.index)
-	if err != nil {
-		return "", err
-	}
-	if err := os.WriteFile(scratch.index, index, 0o600); err != nil {
+	if err := copyIndex(w.index, scratch.index); err != nil {
 		return "", err
 	}
 	if err := scratch.Stage(ctx, status); err != nil {
 		return "", err
 	}
 	return scratch.Tree(ctx)
+}
+
+// copyIndex copies an index with its time. Git compares a file's content only if the file is as new as the index, and
+// otherwise trusts its size and time. A newer copy would hide an edit of the same size made in the second of the last Stage.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, data, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
 // Unlock removes the locks that a killed git left on the index.
