@@ -1,5 +1,5 @@
 // Package db opens and migrates the databases: SQLite files under BOB_HOME, which several processes share,
-// and the Postgres database that several machines share.
+// and the Postgres database that several machines share. Start with [OpenSQLite] and [OpenPostgres].
 package db
 
 import (
@@ -11,14 +11,14 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
+	_ "modernc.org/sqlite" // registers the driver "sqlite"
 )
 
 // ErrNewer says that a database has migrations that this binary lacks.
 var ErrNewer = errors.New("it was written by a newer bob; upgrade to read it")
 
-// OpenSQLite opens the file at path, and creates or migrates it with the folder "migrations".
-// Each connection also gets the pragmas.
+// OpenSQLite opens the file at path, and creates or migrates it with the folder "migrations" of migrations.
+// The pragmas are set on each connection, after bob's usual ones.
 func OpenSQLite(ctx context.Context, path string, migrations fs.FS, pragmas ...string) (*sql.DB, error) {
 	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)" +
 		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"}
@@ -54,7 +54,7 @@ func migrateSQLite(ctx context.Context, db *sql.DB, path string, migrations fs.F
 	return migrateUp(ctx, provider)
 }
 
-// migrateUp brings a database up to date, or refuses one that is ahead.
+// migrateUp brings a database up to date. It returns ErrNewer if the database is ahead of this binary.
 func migrateUp(ctx context.Context, provider *goose.Provider) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return err

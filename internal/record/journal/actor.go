@@ -2,13 +2,14 @@ package journal
 
 import "cmp"
 
-// Actor is who steered a run. Its zero value is a person, so an event that names none is a person's.
+// Actor says who steered a run. Its zero value is the user, so an event that names no actor is the user's.
 type Actor string
 
-// The actors.
 const (
+	// Person is the user.
 	Person Actor = ""
-	Agent  Actor = "agent" // another program's model, through `bob mcp`
+	// Agent is another program's model, which acts through `bob mcp`.
+	Agent Actor = "agent"
 )
 
 func (a Actor) String() string { return cmp.Or(string(a), "person") }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Caps bound metered spending. Zero is unset.
+// Caps limit the metered spending of a run, of each sprint, and of a day. A cap of zero is not set.
 type Caps struct {
 	Run    Money `json:"run,omitempty"`
 	Sprint Money `json:"sprint,omitempty"`
@@ -25,24 +25,33 @@ func (c Caps) String() string {
 // CapName names one of the Caps.
 type CapName string
 
-// The caps.
+// Each name stands for the field of Caps that it is called after.
 const (
 	RunCap    CapName = "run"
 	SprintCap CapName = "sprint"
 	DayCap    CapName = "day"
 )
 
-// Of picks the cap's amount.
+// Of returns the amount that caps gives this cap.
 func (n CapName) Of(caps Caps) Money {
-	return map[CapName]Money{RunCap: caps.Run, SprintCap: caps.Sprint, DayCap: caps.Day}[n]
+	switch n {
+	case RunCap:
+		return caps.Run
+	case SprintCap:
+		return caps.Sprint
+	case DayCap:
+		return caps.Day
+	default:
+		return 0
+	}
 }
 
-// Flag sets the cap on the command line.
+// Flag returns the command-line flag that sets the cap.
 func (n CapName) Flag() string { return "--" + string(n) + "-usd" }
 
 var capFlag = regexp.MustCompile(`--(run|sprint|day)-usd`)
 
-// CapNamedIn is the cap whose flag a recorded text names, or else the run's.
+// CapNamedIn returns the cap whose flag occurs in a recorded text, such as that of a halt. If none does, it returns RunCap.
 func CapNamedIn(text string) CapName {
 	if match := capFlag.FindStringSubmatch(text); match != nil {
 		return CapName(match[1])

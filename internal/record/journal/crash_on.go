@@ -8,11 +8,12 @@ import (
 	"syscall"
 )
 
-var crashPoints int // guarded by the journal's write lock
+// crashPoints counts the crash points passed so far. Journal.writeMu guards it.
+var crashPoints int
 
-// crashPoint names each point on standard error, and kills the process at the
-// one that BOB_CRASH_AT numbers. Every step of a run begins and ends with a
-// write, so these are all of its boundaries.
+// crashPoint is called before and after each write, for tests of recovery. It prints each point on standard error,
+// and kills the process at the one whose number is in BOB_CRASH_AT. Every step of a run begins and ends with a
+// write, so these points cover every boundary between steps.
 func crashPoint(side string, events []Event) {
 	at, on := os.LookupEnv("BOB_CRASH_AT")
 	if !on || len(events) == 0 {

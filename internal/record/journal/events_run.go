@@ -1,121 +1,101 @@
 package journal
 
-import (
-	"bob/internal/config/board"
-)
+import "bob/internal/config/board"
 
-// RunStarted is a run's first event.
+// RunStarted is the first event of a run.
 type RunStarted struct {
-	Repo      string      `json:"repo"`
-	Commit    string      `json:"commit"` // checked out at the start; empty in a repository with no commit
-	Board     board.Board `json:"board"`
-	BoardPath string      `json:"board_path"`
-	Remote    string      `json:"remote,omitempty"` // through which nodes get its commits
-	Capped    Caps        `json:"caps,omitzero"`    // by a person, over the fleet file's
+	// Repo is the top folder of the user's repository.
+	Repo string `json:"repo"`
+	// Commit is the commit that was checked out at the start. It is empty if the repository had none.
+	Commit string `json:"commit"`
+	// Board is the board that the run builds.
+	Board board.Board `json:"board"`
+	// BoardPath is the file that the board was read from.
+	BoardPath string `json:"board_path"`
+	// Remote is the git remote through which nodes get the run's commits.
+	Remote string `json:"remote,omitempty"`
+	// Capped holds the caps that the user set for this run. They override those of the fleet file.
+	Capped Caps `json:"caps,omitzero"`
 }
 
-// ProcessStarted says that a process has taken the run, at its start or to resume it.
+// ProcessStarted records that a process now owns the run or job, either at its start or to resume it.
 type ProcessStarted struct {
-	Fleet   string   `json:"fleet"` // the fleet file's path
-	Caps    Caps     `json:"caps"`  // as the fleet file has them
-	Sandbox string   `json:"sandbox"`
-	Gaps    []string `json:"gaps,omitempty"` // what the sandbox cannot enforce
-
-	FrontierAudits int `json:"frontier_audits,omitempty"` // that the fleet allows
-	Decisions      int `json:"decisions,omitempty"`       // of the conductor's, likewise
+	// Fleet is the path of the fleet file.
+	Fleet string `json:"fleet"`
+	// Caps holds the caps of the fleet file.
+	Caps Caps `json:"caps"`
+	// Sandbox names the sandbox's backend.
+	Sandbox string `json:"sandbox"`
+	// Gaps lists what that backend cannot enforce.
+	Gaps []string `json:"gaps,omitempty"`
+	// FrontierAudits is the number of audits by a frontier model that the fleet file allows.
+	FrontierAudits int `json:"frontier_audits,omitempty"`
+	// Decisions is the number of moves that the fleet file allows the conductor. It may choose an order as often.
+	Decisions int `json:"decisions,omitempty"`
 }
 
-// CorporaCloned is the state of the board's corpora when they were cloned.
+// ProcessEnded records that the process no longer owns the run or job. A process that is killed records none.
+type ProcessEnded struct {
+	// Stopped is set if the process was stopped or interrupted before the work was done.
+	Stopped bool `json:"stopped,omitempty"`
+	// Error is the error with which the process ended, if any.
+	Error string `json:"error,omitempty"`
+}
+
+// CorporaCloned records the state of the board's corpora at the time when they were cloned.
 type CorporaCloned struct {
+	// Corpora holds one entry for each corpus.
 	Corpora []Corpus `json:"corpora"`
 }
 
-// Corpus is the state of one live folder.
+// Corpus is the state of a folder of the user's that the run reads and must not change.
 type Corpus struct {
-	Path   string `json:"path"`
-	Head   string `json:"head,omitempty"`
-	Files  int    `json:"files"`
+	// Path is the folder.
+	Path string `json:"path"`
+	// Head is the commit that is checked out, if the folder is a git repository.
+	Head string `json:"head,omitempty"`
+	// Files is the number of files in the folder.
+	Files int `json:"files"`
+	// Digest is a hash that changes when any of the files does.
 	Digest string `json:"digest"`
 }
 
-// CorporaChecked says that the corpora were compared afterwards, and had not moved.
+// CorporaChecked records that the corpora were compared with [CorporaCloned] after the work, and had not changed.
 type CorporaChecked struct{}
 
-// RunResumed is the word to try again whatever is paused or has failed.
-type RunResumed struct {
-	Caps Caps  `json:"caps,omitzero"` // new caps for this run
-	By   Actor `json:"by,omitempty"`
-}
-
-// BoardChanged is a person's amendment of the board.
-type BoardChanged struct {
-	Board   board.Board `json:"board"`
-	Path    string      `json:"path"`
-	Changes string      `json:"changes,omitempty"` // in words
-}
-
-// BaselineRecorded says that setup and the suite have run on the base commit.
-type BaselineRecorded struct {
-	Base    string       `json:"base"`
-	Suite   SuiteSummary `json:"suite"`
-	Failing []string     `json:"failing,omitempty"` // tests that nobody will be blamed for
-	Flaky   []string     `json:"flaky,omitempty"`
-}
-
-// SuiteSummary sums up one run of the suite.
-type SuiteSummary struct {
-	Thread  string `json:"thread"` // where its SuiteRan is
-	PerTest bool   `json:"named"`  // whether there were per-test results to count
-	Passed  int    `json:"passed"`
-	Failed  int    `json:"failed"`
-}
-
-// Warned is something that a person should know and that stops nothing.
+// Warned records something that the user should know, and that stops nothing.
 type Warned struct {
-	Text string  `json:"text"`
+	// Text is the warning.
+	Text string `json:"text"`
+	// Near is set if the warning is that a cap is nearly spent.
 	Near NearCap `json:"near,omitzero"`
-	Asks int     `json:"asks,omitempty"` // the step on a screen that waits for a word
+	// Asks is the number of a screen step, if the warning is that this step waits for approval.
+	Asks int `json:"asks,omitempty"`
 }
 
-// NearCap is the cap that a warning is about.
+// NearCap describes a cap that is nearly spent.
 type NearCap struct {
+	// Account is the account that the cap limits.
 	Account string `json:"account"`
-	Cap     int64  `json:"cap"`
-	Flag    string `json:"flag,omitempty"` // of `bob resume`, which raises a cap on money
-}
-
-// StopRequested asks the live process to stop.
-type StopRequested struct {
-	By Actor `json:"by,omitempty"`
-}
-
-// ProcessEnded says that the process has let go of the run.
-type ProcessEnded struct {
-	Stopped bool   `json:"stopped,omitempty"`
-	Error   string `json:"error,omitempty"`
+	// Cap is the limit, in the account's unit: [Money] or tokens.
+	Cap int64 `json:"cap"`
+	// Flag is the flag of `bob resume` that raises the cap, if it is a cap on money.
+	Flag string `json:"flag,omitempty"`
 }
 
 // Kind implements Event.
-func (RunStarted) Kind() Kind       { return "run_started" }
-func (ProcessStarted) Kind() Kind   { return "launched" }
-func (RunResumed) Kind() Kind       { return "resumed" }
-func (BoardChanged) Kind() Kind     { return "board_changed" }
-func (BaselineRecorded) Kind() Kind { return "prepared" }
-func (CorporaCloned) Kind() Kind    { return "corpora_taken" }
-func (CorporaChecked) Kind() Kind   { return "corpora_checked" }
-func (Warned) Kind() Kind           { return "warned" }
-func (StopRequested) Kind() Kind    { return "stop_asked" }
-func (ProcessEnded) Kind() Kind     { return "ended" }
+func (RunStarted) Kind() Kind     { return "run_started" }
+func (ProcessStarted) Kind() Kind { return "launched" }
+func (ProcessEnded) Kind() Kind   { return "ended" }
+func (CorporaCloned) Kind() Kind  { return "corpora_taken" }
+func (CorporaChecked) Kind() Kind { return "corpora_checked" }
+func (Warned) Kind() Kind         { return "warned" }
 
 func init() {
 	register[RunStarted]()
 	register[ProcessStarted]()
-	register[RunResumed]()
-	register[BoardChanged]()
-	register[BaselineRecorded]()
+	register[ProcessEnded]()
 	register[CorporaCloned]()
 	register[CorporaChecked]()
 	register[Warned]()
-	register[StopRequested]()
-	register[ProcessEnded]()
 }

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// JobKind is a kind of paid work that is no run. The id of its log begins with it.
+// JobKind is a kind of paid command other than a run. The id of each such job begins with its kind.
 type JobKind string
 
-// The kinds of job.
+// Each kind is named after its command.
 const (
 	PlanJob     JobKind = "plan"
 	VerifyJob   JobKind = "verify"
@@ -20,13 +20,15 @@ const (
 	DoctorJob   JobKind = "doctor"
 )
 
-// ID names one job of the kind.
-func (j JobKind) ID(name string) string { return string(j) + "-" + name }
+var jobKinds = []JobKind{PlanJob, VerifyJob, MeasureJob, ResearchJob, ScreenJob, MemoryJob, ReviewJob, DoctorJob}
 
-// JobKindOf is the kind of job that an id names. It is "" for a run.
+// ID returns the id of the job of this kind that has the given name.
+func (k JobKind) ID(name string) string { return string(k) + "-" + name }
+
+// JobKindOf returns the kind of the job with the given id, or "" if the id is that of a run.
 func JobKindOf(id string) JobKind {
 	kind, _, cut := strings.Cut(id, "-")
-	if !cut || !slices.Contains([]JobKind{PlanJob, VerifyJob, MeasureJob, ResearchJob, ScreenJob, MemoryJob, ReviewJob, DoctorJob}, JobKind(kind)) {
+	if !cut || !slices.Contains(jobKinds, JobKind(kind)) {
 		return ""
 	}
 	return JobKind(kind)

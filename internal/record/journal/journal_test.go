@@ -32,7 +32,7 @@ func open(t *testing.T, where string) *Journal {
 	return j
 }
 
-func holds(t *testing.T, log Log, events int, account string, balance int64) {
+func wantTotals(t *testing.T, log Log, events int, account string, balance int64) {
 	t.Helper()
 	entries, err := log.AllEvents(t.Context(), 0)
 	check(t, err)
@@ -45,7 +45,7 @@ func holds(t *testing.T, log Log, events int, account string, balance int64) {
 
 func TestStore(t *testing.T) {
 	pg.Both(t, map[string]func(*testing.T, string){
-		"a write is all or nothing":            aWriteIsAllOrNothing,
+		"a write is all or noEvents":           aWriteIsAllOrNothing,
 		"every kind is read back":              everyKindIsReadBack,
 		"runs and threads are kept apart":      runsAndThreadsAreKeptApart,
 		"a newer journal is refused":           aNewerJournalIsRefused,
@@ -59,7 +59,9 @@ func listsAreInOrder(t *testing.T, where string) {
 	ctx := t.Context()
 	for _, run := range [][2]string{{"b", "/one"}, {"a", "/two"}, {"c", "/one"}} {
 		log, err := j.Begin(ctx, run[0], RunStarted{Repo: run[1]}, nil)
-		check(t, errors.Join(err, log.For("s").Append(ctx, MessageAdded{InThread: InThread{"z"}}, MessageAdded{InThread: InThread{"y"}, Message: llm.Message{Text: "\x00 \xff"}})))
+		check(t, err)
+		notText := MessageAdded{InThread: InThread{"y"}, Message: llm.Message{Text: "\x00 \xff"}}
+		check(t, log.For("s").Append(ctx, MessageAdded{InThread: InThread{"z"}}, notText))
 	}
 	for _, job := range []string{"plan-2", "planet-1", "plan-1", "plan"} {
 		check(t, j.Log(job).Append(ctx, Warned{}))
@@ -93,7 +95,7 @@ func aWriteIsAllOrNothing(t *testing.T, where string) {
 	if log.Charge(t.Context(), []Charge{{"a", 1, 0}}, Warned{}, unwritable) == nil {
 		t.Error("an event that is not JSON was accepted")
 	}
-	holds(t, log, 1, "a", 1)
+	wantTotals(t, log, 1, "a", 1)
 }
 
 func everyKindIsReadBack(t *testing.T, where string) {
@@ -128,12 +130,13 @@ func runsAndThreadsAreKeptApart(t *testing.T, where string) {
 	}
 }
 
-func TestConcealedKeysNeverReachTheDisk(t *testing.T) {
+func TestRedactedKeysNeverReachTheDisk(t *testing.T) {
 	const key = "made-up-key-0123456789"
 	dir := t.TempDir()
 	j := open(t, filepath.Join(dir, "journal.db"))
 	j.Redact(key, "ollama", "")
-	check(t, j.Log("run").Append(t.Context(), Warned{Text: "ollama got " + key + key}, MessageAdded{Message: llm.Message{Calls: []llm.ToolCall{{Args: key}}}}))
+	toolCall := MessageAdded{Message: llm.Message{Calls: []llm.ToolCall{{Args: key}}}}
+	check(t, j.Log("run").Append(t.Context(), Warned{Text: "ollama got " + key + key}, toolCall))
 	entries, err := j.Log("run").Events(t.Context(), 0)
 	check(t, err)
 	if got := entries[0].Event; got != (Warned{Text: "ollama got [key][key]"}) {
@@ -150,7 +153,8 @@ func TestConcealedKeysNeverReachTheDisk(t *testing.T) {
 
 func aNewerJournalIsRefused(t *testing.T, where string) {
 	j := open(t, where)
-	_, err := j.db.ExecContext(t.Context(), `INSERT INTO events (run, sprint, thread, at, kind, data) VALUES ('run', '', '', 0, 'from_the_future', '{}');
+	_, err := j.db.ExecContext(t.Context(), `
+		INSERT INTO events (run, sprint, thread, at, kind, data) VALUES ('run', '', '', 0, 'from_the_future', '{}');
 		INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
 	check(t, err)
 	if _, err := j.Log("run").Events(t.Context(), 0); !errors.Is(err, db.ErrNewer) {
@@ -170,7 +174,8 @@ func handlesOpenedAtOnceShareOneCap(t *testing.T, where string) {
 			log := open(t, where).Log("run")
 			for range tries {
 				err := log.Charge(t.Context(), []Charge{{"day", 1, limit}}, Warned{Text: fmt.Sprint(h)})
-				if _, over := errors.AsType[*OverCapError](err); err == nil {
+				_, over := errors.AsType[*OverCapError](err)
+				if err == nil {
 					accepted.Add(1)
 				} else if !over {
 					t.Error(err)
@@ -182,7 +187,7 @@ func handlesOpenedAtOnceShareOneCap(t *testing.T, where string) {
 	if accepted.Load() != limit {
 		t.Errorf("%d charges were accepted, want %d", accepted.Load(), limit)
 	}
-	holds(t, open(t, where).Log("run"), limit, "day", limit)
+	wantTotals(t, open(t, where).Log("run"), limit, "day", limit)
 }
 
 func TestMoneyShowsSmallCosts(t *testing.T) {

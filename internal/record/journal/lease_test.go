@@ -9,29 +9,31 @@ import (
 	"testing"
 	"time"
 
+	"bob/internal/base/testkit"
 	"bob/internal/base/testkit/pg"
 )
 
-func nothing() ([]Event, error) { return nil, nil }
+func noEvents() ([]Event, error) { return nil, nil }
 
-// age makes it seem that no lease has had a heartbeat, nor the server a start, within its patience.
-func age(t *testing.T, j *Journal) {
+// expireLeases makes every lease look as if it had missed its heartbeat.
+func expireLeases(t *testing.T, j *Journal) {
 	t.Helper()
 	_, err := j.db.ExecContext(t.Context(), `UPDATE leases SET patience = interval '0'`)
 	check(t, err)
 }
 
 func TestLeases(t *testing.T) {
+	testkit.Slow(t)
 	server := pg.Start(t)
 	lease := func(j *Journal, node, home string) (Log, context.Context, error) {
-		log, held, release, err := j.Log("run").Lease(t.Context(), LeaseSpec{node, home, 600 * time.Millisecond}, nothing)
+		log, leaseCtx, release, err := j.Log("run").Lease(t.Context(), LeaseSpec{node, home, 600 * time.Millisecond}, noEvents)
 		if err == nil {
 			_, err = j.db.ExecContext(t.Context(), `UPDATE leases SET patience = interval '1 hour' WHERE token = $1`, log.token)
 			t.Cleanup(release)
 		}
-		return log, held, err
+		return log, leaseCtx, err
 	}
-	fenced := func(t *testing.T, log Log, held context.Context) {
+	wantFenced := func(t *testing.T, log Log, leaseCtx context.Context) {
 		t.Helper()
 		if err := log.For("sprint").Charge(t.Context(), []Charge{{"fenced", 1, 0}}, Warned{}); !errors.Is(err, ErrFenced) {
 			t.Errorf("a write gave %v", err)
@@ -39,50 +41,52 @@ func TestLeases(t *testing.T) {
 		if balance, err := log.Balance(t.Context(), "fenced"); balance != 0 || err != nil {
 			t.Errorf("it was charged %d, %v", balance, err)
 		}
-		<-held.Done()
-		if !errors.Is(context.Cause(held), ErrFenced) {
-			t.Errorf("it ended with %v", context.Cause(held))
+		<-leaseCtx.Done()
+		if !errors.Is(context.Cause(leaseCtx), ErrFenced) {
+			t.Errorf("it ended with %v", context.Cause(leaseCtx))
 		}
 	}
 
 	t.Run("a live one is kept from other machines, and a dead one is not", func(t *testing.T) {
 		j := open(t, server.Database())
-		first, held, err := lease(j, "", "here")
+		first, leaseCtx, err := lease(j, "", "here")
 		check(t, err)
 		if _, _, err := lease(j, "", "there"); !errors.Is(err, ErrLeased) {
 			t.Fatalf("got %v", err)
 		}
-		age(t, j)
-		check(t, first.Append(t.Context(), Warned{})) // nobody has taken it yet
+		expireLeases(t, j)
+		// An expired lease may write until another process takes it.
+		check(t, first.Append(t.Context(), Warned{}))
 		_, _, err = lease(j, "", "there")
 		check(t, err)
 		if holder, err := first.LeaseHolder(t.Context()); holder != "there" {
 			t.Errorf("the holder is %q, %v", holder, err)
 		}
-		fenced(t, first, held)
+		wantFenced(t, first, leaseCtx)
 	})
 	t.Run("the same machine need not wait", func(t *testing.T) {
 		j := open(t, server.Database())
-		first, held, err := lease(j, "", "here")
+		first, leaseCtx, err := lease(j, "", "here")
 		check(t, err)
 		_, _, err = lease(j, "", "here")
 		check(t, err)
-		fenced(t, first, held)
+		wantFenced(t, first, leaseCtx)
 	})
-	t.Run("a dismissed node is fenced, and others are not", func(t *testing.T) {
+	t.Run("a revoked node is fenced, and others are not", func(t *testing.T) {
 		j := open(t, server.Database())
-		one, held, err := lease(j, "one", "here")
+		one, leaseCtx, err := lease(j, "one", "here")
 		check(t, err)
 		two, _, err := lease(j, "two", "here")
 		check(t, errors.Join(err, j.Log("run").RevokeLease(t.Context(), NodeLeft{Node: "one"}), two.Append(t.Context(), Warned{})))
-		if beating, err := two.LiveNodes(t.Context()); !slices.Equal(beating, []string{"two"}) {
-			t.Errorf("%v beat, %v", beating, err)
+		if live, err := two.LiveNodes(t.Context()); !slices.Equal(live, []string{"two"}) {
+			t.Errorf("the live nodes are %v, %v", live, err)
 		}
-		fenced(t, one, held)
+		wantFenced(t, one, leaseCtx)
 	})
 }
 
 func TestEachWriteCountsOnceThroughCrashesOfTheServer(t *testing.T) {
+	testkit.Slow(t)
 	server := pg.Start(t)
 	where := server.Database()
 	writing, stop := context.WithCancel(t.Context())
@@ -101,13 +105,12 @@ func TestEachWriteCountsOnceThroughCrashesOfTheServer(t *testing.T) {
 	}
 	j := open(t, where)
 	for range 3 {
-		for was, now := int64(-1), int64(0); now < was+30 || was < 0; {
-			var err error
+		// Each crash waits until the writers have made progress.
+		start, err := j.Last(t.Context())
+		check(t, err)
+		for now := start; now < start+30; {
 			now, err = j.Last(t.Context())
 			check(t, err)
-			if was < 0 {
-				was = now
-			}
 		}
 		server.Crash()
 		server.Up()
@@ -115,16 +118,17 @@ func TestEachWriteCountsOnceThroughCrashesOfTheServer(t *testing.T) {
 	stop()
 	all.Wait()
 	sum := counts[0] + counts[1] + counts[2]
-	holds(t, j.Log("run"), sum, "a", int64(sum))
+	wantTotals(t, j.Log("run"), sum, "a", int64(sum))
 }
 
 func TestACommitWhoseAnswerWasLostIsNotMadeAgain(t *testing.T) {
+	testkit.Slow(t)
 	log := open(t, pg.Start(t).Database()).Log("run")
-	var unsure *row
+	var lastInserted row
 	for range 2 {
-		check(t, log.try(t.Context(), func(ctx context.Context, tx *sql.Tx) ([]Event, error) {
+		check(t, log.tryWrite(t.Context(), func(ctx context.Context, tx *sql.Tx) ([]Event, error) {
 			return []Event{Warned{}}, charge(ctx, tx, []Charge{{"a", 1, 0}})
-		}, &unsure))
+		}, &lastInserted))
 	}
-	holds(t, log, 1, "a", 1)
+	wantTotals(t, log, 1, "a", 1)
 }

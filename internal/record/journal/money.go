@@ -9,17 +9,16 @@ import (
 	"strings"
 )
 
-// Money is in billionths of a US dollar, so that sums are exact.
+// Money is an amount in billionths of a US dollar, so that sums are exact.
 type Money int64
 
-// mostUSD is past any real amount, and far enough from the integer's limit
-// that sums cannot wrap around.
-const mostUSD = 1e6
+// maxUSD is larger than any real amount, and so far below the limit of int64 that sums cannot overflow.
+const maxUSD = 1e6
 
 // USD converts dollars to Money.
-func USD(dollars float64) Money { return Money(math.Round(min(dollars, mostUSD) * 1e9)) }
+func USD(dollars float64) Money { return Money(math.Round(min(dollars, maxUSD) * 1e9)) }
 
-// USD is the amount in dollars.
+// USD returns the amount in dollars.
 func (m Money) USD() float64 { return float64(m) / 1e9 }
 
 // UpToCents rounds up to whole cents.
@@ -46,7 +45,8 @@ func (d Dollars) String() string { return Money(d).String() }
 
 // String shows cents, and more digits where cents would hide a cost.
 func (m Money) String() string {
-	switch usd := m.USD(); {
+	usd := m.USD()
+	switch {
 	case m == 0 || usd >= 0.1:
 		return fmt.Sprintf("$%.2f", usd)
 	case usd < 0.0001:
@@ -56,13 +56,14 @@ func (m Money) String() string {
 	}
 }
 
-// Cap is an amount that a person gives as a budget, in a flag or in JSON.
+// Cap is an amount that the user gives as a budget, in a flag or in JSON.
 type Cap Money
 
 // Set implements pflag.Value.
 func (c *Cap) Set(text string) error {
 	amount, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
-	if err != nil || !(amount >= 1e-6 && amount <= mostUSD) {
+	// The range is negated as a whole, so that NaN is refused too.
+	if err != nil || !(amount >= 1e-6 && amount <= maxUSD) {
 		return errors.New("give an amount of US dollars above 0, such as 7.50")
 	}
 	*c = Cap(USD(amount))

@@ -11,17 +11,21 @@ import (
 	"time"
 )
 
-// Charge moves an account's balance, in money or in tokens.
+// Charge changes the balance of an account.
 type Charge struct {
+	// Account names the account, which sums up what one cap limits.
 	Account string `json:"account"`
-	Amount  int64  `json:"amount"`
-	Cap     int64  `json:"-"` // the most that the balance may become; 0 is no cap
+	// Amount is added to the balance. It is in the account's unit: [Money] or tokens.
+	Amount int64 `json:"amount"`
+	// Cap is the highest balance that the charge may lead to. 0 means that there is no cap.
+	Cap int64 `json:"-"`
 }
 
-// OverCapError is the refusal of a charge. Nothing was written.
+// OverCapError says that a charge was refused because of its cap. Nothing was written.
 type OverCapError struct {
 	Charge
-	Balance int64 // without the charge
+	// Balance is the account's balance without the charge.
+	Balance int64
 }
 
 func (e *OverCapError) Error() string { return "over the cap of " + e.Account }
@@ -41,10 +45,12 @@ func (l Log) Append(ctx context.Context, events ...Event) error {
 	return l.Charge(ctx, nil, events...)
 }
 
-// Charge is Append with charges in the same transaction, which is what makes a
-// cap hold across goroutines, processes and crashes.
+// Charge records events as Append does, and applies charges in the same transaction. That is what enforces a
+// cap across goroutines, processes and crashes.
 func (l Log) Charge(ctx context.Context, charges []Charge, events ...Event) error {
-	return l.write(ctx, func(ctx context.Context, tx *sql.Tx) ([]Event, error) { return events, charge(ctx, tx, charges) })
+	return l.write(ctx, func(ctx context.Context, tx *sql.Tx) ([]Event, error) {
+		return events, charge(ctx, tx, charges)
+	})
 }
 
 func charge(ctx context.Context, tx *sql.Tx, charges []Charge) error {
@@ -63,8 +69,9 @@ func charge(ctx context.Context, tx *sql.Tx, charges []Charge) error {
 	return nil
 }
 
-// Transact records the events that decide returns. No process can write while it
-// runs, so what it reads of the journal is still true when they are recorded. It may be called again.
+// Transact records the events that decide returns. No other process can write while decide runs, so what it
+// reads from the journal is still true when its events are recorded. After an outage, decide may be called
+// again.
 func (l Log) Transact(ctx context.Context, decide func() ([]Event, error)) error {
 	var refusal error
 	err := l.write(ctx, func(context.Context, *sql.Tx) (events []Event, _ error) {
@@ -74,13 +81,18 @@ func (l Log) Transact(ctx context.Context, decide func() ([]Event, error)) error
 	return cmp.Or(refusal, err)
 }
 
-type prepare func(context.Context, *sql.Tx) ([]Event, error)
+// prepareFunc does a transaction's other work, and returns the events to record in it.
+type prepareFunc func(context.Context, *sql.Tx) ([]Event, error)
 
-func (l Log) write(ctx context.Context, prepare prepare) error {
-	l.journal.writing.Lock()
-	defer l.journal.writing.Unlock()
-	var unsure *row
-	if err := l.journal.patiently(ctx, func(ctx context.Context) error { return l.try(ctx, prepare, &unsure) }); err != nil {
+// write is the one way in which events are stored.
+func (l Log) write(ctx context.Context, prepare prepareFunc) error {
+	l.journal.writeMu.Lock()
+	defer l.journal.writeMu.Unlock()
+	var lastInserted row
+	err := l.journal.retryOutage(ctx, func(ctx context.Context) error {
+		return l.tryWrite(ctx, prepare, &lastInserted)
+	})
+	if err != nil {
 		return fmt.Errorf("write the journal: %w", err)
 	}
 	return nil
@@ -92,9 +104,9 @@ type row struct {
 	data    string
 }
 
-// try is one transaction. If the answer to its commit is lost, unsure is one
-// of its rows, by which the next try can tell whether it went through.
-func (l Log) try(ctx context.Context, prepare prepare, unsure **row) error {
+// tryWrite runs one transaction. The connection may break after a commit and before its answer, so each try
+// leaves a row that it inserted in lastInserted. If the next try finds that row stored, it writes nothing.
+func (l Log) tryWrite(ctx context.Context, prepare prepareFunc, lastInserted *row) error {
 	tx, err := l.journal.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -105,8 +117,9 @@ func (l Log) try(ctx context.Context, prepare prepare, unsure **row) error {
 			return err
 		}
 	}
-	if r := *unsure; r != nil {
-		err := tx.QueryRowContext(ctx, `SELECT true FROM events WHERE seq = $1 AND at = $2 AND data = $3`, r.seq, r.at, r.data).Scan(new(bool))
+	if *lastInserted != (row{}) {
+		err := tx.QueryRowContext(ctx, `SELECT true FROM events WHERE seq = $1 AND at = $2 AND data = $3`,
+			lastInserted.seq, lastInserted.at, lastInserted.data).Scan(new(bool))
 		if !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
@@ -117,20 +130,27 @@ func (l Log) try(ctx context.Context, prepare prepare, unsure **row) error {
 	}
 	crashPoint("before", events)
 	for _, e := range events {
-		data, err := json.Marshal(e)
+		inserted, err := l.insert(ctx, tx, e)
 		if err != nil {
 			return err
 		}
-		r := &row{at: time.Now().UnixMilli(), data: strings.ToValidUTF8(l.journal.secrets.Replace(string(data)), "\uFFFD")}
-		if err := tx.QueryRowContext(ctx, `INSERT INTO events (run, sprint, thread, at, kind, data) VALUES ($1, $2, $3, $4, $5, $6) RETURNING seq`,
-			l.Run, l.Sprint, threadOf(e), r.at, e.Kind(), r.data).Scan(&r.seq); err != nil {
-			return err
-		}
-		*unsure = r
+		*lastInserted = inserted
 	}
 	if err := tx.Commit(); err != nil {
 		return err
 	}
 	crashPoint("after", events)
 	return nil
+}
+
+func (l Log) insert(ctx context.Context, tx *sql.Tx, e Event) (row, error) {
+	data, err := json.Marshal(e)
+	if err != nil {
+		return row{}, err
+	}
+	redacted := l.journal.secrets.Replace(string(data))
+	r := row{at: time.Now().UnixMilli(), data: strings.ToValidUTF8(redacted, "\uFFFD")}
+	err = tx.QueryRowContext(ctx, `INSERT INTO events (run, sprint, thread, at, kind, data) VALUES ($1, $2, $3, $4, $5, $6) RETURNING seq`,
+		l.Run, l.Sprint, threadOf(e), r.at, e.Kind(), r.data).Scan(&r.seq)
+	return r, err
 }

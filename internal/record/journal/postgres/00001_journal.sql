@@ -23,7 +23,7 @@ CREATE TABLE accounts (
     balance BIGINT NOT NULL
 );
 
--- Who may write for a run: its holder, whose node is '', and its nodes.
+-- A lease lets a process write for a run: its owner, whose node is '', or a node. patience is the lease's timeout.
 CREATE TABLE leases (
     run      TEXT NOT NULL,
     node     TEXT NOT NULL,
@@ -34,6 +34,6 @@ CREATE TABLE leases (
     PRIMARY KEY (run, node)
 );
 
--- By the server's clock alone. Nobody could beat while it was down, so a restart counts as a beat.
+-- Only the server's clock decides what is live. No heartbeat could arrive while the server was down, so a restart counts as one.
 CREATE VIEW live_leases AS
     SELECT * FROM leases WHERE greatest(beat, pg_postmaster_start_time()) + patience > clock_timestamp();
