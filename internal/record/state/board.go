@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -11,53 +10,64 @@ import (
 	"bob/internal/config/board"
 )
 
-// link is a need that the conductor gave a sprint.
-type link struct {
+// addedNeed is a need that the conductor added to the board: the sprint From now needs the sprint To.
+type addedNeed struct {
 	From, To string
-	Made     *board.Sprint // if it made the needed sprint too
+	// Created is the sprint To, if the conductor created that too.
+	Created *board.Sprint
 }
 
-// compose lays the conductor's links over a person's board. A sprint that the
-// person names is theirs, whoever made it.
-func compose(written board.Board, links []link) board.Board {
+// withAddedNeeds returns the user's board with the conductor's additions.
+// If both have a sprint of the same id, the user's is kept.
+func withAddedNeeds(written board.Board, needs []addedNeed) board.Board {
 	b := written
 	b.Sprints = slices.Clone(written.Sprints)
 	index := func(id string) int {
 		return slices.IndexFunc(b.Sprints, func(s board.Sprint) bool { return strings.EqualFold(s.ID, id) })
 	}
-	for _, l := range links {
-		if l.Made != nil && index(l.To) < 0 {
-			b.Sprints = append(b.Sprints, *l.Made)
+	for _, need := range needs {
+		if need.Created != nil && index(need.To) < 0 {
+			b.Sprints = append(b.Sprints, *need.Created)
 		}
+	}
+
+	// A sprint of the conductor's may need one that the user has since removed.
+	removed := func(id string) bool {
+		_, found := b.Sprint(id)
+		return !found
 	}
 	for i := len(written.Sprints); i < len(b.Sprints); i++ {
-		if gone := func(id string) bool {
-			_, there := b.Sprint(id)
-			return !there
-		}; slices.ContainsFunc(b.Sprints[i].Needs, gone) {
-			b.Sprints[i].Needs = slices.DeleteFunc(slices.Clone(b.Sprints[i].Needs), gone)
+		if slices.ContainsFunc(b.Sprints[i].Needs, removed) {
+			b.Sprints[i].Needs = slices.DeleteFunc(slices.Clone(b.Sprints[i].Needs), removed)
 		}
 	}
-	for _, l := range links {
-		if from, to := index(l.From), index(l.To); from >= 0 && to >= 0 && !slices.Contains(b.Sprints[from].Needs, b.Sprints[to].ID) {
+
+	for _, need := range needs {
+		from := index(need.From)
+		to := index(need.To)
+		if from >= 0 && to >= 0 && !slices.Contains(b.Sprints[from].Needs, b.Sprints[to].ID) {
 			b.Sprints[from].Needs = append(slices.Clip(b.Sprints[from].Needs), b.Sprints[to].ID)
 		}
 	}
 	return b
 }
 
-// lasting lists the links that outlive a person's change of the board: those
-// of a sprint that stays as it was, and those to work that is merged.
-func (r *Run) lasting(written board.Board) []link {
-	return slices.DeleteFunc(slices.Clone(r.links), func(l link) bool {
-		root := r.Root(l.From)
-		was, _ := r.Written.Sprint(root)
-		is, _ := written.Sprint(root)
-		return !reflect.DeepEqual(was, is) && r.sprints[l.To].Verdicts.Merged == nil && r.sprints[l.From].Verdicts.Merged == nil
+// survivingNeeds returns the conductor's additions that still apply to a board that the user has changed.
+// They are those made for a sprint that is unchanged, and those that involve merged work.
+func (r *Run) survivingNeeds(written board.Board) []addedNeed {
+	return slices.DeleteFunc(slices.Clone(r.addedNeeds), func(need addedNeed) bool {
+		root := r.Root(need.From)
+		before, _ := r.Written.Sprint(root)
+		after, _ := written.Sprint(root)
+		if reflect.DeepEqual(before, after) {
+			return false
+		}
+		return r.sprints[need.To].Verdicts.Merged == nil && r.sprints[need.From].Verdicts.Merged == nil
 	})
 }
 
-// Root is the person's sprint that the conductor made a sprint for, or else the sprint itself.
+// Root returns the id of the user's sprint for which the conductor created a sprint, directly or not.
+// For one of the user's own sprints, it returns the same id.
 func (r *Run) Root(id string) string {
 	for r.sprints[id] != nil && r.sprints[id].CreatedFor != "" {
 		id = r.sprints[id].CreatedFor
@@ -65,15 +75,15 @@ func (r *Run) Root(id string) string {
 	return id
 }
 
-// Commands are the part of a board that all of its sprints share.
+// Commands returns the settings of a board that all of its sprints share, in a form that can be compared.
 func Commands(b board.Board) [4]string { return [4]string{b.Setup, b.Test, b.TestReport, b.E2E} }
 
-// adopt takes a board. A sprint whose contract changes loses its verdicts, and
-// one that is dropped keeps its history, in case it comes back.
-func (r *Run) adopt(written board.Board, links []link) {
-	b := compose(written, links)
-	retooled := Commands(r.Board) != Commands(b)
-	if retooled {
+// setBoard gives the run a board. A sprint that changes loses its verdicts.
+// One that is dropped keeps its history, in case it comes back.
+func (r *Run) setBoard(written board.Board, needs []addedNeed) {
+	b := withAddedNeeds(written, needs)
+	commandsChanged := Commands(r.Board) != Commands(b)
+	if commandsChanged {
 		r.Baseline = nil
 		r.CommandsChanged = len(r.Merges) > 0
 	}
@@ -82,19 +92,25 @@ func (r *Run) adopt(written board.Board, links []link) {
 	}
 	r.order = nil
 	for _, spec := range append(b.Order(), finalReview(b)) {
-		s := cmp.Or(r.sprints[spec.ID], &Sprint{Final: spec.ID == FinalReview, Advice: Advice{Planned: r.Planned}})
-		if s.ID != "" && s.Verdicts.Merged == nil && (retooled || !reflect.DeepEqual(s.Sprint, spec)) {
-			s.amend(spec, retooled)
+		s := r.sprints[spec.ID]
+		if s == nil {
+			s = &Sprint{Final: spec.ID == FinalReview, Advice: Advice{Planned: r.Planned}}
+			r.sprints[spec.ID] = s
+		} else if s.Verdicts.Merged == nil && (commandsChanged || !reflect.DeepEqual(s.Sprint, spec)) {
+			s.amend(spec, commandsChanged)
 			s.ChangedAt = r.Seq
 		}
 		s.Sprint = spec
 		s.Steering.Dropped = false
-		r.sprints[spec.ID], r.order = s, append(r.order, spec.ID)
+		r.order = append(r.order, spec.ID)
 	}
-	r.Written, r.links, r.Board = written, links, b
+	r.Written = written
+	r.addedNeeds = needs
+	r.Board = b
 }
 
-func (s *Sprint) amend(spec board.Sprint, retooled bool) {
+// amend discards whatever rests on the sprint's present entry on the board, which is about to be replaced by spec.
+func (s *Sprint) amend(spec board.Sprint, commandsChanged bool) {
 	if s.BeforeFirstRound() {
 		s.Advice.Briefed = nil
 		s.Division.Divided = nil
@@ -108,47 +124,52 @@ func (s *Sprint) amend(spec board.Sprint, retooled bool) {
 			s.Workspace.Behind = true
 		}
 	}
+	// A change of needs alone is no amendment that the worker must be told of.
 	spec.Needs = s.Needs
-	if retooled || !reflect.DeepEqual(s.Sprint, spec) {
+	if commandsChanged || !reflect.DeepEqual(s.Sprint, spec) {
 		s.Steering.Amendments++
 		s.Division.JoinNow = true
 	}
-	if !s.Final { // whose repairs would be let off each criterion that is not listed
+	// The final review keeps its list, because its repairs need not meet a criterion that is not listed.
+	if !s.Final {
 		s.Workspace.CriteriaTrueAtBase = nil
 	}
-	s.void()
+	s.Verdicts.discardCommit()
 	s.restart()
 }
 
-// CheckBoardChange says why the run cannot take a person's changed board, if it cannot.
+// CheckBoardChange returns an error if the run cannot go on with a board that the user has changed.
 func (r *Run) CheckBoardChange(written board.Board) error {
-	b := compose(written, r.lasting(written))
+	b := withAddedNeeds(written, r.survivingNeeds(written))
 	if !b.CanOrder() {
-		return errors.New("with the needs that the conductor has added, which `bob status` shows, these make a cycle")
+		return errors.New("the board's needs make a cycle with those that the conductor has added; `bob status` shows them")
 	}
 	for _, s := range r.sprints {
-		next, _ := b.Sprint(s.ID)
-		switch {
-		case s.Verdicts.Merged == nil:
-		case s.Final:
-			return errors.New("the run's last repairs are already merged; start a new run for further work")
-		case !reflect.DeepEqual(next, s.Sprint):
+		if s.Verdicts.Merged == nil {
+			continue
+		}
+		if s.Final {
+			return errors.New("the repairs of the final review are already merged; start a new run for further work")
+		}
+		if changed, _ := b.Sprint(s.ID); !reflect.DeepEqual(changed, s.Sprint) {
 			return fmt.Errorf("the sprint %q is already merged, so it must stay as it was; add a new sprint for further work", s.ID)
 		}
 	}
 	return nil
 }
 
-// FinalReview is the id of the sprint that bob adds to every board. No user's id has a dot.
+// FinalReview is the id of the sprint that bob adds to every board. The ids on a user's board cannot contain a dot.
 const FinalReview = "final.review"
 
-// finalReview may change all that the board's sprints may, and must keep their checks true.
+// finalReview returns the board entry of the final review. It needs every other sprint,
+// may change any file that they may, and has all of their run criteria.
 func finalReview(b board.Board) board.Sprint {
 	final := board.Sprint{ID: FinalReview, Kind: board.Refactor, Goal: "Repair what the review of the finished branch found."}
 	seen := map[board.Criterion]bool{}
 	for _, s := range b.Sprints {
 		final.Needs = append(final.Needs, s.ID)
-		if s.Within == nil { // or another sprint's paths hold them
+		// A part of a split sprint is limited to the paths of that sprint, so it adds none.
+		if s.Within == nil {
 			final.Paths = append(final.Paths, s.Paths...)
 		}
 		final.HeldOut = append(final.HeldOut, s.HeldOut...)

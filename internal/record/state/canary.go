@@ -6,7 +6,7 @@ import (
 	"bob/internal/record/journal"
 )
 
-// CanaryScore is how one critic has done on canaries.
+// CanaryScore counts the planted bugs that one critic was shown, and those that it caught.
 type CanaryScore struct {
 	journal.ModelRef
 	Planted int  `json:"planted"`
@@ -14,41 +14,43 @@ type CanaryScore struct {
 	Demoted bool `json:"demoted"`
 }
 
-// missesToDemote must also be more than the critic has caught.
+// missesToDemote is how many bugs a critic must miss to be demoted. It must also have missed more than it caught.
 const missesToDemote = 3
 
-// After is the watch with one more canary. A demotion lasts for the run.
-func (w CanaryScore) After(e journal.Canary) CanaryScore {
-	w.ModelRef = e.Critic
-	w.Planted = w.Planted + 1
+// After returns the score with one more canary. A demotion lasts for the rest of the run.
+func (s CanaryScore) After(e journal.Canary) CanaryScore {
+	s.ModelRef = e.Critic
+	s.Planted++
 	if e.Caught {
-		w.Caught++
+		s.Caught++
 	}
-	missed := w.Planted - w.Caught
-	w.Demoted = w.Demoted || missed >= missesToDemote && missed > w.Caught
-	return w
+	missed := s.Planted - s.Caught
+	if missed >= missesToDemote && missed > s.Caught {
+		s.Demoted = true
+	}
+	return s
 }
 
-// CanaryScore is how a critic has done so far.
+// CanaryScore returns a critic's score so far.
 func (r *Run) CanaryScore(critic journal.ModelRef) CanaryScore {
-	if i := slices.IndexFunc(r.CanaryScores, func(w CanaryScore) bool { return w.ModelRef == critic }); i >= 0 {
+	if i := slices.IndexFunc(r.CanaryScores, func(s CanaryScore) bool { return s.ModelRef == critic }); i >= 0 {
 		return r.CanaryScores[i]
 	}
 	return CanaryScore{}
 }
 
-func (r *Run) watch(e journal.Canary) {
+func (r *Run) scoreCanary(e journal.Canary) {
 	if e.Critic.Model == "" {
 		return
 	}
-	was := r.CanaryScore(e.Critic)
-	is := was.After(e)
-	if i := slices.Index(r.CanaryScores, was); i >= 0 {
-		r.CanaryScores[i] = is
+	before := r.CanaryScore(e.Critic)
+	after := before.After(e)
+	if i := slices.Index(r.CanaryScores, before); i >= 0 {
+		r.CanaryScores[i] = after
 	} else {
-		r.CanaryScores = append(r.CanaryScores, is)
+		r.CanaryScores = append(r.CanaryScores, after)
 	}
-	if is.Demoted && !was.Demoted {
-		r.DemotedCritics = append(slices.Clip(r.DemotedCritics), is.Model)
+	if after.Demoted && !before.Demoted {
+		r.DemotedCritics = append(slices.Clip(r.DemotedCritics), after.Model)
 	}
 }

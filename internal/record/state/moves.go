@@ -11,19 +11,21 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Decision is a move of the conductor's on one sprint.
+// Decision is a move of the conductor, with the sprint that it was made for.
 type Decision struct {
 	Sprint string
 	journal.MoveDecided
 }
 
-// The bounds of the conductor's moves, besides limits.decisions.
+// These bound the conductor's moves, besides limits.decisions in the fleet file.
 const (
-	MaxMoves  = 3 // for one of a person's sprints, with all that is made for it
-	MostAdded = 4 // sprints in one move
+	// MaxMoves is the limit on moves for one of the user's sprints, including any sprints that are added for it.
+	MaxMoves = 3
+	// maxAddedSprints is the limit on new sprints in one move.
+	maxAddedSprints = 4
 )
 
-// MovesSpent reports whether the conductor has had all its moves for a sprint, or for the run.
+// MovesSpent reports whether the conductor has used all of its moves, for a sprint or for the whole run.
 func (r *Run) MovesSpent(id string) bool {
 	made := 0
 	for _, d := range r.Decisions {
@@ -34,10 +36,12 @@ func (r *Run) MovesSpent(id string) bool {
 	return made >= MaxMoves || len(r.Decisions) >= r.Process.Decisions
 }
 
-// Moves lists what the conductor may do about a stuck sprint. With none, it goes to a person.
+// Moves lists what the conductor may do about a stuck sprint. If there is nothing, the sprint waits for the
+// user.
 func (r *Run) Moves(id string, why journal.HaltReason) []journal.Move {
 	s := r.sprints[id]
-	// A new start would let the worker put a dispute to the critic until it gives way.
+	// A deadlocked finding allows no move, because with each new start the worker could dispute it until a
+	// critic gives way.
 	if s == nil || !s.Active() || r.MovesSpent(id) || slices.ContainsFunc(s.Verdicts.Findings, Finding.Deadlocked) {
 		return nil
 	}
@@ -45,9 +49,11 @@ func (r *Run) Moves(id string, why journal.HaltReason) []journal.Move {
 	switch why {
 	case journal.RoundsSpent, journal.Stalemate:
 		moves = []journal.Move{journal.Retry, journal.NextWorker}
-	case journal.NoModel: // each worker got nowhere
+	case journal.NoModel:
+		// Every worker has made no progress, so there is no next one.
 		moves = []journal.Move{journal.Retry}
-	case journal.Asked: // guidance would be an answer in a person's place
+	case journal.Asked:
+		// A retry needs guidance, which would answer the question in the user's place.
 		moves = []journal.Move{journal.NextWorker}
 	default:
 		return nil
@@ -58,7 +64,7 @@ func (r *Run) Moves(id string, why journal.HaltReason) []journal.Move {
 	return append(moves, journal.Ask)
 }
 
-// CheckMove says why a move is not legal, if it is not.
+// CheckMove returns an error if a move is not legal. The conductor is shown the error, and may try again.
 func (r *Run) CheckMove(id string, d journal.MoveDecided) error {
 	moves := r.Moves(id, d.Why)
 	adds := d.Move == journal.Split || d.Move == journal.Prerequisite
@@ -75,36 +81,44 @@ func (r *Run) CheckMove(id string, d journal.MoveDecided) error {
 		return fmt.Errorf("the move %s takes no such field: sprints is for a split or a prerequisite, and need for a prerequisite", d.Move)
 	case !adds:
 		return nil
-	case len(d.Sprints) == 0 && d.Need == "" || len(d.Sprints) > MostAdded:
-		return fmt.Errorf("the move %s needs 1 to %d new sprints", d.Move, MostAdded)
+	case len(d.Sprints) == 0 && d.Need == "" || len(d.Sprints) > maxAddedSprints:
+		return fmt.Errorf("the move %s needs 1 to %d new sprints", d.Move, maxAddedSprints)
 	}
-	s := r.sprints[id]
-	if need := r.sprints[d.Need]; d.Need != "" && (need == nil || need.Steering.Dropped || need.Final || slices.Contains(s.Needs, d.Need)) {
-		return fmt.Errorf("need must name a sprint of the board that %s does not yet need", id)
+	return r.checkAdditions(r.sprints[id], d)
+}
+
+// checkAdditions returns an error if a split or a prerequisite may not add its sprints and needs to the board.
+func (r *Run) checkAdditions(s *Sprint, d journal.MoveDecided) error {
+	if d.Need != "" {
+		need := r.sprints[d.Need]
+		if need == nil || need.Steering.Dropped || need.Final || slices.Contains(s.Needs, d.Need) {
+			return fmt.Errorf("need must name a sprint of the board that %s does not yet need", s.ID)
+		}
 	}
-	left := slices.DeleteFunc(slices.Clone(s.Done), func(c board.Criterion) bool { return c.Means == board.Manual })
-	taken := append(slices.Collect(maps.Keys(r.sprints)), Integration)
+	criteriaLeft := slices.DeleteFunc(slices.Clone(s.Done), func(c board.Criterion) bool { return c.Means == board.Manual })
+	usedIDs := append(slices.Collect(maps.Keys(r.sprints)), Integration)
 	for _, added := range d.Sprints {
-		if slices.ContainsFunc(taken, func(id string) bool { return strings.EqualFold(id, added.ID) }) {
+		if slices.ContainsFunc(usedIDs, func(id string) bool { return strings.EqualFold(id, added.ID) }) {
 			return fmt.Errorf("the id %s is taken", added.ID)
 		}
-		if err := s.covers(added, d.Move); err != nil {
+		if err := s.checkNoWeaker(added, d.Move); err != nil {
 			return fmt.Errorf("the sprint %s %w", added.ID, err)
 		}
-		taken = append(taken, added.ID)
-		left = slices.DeleteFunc(left, func(c board.Criterion) bool { return slices.Contains(added.Done, c) })
+		usedIDs = append(usedIDs, added.ID)
+		criteriaLeft = slices.DeleteFunc(criteriaLeft, func(c board.Criterion) bool { return slices.Contains(added.Done, c) })
 	}
-	if len(left) == 0 {
-		return fmt.Errorf("%s keeps all of its criteria and is built last, so the new sprints must leave it at least one to make true", id)
+	if len(criteriaLeft) == 0 {
+		return fmt.Errorf("%s keeps all of its criteria and is built last, so the new sprints must leave it at least one to make true", s.ID)
 	}
-	if !compose(r.Written, r.linked(id, d)).CanOrder() {
+	if !withAddedNeeds(r.Written, r.needsAfterMove(s.ID, d)).CanOrder() {
 		return errors.New("those needs make a cycle, or name a sprint that is not there")
 	}
 	return nil
 }
 
-// covers says where a sprint that is made for this one would have more leave than it has.
-func (s Sprint) covers(added board.Sprint, move journal.Move) error {
+// checkNoWeaker returns an error if a sprint that is added for this one would be checked less strictly, or be allowed more.
+func (s Sprint) checkNoWeaker(added board.Sprint, move journal.Move) error {
+	outsidePaths := func(p string) bool { return !slices.Contains(s.Paths, p) && !s.Allows(p) }
 	switch {
 	case added.Kind != board.Feature && added.Kind != s.Kind:
 		return fmt.Errorf("would need less proof as a %s; give it the kind %s", added.Kind, s.Kind)
@@ -113,16 +127,16 @@ func (s Sprint) covers(added board.Sprint, move journal.Move) error {
 	case move == journal.Prerequisite && len(added.ChangesTests) > 0,
 		slices.ContainsFunc(added.ChangesTests, func(t string) bool { return !slices.Contains(s.ChangesTests, t) }):
 		return errors.New("would widen changes_tests, which only a person may do")
-	case move == journal.Split && slices.ContainsFunc(added.Paths, func(p string) bool { return !slices.Contains(s.Paths, p) && !s.Allows(p) }):
+	case move == journal.Split && slices.ContainsFunc(added.Paths, outsidePaths):
 		return fmt.Errorf("is a part of %s, so its paths must lie within %s", s.ID, strings.Join(s.Paths, ", "))
 	}
 	return nil
 }
 
-// linked is the run's links with those that a move makes.
-func (r *Run) linked(id string, d journal.MoveDecided) []link {
+// needsAfterMove returns the run's added needs, followed by those that a move adds.
+func (r *Run) needsAfterMove(id string, d journal.MoveDecided) []addedNeed {
 	s := r.sprints[id]
-	links := slices.Clip(r.links)
+	needs := slices.Clip(r.addedNeeds)
 	for _, added := range d.Sprints {
 		added.Needs = slices.Concat(s.Needs, added.Needs)
 		if d.Move == journal.Split {
@@ -132,70 +146,36 @@ func (r *Run) linked(id string, d journal.MoveDecided) []link {
 				added.Within = s.Paths
 			}
 		}
-		links = append(links, link{id, added.ID, &added})
+		needs = append(needs, addedNeed{From: id, To: added.ID, Created: &added})
 	}
 	if d.Need != "" {
-		links = append(links, link{From: id, To: d.Need})
+		needs = append(needs, addedNeed{From: id, To: d.Need})
 	}
-	return links
+	return needs
 }
 
-func (r *Run) decide(id string, d journal.MoveDecided) {
-	r.Decisions = append(r.Decisions, Decision{id, d})
+// applyMove changes the board as a move says, and lets the stuck sprint go on. The sprint's parts fold in the rest of the move.
+func (r *Run) applyMove(id string, d journal.MoveDecided) {
+	r.Decisions = append(r.Decisions, Decision{Sprint: id, MoveDecided: d})
 	s := r.sprints[id]
 	if s == nil || d.Move == journal.Ask {
 		return
 	}
-	if d.Guidance != "" {
-		s.Advice.Guidance = append(slices.Clip(s.Advice.Guidance), AdviceText{d.By, "the conductor's guidance", d.Guidance, s.Workspace.Tree})
-	}
-	if d.Move == journal.NextWorker {
-		s.Advice.DemotedWorkers = append(slices.DeleteFunc(slices.Clone(s.Advice.DemotedWorkers), func(m string) bool { return m == s.Usage.LastWorker }), s.Usage.LastWorker)
-	}
-	findings := s.Verdicts.Findings
-	prior := s.Verdicts.Prior
 	if len(d.Sprints) > 0 || d.Need != "" {
-		r.adopt(r.Written, r.linked(id, d))
+		// A change of the board reopens disputes, which only the user may do.
+		before := s.Verdicts
+		r.setBoard(r.Written, r.needsAfterMove(id, d))
+		s.Verdicts.Findings = before.Findings
+		s.Verdicts.Prior = before.Prior
 	}
 	for _, added := range d.Sprints {
-		if made := r.sprints[added.ID]; made != nil && made.Rounds.Current == 0 && r.Root(id) != added.ID { // a record may come from anyone
-			made.CreatedFor = id
-			made.Advice.Contract = AdviceText{By: d.By, In: "the conductor's sprint", Text: added.AuthoredText()}
+		// `bob recheck` folds records that anyone may have written, so a move may name any sprint. Root must never meet a cycle.
+		created := r.sprints[added.ID]
+		if created != nil && created.Rounds.Current == 0 && r.Root(id) != added.ID {
+			created.CreatedFor = id
+			created.Advice.Contract = AdviceText{By: d.By, In: "the conductor's sprint", Text: added.AuthoredText()}
 		}
 	}
-	s.Workspace.StartOver = s.Workspace.StartOver || d.Move == journal.Split
-	s.restart()
-	s.Verdicts.Findings = findings
-	s.Verdicts.Prior = prior // only a person's word sets a ruling aside
-}
-
-// chosen is the conductor's last order.
-func (r *Run) chosen() []string {
-	if len(r.Choices) == 0 {
-		return nil
-	}
-	return r.Choices[len(r.Choices)-1].Order
-}
-
-// rank deals out the places of the sprints that the conductor has put in order.
-// One that has become ready since keeps its own, so the longest path is not starved.
-func (r *Run) rank(sprints []Sprint) {
-	order := r.chosen()
-	var places []int
-	var ranked []Sprint
-	for i, s := range sprints {
-		if slices.Contains(order, s.ID) {
-			places = append(places, i)
-			ranked = append(ranked, s)
-		}
-	}
-	slices.SortFunc(ranked, func(a, b Sprint) int { return slices.Index(order, a.ID) - slices.Index(order, b.ID) })
-	for i, place := range places {
-		sprints[place] = ranked[i]
-	}
-}
-
-// NeedsOrdering reports whether the conductor may choose among sprints, and has not yet.
-func (r *Run) NeedsOrdering(sprints []Sprint) bool {
-	return len(r.Choices) < r.Process.Decisions && slices.ContainsFunc(sprints, func(s Sprint) bool { return !slices.Contains(r.chosen(), s.ID) })
+	s.endHalt()
+	s.Rounds.renewAllowance()
 }

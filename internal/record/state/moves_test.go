@@ -2,8 +2,6 @@ package state_test
 
 import (
 	"encoding/json"
-	"errors"
-	"flag"
 	"reflect"
 	"slices"
 	"testing"
@@ -16,21 +14,27 @@ import (
 )
 
 func TestNoMoveWeakensTheBoard(t *testing.T) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		t.Fatal(err)
-	}
+	setChecks(t, 300)
 	ids := rapid.SampledFrom([]string{"a", "b", "c", "d", "e", "f", "g", "A", state.FinalReview})
 	some := func(of ...string) *rapid.Generator[[]string] { return rapid.SliceOfN(rapid.SampledFrom(of), 0, 1) }
 	sprints := rapid.Custom(func(t *rapid.T) board.Sprint {
 		id := ids.Draw(t, "id")
-		return board.Sprint{ID: id, Kind: rapid.SampledFrom([]board.Kind{board.Feature, board.Feature, board.Docs}).Draw(t, "kind"),
-			Paths: append(some("**", "a/*", "b").Draw(t, "paths"), "a/x"), ChangesTests: some("a/old", "b/old").Draw(t, "tests"), Done: []board.Criterion{{Means: board.Run, Text: id}}}
+		return board.Sprint{
+			ID:           id,
+			Kind:         rapid.SampledFrom([]board.Kind{board.Feature, board.Feature, board.Docs}).Draw(t, "kind"),
+			Paths:        append(some("**", "a/*", "b").Draw(t, "paths"), "a/x"),
+			ChangesTests: some("a/old", "b/old").Draw(t, "tests"),
+			Done:         []board.Criterion{{Means: board.Run, Text: id}},
+		}
 	})
 	made := map[journal.Move]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		written := board.Board{Sprints: []board.Sprint{
-			{ID: "a", Kind: board.Feature, Paths: []string{"a"}, ChangesTests: []string{"a/old"}, Done: []board.Criterion{{Means: board.Run, Text: "a"}}},
-			{ID: "b", Kind: board.Feature, Paths: []string{"b"}, Needs: []string{"a"}, Done: []board.Criterion{{Means: board.Claim, Text: "b"}}}}}
+			{ID: "a", Kind: board.Feature, Paths: []string{"a"}, ChangesTests: []string{"a/old"},
+				Done: []board.Criterion{{Means: board.Run, Text: "a"}}},
+			{ID: "b", Kind: board.Feature, Paths: []string{"b"}, Needs: []string{"a"},
+				Done: []board.Criterion{{Means: board.Claim, Text: "b"}}},
+		}}
 		r := state.Fold("run", nil)
 		caps := journal.Caps{Run: 5}
 		limit := rapid.IntRange(0, 8).Draw(t, "limit")
@@ -38,8 +42,13 @@ func TestNoMoveWeakensTheBoard(t *testing.T) {
 		r.Apply(journal.Entry{Event: journal.ProcessStarted{Decisions: limit, Caps: caps}})
 		for range 30 {
 			id := rapid.SampledFrom(r.Sprints()).Draw(t, "stuck").ID
-			d := journal.MoveDecided{Why: journal.RoundsSpent, Reason: "Why not.", Guidance: "Go on.", Sprints: rapid.SliceOfN(sprints, 0, 2).Draw(t, "sprints"),
-				Move: rapid.SampledFrom([]journal.Move{journal.Retry, journal.Split, journal.Prerequisite, "drop"}).Draw(t, "move")}
+			d := journal.MoveDecided{
+				Why:      journal.RoundsSpent,
+				Reason:   "Why not.",
+				Guidance: "Go on.",
+				Sprints:  rapid.SliceOfN(sprints, 0, 2).Draw(t, "sprints"),
+				Move:     rapid.SampledFrom([]journal.Move{journal.Retry, journal.Split, journal.Prerequisite, "drop"}).Draw(t, "move"),
+			}
 			if rapid.IntRange(0, 3).Draw(t, "a need") == 0 {
 				d.Need = ids.Draw(t, "need")
 			}
@@ -53,8 +62,9 @@ func TestNoMoveWeakensTheBoard(t *testing.T) {
 		}
 		for _, s := range r.Board.Sprints {
 			root, _ := written.Sprint(r.Root(s.ID))
-			if slices.ContainsFunc(s.ChangesTests, func(test string) bool { return !slices.Contains(root.ChangesTests, test) }) || s.Kind != board.Feature {
-				t.Fatalf("%+v has more leave than %+v", s, root)
+			widened := slices.ContainsFunc(s.ChangesTests, func(test string) bool { return !slices.Contains(root.ChangesTests, test) })
+			if widened || s.Kind != board.Feature {
+				t.Fatalf("%+v is allowed more than %+v", s, root)
 			}
 			s.Needs = root.Needs
 			if s.ID == root.ID && !reflect.DeepEqual(s, root) {
@@ -67,20 +77,21 @@ func TestNoMoveWeakensTheBoard(t *testing.T) {
 	}
 }
 
-func started(sprints ...board.Sprint) (*state.Run, func(sprint string, events ...journal.Event)) {
+func startRun(sprints ...board.Sprint) (*state.Run, func(sprint string, events ...journal.Event)) {
 	r := state.Fold("run", nil)
 	apply := func(sprint string, events ...journal.Event) {
 		for _, e := range events {
 			r.Apply(journal.Entry{Seq: r.Seq + 1, Sprint: sprint, Event: e})
 		}
 	}
-	apply("", journal.RunStarted{Board: board.Board{Sprints: sprints}}, journal.ProcessStarted{Decisions: 5}, journal.BaselineRecorded{Base: "base"})
+	apply("", journal.RunStarted{Board: board.Board{Sprints: sprints}}, journal.ProcessStarted{Decisions: 5},
+		journal.BaselineRecorded{Base: "base"})
 	return r, apply
 }
 
 func TestNoMoveSetsARulingAside(t *testing.T) {
 	for _, d := range []journal.MoveDecided{{Move: journal.Retry}, {Move: journal.Split, Sprints: []board.Sprint{{ID: "part"}}}} {
-		r, apply := started(board.Sprint{ID: "a"})
+		r, apply := startRun(board.Sprint{ID: "a"})
 		apply("a", journal.RoundStarted{Round: 1}, journal.WorkSubmitted{Commit: "one"},
 			journal.CommitAudited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
 			journal.DisputesSettled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
@@ -92,13 +103,13 @@ func TestNoMoveSetsARulingAside(t *testing.T) {
 	}
 }
 
-func TestOnlyAPersonsAnswerSetsARulingAside(t *testing.T) {
+func TestOnlyTheUsersAnswerSetsARulingAside(t *testing.T) {
 	for stored, stands := range map[string]bool{`{"text": "Let it go."}`: false, `{"text": "Let it go.", "by": "agent"}`: true} {
 		var answer journal.AnswerGiven
 		if err := json.Unmarshal([]byte(stored), &answer); err != nil {
 			t.Fatal(err)
 		}
-		r, apply := started(board.Sprint{ID: "a"})
+		r, apply := startRun(board.Sprint{ID: "a"})
 		apply("a", journal.RoundStarted{Round: 1}, journal.WorkSubmitted{Commit: "one"},
 			journal.CommitAudited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
 			journal.DisputesSettled{Rulings: []journal.Ruling{{ID: "F1", Verdict: journal.Upheld, By: "third"}}},
@@ -111,7 +122,7 @@ func TestOnlyAPersonsAnswerSetsARulingAside(t *testing.T) {
 }
 
 func TestAChoiceDoesNotStarveTheLongestPath(t *testing.T) {
-	r, apply := started(board.Sprint{ID: "leaf"}, board.Sprint{ID: "twig"}, board.Sprint{ID: "root"},
+	r, apply := startRun(board.Sprint{ID: "leaf"}, board.Sprint{ID: "twig"}, board.Sprint{ID: "root"},
 		board.Sprint{ID: "trunk", Needs: []string{"root"}}, board.Sprint{ID: "crown", Needs: []string{"trunk"}})
 	apply("", journal.OrderChosen{Order: []string{"root", "twig", "leaf"}})
 	apply("root", journal.SprintMerged{}, journal.MergePublished{})
@@ -127,11 +138,14 @@ func TestAChoiceDoesNotStarveTheLongestPath(t *testing.T) {
 func TestLastRepairsFollowALateSprint(t *testing.T) {
 	a := board.Sprint{ID: "a", Done: []board.Criterion{{Means: board.Run, Text: "a"}}}
 	late := board.Sprint{ID: "late", Done: []board.Criterion{{Means: board.Run, Text: "late"}}}
-	r, apply := started(a)
-	review := journal.CommitAudited{Critics: []journal.ModelRef{{Family: "elm"}}, Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}}
+	r, apply := startRun(a)
+	review := journal.CommitAudited{
+		Critics:  []journal.ModelRef{{Family: "elm"}},
+		Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}},
+	}
 	apply("a", journal.SprintMerged{}, journal.MergePublished{})
 	apply(state.FinalReview, journal.BranchReviewed{CommitAudited: review}, journal.RoundStarted{Round: 1, CriteriaTrueAtBase: []int{0}},
-		journal.WorkSubmitted{Tree: "mended", Report: journal.WorkReport{Findings: []journal.Response{{ID: "F1", Action: journal.Fixed}}}})
+		journal.WorkSubmitted{Tree: "fixed", Report: journal.WorkReport{Findings: []journal.Response{{ID: "F1", Action: journal.Fixed}}}})
 	apply("", journal.BoardChanged{Board: board.Board{Sprints: []board.Sprint{a, late}}})
 	apply("late", journal.SprintMerged{}, journal.MergePublished{})
 	review.Findings = nil
@@ -141,6 +155,6 @@ func TestLastRepairsFollowALateSprint(t *testing.T) {
 	}
 	apply(state.FinalReview, journal.LaneRebased{Tree: "joined"})
 	if s, _ := r.Sprint(state.FinalReview); len(s.Workspace.CriteriaTrueAtBase) != 2 {
-		t.Errorf("the repairs are held to the criteria %v alone", s.Workspace.CriteriaTrueAtBase)
+		t.Errorf("the repairs must meet only the criteria %v", s.Workspace.CriteriaTrueAtBase)
 	}
 }

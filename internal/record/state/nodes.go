@@ -8,23 +8,26 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Node is a machine that serves a run.
+// Node is a machine that helps with a run. The process that runs the run itself is called its owner.
 type Node struct {
 	journal.NodeJoined
-	CooldownUntil time.Time // after trouble
+	// CooldownUntil is the time until which the node gets no sprint, after it has had a problem.
+	CooldownUntil time.Time
 }
 
-// Placement is a sprint's stay on a node.
+// Placement says which node has a sprint.
 type Placement struct {
-	Node  string
-	Seq   int64 // of its event, which tells it from an earlier stay
+	Node string
+	// Seq is the sequence number of the SprintPlaced event. It tells this placement from an earlier one on
+	// the same node.
+	Seq   int64
 	Since time.Time
 }
 
-// NodeCooldown is how long a node that has had trouble gets no sprint.
+// NodeCooldown is how long a node gets no sprint after it has had a problem.
 const NodeCooldown = 10 * time.Minute
 
-func (r *Run) share(entry journal.Entry) {
+func (r *Run) applyNodeEvent(entry journal.Entry) {
 	switch e := entry.Event.(type) {
 	case journal.SharingStarted:
 		r.Shared = e
@@ -41,24 +44,24 @@ func (r *Run) share(entry journal.Entry) {
 			}
 		}
 	case journal.SprintPlaced:
-		r.Placed[entry.Sprint] = Placement{e.Node, entry.Seq, entry.At}
+		r.Placed[entry.Sprint] = Placement{Node: e.Node, Seq: entry.Seq, Since: entry.At}
 	case journal.SprintReleased:
 		delete(r.Placed, entry.Sprint)
-		if i := r.node(e.Node); i >= 0 && e.Trouble != "" {
+		if i := r.nodeIndex(e.Node); i >= 0 && e.Trouble != "" {
 			r.Nodes = slices.Clone(r.Nodes)
 			r.Nodes[i].CooldownUntil = entry.At.Add(NodeCooldown)
 		}
 	}
 }
 
-func (r *Run) node(id string) int {
+func (r *Run) nodeIndex(id string) int {
 	return slices.IndexFunc(r.Nodes, func(n Node) bool { return n.Node == id })
 }
 
 // HasNode reports whether a node serves the run.
-func (r *Run) HasNode(node string) bool { return r.node(node) >= 0 }
+func (r *Run) HasNode(node string) bool { return r.nodeIndex(node) >= 0 }
 
-// Now is the time where the run is held.
+// Now returns the current time. While the run is open to nodes, it is in the owner's time zone.
 func (r *Run) Now() time.Time {
 	if r.Sharing {
 		return time.Now().In(time.FixedZone("", r.Shared.Zone))
@@ -66,33 +69,35 @@ func (r *Run) Now() time.Time {
 	return time.Now()
 }
 
-// judges reports whether a crew has enough critics outside some families.
-func (r *Run) judges(crew journal.Families, authors []string) bool {
-	outside := slices.DeleteFunc(slices.Clone(crew.Critics), func(family string) bool { return slices.Contains(authors, family) })
-	return len(outside) >= r.Shared.CriticFamilies
+// hasEnoughCritics reports whether a fleet has enough families of critics besides those of the authors.
+func (r *Run) hasEnoughCritics(families journal.Families, authors []string) bool {
+	independent := slices.DeleteFunc(slices.Clone(families.Critics), func(family string) bool { return slices.Contains(authors, family) })
+	return len(independent) >= r.Shared.CriticFamilies
 }
 
-// CanServe reports whether a crew could go on with the work of some authors, and have it
-// judged: by its own critics, and in the final review by the holder's.
-func (r *Run) CanServe(crew journal.Families, authors []string) bool {
-	authors = append(slices.Clip(authors), crew.Worker)
-	return r.judges(crew, authors) && r.judges(r.Shared.Crew, authors)
+// CanServe reports whether a fleet could add to the work of some authors, and still have it judged:
+// by its own critics, and in the final review by the owner's.
+func (r *Run) CanServe(families journal.Families, authors []string) bool {
+	authors = append(slices.Clip(authors), families.Worker)
+	return r.hasEnoughCritics(families, authors) && r.hasEnoughCritics(r.Shared.Crew, authors)
 }
 
-// homebound sprints need what only the holder has: the whole branch, or held-out files.
-func (s Sprint) homebound() bool {
+// needsOwner reports whether a sprint needs something that only the owner has: the whole branch, or held-out files.
+func (s Sprint) needsOwner() bool {
 	return s.Final || slices.ContainsFunc(s.HeldOut, func(h board.HeldOut) bool { return h.Files != "" })
 }
 
-// able lists where a sprint may go. The holder is the last resort, since it can tell a person what is lacking.
-func (r *Run) able(s Sprint, now time.Time) (nodes []string) {
+// eligibleMachines lists the nodes that may run a sprint, and then the owner if it may.
+// If no node may, the owner is listed in any case, because it can tell the user what is lacking.
+func (r *Run) eligibleMachines(s Sprint, now time.Time) []string {
+	var machines []string
 	for _, n := range r.Nodes {
-		if r.Sharing && !s.homebound() && !now.Before(n.CooldownUntil) && r.CanServe(n.Crew, s.AuthorFamilies()) {
-			nodes = append(nodes, n.Node)
+		if r.Sharing && !s.needsOwner() && !now.Before(n.CooldownUntil) && r.CanServe(n.Crew, s.AuthorFamilies()) {
+			machines = append(machines, n.Node)
 		}
 	}
-	if len(nodes) == 0 || r.CanServe(r.Shared.Crew, s.AuthorFamilies()) {
-		nodes = append(nodes, "")
+	if len(machines) == 0 || r.CanServe(r.Shared.Crew, s.AuthorFamilies()) {
+		machines = append(machines, owner)
 	}
-	return nodes
+	return machines
 }

@@ -18,98 +18,109 @@ import (
 	"bob/internal/record/state"
 )
 
-// facts are what has happened to one sprint, kept apart from the state under test.
+// facts records what has happened to one sprint, independently of the state under test.
 type facts struct {
-	commit          string
-	gated, audited  bool // that commit, and with success
-	authors, judges []string
-	serious         map[string]bool // findings that no audit has let go, and nobody has overruled
-	answered        map[string]bool
-	overruled       map[string]bool
+	commit string
+	// gated and audited are set if commit has passed the gates and the audit.
+	gated, audited   bool
+	authors, critics []string
+	// serious holds the serious findings that no audit has closed, and nobody has overruled.
+	serious   map[string]bool
+	answered  map[string]bool
+	overruled map[string]bool
 }
 
-// game gives a run events at random, wanted or not.
-type game struct {
+// simulation gives a run random events, some of which it should ignore.
+type simulation struct {
 	*rapid.T
 	run   *state.Run
 	facts map[string]*facts
 	calls int
 }
 
-func (g *game) apply(sprint string, events ...journal.Event) {
+func (sim *simulation) apply(sprint string, events ...journal.Event) {
 	for _, e := range events {
-		g.run.Apply(journal.Entry{Sprint: sprint, Event: e})
+		sim.run.Apply(journal.Entry{Sprint: sprint, Event: e})
 	}
 }
 
-// restore goes on from a snapshot, which must have lost nothing.
-func (g *game) restore() {
-	data, err := g.run.Snapshot()
+// restore replaces the run with its snapshot, and checks that nothing was lost.
+func (sim *simulation) restore() {
+	data, err := sim.run.Snapshot()
 	restored, unreadable := state.Restore(data)
 	if err != nil || unreadable != nil {
-		g.Fatal(err, unreadable)
+		sim.Fatal(err, unreadable)
 	}
-	if diff := cmp.Diff(g.run, restored, cmpopts.EquateEmpty(), cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
-		g.Fatal(diff)
+	if diff := cmp.Diff(sim.run, restored, cmpopts.EquateEmpty(), cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
+		sim.Fatal(diff)
 	}
-	g.run = restored
+	sim.run = restored
 }
 
-func (g *game) rarely(label string) bool { return rapid.IntRange(0, 5).Draw(g.T, label) == 5 }
+func (sim *simulation) rarely(label string) bool { return rapid.IntRange(0, 5).Draw(sim.T, label) == 5 }
 
-func (g *game) who(usual string) journal.ModelRef {
-	if g.rarely("another family") {
-		return journal.ModelRef{Family: rapid.SampledFrom([]string{"ash", "birch", "cedar"}).Draw(g.T, "family")}
+func (sim *simulation) model(usual string) journal.ModelRef {
+	if sim.rarely("another family") {
+		return journal.ModelRef{Family: rapid.SampledFrom([]string{"ash", "birch", "cedar"}).Draw(sim.T, "family")}
 	}
 	return journal.ModelRef{Family: usual}
 }
 
-// commit is the sprint's own, or now and then a stale one.
-func (g *game) commit(f *facts) string {
-	if g.rarely("stale") {
+// commit returns the sprint's current commit, or rarely a stale one.
+func (sim *simulation) commit(f *facts) string {
+	if sim.rarely("stale") {
 		return "stale"
 	}
 	return f.commit
 }
 
-func truth(ok bool) journal.CriterionState {
-	return map[bool]journal.CriterionState{true: journal.Verified, false: journal.False}[ok]
+func criterionState(ok bool) journal.CriterionState {
+	if ok {
+		return journal.Verified
+	}
+	return journal.False
 }
 
-func (g *game) work(s state.Sprint, f *facts) {
-	g.calls++
-	id := fmt.Sprint(g.calls)
-	author := g.who("ash")
+func (sim *simulation) work(s state.Sprint, f *facts) {
+	sim.calls++
+	id := fmt.Sprint(sim.calls)
+	author := sim.model("ash")
 	f.commit = id
 	f.gated = false
 	f.audited = false
 	f.authors = append(f.authors, author.Family)
-	var account journal.WorkReport
+	var report journal.WorkReport
 	for _, finding := range s.Verdicts.Findings {
-		if !finding.Closed && !g.rarely("unanswered") {
-			action := rapid.SampledFrom([]journal.Action{journal.Fixed, journal.Declined}).Draw(g.T, "action")
-			account.Findings = append(account.Findings, journal.Response{ID: finding.ID, Action: action, Reason: "because"})
+		if !finding.Closed && !sim.rarely("unanswered") {
+			action := rapid.SampledFrom([]journal.Action{journal.Fixed, journal.Declined}).Draw(sim.T, "action")
+			report.Findings = append(report.Findings, journal.Response{ID: finding.ID, Action: action, Reason: "because"})
 			f.answered[finding.ID] = true
 		}
 	}
-	g.apply(s.ID, journal.CallStarted{Call: id, ModelRef: author, Role: llm.Worker}, journal.CallEnded{Call: id}, journal.WorkSubmitted{Commit: id, Tree: id, Report: account})
+	sim.apply(s.ID, journal.CallStarted{Call: id, ModelRef: author, Role: llm.Worker}, journal.CallEnded{Call: id},
+		journal.WorkSubmitted{Commit: id, Tree: id, Report: report})
 }
 
-func (g *game) audit(s state.Sprint, f *facts) {
-	claim := !g.rarely("refuted")
-	critic := g.who("birch")
-	e := journal.CommitAudited{Commit: g.commit(f), Critics: []journal.ModelRef{critic}, Criteria: []journal.Evidence{{Index: 1, State: truth(claim)}}}
+func (sim *simulation) audit(s state.Sprint, f *facts) {
+	claim := !sim.rarely("refuted")
+	critic := sim.model("birch")
+	e := journal.CommitAudited{
+		Commit:   sim.commit(f),
+		Critics:  []journal.ModelRef{critic},
+		Criteria: []journal.Evidence{{Index: 1, State: criterionState(claim)}},
+	}
 	for _, id := range []string{"F1", "F2"} {
-		if g.rarely("finding") {
-			e.Findings = append(e.Findings, journal.Finding{ID: id, Severity: rapid.SampledFrom([]journal.Severity{journal.Major, journal.Minor}).Draw(g.T, "severity")})
+		if sim.rarely("finding") {
+			severity := rapid.SampledFrom([]journal.Severity{journal.Major, journal.Minor}).Draw(sim.T, "severity")
+			e.Findings = append(e.Findings, journal.Finding{ID: id, Severity: severity})
 		}
 	}
-	g.apply(s.ID, e)
+	sim.apply(s.ID, e)
 	if e.Commit != f.commit {
 		return
 	}
 	f.audited = claim
-	f.judges = []string{critic.Family}
+	f.critics = []string{critic.Family}
 	for id := range f.answered {
 		delete(f.serious, id)
 	}
@@ -119,48 +130,64 @@ func (g *game) audit(s state.Sprint, f *facts) {
 	}
 }
 
-func (g *game) step(s state.Sprint) {
-	f := g.facts[s.ID]
+func (sim *simulation) step(s state.Sprint) {
+	f := sim.facts[s.ID]
 	switch s.Stage() {
 	case state.Brief:
 		if slices.ContainsFunc(s.Verdicts.Findings, state.Finding.Deadlocked) {
-			g.apply(s.ID, journal.SprintHalted{Why: journal.Stalemate}, journal.AnswerGiven{Text: "Go on."})
+			sim.apply(s.ID, journal.SprintHalted{Why: journal.Stalemate}, journal.AnswerGiven{Text: "Go on."})
 		}
-		g.apply(s.ID, journal.RoundStarted{Round: s.Rounds.Current + 1, Base: g.run.Tip})
+		sim.apply(s.ID, journal.RoundStarted{Round: s.Rounds.Current + 1, Base: sim.run.Tip})
 	case state.Work:
-		g.work(s, f)
+		sim.work(s, f)
 	case state.Gates:
-		check := !g.rarely("gate fails")
-		criterion := !g.rarely("criterion fails")
-		e := journal.GatesRan{Commit: g.commit(f), Checks: []journal.Check{{Passed: check}}, Criteria: []journal.Evidence{{State: truth(criterion)}}}
+		check := !sim.rarely("gate fails")
+		criterion := !sim.rarely("criterion fails")
+		e := journal.GatesRan{
+			Commit:   sim.commit(f),
+			Checks:   []journal.Check{{Passed: check}},
+			Criteria: []journal.Evidence{{State: criterionState(criterion)}},
+		}
 		f.gated = e.Commit == f.commit && check && criterion
-		g.apply(s.ID, e)
+		sim.apply(s.ID, e)
 	case state.Audit:
-		g.audit(s, f)
+		sim.audit(s, f)
 	case state.Settle:
 		id := s.Verdicts.Findings[slices.IndexFunc(s.Verdicts.Findings, state.Finding.Disputed)].ID
-		verdict := rapid.SampledFrom([]journal.Verdict{journal.Upheld, journal.Overruled, journal.Undecided}).Draw(g.T, "ruling")
+		verdict := rapid.SampledFrom([]journal.Verdict{journal.Upheld, journal.Overruled, journal.Undecided}).Draw(sim.T, "ruling")
 		if verdict == journal.Overruled {
-			f.overruled[id], f.serious[id] = true, false
+			f.overruled[id] = true
+			f.serious[id] = false
 		}
-		g.apply(s.ID, journal.DisputesSettled{Rulings: []journal.Ruling{{ID: id, Verdict: verdict}}})
+		sim.apply(s.ID, journal.DisputesSettled{Rulings: []journal.Ruling{{ID: id, Verdict: verdict}}})
 	case state.Merge:
-		if !f.gated || !f.audited || slices.Contains(f.authors, f.judges[0]) || f.serious["F1"] || f.serious["F2"] {
-			g.Fatalf("%s may merge, although: %+v", s.ID, *f)
+		if !f.gated || !f.audited || slices.Contains(f.authors, f.critics[0]) || f.serious["F1"] || f.serious["F2"] {
+			sim.Fatalf("%s may merge, although: %+v", s.ID, *f)
 		}
-		g.apply(s.ID, journal.SprintMerged{Commit: "merge of " + f.commit}, journal.MergePublished{})
+		sim.apply(s.ID, journal.SprintMerged{Commit: "merge of " + f.commit}, journal.MergePublished{})
 	default:
-		g.Fatalf("%s is at the stage %s", s.ID, s.Stage())
+		sim.Fatalf("%s is at the stage %s", s.ID, s.Stage())
 	}
 }
 
-func TestOnlyEarnedWorkMerges(t *testing.T) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"), flag.Set("rapid.nofailfile", "true")); err != nil {
+// setChecks makes a property test repeatable, and sets how many cases it tries. It returns the number that will be tried.
+func setChecks(t *testing.T, checks int) int {
+	err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", fmt.Sprint(checks)), flag.Set("rapid.nofailfile", "true"))
+	if err != nil {
 		t.Fatal(err)
 	}
+	// Under -short, rapid tries a fifth of the cases.
+	if testing.Short() {
+		return checks / 5
+	}
+	return checks
+}
+
+func TestOnlyEarnedWorkMerges(t *testing.T) {
+	setChecks(t, 500)
 	greens := 0
 	rapid.Check(t, func(t *rapid.T) {
-		g := &game{T: t, run: state.Fold("run", nil), facts: map[string]*facts{}}
+		sim := &simulation{T: t, run: state.Fold("run", nil), facts: map[string]*facts{}}
 		var b board.Board
 		for i := range rapid.IntRange(1, 3).Draw(t, "sprints") {
 			s := board.Sprint{ID: fmt.Sprint("s", i), Done: []board.Criterion{{Means: board.Run}, {Means: board.Claim}}}
@@ -168,34 +195,34 @@ func TestOnlyEarnedWorkMerges(t *testing.T) {
 				s.Needs = []string{fmt.Sprint("s", i-1)}
 			}
 			b.Sprints = append(b.Sprints, s)
-			g.facts[s.ID] = &facts{serious: map[string]bool{}, answered: map[string]bool{}, overruled: map[string]bool{}}
+			sim.facts[s.ID] = &facts{serious: map[string]bool{}, answered: map[string]bool{}, overruled: map[string]bool{}}
 		}
-		g.apply("", journal.RunStarted{Board: b}, journal.BaselineRecorded{Base: "base"})
+		sim.apply("", journal.RunStarted{Board: b}, journal.BaselineRecorded{Base: "base"})
 
 		for range 150 {
-			if g.run.Green() {
+			if sim.run.Green() {
 				t.Fatal("the run is green before its final review")
 			}
-			s := rapid.SampledFrom(g.run.Ready()).Draw(t, "next")
+			s := rapid.SampledFrom(sim.run.Ready()).Draw(t, "next")
 			for _, id := range s.Needs {
-				if need, _ := g.run.Sprint(id); !need.Verdicts.Published {
+				if need, _ := sim.run.Sprint(id); !need.Verdicts.Published {
 					t.Fatalf("%s is ready before %s", s.ID, id)
 				}
 			}
 			if !s.Final {
-				g.step(s)
-				if g.rarely("a snapshot") {
-					g.restore()
+				sim.step(s)
+				if sim.rarely("a snapshot") {
+					sim.restore()
 				}
 				continue
 			}
-			review := journal.CommitAudited{Commit: g.run.Tip, Critics: []journal.ModelRef{{Family: "elm"}}}
-			if g.rarely("a last finding") {
+			review := journal.CommitAudited{Commit: sim.run.Tip, Critics: []journal.ModelRef{{Family: "elm"}}}
+			if sim.rarely("a last finding") {
 				review.Findings = []journal.Finding{{ID: "F1", Severity: journal.Major}}
 			}
-			g.apply(s.ID, journal.BranchReviewed{CommitAudited: review})
-			if g.run.Green() != (review.Findings == nil) {
-				t.Fatalf("green is %v after %+v", g.run.Green(), review)
+			sim.apply(s.ID, journal.BranchReviewed{CommitAudited: review})
+			if sim.run.Green() != (review.Findings == nil) {
+				t.Fatalf("green is %v after %+v", sim.run.Green(), review)
 			}
 			greens++
 			return

@@ -1,6 +1,9 @@
-// Package state folds a run's events into where it stands, and makes the
-// decisions that follow from that alone: what is ready, what comes next, what
-// has converged. Because they are pure, a resumed run decides as the first did.
+// Package state folds a run's events into its current state, and makes the decisions that follow from
+// that state alone: which sprints are ready, what each does next, and whether its work may merge.
+// The decisions are pure functions, so a resumed run decides as the first process did.
+//
+// Start with [Run.Apply], which folds in one event, and [Sprint.Stage], which picks a sprint's next step.
+// A [Tracker] keeps a Run up to date with the journal.
 package state
 
 import (
@@ -8,93 +11,102 @@ import (
 	"slices"
 	"time"
 
-	"bob/internal/base/llm"
 	"bob/internal/config/board"
-	"bob/internal/config/fleet"
 	"bob/internal/record/journal"
 )
 
-// Run is where a run stands.
+// Run is the current state of a run or a job.
 type Run struct {
-	ID                 string
-	journal.RunStarted             // its Board has what the conductor added
-	Written            board.Board // the board as a person gave it
-	Planned            *journal.BoardPlanned
-	Started            time.Time
-	Seq                int64     // of the last entry folded in
-	Latest             time.Time // and its time
-	Digest             string    // of the record so far
+	ID string
+	// RunStarted is the run's first event, kept up to date: its Board includes later changes and the conductor's additions.
+	journal.RunStarted
+	// Written is the board as the user last gave it.
+	Written board.Board
+	// Planned is set if models planned the board.
+	Planned *journal.BoardPlanned
+	Started time.Time
+	// Seq and Latest are the sequence number and the time of the last entry that was folded in.
+	Seq    int64
+	Latest time.Time
+	// Digest is the hash chain of all entries so far.
+	Digest string
 
-	Process       journal.ProcessStarted
-	Raised        journal.Caps // by a person, over the fleet file's
-	Resumes       int
+	// Process describes the last process that owned the run.
+	Process journal.ProcessStarted
+	// CapOverrides holds the caps that the user set for this run, in place of those of the fleet file.
+	CapOverrides journal.Caps
+	// Resumes counts how often the run was resumed.
+	Resumes int
+	// StopRequested is set if the last process was asked to stop.
 	StopRequested bool
-	Ended         *journal.ProcessEnded // nil while a process has the run, or after it was killed
+	// Ended is nil while a process owns the run, and also after that process was killed.
+	Ended *journal.ProcessEnded
 
-	Corpora        []journal.Corpus
+	Corpora []journal.Corpus
+	// CorporaChecked is set once the corpora were found unchanged after the work.
 	CorporaChecked bool
 
-	Baseline        *journal.BaselineRecorded
-	Tip             string   // of the integration branch
-	Merges          []string // the sprints in it, in order
-	CommandsChanged bool     // the board's commands have changed since the first
+	// Baseline is the suite's result on the base commit. It is nil while the suite must be run there.
+	Baseline *journal.BaselineRecorded
+	// Tip is the last commit of the integration branch.
+	Tip string
+	// Merges lists the ids of the sprints in the integration branch, in the order in which they merged.
+	Merges []string
+	// CommandsChanged is true if the board's commands changed after a sprint merged.
+	CommandsChanged bool
 
-	Spent          journal.Money   // metered and settled
-	OpenCalls      map[string]Call // calls that have not ended
-	FrontierAudits []string        // the tasks of audits that a frontier model took part in
+	// Spent is the cost of the metered calls that have ended.
+	Spent journal.Money
+	// OpenCalls holds the calls that have not ended, by their ids.
+	OpenCalls map[string]Call
+	// FrontierAudits names the audits in which a frontier model took part, by the Task of their calls.
+	FrontierAudits []string
+	// LastCalls says how the last call to each model went, by the model's name.
+	LastCalls map[string]LastCall
 
-	LastCalls map[string]LastCall // by model
-
-	Subject  string // of a job
+	// Subject says what a job is about, and Reported is set once the job has a report.
+	Subject  string
 	Reported bool
 
+	// Choices lists the conductor's choices of order, and Decisions its moves.
 	Choices   []journal.OrderChosen
 	Decisions []Decision
 
-	CanaryScores   []CanaryScore
+	CanaryScores []CanaryScore
+	// DemotedCritics lists the critics that missed too many canaries. They answer only after the others.
 	DemotedCritics []string
 
+	// Shared holds the settings with which the run was last opened to nodes, and Sharing is set while nodes may join.
 	Shared  journal.SharingStarted
-	Sharing bool // nodes may join
+	Sharing bool
 	Nodes   []Node
-	Placed  map[string]Placement // by sprint
+	// Placed says which node has each sprint, by the sprint's id. Sprints that no node has are absent.
+	Placed map[string]Placement
 
+	// sprints holds every sprint that the run has ever had, by id.
 	sprints map[string]*Sprint
-	order   []string
-	links   []link
-}
-
-// LastCall is how a model's last call went.
-type LastCall struct {
-	journal.ModelRef
-	At      time.Time `json:"at"`
-	Failure string    `json:"failure,omitempty"`
-}
-
-// Call is a call in flight, or lost in a crash.
-type Call struct {
-	Sprint string
-	journal.CallStarted
-}
-
-// Owner is the sprint that a call is listed under, if any. The final review's reading is made in none.
-func (c Call) Owner() string {
-	if c.Sprint == "" && c.Role == llm.Critic && c.Task != journal.PlanTask {
-		return FinalReview
-	}
-	return c.Sprint
+	// order lists the ids of the sprints that are on the board now, by priority.
+	order []string
+	// addedNeeds lists the conductor's additions to the board.
+	addedNeeds []addedNeed
 }
 
 // Fold returns the state after the entries.
 func Fold(id string, entries []journal.Entry) *Run {
-	r := &Run{ID: id, OpenCalls: map[string]Call{}, LastCalls: map[string]LastCall{}, Placed: map[string]Placement{}, sprints: map[string]*Sprint{}}
+	r := &Run{
+		ID:        id,
+		OpenCalls: map[string]Call{},
+		LastCalls: map[string]LastCall{},
+		Placed:    map[string]Placement{},
+		sprints:   map[string]*Sprint{},
+	}
 	for _, e := range entries {
 		r.Apply(e)
 	}
 	return r
 }
 
-// Apply folds one more entry in.
+// Apply folds in one more entry.
 func (r *Run) Apply(entry journal.Entry) {
 	r.Seq = entry.Seq
 	r.Latest = entry.At
@@ -103,26 +115,27 @@ func (r *Run) Apply(entry journal.Entry) {
 	case journal.RunStarted:
 		r.RunStarted = e
 		r.Started = entry.At
-		r.Raised = e.Capped
-		r.adopt(e.Board, nil)
+		r.CapOverrides = e.Capped
+		r.setBoard(e.Board, nil)
 	case journal.BoardChanged:
 		r.BoardPath = e.Path
-		r.adopt(e.Board, r.lasting(e.Board))
+		r.setBoard(e.Board, r.survivingNeeds(e.Board))
 	case journal.BoardPlanned:
 		r.Planned = &e
 		for _, s := range r.sprints {
 			s.Advice.Planned = &e
 		}
 	case journal.Canary:
-		r.watch(e)
+		r.scoreCanary(e)
 	case journal.OrderChosen:
 		r.Choices = append(r.Choices, e)
 	case journal.MoveDecided:
-		r.decide(entry.Sprint, e)
+		r.applyMove(entry.Sprint, e)
 	case journal.ProcessStarted:
 		r.Process = e
 		r.StopRequested = false
 		r.Ended = nil
+		// A job has no RunStarted, so it starts with its first process.
 		r.Started = cmp.Or(r.Started, entry.At)
 	case journal.RunResumed:
 		r.resume(e)
@@ -131,8 +144,9 @@ func (r *Run) Apply(entry journal.Entry) {
 	case journal.ProcessEnded:
 		r.Ended = &e
 	case journal.CorporaCloned:
+		// Tests may read the corpora, so a change in them calls for a new baseline.
 		if !slices.Equal(r.Corpora, e.Corpora) {
-			r.Baseline = nil // the tests may now see something else
+			r.Baseline = nil
 		}
 		r.Corpora = e.Corpora
 		r.CorporaChecked = false
@@ -144,23 +158,21 @@ func (r *Run) Apply(entry journal.Entry) {
 	case journal.SprintMerged:
 		r.Tip = e.Commit
 		r.Merges = append(r.Merges, entry.Sprint)
+		// An earlier final review has not seen this merge, so it must be made again.
 		if final := r.sprints[FinalReview]; final != nil && entry.Sprint != FinalReview {
-			final.Verdicts.Reviewed = nil // it has not seen this
+			final.Verdicts.Reviewed = nil
 		}
 	case journal.CallStarted:
-		r.begin(Call{entry.Sprint, e})
+		r.startCall(Call{Sprint: entry.Sprint, CallStarted: e})
 	case journal.CallEnded:
-		if c := r.OpenCalls[e.Call]; e.Failure != journal.Killed && e.Failure != journal.Stopped {
-			r.LastCalls[c.Model] = LastCall{c.ModelRef, entry.At, e.Failure}
-		}
-		r.end(e)
+		r.endCall(e, entry.At)
 	case journal.ResearchStarted:
 		r.Subject = e.Question
 	case journal.ReportSummarized:
 		r.Subject = e.Subject
 		r.Reported = true
 	}
-	r.share(entry)
+	r.applyNodeEvent(entry)
 	if s := r.sprints[entry.Sprint]; s != nil {
 		s.apply(entry)
 	}
@@ -168,60 +180,24 @@ func (r *Run) Apply(entry journal.Entry) {
 
 func (r *Run) resume(e journal.RunResumed) {
 	r.Resumes++
-	r.Raised = over(r.Raised, e.Caps)
+	r.CapOverrides = overrideCaps(r.CapOverrides, e.Caps)
 	for _, s := range r.sprints {
 		if s.Halt != nil && !s.Halt.Why.NeedsAnswer() {
-			s.wake()
+			s.endHalt()
 		}
 	}
 }
 
-// Caps are the caps in force.
-func (r *Run) Caps() journal.Caps { return over(r.Process.Caps, r.Raised) }
+// Caps returns the caps in force.
+func (r *Run) Caps() journal.Caps { return overrideCaps(r.Process.Caps, r.CapOverrides) }
 
-func over(under, top journal.Caps) journal.Caps {
-	return journal.Caps{Run: cmp.Or(top.Run, under.Run), Sprint: cmp.Or(top.Sprint, under.Sprint), Day: cmp.Or(top.Day, under.Day)}
-}
-
-func (r *Run) begin(c Call) {
-	r.OpenCalls[c.Call] = c
-	if s := r.sprints[c.Owner()]; s != nil {
-		s.Usage.LastModel = c.Model
+// overrideCaps returns caps with each one replaced that is set in overrides.
+func overrideCaps(caps, overrides journal.Caps) journal.Caps {
+	return journal.Caps{
+		Run:    cmp.Or(overrides.Run, caps.Run),
+		Sprint: cmp.Or(overrides.Sprint, caps.Sprint),
+		Day:    cmp.Or(overrides.Day, caps.Day),
 	}
-}
-
-func (r *Run) end(e journal.CallEnded) {
-	c := r.OpenCalls[e.Call]
-	delete(r.OpenCalls, e.Call)
-	s := cmp.Or(r.sprints[c.Owner()], &Sprint{})
-	if c.Billing == journal.Metered {
-		r.Spent += e.Cost
-		s.Usage.Spent += e.Cost
-	}
-	if e.Failure != "" {
-		return
-	}
-	// Any reply may have steered the work, so each one counts as authorship.
-	if c.Role == llm.Worker {
-		s.Usage.LastWorker = c.Model
-		if !slices.Contains(s.Usage.Authors, c.ModelRef) {
-			s.Usage.Authors = append(slices.Clip(s.Usage.Authors), c.ModelRef)
-		}
-	}
-	if c.Role == llm.Critic && c.Tier == fleet.Frontier && !slices.Contains(r.FrontierAudits, c.Task) {
-		r.FrontierAudits = append(r.FrontierAudits, c.Task)
-	}
-}
-
-// Reserved is the most that the open calls can add to Spent.
-func (r *Run) Reserved() journal.Money {
-	var sum journal.Money
-	for _, c := range r.OpenCalls {
-		if c.Billing == journal.Metered {
-			sum += c.Worst
-		}
-	}
-	return sum
 }
 
 // Sprint returns a copy of one sprint's state.
@@ -233,7 +209,7 @@ func (r *Run) Sprint(id string) (Sprint, bool) {
 	return *s, true
 }
 
-// Sprints returns copies of all sprints, in the order of their priority.
+// Sprints returns copies of the board's sprints, in the order of their priority. The final review comes last.
 func (r *Run) Sprints() []Sprint {
 	sprints := make([]Sprint, len(r.order))
 	for i, id := range r.order {
@@ -254,12 +230,14 @@ func (r *Run) MergedSince(commit string) []Sprint {
 	return since
 }
 
-// Green reports whether every sprint has landed.
-func (r *Run) Green() bool {
-	return len(r.order) > 0 && !slices.ContainsFunc(r.order, func(id string) bool { return !r.sprints[id].Verdicts.Published })
+// Green reports whether every sprint is published, including the final review.
+func (r *Run) Green() bool { return len(r.order) > 0 && r.allPublished(r.order) }
+
+func (r *Run) allPublished(ids []string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool { return !r.sprints[id].Verdicts.Published })
 }
 
-// Branch names one of the run's branches in the user's repository.
+// Branch returns the full name of one of a run's branches in the user's repository.
 func Branch(run, name string) string { return "bob/" + run + "/" + name }
 
 // Integration is the name of the branch that a run builds.

@@ -8,7 +8,8 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Tracker keeps a run's state level with its journal, whoever writes to it.
+// Tracker keeps a run's state up to date with its journal, whoever writes to it. It is safe for concurrent
+// use.
 type Tracker struct {
 	log journal.Log
 
@@ -19,9 +20,9 @@ type Tracker struct {
 // Track returns a tracker of the log's run.
 func Track(log journal.Log) *Tracker { return &Tracker{log: log, run: Fold(log.Run, nil)} }
 
-// Read catches up with the journal and returns what look makes of the state.
-// The Run is valid only during that call.
-func Read[T any](ctx context.Context, t *Tracker, look func(*Run) T) (T, error) {
+// Read catches up with the journal, and returns the result of calling view on the state. The Run is valid
+// only during that call.
+func Read[T any](ctx context.Context, t *Tracker, view func(*Run) T) (T, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	entries, err := t.log.Events(ctx, t.run.Seq)
@@ -32,7 +33,7 @@ func Read[T any](ctx context.Context, t *Tracker, look func(*Run) T) (T, error) 
 	for _, e := range entries {
 		t.run.Apply(e)
 	}
-	return look(t.run), nil
+	return view(t.run), nil
 }
 
 // Load returns the present state of the log's run.
@@ -41,7 +42,8 @@ func Load(ctx context.Context, log journal.Log) (*Run, error) {
 	return Fold(log.Run, entries), err
 }
 
-// Update records the events that follow from the state, while nobody else can change it.
+// Update calls decide on the current state, and records the events that it returns. No other process can
+// write in between.
 func Update(ctx context.Context, t *Tracker, sprint string, decide func(*Run) ([]journal.Event, error)) error {
 	return t.log.For(sprint).Transact(ctx, func() (events []journal.Event, err error) {
 		refusal, err := Read(ctx, t, func(r *Run) (refusal error) {
