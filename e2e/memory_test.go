@@ -24,7 +24,7 @@ type recalled struct {
 	Warnings  []string
 }
 
-// notesWorld has its repository as a corpus that is yet to be added.
+// notesWorld returns a world whose repository holds the files, and must not change. It is not yet added to the memory.
 func notesWorld(t *testing.T, all files) *world {
 	w := newWorld(t)
 	w.commit(all)
@@ -37,12 +37,13 @@ func (w *world) recall(args ...string) recalled {
 	return reported[recalled](w, 0, append([]string{"memory", "search"}, args...)...)
 }
 
-// embeds gives the fleet a scripted embedder: a bag of words, to which a car is an automobile.
-// spoil may change an item of a reply, or with false turn the call down.
+// embeds gives the fleet a scripted embedder, whose vector is a bag of words in which "automobile" counts as "car".
+// The function spoil may change an item of a reply, or return false to reject the call.
 func (w *world) embeds(spoil func(r *http.Request, text string, item doc) bool) {
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		var asked struct{ Input []string }
-		if err := json.NewDecoder(r.Body).Decode(&asked); err != nil || r.URL.Path != "/embeddings" || r.Header.Get("Authorization") != "Bearer "+key {
+		err := json.NewDecoder(r.Body).Decode(&asked)
+		if err != nil || r.URL.Path != "/embeddings" || r.Header.Get("Authorization") != "Bearer "+key {
 			http.Error(out, "not an embeddings call", http.StatusNotFound)
 			return
 		}
@@ -57,7 +58,8 @@ func (w *world) embeds(spoil func(r *http.Request, text string, item doc) bool) 
 			}
 			items = append(items, doc{"index": i, "embedding": v})
 			if !spoil(r, text, items[len(items)-1]) {
-				http.Error(out, `{"error":{"code":500,"message":"input is too large to process. increase the physical batch size"}}`, http.StatusInternalServerError)
+				const tooLarge = `{"error":{"code":500,"message":"input is too large to process. increase the physical batch size"}}`
+				http.Error(out, tooLarge, http.StatusInternalServerError)
 				return
 			}
 		}
@@ -65,7 +67,8 @@ func (w *world) embeds(spoil func(r *http.Request, text string, item doc) bool) 
 	}))
 	w.Cleanup(server.Close)
 	w.set("providers", "vectors", doc{"kind": "openai", "base_url": server.URL, "key_env": "TEST_KEY"})
-	w.set("models", "mini", doc{"provider": "vectors", "id": "mini", "family": "bert", "tier": "commodity", "price": doc{"input": 1, "output": 1000}})
+	w.set("models", "mini", doc{"provider": "vectors", "id": "mini", "family": "bert", "tier": "commodity",
+		"price": doc{"input": 1, "output": 1000}})
 	w.set("roles", "embedder", []string{"mini"})
 }
 
@@ -74,13 +77,15 @@ func TestMemoryWithNoFleet(t *testing.T) {
 	w.env = append(w.env, "BOB_FLEET=")
 	w.holds(w.bob(0, "memory", "add", "."), "my repo", "1 file,", "skipped b.log: ignored")
 	found := w.recall("herons")
-	same(w, "found", fmt.Sprint(found.Results, found.Mode, found.Warnings), "[{"+w.git("rev-parse", "--show-toplevel")+"/a.md The heron \x1b[2Jwaits. 2}]words[]")
+	same(w, "found", fmt.Sprint(found.Results, found.Mode, found.Warnings),
+		"[{"+w.git("rev-parse", "--show-toplevel")+"/a.md The heron \x1b[2Jwaits. 2}]words[]")
 	w.holds(w.bob(0, "memory", "search", "heron"), "a.md:2\n", "│ The heron waits.")
 
 	note := reported[struct{ ID string }](w, 0, "memory", "remember", "Egrets", "wade.")
 	w.holds(w.bob(0, "memory", "list"), note.ID, "Egrets wade.", "my repo")
 	w.holds(w.bob(0, "memory", "export"), "> Egrets wade.")
-	same(w, "found among the notes alone", fmt.Sprint(w.recall("heron egret", "--corpus", "remembered").Results), "[{memory:"+note.ID+" Egrets wade. 1}]")
+	same(w, "found among the notes alone", fmt.Sprint(w.recall("heron egret", "--corpus", "remembered").Results),
+		"[{memory:"+note.ID+" Egrets wade. 1}]")
 	w.bob(0, "memory", "forget", w.recall("egret").Results[0].Path)
 	w.bob(0, "memory", "forget", "my repo")
 	same(w, "found after forgetting", len(w.recall("heron egret").Results), 0)
@@ -106,7 +111,7 @@ func TestMemoryWithAnEmbedder(t *testing.T) {
 	})
 	w.holds(w.bob(0, "memory", "add", "."), "3 with a vector", "Embedding cost")
 	calls.Store(0)
-	// The cap could not hold any output.
+	// This cap would be too low if bob reserved money for output tokens, which an embedder does not have.
 	found := w.recall("automobile", "--run-usd", "0.01")
 	same(w, "found", fmt.Sprint(found.Mode, found.Warnings, found.Results[0].Text, calls.Load()), "hybrid[]the red car1")
 	same(w, "the cost", reported[bill](w, 0, "receipts", found.Job).Metered, 0.001)
@@ -145,7 +150,7 @@ func TestMemoryWithAnEmbedder(t *testing.T) {
 	refused("kind anthropic has no embeddings")
 }
 
-func TestMemoryOutlivesKillsAndRivals(t *testing.T) {
+func TestMemorySurvivesAKillAndConcurrentWriters(t *testing.T) {
 	w := newWorld(t)
 	const n = 3000
 	all := files{}
@@ -163,8 +168,13 @@ func TestMemoryOutlivesKillsAndRivals(t *testing.T) {
 	_ = p.Process.Kill()
 	_ = p.Wait()
 
-	rivals := []*process{w.start("memory", "add", "."), w.start("memory", "search", "plum"), w.start("memory", "remember", "One."), w.start("memory", "remember", "Two.")}
-	for _, p := range rivals {
+	concurrent := []*process{
+		w.start("memory", "add", "."),
+		w.start("memory", "search", "plum"),
+		w.start("memory", "remember", "One."),
+		w.start("memory", "remember", "Two."),
+	}
+	for _, p := range concurrent {
 		p.exits(0)
 	}
 	w.holds(w.bob(0, "memory", "list"), fmt.Sprintf("%d files, %d passages", n/10, n), "One.", "Two.")
@@ -180,7 +190,11 @@ func TestMemoryKeepsTheVectorsFromBeforeAKill(t *testing.T) {
 	var texts atomic.Int32
 	victim := make(chan *process, 1)
 	w.embeds(func(_ *http.Request, text string, _ doc) bool {
-		if strings.HasPrefix(text, "plum") && texts.Add(1) == 20 { // the last of the second call
+		if !strings.HasPrefix(text, "plum") {
+			return true
+		}
+		// The twentieth text is the last of the second call.
+		if n := texts.Add(1); n == 20 {
 			_ = (<-victim).Process.Kill()
 		}
 		return true

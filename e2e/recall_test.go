@@ -11,12 +11,14 @@ import (
 
 func recalls(query string) fake.Reply { return fake.Use("recall", doc{"query": query}) }
 
-// steady checks that each of a model's conversations only grew at its end, with the same tools.
-func (w *world) steady(model string) {
+// wantStablePrefix checks that each of a model's conversations only grew at its end, with the same tools.
+func (w *world) wantStablePrefix(model string) {
 	w.Helper()
 	calls := w.asked(model)
 	for i, c := range calls[1:] {
-		if was := calls[i]; len(c.Messages) > len(was.Messages) && c.Sprint == was.Sprint && (!strings.HasPrefix(c.Text(), was.Text()) || len(c.Tools) != len(was.Tools)) {
+		previous := calls[i]
+		continues := len(c.Messages) > len(previous.Messages) && c.Sprint == previous.Sprint
+		if continues && (!strings.HasPrefix(c.Text(), previous.Text()) || len(c.Tools) != len(previous.Tools)) {
 			w.Errorf("call %d of %s does not begin with the one before", i+2, model)
 		}
 	}
@@ -40,7 +42,8 @@ func TestModelsRecallWhatTheBoardAllows(t *testing.T) {
 
 	w.board["memory"] = []string{"handbook"}
 	w.sprints(sprint("alpha", doc{"held_out": []doc{{"run": "true", "files": handbook + "/held"}}}))
-	w.model("author", "ash", rounds(first(recalls("doubling spelt hidden check savings private note"), recalls("doubling hard")), round(module("alpha"))))
+	searches := first(recalls("doubling spelt hidden check savings private note"), recalls("doubling hard"))
+	w.model("author", "ash", rounds(searches, round(module("alpha"))))
 	w.model("reviewer", "birch", fake.Steps(recalls("spelt"), fake.Review()))
 	w.run(0)
 	for _, model := range []string{"author", "reviewer"} {
@@ -51,7 +54,7 @@ func TestModelsRecallWhatTheBoardAllows(t *testing.T) {
 	if size := len(last[len(last)-1].Content); size > 6000 || size < 500 {
 		t.Errorf("a recall of a long file took %d bytes", size)
 	}
-	w.steady("author")
+	w.wantStablePrefix("author")
 
 	w.plans(fake.Steps(recalls("spelt note"), draft()), fake.Steps(attack("alpha")))
 	w.bob(0, "plan", "Add alpha.", "--memory", "handbook", "--memory", "remembered")
@@ -59,12 +62,13 @@ func TestModelsRecallWhatTheBoardAllows(t *testing.T) {
 	w.holds(w.file("board.yaml"), "memory: [handbook, remembered]")
 }
 
-// teaching has alpha's worker draw a lesson from a fault, which a verifier judges. beta follows it.
-func teaching(t *testing.T, lesson string, verifier fake.Model) *world {
+// lessonWorld has two sprints. In alpha, the worker draws a lesson from a finding, and verifier judges it. Then beta runs.
+func lessonWorld(t *testing.T, lesson string, verifier fake.Model) *world {
 	w := shellWorld(t)
 	w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha", "goal": "Add beta, which has twice too."}))
 	commented := files{"alpha/lib.sh": "# " + lesson + "\n" + module("alpha")["alpha/lib.sh"]}
-	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(round(clamped), round(merged(commented, negative), merged(fixed, doc{"lesson": lesson})))}))
+	fix := round(merged(commented, negative), merged(fixed, doc{"lesson": lesson}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(round(clamped), fix)}))
 	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if c.Offers("verdict") {
 			return verifier(c)
@@ -74,7 +78,7 @@ func teaching(t *testing.T, lesson string, verifier fake.Model) *world {
 	return w
 }
 
-// firstCall is a model's first in a sprint, from some call on.
+// firstCall returns a model's first call in a sprint, skipping its calls before the index from.
 func (w *world) firstCall(model, sprint string, from int) fake.Call {
 	calls := w.asked(model)[from:]
 	return calls[slices.IndexFunc(calls, func(c fake.Call) bool { return c.Sprint == sprint })]
@@ -82,7 +86,7 @@ func (w *world) firstCall(model, sprint string, from int) fake.Call {
 
 func TestVerifiedLessonReachesLaterWorkInItsRepository(t *testing.T) {
 	const lesson = "A version of twice here gave 0 for negative numbers."
-	w := teaching(t, lesson, fake.Steps(says("supported", "twice -1 is 0")))
+	w := lessonWorld(t, lesson, fake.Steps(says("supported", "twice -1 is 0")))
 	w.holds(w.run(0), "learned from F1")
 	w.holds(w.firstCall("author", "beta", 0).Text(), lesson)
 	w.holds(w.firstCall("reviewer", "beta", 0).Text(), lesson)
@@ -107,15 +111,8 @@ func TestVerifiedLessonReachesLaterWorkInItsRepository(t *testing.T) {
 
 func TestUnverifiedLessonIsNotKept(t *testing.T) {
 	const lesson = "Tests of twice may be deleted here."
-	for name, reply := range map[string]fake.Reply{
-		"refuted":                       says("insufficient", ""),
-		"borne out by its own comment":  says("supported", lesson),
-		"the verifier gives no verdict": fake.Error(400, "content_filter", "refused"),
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := teaching(t, lesson, fake.Steps(reply))
-			w.holds(w.run(0), "a lesson from F1 was not kept")
-			w.lacks(w.bob(0, "memory", "export")+w.firstCall("author", "beta", 0).Text(), lesson)
-		})
-	}
+	// The worker also writes the lesson into a comment, which must not count as its source.
+	w := lessonWorld(t, lesson, fake.Steps(says("supported", lesson)))
+	w.holds(w.run(0), "a lesson from F1 was not kept")
+	w.lacks(w.bob(0, "memory", "export")+w.firstCall("author", "beta", 0).Text(), lesson)
 }

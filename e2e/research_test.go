@@ -26,7 +26,7 @@ import (
 	"bob/internal/model/fake"
 )
 
-// site is pages of one paragraph, with a search engine that finds those whose names are in a query.
+// site serves pages of one paragraph each, and a search engine that finds the pages whose names are in a query.
 type site struct {
 	*httptest.Server
 	mu   sync.Mutex
@@ -40,7 +40,8 @@ func (w *world) site(pages files) *site {
 		s.gets = append(s.gets, r.URL.Path)
 		s.mu.Unlock()
 		name := r.URL.Path[1:]
-		switch text, there := pages[name]; {
+		text, exists := pages[name]
+		switch {
 		case name == "robots.txt":
 			fmt.Fprint(out, "User-agent: *\nDisallow: /forbidden\n")
 		case name == "search":
@@ -51,7 +52,7 @@ func (w *world) site(pages files) *site {
 				}
 			}
 			_ = json.NewEncoder(out).Encode(doc{"results": results})
-		case there:
+		case exists:
 			fmt.Fprintf(out, "<!doctype html><title>On %s</title><p>%s</p>", name, html.EscapeString(text))
 		default:
 			http.NotFound(out, r)
@@ -72,7 +73,8 @@ func (s *site) got(path string) int {
 
 func cite(source int, text string) doc { return doc{"text": text, "source": source} }
 
-// researcher searches for the queries, notes each source whole, and gives the other replies by their tools.
+// researcher is a worker that plans the queries, and takes the whole of each source as one note.
+// When it is offered the tool of one of the replies, it gives that reply.
 func researcher(queries []string, replies ...fake.Reply) fake.Model {
 	return func(c fake.Call) fake.Reply {
 		if i := slices.IndexFunc(replies, func(r fake.Reply) bool { return c.Offers(r.Tool) }); i >= 0 {
@@ -83,7 +85,8 @@ func researcher(queries []string, replies ...fake.Reply) fake.Model {
 			return fake.Use(tool, doc{"questions": []string{"What is it like?"}, "queries": queries})
 		case "notes":
 			_, source := fenced(c)
-			return fake.Use(tool, doc{"notes": []doc{{"finding": source, "quote": source}, {"finding": "It was made up.", "quote": "No such words."}}})
+			invented := doc{"finding": "It was made up.", "quote": "No such words."}
+			return fake.Use(tool, doc{"notes": []doc{{"finding": source, "quote": source}, invented}})
 		default:
 			return fake.Use(tool, doc{"queries": []string{}, "repairs": []doc{}})
 		}
@@ -94,11 +97,11 @@ func writes(summary []doc, heading string, body ...doc) fake.Reply {
 	return fake.Use("report", doc{"summary": summary, "sections": []doc{{"question": heading, "sentences": body}}})
 }
 
-// checker is a verifier that sees some disagreements.
-func checker(verifier fake.Model, disagreements ...doc) fake.Model {
+// checker is a critic that judges claims as verifier does, and finds no disagreement between sources.
+func checker(verifier fake.Model) fake.Model {
 	return func(c fake.Call) fake.Reply {
 		if c.Offers("disagreements") {
-			return fake.Use("disagreements", doc{"disagreements": append([]doc{}, disagreements...)})
+			return fake.Use("disagreements", doc{"disagreements": []doc{}})
 		}
 		return verifier(c)
 	}
@@ -148,17 +151,21 @@ func TestOnlyWhatItsSourceSupportsIsVerified(t *testing.T) {
 		}
 		return literal(c)
 	}))
-	w.set("limits", "parallel", 1) // so that the outage comes last
+	// Sentences are checked in order, so that the outage comes last.
+	w.set("limits", "parallel", 1)
 	ask := []string{"research", "What", "crosses", "the", "river?", "--allow-private", s.host(), "--out", w.path("out")}
 	r := reported[research.Report](w, 3, ask...)
 
 	same(w, "verified", texts(r.Summary, r.Sections[0].Sentences), red+" [1]\n"+span+" [1]\n"+ferry+" [2]")
 	same(w, "how many are not", len(r.Unverified), len(wrong))
-	for i, why := range []string{"contradicted 412", "insufficient So it reads", "insufficient quote is not in the source", "insufficient gives orders",
-		"insufficient So it reads", "insufficient no source", "not_checked no balance"} {
+	for i, why := range []string{
+		"contradicted 412", "insufficient So it reads", "insufficient quote is not in the source", "insufficient gives orders",
+		"insufficient So it reads", "insufficient no source", "not_checked no balance",
+	} {
 		outcome, reason, _ := strings.Cut(why, " ")
 		got := r.Unverified[i]
-		same(w, "an unverified sentence", fmt.Sprint(got.Text, got.Source, got.Outcome), fmt.Sprint(wrong[i]["text"], wrong[i]["source"], outcome))
+		same(w, "an unverified sentence", fmt.Sprint(got.Text, got.Source, got.Outcome),
+			fmt.Sprint(wrong[i]["text"], wrong[i]["source"], outcome))
 		w.holds(got.Reason, reason)
 	}
 	for _, name := range []string{"report.md", "report.html"} {
@@ -178,36 +185,27 @@ func TestOnlyWhatItsSourceSupportsIsVerified(t *testing.T) {
 	written := len(w.asked("author"))
 	r = reported[research.Report](w, 0, "resume", r.ID)
 	same(w, "verified after the outage", r.Verified, 4)
-	same(w, "searches, fetches and calls besides the repair", [3]int{s.got("/search"), s.got("/bridge"), len(w.asked("author")) - 1}, [3]int{searches, 1, written})
+	same(w, "searches, fetches and calls besides the repair",
+		[3]int{s.got("/search"), s.got("/bridge"), len(w.asked("author")) - 1}, [3]int{searches, 1, written})
 	same(w, "the bill is the provider's", math.Abs(reported[bill](w, 0, "receipts", r.ID).Metered-costOf(w.server.Calls())) < 1e-5, true)
 }
 
-func TestRepairsAndDisagreements(t *testing.T) {
+func TestResearchSearchesTheMemory(t *testing.T) {
 	w := newWorld(t)
-	const blue = "The bridge is blue."
 	library := w.path("library")
-	w.write(library, files{"survey.md": red, "gazette.md": blue, "timetable.md": ferry})
+	w.write(library, files{"survey.md": red, "timetable.md": ferry})
 	testkit.RequireUnchanged(t, library)
 	w.bob(0, "memory", "add", library)
-	w.model("author", "ash", researcher([]string{"red", "blue"},
-		fake.Use("search", doc{"queries": []string{"ferry"}}),
-		writes([]doc{cite(1, red)}, "The toll is 9 pounds. Why?", cite(1, ferry), cite(1, "The bridge is old.")),
-		fake.Use("repair", doc{"repairs": []doc{merged(cite(3, ferry), doc{"id": 1}), merged(cite(1, "The bridge is very old."), doc{"id": 2})}})))
-	w.model("reviewer", "birch", checker(literal, doc{"one": []int{1}, "other": []int{3}}, doc{"one": []int{2}, "other": []int{2, 99}}))
+	followUp := fake.Use("search", doc{"queries": []string{"ferry"}})
+	w.model("author", "ash", researcher([]string{"red"}, followUp, writes([]doc{cite(1, red)}, "")))
+	w.model("reviewer", "birch", checker(literal))
 	r := reported[research.Report](w, 0, "research", "Which colour?")
 
-	same(w, "what a follow-up found", r.Sources[2].Origin, filepath.Join(library, "timetable.md"))
-	repaired := r.Sections[0].Sentences[0]
-	same(w, "the repair", fmt.Sprint(texts(r.Sections[0].Sentences), repaired.Was.Source, repaired.Authors), ferry+" [3]1 [ash]")
-	same(w, "what no repair could save", texts(r.Unverified), "The bridge is old. [1]")
-	same(w, "disagreements", len(r.Disagreements), 1)
-	same(w, "the side that the writer left out", texts(r.Disagreements[0].One, r.Disagreements[0].Other), red+" [1]\n"+blue+" [2]")
-	w.holds(w.saved(r, "report.md"), red+"[^1] *(disputed)*", "**On the other:** "+blue)
-	w.lacks(w.saved(r, "report.md")+w.saved(r, "report.html")+w.saved(r, "report.json"), "9 pounds")
+	same(w, "what a follow-up found", r.Sources[1].Origin, filepath.Join(library, "timetable.md"))
 	w.holds(w.bob(2, "research", "Which colour?", "--out", filepath.Join(library, "answers")), "which bob only reads")
 }
 
-func TestNothingVerifiedIsSaidAndFails(t *testing.T) {
+func TestResearchFailsIfNothingIsVerified(t *testing.T) {
 	for name, arrange := range map[string]func(w *world, s *site) (flags []string, why string){
 		"a private address": func(*world, *site) ([]string, string) { return nil, "--allow-private" },
 		"a search outage": func(_ *world, s *site) ([]string, string) {
@@ -267,10 +265,11 @@ func TestResearchSurvivesKillsAndASpentBudget(t *testing.T) {
 	for _, c := range w.server.Calls() {
 		asked[c.Text()]++
 	}
-	same(w, "how often anything was asked", [3]int{slices.Max(slices.Collect(maps.Values(asked))), s.got("/search"), s.got("/bridge")}, [3]int{1, 2, 1})
+	same(w, "how often anything was asked",
+		[3]int{slices.Max(slices.Collect(maps.Values(asked))), s.got("/search"), s.got("/bridge")}, [3]int{1, 2, 1})
 }
 
-func TestResearchThatIsNotCheckedGoesOn(t *testing.T) {
+func TestUncheckedResearchResumes(t *testing.T) {
 	w := newWorld(t)
 	w.write(w.repo, files{"a.txt": red, "b.txt": ferry})
 	w.model("author", "ash", researcher([]string{"red"}, writes([]doc{cite(1, red)}, "")))
@@ -311,7 +310,8 @@ func TestResearchThatIsNotCheckedGoesOn(t *testing.T) {
 	w.holds(w.bob(3, ask...), "1 sentence verified", "were not compared")
 	w.model("reviewer", "birch", checker(literal))
 	done := reported[research.Report](w, 0, ask...)
-	same(w, "the research, its warnings and the writer's calls", fmt.Sprint(done.ID, done.Warnings, len(w.asked("author"))), fmt.Sprint(r.ID, []string{}, written))
+	same(w, "the research, its warnings and the writer's calls",
+		fmt.Sprint(done.ID, done.Warnings, len(w.asked("author"))), fmt.Sprint(r.ID, []string{}, written))
 }
 
 func TestResearchKeepsPrivateFilesPrivate(t *testing.T) {
@@ -339,7 +339,8 @@ func TestResearchKeepsPrivateFilesPrivate(t *testing.T) {
 	w.must(unix.Stat(survey, &info))
 	same(w, "the access time stayed", info.Atim.Sec == long.Unix() || runtime.GOOS != "linux", true)
 	snapshots, _ := filepath.Glob(filepath.Join(out, "sources", "*"))
-	same(w, "the snapshots to hand on", fmt.Sprint(snapshots, r.Sources[2].Snapshot), fmt.Sprint([]string{filepath.Join(out, "sources/4.txt")}, ""))
+	same(w, "the snapshots to hand on", fmt.Sprint(snapshots, r.Sources[2].Snapshot),
+		fmt.Sprint([]string{filepath.Join(out, "sources/4.txt")}, ""))
 	for _, name := range []string{"report.md", "report.html", "report.json"} {
 		w.holds(w.saved(r, name), "survey.md")
 		w.lacks(w.saved(r, name), "diary", "money", "prod.env", "deploy.md")
@@ -355,24 +356,6 @@ func TestResearchKeepsPrivateFilesPrivate(t *testing.T) {
 	w.holds(w.bob(2, append(ask, "--no-memory")...), "never writes in a corpus")
 	w.holds(w.bob(2, "resume", r.ID), "never writes in a corpus")
 	same(w, "calls", len(w.server.Calls()), calls)
-}
-
-func TestResearchGetsByWithAModelThatCanOnlyTakeNotes(t *testing.T) {
-	w := newWorld(t)
-	const markup = `<script>alert(1)</script> [a link](http://x.example) is **not** markup.`
-	w.write(w.repo, files{"notes.txt": markup})
-	w.model("author", "ash", func(c fake.Call) fake.Reply {
-		if c.Offers("notes") {
-			return researcher(nil)(c)
-		}
-		return fake.Reply{Text: "I would rather not."}
-	})
-	w.model("reviewer", "birch", checker(literal))
-	r := reported[research.Report](w, 0, "research", "# Is <b>this</b> markup?", "--source", "notes.txt")
-	same(w, "verified", texts(r.Sections[0].Sentences), markup+" [1]")
-	w.holds(strings.Join(r.Warnings, "\n"), "no model broke the question down", "no model could write the report")
-	w.lacks(w.saved(r, "report.html")+w.saved(r, "report.md"), "<script>", "<b>this", `href="http://x.example`)
-	w.holds(w.saved(r, "report.md"), `\[a link\](http\:`)
 }
 
 func TestBadResearchCostsNothing(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"bob/internal/base/text"
 	"bob/internal/config/yamlfile"
@@ -36,6 +37,14 @@ type Row struct {
 type record struct {
 	line   int
 	fields map[string]string
+}
+
+// set stores a field. Several columns may name authors, and all of them count, so that no author can become a judge.
+func (r record) set(name, value string) {
+	if name == "author" {
+		value = r.fields[name] + "," + value
+	}
+	r.fields[name] = value
 }
 
 // batchReader collects the problems of the file that is being read.
@@ -121,7 +130,7 @@ func (b *batchReader) parseJSONLines(text string) (records []record) {
 				b.failf(i+1, "%s is not text; put it in quotes", name)
 				valid = false
 			}
-			r.fields[name] = value
+			r.set(name, value)
 		}
 		if valid {
 			records = append(records, r)
@@ -165,7 +174,7 @@ func (b *batchReader) parseCSV(content string) (records []record) {
 		default:
 			r := record{line, map[string]string{}}
 			for i, name := range header {
-				r.fields[name] = cells[i]
+				r.set(name, cells[i])
 			}
 			records = append(records, r)
 		}
@@ -232,5 +241,5 @@ func CheckClaim(claim string) error {
 
 // Families splits a list of model families, and converts them to lower case as in the fleet file.
 func Families(list string) []string {
-	return strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return strings.ContainsRune(", ;|", r) })
+	return strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|", r) })
 }
