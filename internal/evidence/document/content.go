@@ -28,7 +28,8 @@ var (
 // keepMainContent removes what surrounds a page's main content. The readability library finds that content, but
 // its output is not used, because it drops tables, lists and short sections, and rewrites the rest.
 func keepMainContent(page *html.Node) {
-	if effort := removeHidden(page, 0); effort > maxEffort {
+	effort := removeHidden(page, 0)
+	if effort > maxEffort {
 		return
 	}
 	parser := readability.NewParser()

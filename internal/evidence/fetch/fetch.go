@@ -97,7 +97,9 @@ func (f *Fetcher) Get(ctx context.Context, address string) (Page, error) {
 
 // follow requests u, follows its redirects and passes the final reply to read. It returns the last address
 // that it reached. If admit is not nil, it must accept each address before that is requested.
-func (f *Fetcher) follow(ctx context.Context, u *url.URL, admit func(context.Context, *url.URL) error, read func(*http.Response) error) (*url.URL, error) {
+func (f *Fetcher) follow(
+	ctx context.Context, u *url.URL, admit func(context.Context, *url.URL) error, read func(*http.Response) error,
+) (*url.URL, error) {
 	for range maxRedirects + 1 {
 		if admit != nil {
 			if err := admit(ctx, u); err != nil {
@@ -113,7 +115,9 @@ func (f *Fetcher) follow(ctx context.Context, u *url.URL, admit func(context.Con
 	return u, fmt.Errorf("there are more than %d redirects", maxRedirects)
 }
 
-var redirectStatuses = []int{http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect}
+var redirectStatuses = []int{
+	http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
+}
 
 // request passes a reply to read or, for a redirect, returns its target. It uses no http.Client, so it sends
 // no cookie or referrer.

@@ -74,7 +74,8 @@ func (s *Store) Remove(ctx context.Context, c Corpus) error {
 func (s *Store) erase(ctx context.Context, deletion string, args ...any) error {
 	// Deleted words stay in the full-text index until it is optimised. Its secure-delete option would make
 	// that unnecessary, but would make each edit and reindex many times slower.
-	if err := s.exec(ctx, deletion+`; `+dropUnusedVectors+`; INSERT INTO words (words) VALUES ('optimize')`, args...); err != nil {
+	statements := deletion + `; ` + dropUnusedVectors + `; INSERT INTO words (words) VALUES ('optimize')`
+	if err := s.exec(ctx, statements, args...); err != nil {
 		return err
 	}
 	// SQLite waits for readers and writers, but not for another process's checkpoint, so this retries.
@@ -84,7 +85,8 @@ func (s *Store) erase(ctx context.Context, deletion string, args ...any) error {
 			return err
 		}
 	}
-	return fmt.Errorf("it is forgotten, but its text stays in %s until the other bob processes that use the memory have ended", databasePath(s.home))
+	return fmt.Errorf("it is forgotten, but its text stays in %s until the other bob processes that use the memory have ended",
+		databasePath(s.home))
 }
 
 // withCorpusLock calls work with the corpus's id while it has the lock on that corpus. It does nothing if the corpus

@@ -58,7 +58,8 @@ func (s *Store) embedNew(ctx context.Context, corpora []Corpus, e Embedder) (war
 	for i, batch := range batches {
 		// Each failure costs a round of retries, so the rest of a file that has failed once waits for the
 		// next refresh.
-		if proceed, err := pass.embedBatch(ctx, slices.DeleteFunc(batch, func(p pendingPassage) bool { return pass.failed[p.path] })); !proceed {
+		batch = slices.DeleteFunc(batch, func(p pendingPassage) bool { return pass.failed[p.path] })
+		if proceed, err := pass.embedBatch(ctx, batch); !proceed {
 			return pass.warnings, err
 		}
 		if e[0].Done != nil && len(batches) > 10 {
@@ -71,7 +72,8 @@ func (s *Store) embedNew(ctx context.Context, corpora []Corpus, e Embedder) (war
 // pendingPassage is a passage that has no vector.
 type pendingPassage struct {
 	passage int64
-	path    string // as in a [Result]
+	// path has the form of [Result.Path].
+	path string
 }
 
 // embedPass is one pass over the passages that have no vector.

@@ -118,7 +118,8 @@ func TestBadVectorsAreNeverWritten(t *testing.T) {
 }
 
 func TestValidVectorsMayBeEqual(t *testing.T) {
-	for _, pair := range [][]string{{"Café au lait", "cafe  au\n\tlait"}, {"你好", "世界"}, {strings.Repeat("a1", 99), strings.Repeat("b2", 99)}} {
+	for _, pair := range [][]string{{"Café au lait", "cafe  au\n\tlait"}, {"你好", "世界"},
+		{strings.Repeat("a1", 99), strings.Repeat("b2", 99)}} {
 		if _, err := validateVectors(pair, [][]float32{{1, 2}, {1, 2}}); err != nil {
 			t.Errorf("%q: %v", pair, err)
 		}

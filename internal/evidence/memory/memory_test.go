@@ -35,14 +35,17 @@ func TestFollowsEditsRenamesAndDeletions(t *testing.T) {
 }
 
 func lesson(repo string) *Lesson {
-	return &Lesson{Repo: repo, Run: "r1", Commit: "c0ffee", Finding: "F1", Quote: "x := 1", Authors: []string{"ash"}, Verifiers: []string{"birch"}}
+	return &Lesson{Repo: repo, Run: "r1", Commit: "c0ffee", Finding: "F1", Quote: "x := 1",
+		Authors: []string{"ash"}, Verifiers: []string{"birch"}}
 }
 
 func TestAQuerySeesOnlyItsScope(t *testing.T) {
 	s := newFixture(t, files{"a/x.md": "plum in a", "b/x.md": "plum in b"})
 	a := s.add("a")
 	b := s.add("b")
-	for text, l := range map[string]*Lesson{"plum note": nil, "plum of one": lesson("/one"), "plum of two": lesson("/two"), "plum of none": lesson("")} {
+	for text, l := range map[string]*Lesson{
+		"plum note": nil, "plum of one": lesson("/one"), "plum of two": lesson("/two"), "plum of none": lesson(""),
+	} {
 		_, err := s.Remember(s.Context(), text, l)
 		s.must(err)
 	}
@@ -95,11 +98,27 @@ func TestAStampIsKeptOnlyOnceItsTickIsOver(t *testing.T) {
 
 func TestAnyScript(t *testing.T) {
 	pairs := [][2]string{
-		{"東京タワーの高さは三百三十三メートルです。", "タワー"}, {"我们的数据库每天备份一次。", "数据库"}, {"小猫在睡觉", "猫"}, {"서울에서 만나요", "서울"},
-		{"ภาษาไทยไม่มีช่องว่าง", "ช่องว่าง"}, {"यह किताब है", "किताब"}, {"वह कातिब था", "कातिब"}, {"Crème BRÛLÉE", "creme brulee"},
-		{"Cafe\u0301 noir", "CAFÉ"}, {"Die Straße", "STRASSE"}, {"ΟΔΌΣ", "οδος"}, {"Ёлка растёт", "елка"}, {"Łódź", "lodz"}, {"كَتَبَ الولد", "كتب"},
-		{"func parseDuration()", "duration"}, {"max_retry_count = 3", "maxRetryCount"}, {"newHTTPServer", "http"}, {"kubectl", "ＫＵＢＥＣＴＬ"},
-		{"hy\u00adphen", "hyphen"}, {"用Golang写", "golang"}, {"to be or not", "to be"},
+		{"東京タワーの高さは三百三十三メートルです。", "タワー"},
+		{"我们的数据库每天备份一次。", "数据库"},
+		{"小猫在睡觉", "猫"},
+		{"서울에서 만나요", "서울"},
+		{"ภาษาไทยไม่มีช่องว่าง", "ช่องว่าง"},
+		{"यह किताब है", "किताब"},
+		{"वह कातिब था", "कातिब"},
+		{"Crème BRÛLÉE", "creme brulee"},
+		{"Cafe\u0301 noir", "CAFÉ"},
+		{"Die Straße", "STRASSE"},
+		{"ΟΔΌΣ", "οδος"},
+		{"Ёлка растёт", "елка"},
+		{"Łódź", "lodz"},
+		{"كَتَبَ الولد", "كتب"},
+		{"func parseDuration()", "duration"},
+		{"max_retry_count = 3", "maxRetryCount"},
+		{"newHTTPServer", "http"},
+		{"kubectl", "ＫＵＢＥＣＴＬ"},
+		{"hy\u00adphen", "hyphen"},
+		{"用Golang写", "golang"},
+		{"to be or not", "to be"},
 	}
 	all := files{}
 	for i, pair := range pairs {
@@ -115,7 +134,8 @@ func TestAnyScript(t *testing.T) {
 func TestAQueryIsOnlyText(t *testing.T) {
 	s := newFixture(t, files{"n/a": "plum pear", "n/b": "pears and pearls, not near"})
 	s.add("n")
-	for query, want := range (files{`plum NOT absent`: "n/a:1 n/b:1", `plum AND absent`: "n/a:1", `plu*`: "", `terms:plum`: "n/a:1", `-plum`: "n/a:1",
+	for query, want := range (files{`plum NOT absent`: "n/a:1 n/b:1", `plum AND absent`: "n/a:1", `plu*`: "", `terms:plum`: "n/a:1",
+		`-plum`: "n/a:1",
 		`"plum`: "n/a:1", `NEAR(`: "n/b:1", `'; DROP TABLE words; --`: "", "\x00\xff^()": ""}) {
 		s.wantFound(query, want)
 	}

@@ -96,7 +96,8 @@ func (ts tokens) shareUnit(a, b *figure) {
 		b.readings[0].kind = a.kind()
 	}
 	unitless := !a.scaled && (a.kind() == count || currencies[ts.word(a.from)])
-	if f := ts.parseFigure(a.from, &i); unitless && f != nil && (!b.scaled || a.written < 1000) {
+	f := ts.parseFigure(a.from, &i)
+	if unitless && f != nil && (!b.scaled || a.written < 1000) {
 		a.readings = f.readings
 		a.written = f.written
 		a.scaled = f.scaled

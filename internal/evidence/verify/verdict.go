@@ -119,7 +119,8 @@ func Tool(find QuoteFinder, passing Outcome, retries int, files bool) agent.Tool
 		where = ", and give its file"
 	}
 	return agent.NewTool("verdict", description,
-		`{"type": "object", "properties": {"reason": {"type": "string"}, "verdict": {"type": "string", "enum": ["supported", "contradicted", "insufficient"]},
+		`{"type": "object", "properties": {"reason": {"type": "string"}, `+
+			`"verdict": {"type": "string", "enum": ["supported", "contradicted", "insufficient"]},
 		"quote": {"type": "string"}, "parts": {"type": "array", "items": {"type": "object", "properties": {"claim": {"type": "string"},
 		"verdict": {"type": "string"}, "quote": {"type": "string"}}}}`+more+`}, "required": ["reason", "verdict"]}`,
 		func(ctx context.Context, v Verdict) (string, error) {
@@ -162,7 +163,8 @@ func (v Verdict) findQuotes(ctx context.Context, find QuoteFinder) (found []Quot
 }
 
 // droppableWords are the words that a model may drop when it splits a claim into parts.
-var droppableWords = strings.Fields("a an the and or but also both as well while which that who it its they their is are was were be been has have had s with")
+var droppableWords = strings.Fields(`a an the and or but also both as well while which that who it its they their
+	is are was were be been has have had s with`)
 
 // unjudgedWords returns the words of a claim that are in none of the verdict's parts. It returns nil if the verdict
 // has a quote for the whole claim.

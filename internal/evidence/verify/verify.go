@@ -161,14 +161,14 @@ func (sc statementCheck) judge(ctx context.Context) (found Judgement, critics []
 	text := sc.claim.Source.Text
 	available := sc.Models.PromptBytes(llm.Critic, sc.excluded) - promptOverheadBytes - 2*len(sc.claim.Text)
 	size := max(min(available, maxWindowBytes), minWindowBytes)
-	queue := Ranked(text, Windows(text, size), sc.statement)
+	queue := RankWindows(text, SplitWindows(text, size), sc.statement)
 	for i := 0; i < len(queue) && (found.Outcome != Supported || i < minWindowsRead); i++ {
 		w := queue[i]
 		j, answered, err := sc.judgeWindow(ctx, w)
 		if _, tooLong := errors.AsType[*route.TooLongError](err); tooLong {
 			// A fallback model has a smaller context, so the window is split and tried again.
 			var smaller []Window
-			for _, part := range Windows(text[w.From:w.To], (w.To-w.From)/2) {
+			for _, part := range SplitWindows(text[w.From:w.To], (w.To-w.From)/2) {
 				smaller = append(smaller, Window{w.From + part.From, w.From + part.To})
 			}
 			queue = slices.Replace(queue, i, i+1, smaller...)

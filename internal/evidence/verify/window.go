@@ -12,9 +12,9 @@ import (
 // Window is a range of bytes in a source.
 type Window struct{ From, To int }
 
-// Windows covers a text with windows of at most size bytes. They overlap by a fifth, so that a short passage
+// SplitWindows covers a text with windows of at most size bytes. They overlap by a fifth, so that a short passage
 // is whole in one of them.
-func Windows(text string, size int) (all []Window) {
+func SplitWindows(text string, size int) (all []Window) {
 	from := 0
 	for {
 		if len(text)-from <= size {
@@ -42,10 +42,11 @@ func breakBefore(text string, at, within int) int {
 }
 
 // wordPattern matches a word, or a single character of a script that puts no spaces between words.
-var wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Hangul}\p{Devanagari}\pM\pN]+`)
+var wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|` +
+	`[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Hangul}\p{Devanagari}\pM\pN]+`)
 
-// Ranked returns the windows sorted by relevance: first those that hold most of the claim's rarer words.
-func Ranked(text string, all []Window, claim string) []Window {
+// RankWindows returns the windows sorted by relevance: first those that hold most of the claim's rarer words.
+func RankWindows(text string, all []Window, claim string) []Window {
 	scores := map[Window]float64{}
 	lower := make([]string, len(all))
 	for i, w := range all {

@@ -16,10 +16,11 @@ func TestWindowsCoverAllAndOverlap(t *testing.T) {
 		t.Fatal(err)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"word ", "End. ", "\n", "\n\n", "字", strings.Repeat("é", 400)}), 1, 300).Draw(t, "pieces")
+		piece := rapid.SampledFrom([]string{"word ", "End. ", "\n", "\n\n", "字", strings.Repeat("é", 400)})
+		pieces := rapid.SliceOfN(piece, 1, 300).Draw(t, "pieces")
 		text := strings.Join(pieces, "")
 		size := rapid.IntRange(minWindowBytes, 3000).Draw(t, "size")
-		all := Windows(text, size)
+		all := SplitWindows(text, size)
 		for i, w := range all {
 			if w.To-w.From > size || !utf8.ValidString(text[w.From:w.To]) || i > 0 && all[i-1].To-w.From < size/5 {
 				t.Fatalf("window %d of %v is wrong", i, all)

@@ -86,7 +86,7 @@ func (r *Researcher) gather(ctx context.Context, round int, queries []string) er
 		} else if injection := findInjection(s.Text); injection != "" {
 			s.setAside = fmt.Sprintf("it gives orders to models that read it: %q", injection)
 		}
-		s.windows = verify.Windows(s.Text, min(max(r.PromptBytes-promptOverheadBytes-2*len(r.Question), 1000), maxWindowBytes))
+		s.windows = verify.SplitWindows(s.Text, min(max(r.PromptBytes-promptOverheadBytes-2*len(r.Question), 1000), maxWindowBytes))
 		r.sources = append(r.sources, s)
 	}
 	return nil

@@ -40,7 +40,7 @@ func (r *Researcher) read(ctx context.Context, queries []string) error {
 			maxWindows = maxQueries
 		}
 		for i := 0; i < maxWindows && s.partlyRead(); i++ {
-			ranked := verify.Ranked(s.Text, s.windows, queries[i%len(queries)])
+			ranked := verify.RankWindows(s.Text, s.windows, queries[i%len(queries)])
 			w := ranked[slices.IndexFunc(ranked, func(w verify.Window) bool { return !slices.Contains(s.readWindows, w) })]
 			s.readWindows = append(s.readWindows, w)
 			all = append(all, &windowNotes{source: s, window: w})

@@ -124,7 +124,8 @@ func (r *Researcher) plan(ctx context.Context) ([]string, error) {
 func (r *Researcher) followUpQueries(ctx context.Context) ([]string, error) {
 	tool := agent.NewTool("search", "Give the next searches; none if there is no gap.",
 		`{"type": "object", "properties": {"queries": {"type": "array", "items": {"type": "string"}}}, "required": ["queries"]}`, accept[searchArgs])
-	s, _, err := ask[searchArgs](ctx, r, llm.Worker, nil, prompts.Render("gaps.md", r.summarizeNotes(r.PromptBytes, false)), tool)
+	prompt := prompts.Render("gaps.md", r.summarizeNotes(r.PromptBytes, false))
+	s, _, err := ask[searchArgs](ctx, r, llm.Worker, nil, prompt, tool)
 	return cleanLines(s.Queries, r.queries, maxQueries), err
 }
 
@@ -145,7 +146,9 @@ func accept[A any](context.Context, A) (string, error) { return "Recorded.", nil
 // ask has a model answer by calling a tool. It returns the call's arguments, and the families of the models
 // that answered. If no worker gives a usable reply, it returns no families and no error, and the research
 // continues without that answer.
-func ask[A any](ctx context.Context, r *Researcher, role llm.Role, excluded []string, prompt string, tool agent.Tool) (args A, families []string, err error) {
+func ask[A any](
+	ctx context.Context, r *Researcher, role llm.Role, excluded []string, prompt string, tool agent.Tool,
+) (args A, families []string, err error) {
 	thread := tool.Name + "/" + digest(fmt.Sprint(excluded, prompt))[:12]
 	unreadable, err := journal.All[journal.ReplyUnreadable](ctx, r.Log, "")
 	if err != nil || slices.Contains(unreadable, journal.ReplyUnreadable{Task: thread}) {
