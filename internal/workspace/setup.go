@@ -29,7 +29,8 @@ func (c *Checkout) Setup(ctx context.Context, script string) (proc.Result, error
 		return c.Run(ctx, cmd)
 	}
 	c.pristineRev = ""
-	if reused, err := c.pool.setups.reuse(ctx, c, script, rev); reused || err != nil {
+	reused, err := c.pool.setups.reuse(ctx, c, script, rev)
+	if reused || err != nil {
 		return proc.Result{}, err
 	}
 
@@ -47,7 +48,7 @@ func (c *Checkout) Setup(ctx context.Context, script string) (proc.Result, error
 // all inputs of setup.
 const refreshIndexScript = "git update-index -q --refresh; touch -d tomorrow .git/index"
 
-// backdateIndex backdates the index, so that git compares contents again and misses no quick edit.
+// backdateIndex undoes refreshIndexScript, so that git compares contents again and misses no quick edit.
 func (c *Checkout) backdateIndex() {
 	if root, err := os.OpenRoot(c.Dir); err == nil {
 		defer root.Close()

@@ -29,7 +29,7 @@ type setupResult struct {
 	store *Checkout
 }
 
-// setupCache caches the results of setup in this process, so that most checkouts need not run it again.
+// setupCache keeps the results of setup in this process, so that most checkouts need not run it again.
 type setupCache struct {
 	mu      sync.RWMutex
 	results []*setupResult // oldest first
@@ -62,8 +62,11 @@ func (s *setupCache) reuse(ctx context.Context, c *Checkout, script, rev string)
 
 // copy copies the result's files from one checkout to another.
 func (result *setupResult) copy(ctx context.Context, from, to *Checkout) error {
-	return errors.Join(sandbox.Copy(ctx, from.Dir, to.Dir, result.written), os.MkdirAll(to.box.Private, 0o700),
-		sandbox.Copy(ctx, from.box.Private, to.box.Private, slices.Concat(result.privateFiles, result.caches)))
+	return errors.Join(
+		sandbox.Copy(ctx, from.Dir, to.Dir, result.written),
+		os.MkdirAll(to.box.Private, 0o700),
+		sandbox.Copy(ctx, from.box.Private, to.box.Private, slices.Concat(result.privateFiles, result.caches)),
+	)
 }
 
 // add stores what setup has just produced in a checkout. A failure is ignored, since it only means that
@@ -92,7 +95,7 @@ func (s *setupCache) add(ctx context.Context, c *Checkout, result *setupResult) 
 // caches, since every box will now get them from the seed.
 func (s *setupCache) beforeNewSeed(c *Checkout) {
 	if _, err := os.Stat(c.pool.seedDir()); err == nil {
-		// The results hold only what setup added to the old seed, so they are incomplete without it.
+		// The results contain only what setup added to the old seed, so they are incomplete without it.
 		s.clear()
 	}
 	s.mu.Lock()

@@ -124,7 +124,8 @@ func (f *Fleet) Warnings() []string {
 				"no commodity or local critic could audit the fallback worker %q; add a critic outside the family %q", w.Name, w.Family))
 		case n < f.Limits.CriticFamilies:
 			warnings = append(warnings, fmt.Sprintf(
-				"only %d of the %d families that limits.critic_families asks for could audit the fallback worker %q; add a critic of another family",
+				"only %d of the %d families that limits.critic_families asks for could audit the fallback worker %q; "+
+					"add a critic of another family",
 				n, f.Limits.CriticFamilies, w.Name))
 		}
 	}

@@ -21,7 +21,7 @@ cd ..; ln -s data named`, "named")
 	}
 	f.assertMirrored()
 	if got := sh(t, f.Clone(), "find . -name pipe -o -name key"); got != "" {
-		t.Errorf("the clone holds %s", got)
+		t.Errorf("the clone contains %s", got)
 	}
 	sh(t, f.root, "echo more >> outside/key; cat data/run")
 	check(t, f.tryCheck())
@@ -38,7 +38,8 @@ func TestCloneHasAGitOfItsOwn(t *testing.T) {
 		"shallow":   `git clone -q --depth 1 "file://$PWD/notes" live`,
 		"separate":  "git clone -q --separate-git-dir store notes live",
 		"sha256":    "git init -q --object-format=sha256 live; cd live; touch a; git add a; git commit -qm first",
-		"submodule": "git clone -q notes live; cd live; git -c protocol.file.allow=always submodule -q add ../notes sub; git commit -qm sub; echo x >> sub/a",
+		"submodule": "git clone -q notes live; cd live; git -c protocol.file.allow=always submodule -q add ../notes sub; " +
+			"git commit -qm sub; echo x >> sub/a",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if name != "ordinary" {

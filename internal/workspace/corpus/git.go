@@ -22,7 +22,8 @@ import (
 var sharedParts = []string{"objects", "refs", "packed-refs", "reftable", "shallow", "info"}
 
 // keptSettings matches the git settings without which the clone's files or objects would be misread.
-const keptSettings = `^(core\.(repositoryformatversion|filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol)|extensions\.(objectformat|refstorage))$`
+const keptSettings = `^(core\.(repositoryformatversion|filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol)|` +
+	`extensions\.(objectformat|refstorage))$`
 
 // head is a repository's HEAD. Branch is empty if it is detached, and Commit is empty before the first
 // commit.

@@ -365,7 +365,8 @@ func TestBoxesRunSideBySide(t *testing.T) {
 			b := w.newBox(name)
 			boxes.Go(func() {
 				for i := 1; i <= 5; i++ {
-					r, err := s.Run(w.Context(), b, Command{Script: "printf " + name + ` >> "$GOCACHE/log"; cat "$GOCACHE/log"`, Timeout: time.Minute})
+					script := "printf " + name + ` >> "$GOCACHE/log"; cat "$GOCACHE/log"`
+					r, err := s.Run(w.Context(), b, Command{Script: script, Timeout: time.Minute})
 					if err != nil || r.Output != strings.Repeat(name, i) {
 						w.Errorf("box %s, command %d: %+v, %v", name, i, r, err)
 					}

@@ -113,7 +113,7 @@ func bubblewrapArgs(p plan) []string {
 	args := []string{
 		"--unshare-all", "--unshare-user", "--uid", strconv.Itoa(uid), "--gid", strconv.Itoa(gid), "--cap-drop", "ALL",
 		"--die-with-parent", "--new-session",
-		// As process 1, the command takes every process inside with it, and bwrap exits only after they all
+		// When process 1 ends, the kernel kills every other process inside, and bwrap exits only after they all
 		// have.
 		"--as-pid-1",
 		"--proc", "/proc", "--dev", "/dev", "--chdir", p.Dir,

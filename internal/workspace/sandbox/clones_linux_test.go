@@ -58,7 +58,8 @@ func TestCloneIsNamedByVariables(t *testing.T) {
 		withClone(w, w.home+"/my-notes.v2")
 		withClone(w, w.root+"/data")
 		withClone(w, w.root+"/other/Data")
-		w.prints(`cat {"$BOB_CORPUS","$BOB_CORPUS_MY_NOTES_V2","$BOB_CORPUS_DATA","$BOB_CORPUS_DATA_2"}/note`, "my-notes.v2\nmy-notes.v2\ndata\nData")
+		w.prints(`cat {"$BOB_CORPUS","$BOB_CORPUS_MY_NOTES_V2","$BOB_CORPUS_DATA","$BOB_CORPUS_DATA_2"}/note`,
+			"my-notes.v2\nmy-notes.v2\ndata\nData")
 		w.prints(`cd "$BOB_CORPUS"; stat -c '%Y %a' note; readlink link; basename "$PWD"`, "1000000000 755\ndeep/file\nmy-notes.v2")
 	})
 }

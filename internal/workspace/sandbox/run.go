@@ -42,7 +42,7 @@ const (
 // Run runs c in b. It returns an error only if the sandbox did not start or ctx ended. The script's own
 // failure is in the result.
 func (s *Sandbox) Run(ctx context.Context, b Box, c Command) (proc.Result, error) {
-	// copying is set once corpus clones must be copied, even though the caches can still use overlays.
+	// copyClones is set once corpus clones must be copied, even though the caches can still use overlays.
 	copyClones := false
 	for try := 0; ; try++ {
 		overlays := s.usesOverlays()

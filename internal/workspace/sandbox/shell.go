@@ -152,8 +152,8 @@ func socketPair() (*net.UnixConn, *os.File, error) {
 	}
 	syscall.CloseOnExec(fds[0])
 	syscall.CloseOnExec(fds[1])
-	ours := os.NewFile(uintptr(fds[0]), "line")
-	theirs := os.NewFile(uintptr(fds[1]), "line")
+	ours := os.NewFile(uintptr(fds[0]), "shell socket")
+	theirs := os.NewFile(uintptr(fds[1]), "shell socket")
 	defer ours.Close()
 	conn, err := net.FileConn(ours)
 	if err != nil {

@@ -168,7 +168,7 @@ func (w *world) fails(script string) {
 func (w *world) fileIs(path, want string) {
 	w.Helper()
 	if got, err := os.ReadFile(path); err != nil || string(got) != want {
-		w.Errorf("%s holds %q (%v), want %q", path, got, err, want)
+		w.Errorf("%s contains %q (%v), want %q", path, got, err, want)
 	}
 }
 
