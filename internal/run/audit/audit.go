@@ -1,12 +1,14 @@
-// Package audit has a critic of another family attack a commit and judge the
-// claims made about it. Whatever goes wrong, the result is an error and never
-// an approval.
+// Package audit has critics of another family attack a commit, and judge the claims that are made about it.
+// Whatever goes wrong, the result is an error and never an approval.
+//
+// Start with [Audit.Run]. It cuts the change into slices (diff.go), has each one reviewed (review.go), checks
+// the claim and screen criteria (claim.go, screen.go), and numbers the findings and runs their repros (findings.go).
+// [Audit.Settle] rules on disputed findings, and [Audit.Final] reviews a finished branch.
 package audit
 
 import (
 	"context"
 	"embed"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -16,155 +18,124 @@ import (
 	"bob/internal/config/board"
 	"bob/internal/evidence/memory/tool"
 	"bob/internal/evidence/screen"
-	"bob/internal/model/route"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
 	"bob/internal/workspace"
-	"bob/internal/workspace/git"
 )
 
 //go:embed *.md
-var files embed.FS
+var promptFiles embed.FS
 
-var prompts = agent.LoadPrompts(files)
+var prompts = agent.LoadPrompts(promptFiles)
 
-// Audit is the audit of one sprint.
-type Audit struct {
-	Models    *route.Router
-	Families  int      // of critics, that must each see all of a change
-	Demoted   []string // critics that answer only after the others
-	Log       journal.Log
-	Pool      *workspace.Pool
-	Memory    *tool.Memory
-	Screens   screen.Deps
-	Board     board.Board
-	BoardFile string // its path in the repository, if it lies there
-	Sprint    state.Sprint
+// Models is what an audit needs of the router. *route.Router implements it.
+type Models interface {
+	llm.Model
+	// PromptBytes returns how many bytes of prompt the first eligible model can take, or 0 if there is none.
+	PromptBytes(role llm.Role, excludeFamilies []string) int
 }
 
-// Run reviews the submitted commit, and judges every claim. Conversations that
-// are already in the journal cost nothing again.
+// Audit holds what the audits of one sprint need.
+type Audit struct {
+	Models Models
+	// Families is the number of families of critics that must each review every changed line.
+	Families int
+	// Demoted lists the critics that answer only after the others.
+	Demoted []string
+	Log     journal.Log
+	Pool    *workspace.Pool
+	// Memory gives reviewers the lessons of earlier runs. It may be nil.
+	Memory  *tool.Memory
+	Screens screen.Deps
+	Board   board.Board
+	// BoardFile is the board's path in the repository, or "" if the board lies elsewhere.
+	BoardFile string
+	Sprint    state.Sprint
+
+	// fakeWorkspace replaces Pool in tests.
+	fakeWorkspace commitWorkspace
+}
+
+// Run reviews the submitted commit, and judges its claim and screen criteria.
+// A conversation that is already in the journal is replayed, and costs nothing again.
 func (a Audit) Run(ctx context.Context) (journal.CommitAudited, error) {
-	s := a.Sprint
-	h := a.hearing()
-	patches, err := a.Pool.Clone.Diff(ctx, s.Workspace.Base, h.commit)
+	s := a.newSession()
+	patches, err := a.workspace().Diff(ctx, a.Sprint.Workspace.Base, s.commit)
 	if err != nil {
 		return journal.CommitAudited{}, err
 	}
-	v, err := h.view(ctx, patches)
+	input, err := s.reviewInput(ctx, patches)
 	if err != nil {
 		return journal.CommitAudited{}, err
 	}
-	jobs := h.reviews(ctx, v)
-	for i, c := range s.Done {
-		switch c.Means {
+	steps := s.reviewSteps(ctx, input)
+	for i, criterion := range a.Sprint.Done {
+		switch criterion.Means {
 		case board.Claim:
-			jobs = append(jobs, func() (part, error) { return h.judge(ctx, i) })
+			steps = append(steps, func() (result, error) { return s.checkClaim(ctx, i) })
 		case board.Screen:
-			jobs = append(jobs, func() (part, error) { return h.try(ctx, i) })
+			steps = append(steps, func() (result, error) { return s.checkScreen(ctx, i) })
 		default:
 		}
 	}
-	all, err := together(jobs)
+	found, err := runSteps(steps)
 	if err != nil {
 		return journal.CommitAudited{}, err
 	}
-	all = join(part{critics: v.builtOn, findings: suspicions(a.Board, s, patches)}, all)
-	findings, err := h.reproduce(ctx, number(s.Verdicts.Findings, all.findings))
-	return journal.CommitAudited{Commit: h.commit, Critics: all.critics, Findings: findings, Criteria: all.criteria}, err
+	withoutModels := result{critics: input.priorCritics, findings: findSuspiciousLines(a.Board, a.Sprint, patches)}
+	found = mergeResults(withoutModels, found)
+	findings, err := s.runRepros(ctx, assignIDs(a.Sprint.Verdicts.Findings, found.findings))
+	return journal.CommitAudited{Commit: s.commit, Critics: found.critics, Findings: findings, Criteria: found.criteria}, err
 }
 
-// StaticFindings is the part of an audit that takes no model.
+// StaticFindings returns the findings on the submitted commit that need no model.
 func (a Audit) StaticFindings(ctx context.Context) ([]journal.Finding, error) {
-	patches, err := a.Pool.Clone.Diff(ctx, a.Sprint.Workspace.Base, a.Sprint.Verdicts.Submitted.Commit)
-	return number(a.Sprint.Verdicts.Findings, suspicions(a.Board, a.Sprint, patches)), err
+	patches, err := a.workspace().Diff(ctx, a.Sprint.Workspace.Base, a.Sprint.Verdicts.Submitted.Commit)
+	return assignIDs(a.Sprint.Verdicts.Findings, findSuspiciousLines(a.Board, a.Sprint, patches)), err
 }
 
-func (a Audit) hearing() hearing {
-	s := a.Sprint
-	return hearing{Audit: a, commit: s.Verdicts.Submitted.Commit, barred: s.AuthorFamilies(),
-		caller: llm.Caller{Run: a.Log.Run, Sprint: s.ID, Role: llm.Critic, Task: fmt.Sprint(s.ID, "/audit/", s.Rounds.Current)}}
+// result is what one or more conversations found.
+type result struct {
+	// critics lists every model that replied.
+	critics []journal.ModelRef
+	// decidingFamilies lists the family of the model that ended each review. After a fallback, other critics replied before it.
+	decidingFamilies []string
+	findings         []newFinding
+	criteria         []journal.Evidence
 }
 
-// view is what the critics of one audit are shown.
-type view struct {
-	diff    diff
-	prompt  func(view, diff) string // for one slice
-	builtOn []journal.ModelRef      // the critics of the last audit, if the diff is only what changed since
-}
-
-// smallChange is the size up to which a critic sees all of a change in every
-// round, because that costs next to nothing and is easier to judge.
-const smallChange = 4000
-
-func (h hearing) view(ctx context.Context, patches []git.Patch) (view, error) {
-	s := h.Sprint
-	v := view{diff: numbered(patches), prompt: h.reviewPrompt}
-	size := len(v.diff.String())
-	// A critic whose family has since written here no longer counts.
-	if p := s.Verdicts.Prior; p != nil && p.Base == s.Workspace.Base && size > smallChange &&
-		!slices.ContainsFunc(p.Critics, func(c journal.ModelRef) bool { return slices.Contains(h.barred, c.Family) }) {
-		recent, err := h.Pool.Clone.Diff(ctx, p.Commit, h.commit)
-		if err != nil {
-			return v, err
-		}
-		if d := numbered(recent); len(d.String()) < size {
-			v.diff = d
-			v.builtOn = p.Critics
-		}
-	}
-	for _, f := range s.Verdicts.Findings {
-		if f.Closed || f.Unanswered() {
-			continue
-		}
-		text, err := h.text(ctx, f.File)
-		if err != nil {
-			return v, err
-		}
-		v.diff = v.diff.withExcerpt(f.File, f.Line, text)
-	}
-	return v, nil
-}
-
-// part is what one conversation, or several, found.
-type part struct {
-	critics  []journal.ModelRef
-	deciders []string // the families that gave the verdicts
-	findings []raised
-	criteria []journal.Evidence
-}
-
-func join(parts ...part) part {
-	var all part
-	for _, p := range parts {
-		for _, c := range p.critics {
-			if !slices.Contains(all.critics, c) {
-				all.critics = append(all.critics, c)
+func mergeResults(results ...result) result {
+	var all result
+	for _, r := range results {
+		for _, critic := range r.critics {
+			if !slices.Contains(all.critics, critic) {
+				all.critics = append(all.critics, critic)
 			}
 		}
-		all.deciders = append(all.deciders, p.deciders...)
-		all.findings = append(all.findings, p.findings...)
-		all.criteria = append(all.criteria, p.criteria...)
+		all.decidingFamilies = append(all.decidingFamilies, r.decidingFamilies...)
+		all.findings = append(all.findings, r.findings...)
+		all.criteria = append(all.criteria, r.criteria...)
 	}
 	return all
 }
 
-type job func() (part, error)
+// step is a part of an audit that depends on no other: the review of one slice, or the check of one criterion.
+type step func() (result, error)
 
-const sideBySide = 4
+const maxParallelSteps = 4
 
-// together does jobs side by side. One failure does not cancel the rest, whose
-// calls are being paid for.
-func together(jobs []job) (part, error) {
+// runSteps runs steps in parallel, and merges their results in the order of the steps.
+// One failure does not cancel the other steps, because their calls are being paid for.
+func runSteps(steps []step) (result, error) {
 	var group errgroup.Group
-	group.SetLimit(sideBySide)
-	parts := make([]part, len(jobs))
-	for i, job := range jobs {
+	group.SetLimit(maxParallelSteps)
+	results := make([]result, len(steps))
+	for i, run := range steps {
 		group.Go(func() (err error) {
-			parts[i], err = job()
+			results[i], err = run()
 			return err
 		})
 	}
 	err := group.Wait()
-	return join(parts...), err
+	return mergeResults(results...), err
 }

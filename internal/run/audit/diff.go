@@ -14,37 +14,39 @@ import (
 	"bob/internal/workspace/git"
 )
 
-// diff is a change as a critic is shown it, line by line.
-type diff []line
+// diff is a change as a critic is shown it, line by line. The part that one critic gets is called a slice.
+type diff []diffLine
 
-type line struct {
-	file   string
-	number int // in the new file; 0 if it is not there
+type diffLine struct {
+	file string
+	// number is the line's number in the new file. It is 0 for a header or a removed line.
+	number int
 	text   string
-	start  bool // of a hunk, or of a file: a good place to cut
+	// header is set on the first line of a file or a hunk, where a diff is best split.
+	header bool
 }
 
-// longestLine is where a line is broken, so that any slice can be split further.
-const longestLine = 1000
+// maxLineRunes is the length at which a line is broken in pieces, so that any slice that is too large can be split further.
+const maxLineRunes = 1000
 
-// numbered lays patches out. A lock file or a binary is named but not shown.
-func numbered(patches []git.Patch) diff {
+// formatPatches returns patches as a diff with line numbers. A lock file or a binary file is named, but not shown.
+func formatPatches(patches []git.Patch) diff {
 	var d diff
 	for _, p := range patches {
 		file := p.Path()
-		d = append(d, line{file: file, text: text.EscapeControls(describe(p)), start: true})
+		d = append(d, diffLine{file: file, text: text.EscapeControls(describePatch(p)), header: true})
 		if lang.IsLock(file) {
 			continue
 		}
 		for _, hunk := range p.TextFragments {
-			d = append(d, line{file: file, text: "@@", start: true})
-			n := int(hunk.NewPosition)
+			d = append(d, diffLine{file: file, text: "@@", header: true})
+			number := int(hunk.NewPosition)
 			for _, l := range hunk.Lines {
 				if l.Op == gitdiff.OpDelete {
-					d = d.add(file, 0, l.String())
+					d = d.appendLine(file, 0, l.String())
 				} else {
-					d = d.add(file, n, l.String())
-					n = n + 1
+					d = d.appendLine(file, number, l.String())
+					number++
 				}
 			}
 		}
@@ -52,48 +54,52 @@ func numbered(patches []git.Patch) diff {
 	return d
 }
 
-func (d diff) add(file string, number int, content string) diff {
+// appendLine adds one line of a file, in several pieces if it is long.
+func (d diff) appendLine(file string, number int, content string) diff {
 	label := ""
 	if number > 0 {
 		label = strconv.Itoa(number)
 	}
-	for piece := range slices.Chunk([]rune(text.EscapeControls(strings.TrimSuffix(strings.TrimSuffix(content, "\n"), "\r"))), longestLine) {
-		d = append(d, line{file: file, number: number, text: fmt.Sprintf("%3s %s", label, string(piece))})
+	content = strings.TrimSuffix(strings.TrimSuffix(content, "\n"), "\r")
+	for piece := range slices.Chunk([]rune(text.EscapeControls(content)), maxLineRunes) {
+		d = append(d, diffLine{file: file, number: number, text: fmt.Sprintf("%3s %s", label, string(piece))})
 		label = "..."
 	}
 	return d
 }
 
-// describe says what happened to a file, beyond its lines.
-func describe(p git.Patch) string {
+// describePatch says what happened to a file, apart from the changes to its lines.
+func describePatch(p git.Patch) string {
 	var notes []string
-	note := func(when bool, text string) {
-		if when {
-			notes = append(notes, text)
+	noteIf := func(condition bool, note string) {
+		if condition {
+			notes = append(notes, note)
 		}
 	}
-	note(p.IsNew, "new file")
-	note(p.IsDelete, "deleted file")
-	note(p.IsRename, "renamed from "+strconv.Quote(p.OldName))
-	note(p.NewMode != 0 && (p.NewMode != 0o100644 || !p.IsNew), fmt.Sprintf("mode %o", p.NewMode))
-	note(p.IsBinary, "binary, not shown")
-	note(lang.IsLock(p.Path()), "a lock file, not shown")
+	newPlainFile := p.IsNew && p.NewMode == 0o100644
+	noteIf(p.IsNew, "new file")
+	noteIf(p.IsDelete, "deleted file")
+	noteIf(p.IsRename, "renamed from "+strconv.Quote(p.OldName))
+	noteIf(p.NewMode != 0 && !newPlainFile, fmt.Sprintf("mode %o", p.NewMode))
+	noteIf(p.IsBinary, "binary, not shown")
+	noteIf(lang.IsLock(p.Path()), "a lock file, not shown")
 	return strings.Join(notes, "; ")
 }
 
-const around = 12 // lines on each side of a finding
+// excerptContextLines is the number of lines that an excerpt shows on each side of a finding.
+const excerptContextLines = 12
 
-// withExcerpt adds the part of a file around one line, unless that is shown already.
-func (d diff) withExcerpt(file string, at int, content string) diff {
-	if slices.ContainsFunc(d, func(l line) bool { return l.file == file && (l.number == at || content == "") }) {
+// withExcerpt adds the part of a file around one line, unless the diff shows that line already.
+func (d diff) withExcerpt(file string, line int, content string) diff {
+	if slices.ContainsFunc(d, func(l diffLine) bool { return l.file == file && (l.number == line || content == "") }) {
 		return d
 	}
-	d = append(d, line{file: file, text: "@@ as it stands, for a finding", start: true})
-	n := 0
-	for text := range strings.Lines(content) {
-		n++
-		if n >= at-around && n <= at+around {
-			d = d.add(file, n, " "+text)
+	d = append(d, diffLine{file: file, text: "@@ as it stands, for a finding", header: true})
+	number := 0
+	for l := range strings.Lines(content) {
+		number++
+		if number >= line-excerptContextLines && number <= line+excerptContextLines {
+			d = d.appendLine(file, number, " "+l)
 		}
 	}
 	return d
@@ -112,46 +118,52 @@ func (d diff) String() string {
 	return b.String()
 }
 
+// files lists the diff's files, each once.
 func (d diff) files() []string {
 	var files []string
-	for _, l := range d {
-		if len(files) == 0 || files[len(files)-1] != l.file && !slices.Contains(files, l.file) {
+	for i, l := range d {
+		startsFile := i == 0 || l.file != d[i-1].file
+		if startsFile && !slices.Contains(files, l.file) {
 			files = append(files, l.file)
 		}
 	}
 	return files
 }
 
-// sliceBytes leaves a critic room for its instructions and for its tools'
-// results. Past the upper bound, critics skim.
-func sliceBytes(room int) int { return min(max(room/2, 2000), 80_000) }
+// maxSliceBytes returns the size of a slice for a critic whose prompt may have promptBytes. Half of the prompt is left
+// for instructions and for the results of tools. There is an upper bound, because critics only skim a larger slice.
+func maxSliceBytes(promptBytes int) int { return min(max(promptBytes/2, 2000), 80_000) }
 
-// slices cuts a diff into parts of about size bytes, which together hold every
-// line. It cuts between files where it can, and otherwise between hunks.
-func (d diff) slices(size int) []diff {
+// split cuts a diff into slices of about maxBytes, which together contain every line.
+func (d diff) split(maxBytes int) []diff {
 	var parts []diff
 	for len(d) > 0 {
-		end := 0
-		file := 0
-		hunk := 0
-		bytes := 0
-		for ; end < len(d); end++ {
-			if end > 0 && d[end].file != d[end-1].file {
-				bytes += len(d[end].file)
-				if bytes > size/3 {
-					file = end
-				}
-			} else if end > 1 && d[end].start && bytes > size/3 {
-				hunk = end
-			}
-			bytes += len(d[end].text) + 1
-			if bytes > size && end > 0 {
-				end = cmp.Or(file, hunk, end)
-				break
-			}
-		}
+		end := d.firstSliceEnd(maxBytes)
 		parts = append(parts, d[:end])
 		d = d[end:]
 	}
 	return parts
+}
+
+// firstSliceEnd returns the number of lines in the first slice. It cuts between files if it can, or else between hunks,
+// or else between any two lines. A boundary in the first third of the slice is not used, as it would leave the slice too small.
+func (d diff) firstSliceEnd(maxBytes int) int {
+	lastFileStart := 0
+	lastHunkStart := 0
+	size := 0
+	for i, l := range d {
+		if i > 0 && l.file != d[i-1].file {
+			size += len(l.file)
+			if size > maxBytes/3 {
+				lastFileStart = i
+			}
+		} else if i > 1 && l.header && size > maxBytes/3 {
+			lastHunkStart = i
+		}
+		size += len(l.text) + 1
+		if size > maxBytes && i > 0 {
+			return cmp.Or(lastFileStart, lastHunkStart, i)
+		}
+	}
+	return len(d)
 }

@@ -16,73 +16,100 @@ import (
 	"bob/internal/workspace/git"
 )
 
-// Branch is an integration branch with all of its sprints.
+// Branch is a finished integration branch.
 type Branch struct {
-	Base, Tip      string
-	Sprints        []state.Sprint
-	BrokenCriteria []journal.Finding // criteria that no longer hold
+	Base, Tip string
+	// Sprints lists the sprints that were merged into the branch.
+	Sprints []state.Sprint
+	// BrokenCriteria holds a finding for each criterion that no longer passes on Tip.
+	BrokenCriteria []journal.Finding
 }
 
-// Final reviews a finished branch for what no one sprint's gates and audit
-// could see. Each file goes to a critic outside the families that wrote in it.
+// Final reviews a finished branch, for the faults that no single sprint's gates and audit could see.
+// Each file goes to a critic outside the families that wrote in it.
 func (a Audit) Final(ctx context.Context, b Branch) (journal.BranchReviewed, error) {
-	patches, err := a.Pool.Clone.Diff(ctx, b.Base, b.Tip)
+	history, err := loadHistory(ctx, a.workspace(), b)
 	if err != nil {
 		return journal.BranchReviewed{}, err
 	}
-	t := trail{patches: patches, by: map[string][]state.Sprint{}}
-	for _, s := range b.Sprints {
-		from, to := s.CommitRange()
-		changes, err := a.Pool.Clone.Changes(ctx, from, to)
-		if err != nil {
-			return journal.BranchReviewed{}, err
-		}
-		t.idea = cmp.Or(t.idea, s.Idea())
-		for _, c := range changes {
-			t.by[c.Path] = append(t.by[c.Path], s)
-		}
-	}
-
-	a.Families = 1 // each line has had its full count of critics
-	whole := hearing{Audit: a, commit: b.Tip, caller: llm.Caller{Run: a.Log.Run, Role: llm.Critic, Task: "review/" + b.Tip}}
-	groups := map[string][]git.Patch{}
-	for _, p := range patches {
-		key := strings.Join(t.families(p.Path()), "\n")
-		groups[key] = append(groups[key], p)
-	}
-	var jobs []job
-	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		jobs = append(jobs, whole.without(strings.Split(key, "\n")...).reviews(ctx, view{diff: numbered(groups[key]), prompt: t.prompt})...)
-	}
-	if len(jobs) == 0 { // the sprints have undone each other
-		jobs = whole.without(t.families(slices.Collect(maps.Keys(t.by))...)...).reviews(ctx, view{prompt: t.prompt})
-	}
-	all, err := together(jobs)
+	// One family is enough, because the sprints' audits have already given each line the full number.
+	a.Families = 1
+	s := session{Audit: a, commit: b.Tip, caller: llm.Caller{Run: a.Log.Run, Role: llm.Critic, Task: "review/" + b.Tip}}
+	found, err := runSteps(s.finalSteps(ctx, history))
 	if err != nil {
 		return journal.BranchReviewed{}, err
 	}
 	for _, f := range b.BrokenCriteria {
-		all.findings = append(all.findings, raised{Finding: f})
+		found.findings = append(found.findings, newFinding{Finding: f})
 	}
-	findings, err := whole.reproduce(ctx, number(a.Sprint.Verdicts.Findings, all.findings))
-	var faulted []string
+	findings, err := s.runRepros(ctx, assignIDs(a.Sprint.Verdicts.Findings, found.findings))
+	var faultyFiles []string
 	for _, f := range findings {
-		faulted = append(faulted, f.File)
+		faultyFiles = append(faultyFiles, f.File)
 	}
-	return journal.BranchReviewed{CommitAudited: journal.CommitAudited{Commit: b.Tip, Critics: all.critics, Findings: findings}, Authors: t.families(faulted...)}, err
+	return journal.BranchReviewed{
+		CommitAudited: journal.CommitAudited{Commit: b.Tip, Critics: found.critics, Findings: findings},
+		Authors:       history.authorFamilies(faultyFiles...),
+	}, err
 }
 
-// trail is how a branch came to be.
-type trail struct {
-	idea    string // if the board was planned
+// finalSteps groups the branch's files by the families that wrote them, and returns the steps that review each group.
+func (s session) finalSteps(ctx context.Context, history branchHistory) []step {
+	// If the sprints have undone each other, a critic outside all of their families reviews the empty change.
+	if len(history.patches) == 0 {
+		authors := history.authorFamilies(history.files()...)
+		return s.excluding(authors...).reviewSteps(ctx, reviewInput{prompt: history.prompt})
+	}
+	byAuthors := map[string][]git.Patch{}
+	for _, p := range history.patches {
+		key := strings.Join(history.authorFamilies(p.Path()), "\n")
+		byAuthors[key] = append(byAuthors[key], p)
+	}
+	var steps []step
+	for _, key := range slices.Sorted(maps.Keys(byAuthors)) {
+		input := reviewInput{diff: formatPatches(byAuthors[key]), prompt: history.prompt}
+		steps = append(steps, s.excluding(strings.Split(key, "\n")...).reviewSteps(ctx, input)...)
+	}
+	return steps
+}
+
+// branchHistory says what a branch changes, and which sprints made the changes.
+type branchHistory struct {
+	// idea is the user's idea, if the board was planned from one.
+	idea    string
 	patches []git.Patch
-	by      map[string][]state.Sprint // that changed each file
+	// changedBy holds the sprints that changed each file.
+	changedBy map[string][]state.Sprint
 }
 
-func (t trail) sprints(files ...string) []state.Sprint {
+func loadHistory(ctx context.Context, repo Repository, b Branch) (branchHistory, error) {
+	patches, err := repo.Diff(ctx, b.Base, b.Tip)
+	if err != nil {
+		return branchHistory{}, err
+	}
+	history := branchHistory{patches: patches, changedBy: map[string][]state.Sprint{}}
+	for _, s := range b.Sprints {
+		from, to := s.CommitRange()
+		changes, err := repo.Changes(ctx, from, to)
+		if err != nil {
+			return branchHistory{}, err
+		}
+		history.idea = cmp.Or(history.idea, s.Idea())
+		for _, c := range changes {
+			history.changedBy[c.Path] = append(history.changedBy[c.Path], s)
+		}
+	}
+	return history, nil
+}
+
+// files returns every file that a sprint changed, sorted.
+func (h branchHistory) files() []string { return slices.Sorted(maps.Keys(h.changedBy)) }
+
+// sprints returns the sprints that changed any of the files, each once.
+func (h branchHistory) sprints(files ...string) []state.Sprint {
 	var all []state.Sprint
 	for _, file := range files {
-		for _, s := range t.by[file] {
+		for _, s := range h.changedBy[file] {
 			if !slices.ContainsFunc(all, func(seen state.Sprint) bool { return seen.ID == s.ID }) {
 				all = append(all, s)
 			}
@@ -91,86 +118,115 @@ func (t trail) sprints(files ...string) []state.Sprint {
 	return all
 }
 
-func (t trail) families(files ...string) []string {
+// authorFamilies returns the families that wrote in any of the files, sorted.
+func (h branchHistory) authorFamilies(files ...string) []string {
 	var families []string
-	for _, s := range t.sprints(files...) {
+	for _, s := range h.sprints(files...) {
 		families = append(families, s.AuthorFamilies()...)
 	}
 	slices.Sort(families)
 	return slices.Compact(families)
 }
 
+// These limit what one prompt of the final review lists.
 const (
-	mostLeads = 30
-	mostTasks = 20
+	maxLeads        = 30
+	maxSprintsShown = 20
 )
 
-func (t trail) prompt(v view, slice diff) string {
-	here := slice.files()
-	sprints := t.sprints(here...)
-	leads := t.leads(here)
-	shown := v.change(slice)
-	shown.Files = slices.Sorted(maps.Keys(t.by))
-	shown.Partial = shown.Partial || len(here) < len(t.patches)
+// prompt renders the prompt for one slice of the branch.
+func (h branchHistory) prompt(input reviewInput, slice diff) string {
+	files := slice.files()
+	sprints := h.sprints(files...)
+	leads := h.leads(files)
+	change := input.changeData(slice)
+	change.Files = h.files()
+	change.Partial = change.Partial || len(files) < len(h.patches)
 	return prompts.Render("final.md", struct {
 		Sprints []state.Sprint
-		Leads   []string
-		Change  change
-		Width   int
-		Idea    string
-	}{sprints[:min(len(sprints), mostTasks)], leads[:min(len(leads), mostLeads)], shown, max(1000, 10_000/max(len(sprints), 1)), text.Clip(t.idea, 4000)})
+		// GoalWidth is the length at which each sprint's goal is cut.
+		GoalWidth int
+		Idea      string
+		Leads     []string
+		Change    changeData
+	}{
+		Sprints:   sprints[:min(len(sprints), maxSprintsShown)],
+		GoalWidth: max(1000, 10_000/max(len(sprints), 1)),
+		Idea:      text.Clip(h.idea, 4000),
+		Leads:     leads[:min(len(leads), maxLeads)],
+		Change:    change,
+	})
 }
 
-var reachesOut = regexp.MustCompile(`\b(?:exec\.Command|subprocess|os\.system|child_process|Command::new|eval\(|exec\(|` +
+// leads returns hints for the critic: the places in some files where a fault could have got past the gates.
+func (h branchHistory) leads(files []string) []string {
+	var leads []string
+	for _, s := range h.sprints(files...) {
+		leads = append(leads, sprintLeads(s, files)...)
+	}
+	for _, p := range h.patches {
+		if slices.Contains(files, p.Path()) {
+			leads = append(leads, h.fileLeads(p)...)
+		}
+	}
+	for i, lead := range leads {
+		leads[i] = text.Line(lead, 900)
+	}
+	return leads
+}
+
+// sprintLeads describes a sprint's declined findings and unverifiable criteria, and its surviving mutants in some files.
+func sprintLeads(s state.Sprint, files []string) []string {
+	var leads []string
+	for _, f := range s.Verdicts.Findings {
+		if f.Status() != state.Declined {
+			continue
+		}
+		details := fmt.Sprintf("%s:%d: %s Reason: %s", f.File, f.Line, text.Line(f.Problem, 400), f.Response.Reason)
+		format := "%s of %s is settled, so do not report it: %s"
+		if f.Severity.Serious() && f.Ruling.Verdict == "" {
+			format = "A critic let the author decline %s of %s. Report it only if the reason is wrong. %s"
+		}
+		leads = append(leads, fmt.Sprintf(format, f.ID, s.ID, details))
+	}
+	for _, e := range s.Criteria() {
+		if e.State == journal.Unverifiable {
+			leads = append(leads, fmt.Sprintf("Nothing has checked this condition of %s: %s", s.ID, s.Done[e.Index].Text))
+		}
+	}
+	for _, m := range s.Verdicts.Gated.Survivors {
+		if slices.Contains(files, m.File) {
+			leads = append(leads, fmt.Sprintf("No test noticed this planted fault: %s", m))
+		}
+	}
+	return leads
+}
+
+// sensitiveCode matches a line that runs commands, or uses files, the network or secrets.
+var sensitiveCode = regexp.MustCompile(`\b(?:exec\.Command|subprocess|os\.system|child_process|Command::new|eval\(|exec\(|` +
 	`os\.(?:Remove|Rename|WriteFile|Create|OpenFile|remove|unlink|Getenv|getenv|environ)|shutil\.|open\(|fs(?:\.|::)\w|File::|` +
 	`http\.\w|net\.(?:Dial|Listen)|requests\.(?:get|post|put|delete|request|Session)|urllib|socket\.|fetch\(|reqwest|Tcp(?:Stream|Listener)|process\.env|env::var|` +
 	`(?i:password|secret|api_?key))`)
 
-// leads say where in some files a fault would have got past the gates.
-func (t trail) leads(files []string) []string {
-	var leads []string
-	lead := func(format string, args ...any) { leads = append(leads, text.Line(fmt.Sprintf(format, args...), 900)) }
-	for _, s := range t.sprints(files...) {
-		for _, f := range s.Verdicts.Findings {
-			if f.Status() == state.Declined && f.Severity.Serious() && f.Ruling.Verdict == "" {
-				lead("A critic let the author decline %s of %s. Report it only if the reason is wrong. %s:%d: %s Reason: %s", f.ID, s.ID, f.File, f.Line, text.Line(f.Problem, 400), f.Response.Reason)
-			} else if f.Status() == state.Declined {
-				lead("%s of %s is settled, so do not report it: %s:%d: %s Reason: %s", f.ID, s.ID, f.File, f.Line, text.Line(f.Problem, 400), f.Response.Reason)
-			}
-		}
-		for _, e := range s.Criteria() {
-			if e.State == journal.Unverifiable {
-				lead("Nothing has checked this condition of %s: %s", s.ID, s.Done[e.Index].Text)
-			}
-		}
-		for _, m := range s.Verdicts.Gated.Survivors {
-			if slices.Contains(files, m.File) {
-				lead("No test noticed this planted fault: %s", m)
-			}
+// fileLeads says if several sprints changed a file, and which of its added lines are sensitive.
+func (h branchHistory) fileLeads(p git.Patch) []string {
+	var leads, sprintIDs, lines []string
+	for _, s := range h.changedBy[p.Path()] {
+		sprintIDs = append(sprintIDs, s.ID)
+	}
+	if len(sprintIDs) > 1 {
+		leads = append(leads, fmt.Sprintf("%s was changed by more than one task: %s", p.Path(), text.List(sprintIDs, 5)))
+	}
+	if !isProductCode(p.Path()) {
+		return leads
+	}
+	for number, line := range p.Added() {
+		if sensitiveCode.MatchString(line) {
+			lines = append(lines, fmt.Sprint(number))
 		}
 	}
-	for _, p := range t.patches {
-		if !slices.Contains(files, p.Path()) {
-			continue
-		}
-		var ids, lines []string
-		for _, s := range t.by[p.Path()] {
-			ids = append(ids, s.ID)
-		}
-		if len(ids) > 1 {
-			lead("%s was changed by more than one task: %s", p.Path(), text.List(ids, 5))
-		}
-		if !isProduct(p.Path()) {
-			continue
-		}
-		for n, text := range p.Added() {
-			if reachesOut.MatchString(text) {
-				lines = append(lines, fmt.Sprint(n))
-			}
-		}
-		if len(lines) > 0 {
-			lead("%s runs commands, or touches files, network or secrets, at line %s", p.Path(), text.List(lines, 10))
-		}
+	if len(lines) > 0 {
+		leads = append(leads, fmt.Sprintf("%s runs commands, or touches files, network or secrets, at line %s", p.Path(), text.List(lines, 10)))
 	}
 	return leads
 }
