@@ -1,5 +1,7 @@
-// Package coordinator splits a wide sprint into tasks on disjoint files, for
-// workers side by side, and joins their work.
+// Package coordinator splits a wide sprint into tasks on separate files, has several workers do them in parallel,
+// and joins their work.
+//
+// [Divide] asks the coordinator model for the tasks, and [RunTasks] runs and joins them.
 package coordinator
 
 import (
@@ -19,65 +21,76 @@ import (
 )
 
 //go:embed system.md
-var system string
+var systemPrompt string
 
-// MayBeWide reports whether a sprint's paths leave room for two parts with their tests.
+// MayBeWide reports whether a sprint's paths could cover two tasks, each with its tests.
+// That takes more than two files, or a folder, or a glob.
 func MayBeWide(s board.Sprint) bool {
-	return len(s.Paths) > 2 || slices.ContainsFunc(s.Paths, func(p string) bool { return path.Ext(p) == "" || p == "." || strings.ContainsAny(p, "*?{[") })
+	coversMany := func(p string) bool { return path.Ext(p) == "" || p == "." || strings.ContainsAny(p, "*?{[") }
+	return len(s.Paths) > 2 || slices.ContainsFunc(s.Paths, coversMany)
 }
 
 const (
-	mostTasks   = 6
-	longestGoal = 4000
+	maxTasks     = 6
+	maxGoalBytes = 4000
 )
 
-// Divide has the coordinator split a sprint, of which it is told task.
-func Divide(ctx context.Context, c advisor.Conversation, s board.Sprint, task string) (journal.SprintDivided, error) {
-	type args struct {
-		Parts        []journal.Task
-		Rest, Reason string
-	}
-	h, err := advisor.Propose[args](ctx, c, system, task,
-		agent.NewTool("divide", "Split the task into 2 to 6 parts. id: a short name. files: exact paths, or a folder with a final /; no globs.",
-			`{"type": "object", "properties": {"parts": {"type": "array", "items": {"type": "object", "properties": {"id": {"type": "string"},
+// divideArgs are the arguments of both the divide tool and the keep tool.
+type divideArgs struct {
+	Parts        []journal.Task
+	Rest, Reason string
+}
+
+// Divide asks the coordinator whether and how to split a sprint. description is what the model is told about the sprint.
+// The event has no tasks if the coordinator keeps the sprint whole, or if no coordinator answers.
+func Divide(ctx context.Context, c advisor.Conversation, s board.Sprint, description string) (journal.SprintDivided, error) {
+	divide := agent.NewTool("divide",
+		"Split the task into 2 to 6 parts. id: a short name. files: exact paths, or a folder with a final /; no globs.",
+		`{"type": "object", "properties": {"parts": {"type": "array", "items": {"type": "object", "properties": {"id": {"type": "string"},
 			"goal": {"type": "string"}, "files": {"type": "array", "items": {"type": "string"}}}, "required": ["id", "goal", "files"]}},
 			"rest": {"type": "string"}, "reason": {"type": "string"}}, "required": ["parts", "reason"]}`,
-			func(_ context.Context, a args) (string, error) { return "Divided.", check(s, a.Parts) }),
-		agent.NewTool("keep", "Leave the task to one worker.", `{"type": "object", "properties": {"reason": {"type": "string"}}, "required": ["reason"]}`,
-			func(context.Context, args) (string, error) { return "Kept.", nil }))
-	divided := journal.SprintDivided{By: h.By, Reason: text.Line(h.Args.Reason, 400)}
-	if h.Tool == "divide" {
-		divided.Tasks = h.Args.Parts
-		divided.Rest = text.Clip(strings.TrimSpace(h.Args.Rest), longestGoal)
+		func(_ context.Context, args divideArgs) (string, error) { return "Divided.", checkTasks(s, args.Parts) })
+	keep := agent.NewTool("keep",
+		"Leave the task to one worker.",
+		`{"type": "object", "properties": {"reason": {"type": "string"}}, "required": ["reason"]}`,
+		func(context.Context, divideArgs) (string, error) { return "Kept.", nil })
+
+	proposal, err := advisor.Propose[divideArgs](ctx, c, systemPrompt, description, divide, keep)
+	divided := journal.SprintDivided{By: proposal.By, Reason: text.Line(proposal.Args.Reason, 400)}
+	if proposal.Tool == divide.Name {
+		divided.Tasks = proposal.Args.Parts
+		divided.Rest = text.Clip(strings.TrimSpace(proposal.Args.Rest), maxGoalBytes)
 	}
 	return divided, err
 }
 
-// An id becomes part of a folder's and a branch's name.
-var safeID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,31}$`)
+// validTaskID matches an id that is safe as part of the name of a folder and a branch.
+var validTaskID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,31}$`)
 
-// check holds a split to its rules. Letter case is ignored, as some file systems do.
-func check(s board.Sprint, tasks []journal.Task) error {
-	if len(tasks) < 2 || len(tasks) > mostTasks {
-		return agent.ToolErrorf("Give 2 to %d parts, or call keep.", mostTasks)
+// checkTasks returns an error for the model if a split breaks a rule.
+func checkTasks(s board.Sprint, tasks []journal.Task) error {
+	if len(tasks) < 2 || len(tasks) > maxTasks {
+		return agent.ToolErrorf("Give 2 to %d parts, or call keep.", maxTasks)
 	}
-	for i, t := range tasks {
-		switch {
-		case !safeID.MatchString(t.ID) || slices.ContainsFunc(tasks[:i], func(o journal.Task) bool { return o.ID == t.ID }):
+	for i, task := range tasks {
+		earlier := tasks[:i]
+		if !validTaskID.MatchString(task.ID) || slices.ContainsFunc(earlier, func(other journal.Task) bool { return other.ID == task.ID }) {
 			return agent.ToolError("Give each part an id of its own, of up to 32 lower-case letters, digits, - and _.")
-		case strings.TrimSpace(t.Goal) == "" || len(t.Goal) > longestGoal || len(t.Files) == 0:
-			return agent.ToolErrorf("The part %s needs files, and a goal of up to %d bytes.", t.ID, longestGoal)
 		}
-		for _, file := range t.Files {
+		if strings.TrimSpace(task.Goal) == "" || len(task.Goal) > maxGoalBytes || len(task.Files) == 0 {
+			return agent.ToolErrorf("The part %s needs files, and a goal of up to %d bytes.", task.ID, maxGoalBytes)
+		}
+		for _, file := range task.Files {
 			if !filepath.IsLocal(file) || path.Clean(file) == "." || strings.ContainsAny(file, `*?{\`) {
 				return agent.ToolErrorf("%q is not the exact path of a file or folder in the repository.", file)
 			}
+			// The path may be a folder, which is allowed if the files in it are.
 			if !s.Allows(file) && !s.Allows(path.Join(file, "any")) {
 				return agent.ToolErrorf("%s is outside what the task may change: %s.", file, strings.Join(s.Paths, ", "))
 			}
-			for _, other := range tasks[:i] {
-				if slices.ContainsFunc(other.Files, func(theirs string) bool { return inside(file, theirs) || inside(theirs, file) }) {
-					return agent.ToolErrorf("The parts %s and %s both have %s. Give it to one, or leave it to rest.", other.ID, t.ID, file)
+			for _, other := range earlier {
+				if slices.ContainsFunc(other.Files, func(theirs string) bool { return overlap(file, theirs) }) {
+					return agent.ToolErrorf("The parts %s and %s both have %s. Give it to one, or leave it to rest.", other.ID, task.ID, file)
 				}
 			}
 		}
@@ -85,6 +98,9 @@ func check(s board.Sprint, tasks []journal.Task) error {
 	return nil
 }
 
-func inside(file, folder string) bool {
-	return strings.HasPrefix(strings.ToLower(path.Clean(file))+"/", strings.ToLower(path.Clean(folder))+"/")
+// overlap reports whether two paths are the same, or one lies inside the other. It ignores letter case, as some file systems do.
+func overlap(a, b string) bool {
+	a = strings.ToLower(path.Clean(a)) + "/"
+	b = strings.ToLower(path.Clean(b)) + "/"
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
