@@ -82,7 +82,7 @@ func (a Audit) Run(ctx context.Context) (journal.CommitAudited, error) {
 	if err != nil {
 		return journal.CommitAudited{}, err
 	}
-	withoutModels := result{critics: input.priorCritics, findings: findSuspiciousLines(a.Board, a.Sprint, patches)}
+	withoutModels := result{critics: input.priorCritics, findings: findSuspectLines(a.Board, a.Sprint, patches)}
 	found = mergeResults(withoutModels, found)
 	findings, err := s.runRepros(ctx, assignIDs(a.Sprint.Verdicts.Findings, found.findings))
 	return journal.CommitAudited{Commit: s.commit, Critics: found.critics, Findings: findings, Criteria: found.criteria}, err
@@ -91,7 +91,7 @@ func (a Audit) Run(ctx context.Context) (journal.CommitAudited, error) {
 // StaticFindings returns the findings on the submitted commit that need no model.
 func (a Audit) StaticFindings(ctx context.Context) ([]journal.Finding, error) {
 	patches, err := a.workspace().Diff(ctx, a.Sprint.Workspace.Base, a.Sprint.Verdicts.Submitted.Commit)
-	return assignIDs(a.Sprint.Verdicts.Findings, findSuspiciousLines(a.Board, a.Sprint, patches)), err
+	return SuspectLines(a.Board, a.Sprint, patches), err
 }
 
 // result is what one or more conversations found.

@@ -62,8 +62,13 @@ var lineRules = []lineRule{{
 
 func isProductCode(path string) bool { return lang.IsCode(path) && !lang.IsTest(path) }
 
-// findSuspiciousLines returns one finding for each file and rule with a matching added line.
-func findSuspiciousLines(b board.Board, s state.Sprint, patches []git.Patch) []newFinding {
+// SuspectLines returns the findings that bob raises by itself on the added lines of a sprint's change, with their ids.
+func SuspectLines(b board.Board, s state.Sprint, patches []git.Patch) []journal.Finding {
+	return assignIDs(s.Verdicts.Findings, findSuspectLines(b, s, patches))
+}
+
+// findSuspectLines returns one finding for each file and rule with a matching added line.
+func findSuspectLines(b board.Board, s state.Sprint, patches []git.Patch) []newFinding {
 	var found []newFinding
 	for _, p := range patches {
 		file := p.Path()
