@@ -1,5 +1,5 @@
-// Package agent is the tool loop. A conversation lives in the journal: each
-// turn is decided from what is recorded, so a resume is just the next turn.
+// Package agent is the tool loop. A conversation is stored in the journal, and each step is decided from what
+// is recorded there, so resuming after a crash is just the next step. Start reading at [Agent.Run].
 package agent
 
 import (
@@ -15,50 +15,63 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Agent holds one conversation.
+// Agent runs one conversation.
 type Agent struct {
-	Models          llm.Model
-	Log             journal.Log
+	Models llm.Model
+	Log    journal.Log
+	Tools  []Tool
+
+	// These fields are passed on in each [llm.Request].
 	Caller          llm.Caller
 	ExcludeFamilies []string
-	Demoted         []string // as in llm.Request
-	Optional        bool     // likewise
-	Tools           []Tool
-	MaxTurns        int   // the most that one model gets after a note
-	Guard           Guard // optional
+	Demoted         []string
+	Optional        bool
 
-	// CanSplit makes a conversation that cannot be trimmed to fit end with
-	// route.TooLong, for the caller to split. Otherwise the next model takes it.
+	// MaxTurns is how many replies one model may give after a note.
+	MaxTurns int
+	// Guard may be nil.
+	Guard Guard
+
+	// CanSplit makes Run return a [route.TooLongError] if the conversation cannot be trimmed to fit,
+	// so that the caller can split the work. Otherwise the next model takes over.
 	CanSplit bool
-	// FailOnStall makes a call that stalls end with route.TooLong too, at once.
+	// FailOnStall makes Run return a [route.TooLongError] as soon as a call stalls.
 	FailOnStall bool
 }
 
-// Guard brackets each tool call, so that one cut short can be undone.
+// Guard is called around each tool call, so that a call that was interrupted can be undone.
 type Guard interface {
 	Before(ctx context.Context, call string) error
-	Effects(ctx context.Context) []journal.Event // to record with its result
+	// Effects returns the events to record together with the call's result.
+	Effects(ctx context.Context) []journal.Event
 	After(ctx context.Context)
 }
 
-// Note is a message from the harness. It is said once, however often it is given.
+// Note is a message from bob to the model. A note is added to the conversation once for each Key, however
+// often it is passed to [Agent.Run].
 type Note struct {
 	Key    string
 	Text   string
 	System bool
-	Keep   bool // through any trimming
-	// Opening is for a note that may come to be only later. It is then left out, so that it reopens no finished turn.
+	// Keep protects the note from trimming.
+	Keep bool
+	// Opening marks a note that is sent only at the start of a conversation. If it first appears on a later
+	// call of Run, it is left out, so that it does not reopen a finished turn.
 	Opening bool
 }
 
 // Outcome is how a model ended its turn.
 type Outcome struct {
-	Call llm.ToolCall       // of a final tool
-	By   []journal.ModelRef // all who replied in the conversation
-	Last journal.ModelRef   // who made the final call
+	// Call is the successful call of a final tool.
+	Call llm.ToolCall
+	// By lists all the models that replied in the conversation.
+	By []journal.ModelRef
+	// Last is the model that made the final call.
+	Last journal.ModelRef
 }
 
-// Run says the notes that are new, and goes on until a final tool succeeds.
+// Run adds the notes that are new to the conversation, and then asks the model and runs its tools until a
+// final tool succeeds.
 func (a Agent) Run(ctx context.Context, notes ...Note) (Outcome, error) {
 	t := newThread()
 	for ctx.Err() == nil {
@@ -68,20 +81,21 @@ func (a Agent) Run(ctx context.Context, notes ...Note) (Outcome, error) {
 		}
 		t.apply(entries)
 
-		unsaid := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return t.keys[n.Key] || n.Opening && t.seq > 0 })
-		switch stuck := t.progress().stuck(a.MaxTurns); {
+		newNotes := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return t.noteKeys[n.Key] || n.Opening && t.seq > 0 })
+		stuck := t.progress().stuck(a.MaxTurns)
+		switch {
 		case len(t.pending) > 0:
-			err = a.use(ctx, t)
-		case len(unsaid) > 0:
-			err = a.tell(ctx, unsaid)
+			err = a.runPendingCall(ctx, t)
+		case len(newNotes) > 0:
+			err = a.addNotes(ctx, newNotes)
 		case t.final != nil:
-			return Outcome{Call: *t.final, By: t.by, Last: t.last.By}, nil
+			return Outcome{Call: *t.final, By: t.authors, Last: t.lastReply.By}, nil
 		case stuck != "":
-			err = a.bench(ctx, t.last.By.Model, stuck)
+			err = a.excludeModel(ctx, t.lastReply.By.Model, stuck)
 		case t.messages[len(t.messages)-1].Message.From == llm.Assistant:
-			err = a.Log.Append(ctx, a.said(llm.User, a.nudge(t.last)))
+			err = a.Log.Append(ctx, a.newMessage(llm.User, a.nudge(t.lastReply)))
 		default:
-			err = a.ask(ctx, t)
+			err = a.requestReply(ctx, t)
 		}
 		if err != nil {
 			return Outcome{}, err
@@ -90,77 +104,87 @@ func (a Agent) Run(ctx context.Context, notes ...Note) (Outcome, error) {
 	return Outcome{}, ctx.Err()
 }
 
-func (a Agent) in() journal.InThread { return journal.InThread{Thread: a.Caller.Thread} }
+func (a Agent) inThread() journal.InThread { return journal.InThread{Thread: a.Caller.Thread} }
 
-func (a Agent) said(from llm.Speaker, text string) journal.MessageAdded {
-	return journal.MessageAdded{InThread: a.in(), Message: llm.Message{From: from, Text: text}}
+func (a Agent) newMessage(from llm.Speaker, text string) journal.MessageAdded {
+	return journal.MessageAdded{InThread: a.inThread(), Message: llm.Message{From: from, Text: text}}
 }
 
-func (a Agent) tell(ctx context.Context, notes []Note) error {
+func (a Agent) addNotes(ctx context.Context, notes []Note) error {
 	var events []journal.Event
 	for _, n := range notes {
-		said := a.said(llm.User, n.Text)
+		added := a.newMessage(llm.User, n.Text)
 		if n.System {
-			said.Message.From = llm.System
+			added.Message.From = llm.System
 		}
-		said.Key = n.Key
-		said.Keep = n.Keep || n.System
-		events = append(events, said)
+		added.Key = n.Key
+		added.Keep = n.Keep || n.System
+		events = append(events, added)
 	}
 	return a.Log.Append(ctx, events...)
 }
 
-// mostBytes bounds a conversation in any context: past it, a model costs more
-// and does worse.
-const mostBytes = 400_000
+// maxConversationBytes limits a conversation whatever the model's context: beyond it, a model costs more and
+// does worse.
+const maxConversationBytes = 400_000
 
-// ask gets the next reply, which the budget records as it pays for it.
-func (a Agent) ask(ctx context.Context, t *thread) error {
-	req := llm.Request{Caller: a.Caller, Messages: t.view(t.trim), ExcludeFamilies: a.ExcludeFamilies, ExcludeModels: t.benched,
-		Demoted: a.Demoted, Optional: a.Optional, FailOnStall: a.FailOnStall}
+// requestReply asks for the next reply, or trims the conversation if it is too long. It does not record the
+// reply: the budget does that in the same transaction as the charge.
+func (a Agent) requestReply(ctx context.Context, t *thread) error {
+	req := llm.Request{
+		Caller:          a.Caller,
+		Messages:        t.view(t.trim),
+		ExcludeFamilies: a.ExcludeFamilies,
+		ExcludeModels:   t.excluded,
+		Demoted:         a.Demoted,
+		Optional:        a.Optional,
+		FailOnStall:     a.FailOnStall,
+	}
 	for _, tool := range a.Tools {
 		req.Tools = append(req.Tools, tool.Tool)
 	}
-	tools := llm.Request{Tools: req.Tools}.Size()
-	if trim, ok := t.trimTo(mostBytes); ok {
-		trim.InThread = a.in()
+	toolBytes := llm.Request{Tools: req.Tools}.Size()
+	if trim, ok := t.trimTo(maxConversationBytes); ok {
+		trim.InThread = a.inThread()
 		return a.Log.Append(ctx, trim)
 	}
 
 	_, err := a.Models.Complete(ctx, req)
 	if long, ok := errors.AsType[*route.TooLongError](err); ok && !long.Stalled {
-		if trim, ok := t.trimTo(long.PromptBytes - tools); ok {
-			trim.InThread = a.in()
+		if trim, ok := t.trimTo(long.PromptBytes - toolBytes); ok {
+			trim.InThread = a.inThread()
 			return a.Log.Append(ctx, trim)
 		}
 		if !a.CanSplit {
-			return a.Log.Append(ctx, journal.ModelExcluded{InThread: a.in(), Model: long.Model, Cause: long.Cause})
+			return a.Log.Append(ctx, journal.ModelExcluded{InThread: a.inThread(), Model: long.Model, Cause: long.Cause})
 		}
 	}
-	if _, ok := errors.AsType[*route.NoModelError](err); ok && len(t.benched) > 0 {
-		// A person will see this, and then everyone deserves another try.
-		return errors.Join(a.Log.Append(ctx, journal.ExclusionsCleared{InThread: a.in()}), err)
+	if _, ok := errors.AsType[*route.NoModelError](err); ok && len(t.excluded) > 0 {
+		// The user will see this error, and after their answer every model gets another try.
+		return errors.Join(a.Log.Append(ctx, journal.ExclusionsCleared{InThread: a.inThread()}), err)
 	}
 	return err
 }
 
-func (a Agent) bench(ctx context.Context, model, cause string) error {
-	return a.Log.Append(ctx, journal.ModelExcluded{InThread: a.in(), Model: model, Cause: "it " + cause},
-		a.said(llm.User, "The attempt so far "+cause+". Take stock of where things stand, and go on in a different way."))
+// excludeModel removes a stuck model from the conversation, and tells the next model what went wrong.
+func (a Agent) excludeModel(ctx context.Context, model, cause string) error {
+	return a.Log.Append(ctx, journal.ModelExcluded{InThread: a.inThread(), Model: model, Cause: "it " + cause},
+		a.newMessage(llm.User, "The attempt so far "+cause+". Take stock of where things stand, and go on in a different way."))
 }
 
-const cutOff = "Your reply reached the output limit and was cut off, so nothing in it was done. " +
+const cutOffAdvice = "Your reply reached the output limit and was cut off, so nothing in it was done. " +
 	"Think less, and do less in one reply: write a long file in parts."
 
+// nudge returns the message that answers a reply without a tool call.
 func (a Agent) nudge(reply journal.MessageAdded) string {
 	if reply.CutOff {
-		return cutOff
+		return cutOffAdvice
 	}
 	return "That reply held no tool call that could be read, so nothing was done. Prose and code blocks are not read. " +
-		"Call a tool now, in just the form that you were given. When you are done, call " + strings.Join(a.names(true), " or ") + "."
+		"Call a tool now, in just the form that you were given. When you are done, call " + strings.Join(a.toolNames(true), " or ") + "."
 }
 
-func (a Agent) names(finalOnly bool) []string {
+func (a Agent) toolNames(finalOnly bool) []string {
 	var names []string
 	for _, t := range a.Tools {
 		if t.final || !finalOnly {
@@ -170,7 +194,7 @@ func (a Agent) names(finalOnly bool) []string {
 	return names
 }
 
-func (a Agent) tool(name string) (Tool, bool) {
+func (a Agent) findTool(name string) (Tool, bool) {
 	i := slices.IndexFunc(a.Tools, func(t Tool) bool { return t.Name == name })
 	if i < 0 {
 		return Tool{}, false
@@ -178,52 +202,61 @@ func (a Agent) tool(name string) (Tool, bool) {
 	return a.Tools[i], true
 }
 
-// use runs the next pending call, and records its result.
-func (a Agent) use(ctx context.Context, t *thread) error {
+// runPendingCall runs the next pending tool call, and records its result.
+func (a Agent) runPendingCall(ctx context.Context, t *thread) error {
 	call := t.pending[0]
 	if a.Guard != nil {
 		if err := a.Guard.Before(ctx, fmt.Sprint(a.Caller.Thread, "#", len(t.messages))); err != nil {
 			return err
 		}
 	}
-	tool, known := a.tool(call.Name)
+	tool, known := a.findTool(call.Name)
 	var content string
 	var err error
 	switch {
-	case t.last.CutOff:
-		err = malformed{cutOff}
+	case t.lastReply.CutOff:
+		err = malformedCallError{cutOffAdvice}
 	case !known:
-		err = malformed{ToolError(fmt.Sprintf("There is no tool %q. The tools are: %s.", text.Line(call.Name, 60), strings.Join(a.names(false), ", ")))}
-	case tool.final && !a.endsAlone(t):
-		err = malformed{ToolError(fmt.Sprintf("Not accepted: %s must be called once, as the last call of a reply. Call it again, alone.", call.Name))}
+		names := strings.Join(a.toolNames(false), ", ")
+		err = malformedCallError{ToolError(fmt.Sprintf("There is no tool %q. The tools are: %s.", text.Line(call.Name, 60), names))}
+	case tool.final && !a.isOnlyFinalCall(t):
+		const advice = "Not accepted: %s must be called once, as the last call of a reply. Call it again, alone."
+		err = malformedCallError{ToolError(fmt.Sprintf(advice, call.Name))}
 	default:
 		content, err = tool.run(ctx, call.Args)
 	}
 
 	_, advice := errors.AsType[ToolError](err)
-	_, unclear := errors.AsType[malformed](err)
-	if advice || unclear {
+	_, isMalformed := errors.AsType[malformedCallError](err)
+	if advice || isMalformed {
 		content = "Error: " + err.Error()
 	} else if err != nil {
 		return err
 	}
 	if err := ctx.Err(); err != nil {
-		return err // the result may be that of the interruption
+		// The result may only reflect the interruption, so it is not recorded.
+		return err
 	}
-	result := a.said(llm.ToolResult, content)
+	result := a.newMessage(llm.ToolResult, content)
 	result.Message.CallID = call.ID
 	result.Fingerprint = fingerprint(call, content)
-	result.Unusable = unclear || advice && tool.final
+	result.Unusable = isMalformed || advice && tool.final
 	result.Final = tool.final && err == nil
 	if !result.Final {
 		result.Message.Text += t.progress().warning(result.Fingerprint, a.MaxTurns)
 	}
+	return a.recordResult(ctx, result)
+}
+
+// recordResult records a tool's result together with the effects that the guard saw.
+func (a Agent) recordResult(ctx context.Context, result journal.MessageAdded) error {
 	if a.Guard == nil {
 		return a.Log.Append(ctx, result)
 	}
 	effects := a.Guard.Effects(ctx)
 	if ctx.Err() != nil {
-		return ctx.Err() // they may be missing
+		// After an interruption the effects may be incomplete.
+		return ctx.Err()
 	}
 	if err := a.Log.Append(ctx, append([]journal.Event{result}, effects...)...); err != nil {
 		return err
@@ -232,12 +265,12 @@ func (a Agent) use(ctx context.Context, t *thread) error {
 	return nil
 }
 
-// endsAlone reports whether the pending call is its reply's last, and its only
-// final one. Of two verdicts, neither may be the one that counts.
-func (a Agent) endsAlone(t *thread) bool {
-	calls := t.last.Message.Calls
+// isOnlyFinalCall reports whether the pending call is the last of its reply, and the only call of a final
+// tool there. If a reply gives two verdicts, neither counts.
+func (a Agent) isOnlyFinalCall(t *thread) bool {
+	calls := t.lastReply.Message.Calls
 	return len(t.pending) == 1 && !slices.ContainsFunc(calls[:len(calls)-1], func(c llm.ToolCall) bool {
-		tool, _ := a.tool(c.Name)
+		tool, _ := a.findTool(c.Name)
 		return tool.final
 	})
 }

@@ -14,19 +14,20 @@ import (
 	"bob/internal/record/journal"
 )
 
-// models stands in for the router and the budget: the first model that is not
-// benched replies, and its reply is recorded.
-type models struct {
+// fakeModels stands in for the router and the budget: the first model that is not excluded replies, and its
+// reply is recorded.
+type fakeModels struct {
 	log   journal.Log
 	names []string
 	reply func(model string, req llm.Request) ([]llm.ToolCall, error)
 
-	replied string // the models, in order
+	// replied holds the names of the models that replied, in order.
+	replied string
 	last    llm.Request
 	looks   int
 }
 
-func (m *models) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+func (m *fakeModels) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	i := slices.IndexFunc(m.names, func(name string) bool { return req.ExcludeModels[name] == "" })
 	if i < 0 {
 		return llm.Reply{}, &route.NoModelError{}
@@ -36,20 +37,20 @@ func (m *models) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	m.replied = m.replied + model
+	m.replied += model
 	m.last = req
 	return llm.Reply{}, m.log.Append(ctx, journal.MessageAdded{InThread: journal.InThread{Thread: req.Caller.Thread},
 		Message: llm.Message{From: llm.Assistant, Calls: calls}, By: journal.ModelRef{Model: model}})
 }
 
-func setUp(t *testing.T) (Agent, *models) {
+func setUp(t *testing.T) (Agent, *fakeModels) {
 	t.Parallel()
 	j, err := journal.Open(t.Context(), filepath.Join(t.TempDir(), "journal.db"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { j.Close() })
-	m := &models{log: j.Log("run"), names: []string{"a", "b"}}
+	m := &fakeModels{log: j.Log("run"), names: []string{"a", "b"}}
 	look := NewTool("look", "", `{"required": ["at"]}`, func(context.Context, struct{ At int }) (string, error) {
 		m.looks++
 		return fmt.Sprintf("%s in %dms", strings.Repeat("x", 1000), m.looks), nil
@@ -67,7 +68,7 @@ func look(at int) []llm.ToolCall {
 	return []llm.ToolCall{{Name: "look", Args: fmt.Sprintf(`{"at": %d}`, at)}}
 }
 
-func (m *models) finishes(t *testing.T, a Agent, replied string) Outcome {
+func (m *fakeModels) requireFinish(t *testing.T, a Agent, replied string) Outcome {
 	t.Helper()
 	out, err := a.Run(t.Context(), brief)
 	if err != nil || m.replied != replied || out.Last.Model != replied[len(replied)-1:] || out.Call.Name != "done" {
@@ -81,10 +82,10 @@ func TestCountersSurviveARestartBeforeEveryCall(t *testing.T) {
 		calls func(turn int) []llm.ToolCall
 		turns int
 	}{
-		"kept repeating":         {func(int) []llm.ToolCall { return look(0) }, 1 + mostStale},
-		"the same calls":         {func(turn int) []llm.ToolCall { return look(turn % 2) }, 2 + mostStale},
-		"without a usable tool":  {func(int) []llm.ToolCall { return nil }, mostStrikes},
-		"4 replies in a row":     {func(turn int) []llm.ToolCall { return []llm.ToolCall{{Name: "look", Args: "{"}} }, mostStrikes},
+		"kept repeating":         {func(int) []llm.ToolCall { return look(0) }, 1 + maxRepeats},
+		"the same calls":         {func(turn int) []llm.ToolCall { return look(turn % 2) }, 2 + maxRepeats},
+		"without a usable tool":  {func(int) []llm.ToolCall { return nil }, maxUnusableReplies},
+		"4 replies in a row":     {func(turn int) []llm.ToolCall { return []llm.ToolCall{{Name: "look", Args: "{"}} }, maxUnusableReplies},
 		"took 10 turns without ": {look, 10},
 	} {
 		t.Run(cause, func(t *testing.T) {
@@ -106,9 +107,9 @@ func TestCountersSurviveARestartBeforeEveryCall(t *testing.T) {
 					t.Fatalf("got %v after %q", err, m.replied)
 				}
 			}
-			out := m.finishes(t, a, strings.Repeat("a", c.turns)+"b")
+			out := m.requireFinish(t, a, strings.Repeat("a", c.turns)+"b")
 			if !strings.Contains(m.last.ExcludeModels["a"], cause) || len(out.By) != 2 {
-				t.Errorf("benched %q, with the authors %v", m.last.ExcludeModels, out.By)
+				t.Errorf("excluded %q, with the authors %v", m.last.ExcludeModels, out.By)
 			}
 		})
 	}
@@ -122,7 +123,7 @@ func TestTheThirdSameCallIsWarned(t *testing.T) {
 		}
 		return look(0), nil
 	}
-	m.finishes(t, a, "aaaa")
+	m.requireFinish(t, a, "aaaa")
 }
 
 func TestAFallbackGetsItsOwnTurns(t *testing.T) {
@@ -136,14 +137,14 @@ func TestAFallbackGetsItsOwnTurns(t *testing.T) {
 		}
 		return look(len(m.replied)), nil
 	}
-	m.finishes(t, a, "aaaaaaaaabbbb")
+	m.requireFinish(t, a, "aaaaaaaaabbbb")
 }
 
 func TestAFinishedTurnIsNotPaidForAgain(t *testing.T) {
 	a, m := setUp(t)
 	m.reply = func(string, llm.Request) ([]llm.ToolCall, error) { return append(look(0), done...), nil }
-	m.finishes(t, a, "a")
-	m.finishes(t, a, "a")
+	m.requireFinish(t, a, "a")
+	m.requireFinish(t, a, "a")
 	if _, err := a.Run(t.Context(), brief, Note{Key: "more", Text: "More."}); err != nil || m.replied != "aa" || m.looks != 2 {
 		t.Errorf("%q replied, with %d looks: %v", m.replied, m.looks, err)
 	}
@@ -154,10 +155,10 @@ func TestAFinalCallCountsOnlyAloneAndLast(t *testing.T) {
 	m.reply = func(string, llm.Request) ([]llm.ToolCall, error) {
 		return [][]llm.ToolCall{slices.Concat(done, done), slices.Concat(done, look(0)), done}[len(m.replied)], nil
 	}
-	m.finishes(t, a, "aaa")
+	m.requireFinish(t, a, "aaa")
 }
 
-func TestAllBenchedIsNoModelAndThenAnotherTry(t *testing.T) {
+func TestExcludingEveryModelFailsAndThenResets(t *testing.T) {
 	a, m := setUp(t)
 	m.reply = func(string, llm.Request) ([]llm.ToolCall, error) { return nil, nil }
 	_, err := a.Run(t.Context(), brief)
@@ -165,10 +166,10 @@ func TestAllBenchedIsNoModelAndThenAnotherTry(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	m.reply = func(string, llm.Request) ([]llm.ToolCall, error) { return done, nil }
-	m.finishes(t, a, "aaaabbbba")
+	m.requireFinish(t, a, "aaaabbbba")
 }
 
-func TestWhatNoTrimFitsIsSplitOrHandedOn(t *testing.T) {
+func TestUntrimmableConversationIsSplitOrFallsBack(t *testing.T) {
 	a, m := setUp(t)
 	m.reply = func(model string, _ llm.Request) ([]llm.ToolCall, error) {
 		if model == "a" {
@@ -182,10 +183,10 @@ func TestWhatNoTrimFitsIsSplitOrHandedOn(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	a.CanSplit = false
-	m.finishes(t, a, "b")
+	m.requireFinish(t, a, "b")
 }
 
-func TestAStallEndsAnImpatientRunUntrimmed(t *testing.T) {
+func TestFailOnStallEndsTheRunUntrimmed(t *testing.T) {
 	a, m := setUp(t)
 	a.FailOnStall = true
 	stalled := 0
@@ -203,7 +204,7 @@ func TestAStallEndsAnImpatientRunUntrimmed(t *testing.T) {
 	if _, ok := errors.AsType[*route.TooLongError](err); !ok {
 		t.Fatalf("got %v", err)
 	}
-	m.finishes(t, a, "aaaaaaaaa")
+	m.requireFinish(t, a, "aaaaaaaaa")
 	if m.last.Size() != stalled {
 		t.Errorf("the request went from %d bytes to %d", stalled, m.last.Size())
 	}

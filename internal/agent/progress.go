@@ -10,63 +10,70 @@ import (
 )
 
 const (
-	mostStrikes = 4 // replies in a row with nothing usable
-	warnStale   = 2 // so the third time that a call is made
-	mostStale   = 5
-	turnsNotice = 5 // before the last
+	// maxUnusableReplies is how many replies in a row may have no usable tool call.
+	maxUnusableReplies = 4
+	// warnAtRepeats makes the third identical call the first that gets a warning.
+	warnAtRepeats = 2
+	maxRepeats    = 5
+	// warnAtTurnsLeft is how many turns before its last a model is told to finish.
+	warnAtTurnsLeft = 5
 )
 
-// progress measures from outside whether a model is getting anywhere.
+// progress tracks whether a model is getting anywhere, from its calls and their results alone.
 type progress struct {
-	turns   int
-	strikes int
-	stale   int // calls in a row that it had made before, with the same result
-	seen    map[string]bool
+	turns int
+	// unusable counts the replies in a row that had no usable tool call.
+	unusable int
+	// repeats counts the calls in a row that the model had made before, with the same result.
+	repeats int
+	// seen holds the fingerprints of all calls so far.
+	seen map[string]bool
 }
 
-func (p *progress) replied() {
+func (p *progress) addReply() {
 	p.turns++
-	p.strikes++
+	p.unusable++
 }
 
-func (p *progress) used(result journal.MessageAdded) {
+func (p *progress) addResult(result journal.MessageAdded) {
 	if !result.Unusable {
-		p.strikes = 0
+		p.unusable = 0
 	}
-	p.stale++
+	p.repeats++
 	if !p.seen[result.Fingerprint] {
-		p.stale = 0
+		p.repeats = 0
 	}
 	p.seen[result.Fingerprint] = true
 }
 
-// stuck says what the model did, if it is time for another.
-func (p *progress) stuck(turns int) string {
+// stuck returns what the model did if another model should take over, and otherwise "".
+func (p *progress) stuck(maxTurns int) string {
 	switch {
-	case p.strikes >= mostStrikes:
-		return fmt.Sprintf("gave %d replies in a row without a usable tool call", p.strikes)
-	case p.stale >= mostStale:
+	case p.unusable >= maxUnusableReplies:
+		return fmt.Sprintf("gave %d replies in a row without a usable tool call", p.unusable)
+	case p.repeats >= maxRepeats:
 		return "kept repeating the same calls, with the same results"
-	case p.turns >= turns:
+	case p.turns >= maxTurns:
 		return fmt.Sprintf("took %d turns without finishing", p.turns)
 	}
 	return ""
 }
 
-// warning is what to add to a result that is about to be recorded.
-func (p *progress) warning(print string, turns int) string {
+// warning returns the text to add to a result that is about to be recorded, or "".
+func (p *progress) warning(fingerprint string, maxTurns int) string {
 	switch {
-	case p.seen[print] && p.stale+1 >= warnStale:
+	case p.seen[fingerprint] && p.repeats+1 >= warnAtRepeats:
 		return "\n\nWarning: you have made this call before, with the same result. Repeating it will get you stopped. Do something different."
-	case turns-p.turns <= turnsNotice:
-		return fmt.Sprintf("\n\nWarning: %d turns are left. Wrap up now.", turns-p.turns)
+	case maxTurns-p.turns <= warnAtTurnsLeft:
+		return fmt.Sprintf("\n\nWarning: %d turns are left. Wrap up now.", maxTurns-p.turns)
 	}
 	return ""
 }
 
-// timing differs between two runs of the same command.
+// timing matches the parts of a command's output that differ between two runs of it.
 var timing = regexp.MustCompile(`\d+(\.\d+)? ?(ms|s|seconds)\b|\(cached\)`)
 
+// fingerprint returns a hash of a call and its result, by which a repeat is recognised.
 func fingerprint(call llm.ToolCall, result string) string {
 	sum := sha256.Sum256([]byte(call.Name + "\x00" + call.Args + "\x00" + timing.ReplaceAllString(result, "")))
 	return fmt.Sprintf("%x", sum[:8])

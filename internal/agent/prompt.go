@@ -13,12 +13,18 @@ type Prompts struct{ templates *template.Template }
 
 // LoadPrompts parses embedded templates.
 func LoadPrompts(files fs.FS) Prompts {
-	funcs := template.FuncMap{"join": strings.Join, "list": text.List, "line": text.Line, "quote": Quote, "script": script,
-		"next": func(i int) int { return i + 1 }}
+	funcs := template.FuncMap{
+		"join":   strings.Join,
+		"list":   text.List,
+		"line":   text.Line,
+		"quote":  Quote,
+		"script": formatScript,
+		"next":   func(i int) int { return i + 1 },
+	}
 	return Prompts{template.Must(template.New("").Funcs(funcs).ParseFS(files, "*.md"))}
 }
 
-// Render fills in a template. A failure is a bug in the template.
+// Render returns a template filled in with data. It panics on a failure, which is a bug in the template.
 func (p Prompts) Render(name string, data any) string {
 	var b strings.Builder
 	if err := p.templates.ExecuteTemplate(&b, name, data); err != nil {
@@ -27,7 +33,7 @@ func (p Prompts) Render(name string, data any) string {
 	return strings.TrimSpace(b.String())
 }
 
-// Quote fences text that is data, with a fence that the text cannot close.
+// Quote returns untrusted text inside a code fence that the text cannot close.
 func Quote(text string) string {
 	fence := "```"
 	for strings.Contains(text, fence) {
@@ -36,8 +42,9 @@ func Quote(text string) string {
 	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
 }
 
-// script follows a colon: on the same line, or fenced if it has several.
-func script(command string) string {
+// formatScript returns a command as it follows a colon in a prompt: on the same line, or fenced if it has
+// several lines.
+func formatScript(command string) string {
 	if !strings.Contains(strings.TrimSpace(command), "\n") {
 		return " " + strings.TrimSpace(command)
 	}

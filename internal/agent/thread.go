@@ -11,28 +11,34 @@ import (
 type thread struct {
 	seq      int64
 	messages []journal.MessageAdded
-	keys     map[string]bool // of the notes said
-	by       []journal.ModelRef
+	// noteKeys holds the keys of the notes that were added.
+	noteKeys map[string]bool
+	authors  []journal.ModelRef
 
-	last     journal.MessageAdded // reply
-	pending  []llm.ToolCall       // its calls that have no result yet
-	final    *llm.ToolCall        // the call that ended the turn, until the next note
-	attempts map[string]*progress // by model, so that a fallback is not blamed for the one before
-	benched  map[string]string
+	// lastReply is the model's latest reply.
+	lastReply journal.MessageAdded
+	// pending holds the calls of lastReply that have no result yet.
+	pending []llm.ToolCall
+	// final is the call that ended the turn. The next note clears it.
+	final *llm.ToolCall
+	// progressByModel is kept for each model, so that a fallback is not blamed for the model before it.
+	progressByModel map[string]*progress
+	// excluded maps each model that is excluded from this conversation to the reason.
+	excluded map[string]string
 	trim     trim
 }
 
 func newThread() *thread {
-	return &thread{keys: map[string]bool{}, benched: map[string]string{}, attempts: map[string]*progress{}}
+	return &thread{noteKeys: map[string]bool{}, excluded: map[string]string{}, progressByModel: map[string]*progress{}}
 }
 
-// progress is that of the model that replied last.
+// progress returns the progress of the model that replied last.
 func (t *thread) progress() *progress {
-	model := t.last.By.Model
-	if t.attempts[model] == nil {
-		t.attempts[model] = &progress{seen: map[string]bool{}}
+	model := t.lastReply.By.Model
+	if t.progressByModel[model] == nil {
+		t.progressByModel[model] = &progress{seen: map[string]bool{}}
 	}
-	return t.attempts[model]
+	return t.progressByModel[model]
 }
 
 func (t *thread) apply(entries []journal.Entry) {
@@ -40,37 +46,37 @@ func (t *thread) apply(entries []journal.Entry) {
 		t.seq = entry.Seq
 		switch e := entry.Event.(type) {
 		case journal.MessageAdded:
-			t.hear(e)
+			t.addMessage(e)
 		case journal.ThreadTrimmed:
-			t.trim = trim{ThreadTrimmed: e, at: len(t.messages)}
+			t.trim = trim{ThreadTrimmed: e, messageCount: len(t.messages)}
 		case journal.ModelExcluded:
-			t.benched[e.Model] = e.Cause
-			clear(t.attempts)
+			t.excluded[e.Model] = e.Cause
+			clear(t.progressByModel)
 		case journal.ExclusionsCleared:
-			t.benched = map[string]string{}
+			t.excluded = map[string]string{}
 		}
 	}
 }
 
-func (t *thread) hear(said journal.MessageAdded) {
-	t.messages = append(t.messages, said)
+func (t *thread) addMessage(added journal.MessageAdded) {
+	t.messages = append(t.messages, added)
 	switch {
-	case said.Key != "":
-		t.keys[said.Key] = true
+	case added.Key != "":
+		t.noteKeys[added.Key] = true
 		t.final = nil
-		clear(t.attempts)
-	case said.Message.From == llm.Assistant:
-		t.last = said
-		t.pending = said.Message.Calls
-		t.progress().replied()
-		if !slices.Contains(t.by, said.By) {
-			t.by = append(t.by, said.By)
+		clear(t.progressByModel)
+	case added.Message.From == llm.Assistant:
+		t.lastReply = added
+		t.pending = added.Message.Calls
+		t.progress().addReply()
+		if !slices.Contains(t.authors, added.By) {
+			t.authors = append(t.authors, added.By)
 		}
-	case said.Message.From == llm.ToolResult:
-		if said.Final {
+	case added.Message.From == llm.ToolResult:
+		if added.Final {
 			t.final = &t.pending[0]
 		}
 		t.pending = t.pending[1:]
-		t.progress().used(said)
+		t.progress().addResult(added)
 	}
 }

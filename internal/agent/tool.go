@@ -18,17 +18,17 @@ type Tool struct {
 	run   func(ctx context.Context, args string) (string, error)
 }
 
-// ToolError is a model's mistake. It goes back to the model, and says what to do
-// next. Any other error from a tool is the machine's, and ends the conversation.
+// ToolError is a model's mistake. Its text goes back to the model, and says what to do next. Any other error
+// from a tool is a failure of the machine, and ends the conversation.
 type ToolError string
 
-func (a ToolError) Error() string { return string(a) }
+func (e ToolError) Error() string { return string(e) }
 
-// ToolErrorf formats an Advice.
+// ToolErrorf formats a [ToolError].
 func ToolErrorf(format string, args ...any) error { return ToolError(fmt.Sprintf(format, args...)) }
 
-// malformed is advice on a call that could not be understood.
-type malformed struct{ ToolError }
+// malformedCallError is a [ToolError] for a call that could not be understood.
+type malformedCallError struct{ ToolError }
 
 // NewTool returns a tool whose arguments decode into A. The schema is written
 // by hand, because it is prompt text, and every vendor must accept it.
@@ -42,21 +42,23 @@ func NewTool[A any](name, description, schema string, run func(context.Context, 
 		Tool: llm.Tool{Name: name, Description: description, Schema: compact.Bytes()},
 		run: func(ctx context.Context, text string) (string, error) {
 			var args A
-			if problem := decode(text, shape.Required, &args); problem != "" {
-				return "", malformed{ToolError(fmt.Sprintf("%s, so nothing was done. Call %s again, with arguments of this form: %s", problem, name, &compact))}
+			if problem := decodeArgs(text, shape.Required, &args); problem != "" {
+				const advice = "%s, so nothing was done. Call %s again, with arguments of this form: %s"
+				return "", malformedCallError{ToolError(fmt.Sprintf(advice, problem, name, &compact))}
 			}
 			return run(ctx, args)
 		},
 	}
 }
 
-// Final marks a tool whose success ends the model's turn.
+// Final returns t as a tool whose success ends the model's turn.
 func (t Tool) Final() Tool {
 	t.final = true
 	return t
 }
 
-func decode[A any](text string, required []string, args *A) (problem string) {
+// decodeArgs parses a call's JSON arguments into args. It returns what is wrong with them, or "".
+func decodeArgs[A any](text string, required []string, args *A) (problem string) {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(text), &fields); err != nil {
 		return fmt.Sprintf("The arguments are not one valid JSON object (%v)", err)
@@ -69,7 +71,8 @@ func decode[A any](text string, required []string, args *A) (problem string) {
 	err := json.Unmarshal([]byte(text), args)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Sprintf("%q must be %s, not a JSON %s", wrong.Field, typeName(wrong.Type), wrong.Value)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err.Error()
 	}
 	return ""

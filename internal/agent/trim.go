@@ -10,31 +10,36 @@ import (
 	"bob/internal/record/journal"
 )
 
-// trim shortens a conversation with no model's help. It changes only in rare
-// large steps, since each change costs the provider's cache.
+// trim says how a conversation is shortened, which needs no model's help. It changes rarely and in large
+// steps, because each change invalidates the provider's cache.
 type trim struct {
 	journal.ThreadTrimmed
-	at int // how many messages there were; their echoes are bound to a history that is gone
+	// messageCount is how many messages there were at the trim. Their echoes are dropped, because they are
+	// valid only for the untrimmed history.
+	messageCount int
 }
 
 const (
-	stubBytes   = 300
+	// stubBytes is the size to which an old tool result is clipped.
+	stubBytes = 300
+	// digestCalls is how many of the dropped calls are listed for the model.
 	digestCalls = 20
-	keepResults = 6 // messages at the end whose results are the last to be cut
+	// keepResults is how many messages at the end are the last to have their results clipped.
+	keepResults = 6
 )
 
-// view is the conversation as a model is sent it.
+// view returns the conversation as it is sent to a model under the trim tr.
 func (t *thread) view(tr trim) []llm.Message {
 	lastNote := -1
-	for i, said := range t.messages[:tr.at] {
-		if said.Key != "" {
+	for i, added := range t.messages[:tr.messageCount] {
+		if added.Key != "" {
 			lastNote = i
 		}
 	}
 	messages := make([]llm.Message, 0, len(t.messages))
-	for i, said := range t.messages[:tr.Dropped] {
-		if said.Keep || i == lastNote {
-			messages = append(messages, said.Message)
+	for i, added := range t.messages[:tr.Dropped] {
+		if added.Keep || i == lastNote {
+			messages = append(messages, added.Message)
 		}
 	}
 	if len(messages) < tr.Dropped {
@@ -42,7 +47,7 @@ func (t *thread) view(tr trim) []llm.Message {
 	}
 	for i := tr.Dropped; i < len(t.messages); i++ {
 		m := t.messages[i].Message
-		if i < tr.at {
+		if i < tr.messageCount {
 			m.Echo = nil
 		}
 		if i < tr.Stubbed && m.From == llm.ToolResult {
@@ -53,27 +58,30 @@ func (t *thread) view(tr trim) []llm.Message {
 	return messages
 }
 
+// digest returns the message that stands in for the dropped turns.
 func digest(dropped []journal.MessageAdded) llm.Message {
 	var calls []string
-	for _, said := range dropped {
-		for _, c := range said.Message.Calls {
+	for _, added := range dropped {
+		for _, c := range added.Message.Calls {
 			calls = append(calls, "- "+text.Line(c.Name+" "+c.Args[:min(len(c.Args), 200)], 70))
 		}
 	}
+	calls = calls[max(0, len(calls)-digestCalls):]
 	return llm.Message{From: llm.User, Text: "Earlier turns were removed to save space. The files are as you left them: " +
-		"`git status` and `git diff` show the changes. The last calls removed:\n" + strings.Join(calls[max(0, len(calls)-digestCalls):], "\n")}
+		"`git status` and `git diff` show the changes. The last calls removed:\n" + strings.Join(calls, "\n")}
 }
 
 func (t *thread) size(tr trim) int { return llm.Request{Messages: t.view(tr)}.Size() }
 
-// trimTo returns a trim that brings the conversation well within room, if it
-// is over and one can. Old results go first, then old turns.
-func (t *thread) trimTo(room int) (journal.ThreadTrimmed, bool) {
-	if t.size(t.trim) <= room {
+// trimTo returns a trim that brings the conversation well under maxBytes. It returns false if the
+// conversation fits already, or if no trim makes it fit. Old results are clipped first, and then old turns
+// are dropped.
+func (t *thread) trimTo(maxBytes int) (journal.ThreadTrimmed, bool) {
+	if t.size(t.trim) <= maxBytes {
 		return journal.ThreadTrimmed{}, false
 	}
 	n := len(t.messages)
-	// A cut before a result would leave it without its call.
+	// A cut is made only before a reply, because one before a result would leave that without its call.
 	cuts := []int{t.trim.Dropped}
 	for i := t.trim.Dropped + 1; i < n; i++ {
 		if t.messages[i].Message.From == llm.Assistant {
@@ -81,17 +89,20 @@ func (t *thread) trimTo(room int) (journal.ThreadTrimmed, bool) {
 		}
 	}
 	recent := max(t.trim.Stubbed, n-keepResults)
-	for _, try := range []struct {
+	// The strategies are tried in order: leave room to grow, keep only the last turn, and clip or drop even that.
+	strategies := []struct {
 		cuts           []int
 		stubbed, bytes int
 	}{
-		{cuts, recent, room * 6 / 10},
-		{cuts[len(cuts)-1:], recent, room},
-		{append(slices.Clone(cuts), n), n, room},
-	} {
-		with := func(i int) trim { return trim{journal.ThreadTrimmed{Dropped: try.cuts[i], Stubbed: try.stubbed}, n} }
-		if i := sort.Search(len(try.cuts), func(i int) bool { return t.size(with(i)) <= try.bytes }); i < len(try.cuts) {
-			return with(i).ThreadTrimmed, true
+		{cuts, recent, maxBytes * 6 / 10},
+		{cuts[len(cuts)-1:], recent, maxBytes},
+		{append(slices.Clone(cuts), n), n, maxBytes},
+	}
+	for _, s := range strategies {
+		cutAt := func(i int) trim { return trim{journal.ThreadTrimmed{Dropped: s.cuts[i], Stubbed: s.stubbed}, n} }
+		first := sort.Search(len(s.cuts), func(i int) bool { return t.size(cutAt(i)) <= s.bytes })
+		if first < len(s.cuts) {
+			return cutAt(first).ThreadTrimmed, true
 		}
 	}
 	return journal.ThreadTrimmed{}, false

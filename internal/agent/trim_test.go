@@ -13,15 +13,15 @@ import (
 	"bob/internal/record/journal"
 )
 
-// mostDigest is more than a digest of the longest calls takes.
-const mostDigest = 2000
+// maxDigestBytes is more than a digest of the longest calls takes.
+const maxDigestBytes = 2000
 
 func TestTrimming(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		th := newThread()
 		record := func(e journal.Event) { th.apply([]journal.Entry{{Event: e}}) }
-		text := func(most int) string {
-			return fmt.Sprint(len(th.messages), ":", strings.Repeat("x", rapid.IntRange(0, most).Draw(t, "bytes")))
+		text := func(maxBytes int) string {
+			return fmt.Sprint(len(th.messages), ":", strings.Repeat("x", rapid.IntRange(0, maxBytes).Draw(t, "bytes")))
 		}
 		var kept []llm.Message
 		var latest llm.Message
@@ -44,7 +44,7 @@ func TestTrimming(t *testing.T) {
 			}
 			view := th.view(th.trim)
 			size := llm.Request{Messages: view}.Size()
-			if size > room && (trimmed || (llm.Request{Messages: needed}).Size()+mostDigest <= room) {
+			if size > room && (trimmed || (llm.Request{Messages: needed}).Size()+maxDigestBytes <= room) {
 				t.Fatalf("%d bytes do not fit in %d", size, room)
 			}
 			if !trimmed && len(sent) > 0 && !reflect.DeepEqual(view[:len(sent)], sent) {
@@ -58,7 +58,7 @@ func TestTrimming(t *testing.T) {
 					t.Fatalf("the note %.10q is gone", n.Text)
 				}
 			}
-			wellFormed(t, view)
+			requireWellFormed(t, view)
 			sent = view
 
 			reply := llm.Message{From: llm.Assistant, Text: text(500), Echo: &llm.Echo{Data: []byte(`"thought"`)}}
@@ -76,9 +76,9 @@ func TestTrimming(t *testing.T) {
 	})
 }
 
-// wellFormed is what vendors demand: each call is followed by its result, no
-// result lacks its call, and the model has something to reply to.
-func wellFormed(t *rapid.T, view []llm.Message) {
+// requireWellFormed checks what vendors demand: each call is followed by its result, no result lacks its
+// call, and the model has something to reply to.
+func requireWellFormed(t *rapid.T, view []llm.Message) {
 	var pending []llm.ToolCall
 	for i, m := range view {
 		if m.From != llm.ToolResult && len(pending) == 0 {

@@ -1,8 +1,8 @@
 // Package base groups the small packages that all others may use. They import no other group.
 //
-//   - llm: the Model interface, and the messages that it takes
+//   - llm: the Model interface, and its requests and replies
 //   - proc: starts child processes, and makes sure that they end
-//   - text: decodes, escapes, clips and quotes text
+//   - text: decodes, encodes, escapes, clips and quotes text
 //   - wait: sleeps, and reads Retry-After headers
 //   - testkit: helpers for tests
 package base

@@ -12,7 +12,9 @@ const (
 	maxQuotedWidth = 200
 )
 
-func ambiguous(text string, places []int, length int) error {
+// ambiguousError returns advice that shows where old matches. places are line indexes, and length is the lines of
+// old.
+func ambiguousError(view string, places []int, length int) error {
 	count := fmt.Sprint(len(places))
 	if len(places) > maxPlaces {
 		count = fmt.Sprint("more than ", maxPlaces)
@@ -20,49 +22,55 @@ func ambiguous(text string, places []int, length int) error {
 	}
 	var quotes []string
 	for _, first := range places {
-		quotes = append(quotes, fmt.Sprintf("\n\nAt line %d, %s", first+1, quote(text, first-2, first+min(length, 4))))
+		quotes = append(quotes, fmt.Sprintf("\n\nAt line %d, %s", first+1, quoteLines(view, first-2, first+min(length, 4))))
 	}
-	return fmt.Errorf("`old` matches %s places, so nothing was written. Add neighbouring lines to `old` and `new` until only one matches.%s",
+	return fmt.Errorf("`old` matches %s places, so nothing was written. "+
+		"Add neighbouring lines to `old` and `new` until only one matches.%s",
 		count, strings.Join(quotes, ""))
 }
 
-func alreadyApplied(text string, first, last int) error {
-	return fmt.Errorf("this edit seems to be applied already, so nothing was written. If these lines are what you want, go on to your next step; if not, copy all of them into `old`.\n\nThe file has `new` in %s",
-		quote(text, first, last))
+func alreadyAppliedError(view string, first, last int) error {
+	return fmt.Errorf("this edit seems to be applied already, so nothing was written. "+
+		"If these lines are what you want, go on to your next step; if not, copy all of them into `old`.\n\nThe file has `new` in %s",
+		quoteLines(view, first, last))
 }
 
-func wrongSpacing(text string, first, last int) error {
-	return fmt.Errorf("`old` has other indentation or spacing than the file, so nothing was written. Copy it exactly, and indent `new` to suit.\n\nThe file has it in %s",
-		quote(text, first, last))
+func wrongSpacingError(view string, first, last int) error {
+	return fmt.Errorf("`old` has other indentation or spacing than the file, so nothing was written. "+
+		"Copy it exactly, and indent `new` to suit.\n\nThe file has it in %s",
+		quoteLines(view, first, last))
 }
 
-func notFound(content, squeezed string, old, new []string) error {
+// notFoundError returns advice for an old that matches nowhere. It shows the most similar lines, if there are any.
+func notFoundError(content, squeezed string, old, new []string) error {
 	const problem = "`old` is not in the file, so nothing was written."
-	first, similar := nearest(lines(content), old)
-	// A short new, such as a lone brace, turns up anywhere by chance.
-	if at := findLines(squeezed, new); len(at) == 1 && len(squeeze(new)) > 6 {
+	first, similar := findSimilar(splitLines(content), old)
+	// A short replacement, such as a lone brace, can occur by chance, so it does not show that the edit was
+	// applied.
+	at := findLines(squeezed, new)
+	if len(at) == 1 && len(squeeze(new)) > 6 {
 		last := at[0] + len(new) - 1
 		if !similar || at[0] <= first+len(old) && first <= last+1 {
-			return fmt.Errorf("`old` is not in the file, and %w", alreadyApplied(content, at[0], last))
+			return fmt.Errorf("`old` is not in the file, and %w", alreadyAppliedError(content, at[0], last))
 		}
 	}
 	if !similar {
 		return fmt.Errorf("%s Nothing there is like it: check the path, read the file, and copy `old` from it", problem)
 	}
 	missing := ""
-	for _, line := range old[:min(len(old), maxCompared)] {
+	for _, line := range old[:min(len(old), maxComparedLines)] {
 		if !strings.Contains(squeezed, strings.Join(strings.Fields(line), " ")) {
 			missing = "\nThis line of `old` is nowhere in the file: " + text.Line(line, maxQuotedWidth)
 			break
 		}
 	}
 	return fmt.Errorf("%s Copy `old` exactly from the file's real lines.%s\n\nThe nearest are %s",
-		problem, missing, quote(content, first-2, first+len(old)+1))
+		problem, missing, quoteLines(content, first-2, first+len(old)+1))
 }
 
-// quote shows lines of text, counted from 0. The numbers stand above the lines,
-// not beside them, where a model would copy them into its next attempt.
-func quote(content string, first, last int) string {
+// quoteLines returns the lines first to last of content, counted from 0. The line numbers go above the lines,
+// because a model would copy numbers beside them into its next attempt.
+func quoteLines(content string, first, last int) string {
 	first = max(first, 0)
 	var shown []string
 	n := 0
@@ -82,7 +90,7 @@ func quote(content string, first, last int) string {
 	return lineRange(first, first+len(shown)-1) + ":\n" + strings.Join(shown, "\n")
 }
 
-// lineRange names lines, given from 0, as a reader counts them.
+// lineRange formats a range of line indexes, which count from 0, as line numbers, which count from 1.
 func lineRange(first, last int) string {
 	if last <= first {
 		return fmt.Sprintf("line %d", first+1)

@@ -9,20 +9,21 @@ import (
 
 const tabWidth = 4
 
-// reindent carries to, which is indented as from is, over to the indentation of
-// found: the lines of file that from matched. ok is false if that would be a
-// guess, because from does not nest as found does.
+// reindent returns the replacement lines, to, indented like found, which is the lines of file that from
+// matched. The model indented to as it did from. ok is false if from does not nest as found does, since any
+// result would be a guess.
 func reindent(file, found, from, to []string) (out []string, reindented, ok bool) {
 	known := levels{}
-	actual := map[string]string{} // the file's own form of each line the model quoted
+	// actual maps each line that the model quoted to the file's own form of it.
+	actual := map[string]string{}
 	for i, line := range from {
-		if blank(line) {
+		if isBlank(line) {
 			continue
 		}
-		if indent, seen := known[width(line)]; seen && width(indent) != width(found[i]) {
+		if indent, seen := known[indentWidth(line)]; seen && indentWidth(indent) != indentWidth(found[i]) {
 			return nil, false, false
 		}
-		known[width(line)] = indentOf(found[i])
+		known[indentWidth(line)] = indentOf(found[i])
 		actual[line] = found[i]
 		reindented = reindented || indentOf(line) != indentOf(found[i])
 	}
@@ -35,12 +36,14 @@ func reindent(file, found, from, to []string) (out []string, reindented, ok bool
 	head, tail := commonEnds(from, to)
 	out = slices.Clone(found[:head])
 	for _, line := range to[head : len(to)-tail] {
-		if quoted, same := actual[line]; same {
+		quoted, unchanged := actual[line]
+		switch {
+		case unchanged:
 			line = quoted
-		} else if reindented && blank(line) {
+		case reindented && isBlank(line):
 			line = ""
-		} else if reindented {
-			indent, ok := convert(width(line))
+		case reindented:
+			indent, ok := convert(indentWidth(line))
 			if !ok {
 				return nil, false, false
 			}
@@ -51,32 +54,33 @@ func reindent(file, found, from, to []string) (out []string, reindented, ok bool
 	return append(out, found[len(found)-tail:]...), reindented, true
 }
 
-// levels is the file's indentation for each width that the model used in old.
+// levels maps each width of indentation that the model used in old to the file's indentation there.
 type levels map[int]string
 
+// nestAlike reports whether the file's indentation grows wherever the model's does.
 func (l levels) nestAlike() bool {
 	deepest := -1
 	for _, w := range slices.Sorted(maps.Keys(l)) {
-		if width(l[w]) <= deepest {
+		if indentWidth(l[w]) <= deepest {
 			return false
 		}
-		deepest = width(l[w])
+		deepest = indentWidth(l[w])
 	}
 	return true
 }
 
-// converter extends l to widths that old did not use, by a rule that must also
-// account for every width that it did.
+// converter returns a function that gives the file's indentation for a width that the model used. For a width
+// that is not in l, it shifts or scales, but only by a rule that also explains every entry of l.
 func (l levels) converter(model, file style) func(w int) (indent string, ok bool) {
 	base := slices.Min(slices.Collect(maps.Keys(l)))
-	shifted := func(w int) int { return width(l[base]) + w - base }
-	scaled := func(w int) int { return width(l[base]) + (w-base)/model.step*file.step + (w-base)%model.step }
+	shifted := func(w int) int { return indentWidth(l[base]) + w - base }
+	scaled := func(w int) int { return indentWidth(l[base]) + (w-base)/model.step*file.step + (w-base)%model.step }
 	rules := []func(int) int{scaled, shifted}
 	if model.tabs == file.tabs {
 		slices.Reverse(rules)
 	}
 	for w, indent := range l {
-		rules = slices.DeleteFunc(rules, func(rule func(int) int) bool { return rule(w) != width(indent) })
+		rules = slices.DeleteFunc(rules, func(rule func(int) int) bool { return rule(w) != indentWidth(indent) })
 	}
 	return func(w int) (string, bool) {
 		if indent, ok := l[w]; ok {
@@ -89,27 +93,29 @@ func (l levels) converter(model, file style) func(w int) (indent string, ok bool
 	}
 }
 
-// style is how a text is indented: with what, and by how many columns a level.
+// style says whether a text is indented with tabs, and by how many columns for each level.
 type style struct {
 	tabs bool
 	step int
 }
 
-// styleOf is the style of lines, or of fallback as far as they do not show one.
+// styleOf returns the style of lines. fallback supplies whatever the lines do not show.
 func styleOf(lines []string, fallback style) style {
 	var tabs, spaces int
-	var steps [9]int // how often a line is 2 to 8 columns from the one before
+	// steps counts how often the indentation changes by each width from 2 to 8 columns.
+	var steps [9]int
 	previous := -1
 	for _, line := range lines {
-		if blank(line) {
+		if isBlank(line) {
 			continue
 		}
 		if line[0] == '\t' {
 			tabs++
-		} else if strings.HasPrefix(line, "  ") { // one space only aligns a comment
+		} else if strings.HasPrefix(line, "  ") {
+			// A single space is not counted, because it only aligns a comment.
 			spaces++
 		}
-		w := width(line)
+		w := indentWidth(line)
 		if step := max(w-previous, previous-w); previous >= 0 && step >= 2 && step < len(steps) {
 			steps[step]++
 		}
@@ -133,8 +139,8 @@ func (s style) indent(columns int) string {
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
-// width is the columns by which line is indented.
-func width(line string) int {
+// indentWidth returns the columns by which line is indented.
+func indentWidth(line string) int {
 	indent := indentOf(line)
 	return len(indent) + (tabWidth-1)*strings.Count(indent, "\t")
 }

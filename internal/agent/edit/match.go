@@ -5,54 +5,56 @@ import (
 	"strings"
 )
 
-// maxPlaces is how many matches are worth showing.
+// maxPlaces is how many matches the advice on an ambiguous edit shows.
 const maxPlaces = 5
 
-// locate finds the change that the model meant, and anything it should be told.
-func locate(text, old, new string) (c change, remark string, err error) {
-	places := occurrences(text, old)
+// locate returns the change that the model meant, and a remark if the model should check the result.
+func locate(view, old, new string) (c change, remark string, err error) {
+	places := occurrences(view, old)
 	if len(places) == 0 {
-		return locateLines(text, old, new)
+		return locateLines(view, old, new)
 	}
 	if len(places) > 1 {
 		for i, at := range places {
-			places[i] = lineAt(text, at)
+			places[i] = lineAt(view, at)
 		}
-		return change{}, "", ambiguous(text, places, len(lines(old)))
+		return change{}, "", ambiguousError(view, places, len(splitLines(old)))
 	}
 	c = change{places[0], places[0] + len(old), new}
 
 	// An insertion that is sent twice still matches, inside its own result.
-	if i := strings.Index(new, old); i >= 0 && i <= c.start && strings.HasPrefix(text[c.start-i:], new) {
-		return change{}, "", alreadyApplied(text, lineAt(text, c.start-i), lineAt(text, c.start-i+len(new)-1))
+	if i := strings.Index(new, old); i >= 0 && i <= c.start && strings.HasPrefix(view[c.start-i:], new) {
+		return change{}, "", alreadyAppliedError(view, lineAt(view, c.start-i), lineAt(view, c.start-i+len(new)-1))
 	}
 
-	// One line with too little indentation matches exactly, from inside the real
-	// indentation, and the lines that follow it in new would be out of step.
-	margin := text[strings.LastIndexByte(text[:c.start], '\n')+1 : c.start]
-	if margin != "" && blank(margin) && len(lines(old)) == 1 && len(lines(new)) > 1 {
+	// A single line with too little indentation matches exactly, starting inside the real indentation. The
+	// later lines of new would then be indented too little.
+	margin := view[strings.LastIndexByte(view[:c.start], '\n')+1 : c.start]
+	if margin != "" && isBlank(margin) && len(splitLines(old)) == 1 && len(splitLines(new)) > 1 {
 		if indentOf(old) != "" {
-			if shifted, remark, err := locateLines(text, old, new); err == nil && shifted.start == c.start-len(margin) {
-				return shifted, remark, nil
+			shifted, shiftRemark, err := locateLines(view, old, new)
+			if err == nil && shifted.start == c.start-len(margin) {
+				return shifted, shiftRemark, nil
 			}
 		}
-		if slices.ContainsFunc(lines(new)[1:], func(l string) bool { return !blank(l) && width(l) < width(margin) }) {
-			remark = "`old` began after its line's indentation, and later lines of `new` are indented less than that line. They were written as sent: check that you meant it."
+		if slices.ContainsFunc(splitLines(new)[1:], func(l string) bool { return !isBlank(l) && indentWidth(l) < indentWidth(margin) }) {
+			remark = "`old` began after its line's indentation, and later lines of `new` are indented less than that line. " +
+				"They were written as sent: check that you meant it."
 		}
 	}
 	return c, remark, nil
 }
 
-// locateLines matches old against whole lines, whatever their white space.
-func locateLines(text, old, new string) (c change, remark string, err error) {
-	file := lines(text)
-	from := lines(old)
-	to := lines(new)
-	for len(from) > 0 && len(to) > 0 && blank(from[0]) && blank(to[0]) {
+// locateLines matches old against whole lines, ignoring white space.
+func locateLines(view, old, new string) (c change, remark string, err error) {
+	file := splitLines(view)
+	from := splitLines(old)
+	to := splitLines(new)
+	for len(from) > 0 && len(to) > 0 && isBlank(from[0]) && isBlank(to[0]) {
 		from = from[1:]
 		to = to[1:]
 	}
-	for len(from) > 0 && len(to) > 0 && blank(from[len(from)-1]) && blank(to[len(to)-1]) {
+	for len(from) > 0 && len(to) > 0 && isBlank(from[len(from)-1]) && isBlank(to[len(to)-1]) {
 		from = from[:len(from)-1]
 		to = to[:len(to)-1]
 	}
@@ -60,26 +62,27 @@ func locateLines(text, old, new string) (c change, remark string, err error) {
 	places := findLines(squeezed, from)
 	switch {
 	case len(places) > 1:
-		return change{}, "", ambiguous(text, places, len(from))
+		return change{}, "", ambiguousError(view, places, len(from))
 	case len(places) == 0:
-		return change{}, "", notFound(text, squeezed, from, to)
+		return change{}, "", notFoundError(view, squeezed, from, to)
 	}
 	first := places[0]
 	last := places[0] + len(from) - 1
 	found := file[first : last+1]
 	if slices.Equal(found, to) {
-		return change{}, "", alreadyApplied(text, first, last)
+		return change{}, "", alreadyAppliedError(view, first, last)
 	}
-	// An edit to white space alone needs the real white space to start from.
+	// An edit that changes only white space must quote the file's white space exactly.
 	adjusted, reindented, ok := reindent(file, found, from, to)
 	if !ok || squeeze(from) == squeeze(to) {
-		return change{}, "", wrongSpacing(text, first, last)
+		return change{}, "", wrongSpacingError(view, first, last)
 	}
 
-	c = change{start: size(file[:first]), with: strings.Join(adjusted, "\n")}
-	c.end = c.start + size(found) - 1
-	if len(to) == 0 { // deleted lines take a line ending with them
-		if c.end < len(text) {
+	c = change{start: byteLength(file[:first]), replacement: strings.Join(adjusted, "\n")}
+	c.end = c.start + byteLength(found) - 1
+	// Deleting lines also deletes one line ending.
+	if len(to) == 0 {
+		if c.end < len(view) {
 			c.end++
 		} else if c.start > 0 {
 			c.start--
@@ -91,11 +94,11 @@ func locateLines(text, old, new string) (c change, remark string, err error) {
 	return c, "`old` matched only with white space ignored.", nil
 }
 
-// occurrences is the offsets of the first few matches, overlapping ones included.
-func occurrences(text, part string) []int {
+// occurrences returns the offsets of the first few matches of part, including overlapping ones.
+func occurrences(view, part string) []int {
 	var found []int
 	for from := 0; len(found) <= maxPlaces; {
-		i := strings.Index(text[from:], part)
+		i := strings.Index(view[from:], part)
 		if i < 0 {
 			break
 		}
@@ -105,10 +108,10 @@ func occurrences(text, part string) []int {
 	return found
 }
 
-// findLines is the first few lines at which a squeezed file reads as block.
+// findLines returns the indexes of the first few lines at which block occurs in a squeezed file.
 func findLines(squeezed string, block []string) []int {
 	wanted := squeeze(block)
-	if blank(wanted) {
+	if isBlank(wanted) {
 		return nil
 	}
 	places := occurrences(squeezed, wanted)
@@ -118,7 +121,7 @@ func findLines(squeezed string, block []string) []int {
 	return places
 }
 
-// squeeze puts each line between newlines, with single spaces between its words.
+// squeeze returns the lines with a newline before and after each, and with single spaces between their words.
 func squeeze(lines []string) string {
 	var b strings.Builder
 	b.WriteByte('\n')
@@ -134,15 +137,15 @@ func squeeze(lines []string) string {
 	return b.String()
 }
 
-func lines(s string) []string {
+func splitLines(s string) []string {
 	if s == "" {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(s, "\n"), "\n")
 }
 
-// size is the length of lines with an ending after each.
-func size(lines []string) int {
+// byteLength returns the length of lines in bytes, with a newline after each.
+func byteLength(lines []string) int {
 	n := len(lines)
 	for _, line := range lines {
 		n += len(line)
@@ -150,4 +153,4 @@ func size(lines []string) int {
 	return n
 }
 
-func blank(s string) bool { return strings.TrimSpace(s) == "" }
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }

@@ -6,20 +6,22 @@ import (
 	"strings"
 )
 
-// maxCompared is how many lines of old are compared: one for each bit of a mask.
-const maxCompared = 64
+// maxComparedLines is how many lines of old are compared: one for each bit of a mask.
+const maxComparedLines = 64
 
-// nearest is the line of file at which old fits best, if it fits at all. It is
-// for hints only. Lines are alike as far as they share runs of three bytes, and
-// each likeness is a vote for the start that it implies, so one pass is enough.
-func nearest(file, old []string) (first int, similar bool) {
+// findSimilar returns the index of the line in file at which old fits best, and whether it fits at all. The
+// result is used only in advice. Two lines are similar by the trigrams (runs of three bytes) that they share.
+// Each shared trigram is a vote for the starting line that it implies, so one pass over the file is enough.
+func findSimilar(file, old []string) (first int, similar bool) {
 	type trigram struct {
-		in     uint64 // which lines of old hold it
-		seenAt int    // the last line of file that did, from 1
+		// in has a bit for each line of old that holds the trigram.
+		in uint64
+		// seenAt is the last line of file that held it, counted from 1.
+		seenAt int
 	}
-	old = old[:min(len(old), maxCompared)]
+	old = old[:min(len(old), maxComparedLines)]
 	trigrams := map[string]*trigram{}
-	var sizes [maxCompared]float64
+	var sizes [maxComparedLines]float64
 	total := 0.0
 	for i, line := range old {
 		line = strings.TrimSpace(line)
@@ -43,7 +45,7 @@ func nearest(file, old []string) (first int, similar bool) {
 	votes := make([]float64, len(file)+len(old))
 	for n, line := range file {
 		line = strings.TrimSpace(line)
-		var shared [maxCompared]float64
+		var shared [maxComparedLines]float64
 		for j := range len(line) - 2 {
 			if t := trigrams[line[j:j+3]]; t != nil && t.seenAt <= n {
 				t.seenAt = n + 1
@@ -53,7 +55,8 @@ func nearest(file, old []string) (first int, similar bool) {
 			}
 		}
 		for i, count := range shared[:len(old)] {
-			if count > 0 { // a long line shares much by chance, so it counts for less
+			// A long line shares many trigrams by chance, so its votes count for less.
+			if count > 0 {
 				votes[n-i+len(old)] += count * min(1, 0.5+0.5*sizes[i]/float64(len(line)-2))
 			}
 		}

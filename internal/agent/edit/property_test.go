@@ -2,9 +2,11 @@ package edit
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 )
@@ -30,8 +32,13 @@ func TestBytesOutsideAnExactEditStay(t *testing.T) {
 		new := "[" + modelText.Draw(t, "new") + "]"
 
 		out, _, err := Apply(file, old, new)
-		if err != nil {
-			t.Fatal(err)
+		// The only edit that is refused here adds UTF-8 to a file that keeps other bytes.
+		mixes := !utf8.ValidString(before+" "+after) && strings.Count(new, "é") > countMultibyte(target)
+		if mixes != errors.Is(err, errMixesEncodings) || !mixes && err != nil {
+			t.Fatalf("mixes: %v; error: %v", mixes, err)
+		}
+		if mixes {
+			return
 		}
 		if !bytes.HasPrefix(out, []byte(before+"[")) || !bytes.HasSuffix(out, []byte("]"+after)) || string(file) != before+target+after {
 			t.Fatalf("%q became %q", file, out)
@@ -45,7 +52,7 @@ func TestBytesOutsideAnExactEditStay(t *testing.T) {
 func TestReindentingGivesWhatARightEditWould(t *testing.T) {
 	units := rapid.SampledFrom([]string{"\t", "  ", "    "})
 	rapid.Check(t, func(t *rapid.T) {
-		// Each block opens two levels, as code does, and then wanders by one.
+		// Each block opens two levels, as code does, and then moves by at most one level on each line.
 		block := func(name string) func(unit string, margin int) string {
 			depths := []int{0, 1, 2}
 			for _, step := range rapid.SliceOfN(rapid.IntRange(-1, 1), 0, 5).Draw(t, name) {
@@ -89,12 +96,25 @@ func TestRewriteReadsBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		file := []byte(bom.Draw(t, "bom") + rawText.Draw(t, "file"))
 		text, _ := View(file)
-		if out := Rewrite(file, text); !bytes.Equal(out, file) {
-			t.Fatalf("rewriting %q with itself gave %q", file, out)
+		if out, err := Rewrite(file, text); err != nil || !bytes.Equal(out, file) {
+			t.Fatalf("rewriting %q with itself gave %q, %v", file, out, err)
 		}
 		text = modelText.Draw(t, "text")
-		if got, _ := View(Rewrite(file, text)); got != text {
-			t.Fatalf("reads back as %q", got)
+		out, err := Rewrite(file, text)
+		if got, _ := View(out); err != nil || got != text {
+			t.Fatalf("reads back as %q, %v", got, err)
+		}
+	})
+}
+
+func TestEditAroundOtherBytesKeepsThem(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		middle := strings.ReplaceAll(rawText.Draw(t, "middle"), "\r", "")
+		file := []byte("<" + middle + ">")
+		view, _ := View(file)
+		new := "[" + view[1:len(view)-1] + "]"
+		if out, _, err := Apply(file, view, new); err != nil || string(out) != "["+middle+"]" {
+			t.Fatalf("%q became %q, %v", file, out, err)
 		}
 	})
 }

@@ -11,10 +11,10 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-const usualTimeout = 3 * time.Minute
+const defaultTimeout = 3 * time.Minute
 
-// Shell runs a command in the sandbox, and shows at most size bytes of its output.
-func Shell(open Opener, size int) agent.Tool {
+// Shell returns the tool that runs a command in the sandbox, and shows at most maxBytes of its output.
+func Shell(open Opener, maxBytes int) agent.Tool {
 	type args struct {
 		Command string
 		Timeout int
@@ -30,20 +30,21 @@ func Shell(open Opener, size int) agent.Tool {
 			if err != nil {
 				return "", err
 			}
-			timeout := usualTimeout
+			timeout := defaultTimeout
 			if a.Timeout > 0 {
 				timeout = time.Duration(min(a.Timeout, 1e6)) * time.Second
 			}
-			result, err := c.Run(ctx, sandbox.Command{Script: a.Command, Timeout: timeout, MaxOutput: size})
+			result, err := c.Run(ctx, sandbox.Command{Script: a.Command, Timeout: timeout, MaxOutput: maxBytes})
 			return FormatResult(result), err
 		})
 }
 
-// FormatResult is a command's result as a model is shown it.
+// FormatResult returns a command's result as a model is shown it.
 func FormatResult(r proc.Result) string {
 	end := fmt.Sprintf("[exit %d]", r.Exit)
 	if r.TimedOut {
-		end = fmt.Sprintf("[Stopped after %s. If it hangs, find out why; if it is only slow, run less or raise timeout.]", r.Took.Round(time.Second))
+		end = fmt.Sprintf("[Stopped after %s. If it hangs, find out why; if it is only slow, run less or raise timeout.]",
+			r.Took.Round(time.Second))
 	}
 	return strings.TrimLeft(strings.TrimRight(r.Output, "\n")+"\n"+end, "\n")
 }

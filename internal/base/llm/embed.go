@@ -19,7 +19,7 @@ type EmbedRequest struct {
 func (r EmbedRequest) MaxPromptTokens() int {
 	n := 0
 	for _, text := range r.Texts {
-		n += messageFrame + len(text)
+		n += messageOverheadBytes + len(text)
 	}
 	return n
 }

@@ -1,5 +1,5 @@
-// Package llm is bob's own vocabulary for talking to models. Routing, retries,
-// the budget and every provider implement the one interface, [Model].
+// Package llm defines the requests, replies and errors with which bob talks to models. Start reading at
+// [Model], the interface that routing, retries, the budget and every provider implement.
 package llm
 
 import (
@@ -13,7 +13,7 @@ type Model interface {
 	Complete(ctx context.Context, req Request) (Reply, error)
 }
 
-// Role is a job that a class of models does.
+// Role is a kind of work for which the fleet lists models.
 type Role string
 
 // The roles that a fleet can fill.
@@ -26,8 +26,10 @@ const (
 	Vision      Role = "vision"
 	Embedder    Role = "embedder"
 
-	Driver Role = "driver" // of a screen: the workers' models, in a part that makes no author of them
-	Search Role = "search" // of the engine, which is metered like a model
+	// Driver operates a screen. It uses the worker's models, but does not make them authors of the code.
+	Driver Role = "driver"
+	// Search is the role under which the queries of a search engine are metered.
+	Search Role = "search"
 )
 
 // Caller says on whose behalf a call is made. Parts that do not apply are empty.
@@ -35,11 +37,13 @@ type Caller struct {
 	Run    string
 	Sprint string
 	Role   Role
-	Task   string // the piece of work, such as one audit, which may take several threads
-	Thread string // the conversation that the reply belongs to
+	// Task names the piece of work, such as one audit, which may span several threads.
+	Task string
+	// Thread names the conversation in which the reply is stored.
+	Thread string
 }
 
-// Header is the value of X-Bob-Call, by which a gateway can attribute spending.
+// Header returns the value of the X-Bob-Call header, by which a gateway can attribute spending.
 func (c Caller) Header() string { return c.Run + "/" + c.Sprint + "/" + string(c.Role) }
 
 // Request is one call to a model.
@@ -48,15 +52,18 @@ type Request struct {
 	Messages []Message
 	Tools    []Tool
 
-	ExcludeFamilies []string          // families that may not answer
-	ExcludeModels   map[string]string // models that may not answer, each with the cause
-	Demoted         []string          // models that answer only after all others, in this order
+	// ExcludeFamilies lists the families that may not answer.
+	ExcludeFamilies []string
+	// ExcludeModels maps each model that may not answer to the reason.
+	ExcludeModels map[string]string
+	// Demoted lists the models that are tried only after all others, in this order.
+	Demoted []string
 
-	// Optional says that the run can go on without a reply, so no outage is waited out.
+	// Optional is set if the run can go on without a reply, so the router does not wait for an outage to end.
 	Optional bool
 
-	// FailOnStall hands a stall back to the caller, who can ask for less. The call
-	// is not retried, no fallback takes it, and the model stays in.
+	// FailOnStall returns a stall to the caller, who can then ask for less. The call is not retried, does not
+	// fall back, and does not count against the model.
 	FailOnStall bool
 }
 
@@ -77,14 +84,16 @@ type Message struct {
 	Text   string     `json:"text,omitempty"`
 	Images []Image    `json:"-"`
 	Calls  []ToolCall `json:"calls,omitempty"`
-	CallID string     `json:"call_id,omitempty"` // of the call that a tool result answers
-	Echo   *Echo      `json:"echo,omitempty"`
+	// CallID is the ID of the call that a tool result answers.
+	CallID string `json:"call_id,omitempty"`
+	Echo   *Echo  `json:"echo,omitempty"`
 }
 
-// Echo is reasoning or signatures that a vendor wants back. Only the provider
-// that made it can read it, and only the model that made it may be sent it.
+// Echo holds the reasoning or signatures that a vendor wants sent back in later requests. Only the provider
+// that created it can read it, and it is sent only to the model that produced it.
 type Echo struct {
-	Model string          `json:"model"` // the fleet's name
+	// Model is the model's name in the fleet.
+	Model string          `json:"model"`
 	Data  json.RawMessage `json:"data"`
 }
 
@@ -105,10 +114,13 @@ type Tool struct {
 
 // Reply is a complete answer.
 type Reply struct {
-	Message  Message
-	Usage    *Usage // nil when the provider did not count
-	CutOff   bool   // the output limit ended it, so its last call is not whole
-	ServedBy string // the model id that the provider says answered
+	Message Message
+	// Usage is nil if the provider did not count tokens.
+	Usage *Usage
+	// CutOff is set if the output limit ended the reply, so its last tool call is incomplete.
+	CutOff bool
+	// ServedBy is the id of the model that the provider says answered.
+	ServedBy string
 }
 
 // Usage counts tokens. The four parts do not overlap.
@@ -116,11 +128,11 @@ type Usage struct {
 	Input      int64 `json:"input"`
 	Cached     int64 `json:"cached"`
 	CacheWrite int64 `json:"cache_write"`
-	Output     int64 `json:"output"` // reasoning included
+	Output     int64 `json:"output"` // includes reasoning
 }
 
-// Prompt is all the tokens that went in.
+// Prompt returns the number of input tokens, cached or not.
 func (u Usage) Prompt() int64 { return u.Input + u.Cached + u.CacheWrite }
 
-// Total is all tokens, in and out.
+// Total returns the number of input and output tokens.
 func (u Usage) Total() int64 { return u.Prompt() + u.Output }

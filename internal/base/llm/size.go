@@ -1,19 +1,20 @@
 package llm
 
-// What chat templates add around each message and tool, in bytes.
+// These are the bytes that chat templates add around each message and each tool.
 const (
-	messageFrame = 32
-	toolFrame    = 96
+	messageOverheadBytes = 32
+	toolOverheadBytes    = 96
 )
 
-// bytesPerToken is on the low side for code, so estimates err high.
+// bytesPerToken is low for code, so that estimates of tokens err on the high side.
 const bytesPerToken = 3
 
-// Size is the length of a message in bytes, with its frame. An image counts as the text that would take its room.
+// Size returns the length of a message in bytes, with what a chat template adds. An image counts as the text
+// that would take as many tokens.
 func (m Message) Size() int {
-	n := messageFrame + len(m.Text) + len(m.CallID)
+	n := messageOverheadBytes + len(m.Text) + len(m.CallID)
 	for _, c := range m.Calls {
-		n += messageFrame + len(c.ID) + len(c.Name) + len(c.Args)
+		n += messageOverheadBytes + len(c.ID) + len(c.Name) + len(c.Args)
 	}
 	for _, i := range m.Images {
 		n += BytesForTokens(i.Tokens())
@@ -24,26 +25,27 @@ func (m Message) Size() int {
 	return n
 }
 
-// Size is the length of the prompt in bytes.
+// Size returns the length of the prompt in bytes.
 func (r Request) Size() int {
 	n := 0
 	for _, m := range r.Messages {
 		n += m.Size()
 	}
 	for _, t := range r.Tools {
-		n += toolFrame + len(t.Name) + len(t.Description) + len(t.Schema)
+		n += toolOverheadBytes + len(t.Name) + len(t.Description) + len(t.Schema)
 	}
 	return n
 }
 
-// MaxPromptTokens bounds the prompt's tokens from above. No tokenizer makes more than one token of a byte.
+// MaxPromptTokens returns an upper bound on the prompt's tokens. No tokenizer makes more than one token from
+// a byte.
 func (r Request) MaxPromptTokens() int {
 	n := r.Size()
 	for _, i := range r.Images() {
-		n += i.mostTokens()
+		n += i.maxTokens()
 	}
 	return n
 }
 
-// BytesForTokens estimates how much text fits in so many tokens.
+// BytesForTokens estimates how many bytes of text fit in a number of tokens.
 func BytesForTokens(tokens int) int { return tokens * bytesPerToken }

@@ -8,20 +8,24 @@ import (
 	"syscall"
 )
 
-// Daemon is a program that outlives us, and so has no deadline.
+// Daemon is a program that outlives this process, and so has no timeout.
 type Daemon struct {
-	Path   string
-	Args   []string
-	Dir    string
-	Env    []string // the whole environment: nothing is inherited
-	Stdin  io.Reader
-	Output *os.File   // gets standard output and error
-	Files  []*os.File // inherited as descriptors 3 and up
+	Path string
+	Args []string
+	Dir  string
+	// Env is the whole environment: nothing is inherited.
+	Env   []string
+	Stdin io.Reader
+	// Output receives standard output and standard error.
+	Output *os.File
+	// Files are inherited as descriptors 3 and up.
+	Files []*os.File
 }
 
-// Detach starts d in a session of its own, and reaps it if it ends before we do. stop asks it to end.
+// Detach starts d in a session of its own, and reaps it if it exits before this process does. stop sends it
+// SIGTERM.
 func Detach(d Daemon) (stop func(), err error) {
-	withholdInherited()
+	markInheritedCloseOnExec()
 	cmd := exec.Command(d.Path, d.Args...)
 	cmd.Dir = d.Dir
 	cmd.Env = append([]string{}, d.Env...)
@@ -33,6 +37,8 @@ func Detach(d Daemon) (stop func(), err error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", d.Path, err)
 	}
-	go func() { _ = cmd.Wait() }()                                 // how it ended is its own to record
-	return func() { _ = cmd.Process.Signal(syscall.SIGTERM) }, nil // fails when it has ended
+	// The daemon records its own outcome, so its exit status is not needed.
+	go func() { _ = cmd.Wait() }()
+	// Signal fails only if the daemon has exited already.
+	return func() { _ = cmd.Process.Signal(syscall.SIGTERM) }, nil
 }

@@ -5,8 +5,9 @@ import (
 	"syscall"
 )
 
-// dieWithParent reports whether the program has asked for a signal that lets it clear up.
-func dieWithParent(attr *syscall.SysProcAttr) (clearsUp bool) {
+// setParentDeathSignal makes the kernel kill the program when this process dies, unless attr names another
+// signal. It reports whether attr did, which means that the program cleans up after itself.
+func setParentDeathSignal(attr *syscall.SysProcAttr) (cleansUp bool) {
 	attr.Pdeathsig = cmp.Or(attr.Pdeathsig, syscall.SIGKILL)
 	return attr.Pdeathsig != syscall.SIGKILL
 }

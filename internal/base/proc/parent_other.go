@@ -4,5 +4,5 @@ package proc
 
 import "syscall"
 
-// Only Linux has a parent-death signal.
-func dieWithParent(*syscall.SysProcAttr) (clearsUp bool) { return false }
+// setParentDeathSignal does nothing, because only Linux has a parent-death signal.
+func setParentDeathSignal(*syscall.SysProcAttr) (cleansUp bool) { return false }

@@ -13,31 +13,36 @@ import (
 // pipeCapacity is the most that an unprivileged program can make a pipe hold.
 const pipeCapacity = 1 << 20
 
-// pipes carries a program's standard streams. The pipes of os/exec will not do:
-// they wait for every holder to close them, or else drop what is unread.
+// pipes carries a program's standard streams. The pipes of os/exec do not suffice: they either wait until
+// every process that inherited them has closed them, or drop what is unread.
 type pipes struct {
-	outputs []*os.File // our ends, each closed by its reader
+	// outputs are the read ends of the output pipes. Each is closed by the goroutine that reads it.
+	outputs []*os.File
+	// others are all the other ends, which finish closes.
 	others  []*os.File
 	readers sync.WaitGroup
 }
 
+// connect gives cmd its streams. output receives standard error, and standard output too if stdout is nil.
 func (p *pipes) connect(cmd *exec.Cmd, stdin io.Reader, stdout, output io.Writer) (err error) {
 	if stdin != nil {
-		if cmd.Stdin, err = p.from(stdin); err != nil {
+		cmd.Stdin, err = p.newInput(stdin)
+		if err != nil {
 			return err
 		}
 	}
-	if cmd.Stderr, err = p.to(output); err != nil {
+	cmd.Stderr, err = p.newOutput(output)
+	if err != nil {
 		return err
 	}
 	cmd.Stdout = cmd.Stderr
 	if stdout != nil {
-		cmd.Stdout, err = p.to(stdout)
+		cmd.Stdout, err = p.newOutput(stdout)
 	}
 	return err
 }
 
-func (p *pipes) from(src io.Reader) (*os.File, error) {
+func (p *pipes) newInput(src io.Reader) (*os.File, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -50,7 +55,7 @@ func (p *pipes) from(src io.Reader) (*os.File, error) {
 	return r, nil
 }
 
-func (p *pipes) to(dst io.Writer) (*os.File, error) {
+func (p *pipes) newOutput(dst io.Writer) (*os.File, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -60,13 +65,13 @@ func (p *pipes) to(dst io.Writer) (*os.File, error) {
 	p.readers.Go(func() {
 		defer r.Close()
 		if _, err := io.Copy(dst, r); errors.Is(err, os.ErrDeadlineExceeded) {
-			_, _ = io.CopyN(dst, unread{r}, pipeCapacity)
+			_, _ = io.CopyN(dst, drainReader{r}, pipeCapacity)
 		}
 	})
 	return w, nil
 }
 
-// finish delivers what was written so far, and waits for no more.
+// finish delivers the output that was written so far, without waiting for more.
 func (p *pipes) finish() {
 	for _, f := range p.others {
 		f.Close()
@@ -77,11 +82,11 @@ func (p *pipes) finish() {
 	p.readers.Wait()
 }
 
-// unread reads a non-blocking pipe, and ends as soon as it is empty.
-type unread struct{ pipe *os.File }
+// drainReader reads a non-blocking pipe, and returns io.EOF as soon as the pipe is empty.
+type drainReader struct{ pipe *os.File }
 
-func (u unread) Read(b []byte) (n int, err error) {
-	raw, err := u.pipe.SyscallConn()
+func (d drainReader) Read(b []byte) (n int, err error) {
+	raw, err := d.pipe.SyscallConn()
 	if err == nil {
 		err = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), b) })
 	}

@@ -1,5 +1,5 @@
-// Package proc is the one way to start a process: with an environment that is
-// spelled out, a process group of its own, a deadline and bounded output.
+// Package proc is the only way in which bob starts a process. Each gets an explicit environment, a process
+// group of its own, a timeout and a limit on its output. Start reading at [Run].
 package proc
 
 import (
@@ -17,24 +17,32 @@ import (
 
 // Cmd is a program to run.
 type Cmd struct {
-	Path string // looked up on our own PATH unless it holds a slash
+	// Path is looked up on this process's PATH, unless it holds a slash.
+	Path string
 	Args []string
 	Dir  string
-	Env  []string // the whole environment: nothing is inherited
+	// Env is the whole environment: nothing is inherited.
+	Env []string
 
-	Stdin io.Reader // nil is empty
+	// Stdin may be nil, for no input.
+	Stdin io.Reader
 	// Stdout, when set, gets all of standard output, and Result.Output holds
 	// only standard error. If a write fails, the program finds its pipe closed.
 	Stdout io.Writer
 
-	Timeout   time.Duration // required
-	MaxOutput int           // bytes of output kept; zero is [DefaultKeep]
+	// Timeout is required.
+	Timeout time.Duration
+	// MaxOutput is how many bytes of output are kept. Zero means [DefaultMaxOutput].
+	MaxOutput int
 
-	Files   []*os.File          // inherited as descriptors 3 and up
-	Attr    syscall.SysProcAttr // Run adds the session and the parent-death signal
-	Started func(pid int)       // called once the process exists
-	// Stop, when set, is the first means of ending the program on a timeout or
-	// cancellation. The group is killed a moment later.
+	// Files are inherited as descriptors 3 and up.
+	Files []*os.File
+	// Attr is the base to which Run adds a new session and the parent-death signal.
+	Attr syscall.SysProcAttr
+	// Started, if set, is called once the process exists.
+	Started func(pid int)
+	// Stop, if set, is called first to end the program on a timeout or cancellation. The process group is
+	// killed after a short grace period.
 	Stop func(pid int)
 }
 
@@ -42,8 +50,9 @@ type Cmd struct {
 type Result struct {
 	Exit     int // 128+n after signal n
 	TimedOut bool
-	Output   string // clean text: the head and tail of what it printed
-	Took     time.Duration
+	// Output is the sanitized head and tail of what the program printed.
+	Output string
+	Took   time.Duration
 }
 
 // OK reports whether the program succeeded in time.
@@ -51,9 +60,8 @@ func (r Result) OK() bool { return r.Exit == 0 && !r.TimedOut }
 
 const stopGrace = 2 * time.Second
 
-// Run runs c and then kills what is left of its process group. It returns an
-// error only if c could not start, or ctx ended: then the result holds the
-// output so far.
+// Run runs c, and then kills what is left of its process group. It returns an error only if c could not
+// start, or if ctx ended, in which case the result holds the output so far.
 func Run(ctx context.Context, c Cmd) (Result, error) {
 	if c.Timeout <= 0 {
 		return Result{}, fmt.Errorf("start %s: no timeout given", c.Path)
@@ -61,7 +69,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	withholdInherited()
+	markInheritedCloseOnExec()
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 
@@ -70,9 +78,9 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	cmd.ExtraFiles = c.Files
 	cmd.SysProcAttr = &c.Attr
 	cmd.Env = append([]string{}, c.Env...)
-	// A session is a process group that also has no terminal to prompt on.
+	// A new session is a process group that also has no terminal to prompt on.
 	c.Attr.Setsid = true
-	clearsUp := dieWithParent(&c.Attr)
+	cleansUp := setParentDeathSignal(&c.Attr)
 
 	stopped := false
 	cmd.WaitDelay = stopGrace
@@ -88,10 +96,10 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 
 	output := NewTail(c.MaxOutput)
 	var pipes pipes
-	began := time.Now()
+	start := time.Now()
 	err := pipes.connect(cmd, c.Stdin, c.Stdout, output)
 	if err == nil {
-		err = execute(cmd, clearsUp, c.Started)
+		err = execute(cmd, cleansUp, c.Started)
 	}
 	pipes.finish()
 
@@ -100,14 +108,14 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	case ctx.Err() != nil:
 		return Result{}, ctx.Err()
 	case limited.Err() != nil:
-		return Result{Exit: 128 + int(syscall.SIGKILL), TimedOut: true, Took: time.Since(began)}, nil
+		return Result{Exit: 128 + int(syscall.SIGKILL), TimedOut: true, Took: time.Since(start)}, nil
 	default:
 		return Result{}, fmt.Errorf("start %s: %w", c.Path, err)
 	}
 	result := Result{
 		Exit:   ExitCode(cmd.ProcessState.Sys().(syscall.WaitStatus)),
 		Output: output.String(),
-		Took:   time.Since(began),
+		Took:   time.Since(start),
 	}
 	if stopped && ctx.Err() != nil {
 		return result, ctx.Err()
@@ -116,34 +124,38 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	return result, nil
 }
 
-func execute(cmd *exec.Cmd, clearsUp bool, started func(pid int)) error {
-	// The parent-death signal fires when the starting thread ends, so keep it.
+// execute starts cmd and waits for it. Unless the program cleans up after itself, the watchdog guards its
+// group.
+func execute(cmd *exec.Cmd, cleansUp bool, started func(pid int)) error {
+	// The parent-death signal fires when the thread that started the child exits, so that thread must stay.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	if err := engage(); err != nil {
+	if err := watchdog.start(); err != nil {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if !clearsUp {
-		entrust(cmd.Process.Pid, true)
-		defer entrust(cmd.Process.Pid, false)
+	if !cleansUp {
+		watchdog.addGroup(cmd.Process.Pid)
+		defer watchdog.removeGroup(cmd.Process.Pid)
 	}
 	defer killGroup(cmd.Process.Pid)
 	if started != nil {
 		started(cmd.Process.Pid)
 	}
-	if err := cmd.Wait(); cmd.ProcessState == nil {
+	err := cmd.Wait()
+	// A program that ran has a state, and its exit status is not an error here.
+	if cmd.ProcessState == nil {
 		return err
 	}
 	return nil
 }
 
-// withholdInherited keeps from children the descriptors that our own parent left
-// open, such as an editor's socket. Those that Go opens are withheld already.
-var withholdInherited = sync.OnceFunc(func() {
+// markInheritedCloseOnExec keeps children from inheriting the descriptors that this process's parent left
+// open, such as an editor's socket. Those that Go opens are marked already.
+var markInheritedCloseOnExec = sync.OnceFunc(func() {
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, entry := range entries {
 		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
@@ -153,10 +165,10 @@ var withholdInherited = sync.OnceFunc(func() {
 })
 
 func killGroup(pid int) {
-	_ = syscall.Kill(-pid, syscall.SIGKILL) // fails when nobody is left
+	_ = syscall.Kill(-pid, syscall.SIGKILL) // fails if the group is empty
 }
 
-// ExitCode is the status as a shell reports it: 128+n after signal n.
+// ExitCode returns the status as a shell reports it: 128+n after signal n.
 func ExitCode(status syscall.WaitStatus) int {
 	if status.Signaled() {
 		return 128 + int(status.Signal())
@@ -164,7 +176,7 @@ func ExitCode(status syscall.WaitStatus) int {
 	return status.ExitStatus()
 }
 
-// Environ returns those of the named variables that our own environment sets.
+// Environ returns NAME=value for each of the named variables that is set in this process.
 func Environ(names ...string) []string {
 	var env []string
 	for _, name := range names {

@@ -30,8 +30,9 @@ func run(t testing.TB, c Cmd) Result {
 	return r
 }
 
-// lifeline is a pipe for processes to inherit. ended fails unless they all end.
-func lifeline(t *testing.T) (files []*os.File, ended func()) {
+// trackProcesses returns a pipe for processes to inherit, and a function that fails the test unless they have
+// all exited.
+func trackProcesses(t *testing.T) (files []*os.File, requireExited func()) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
@@ -115,18 +116,18 @@ func TestLongOutputIsBounded(t *testing.T) {
 
 func TestGroupEndsAfterExit(t *testing.T) {
 	c := shell("sleep 600 & echo done")
-	files, ended := lifeline(t)
+	files, requireExited := trackProcesses(t)
 	c.Files = files
 	if r := run(t, c); !r.OK() || r.Output != "done\n" {
 		t.Errorf("got %+v", r)
 	}
-	ended()
+	requireExited()
 }
 
-// slow keeps output waiting in the pipe until the program has exited.
-type slow struct{ written int }
+// slowWriter keeps output waiting in the pipe until the program has exited.
+type slowWriter struct{ written int }
 
-func (s *slow) Write(p []byte) (int, error) {
+func (s *slowWriter) Write(p []byte) (int, error) {
 	time.Sleep(20 * time.Millisecond)
 	s.written += len(p)
 	return len(p), nil
@@ -134,7 +135,7 @@ func (s *slow) Write(p []byte) (int, error) {
 
 func TestEscapedChildNeitherDelaysNorLosesOutput(t *testing.T) {
 	testkit.Need(t, "setsid")
-	var out slow
+	var out slowWriter
 	c := shell("setsid sleep 600 & echo $! >&2; head -c 200000 /dev/zero")
 	c.Stdout = &out
 	pid, err := strconv.Atoi(strings.TrimSpace(run(t, c).Output))
@@ -149,13 +150,13 @@ func TestEscapedChildNeitherDelaysNorLosesOutput(t *testing.T) {
 
 func TestTimeoutEndsTheGroup(t *testing.T) {
 	c := shell("trap '' TERM; sleep 600 & sleep 600")
-	files, ended := lifeline(t)
+	files, requireExited := trackProcesses(t)
 	c.Files = files
 	c.Timeout = 100 * time.Millisecond
 	if r := run(t, c); !r.TimedOut || r.OK() || r.Exit != 137 {
 		t.Errorf("got %+v", r)
 	}
-	ended()
+	requireExited()
 }
 
 func TestCancellationIsAnError(t *testing.T) {
@@ -190,15 +191,15 @@ func TestInheritedDescriptorsAreWithheld(t *testing.T) {
 		}
 		return
 	}
-	files, ended := lifeline(t)
-	if r := run(t, again(t, files)); !r.OK() {
+	files, requireExited := trackProcesses(t)
+	if r := run(t, selfCommand(t, files)); !r.OK() {
 		t.Error(r.Output)
 	}
-	ended()
+	requireExited()
 }
 
-// again runs the current test in a new process, with PROC_PARENT set.
-func again(t *testing.T, files []*os.File) Cmd {
+// selfCommand returns a command that runs the current test in a new process, with PROC_PARENT set.
+func selfCommand(t *testing.T, files []*os.File) Cmd {
 	return Cmd{
 		Path: os.Args[0], Args: []string{"-test.run=^" + t.Name() + "$"},
 		Env: append(Environ("PATH"), "PROC_PARENT=1"), Files: files, Timeout: time.Minute,

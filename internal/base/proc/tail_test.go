@@ -15,8 +15,8 @@ func TestTailKeepsBothEndsHoweverTheStreamIsCut(t *testing.T) {
 		for _, chunk := range rapid.SliceOf(rapid.StringMatching(`[a-z]{0,50}`)).Draw(t, "chunks") {
 			fmt.Fprint(tail, chunk)
 			all += chunk
-			if held := len(tail.head) + len(tail.tail); held > 4*half {
-				t.Fatalf("holds %d bytes", held)
+			if kept := len(tail.head) + len(tail.tail); kept > 4*half {
+				t.Fatalf("holds %d bytes", kept)
 			}
 		}
 		want := all

@@ -8,25 +8,26 @@ import (
 )
 
 const (
-	shortestQuote = 4
-	space         = `[\s\v\x{85}\pZ]`
+	minQuoteBytes = 4
+	spacePattern  = `[\s\v\x{85}\pZ]`
 )
 
-// alike are marks that a model straightens as it copies.
-var alike = []string{`'‘’`, `"“”„`, "-‐‑–—−"}
+// equivalentMarks holds the groups of punctuation marks that a model swaps for each other when it copies
+// text.
+var equivalentMarks = []string{`'‘’`, `"“”„`, "-‐‑–—−"}
 
-// FindQuote returns the bytes of a text that a quote repeats, or 0 and 0. Only
-// white space and the style of quotation marks and dashes may differ.
+// FindQuote returns the byte range of text that a quote repeats, or 0 and 0. Only white space and the style
+// of quotation marks and dashes may differ.
 func FindQuote(text, quote string) (from, to int) {
 	quote = strings.Join(strings.Fields(quote), " ")
-	if len(quote) < shortestQuote || !utf8.ValidString(quote) {
+	if len(quote) < minQuoteBytes || !utf8.ValidString(quote) {
 		return 0, 0
 	}
 	if at := strings.Index(text, quote); at >= 0 {
 		return at, at + len(quote)
 	}
 	var pattern strings.Builder
-	word := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+	isWordRune := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 	var last rune
 	spaced := false
 	for _, r := range quote {
@@ -34,24 +35,26 @@ func FindQuote(text, quote string) (from, to int) {
 			spaced = true
 			continue
 		}
-		// Beside a mark, a space may come or go. Between letters or digits, it makes other words.
-		if last != 0 && (!word(last) || !word(r)) {
-			pattern.WriteString(space + "*")
+		// A space next to punctuation is optional. Between letters or digits it is required, since it
+		// separates words.
+		if last != 0 && (!isWordRune(last) || !isWordRune(r)) {
+			pattern.WriteString(spacePattern + "*")
 		} else if spaced {
-			pattern.WriteString(space + "+")
+			pattern.WriteString(spacePattern + "+")
 		}
 		last = r
 		spaced = false
 		piece := regexp.QuoteMeta(string(r))
-		for _, marks := range alike {
+		for _, marks := range equivalentMarks {
 			if strings.ContainsRune(marks, r) {
 				piece = "[" + marks + "]"
 			}
 		}
 		pattern.WriteString(piece)
 	}
-	if form, err := regexp.Compile(pattern.String()); err == nil { // or it is too long to be a quote
-		if at := form.FindStringIndex(text); at != nil {
+	// The pattern fails to compile only if it is too long to be a quote.
+	if compiled, err := regexp.Compile(pattern.String()); err == nil {
+		if at := compiled.FindStringIndex(text); at != nil {
 			return at[0], at[1]
 		}
 	}

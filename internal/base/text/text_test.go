@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// hostile joins parts of escape sequences, split runes and any bytes at all.
+// hostile generates text from parts of escape sequences, split runes and arbitrary bytes.
 var hostile = rapid.Custom(func(t *rapid.T) string {
 	parts := rapid.OneOf(
 		rapid.SampledFrom([]string{"\x1b", "\x1b[", "\x1b]0;", "\x1bP", "\x1b\\", "2J", "31m", "\a", "\r", "\n", "\t", "\b", "\x00", "\x7f", " ",
@@ -57,7 +57,10 @@ func TestClipIsBoundedAndSplitsNoRune(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := rapid.String().Draw(t, "s")
 		size := rapid.IntRange(0, 60).Draw(t, "size")
-		if got := Clip(s, size); !utf8.ValidString(got) || len(got) > size+len("\n[99999 bytes left out]\n") || len(s) <= size && got != s {
+		got := Clip(s, size)
+		tooLong := len(got) > size+len("\n[99999 bytes left out]\n")
+		clippedNeedlessly := len(s) <= size && got != s
+		if !utf8.ValidString(got) || tooLong || clippedNeedlessly {
 			t.Fatalf("got %q", got)
 		}
 	})

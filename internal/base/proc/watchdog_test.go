@@ -12,14 +12,14 @@ func TestAllDiesWithTheParent(t *testing.T) {
 		input, started := io.Pipe()
 		c.Stdin = input
 		c.Started = func(int) { started.Close() }
-		c.Files = []*os.File{os.NewFile(3, "lifeline")}
+		c.Files = []*os.File{os.NewFile(3, "tracker")}
 		run(t, c)
 		return
 	}
-	files, ended := lifeline(t)
-	r := run(t, again(t, files))
+	files, requireExited := trackProcesses(t)
+	r := run(t, selfCommand(t, files))
 	if r.Exit != 137 {
 		t.Fatalf("the parent was not killed: %+v", r)
 	}
-	ended()
+	requireExited()
 }
