@@ -39,7 +39,8 @@ func TestFallbackMidConversationKeepsTheFamilyRule(t *testing.T) {
 	w.holds(w.run(0), "FALLBACK worker: author -> spare")
 	same(w, "calls to the withdrawn model", len(w.asked("author")), 2)
 	same(w, "calls to the authors' families", len(w.asked("reviewer"))+len(w.asked("kin")), 0)
-	same(w, "credit", fmt.Sprint(w.bill().Sprints[0].Authors, w.bill().Sprints[0].Critics), "[{author ash commodity} {spare birch local}] [{third cedar commodity}]")
+	credited := w.bill().Sprints[0]
+	same(w, "credit", fmt.Sprint(credited.Authors, credited.Critics), "[{author ash commodity} {spare birch local}] [{third cedar commodity}]")
 }
 
 func TestOutageIsWaitedOut(t *testing.T) {
@@ -153,7 +154,8 @@ func TestKeyAppearsNowhere(t *testing.T) {
 	w.holds(w.told("author"), "KEY=[key]")
 	w.lacks(output+w.told("author")+w.told("reviewer"), key)
 	w.must(filepath.WalkDir(w.path("state"), func(path string, d fs.DirEntry, err error) error {
-		if data, _ := os.ReadFile(path); strings.Contains(path, ".db") && strings.Contains(string(data), key) {
+		data, _ := os.ReadFile(path)
+		if strings.Contains(path, ".db") && strings.Contains(string(data), key) {
 			t.Errorf("the key is in %s", path)
 		}
 		return err

@@ -1,10 +1,5 @@
-// Package model groups the code that calls models. Every call passes through the same wrappers of llm.Model,
-// in the order route, retry, budget, provider.
-//
-//   - route: picks a model for a role, retries, and falls back to the next model
-//   - budget: reserves the cost of a call, and enforces the caps
-//   - provider: the vendors' wire protocols and programs
-//   - fake: a loopback server with scripted replies, for tests and the demo
+// Package model groups the code that calls models. Start reading at [Open]. Every call passes through the
+// same wrappers of llm.Model, in the order route, retry, concurrency limit, budget, provider.
 package model
 
 import (
@@ -50,7 +45,7 @@ func Open(ctx context.Context, f *fleet.Fleet, log journal.Log, tracker *state.T
 
 // OpenWithoutRetries is [Open] for a diagnosis, which wants to see the first failure.
 func OpenWithoutRetries(ctx context.Context, f *fleet.Fleet, log journal.Log, tracker *state.Tracker) (*Set, error) {
-	money, err := budget.Open(ctx, log, tracker)
+	spending, err := budget.Open(ctx, log, tracker)
 	if err != nil {
 		return nil, err
 	}
@@ -60,20 +55,20 @@ func OpenWithoutRetries(ctx context.Context, f *fleet.Fleet, log journal.Log, tr
 			slots[name] = make(route.Slots, p.Concurrency)
 		}
 	}
-	s := &Set{Chat: map[string]llm.Model{}, Embedders: map[string]llm.EmbeddingModel{}, fleet: f, log: log, tracker: tracker, budget: money}
+	s := &Set{Chat: map[string]llm.Model{}, Embedders: map[string]llm.EmbeddingModel{}, fleet: f, log: log, tracker: tracker, budget: spending}
 	for name, m := range f.Models {
 		bare, err := provider.New(m, f.Limits.Stall)
 		if err != nil {
 			return nil, err
 		}
-		s.Chat[name] = slots[m.Provider.Name].Limit(money.Meter(m, provider.Overhead(m), bare))
+		s.Chat[name] = slots[m.Provider.Name].Limit(spending.Meter(m, provider.Overhead(m), bare))
 	}
 	for _, m := range f.Roles[llm.Embedder] {
 		bare, err := provider.NewEmbedder(m, f.Limits.Stall)
 		if err != nil {
 			return nil, err
 		}
-		s.Embedders[m.Name] = slots[m.Provider.Name].LimitEmbedder(money.MeterEmbedder(m, bare))
+		s.Embedders[m.Name] = slots[m.Provider.Name].LimitEmbedder(spending.MeterEmbedder(m, bare))
 	}
 	return s, nil
 }

@@ -1,5 +1,6 @@
-// Package budget makes the caps hold and the bill true. It reserves a call's
-// worst case before the call, and settles it together with the reply.
+// Package budget enforces the spending caps and records what each call costs. It reserves a call's worst case
+// before the call, and settles the real cost in the same transaction that stores the reply. Start reading at
+// [Budget.Meter].
 package budget
 
 import (
@@ -12,25 +13,35 @@ import (
 
 // Budget meters all the calls that one process makes for a run.
 type Budget struct {
-	log   journal.Log
-	state *state.Tracker
+	log     journal.Log
+	tracker *state.Tracker
 
-	mu      sync.Mutex
-	held    map[string]int64    // by account: what our calls in flight have reserved
-	settled chan struct{}       // closed, and replaced, when one of them ends
-	seen    map[string]sighting // by account, when another process was last in the way
-	warned  map[journal.Charge]bool
+	mu sync.Mutex
+	// reserved holds, by account, what this process's calls in flight have reserved.
+	reserved map[string]int64
+	// settled is closed, and replaced, whenever one of those calls ends.
+	settled chan struct{}
+	// blocked holds, by account, the balances when another process's reservations last blocked a call.
+	blocked map[string]balances
+	// warned holds the caps for which the user was warned that they are nearly spent.
+	warned map[journal.Charge]bool
 }
 
-// Open returns the budget of a run that this process has taken, and ends the
-// calls that an earlier process in its place left open.
+// Open returns the budget of a run that this process has locked. It closes the calls that an earlier process
+// on this node left open.
 func Open(ctx context.Context, log journal.Log, tracker *state.Tracker) (*Budget, error) {
 	err := CloseLostCalls(ctx, log, tracker, func(_ *state.Run, c state.Call) bool { return c.Node == log.Node })
-	return &Budget{log: log, state: tracker, held: map[string]int64{}, settled: make(chan struct{}),
-		seen: map[string]sighting{}, warned: map[journal.Charge]bool{}}, err
+	return &Budget{
+		log:      log,
+		tracker:  tracker,
+		reserved: map[string]int64{},
+		settled:  make(chan struct{}),
+		blocked:  map[string]balances{},
+		warned:   map[journal.Charge]bool{},
+	}, err
 }
 
-// CloseLostCalls ends the open calls whose process is gone, each at its worst case.
+// CloseLostCalls ends the open calls whose process is gone, and charges each its worst case.
 func CloseLostCalls(ctx context.Context, log journal.Log, tracker *state.Tracker, gone func(*state.Run, state.Call) bool) error {
 	lost, err := state.Read(ctx, tracker, func(r *state.Run) (calls []state.Call) {
 		for _, c := range r.OpenCalls {
@@ -42,8 +53,8 @@ func CloseLostCalls(ctx context.Context, log journal.Log, tracker *state.Tracker
 	})
 	for _, c := range lost {
 		var charges []journal.Charge
-		for _, h := range c.Reservations {
-			charges = append(charges, journal.Charge{Account: spentOf(h.Account), Amount: h.Amount})
+		for _, res := range c.Reservations {
+			charges = append(charges, journal.Charge{Account: spentAccount(res.Account), Amount: res.Amount})
 		}
 		if err := log.For(c.Sprint).Charge(ctx, charges, c.Lost()); err != nil {
 			return err

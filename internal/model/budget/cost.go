@@ -8,58 +8,60 @@ import (
 	"bob/internal/record/journal"
 )
 
-// amount is what a call uses up.
+// amount is the money and tokens that a call uses.
 type amount struct {
 	cost   journal.Money
 	tokens int64
 }
 
-// terms says who a model is and how its calls are paid for.
-func terms(m *fleet.Model) journal.CallStarted {
-	began := journal.CallStarted{ModelRef: journal.ModelRef{Model: m.Name, Family: m.Family, Tier: m.Tier}, Billing: journal.Free}
+// newCallStarted returns the event for a call to m, with the model's identity and how the call is paid for.
+func newCallStarted(m *fleet.Model) journal.CallStarted {
+	started := journal.CallStarted{ModelRef: journal.ModelRef{Model: m.Name, Family: m.Family, Tier: m.Tier}, Billing: journal.Free}
 	switch {
 	case m.Provider.Plan != nil:
-		began.Billing = journal.OnPlan
-		began.Plan = m.Provider.Plan
+		started.Billing = journal.OnPlan
+		started.Plan = m.Provider.Plan
 	case m.Metered():
-		began.Billing = journal.Metered
-		began.Price = m.Price
+		started.Billing = journal.Metered
+		started.Price = m.Price
 	}
-	return began
+	return started
 }
 
-// Cost is what usage comes to at the price or on the plan recorded with a call.
-func Cost(began journal.CallStarted, usage llm.Usage) journal.Money {
+// Cost returns what usage costs at the price, or on the plan, that was recorded with a call.
+func Cost(started journal.CallStarted, usage llm.Usage) journal.Money {
 	switch {
-	case began.Plan != nil:
-		return journal.USD(began.Plan.Cost(usage.Total()))
-	case began.Price != nil:
-		return journal.USD(began.Price.Cost(usage))
+	case started.Plan != nil:
+		return journal.USD(started.Plan.Cost(usage.Total()))
+	case started.Price != nil:
+		return journal.USD(started.Price.Cost(usage))
 	}
 	return 0
 }
 
-func amountOf(began journal.CallStarted, u llm.Usage) amount {
-	return amount{cost: Cost(began, u), tokens: u.Total()}
+func amountOf(started journal.CallStarted, u llm.Usage) amount {
+	return amount{cost: Cost(started, u), tokens: u.Total()}
 }
 
-// worstCase is the most that a call can use: a whole prompt at its dearest
-// rate, and the whole output limit.
-func worstCase(began journal.CallStarted, prompt, output int64) amount {
-	worst := amountOf(began, llm.Usage{Input: prompt, Output: output})
+// worstCase returns the most that a call can use: the whole prompt at its most expensive rate, and the whole
+// output limit.
+func worstCase(started journal.CallStarted, prompt, output int64) amount {
+	worst := amountOf(started, llm.Usage{Input: prompt, Output: output})
 	for _, u := range []llm.Usage{{Cached: prompt, Output: output}, {CacheWrite: prompt, Output: output}} {
-		worst.cost = max(worst.cost, Cost(began, u))
+		worst.cost = max(worst.cost, Cost(started, u))
 	}
-	// The true prompt may fall short of the long rates, and those may be the cheaper.
-	if p := began.Price; p != nil && p.LongAbove > 0 && prompt > p.LongAbove {
-		worst.cost = max(worst.cost, worstCase(began, p.LongAbove, output).cost)
+	// The real prompt may be too short for the long-context rates, and the ordinary rates may be the higher
+	// ones.
+	p := started.Price
+	if p != nil && p.LongAbove > 0 && prompt > p.LongAbove {
+		worst.cost = max(worst.cost, worstCase(started, p.LongAbove, output).cost)
 	}
 	return worst
 }
 
-// settlement is what a call is charged: by the provider's count, nothing if it
-// surely did no work, and otherwise its worst case. Unknown is never zero.
-func settlement(began journal.CallStarted, worst amount, counted *llm.Usage, err error) (used amount, usage *llm.Usage, inDoubt bool) {
+// finalCharge returns what a call is charged: the provider's count if there is one, nothing if the provider
+// certainly did no work, and otherwise the worst case. An unknown cost is never charged as zero.
+func finalCharge(started journal.CallStarted, worst amount, counted *llm.Usage, err error) (used amount, usage *llm.Usage, inDoubt bool) {
 	usage = counted
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
 		usage = failure.Usage
@@ -70,5 +72,5 @@ func settlement(began journal.CallStarted, worst amount, counted *llm.Usage, err
 	if usage == nil {
 		return worst, nil, true
 	}
-	return amountOf(began, *usage), usage, false
+	return amountOf(started, *usage), usage, false
 }

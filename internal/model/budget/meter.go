@@ -30,22 +30,29 @@ type outcome struct {
 // prompt and output are upper bounds on its tokens.
 func (m *meter) charge(ctx context.Context, caller llm.Caller, prompt, output int, call func() (outcome, error)) error {
 	log := m.budget.log.For(caller.Sprint)
-	began := terms(m.model)
-	worst := worstCase(began, int64(prompt), int64(output))
-	began.Call = rand.Text()
-	began.Role = caller.Role
-	began.Task = caller.Task
-	began.Worst = worst.cost
-	began.Node = log.Node
-	holds, err := m.reserve(ctx, log, began, worst)
+	started := newCallStarted(m.model)
+	worst := worstCase(started, int64(prompt), int64(output))
+	started.Call = rand.Text()
+	started.Role = caller.Role
+	started.Task = caller.Task
+	started.Worst = worst.cost
+	started.Node = log.Node
+	reservations, err := m.reserve(ctx, log, started, worst)
 	if err != nil {
 		return err
 	}
 
 	start := time.Now()
 	got, callErr := call()
-	used, usage, inDoubt := settlement(began, worst, got.usage, callErr)
-	ended := journal.CallEnded{Call: began.Call, Cost: used.cost, InDoubt: inDoubt, Usage: usage, ServedBy: got.servedBy, Took: time.Since(start)}
+	used, usage, inDoubt := finalCharge(started, worst, got.usage, callErr)
+	ended := journal.CallEnded{
+		Call:     started.Call,
+		Cost:     used.cost,
+		InDoubt:  inDoubt,
+		Usage:    usage,
+		ServedBy: got.servedBy,
+		Took:     time.Since(start),
+	}
 	if callErr != nil && ctx.Err() != nil {
 		ended.Failure = journal.Stopped
 	} else if callErr != nil {
@@ -54,15 +61,21 @@ func (m *meter) charge(ctx context.Context, caller llm.Caller, prompt, output in
 	events := []journal.Event{ended}
 	if callErr == nil && got.reply != nil {
 		// The reply and its cost are one transaction, so that no reply is ever paid for and then lost.
-		events = append(events, journal.MessageAdded{InThread: journal.InThread{Thread: caller.Thread}, Message: *got.reply, By: began.ModelRef, CutOff: got.cutOff})
+		events = append(events, journal.MessageAdded{
+			InThread: journal.InThread{Thread: caller.Thread},
+			Message:  *got.reply,
+			By:       started.ModelRef,
+			CutOff:   got.cutOff,
+		})
 	}
-	if err := m.budget.settle(ctx, log, holds, used, events); err != nil {
+	if err := m.budget.settle(ctx, log, reservations, used, events); err != nil {
 		return err
 	}
 	return callErr
 }
 
-// Meter wraps a model. overhead is the most prompt tokens that its provider adds to a request.
+// Meter returns inner with every call reserved, charged and recorded. overhead is the most prompt tokens that
+// the provider adds to a request.
 func (b *Budget) Meter(model *fleet.Model, overhead int, inner llm.Model) llm.Model {
 	return meteredModel{&meter{b, model}, overhead, inner}
 }
@@ -85,7 +98,8 @@ func (m meteredModel) Complete(ctx context.Context, req llm.Request) (llm.Reply,
 	return reply, nil
 }
 
-// MeterEmbedder wraps an embedding model. Its vectors are not journaled, because the memory's index keeps them.
+// MeterEmbedder is [Budget.Meter] for an embedding model. Its vectors are not journaled, because the memory's
+// index keeps them.
 func (b *Budget) MeterEmbedder(model *fleet.Model, inner llm.EmbeddingModel) llm.EmbeddingModel {
 	return meteredEmbedder{&meter{b, model}, inner}
 }
@@ -107,8 +121,9 @@ func (m meteredEmbedder) Embed(ctx context.Context, req llm.EmbedRequest) (llm.E
 	return reply, nil
 }
 
-// MeterSearch wraps a search engine. The URLs are stored in the caller's thread, and a later search in that
-// thread returns them at no cost. The journal prices calls by the token, so a query is recorded as one output token.
+// MeterSearch is [Budget.Meter] for a search engine. The URLs are stored in the caller's thread, and a later
+// search in that thread returns them at no cost. The journal prices calls by the token, so a query is
+// recorded as one output token.
 func (b *Budget) MeterSearch(service *fleet.Search, inner llm.SearchEngine) llm.SearchEngine {
 	priced := &fleet.Model{Name: string(service.Kind), Provider: &fleet.Provider{}, Tier: fleet.Local}
 	if service.USDPerQuery > 0 {
@@ -134,7 +149,8 @@ func (m meteredSearch) Search(ctx context.Context, caller llm.Caller, query stri
 		return urls, err
 	}
 	err = m.charge(ctx, caller, 0, 1, func() (_ outcome, err error) {
-		if urls, err = m.inner.Search(ctx, caller, query); err != nil {
+		urls, err = m.inner.Search(ctx, caller, query)
+		if err != nil {
 			return outcome{}, err
 		}
 		list, err := json.Marshal(urls)

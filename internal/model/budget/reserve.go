@@ -12,39 +12,41 @@ import (
 )
 
 const (
-	// Another process cannot wake us, so its reservations are polled. If they
-	// stay the same for longer than a slow call, it was probably killed.
-	pollEvery     = time.Second
-	abandonedPast = 5 * time.Minute
+	// pollInterval is how often another process's reservations are checked, since that process cannot wake this one.
+	pollInterval = time.Second
+	// abandonedAfter is longer than a slow call. If another process's reservations
+	// do not change for this long, that process was probably killed.
+	abandonedAfter = 5 * time.Minute
 
 	warnAtPercent = 80
 )
 
-// sighting is how an account has stood since a time.
-type sighting struct {
-	spent   int64
-	foreign int64 // reserved by other processes
+// balances is the state of an account, and the time since which it has not changed.
+type balances struct {
+	spent int64
+	// foreign is what other processes have reserved.
+	foreign int64
 	since   time.Time
 }
 
-// reserve records the call with its holds. Where only calls in flight are in
-// the way, it waits for them: most settle far below their worst case.
+// reserve records the start of a call together with its reservations. If only calls in flight are in the way,
+// it waits for them, because most settle far below their worst case.
 //
-// The caller keeps its provider's slot meanwhile. That cannot deadlock, as a
-// call that has a reservation has its slot already. In the other order, a crash
-// would leave calls in doubt that had only been queueing.
-func (m *meter) reserve(ctx context.Context, log journal.Log, began journal.CallStarted, worst amount) ([]hold, error) {
+// The caller keeps its provider's slot while it waits. That cannot deadlock, because a call that has a
+// reservation already has its slot. If calls reserved before they queued for a slot, a crash would charge
+// calls that were never sent.
+func (m *meter) reserve(ctx context.Context, log journal.Log, started journal.CallStarted, worst amount) ([]reservation, error) {
 	for ctx.Err() == nil {
-		// The parts of a sprint share its cap, or a split would raise it.
-		holds, err := state.Read(ctx, m.budget.state, func(r *state.Run) []hold {
-			return holdsFor(m.model, log.For(r.Root(log.Sprint)), r.Caps(), worst, r.Now())
+		// The sprints that a split adds share the original sprint's cap, or splitting would raise it.
+		reservations, err := state.Read(ctx, m.budget.tracker, func(r *state.Run) []reservation {
+			return reservationsFor(m.model, log.For(r.Root(log.Sprint)), r.Caps(), worst, r.Now())
 		})
 		if err != nil {
 			return nil, err
 		}
-		wait, err := m.budget.try(ctx, log, began, holds)
+		wait, err := m.budget.tryReserve(ctx, log, started, reservations)
 		if wait == nil {
-			return holds, err
+			return reservations, err
 		}
 		select {
 		case <-wait.ours:
@@ -55,23 +57,25 @@ func (m *meter) reserve(ctx context.Context, log journal.Log, began journal.Call
 	return nil, ctx.Err()
 }
 
-// chance signals that there may be room now.
-type chance struct {
-	ours   <-chan struct{}
-	theirs <-chan time.Time // nil when no other process is in the way
+// retrySignal holds the channels that fire when a blocked reservation may succeed.
+type retrySignal struct {
+	// ours fires when a call of this process settles.
+	ours <-chan struct{}
+	// theirs fires when it is time to poll. It is nil if no other process is in the way.
+	theirs <-chan time.Time
 }
 
-// try takes the holds, or refuses them, or says when to try again.
-func (b *Budget) try(ctx context.Context, log journal.Log, began journal.CallStarted, holds []hold) (*chance, error) {
-	for _, h := range holds {
-		began.Reservations = append(began.Reservations, h.Charge)
+// tryReserve makes the reservations, or returns a refusal, or returns a signal for when to try again.
+func (b *Budget) tryReserve(ctx context.Context, log journal.Log, started journal.CallStarted, reservations []reservation) (*retrySignal, error) {
+	for _, res := range reservations {
+		started.Reservations = append(started.Reservations, res.Charge)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	err := log.Charge(ctx, began.Reservations, began)
+	err := log.Charge(ctx, started.Reservations, started)
 	if err == nil {
-		for _, h := range holds {
-			b.held[h.Account] += h.Amount
+		for _, res := range reservations {
+			b.reserved[res.Account] += res.Amount
 		}
 	}
 	over, refused := errors.AsType[*journal.OverCapError](err)
@@ -79,58 +83,64 @@ func (b *Budget) try(ctx context.Context, log journal.Log, began journal.CallSta
 		return nil, err
 	}
 
-	h := holds[slices.IndexFunc(holds, func(h hold) bool { return h.Account == over.Account })]
-	spent, err := log.Balance(ctx, spentOf(h.Account))
+	res := reservations[slices.IndexFunc(reservations, func(res reservation) bool { return res.Account == over.Account })]
+	spent, err := log.Balance(ctx, spentAccount(res.Account))
 	if err != nil {
 		return nil, err
 	}
-	if spent+h.Amount > h.Cap {
-		return nil, h.refusal(spent, 0)
+	if spent+res.Amount > res.Cap {
+		return nil, res.refusal(spent, 0)
 	}
-	foreign := over.Balance - spent - b.held[h.Account]
+	foreign := over.Balance - spent - b.reserved[res.Account]
 	if foreign == 0 {
-		return &chance{ours: b.settled}, nil
+		return &retrySignal{ours: b.settled}, nil
 	}
-	if last := b.seen[h.Account]; last.spent != spent || last.foreign != foreign {
-		b.seen[h.Account] = sighting{spent, foreign, time.Now()}
+	last := b.blocked[res.Account]
+	if last.spent != spent || last.foreign != foreign {
+		b.blocked[res.Account] = balances{spent, foreign, time.Now()}
 	}
-	if spent+foreign+h.Amount > h.Cap && time.Since(b.seen[h.Account].since) >= abandonedPast {
-		return nil, h.refusal(spent, foreign)
+	if spent+foreign+res.Amount > res.Cap && time.Since(b.blocked[res.Account].since) >= abandonedAfter {
+		return nil, res.refusal(spent, foreign)
 	}
-	return &chance{ours: b.settled, theirs: time.After(pollEvery)}, nil
+	return &retrySignal{ours: b.settled, theirs: time.After(pollInterval)}, nil
 }
 
-// settle swaps a call's holds for what it used, and records its events.
-func (b *Budget) settle(ctx context.Context, log journal.Log, holds []hold, used amount, events []journal.Event) error {
+// settle replaces a call's reservations with what it used, and records its events in the same transaction.
+func (b *Budget) settle(ctx context.Context, log journal.Log, reservations []reservation, used amount, events []journal.Event) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var charges []journal.Charge
-	for _, h := range holds {
+	for _, res := range reservations {
 		charges = append(charges,
-			journal.Charge{Account: h.Account, Amount: h.of(used) - h.Amount},
-			journal.Charge{Account: spentOf(h.Account), Amount: h.of(used)})
-		b.held[h.Account] -= h.Amount
+			journal.Charge{Account: res.Account, Amount: res.amountIn(used) - res.Amount},
+			journal.Charge{Account: spentAccount(res.Account), Amount: res.amountIn(used)})
+		b.reserved[res.Account] -= res.Amount
 	}
 	close(b.settled)
 	b.settled = make(chan struct{})
+	return log.Charge(ctx, charges, append(events, b.nearCapWarnings(ctx, log, reservations, used)...)...)
+}
 
-	for _, h := range holds {
-		limit := journal.Charge{Account: h.Account, Cap: h.Cap}
-		if h.Cap == 0 || b.warned[limit] {
+// nearCapWarnings returns a warning for each cap that is nearly spent once used is added, unless one was given before.
+// The caller must have locked b.mu.
+func (b *Budget) nearCapWarnings(ctx context.Context, log journal.Log, reservations []reservation, used amount) (events []journal.Event) {
+	for _, res := range reservations {
+		limit := journal.Charge{Account: res.Account, Cap: res.Cap}
+		if res.Cap == 0 || b.warned[limit] {
 			continue
 		}
-		// A failed read costs only the warning, where an error would lose the reply.
-		spent, err := log.Balance(ctx, spentOf(h.Account))
-		spent += h.of(used)
-		if err == nil && spent*100 >= h.Cap*warnAtPercent {
+		// If the read fails, only the warning is lost. Returning the error would lose the reply.
+		spent, err := log.Balance(ctx, spentAccount(res.Account))
+		spent += res.amountIn(used)
+		if err == nil && spent*100 >= res.Cap*warnAtPercent {
 			b.warned[limit] = true
-			text := fmt.Sprintf("%s is %d%% spent: %s of %s", h.title, spent*100/h.Cap, h.format(spent), h.format(h.Cap))
-			near := journal.NearCap{Account: h.Account, Cap: h.Cap}
-			if !h.tokens() {
-				near.Flag = h.name.Flag()
+			text := fmt.Sprintf("%s is %d%% spent: %s of %s", res.title, spent*100/res.Cap, res.format(spent), res.format(res.Cap))
+			near := journal.NearCap{Account: res.Account, Cap: res.Cap}
+			if !res.countsTokens() {
+				near.Flag = res.name.Flag()
 			}
 			events = append(events, journal.Warned{Text: text, Near: near})
 		}
 	}
-	return log.Charge(ctx, charges, events...)
+	return events
 }

@@ -29,18 +29,19 @@ func (m *Message) UnmarshalJSON(data []byte) error {
 		}
 		m.Content += part.Get("text").Str
 		if url := part.Get("image_url.url"); url.Exists() {
-			img, err := png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(strings.TrimPrefix(url.Str, "data:image/png;base64,"))))
+			encoded := strings.TrimPrefix(url.Str, "data:image/png;base64,")
+			img, err := png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
 			if err != nil {
 				return err
 			}
 			m.images = append(m.images, img)
-			m.encoded = m.encoded + len(url.Str)
+			m.imageBytes += len(url.Str)
 		}
 	}
 	return nil
 }
 
-// Images are all that the model has been shown, in order.
+// Images returns all the images in the request, in order.
 func (c Call) Images() (images []image.Image) {
 	for _, m := range c.Messages {
 		images = append(images, m.images...)
@@ -48,11 +49,12 @@ func (c Call) Images() (images []image.Image) {
 	return images
 }
 
-func (c Call) tokens() int {
+// promptTokens returns the tokens that are billed for the request.
+func (c Call) promptTokens() int {
 	text := c.Size
 	patches := 0
 	for _, m := range c.Messages {
-		text -= m.encoded
+		text -= m.imageBytes
 	}
 	for _, img := range c.Images() {
 		patches += llm.Image{Width: img.Bounds().Dx(), Height: img.Bounds().Dy()}.Tokens()

@@ -7,17 +7,19 @@ import (
 	"strings"
 )
 
-// Call is a request, as a model sees it.
+// Call is a request as a scripted model sees it.
 type Call struct {
 	Model    string
 	Messages []Message
 	Tools    []struct{ Function Function }
 
-	Run    string          `json:"-"`
-	Sprint string          `json:"-"`
-	Size   int             `json:"-"` // in bytes
-	Billed Usage           `json:"-"` // zero unless it was answered
-	Done   <-chan struct{} `json:"-"` // closed when the client hangs up
+	Run    string `json:"-"`
+	Sprint string `json:"-"`
+	Size   int    `json:"-"` // in bytes
+	// Billed is zero unless the call was answered.
+	Billed Usage `json:"-"`
+	// Done is closed when the client hangs up.
+	Done <-chan struct{} `json:"-"`
 }
 
 // Message is one entry of a conversation.
@@ -26,8 +28,9 @@ type Message struct {
 	Content string     `json:"content,omitempty"`
 	Calls   []ToolCall `json:"tool_calls,omitempty"`
 
-	images  []image.Image
-	encoded int // the bytes that they took in the request
+	images []image.Image
+	// imageBytes is how many bytes the images took in the request.
+	imageBytes int
 }
 
 // ToolCall is a model's use of a tool.
@@ -43,7 +46,7 @@ type Function struct {
 	Args string `json:"arguments"`
 }
 
-// Text is all that the model has been told.
+// Text returns the content of all the messages.
 func (c Call) Text() string {
 	var b strings.Builder
 	for _, m := range c.Messages {
@@ -52,7 +55,7 @@ func (c Call) Text() string {
 	return b.String()
 }
 
-// Says reports whether the model has been told something.
+// Says reports whether any message contains text.
 func (c Call) Says(text string) bool { return strings.Contains(c.Text(), text) }
 
 // Offers reports whether the model may use a tool.
@@ -64,21 +67,23 @@ func (c Call) Offers(tool string) bool {
 type Reply struct {
 	Text       string
 	Tool, Args string
-	Finish     string // the finish reason, if not the usual one
-	Tokens     int    // billed, if not by length
-	Status     int
+	// Finish is the finish reason, if it is not the default.
+	Finish string
+	// Tokens is the output tokens to bill. If it is 0, they follow from the length of the reply.
+	Tokens int
+	Status int
 }
 
 // Args are a tool's arguments.
 type Args map[string]any
 
-// Use is a reply that calls a tool.
+// Use returns a reply that calls a tool.
 func Use(tool string, args Args) Reply { return Reply{Tool: tool, Args: encode(args)} }
 
-// Shell is a reply that runs a command.
+// Shell returns a reply that runs a command.
 func Shell(command string) Reply { return Use("shell", Args{"command": command}) }
 
-// Write is the replies that write files, in the order of their names.
+// Write returns replies that write the files, in the order of their names.
 func Write(files map[string]string) []Reply {
 	var steps []Reply
 	for _, path := range slices.Sorted(maps.Keys(files)) {
@@ -87,23 +92,23 @@ func Write(files map[string]string) []Reply {
 	return steps
 }
 
-// Finish is a worker's word that it is done.
+// Finish returns the reply with which a worker says that it is done.
 func Finish(summary string, files []string, findings ...Args) Reply {
 	return Use("finish", Args{"summary": summary, "files": append([]string{}, files...), "findings": findings})
 }
 
-// Review is a critic's findings.
+// Review returns the reply with which a critic gives its findings.
 func Review(findings ...Args) Reply {
 	return Use("review", Args{"findings": append([]Args{}, findings...)})
 }
 
-// Error is a provider's refusal.
+// Error returns an HTTP error in OpenAI's format.
 func Error(status int, code, message string) Reply {
 	return Reply{Status: status, Text: encode(Args{"error": Args{"code": code, "message": message}})}
 }
 
-// Steps is a model that gives the replies in turn, and then repeats the last.
-// It counts by the conversation, so it is the same after any crash or fallback.
+// Steps returns a model that gives the replies in turn, and then repeats the last. It counts the replies in
+// the request's conversation, so it behaves the same after a crash or a fallback.
 func Steps(steps ...Reply) Model {
 	return func(c Call) Reply {
 		turn := 0

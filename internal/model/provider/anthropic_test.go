@@ -13,10 +13,10 @@ import (
 const ephemeral = `{"type":"ephemeral"}`
 
 func TestAnthropicRequest(t *testing.T) {
-	s := serve(t, says(fleet.Anthropic, "Hello."))
+	s := serve(t, textResponse(fleet.Anthropic, "Hello."))
 	m := s.model(fleet.Anthropic, "claude")
 	m.Provider.BaseURL += "/v1"
-	req := after(opening(), llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{readA, readB}})
+	req := withReply(firstRequest(), llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{readA, readB}})
 	req.Messages = append(req.Messages, llm.Message{From: llm.User, Text: "Hurry."})
 	ask(t, m, req)
 
@@ -24,23 +24,23 @@ func TestAnthropicRequest(t *testing.T) {
 	equal(t, "path", r.path, "/v1/messages")
 	equal(t, "key", r.header.Get("X-Api-Key"), key)
 	equal(t, "version", r.header.Get("Anthropic-Version"), "2023-06-01")
-	holds(t, r.body, "[max_tokens,system.0.text]", `[1000,"Be brief."]`)
-	holds(t, r.body, "messages.#.role", `["user","assistant","user"]`)
-	holds(t, r.body, "messages.#.content.#.type", `[["text"],["tool_use","tool_use"],["tool_result","tool_result","text"]]`)
+	equalJSON(t, r.body, "[max_tokens,system.0.text]", `[1000,"Be brief."]`)
+	equalJSON(t, r.body, "messages.#.role", `["user","assistant","user"]`)
+	equalJSON(t, r.body, "messages.#.content.#.type", `[["text"],["tool_use","tool_use"],["tool_result","tool_result","text"]]`)
 }
 
 func TestCacheMarksEndTheSystemPromptAndTheConversation(t *testing.T) {
 	const hour = `{"type":"ephemeral","ttl":"1h"}`
 	for param, want := range map[string]string{"": ephemeral, hour: hour, "null": ""} {
-		s := serve(t, says(fleet.Anthropic, "Hello."))
+		s := serve(t, textResponse(fleet.Anthropic, "Hello."))
 		m := s.model(fleet.Anthropic, "claude")
 		if param != "" {
 			m.Params = map[string]json.RawMessage{"cache_control": []byte(param)}
 		}
-		ask(t, m, after(opening(), llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{readA, readB}}))
+		ask(t, m, withReply(firstRequest(), llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{readA, readB}}))
 		body := s.last().body
-		holds(t, body, "system.0.cache_control", want)
-		holds(t, body, "messages.2.content.1.cache_control", want)
+		equalJSON(t, body, "system.0.cache_control", want)
+		equalJSON(t, body, "messages.2.content.1.cache_control", want)
 		equal(t, "marks before the end", strings.Count(body.Get("[messages.0,messages.1,messages.2.content.0]").Raw, "cache_control"), 0)
 	}
 }
@@ -59,6 +59,6 @@ func TestAnthropicUsageComesAtEitherEnd(t *testing.T) {
 	} {
 		s := serve(t, stream(slices.Concat([]string{`{"type":"message_start","message":{"usage":` + c.start + `}}`}, textBlock(0, "Hello."),
 			[]string{`{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":` + c.end + `}`})...))
-		equal(t, name, ask(t, s.model(fleet.Anthropic, "claude"), opening()).Usage, c.want)
+		equal(t, name, ask(t, s.model(fleet.Anthropic, "claude"), firstRequest()).Usage, c.want)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// callDelta is a delta of one call. The fields come before its function.
+// callDelta returns a delta of one call. fields are JSON members that come before its function.
 func callDelta(fields, name, args string) string {
 	return delta(fmt.Sprintf(`{"tool_calls":[{%s"function":{"name":%q,"arguments":%s}}]}`, fields, name, quote(args)))
 }
@@ -34,8 +34,8 @@ func TestCallsAreGatheredFromAnyServersDeltas(t *testing.T) {
 			{"function":{"name":"read","arguments":` + readB.Args + `}}]}`)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			calls := ask(t, serve(t, stream(append(deltas, finish("stop"))...)).model(fleet.OpenAI, "any"), opening()).Message.Calls
-			equal(t, "calls", anonymous(calls...), anonymous(readA, readB))
+			calls := ask(t, serve(t, stream(append(deltas, finish("stop"))...)).model(fleet.OpenAI, "any"), firstRequest()).Message.Calls
+			equal(t, "calls", withoutIDs(calls...), withoutIDs(readA, readB))
 			if len(calls) == 2 && (calls[0].ID == calls[1].ID || calls[0].ID == "" || calls[1].ID == "") {
 				t.Errorf("got %+v, want distinct ids", calls)
 			}
@@ -45,7 +45,7 @@ func TestCallsAreGatheredFromAnyServersDeltas(t *testing.T) {
 
 func TestCallWithoutArgumentsGetsAnEmptyObject(t *testing.T) {
 	s := serve(t, stream(callDelta(`"id":"a",`, "setup", ""), finish("tool_calls")))
-	equal(t, "calls", ask(t, s.model(fleet.OpenAI, "any"), opening()).Message.Calls, []llm.ToolCall{{ID: "a", Name: "setup", Args: "{}"}})
+	equal(t, "calls", ask(t, s.model(fleet.OpenAI, "any"), firstRequest()).Message.Calls, []llm.ToolCall{{ID: "a", Name: "setup", Args: "{}"}})
 }
 
 func TestCallThatLeaksIntoTheTextDoesNotRun(t *testing.T) {
@@ -54,14 +54,14 @@ func TestCallThatLeaksIntoTheTextDoesNotRun(t *testing.T) {
 		`<｜DSML｜tool_calls><｜DSML｜invoke name="read"></｜DSML｜invoke></｜DSML｜tool_calls>`,
 		`[TOOL_REQUEST]{"name":"read","arguments":{}}[END_TOOL_REQUEST]`,
 	} {
-		reply := ask(t, serve(t, says(fleet.OpenAI, text)).model(fleet.OpenAI, "deepseek"), opening())
+		reply := ask(t, serve(t, textResponse(fleet.OpenAI, text)).model(fleet.OpenAI, "deepseek"), firstRequest())
 		equal(t, "message", reply.Message, llm.Message{From: llm.Assistant, Text: text})
 	}
 }
 
 func TestClosingStopDoesNotHideACutOff(t *testing.T) {
 	s := serve(t, stream(delta(`{"reasoning_content":"Hm"}`), finish("length"), finish("stop")))
-	equal(t, "cut off", ask(t, s.model(fleet.OpenAI, "any"), opening()).CutOff, true)
+	equal(t, "cut off", ask(t, s.model(fleet.OpenAI, "any"), firstRequest()).CutOff, true)
 }
 
 func TestUsageInEachVendorsForm(t *testing.T) {
@@ -70,8 +70,8 @@ func TestUsageInEachVendorsForm(t *testing.T) {
 		chunk string
 		want  *llm.Usage
 	}{
-		"DeepSeek": {usage(`"prompt_tokens":140,"completion_tokens":20,"prompt_cache_hit_tokens":40,"prompt_cache_miss_tokens":100`), &counted},
-		"Kimi":     {`{"choices":[{"delta":{},"usage":{"prompt_tokens":140,"completion_tokens":20,"cached_tokens":40}}]}`, &counted},
+		"DeepSeek": {usage(`"prompt_tokens":140,"completion_tokens":20,"prompt_cache_hit_tokens":40,"prompt_cache_miss_tokens":100`), &scriptedUsage},
+		"Kimi":     {`{"choices":[{"delta":{},"usage":{"prompt_tokens":140,"completion_tokens":20,"cached_tokens":40}}]}`, &scriptedUsage},
 		"Gemini":   {usage(`"prompt_tokens":100,"completion_tokens":20,"total_tokens":620`), &llm.Usage{Input: 100, Output: 520}},
 		"OpenRouter": {usage(`"prompt_tokens":150,"completion_tokens":20,"completion_tokens_details":{"reasoning_tokens":5},
 			"prompt_tokens_details":{"cached_tokens":40,"cache_write_tokens":10}`), &llm.Usage{Input: 100, Cached: 40, CacheWrite: 10, Output: 20}},
@@ -83,25 +83,25 @@ func TestUsageInEachVendorsForm(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := serve(t, stream(delta(`{"content":"Hello."}`), finish("stop"), c.chunk))
-			equal(t, "usage", ask(t, s.model(fleet.OpenAI, "any"), opening()).Usage, c.want)
-			holds(t, s.last().body, "stream_options.include_usage", "true")
+			equal(t, "usage", ask(t, s.model(fleet.OpenAI, "any"), firstRequest()).Usage, c.want)
+			equalJSON(t, s.last().body, "stream_options.include_usage", "true")
 		})
 	}
 }
 
 func TestOutputLimitHasTheNameThatTheServerReads(t *testing.T) {
-	s := serve(t, says(fleet.OpenAI, "Hello."))
+	s := serve(t, textResponse(fleet.OpenAI, "Hello."))
 	for id, want := range map[string]string{"gpt-6-luna": `{"max_completion_tokens":1000}`, "gpt-oss:20b": `{"max_tokens":1000}`} {
 		m := s.model(fleet.OpenAI, "gpt")
 		m.ID = id
-		ask(t, m, opening())
-		holds(t, s.last().body, "{max_tokens,max_completion_tokens}", want)
+		ask(t, m, firstRequest())
+		equalJSON(t, s.last().body, "{max_tokens,max_completion_tokens}", want)
 	}
 }
 
-// The server knows a model under an alias, so only its complaint tells what it needs.
-func TestNextAttemptHeedsTheComplaint(t *testing.T) {
-	for complaint, content := range map[string]func(request) bool{
+// The model is served under an alias, so only the server's error reveals its quirk.
+func TestNextAttemptAllowsForTheQuirk(t *testing.T) {
+	for errorText, content := range map[string]func(request) bool{
 		"Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.": func(r request) bool {
 			return !r.body.Get("max_tokens").Exists() && r.body.Get("max_completion_tokens").Int() == 1000
 		},
@@ -118,18 +118,18 @@ func TestNextAttemptHeedsTheComplaint(t *testing.T) {
 		"Unknown parameter: stream_options":      func(r request) bool { return !r.body.Get("stream_options").Exists() },
 		"Conversation roles must alternate user": func(r request) bool { return r.body.Get("messages.@reverse.0.content").Str == "One.\n\nTwo." },
 	} {
-		t.Run(complaint[:25], func(t *testing.T) {
+		t.Run(errorText[:25], func(t *testing.T) {
 			s := serveWith(t, func(_ int, r request) http.Handler {
 				if content(r) {
-					return says(fleet.OpenAI, "Hello.")
+					return textResponse(fleet.OpenAI, "Hello.")
 				}
-				return response{status: 400, body: typed("invalid_request_error", complaint)}
+				return response{status: 400, body: anthropicError("invalid_request_error", errorText)}
 			})
-			req := after(opening(), llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{readA}})
+			req := withReply(firstRequest(), llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{readA}})
 			req.Messages = append(req.Messages,
 				llm.Message{From: llm.Assistant, Text: "So.", Echo: &llm.Echo{Model: "alias", Data: []byte(`{"reasoning":"Hm"}`)}},
 				llm.Message{From: llm.User, Text: "One."}, llm.Message{From: llm.User, Text: "Two."})
-			model := connect(t, s.model(fleet.OpenAI, "alias"), patience)
+			model := connect(t, s.model(fleet.OpenAI, "alias"), longTimeout)
 			fail(t, model, req, llm.Transient)
 			if _, err := model.Complete(t.Context(), req); err != nil {
 				t.Error(err)
@@ -138,20 +138,20 @@ func TestNextAttemptHeedsTheComplaint(t *testing.T) {
 	}
 }
 
-func TestComplaintThatWasHeededInVainIsARefusal(t *testing.T) {
-	s := serve(t, response{status: 400, body: coded("", "Unknown parameter: stream_options")})
-	model := connect(t, s.model(fleet.OpenAI, "any"), patience)
-	fail(t, model, opening(), llm.Transient)
-	fail(t, model, opening(), llm.Refused)
+func TestErrorThatPersistsDespiteTheQuirkIsARefusal(t *testing.T) {
+	s := serve(t, response{status: 400, body: openAIError("", "Unknown parameter: stream_options")})
+	model := connect(t, s.model(fleet.OpenAI, "any"), longTimeout)
+	fail(t, model, firstRequest(), llm.Transient)
+	fail(t, model, firstRequest(), llm.Refused)
 }
 
 func TestSilentTruncationByALocalServer(t *testing.T) {
-	// This is some 20,000 tokens, of which the last turn is 3,000.
-	long := opening()
+	// This conversation has about 20,000 tokens, of which the last turn has 3,000.
+	long := firstRequest()
 	long.Messages[1].Text = strings.Repeat("twelve words ", 8500)
-	long = after(long, llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{readA}})
+	long = withReply(long, llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{readA}})
 	long.Messages[3].Text = strings.Repeat("other words ", 1500)
-	ruled := opening()
+	ruled := firstRequest()
 	ruled.Messages[1].Text = strings.Repeat(strings.Repeat("-", 80)+"\n", 1000)
 
 	for name, c := range map[string]struct {
@@ -168,7 +168,7 @@ func TestSilentTruncationByALocalServer(t *testing.T) {
 	} {
 		for kind := range dialects {
 			t.Run(name+"/"+string(kind), func(t *testing.T) {
-				r := says(kind, "Hello.")
+				r := textResponse(kind, "Hello.")
 				r.body = strings.NewReplacer(`tokens":140`, fmt.Sprint(`tokens":`, c.read), `tokens":100`, fmt.Sprint(`tokens":`, c.read),
 					`tokens":40`, `tokens":0`).Replace(r.body)
 				m := serve(t, r).model(kind, "qwen")
@@ -177,7 +177,7 @@ func TestSilentTruncationByALocalServer(t *testing.T) {
 					equal(t, "text", ask(t, m, c.req).Message.Text, "Hello.")
 					return
 				}
-				f := fail(t, connect(t, m, patience), c.req, llm.Overflow)
+				f := fail(t, connect(t, m, longTimeout), c.req, llm.Overflow)
 				contains(t, f.Hint, "OLLAMA_CONTEXT_LENGTH")
 				equal(t, "usage", f.Usage, &llm.Usage{Input: int64(c.read), Output: 20})
 			})

@@ -9,11 +9,12 @@ import (
 	"time"
 
 	"bob/internal/base/llm"
+	"bob/internal/base/testkit"
 	"bob/internal/config/fleet"
 	"bob/internal/model/provider"
 )
 
-// subject is one way to reach a model.
+// subject is one combination of a provider kind and a tool style, which must pass the conformance suite.
 type subject struct {
 	kind  fleet.Kind
 	tools fleet.ToolStyle
@@ -27,30 +28,32 @@ var subjects = []subject{
 	{fleet.KimiCLI, fleet.TextTools}, {fleet.OpenCodeCLI, fleet.TextTools},
 }
 
-// stage is a model that plays a scene.
-type stage struct {
+// scriptedModel is a model that follows a scenario, and records what it was sent.
+type scriptedModel struct {
 	*fleet.Model
-	reached  func() bool
-	prompt   func() string // of the latest call
-	settings func() string // its headers, or its environment
+	reached func() bool
+	// prompt returns the prompt of the latest call.
+	prompt func() string
+	// settings returns the headers of that call, or the program's environment.
+	settings func() string
 }
 
-func (s subject) stage(t *testing.T, sc scene) stage {
+func (s subject) newScriptedModel(t *testing.T, sc scenario) scriptedModel {
 	if s.kind.IsCLI() {
-		f, m := newFake(t, s.kind, programs[s.kind](sc))
-		return stage{m,
-			func() bool { return f.saw("pid") != "" },
-			func() string { return f.saw("prompt") },
-			func() string { return f.saw("env") }}
+		f, m := newFakeProgram(t, s.kind, programs[s.kind](sc))
+		return scriptedModel{m,
+			func() bool { return f.recorded("pid") != "" },
+			func() string { return f.recorded("prompt") },
+			func() string { return f.recorded("env") }}
 	}
 	if s.tools == fleet.TextTools {
-		sc.text = inText(sc)
+		sc.text = inTextProtocol(sc)
 		sc.calls = nil
 	}
-	srv := serve(t, dialects[s.kind].play(sc))
+	srv := serve(t, dialects[s.kind].respond(sc))
 	m := srv.model(s.kind, "any")
 	m.Tools = s.tools
-	return stage{m,
+	return scriptedModel{m,
 		func() bool { return len(srv.requests()) > 0 },
 		func() string { return srv.last().body.Raw },
 		func() string { return fmt.Sprint(srv.last().header) }}
@@ -77,10 +80,11 @@ func TestConformance(t *testing.T) {
 }
 
 func (s subject) text(t *testing.T) {
-	st := s.stage(t, scene{text: "It holds <nothing> & \"é\"."})
-	reply := ask(t, st.Model, opening())
-	want := llm.Reply{Message: llm.Message{From: llm.Assistant, Text: "It holds <nothing> & \"é\"."}, Usage: &counted}
-	if !s.kind.IsCLI() || s.kind == fleet.ClaudeCLI { // the other programs do not tell
+	st := s.newScriptedModel(t, scenario{text: "It holds <nothing> & \"é\"."})
+	reply := ask(t, st.Model, firstRequest())
+	want := llm.Reply{Message: llm.Message{From: llm.Assistant, Text: "It holds <nothing> & \"é\"."}, Usage: &scriptedUsage}
+	// The other programs do not say which model answered.
+	if !s.kind.IsCLI() || s.kind == fleet.ClaudeCLI {
 		want.ServedBy = servedBy
 	}
 	equal(t, "reply", reply, want)
@@ -89,36 +93,38 @@ func (s subject) text(t *testing.T) {
 }
 
 func (s subject) images(t *testing.T) {
-	st := s.stage(t, scene{text: "A button."})
-	req := opening()
+	st := s.newScriptedModel(t, scenario{text: "A button."})
+	req := firstRequest()
 	req.Messages[1].Images = []llm.Image{{PNG: []byte("pixels"), Width: 1260, Height: 784}}
 	if s.kind.IsCLI() {
-		f := fail(t, connect(t, st.Model, patience), req, llm.Refused)
+		f := fail(t, connect(t, st.Model, longTimeout), req, llm.Refused)
 		equal(t, "turned down for nothing", f.Unbilled && !st.reached(), true)
 		return
 	}
-	st.Tier = fleet.Local // whose check of truncation must not mind that few tokens were counted
+	// The truncation check of a local model must accept that few tokens were counted for the image.
+	st.Tier = fleet.Local
 	ask(t, st.Model, req)
-	contains(t, st.prompt(), "What is in a.go?", map[fleet.Kind]string{
+	wantImage := map[fleet.Kind]string{
 		fleet.OpenAI:          `{"type":"image_url","image_url":{"url":"data:image/png;base64,cGl4ZWxz"}}`,
 		fleet.OpenAIResponses: `{"type":"input_image","image_url":"data:image/png;base64,cGl4ZWxz","detail":"high"}`,
 		fleet.Anthropic:       `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"cGl4ZWxz"}}`,
-	}[s.kind])
-	equal(t, "images in the journal", len(resumed(t, req).Images()), 0)
+	}
+	contains(t, st.prompt(), "What is in a.go?", wantImage[s.kind])
+	equal(t, "images in the journal", len(throughJournal(t, req).Images()), 0)
 }
 
 func (s subject) callsAndResults(t *testing.T) {
-	st := s.stage(t, scene{text: "Looking.", calls: []llm.ToolCall{readA, readB}})
-	reply := ask(t, st.Model, opening()).Message
+	st := s.newScriptedModel(t, scenario{text: "Looking.", calls: []llm.ToolCall{readA, readB}})
+	reply := ask(t, st.Model, firstRequest()).Message
 	equal(t, "text", reply.Text, "Looking.")
-	equal(t, "calls", anonymous(reply.Calls...), anonymous(readA, readB))
+	equal(t, "calls", withoutIDs(reply.Calls...), withoutIDs(readA, readB))
 	ids := map[string]bool{"": true}
 	for _, c := range reply.Calls {
 		ids[c.ID] = true
 	}
 	equal(t, "distinct ids", len(ids)-1, 2)
 
-	ask(t, st.Model, resumed(t, after(opening(), reply)))
+	ask(t, st.Model, throughJournal(t, withReply(firstRequest(), reply)))
 	contains(t, st.prompt(), "Looking.", "contents of a.go", "contents of b é.go")
 	equal(t, "mentions of the second file", strings.Count(st.prompt(), "b é.go"), 2)
 	if s.tools == fleet.NativeTools {
@@ -127,37 +133,39 @@ func (s subject) callsAndResults(t *testing.T) {
 }
 
 func (s subject) cutOff(t *testing.T) {
-	st := s.stage(t, scene{text: "Looking.", calls: []llm.ToolCall{{ID: "call_a", Name: "read", Args: `{"path":"a`}}, ending: cutOff})
-	reply := ask(t, st.Model, opening())
+	st := s.newScriptedModel(t, scenario{text: "Looking.", calls: []llm.ToolCall{{ID: "call_a", Name: "read", Args: `{"path":"a`}}, ending: cutOff})
+	reply := ask(t, st.Model, firstRequest())
 	equal(t, "cut off", reply.CutOff, true)
 	if len(reply.Message.Calls) != 1 {
 		t.Fatalf("got %+v, want one call", reply.Message)
 	}
 	contains(t, reply.Message.Calls[0].Args, `{"path":"a`)
 
-	ask(t, st.Model, after(opening(), reply.Message))
+	ask(t, st.Model, withReply(firstRequest(), reply.Message))
 	lacks(t, strings.ReplaceAll(st.prompt(), `\"`, `"`), `{"path":"a`)
 }
 
 func (s subject) endsEarly(t *testing.T) {
-	st := s.stage(t, scene{text: "Looking.", calls: []llm.ToolCall{readA}, ending: early})
-	f := fail(t, connect(t, st.Model, patience), opening(), llm.Transient)
+	st := s.newScriptedModel(t, scenario{text: "Looking.", calls: []llm.ToolCall{readA}, ending: endsEarly})
+	f := fail(t, connect(t, st.Model, longTimeout), firstRequest(), llm.Transient)
 	if f.Unbilled || f.Usage != nil {
 		t.Errorf("got %+v, want a call that is charged at its worst", f)
 	}
 }
 
 func (s subject) stalls(t *testing.T) {
-	st := s.stage(t, scene{text: "Look", ending: stalls})
-	stall := 150 * time.Millisecond // long enough for several keep-alives
+	testkit.Slow(t)
+	st := s.newScriptedModel(t, scenario{text: "Look", ending: stalls})
+	// This is long enough for several keep-alives.
+	stall := 150 * time.Millisecond
 	if s.kind.IsCLI() && s.kind != fleet.ClaudeCLI {
 		stall /= 3
 	}
-	contains(t, fail(t, connect(t, st.Model, stall), opening(), llm.Transient).Message, "stalled")
+	contains(t, fail(t, connect(t, st.Model, stall), firstRequest(), llm.Transient).Message, "stalled")
 }
 
 func (s subject) cancelled(t *testing.T) {
-	st := s.stage(t, scene{text: "Look", ending: stalls})
+	st := s.newScriptedModel(t, scenario{text: "Look", ending: stalls})
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer cancel()
@@ -165,34 +173,35 @@ func (s subject) cancelled(t *testing.T) {
 			time.Sleep(5 * time.Millisecond)
 		}
 	}()
-	_, err := connect(t, st.Model, time.Hour).Complete(ctx, opening())
+	_, err := connect(t, st.Model, time.Hour).Complete(ctx, firstRequest())
 	if _, blamed := errors.AsType[*llm.Failure](err); blamed || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 }
 
 func (s subject) classes(t *testing.T) {
-	for class, sc := range map[llm.FailureClass]scene{
-		llm.Transient:  {status: 503, complaint: "Try later"},
-		llm.QuotaSpent: {status: 429, complaint: "You have reached your usage limit"},
-		llm.Permanent:  {status: 401, complaint: "Who are you?"},
-		llm.Overflow:   {status: 400, complaint: "prompt is too long"},
-		llm.Refused:    {status: 400, complaint: "Content Exists Risk"},
+	for class, sc := range map[llm.FailureClass]scenario{
+		llm.Transient:  {status: 503, errorText: "Try later"},
+		llm.QuotaSpent: {status: 429, errorText: "You have reached your usage limit"},
+		llm.Permanent:  {status: 401, errorText: "Who are you?"},
+		llm.Overflow:   {status: 400, errorText: "prompt is too long"},
+		llm.Refused:    {status: 400, errorText: "Content Exists Risk"},
 	} {
-		f := fail(t, connect(t, s.stage(t, sc).Model, patience), opening(), class)
-		contains(t, f.Message, sc.complaint)
+		f := fail(t, connect(t, s.newScriptedModel(t, sc).Model, longTimeout), firstRequest(), class)
+		contains(t, f.Message, sc.errorText)
 		equal(t, "unbilled after "+f.Message, f.Unbilled, true)
 	}
 }
 
 func (s subject) hidesKeys(t *testing.T) {
 	secret := key
-	if s.kind.IsCLI() { // bob never has a program's token, and knows it by its shape
+	// bob does not know a program's token, and recognises it by its form.
+	if s.kind.IsCLI() {
 		secret = "sk-made-up-token-0123456789"
 	}
-	// So many that one lies across the place where the message is shortened.
-	st := s.stage(t, scene{status: 401, complaint: "Bad key \x1b[31m" + strings.Repeat(secret+" ", 200)})
-	f := fail(t, connect(t, st.Model, patience), opening(), llm.Permanent)
+	// The key is repeated so often that one copy spans the point where the message is shortened.
+	st := s.newScriptedModel(t, scenario{status: 401, errorText: "Bad key \x1b[31m" + strings.Repeat(secret+" ", 200)})
+	f := fail(t, connect(t, st.Model, longTimeout), firstRequest(), llm.Permanent)
 	contains(t, f.Message, "Bad key [key]")
 	lacks(t, fmt.Sprintf("%v %+v", &f, f), secret[:5], "\x1b", "\n")
 }
@@ -207,16 +216,16 @@ func (s subject) inheritsNothing(t *testing.T) {
 		t.Setenv(vendor+"_BASE_URL", elsewhere.url+"/inherited")
 		t.Setenv(vendor+"_CUSTOM_HEADERS", "X-Custom: inherited")
 	}
-	st := s.stage(t, scene{text: "Hello."})
+	st := s.newScriptedModel(t, scenario{text: "Hello."})
 	st.Provider.Key = ""
-	ask(t, st.Model, opening())
+	ask(t, st.Model, firstRequest())
 	lacks(t, st.settings(), "=inherited", "inherited]", "/inherited", "Authorization", "X-Api-Key")
 	equal(t, "requests elsewhere", len(elsewhere.requests()), 0)
 }
 
 func (s subject) saysWhoCalls(t *testing.T) {
-	st := s.stage(t, scene{text: "Hello."})
-	ask(t, st.Model, opening())
+	st := s.newScriptedModel(t, scenario{text: "Hello."})
+	ask(t, st.Model, firstRequest())
 	contains(t, st.settings(), "X-Bob-Call:[r1/parser/worker]", "User-Agent:[bob]", "Authorization:[Bearer "+key+"]")
 	lacks(t, st.settings(), "Stainless")
 }

@@ -7,34 +7,38 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// scene is what a scripted model does, in no particular dialect.
-type scene struct {
+// scenario is what a scripted model does, independent of any dialect.
+type scenario struct {
 	text   string
 	calls  []llm.ToolCall
 	ending ending
 
-	status    int // with the complaint, in place of a reply
-	complaint string
+	// status, if set, makes the server answer with errorText instead of a reply.
+	status    int
+	errorText string
 }
 
 type ending int
 
 const (
-	whole  ending = iota
-	cutOff        // by the output limit
-	early         // the stream closes before its finish
-	stalls        // only keep-alives follow
+	complete ending = iota
+	// cutOff means that the output limit ends the reply.
+	cutOff
+	// endsEarly means that the stream closes before its finish reason.
+	endsEarly
+	// stalls means that only keep-alives follow the content.
+	stalls
 )
 
-// Every scripted reply has this count, and comes from this model.
-var counted = llm.Usage{Input: 100, Cached: 40, Output: 20}
+// scriptedUsage is the token count of every scripted reply.
+var scriptedUsage = llm.Usage{Input: 100, Cached: 40, Output: 20}
 
 const servedBy = "really-served"
 
-// dialect puts a scene on the wire.
+// dialect encodes a scenario in one HTTP API.
 type dialect struct {
 	path      string
-	events    func(scene) (content, finish []string)
+	events    func(scenario) (content, finish []string)
 	keepAlive string
 }
 
@@ -44,12 +48,12 @@ var dialects = map[fleet.Kind]dialect{
 	fleet.Anthropic:       {"/v1/messages", anthropicEvents, stream(`{"type":"ping"}`).body},
 }
 
-func (d dialect) play(s scene) response {
+func (d dialect) respond(s scenario) response {
 	if s.status != 0 {
-		return response{status: s.status, body: `{"error":{"message":` + quote(s.complaint) + `}}`}
+		return response{status: s.status, body: `{"error":{"message":` + quote(s.errorText) + `}}`}
 	}
 	content, finish := d.events(s)
-	if s.ending == whole || s.ending == cutOff {
+	if s.ending == complete || s.ending == cutOff {
 		return stream(append(content, finish...)...)
 	}
 	r := stream(content...)
@@ -59,16 +63,18 @@ func (d dialect) play(s scene) response {
 	return r
 }
 
-// says is a whole reply of text.
-func says(kind fleet.Kind, text string) response { return dialects[kind].play(scene{text: text}) }
+// textResponse returns a complete reply that holds only text.
+func textResponse(kind fleet.Kind, text string) response {
+	return dialects[kind].respond(scenario{text: text})
+}
 
-// halves are the pieces in which s is streamed, as strings of JSON.
+// halves returns the two pieces in which s is streamed, as JSON strings.
 func halves(s string) []string {
 	runes := []rune(s)
 	return []string{quote(string(runes[:len(runes)/2])), quote(string(runes[len(runes)/2:]))}
 }
 
-func (s scene) reason(forText, forCalls, forCutOff string) string {
+func (s scenario) reason(forText, forCalls, forCutOff string) string {
 	switch {
 	case s.ending == cutOff:
 		return forCutOff
@@ -87,12 +93,13 @@ func finish(reason string) string {
 	return `{"choices":[{"index":0,"delta":{},"finish_reason":"` + reason + `"}]}`
 }
 
-func chatEvents(s scene) (content, end []string) {
+func chatEvents(s scenario) (content, end []string) {
 	for _, half := range halves(s.text) {
 		content = append(content, delta(`{"role":"assistant","content":`+half+`}`))
 	}
 	for i, c := range s.calls {
-		content = append(content, delta(fmt.Sprintf(`{"tool_calls":[{"index":%d,"id":%q,"type":"function","function":{"name":%q}}]}`, i, c.ID, c.Name)))
+		const start = `{"tool_calls":[{"index":%d,"id":%q,"type":"function","function":{"name":%q}}]}`
+		content = append(content, delta(fmt.Sprintf(start, i, c.ID, c.Name)))
 		for _, half := range halves(c.Args) {
 			content = append(content, delta(fmt.Sprintf(`{"tool_calls":[{"index":%d,"function":{"arguments":%s}}]}`, i, half)))
 		}
@@ -130,7 +137,7 @@ func messageEnd(reason string) []string {
 	return []string{`{"type":"message_delta","delta":{"stop_reason":"` + reason + `"},"usage":{"output_tokens":20}}`, `{"type":"message_stop"}`}
 }
 
-func anthropicEvents(s scene) (content, end []string) {
+func anthropicEvents(s scenario) (content, end []string) {
 	content = append([]string{messageStart}, textBlock(0, s.text)...)
 	for i, c := range s.calls {
 		content = append(content, callBlock(i+1, c)...)
@@ -149,7 +156,7 @@ func callItem(c llm.ToolCall) string {
 	return fmt.Sprintf(`{"type":"function_call","id":"fc_%s","call_id":%[1]q,"name":%q,"arguments":%s}`, c.ID, c.Name, quote(c.Args))
 }
 
-// responseEnd is for a response that is incomplete for the reason, or else completed.
+// responseEnd returns the last event of a response. The response is incomplete if a reason is given.
 func responseEnd(reason string) string {
 	status := "completed"
 	details := "null"
@@ -161,7 +168,7 @@ func responseEnd(reason string) string {
 		"usage":{"input_tokens":140,"input_tokens_details":{"cached_tokens":40},"output_tokens":20,"total_tokens":160}}}`, status, details, servedBy)
 }
 
-func responsesEvents(s scene) (content, end []string) {
+func responsesEvents(s scenario) (content, end []string) {
 	content = []string{`{"type":"response.created","response":{"id":"resp_1","status":"in_progress","error":null}}`, itemDone(messageItem(s.text))}
 	for _, c := range s.calls {
 		content = append(content, itemDone(callItem(c)))

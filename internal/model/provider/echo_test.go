@@ -7,19 +7,21 @@ import (
 	"testing"
 
 	"bob/internal/base/llm"
+	"bob/internal/base/testkit"
 	"bob/internal/config/fleet"
 )
 
 const signature = `{"google":{"thought_signature":"SIGNED"}}`
 
-// thinker is a model that reasons, and then calls readA. All that is for its own
-// eyes holds THOUGHT or SIGNED.
+// thinker is a model that reasons, and then calls readA. Everything that only that model may be sent holds
+// THOUGHT or SIGNED.
 type thinker struct {
 	kind   fleet.Kind
 	family string
 	reply  response
-	path   string // in the next request
-	want   string
+	// path is where want must appear in the next request.
+	path string
+	want string
 }
 
 func chatThinker(family, path, want string, deltas ...string) thinker {
@@ -62,24 +64,25 @@ var thinkers = []thinker{
 		"messages.2.tool_calls.#.extra_content", "[" + signature + "]"},
 }
 
-// begin has the thinker take the first turn.
-func (th thinker) begin(t *testing.T, req llm.Request) (*server, *fleet.Model, llm.Request) {
+// firstTurn lets the thinker reply to req, and returns the request that follows.
+func (th thinker) firstTurn(t *testing.T, req llm.Request) (*server, *fleet.Model, llm.Request) {
 	s := serve(t, th.reply)
 	m := s.model(th.kind, th.family)
 	reply := ask(t, m, req).Message
 	lacks(t, reply.Text, "THOUGHT")
-	return s, m, after(req, reply)
+	return s, m, withReply(req, reply)
 }
 
 func TestReasoningGoesBackAlsoAfterAResume(t *testing.T) {
 	for _, th := range thinkers {
 		t.Run(th.family, func(t *testing.T) {
-			req := opening()
-			req.Messages[1].Text += " \xff\xfe" // which JSON does not keep
-			s, m, req := th.begin(t, req)
-			for _, req := range []llm.Request{req, resumed(t, req)} {
+			req := firstRequest()
+			// These bytes do not survive the journal's JSON.
+			req.Messages[1].Text += " \xff\xfe"
+			s, m, req := th.firstTurn(t, req)
+			for _, req := range []llm.Request{req, throughJournal(t, req)} {
 				ask(t, m, req)
-				holds(t, s.last().body, th.path, th.want)
+				equalJSON(t, s.last().body, th.path, th.want)
 			}
 		})
 	}
@@ -87,11 +90,14 @@ func TestReasoningGoesBackAlsoAfterAResume(t *testing.T) {
 
 func TestNoModelIsSentAnothersReasoning(t *testing.T) {
 	for _, th := range thinkers {
-		_, _, req := th.begin(t, opening())
+		_, _, req := th.firstTurn(t, firstRequest())
 		for _, next := range subjects {
 			t.Run(fmt.Sprint(th.family, "/", next), func(t *testing.T) {
-				st := next.stage(t, scene{text: "Hello."})
-				ask(t, st.Model, resumed(t, req))
+				if next.kind.IsCLI() {
+					testkit.Slow(t)
+				}
+				st := next.newScriptedModel(t, scenario{text: "Hello."})
+				ask(t, st.Model, throughJournal(t, req))
 				contains(t, st.prompt(), "contents of a.go")
 				lacks(t, st.prompt(), "THOUGHT", "SIGNED", "rs_1", "fc_call_a")
 			})
@@ -100,7 +106,7 @@ func TestNoModelIsSentAnothersReasoning(t *testing.T) {
 }
 
 func TestStandInsForAnothersReasoning(t *testing.T) {
-	_, _, req := gptThinks.begin(t, opening())
+	_, _, req := gptThinks.firstTurn(t, firstRequest())
 	for _, c := range []struct {
 		kind               fleet.Kind
 		family, path, want string
@@ -112,18 +118,18 @@ func TestStandInsForAnothersReasoning(t *testing.T) {
 		{fleet.Anthropic, "deepseek", "messages.1.content.#.type", `["thinking","tool_use"]`},
 		{fleet.Anthropic, "claude", "messages.1.content.#.type", `["tool_use"]`},
 	} {
-		s := serve(t, says(c.kind, "Hello."))
+		s := serve(t, textResponse(c.kind, "Hello."))
 		ask(t, s.model(c.kind, c.family), req)
-		holds(t, s.last().body, c.path, c.want)
+		equalJSON(t, s.last().body, c.path, c.want)
 	}
 }
 
 func TestEchoFromAModelThatHadTheNameBeforeIsIgnored(t *testing.T) {
 	for _, th := range thinkers {
-		_, _, req := th.begin(t, opening())
+		_, _, req := th.firstTurn(t, firstRequest())
 		for kind := range dialects {
 			if kind != th.kind {
-				s := serve(t, says(kind, "Hello."))
+				s := serve(t, textResponse(kind, "Hello."))
 				ask(t, s.model(kind, th.family), req)
 				lacks(t, s.last().body.Raw, "THOUGHT", "SIGNED")
 			}
@@ -132,30 +138,30 @@ func TestEchoFromAModelThatHadTheNameBeforeIsIgnored(t *testing.T) {
 }
 
 func TestHistoryIsRepairedForAnyServer(t *testing.T) {
-	req := after(opening(), llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{
+	req := withReply(firstRequest(), llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{
 		{ID: "functions.read:0", Name: "read", Args: `{"path":"a`}, {ID: "same", Name: "no such tool", Args: "[]"}}})
-	req = after(req, llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{{ID: "same", Name: "read", Args: "{}"}}})
+	req = withReply(req, llm.Message{From: llm.Assistant, Calls: []llm.ToolCall{{ID: "same", Name: "read", Args: "{}"}}})
 	req.Messages = append(req.Messages, llm.Message{From: llm.Assistant}, llm.Message{From: llm.User, Text: "Go on."})
-	before := resumed(t, req)
+	before := throughJournal(t, req)
 
 	for kind, paths := range map[fleet.Kind]struct{ calls, results string }{
 		fleet.OpenAI:          {"messages.#.tool_calls|@flatten|#.id", "messages.#.tool_call_id"},
 		fleet.OpenAIResponses: {`input.#(type=="function_call")#.call_id`, `input.#(type=="function_call_output")#.call_id`},
 		fleet.Anthropic:       {"messages.#.content|@flatten|#.id", "messages.#.content|@flatten|#.tool_use_id"},
 	} {
-		s := serve(t, says(kind, "Hello."))
+		s := serve(t, textResponse(kind, "Hello."))
 		ask(t, s.model(kind, "any"), req)
 		body := s.last().body
-		holds(t, body, paths.calls, `["bob_0","same","bob_2"]`)
-		holds(t, body, paths.results, `["bob_0","same","bob_2"]`)
+		equalJSON(t, body, paths.calls, `["bob_0","same","bob_2"]`)
+		equalJSON(t, body, paths.results, `["bob_0","same","bob_2"]`)
 		lacks(t, body.Raw, `path\":\"a`, "no such tool", `"[]"`)
 		contains(t, body.Raw, "(empty)")
 	}
 	equal(t, "the caller's messages", req.Messages, before.Messages)
 
-	s := serve(t, says(fleet.OpenAI, "Hello."))
+	s := serve(t, textResponse(fleet.OpenAI, "Hello."))
 	ask(t, s.model(fleet.OpenAI, "kimi"), req)
-	holds(t, s.last().body, "messages.3.tool_call_id", `"functions.read:0"`)
+	equalJSON(t, s.last().body, "messages.3.tool_call_id", `"functions.read:0"`)
 }
 
 func TestThinkingIsLeftOutOnceItsConversationChanges(t *testing.T) {
@@ -165,25 +171,25 @@ func TestThinkingIsLeftOutOnceItsConversationChanges(t *testing.T) {
 		"the tools":         func(r *llm.Request) { r.Tools = append(r.Tools, llm.Tool{Name: "setup"}) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, m, req := claudeThinks.begin(t, opening())
+			s, m, req := claudeThinks.firstTurn(t, firstRequest())
 			change(&req)
-			// What it thinks after the change is bound to the new conversation.
-			ask(t, m, after(req, ask(t, m, req).Message))
-			holds(t, s.last().body, "messages.1.content.#.type", `["text","tool_use"]`)
-			holds(t, s.last().body, "messages.3.content.#.type", `["thinking","text","redacted_thinking","thinking","tool_use"]`)
+			// Thinking that comes after the change is valid for the new conversation.
+			ask(t, m, withReply(req, ask(t, m, req).Message))
+			equalJSON(t, s.last().body, "messages.1.content.#.type", `["text","tool_use"]`)
+			equalJSON(t, s.last().body, "messages.3.content.#.type", `["thinking","text","redacted_thinking","thinking","tool_use"]`)
 		})
 	}
 }
 
 func TestRejectedReasoningIsNotSentAgain(t *testing.T) {
-	for complaint, th := range map[string]thinker{
-		typed("invalid_request_error", "The block is bound to a different conversation"): claudeThinks,
-		typed("invalid_request_error", "Invalid `signature` in `thinking` block"):        claudeThinks,
-		coded("invalid_encrypted_content", "It could not be verified"):                   gptThinks,
+	for errorText, th := range map[string]thinker{
+		anthropicError("invalid_request_error", "The block is bound to a different conversation"): claudeThinks,
+		anthropicError("invalid_request_error", "Invalid `signature` in `thinking` block"):        claudeThinks,
+		openAIError("invalid_encrypted_content", "It could not be verified"):                      gptThinks,
 	} {
-		_, _, req := th.begin(t, opening())
-		s := serve(t, response{status: 400, body: complaint}, th.reply)
-		model := connect(t, s.model(th.kind, th.family), patience)
+		_, _, req := th.firstTurn(t, firstRequest())
+		s := serve(t, response{status: 400, body: errorText}, th.reply)
+		model := connect(t, s.model(th.kind, th.family), longTimeout)
 		fail(t, model, req, llm.Transient)
 		if _, err := model.Complete(t.Context(), req); err != nil {
 			t.Fatal(err)
@@ -198,26 +204,26 @@ func TestReasoningThatWasCutOffIsNotSentBack(t *testing.T) {
 			contentBlock(0, `{"type":"thinking","thinking":"THOUGHT"}`), messageEnd("max_tokens"))...),
 		fleet.OpenAIResponses: stream(itemDone(`{"type":"reasoning","id":"rs_1","encrypted_content":"SIGNED"}`), responseEnd("max_output_tokens")),
 	} {
-		reply := ask(t, serve(t, r).model(kind, "any"), opening())
-		equal(t, string(kind), reply, llm.Reply{Message: llm.Message{From: llm.Assistant}, CutOff: true, Usage: &counted, ServedBy: servedBy})
+		reply := ask(t, serve(t, r).model(kind, "any"), firstRequest())
+		equal(t, string(kind), reply, llm.Reply{Message: llm.Message{From: llm.Assistant}, CutOff: true, Usage: &scriptedUsage, ServedBy: servedBy})
 	}
 }
 
 func TestReasoningKeepsItsItemWhenCallsTravelInText(t *testing.T) {
 	s := serve(t, stream(itemDone(`{"type":"reasoning","id":"rs_1","encrypted_content":"SIGNED"}`),
-		itemDone(messageItem(inText(scene{calls: []llm.ToolCall{readA}}))), responseEnd("")))
+		itemDone(messageItem(inTextProtocol(scenario{calls: []llm.ToolCall{readA}}))), responseEnd("")))
 	m := s.model(fleet.OpenAIResponses, "gpt")
 	m.Tools = fleet.TextTools
-	ask(t, m, after(opening(), ask(t, m, opening()).Message))
-	holds(t, s.last().body, "input.#.id", `["rs_1","msg_1"]`)
+	ask(t, m, withReply(firstRequest(), ask(t, m, firstRequest()).Message))
+	equalJSON(t, s.last().body, "input.#.id", `["rs_1","msg_1"]`)
 }
 
 // A provider's cache hits only if each request begins with the one before.
 func TestEachRequestExtendsTheLast(t *testing.T) {
 	for _, th := range thinkers {
-		s, m, req := th.begin(t, opening())
+		s, m, req := th.firstTurn(t, firstRequest())
 		for range 3 {
-			req = resumed(t, after(req, ask(t, m, req).Message))
+			req = throughJournal(t, withReply(req, ask(t, m, req).Message))
 		}
 		earlier := ""
 		for _, r := range s.requests() {

@@ -13,17 +13,19 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// run is what a fake program does.
-type run struct {
+// programRun is what a fake program prints, and how it exits.
+type programRun struct {
 	stdout []string // JSON Lines
 	stderr string
-	repeat string // printed again and again after stdout
+	// repeat is printed in a loop after stdout.
+	repeat string
 	exit   int
-	record []string // kimi's record of the session
+	// record is kimi's record of the session.
+	record []string
 }
 
-// programs put a scene into each program's output, as the real one was seen to.
-var programs = map[fleet.Kind]func(scene) run{
+// programs encode a scenario in each program's output, as it was observed from the real program.
+var programs = map[fleet.Kind]func(scenario) programRun{
 	fleet.ClaudeCLI:   claudeRun,
 	fleet.CodexCLI:    codexRun,
 	fleet.KimiCLI:     kimiRun,
@@ -32,25 +34,25 @@ var programs = map[fleet.Kind]func(scene) run{
 
 const claudeInit = `{"type":"system","subtype":"init","tools":[],"apiKeySource":"none"}`
 
-func claudeRun(s scene) run {
+func claudeRun(s scenario) programRun {
 	if s.status != 0 {
-		return run{exit: 1, stdout: []string{claudeInit,
-			fmt.Sprintf(`{"type":"result","subtype":"success","is_error":true,"api_error_status":%d,"result":%s}`, s.status, quote(s.complaint))}}
+		return programRun{exit: 1, stdout: []string{claudeInit,
+			fmt.Sprintf(`{"type":"result","subtype":"success","is_error":true,"api_error_status":%d,"result":%s}`, s.status, quote(s.errorText))}}
 	}
-	r := run{stdout: []string{claudeInit}}
+	r := programRun{stdout: []string{claudeInit}}
 	relay := func(events []string) {
 		for _, e := range events {
 			r.stdout = append(r.stdout, `{"type":"stream_event","event":`+e+`}`)
 		}
 	}
-	text := inText(s)
-	content, end := anthropicEvents(scene{text: text, ending: s.ending})
+	text := inTextProtocol(s)
+	content, end := anthropicEvents(scenario{text: text, ending: s.ending})
 	relay(content)
 	switch s.ending {
 	case stalls:
 		r.repeat = `{"type":"stream_event","event":{"type":"ping"}}`
 		return r
-	case early:
+	case endsEarly:
 		r.stdout = append(r.stdout, `{"type":"user","isSynthetic":true}`)
 		text = "the rest"
 	default:
@@ -61,40 +63,40 @@ func claudeRun(s scene) run {
 	return r
 }
 
-func codexRun(s scene) run {
-	message := `{"type":"item.completed","item":{"type":"agent_message","text":` + quote(inText(s)) + `}}`
+func codexRun(s scenario) programRun {
+	message := `{"type":"item.completed","item":{"type":"agent_message","text":` + quote(inTextProtocol(s)) + `}}`
 	completed := `{"type":"turn.completed","usage":{"input_tokens":140,"cached_input_tokens":40,"output_tokens":20}}`
 	failed := func(why string) []string {
 		return []string{`{"type":"error","message":` + quote(why) + `}`, `{"type":"turn.failed","error":{"message":` + quote(why) + `}}`}
 	}
 	switch {
 	case s.status != 0:
-		return run{exit: 1, stdout: failed(fmt.Sprintf("unexpected status %d: %s", s.status, s.complaint))}
+		return programRun{exit: 1, stdout: failed(fmt.Sprintf("unexpected status %d: %s", s.status, s.errorText))}
 	case s.ending == cutOff:
-		return run{exit: 1, stdout: append([]string{message}, failed("Incomplete response returned, reason: max_output_tokens")...)}
-	case s.ending == early:
-		return run{stdout: []string{message, `{"type":"error","message":"Reconnecting... 1/5 (stream disconnected)"}`, message, completed}}
+		return programRun{exit: 1, stdout: append([]string{message}, failed("Incomplete response returned, reason: max_output_tokens")...)}
+	case s.ending == endsEarly:
+		return programRun{stdout: []string{message, `{"type":"error","message":"Reconnecting... 1/5 (stream disconnected)"}`, message, completed}}
 	case s.ending == stalls:
-		return run{repeat: `{"type":"turn.started"}`}
+		return programRun{repeat: `{"type":"turn.started"}`}
 	default:
-		return run{stdout: []string{message, completed}}
+		return programRun{stdout: []string{message, completed}}
 	}
 }
 
-func kimiRun(s scene) run {
+func kimiRun(s scenario) programRun {
 	switch {
 	case s.status != 0:
-		return run{exit: 1, stderr: fmt.Sprintf("error: failed to run prompt: provider.api_error: %d %s\nSee log: kimi-code.log", s.status, s.complaint)}
+		return programRun{exit: 1, stderr: fmt.Sprintf("error: failed to run prompt: provider.api_error: %d %s\nSee log: kimi-code.log", s.status, s.errorText)}
 	case s.ending == stalls:
-		return run{repeat: `{"role":"meta","type":"system.version"}`}
+		return programRun{repeat: `{"role":"meta","type":"system.version"}`}
 	}
 	reason := quote(s.reason("end_turn", "end_turn", "max_tokens"))
 	fromServer := reason
-	if s.ending == early {
+	if s.ending == endsEarly {
 		fromServer = "null"
 	}
-	return run{
-		stdout: []string{`{"role":"assistant","content":` + quote(inText(s)) + `}`, `{"role":"meta","session_id":"s1","content":"To resume"}`},
+	return programRun{
+		stdout: []string{`{"role":"assistant","content":` + quote(inTextProtocol(s)) + `}`, `{"role":"meta","session_id":"s1","content":"To resume"}`},
 		record: []string{
 			`{"type":"usage.record","usage":{"inputOther":100,"inputCacheRead":40,"output":20}}`,
 			`{"type":"context.append_loop_event","event":{"type":"step.end","finishReason":` + reason + `}}`,
@@ -103,27 +105,27 @@ func kimiRun(s scene) run {
 	}
 }
 
-func openCodeRun(s scene) run {
+func openCodeRun(s scenario) programRun {
 	step := func(reason string) string {
 		return `{"type":"step_finish","part":{"reason":"` + reason + `","tokens":{"input":100,"output":15,"reasoning":5,"cache":{"read":40}}}}`
 	}
-	text := `{"type":"text","part":{"text":` + quote(inText(s)) + `}}`
+	text := `{"type":"text","part":{"text":` + quote(inTextProtocol(s)) + `}}`
 	switch {
 	case s.status != 0:
-		return run{exit: 1, stdout: []string{fmt.Sprintf(`{"type":"error","error":{"data":{"statusCode":%d,"message":%s}}}`, s.status, quote(s.complaint))}}
-	case s.ending == early:
-		return run{stdout: []string{text, step("unknown"), text, step("stop")}}
+		return programRun{exit: 1, stdout: []string{fmt.Sprintf(`{"type":"error","error":{"data":{"statusCode":%d,"message":%s}}}`, s.status, quote(s.errorText))}}
+	case s.ending == endsEarly:
+		return programRun{stdout: []string{text, step("unknown"), text, step("stop")}}
 	case s.ending == stalls:
-		return run{repeat: `{"type":"step_start"}`}
+		return programRun{repeat: `{"type":"step_start"}`}
 	default:
-		return run{stdout: []string{text, step(s.reason("stop", "stop", "length"))}}
+		return programRun{stdout: []string{text, step(s.reason("stop", "stop", "length"))}}
 	}
 }
 
-// fake is the folder of testdata/program, which is also the test's home.
-type fake string
+// fakeProgram is the folder from which testdata/program runs. It is also the test's home.
+type fakeProgram string
 
-func newFake(t *testing.T, kind fleet.Kind, r run) (fake, *fleet.Model) {
+func newFakeProgram(t *testing.T, kind fleet.Kind, r programRun) (fakeProgram, *fleet.Model) {
 	dir := t.TempDir()
 	t.Setenv("HOME", dir)
 	t.Setenv("KIMI_CODE_HOME", "")
@@ -146,17 +148,17 @@ func newFake(t *testing.T, kind fleet.Kind, r run) (fake, *fleet.Model) {
 	write(t, dir, "repeat", lines(r.repeat))
 	write(t, dir, "exit", strconv.Itoa(r.exit))
 	write(t, dir, ".kimi-code/sessions/work/s1/agents/main/wire.jsonl", lines(r.record...))
-	return fake(dir), newModel(&fleet.Provider{Kind: kind, Command: command}, "any")
+	return fakeProgram(dir), newModel(&fleet.Provider{Kind: kind, Command: command}, "any")
 }
 
-// saw is a file that the program left, or empty if it has not yet.
-func (f fake) saw(name string) string {
+// recorded returns a file that the program wrote, or "" if it has not done so yet.
+func (f fakeProgram) recorded(name string) string {
 	text, _ := os.ReadFile(filepath.Join(string(f), name))
 	return strings.TrimSpace(string(text))
 }
 
-// inText is a scene's reply in the text protocol.
-func inText(s scene) string {
+// inTextProtocol returns a scenario's reply with its calls written as text.
+func inTextProtocol(s scenario) string {
 	text := s.text
 	for _, c := range s.calls {
 		text += fmt.Sprintf("\n<tool_call>\n{\"name\": %q, \"arguments\": %s}\n</tool_call>", c.Name, c.Args)
@@ -164,8 +166,8 @@ func inText(s scene) string {
 	return text
 }
 
-// anonymous is the calls without their ids.
-func anonymous(calls ...llm.ToolCall) []llm.ToolCall {
+// withoutIDs returns the calls with their ids removed.
+func withoutIDs(calls ...llm.ToolCall) []llm.ToolCall {
 	calls = slices.Clone(calls)
 	for i := range calls {
 		calls[i].ID = ""
@@ -173,7 +175,7 @@ func anonymous(calls ...llm.ToolCall) []llm.ToolCall {
 	return calls
 }
 
-// write makes a file that may be run, and returns its path.
+// write creates an executable file, and returns its path.
 func write(t *testing.T, dir, name, text string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)

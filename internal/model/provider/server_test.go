@@ -19,14 +19,16 @@ import (
 
 // response is what a server does with one request.
 type response struct {
-	status int // 0 is 200
+	status int // 0 means 200
 	header map[string]string
 	body   string
-	repeat string // written again and again after the body, until the client leaves
-	abort  bool   // the connection breaks after the body
+	// repeat is written in a loop after the body, until the client hangs up.
+	repeat string
+	// abort breaks the connection after the body.
+	abort bool
 }
 
-// stream is a response of server-sent events, named by their type if they have one.
+// stream returns a response of server-sent events, each named by its type if it has one.
 func stream(events ...string) response {
 	var body strings.Builder
 	for _, e := range events {
@@ -45,7 +47,7 @@ func (r response) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	w.WriteHeader(cmp.Or(r.status, http.StatusOK))
 	for text := r.body; req.Context().Err() == nil; text = r.repeat {
-		_, _ = io.WriteString(w, text) // the client may have left
+		_, _ = io.WriteString(w, text) // the client may have hung up
 		w.(http.Flusher).Flush()
 		if r.abort {
 			panic(http.ErrAbortHandler)
@@ -64,18 +66,19 @@ type request struct {
 	body   gjson.Result
 }
 
-// server is a vendor on the loopback interface.
+// server is a fake vendor on the loopback interface.
 type server struct {
 	url  string
 	mu   sync.Mutex
 	seen []request
 }
 
-// serveWith answers each request as told. Those before it are counted in n.
+// serveWith starts a server that answers each request with the handler that answer returns. n counts the
+// earlier requests.
 func serveWith(t *testing.T, answer func(n int, r request) http.Handler) *server {
 	s := &server{}
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // a part shows in the test's assertions
+		body, _ := io.ReadAll(r.Body) // an incomplete body fails the test's assertions
 		got := request{r.URL.Path, r.Header, gjson.ParseBytes(body)}
 		s.mu.Lock()
 		n := len(s.seen)
@@ -88,7 +91,7 @@ func serveWith(t *testing.T, answer func(n int, r request) http.Handler) *server
 	return s
 }
 
-// serve gives the responses in order, and then repeats the last.
+// serve starts a server that sends the responses in order, and then repeats the last.
 func serve(t *testing.T, responses ...response) *server {
 	return serveWith(t, func(n int, _ request) http.Handler { return responses[min(n, len(responses)-1)] })
 }
@@ -104,12 +107,12 @@ func (s *server) last() request {
 	return seen[len(seen)-1]
 }
 
-// model is one of the given family at s. Its name in the fleet is the family's.
+// model returns a model of the given family at s. The family is also its name in the fleet.
 func (s *server) model(kind fleet.Kind, family string) *fleet.Model {
 	return newModel(&fleet.Provider{Kind: kind, BaseURL: s.url, KeyEnv: "VENDOR_KEY", Key: key}, family)
 }
 
-// quote is s as a string of JSON.
+// quote returns s as a JSON string.
 func quote(s string) string {
 	quoted, _ := json.Marshal(s)
 	return string(quoted)

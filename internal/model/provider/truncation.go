@@ -9,14 +9,17 @@ import (
 )
 
 const (
-	smallestContext = 2048 // no server drops anything from a shorter prompt
-	smallestRemnant = 256  // a lower count is a hit in a cache that goes uncounted
+	// minContextTokens is the smallest context of any server, so nothing is dropped from a shorter prompt.
+	minContextTokens = 2048
+	// minTruncatedTokens is the least that a truncated prompt counts. A lower count means a cache hit that
+	// the server did not count.
+	minTruncatedTokens = 256
 )
 
-// local is a model at a local server.
-type local struct{ llm.Model }
+// localModel is a model on a local server, whose replies are checked for silent truncation of the prompt.
+type localModel struct{ llm.Model }
 
-func (l local) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+func (l localModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	reply, err := l.Model.Complete(ctx, req)
 	if err != nil {
 		return reply, err
@@ -24,34 +27,34 @@ func (l local) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 	return reply, checkTruncation(req, reply.Usage)
 }
 
-// checkTruncation fails a reply if the server counted far fewer tokens than it
-// was sent. Ollama and LM Studio drop messages that do not fit, and say nothing.
+// checkTruncation returns a failure if the server counted far fewer tokens than it was sent. Ollama and LM
+// Studio silently drop the messages that do not fit.
 func checkTruncation(req llm.Request, u *llm.Usage) error {
-	if u == nil || u.Prompt() < smallestRemnant {
+	if u == nil || u.Prompt() < minTruncatedTokens {
 		return nil
 	}
 	counted := int(u.Prompt())
-	least := fewestTokens(req.Messages)
-	if least < smallestContext || counted >= least {
+	atLeast := minTokens(req.Messages)
+	if atLeast < minContextTokens || counted >= atLeast {
 		return nil
 	}
 	return &llm.Failure{Class: llm.Overflow, Usage: u,
-		Message: fmt.Sprintf("the server read only %d tokens of a prompt of at least %d", counted, least),
+		Message: fmt.Sprintf("the server read only %d tokens of a prompt of at least %d", counted, atLeast),
 		Hint:    "raise the server's context size (for Ollama, OLLAMA_CONTEXT_LENGTH), or lower the model's context to match"}
 }
 
-// fewestTokens bounds the tokens of messages from below. It goes by words, since
-// a long run of spaces or dashes can be one token.
-func fewestTokens(messages []llm.Message) int {
+// minTokens returns a lower bound on the tokens of messages. It counts words, because a long run of spaces or
+// dashes can be a single token.
+func minTokens(messages []llm.Message) int {
 	words := 0
 	size := 0
 	count := func(text string) {
 		size += len(text)
 		inWord := false
 		for _, r := range text {
-			was := inWord
+			wasInWord := inWord
 			inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
-			if inWord && !was {
+			if inWord && !wasInWord {
 				words++
 			}
 		}

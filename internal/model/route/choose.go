@@ -10,78 +10,83 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Eligible lists the models that may ever answer for a role, in order. These
-// are the rules that no fallback bends: no family judges itself, no frontier
-// model writes, and a frontier audit is opt-in, on a plan, and the last resort.
-func Eligible(f *fleet.Fleet, role llm.Role, notFamilies []string) []*fleet.Model {
+// Eligible returns the models that may ever answer for a role, in order. It applies the rules that no
+// fallback may break: no family judges its own work, no frontier model writes code, and a frontier audit is
+// opt-in, on a plan, and the last resort.
+func Eligible(f *fleet.Fleet, role llm.Role, excludedFamilies []string) []*fleet.Model {
 	if role == llm.Driver {
 		role = llm.Worker
 	}
-	var usual, lastResort []*fleet.Model
+	var preferred, lastResort []*fleet.Model
 	for _, m := range f.Roles[role] {
 		switch {
-		case slices.Contains(notFamilies, m.Family):
+		case slices.Contains(excludedFamilies, m.Family):
 		case m.Tier != fleet.Frontier || role == llm.Conductor || role == llm.Manager:
-			usual = append(usual, m)
+			preferred = append(preferred, m)
 		case role == llm.Critic && m.Provider.Plan != nil && f.Limits.FrontierAudits > 0:
 			lastResort = append(lastResort, m)
 		}
 	}
-	return append(usual, lastResort...)
+	return append(preferred, lastResort...)
 }
 
-func demote(models []*fleet.Model, last []string) []*fleet.Model {
-	place := func(m *fleet.Model) int {
-		if m.Tier == fleet.Frontier && len(last) > 0 { // it stays the last resort
-			return len(last)
+// demote sorts the models named in demoted to the end, in that order, and returns models.
+func demote(models []*fleet.Model, demoted []string) []*fleet.Model {
+	rank := func(m *fleet.Model) int {
+		// A frontier model stays the last resort.
+		if m.Tier == fleet.Frontier && len(demoted) > 0 {
+			return len(demoted)
 		}
-		return slices.Index(last, m.Name)
+		return slices.Index(demoted, m.Name)
 	}
-	slices.SortStableFunc(models, func(a, b *fleet.Model) int { return place(a) - place(b) })
+	slices.SortStableFunc(models, func(a, b *fleet.Model) int { return rank(a) - rank(b) })
 	return models
 }
 
-// PromptBytes is about how many bytes of prompt a model can take.
+// PromptBytes estimates how many bytes of prompt a model accepts.
 func PromptBytes(m *fleet.Model) int { return llm.BytesForTokens(m.Context - m.MaxOutput) }
 
-// absence is why a model cannot answer now.
-type absence struct {
+// unavailability says why a model cannot answer now.
+type unavailability struct {
 	cause string
-	until time.Time // zero when waiting will not bring it back
-	local bool      // it holds for this conversation alone
+	// until is when the model may be tried again. It is zero if waiting will not help.
+	until time.Time
+	// threadOnly is set if the cause applies to one conversation alone.
+	threadOnly bool
 }
 
-type passed struct {
+// skippedModel is a model that was not chosen, with the reason.
+type skippedModel struct {
 	model *fleet.Model
-	absence
+	unavailability
 }
 
-// choose picks the first model that can answer, and lists the ones passed over.
-// A fallback that has no room for the request gives way to a later one that has.
-func choose(models []*fleet.Model, size int, absent func(*fleet.Model) (absence, bool)) (*fleet.Model, []passed) {
+// choose returns the first model that can answer, or nil, and the models that it skipped. A fallback whose
+// context is too small for the request is skipped if a later one is large enough.
+func choose(models []*fleet.Model, size int, checkUnavailable func(*fleet.Model) (unavailability, bool)) (*fleet.Model, []skippedModel) {
 	fits := func(m *fleet.Model) bool {
-		_, away := absent(m)
-		return !away && size <= PromptBytes(m) && m.Tier != fleet.Frontier
+		_, unavailable := checkUnavailable(m)
+		return !unavailable && size <= PromptBytes(m) && m.Tier != fleet.Frontier
 	}
-	var over []passed
+	var skipped []skippedModel
 	for i, m := range models {
-		why, away := absent(m)
-		if !away && i > 0 && size > PromptBytes(m) && slices.ContainsFunc(models[i+1:], fits) {
-			why = absence{cause: fmt.Sprintf("its context of %d tokens is too small", m.Context), local: true}
-			away = true
+		why, unavailable := checkUnavailable(m)
+		if !unavailable && i > 0 && size > PromptBytes(m) && slices.ContainsFunc(models[i+1:], fits) {
+			why = unavailability{cause: fmt.Sprintf("its context of %d tokens is too small", m.Context), threadOnly: true}
+			unavailable = true
 		}
-		if !away {
-			return m, over
+		if !unavailable {
+			return m, skipped
 		}
-		over = append(over, passed{m, why})
+		skipped = append(skipped, skippedModel{m, why})
 	}
-	return nil, over
+	return nil, skipped
 }
 
-// soonest is when the first of the models is due back, or zero if none is.
-func soonest(over []passed) time.Time {
+// earliestReturn returns when the first of the skipped models may be tried again, or zero if none may.
+func earliestReturn(skipped []skippedModel) time.Time {
 	var first time.Time
-	for _, p := range over {
+	for _, p := range skipped {
 		if !p.until.IsZero() && (first.IsZero() || p.until.Before(first)) {
 			first = p.until
 		}
@@ -89,13 +94,14 @@ func soonest(over []passed) time.Time {
 	return first
 }
 
-// FamiliesOf sums a fleet up by its families. Frontier audits are bounded, so they are not counted on.
+// FamiliesOf returns the families of a fleet's first worker and of its critics. Frontier critics are left
+// out, because their audits are limited in number.
 func FamiliesOf(f *fleet.Fleet) journal.Families {
-	crew := journal.Families{Worker: Eligible(f, llm.Worker, nil)[0].Family}
+	families := journal.Families{Worker: Eligible(f, llm.Worker, nil)[0].Family}
 	for _, m := range Eligible(f, llm.Critic, nil) {
-		if m.Tier != fleet.Frontier && !slices.Contains(crew.Critics, m.Family) {
-			crew.Critics = append(crew.Critics, m.Family)
+		if m.Tier != fleet.Frontier && !slices.Contains(families.Critics, m.Family) {
+			families.Critics = append(families.Critics, m.Family)
 		}
 	}
-	return crew
+	return families
 }

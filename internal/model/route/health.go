@@ -8,78 +8,84 @@ import (
 	"bob/internal/base/llm"
 )
 
-// health is what this process has learnt about the models. A resume forgets it.
+// health is what this process has learned about the models' availability. A resume resets it.
 type health struct {
-	away      map[seat]absence
-	strikes   map[string]int // outages in a row, by model
+	unavailable map[modelScope]unavailability
+	// outages counts each model's outages in a row.
+	outages map[string]int
+	// announced holds the fallbacks that were recorded already.
 	announced map[fallback]bool
 }
 
-// seat is a model in one thread, or in all when thread is empty.
-type seat struct{ model, thread string }
+// modelScope names a model in one thread, or in all threads if thread is empty.
+type modelScope struct{ model, thread string }
 
-// fallback is a step down a class, with what tells one occasion from the next.
+// fallback identifies a step from one model of a role to the next. Each distinct value is announced once.
 type fallback struct {
-	sprint  string
-	role    llm.Role
-	from    seat
-	to      string
-	lasting bool
+	sprint    string
+	role      llm.Role
+	from      modelScope
+	to        string
+	permanent bool
 }
 
 func newHealth() health {
-	return health{away: map[seat]absence{}, strikes: map[string]int{}, announced: map[fallback]bool{}}
+	return health{unavailable: map[modelScope]unavailability{}, outages: map[string]int{}, announced: map[fallback]bool{}}
 }
 
-func (h health) absence(model, thread string, now time.Time) (absence, bool) {
-	for _, s := range []seat{{model, ""}, {model, thread}} {
-		if a, ok := h.away[s]; ok && (a.until.IsZero() || a.until.After(now)) {
+func (h health) lookUp(model, thread string, now time.Time) (unavailability, bool) {
+	for _, s := range []modelScope{{model, ""}, {model, thread}} {
+		if a, ok := h.unavailable[s]; ok && (a.until.IsZero() || a.until.After(now)) {
 			return a, true
 		}
 	}
-	return absence{}, false
+	return unavailability{}, false
 }
 
 const (
-	mostDoublings = 3
-	unknownWindow = 15 // cool-downs between tries of a plan that gave no reset time
+	// maxCoolDownDoublings limits how far the cool-down grows with outages in a row.
+	maxCoolDownDoublings = 3
+	// coolDownsPerUnknownReset is how many cool-downs pass between tries of a spent plan that gave no reset time.
+	coolDownsPerUnknownReset = 15
 )
 
-// failed takes a model away for as long as its failure calls for.
-func (h health) failed(model, thread string, f *llm.Failure, now time.Time, coolDown time.Duration) absence {
-	s := seat{model: model}
-	a := absence{cause: f.Error()}
-	earlier, away := h.absence(model, "", now)
+// recordFailure marks a model as unavailable for as long as its failure calls for, and returns its new state.
+func (h health) recordFailure(model, thread string, f *llm.Failure, now time.Time, coolDown time.Duration) unavailability {
+	s := modelScope{model: model}
+	a := unavailability{cause: f.Error()}
+	earlier, unavailable := h.lookUp(model, "", now)
 	switch f.Class {
 	case llm.Transient:
-		if !away { // calls that fail together are one outage
-			h.strikes[model]++
+		// Calls that fail together count as one outage.
+		if !unavailable {
+			h.outages[model]++
 		}
-		a.until = now.Add(max(f.Wait, coolDown<<min(max(h.strikes[model]-1, 0), mostDoublings)))
+		doublings := min(max(h.outages[model]-1, 0), maxCoolDownDoublings)
+		a.until = now.Add(max(f.Wait, coolDown<<doublings))
 	case llm.QuotaSpent:
-		a.until = now.Add(cmp.Or(f.Wait, unknownWindow*coolDown))
+		a.until = now.Add(cmp.Or(f.Wait, coolDownsPerUnknownReset*coolDown))
 	case llm.Refused, llm.Overflow:
 		s.thread = thread
-		a.local = true
+		a.threadOnly = true
 	case llm.Permanent:
 	}
-	// A call that was in flight must not shorten an absence.
-	if away && (earlier.until.IsZero() || !a.until.IsZero() && a.until.Before(earlier.until)) {
+	// A call that was in flight must not shorten the time for which the model is unavailable.
+	if unavailable && (earlier.until.IsZero() || !a.until.IsZero() && a.until.Before(earlier.until)) {
 		return earlier
 	}
-	h.away[s] = a
+	h.unavailable[s] = a
 	return a
 }
 
-// recovered notes that a model answers again, so that losing it is news again.
-// A reply that was in flight when the model went away does not bring it back.
-func (h health) recovered(model, thread string, now time.Time) {
-	if _, away := h.absence(model, thread, now); away {
+// recordSuccess resets a model's outages, so that its next fallback is announced again. A reply that was in
+// flight when the model became unavailable changes nothing.
+func (h health) recordSuccess(model, thread string, now time.Time) {
+	if _, unavailable := h.lookUp(model, thread, now); unavailable {
 		return
 	}
-	delete(h.away, seat{model: model})
-	delete(h.strikes, model)
+	delete(h.unavailable, modelScope{model: model})
+	delete(h.outages, model)
 	maps.DeleteFunc(h.announced, func(f fallback, _ bool) bool {
-		return f.from == seat{model: model} || f.from == seat{model, thread}
+		return f.from == modelScope{model: model} || f.from == modelScope{model, thread}
 	})
 }

@@ -6,10 +6,10 @@ import (
 	"bob/internal/base/llm"
 )
 
-// Slots bound how many calls a provider has at once. Nil is no bound.
+// Slots limit how many calls a provider has in flight. A nil value sets no limit.
 type Slots chan struct{}
 
-// Limit wraps a model so that each call takes a slot.
+// Limit wraps a model so that each call waits for a free slot.
 func (s Slots) Limit(inner llm.Model) llm.Model { return limitedModel{s, inner} }
 
 // LimitEmbedder is [Slots.Limit] for an embedding model.

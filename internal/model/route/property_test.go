@@ -20,23 +20,27 @@ import (
 	"bob/internal/record/state"
 )
 
-var seeds = flag.Int("seeds", 60, "how many random nights to simulate")
+var seeds = flag.Int("seeds", 60, "how many random simulations to run, of which -short runs the first few")
 
-// A seed fixes the fleet and the caps. The order of concurrent calls is the
-// scheduler's, so a failure may take a few tries to recur.
-func TestNoNightBreaksARule(t *testing.T) {
+// A seed fixes the fleet and the caps. The Go scheduler decides the order of concurrent calls, so a failure
+// may take a few tries to recur.
+func TestRandomRunsBreakNoRule(t *testing.T) {
 	events := map[string]int{}
-	nights := 0
+	simulations := 0
 	var mu sync.Mutex
+	count := *seeds
+	if testing.Short() {
+		count = min(count, 3)
+	}
 	t.Run("seed", func(t *testing.T) {
-		for seed := range *seeds {
+		for seed := range count {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
 				own := map[string]int{}
-				synctest.Test(t, func(t *testing.T) { night(t, uint64(seed), own) })
+				synctest.Test(t, func(t *testing.T) { simulate(t, uint64(seed), own) })
 				mu.Lock()
 				defer mu.Unlock()
-				nights++
+				simulations++
 				for event, n := range own {
 					events[event] += n
 				}
@@ -44,24 +48,27 @@ func TestNoNightBreaksARule(t *testing.T) {
 		}
 	})
 	t.Log(events)
-	for _, event := range []string{"reply", "spent", "no model", "too long", "cancelled", "lost in a crash", "in doubt", "fallback", "frontier audit",
-		"turned down: passing", "turned down: window", "turned down: lasting", "turned down: overflow", "turned down: refused"} {
-		if nights >= 50 && events[event] == 0 {
-			t.Errorf("%q never happened, so the nights prove too little", event)
+	for _, event := range []string{
+		"reply", "spent", "no model", "too long", "cancelled", "lost in a crash", "in doubt", "fallback", "frontier audit",
+		"turned down: passing", "turned down: window", "turned down: lasting", "turned down: overflow", "turned down: refused",
+	} {
+		if simulations >= 50 && events[event] == 0 {
+			t.Errorf("%q never happened, so the simulations prove too little", event)
 		}
 	}
 }
 
-// night has several runs share a journal and a day's cap, each through a few crashes.
-func night(t *testing.T, seed uint64, events map[string]int) {
+// simulate makes several runs share a journal and a day's cap, and crashes each a few times.
+func simulate(t *testing.T, seed uint64, events map[string]int) {
 	d := &dice{r: rand.New(rand.NewPCG(seed, 0))}
-	w := &world{t: t, dice: d, fleet: randomFleet(d), flaky: pick(d, 0, 15, 40), events: events,
-		ledgers: map[use]*ledger{}, spent: map[string]int64{}, frontier: map[string]map[string]bool{}, excluded: map[string][]string{}}
-	cents := func(most int) journal.Money { return journal.USD(float64(d.n(most*10)) / 1000) }
+	w := &simulation{t: t, dice: d, fleet: randomFleet(d), flaky: pick(d, 0, 15, 40), events: events,
+		ledgers: map[ledgerKey]*ledger{}, spent: map[string]int64{}, frontier: map[string]map[string]bool{}, excluded: map[string][]string{}}
+	cents := func(limit int) journal.Money { return journal.USD(float64(d.n(limit*10)) / 1000) }
 	caps := journal.Caps{Run: cents(12), Sprint: pick(d, 0, cents(6)), Day: pick(d, 0, cents(15), cents(15))}
 	if d.percent(30) {
 		y, m, day := time.Now().Date()
-		time.Sleep(time.Until(time.Date(y, m, day+2, 0, 0, -30, 0, time.Local))) // so that the night spans two days
+		// Starting just before midnight makes the runs span two days.
+		time.Sleep(time.Until(time.Date(y, m, day+2, 0, 0, -30, 0, time.Local)))
 	}
 
 	dir := t.TempDir()
@@ -70,18 +77,18 @@ func night(t *testing.T, seed uint64, events map[string]int) {
 	for _, run := range runs {
 		w.frontier[run] = map[string]bool{}
 	}
-	// A bubble finds a deadlock by itself, but not a wait that polls for ever.
+	// synctest detects a deadlock by itself, but not a wait that polls for ever.
 	ctx, cancel := context.WithTimeout(t.Context(), 12*time.Hour)
 	defer cancel()
 	var all sync.WaitGroup
 	for _, run := range runs {
 		all.Go(func() {
 			caps := caps
-			for life := range 1 + d.n(3) {
-				// Two processes must never act in the same instant: SQLite would sleep
-				// under a mutex, where the bubble's clock stands still.
+			for generation := range 1 + d.n(3) {
+				// Two processes must never act in the same instant: SQLite would sleep under a mutex, where
+				// synctest's clock stands still.
 				time.Sleep(d.upTo(20 * time.Second))
-				w.live(ctx, openJournal(t, dir), run, life, caps)
+				w.runProcess(ctx, openJournal(t, dir), run, generation, caps)
 				if caps.Run > 0 && d.percent(50) {
 					caps.Run += cents(3)
 				}
@@ -99,15 +106,16 @@ func night(t *testing.T, seed uint64, events map[string]int) {
 		check(t, err)
 		entries, err := log.Events(ctx, 0)
 		check(t, err)
-		w.compareBooks(log, entries)
-		w.findFallbacks(entries)
+		w.checkBill(log, entries)
+		w.checkFallbacks(entries)
 	}
 }
 
-// live is one process, which may be killed: its journal closes under its calls.
-func (w *world) live(ctx context.Context, j *journal.Journal, run string, life int, caps journal.Caps) {
-	p := &process{world: w, caps: caps, busy: map[string]int{}}
-	router := launch(w.t, j.Log(run), w.fleet, caps, p.answer)
+// runProcess simulates one process of a run. It may kill the process, by closing its journal while calls are
+// in flight.
+func (w *simulation) runProcess(ctx context.Context, j *journal.Journal, run string, generation int, caps journal.Caps) {
+	p := &process{simulation: w, caps: caps, busy: map[string]int{}}
+	router := newRouter(w.t, j.Log(run), w.fleet, caps, p.answer)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if w.dice.percent(60) {
@@ -119,19 +127,19 @@ func (w *world) live(ctx context.Context, j *journal.Journal, run string, life i
 			cancel()
 		}).Stop()
 	}
-	var lanes sync.WaitGroup
-	for lane := range 1 + w.dice.n(4) {
-		lanes.Go(func() {
+	var callers sync.WaitGroup
+	for caller := range 1 + w.dice.n(4) {
+		callers.Go(func() {
 			for task := range 3 {
 				p.work(ctx, router, llm.Caller{Run: run, Sprint: pick(w.dice, "s1", "s2"), Role: pick(w.dice, llm.Worker, llm.Critic),
-					Task: fmt.Sprint(run, life, lane, task), Thread: fmt.Sprint("thread", life, lane, task)})
+					Task: fmt.Sprint(run, generation, caller, task), Thread: fmt.Sprint("thread", generation, caller, task)})
 			}
 		})
 	}
-	lanes.Wait()
+	callers.Wait()
 }
 
-// work is one task, of a call or two.
+// work simulates one task of one or two calls.
 func (p *process) work(ctx context.Context, router *route.Router, c llm.Caller) {
 	req := llm.Request{Caller: c, FailOnStall: p.dice.percent(20)}
 	if c.Role == llm.Critic {
@@ -144,15 +152,15 @@ func (p *process) work(ctx context.Context, router *route.Router, c llm.Caller) 
 		switch {
 		case ctx.Err() != nil:
 		case err == nil:
-			p.note("reply")
+			p.count("reply")
 		case is[*budget.CapError](err):
-			p.note("spent")
+			p.count("spent")
 		case is[*route.NoModelError](err):
-			p.note("no model")
+			p.count("no model")
 		case is[*route.TooLongError](err):
-			p.note("too long")
+			p.count("too long")
 		case errors.Is(err, call.Err()):
-			p.note("cancelled")
+			p.count("cancelled")
 		default:
 			p.t.Errorf("an error that no caller expects: %v", err)
 		}
@@ -165,8 +173,8 @@ func is[E error](err error) bool {
 	return ok
 }
 
-// compareBooks holds the record against the providers' bill.
-func (w *world) compareBooks(log journal.Log, entries []journal.Entry) {
+// checkBill compares the journal with the providers' own bill.
+func (w *simulation) checkBill(log journal.Log, entries []journal.Entry) {
 	recorded := map[string]ledger{}
 	open := map[string]journal.CallStarted{}
 	var sum journal.Money
@@ -175,18 +183,18 @@ func (w *world) compareBooks(log journal.Log, entries []journal.Entry) {
 		case journal.CallStarted:
 			open[e.Call] = e
 		case journal.CallEnded:
-			began := open[e.Call]
+			started := open[e.Call]
 			delete(open, e.Call)
-			if e == began.Lost() {
-				w.note("lost in a crash")
+			if e == started.Lost() {
+				w.count("lost in a crash")
 			}
-			if e.Usage != nil && budget.Cost(began, *e.Usage) != e.Cost {
-				w.t.Errorf("the cost of %+v does not follow from %+v", e, began)
+			if e.Usage != nil && budget.Cost(started, *e.Usage) != e.Cost {
+				w.t.Errorf("the cost of %+v does not follow from %+v", e, started)
 			}
-			if began.Billing != journal.Metered {
+			if started.Billing != journal.Metered {
 				e.Cost = 0
 			}
-			l := recorded[began.Model]
+			l := recorded[started.Model]
 			l.calls++
 			l.total += e.Cost
 			if e.InDoubt {
@@ -194,8 +202,8 @@ func (w *world) compareBooks(log journal.Log, entries []journal.Entry) {
 			} else {
 				l.counted += e.Cost
 			}
-			recorded[began.Model] = l
-			sum = sum + e.Cost
+			recorded[started.Model] = l
+			sum += e.Cost
 		}
 	}
 	if len(open) > 0 {
@@ -215,31 +223,32 @@ func (w *world) compareBooks(log journal.Log, entries []journal.Entry) {
 	}
 }
 
-// findFallbacks checks that, before each call, this process has recorded a
-// fallback from every model that had a better claim to it.
-func (w *world) findFallbacks(entries []journal.Entry) {
+// checkFallbacks checks that, before each call, the process recorded a fallback from every model that should
+// have come first.
+func (w *simulation) checkFallbacks(entries []journal.Entry) {
 	type step struct {
 		sprint string
 		role   llm.Role
 		from   string
 	}
-	told := map[step]bool{}
+	announced := map[step]bool{}
 	for _, entry := range entries {
 		switch e := entry.Event.(type) {
 		case journal.ProcessStarted:
-			clear(told)
+			clear(announced)
 		case journal.FallbackUsed:
-			w.note("fallback")
-			told[step{entry.Sprint, e.Role, e.From}] = e.Cause != ""
+			w.count("fallback")
+			announced[step{entry.Sprint, e.Role, e.From}] = e.Cause != ""
 		case journal.CallStarted:
 			class := w.fleet.Roles[e.Role]
 			for i, m := range class {
 				better := i < slices.Index(class, w.fleet.Models[e.Model])
-				if frontier := m.Tier == fleet.Frontier; frontier != (e.Tier == fleet.Frontier) {
+				frontier := m.Tier == fleet.Frontier
+				if frontier != (e.Tier == fleet.Frontier) {
 					better = !frontier
 				}
-				if better && w.may(m, e.Role, w.excluded[e.Task]) && !told[step{entry.Sprint, e.Role, m.Name}] {
-					w.t.Errorf("%s was called as %s in %s with no word of passing over %s", e.Model, e.Role, entry.Sprint, m.Name)
+				if better && w.isAllowed(m, e.Role, w.excluded[e.Task]) && !announced[step{entry.Sprint, e.Role, m.Name}] {
+					w.t.Errorf("%s was called as %s in %s with no recorded fallback from %s", e.Model, e.Role, entry.Sprint, m.Name)
 				}
 			}
 		}

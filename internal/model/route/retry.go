@@ -11,28 +11,29 @@ import (
 )
 
 const (
-	attempts = 4
-	// longestPause is the most that is slept here; past it, another model is the better bet.
-	longestPause = time.Minute
+	maxAttempts = 4
+	// maxPause is the longest wait before a retry. If a provider asks for more, falling back is the better
+	// choice.
+	maxPause = time.Minute
 )
 
 // Retry wraps a model so that transient failures are tried again, with back-off and as the provider asks.
 // The first pause follows from stall, so a fleet with a short stall limit also retries sooner.
-func Retry(inner llm.Model, stall time.Duration) llm.Model {
-	return retriedModel{inner, firstPause(stall)}
+func Retry(inner llm.Model, stallTimeout time.Duration) llm.Model {
+	return retriedModel{inner, firstPause(stallTimeout)}
 }
 
 // RetryEmbedder is [Retry] for an embedding model. A call that stalled is not repeated, so that the caller can ask for less.
-func RetryEmbedder(inner llm.EmbeddingModel, stall time.Duration) llm.EmbeddingModel {
-	return retriedEmbedder{inner, firstPause(stall)}
+func RetryEmbedder(inner llm.EmbeddingModel, stallTimeout time.Duration) llm.EmbeddingModel {
+	return retriedEmbedder{inner, firstPause(stallTimeout)}
 }
 
 // RetrySearch is [Retry] for a search engine.
-func RetrySearch(inner llm.SearchEngine, stall time.Duration) llm.SearchEngine {
-	return retriedSearch{inner, firstPause(stall)}
+func RetrySearch(inner llm.SearchEngine, stallTimeout time.Duration) llm.SearchEngine {
+	return retriedSearch{inner, firstPause(stallTimeout)}
 }
 
-func firstPause(stall time.Duration) time.Duration { return min(stall/30, 2*time.Second) }
+func firstPause(stallTimeout time.Duration) time.Duration { return min(stallTimeout/30, 2*time.Second) }
 
 type retriedModel struct {
 	inner llm.Model
@@ -40,7 +41,8 @@ type retriedModel struct {
 }
 
 func (r retriedModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	return retry(ctx, backoff{first: r.first, failOnStall: req.FailOnStall}, func() (llm.Reply, error) { return r.inner.Complete(ctx, req) })
+	b := backoff{first: r.first, failOnStall: req.FailOnStall}
+	return retry(ctx, b, func() (llm.Reply, error) { return r.inner.Complete(ctx, req) })
 }
 
 type retriedEmbedder struct {
@@ -72,14 +74,22 @@ type backoff struct {
 	failOnStall bool
 }
 
+// retries reports whether a failure is worth another attempt.
+func (b backoff) retries(f *llm.Failure) bool {
+	if f.Stalled && b.failOnStall {
+		return false
+	}
+	return f.Class == llm.Transient && f.Wait <= maxPause
+}
+
 func retry[R any](ctx context.Context, b backoff, call func() (R, error)) (R, error) {
 	for attempt := 1; ; attempt++ {
 		reply, err := call()
 		failure, ok := errors.AsType[*llm.Failure](err)
-		if !ok || failure.Class != llm.Transient || failure.Wait > longestPause || attempt == attempts || b.failOnStall && failure.Stalled {
+		if !ok || !b.retries(failure) || attempt == maxAttempts {
 			return reply, err
 		}
-		// The jitter keeps sprints that failed together from coming back together.
+		// The jitter keeps sprints that failed together from retrying together.
 		pause := max(failure.Wait, b.first<<(attempt-1))
 		if err := wait.Sleep(ctx, pause+rand.N(pause/4+1)); err != nil {
 			var none R

@@ -1,6 +1,6 @@
-// Package route resolves a role to a model, and keeps a run going when models
-// fail: it retries, falls back loudly, waits out an outage, and at last says
-// that nobody is left.
+// Package route resolves a role to a model, and keeps a run going when models fail. It retries, falls back to
+// the next model and records that, waits for an outage to end, and finally reports that no model is left.
+// Start reading at [Router.Complete].
 package route
 
 import (
@@ -23,19 +23,22 @@ import (
 
 // Router is the llm.Model that the rest of bob talks to.
 type Router struct {
-	fleet  *fleet.Fleet
-	models map[string]llm.Model // by the fleet's name, each with its retries and budget
+	fleet *fleet.Fleet
+	// models holds each model by its name in the fleet, already wrapped in its retries and budget.
+	models map[string]llm.Model
 	log    journal.Log
 
+	// halted holds the first error of [Router.Each]. Every later call fails with it.
 	halted atomic.Pointer[error]
 
-	mu       sync.Mutex
-	health   health
-	resumes  int
-	frontier map[string]int // by audit: the calls to a frontier model that have been answered, or may yet be
+	mu      sync.Mutex
+	health  health
+	resumes int
+	// frontier counts, for each audit, the calls to a frontier model that were answered or are in flight.
+	frontier map[string]int
 }
 
-// New returns a router. frontierAudits are those that the run has had so far.
+// New returns a router. frontierAudits names the audits in which the run has used a frontier model so far.
 func New(f *fleet.Fleet, models map[string]llm.Model, log journal.Log, frontierAudits []string) *Router {
 	r := &Router{fleet: f, models: models, log: log, health: newHealth(), frontier: map[string]int{}}
 	for _, task := range frontierAudits {
@@ -44,8 +47,8 @@ func New(f *fleet.Fleet, models map[string]llm.Model, log journal.Log, frontierA
 	return r
 }
 
-// Resumed says how often the run has been resumed. Each time gives every model
-// another chance.
+// Resumed tells the router how often the run has been resumed. Each new resume gives every model another
+// chance.
 func (r *Router) Resumed(times int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -55,26 +58,26 @@ func (r *Router) Resumed(times int) {
 	}
 }
 
-// PromptBytes is how many bytes the first choice for a role can take, or 0 if there
-// is none. It depends on no outage, so a resumed run plans as the first did.
-func (r *Router) PromptBytes(role llm.Role, notFamilies []string) int {
-	if models := Eligible(r.fleet, role, notFamilies); len(models) > 0 {
+// PromptBytes returns how many bytes the first choice for a role accepts, or 0 if there is none. It ignores
+// outages, so that a resumed run divides its work in the same way as before.
+func (r *Router) PromptBytes(role llm.Role, excludedFamilies []string) int {
+	if models := Eligible(r.fleet, role, excludedFamilies); len(models) > 0 {
 		return PromptBytes(models[0])
 	}
 	return 0
 }
 
-// Families is the fleet by its families.
+// Families returns [FamiliesOf] the router's fleet.
 func (r *Router) Families() journal.Families { return FamiliesOf(r.fleet) }
 
-// NextWorker is the worker that would take over a sprint, if there is one that
-// has not had its turn and that leaves enough critics.
+// NextWorker returns the worker that would take over a sprint. It returns false if that worker was tried
+// already, or if its family would leave too few critics.
 func (r *Router) NextWorker(tried, authors []string) (string, bool) {
 	next := demote(Eligible(r.fleet, llm.Worker, nil), tried)[0]
 	return next.Name, !slices.Contains(tried, next.Name) && r.CanJudge(append(slices.Clip(authors), next.Family))
 }
 
-// CanJudge reports whether the fleet has enough families of critics outside some authors'.
+// CanJudge reports whether the fleet has enough families of critics outside the authors' families.
 func (r *Router) CanJudge(authors []string) bool {
 	families := map[string]bool{}
 	for _, m := range Eligible(r.fleet, llm.Critic, authors) {
@@ -83,14 +86,15 @@ func (r *Router) CanJudge(authors []string) bool {
 	return len(families) >= r.fleet.Limits.CriticFamilies
 }
 
-// Each does jobs side by side, and returns the first error. After that, every call
-// gets the same at once: an outage is waited out once, and what is recorded still replays.
-func (r *Router) Each(jobs, atOnce int, do func(i int) error, progress func(done, of int)) error {
+// Each calls do for each index below count, at most concurrency at a time, and returns the first error. After
+// that error, every call to the router fails with it at once. So an outage is waited for only once, and
+// replies that are recorded still replay.
+func (r *Router) Each(count, concurrency int, do func(i int) error, progress func(done, of int)) error {
 	var group errgroup.Group
 	var counting sync.Mutex
 	done := 0
-	group.SetLimit(atOnce)
-	for i := range jobs {
+	group.SetLimit(concurrency)
+	for i := range count {
 		group.Go(func() error {
 			err := do(i)
 			if err != nil {
@@ -99,60 +103,51 @@ func (r *Router) Each(jobs, atOnce int, do func(i int) error, progress func(done
 			counting.Lock()
 			defer counting.Unlock()
 			done++
-			progress(done, jobs)
+			progress(done, count)
 			return err
 		})
 	}
 	return group.Wait()
 }
 
-// First is the first choice for a role, or "" if there is none.
-func (r *Router) First(role llm.Role, notFamilies, demoted []string) string {
-	if models := demote(Eligible(r.fleet, role, notFamilies), demoted); len(models) > 0 {
+// First returns the name of the first choice for a role, or "" if there is none.
+func (r *Router) First(role llm.Role, excludedFamilies, demoted []string) string {
+	if models := demote(Eligible(r.fleet, role, excludedFamilies), demoted); len(models) > 0 {
 		return models[0].Name
 	}
 	return ""
 }
 
-// Complete has the best available model answer. Where none can, its error is a
-// *NoModel, or a *TooLong if a shorter request might do.
+// Complete sends the request to the best available model. If no model can answer, the error is a
+// [*NoModelError], or a [*TooLongError] if a shorter request might succeed.
 func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	if halted := r.halted.Load(); halted != nil {
 		return llm.Reply{}, *halted
 	}
 	log := r.log.For(req.Caller.Sprint)
-	var giveUp time.Time
-	tried := map[string]absence{} // so that each model has its turn before any has a second
+	var deadline time.Time
+	// tried makes sure that each model is tried once before any is tried again.
+	tried := map[string]unavailability{}
 	for {
-		m, over := r.choose(req, tried)
+		m, skipped := r.choose(req, tried)
 		if m == nil {
-			none := &NoModelError{req.Caller.Role, req.ExcludeFamilies, over}
-			back := soonest(over)
+			noModel := &NoModelError{req.Caller.Role, req.ExcludeFamilies, skipped}
 			if req.Optional {
-				return llm.Reply{}, cmp.Or[error](r.announce(ctx, log, req.Caller, "", over), none)
+				return llm.Reply{}, cmp.Or[error](r.announce(ctx, log, req.Caller, "", skipped), noModel)
 			}
-			first := giveUp.IsZero()
-			if first {
-				giveUp = time.Now().Add(r.fleet.Limits.Outage)
+			isNewOutage := deadline.IsZero()
+			if isNewOutage {
+				deadline = time.Now().Add(r.fleet.Limits.Outage)
 			}
-			if back.IsZero() || back.After(giveUp) || time.Now().After(giveUp) {
-				return llm.Reply{}, none
-			}
-			if first {
-				text := fmt.Sprintf("waiting for a model to come back, until %s at most: %v", giveUp.Format(time.TimeOnly), none)
-				if err := log.Append(ctx, journal.Warned{Text: text}); err != nil {
-					return llm.Reply{}, err
-				}
-			}
-			if err := wait.Sleep(ctx, min(time.Until(back), longestPause)); err != nil {
+			if err := waitForModel(ctx, log, noModel, deadline, isNewOutage); err != nil {
 				return llm.Reply{}, err
 			}
 			clear(tried)
 			continue
 		}
 
-		reply, err := r.call(ctx, log, req, m, over)
-		r.ended(m, req.Caller, err == nil)
+		reply, err := r.call(ctx, log, req, m, skipped)
+		r.recordOutcome(m, req.Caller, err == nil)
 		failure, failed := errors.AsType[*llm.Failure](err)
 		switch {
 		case !failed:
@@ -162,60 +157,80 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 		case failure.Stalled && req.FailOnStall:
 			return llm.Reply{}, &TooLongError{Model: m.Name, PromptBytes: req.Size() / 2, Cause: failure.Error(), Stalled: true}
 		}
-		tried[m.Name] = r.failed(m, req.Caller, failure)
+		tried[m.Name] = r.recordFailure(m, req.Caller, failure)
 	}
 }
 
-func (r *Router) call(ctx context.Context, log journal.Log, req llm.Request, m *fleet.Model, over []passed) (llm.Reply, error) {
-	if err := r.announce(ctx, log, req.Caller, m.Name, over); err != nil {
+// waitForModel sleeps until one of the models that none lists may be tried again, or for maxPause at most.
+// It returns none if no model is due back before the deadline. If warn is set, it tells the user about the wait.
+func waitForModel(ctx context.Context, log journal.Log, noModel *NoModelError, deadline time.Time, warn bool) error {
+	back := earliestReturn(noModel.skipped)
+	if back.IsZero() || back.After(deadline) || time.Now().After(deadline) {
+		return noModel
+	}
+	if warn {
+		text := fmt.Sprintf("waiting for a model to come back, until %s at most: %v", deadline.Format(time.TimeOnly), noModel)
+		if err := log.Append(ctx, journal.Warned{Text: text}); err != nil {
+			return err
+		}
+	}
+	return wait.Sleep(ctx, min(time.Until(back), maxPause))
+}
+
+// call records the fallbacks that led to m, and then calls m if the request fits it.
+func (r *Router) call(ctx context.Context, log journal.Log, req llm.Request, m *fleet.Model, skipped []skippedModel) (llm.Reply, error) {
+	if err := r.announce(ctx, log, req.Caller, m.Name, skipped); err != nil {
 		return llm.Reply{}, err
 	}
 	if req.Size() > PromptBytes(m) {
-		return llm.Reply{}, &TooLongError{Model: m.Name, PromptBytes: PromptBytes(m), Cause: fmt.Sprintf("the request is too long for its context of %d tokens", m.Context)}
+		cause := fmt.Sprintf("the request is too long for its context of %d tokens", m.Context)
+		return llm.Reply{}, &TooLongError{Model: m.Name, PromptBytes: PromptBytes(m), Cause: cause}
 	}
 	return r.models[m.Name].Complete(ctx, req)
 }
 
-func frontierAudit(m *fleet.Model, c llm.Caller) bool {
+func isFrontierAudit(m *fleet.Model, c llm.Caller) bool {
 	return m.Tier == fleet.Frontier && c.Role == llm.Critic
 }
 
-func (r *Router) choose(req llm.Request, tried map[string]absence) (*fleet.Model, []passed) {
+// choose returns the model to call next, or nil, and the models that it skipped. Choosing a frontier critic
+// counts against the limit on frontier audits.
+func (r *Router) choose(req llm.Request, tried map[string]unavailability) (*fleet.Model, []skippedModel) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	m, over := choose(demote(Eligible(r.fleet, req.Caller.Role, req.ExcludeFamilies), req.Demoted), req.Size(), func(m *fleet.Model) (absence, bool) {
+	candidates := demote(Eligible(r.fleet, req.Caller.Role, req.ExcludeFamilies), req.Demoted)
+	m, skipped := choose(candidates, req.Size(), func(m *fleet.Model) (unavailability, bool) {
 		if cause, ok := req.ExcludeModels[m.Name]; ok {
-			return absence{cause: cause, local: true}, true
+			return unavailability{cause: cause, threadOnly: true}, true
 		}
-		if frontierAudit(m, req.Caller) && req.Optional {
-			return absence{cause: "frontier audits are kept for what a run needs", local: true}, true
+		if isFrontierAudit(m, req.Caller) && req.Optional {
+			return unavailability{cause: "frontier audits are kept for what a run needs", threadOnly: true}, true
 		}
-		if frontierAudit(m, req.Caller) && r.frontier[req.Caller.Task] == 0 && len(r.frontier) >= r.fleet.Limits.FrontierAudits {
-			return absence{cause: "limits.frontier_audits is used up"}, true
+		if isFrontierAudit(m, req.Caller) && r.frontier[req.Caller.Task] == 0 && len(r.frontier) >= r.fleet.Limits.FrontierAudits {
+			return unavailability{cause: "limits.frontier_audits is used up"}, true
 		}
 		if why, ok := tried[m.Name]; ok {
 			return why, true
 		}
-		return r.health.absence(m.Name, req.Caller.Thread, time.Now())
+		return r.health.lookUp(m.Name, req.Caller.Thread, time.Now())
 	})
-	if m != nil && frontierAudit(m, req.Caller) {
+	if m != nil && isFrontierAudit(m, req.Caller) {
 		r.frontier[req.Caller.Task]++
 	}
-	return m, over
+	return m, skipped
 }
 
-// announce records a fallback, once for each sprint, step down the class and
-// absence.
-func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, chosen string, over []passed) error {
+// announce records a fallback for each skipped model, unless the same one was recorded before.
+func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, chosen string, skipped []skippedModel) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for i, p := range over {
+	for i, p := range skipped {
 		to := chosen
-		if i+1 < len(over) {
-			to = over[i+1].model.Name
+		if i+1 < len(skipped) {
+			to = skipped[i+1].model.Name
 		}
-		step := fallback{c.Sprint, c.Role, seat{model: p.model.Name}, to, p.until.IsZero()}
-		if p.local {
+		step := fallback{c.Sprint, c.Role, modelScope{model: p.model.Name}, to, p.until.IsZero()}
+		if p.threadOnly {
 			step.from.thread = c.Thread
 		}
 		if !r.health.announced[step] {
@@ -228,20 +243,20 @@ func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, ch
 	return nil
 }
 
-func (r *Router) failed(m *fleet.Model, c llm.Caller, f *llm.Failure) absence {
+func (r *Router) recordFailure(m *fleet.Model, c llm.Caller, f *llm.Failure) unavailability {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.health.failed(m.Name, c.Thread, f, time.Now(), r.fleet.Limits.Stall/3)
+	return r.health.recordFailure(m.Name, c.Thread, f, time.Now(), r.fleet.Limits.Stall/3)
 }
 
-// ended notes how a model's turn went. A frontier audit counts only once it
-// has had a reply, as it does in the record that a resumed run starts from.
-func (r *Router) ended(m *fleet.Model, c llm.Caller, answered bool) {
+// recordOutcome updates the model's health and the count of frontier audits after a call. A frontier audit
+// counts only once it has had a reply, which is also how a resumed run counts them from the journal.
+func (r *Router) recordOutcome(m *fleet.Model, c llm.Caller, answered bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if answered {
-		r.health.recovered(m.Name, c.Thread, time.Now())
-	} else if frontierAudit(m, c) {
+		r.health.recordSuccess(m.Name, c.Thread, time.Now())
+	} else if isFrontierAudit(m, c) {
 		r.frontier[c.Task]--
 		if r.frontier[c.Task] == 0 {
 			delete(r.frontier, c.Task)

@@ -17,53 +17,59 @@ import (
 	"bob/internal/record/journal"
 )
 
-// scene has the models a, b and c in both roles, on a bubble's clock.
-type scene struct {
+// fixture is a router with the models a, b and c in both roles, on synctest's clock.
+type fixture struct {
 	*route.Router
 	t     *testing.T
 	fleet *fleet.Fleet
 	log   journal.Log
 	start time.Time
 
-	mu     sync.Mutex
-	script map[string][]turn // by model; past its end, a model answers
+	mu sync.Mutex
+	// script holds each model's next steps. After them, the model answers at once.
+	script map[string][]step
 	calls  []string
 	at     []time.Duration
 }
 
-type turn struct {
+type step struct {
 	takes   time.Duration
 	failure *llm.Failure
 }
 
-func fails(class llm.FailureClass, wait time.Duration, times int) []turn {
-	return slices.Repeat([]turn{{failure: &llm.Failure{Class: class, Message: "a " + string(class) + " failure", Wait: wait, Unbilled: true}}}, times)
+func fails(class llm.FailureClass, wait time.Duration, times int) []step {
+	failure := &llm.Failure{Class: class, Message: "a " + string(class) + " failure", Wait: wait, Unbilled: true}
+	return slices.Repeat([]step{{failure: failure}}, times)
 }
 
-func play(t *testing.T, test func(*scene)) {
+func withFixture(t *testing.T, test func(*fixture)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		p := &fleet.Provider{Name: "p", Plan: &fleet.Plan{USDPerMonth: 20, TokensPerWeek: 1e6}}
-		f := &fleet.Fleet{Providers: map[string]*fleet.Provider{"p": p}, Models: map[string]*fleet.Model{}, Roles: map[llm.Role][]*fleet.Model{},
-			Limits: fleet.Limits{Stall: 3 * time.Minute, Outage: 6 * time.Hour}}
+		f := &fleet.Fleet{
+			Providers: map[string]*fleet.Provider{"p": p},
+			Models:    map[string]*fleet.Model{},
+			Roles:     map[llm.Role][]*fleet.Model{},
+			Limits:    fleet.Limits{Stall: 3 * time.Minute, Outage: 6 * time.Hour},
+		}
 		for _, name := range []string{"a", "b", "c"} {
 			f.Models[name] = &fleet.Model{Name: name, Provider: p, Family: name, Tier: fleet.Commodity, Context: 10_000, MaxOutput: 100}
 			f.Roles[llm.Worker] = append(f.Roles[llm.Worker], f.Models[name])
 		}
 		f.Roles[llm.Critic] = f.Roles[llm.Worker]
-		s := &scene{t: t, fleet: f, log: openJournal(t, t.TempDir()).Log("run"), start: time.Now(), script: map[string][]turn{}}
-		s.launch()
+		s := &fixture{t: t, fleet: f, log: openJournal(t, t.TempDir()).Log("run"), start: time.Now(), script: map[string][]step{}}
+		s.restart()
 		test(s)
 	})
 }
 
-func (s *scene) launch() { s.Router = launch(s.t, s.log, s.fleet, journal.Caps{}, s.answer) }
+func (s *fixture) restart() { s.Router = newRouter(s.t, s.log, s.fleet, journal.Caps{}, s.answer) }
 
-func (s *scene) answer(_ context.Context, m *fleet.Model, _ llm.Request) (llm.Reply, error) {
+func (s *fixture) answer(_ context.Context, m *fleet.Model, _ llm.Request) (llm.Reply, error) {
 	s.mu.Lock()
 	s.calls = append(s.calls, m.Name)
 	s.at = append(s.at, time.Since(s.start))
-	var next turn
+	var next step
 	if script := s.script[m.Name]; len(script) > 0 {
 		next = script[0]
 		s.script[m.Name] = script[1:]
@@ -76,8 +82,9 @@ func (s *scene) answer(_ context.Context, m *fleet.Model, _ llm.Request) (llm.Re
 	return llm.Reply{Usage: &llm.Usage{Input: 1}}, nil
 }
 
-func request(role llm.Role, task string, notFamilies ...string) llm.Request {
-	return llm.Request{Caller: llm.Caller{Sprint: "s", Role: role, Task: task, Thread: task}, Messages: prompt(1000), ExcludeFamilies: notFamilies}
+func request(role llm.Role, task string, excludedFamilies ...string) llm.Request {
+	caller := llm.Caller{Sprint: "s", Role: role, Task: task, Thread: task}
+	return llm.Request{Caller: caller, Messages: prompt(1000), ExcludeFamilies: excludedFamilies}
 }
 
 var (
@@ -85,8 +92,8 @@ var (
 	onlyA = request(llm.Critic, "audit", "b", "c")
 )
 
-// ask makes a request, and expects the models that it calls, as in "aab".
-func (s *scene) ask(req llm.Request, calls string) error {
+// ask makes a request, and checks which models were called, as in "aab".
+func (s *fixture) ask(req llm.Request, calls string) error {
 	s.t.Helper()
 	s.calls = nil
 	s.at = nil
@@ -98,21 +105,21 @@ func (s *scene) ask(req llm.Request, calls string) error {
 	return err
 }
 
-func (s *scene) answered(req llm.Request, calls string) {
+func (s *fixture) requireAnswer(req llm.Request, calls string) {
 	s.t.Helper()
 	check(s.t, s.ask(req, calls))
 }
 
-// pause expects a time before a call, plus at most a quarter of jitter.
-func (s *scene) pause(call int, want time.Duration) {
+// requirePause checks the time before a call, allowing up to a quarter more for jitter.
+func (s *fixture) requirePause(call int, want time.Duration) {
 	s.t.Helper()
 	if got := s.at[call] - s.at[call-1]; got < want || got > want+want/4 {
 		s.t.Errorf("call %d came after %s, want %s", call, got, want)
 	}
 }
 
-// together starts two requests, the second once the first is under way.
-func (s *scene) together(first, second llm.Request) {
+// askConcurrently makes two requests, the second once the first is under way.
+func (s *fixture) askConcurrently(first, second llm.Request) {
 	var both sync.WaitGroup
 	for _, req := range []llm.Request{first, second} {
 		both.Go(func() {
@@ -125,8 +132,8 @@ func (s *scene) together(first, second llm.Request) {
 	both.Wait()
 }
 
-// told expects the fallbacks and warnings, each by how it begins.
-func (s *scene) told(want ...string) {
+// requireAnnounced checks the recorded fallbacks and warnings, each by its prefix.
+func (s *fixture) requireAnnounced(want ...string) {
 	s.t.Helper()
 	entries, err := s.log.Events(s.t.Context(), 0)
 	check(s.t, err)
@@ -154,125 +161,127 @@ func expect[E error](t *testing.T, err error, text string) E {
 }
 
 func TestRetriesBackOffAndThenFallBack(t *testing.T) {
-	play(t, func(s *scene) {
+	withFixture(t, func(s *fixture) {
 		s.script["a"] = fails(llm.Transient, 0, 4)
-		s.answered(work, "aaaab")
-		s.pause(1, 2*time.Second)
-		s.pause(2, 4*time.Second)
-		s.pause(3, 8*time.Second)
-		s.pause(4, 0)
-		s.answered(work, "b")
-		s.told("a>b: a passing failure")
+		s.requireAnswer(work, "aaaab")
+		s.requirePause(1, 2*time.Second)
+		s.requirePause(2, 4*time.Second)
+		s.requirePause(3, 8*time.Second)
+		s.requirePause(4, 0)
+		s.requireAnswer(work, "b")
+		s.requireAnnounced("a>b: a passing failure")
 
 		time.Sleep(time.Minute)
-		s.answered(work, "a")
+		s.requireAnswer(work, "a")
 		s.script["a"] = fails(llm.Transient, 0, 4)
-		s.answered(work, "aaaab")
-		s.told("a>b", "a>b")
+		s.requireAnswer(work, "aaaab")
+		s.requireAnnounced("a>b", "a>b")
 	})
 }
 
 func TestRetryAfterIsObeyed(t *testing.T) {
-	play(t, func(s *scene) {
+	withFixture(t, func(s *fixture) {
 		s.script["a"] = fails(llm.Transient, 40*time.Second, 1)
-		s.answered(work, "aa")
-		s.pause(1, 40*time.Second)
-		s.told()
+		s.requireAnswer(work, "aa")
+		s.requirePause(1, 40*time.Second)
+		s.requireAnnounced()
 
 		s.script["a"] = fails(llm.Transient, 10*time.Minute, 1)
-		s.answered(work, "ab")
+		s.requireAnswer(work, "ab")
 		time.Sleep(9 * time.Minute)
-		s.answered(work, "b")
+		s.requireAnswer(work, "b")
 		time.Sleep(time.Minute)
-		s.answered(work, "a")
+		s.requireAnswer(work, "a")
 	})
 }
 
-func TestWindowIsRoutedAround(t *testing.T) {
-	play(t, func(s *scene) {
+func TestSpentQuotaFallsBack(t *testing.T) {
+	withFixture(t, func(s *fixture) {
 		s.script["a"] = fails(llm.QuotaSpent, 2*time.Hour, 1)
-		s.answered(work, "ab")
-		s.pause(1, 0)
+		s.requireAnswer(work, "ab")
+		s.requirePause(1, 0)
 		time.Sleep(2*time.Hour - time.Second)
-		s.answered(work, "b")
+		s.requireAnswer(work, "b")
 		time.Sleep(time.Second)
-		s.answered(work, "a")
-		s.told("a>b: a window failure")
+		s.requireAnswer(work, "a")
+		s.requireAnnounced("a>b: a window failure")
 	})
 }
 
-func TestWindowIsSleptThrough(t *testing.T) {
-	play(t, func(s *scene) {
+func TestSpentQuotaIsWaitedFor(t *testing.T) {
+	withFixture(t, func(s *fixture) {
 		s.script["a"] = append(fails(llm.QuotaSpent, 2*time.Hour, 1), fails(llm.QuotaSpent, 0, 1)...)
-		s.answered(onlyA, "aaa")
-		s.pause(1, 2*time.Hour)
-		s.pause(2, 15*time.Minute)
-		s.told("waiting for a model to come back")
+		s.requireAnswer(onlyA, "aaa")
+		s.requirePause(1, 2*time.Hour)
+		s.requirePause(2, 15*time.Minute)
+		s.requireAnnounced("waiting for a model to come back")
 	})
 }
 
-func TestWindowPastTheOutageLimitIsNotWaitedFor(t *testing.T) {
-	play(t, func(s *scene) {
+func TestResetPastTheOutageLimitIsNotWaitedFor(t *testing.T) {
+	withFixture(t, func(s *fixture) {
 		s.script["a"] = fails(llm.QuotaSpent, 7*time.Hour, 1)
-		_ = expect[*route.NoModelError](s.t, s.ask(onlyA, "a"), "no critic is left outside the family of the authors (b, c).\n- a: a window failure")
-		s.told()
+		const want = "no critic is left outside the family of the authors (b, c).\n- a: a window failure"
+		_ = expect[*route.NoModelError](s.t, s.ask(onlyA, "a"), want)
+		s.requireAnnounced()
 	})
 }
 
-func TestCallsInFlightDoNotShortenAWindow(t *testing.T) {
+func TestCallsInFlightDoNotShortenAQuotaWait(t *testing.T) {
 	for name, late := range map[string]*llm.Failure{"reply": nil, "failure": {Class: llm.Transient, Wait: 2 * time.Minute}} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				s.script["a"] = append([]turn{{time.Second, late}}, fails(llm.QuotaSpent, time.Hour, 1)...)
-				s.together(work, work)
+			withFixture(t, func(s *fixture) {
+				s.script["a"] = append([]step{{time.Second, late}}, fails(llm.QuotaSpent, time.Hour, 1)...)
+				s.askConcurrently(work, work)
 				time.Sleep(30 * time.Minute)
-				s.answered(work, "b")
+				s.requireAnswer(work, "b")
 			})
 		})
 	}
 }
 
 func TestCallsThatFailTogetherAreOneOutage(t *testing.T) {
-	play(t, func(s *scene) {
-		s.script["a"] = slices.Repeat([]turn{{time.Minute, &llm.Failure{Class: llm.Transient}}}, 8)
-		s.together(work, work)
+	withFixture(t, func(s *fixture) {
+		s.script["a"] = slices.Repeat([]step{{time.Minute, &llm.Failure{Class: llm.Transient}}}, 8)
+		s.askConcurrently(work, work)
 		time.Sleep(time.Minute)
-		s.answered(work, "a")
+		s.requireAnswer(work, "a")
 	})
 }
 
-func TestLastingFailureHoldsUntilAResume(t *testing.T) {
-	play(t, func(s *scene) {
+func TestPermanentFailureLastsUntilAResume(t *testing.T) {
+	withFixture(t, func(s *fixture) {
 		s.script["a"] = fails(llm.Permanent, 0, 1)
-		s.answered(work, "ab")
+		s.requireAnswer(work, "ab")
 		time.Sleep(100 * time.Hour)
 		s.Resumed(0)
-		s.answered(work, "b")
+		s.requireAnswer(work, "b")
 		_ = expect[*route.NoModelError](s.t, s.ask(onlyA, ""), "a lasting failure")
-		s.told("a>b: a lasting failure")
+		s.requireAnnounced("a>b: a lasting failure")
 		s.Resumed(1)
-		s.answered(work, "a")
+		s.requireAnswer(work, "a")
 	})
 }
 
-func TestOutageIsWaitedForAndThenNobodyIsLeft(t *testing.T) {
-	play(t, func(s *scene) {
+func TestOutageIsWaitedForUntilItsLimit(t *testing.T) {
+	withFixture(t, func(s *fixture) {
 		s.fleet.Limits.Outage = 30 * time.Minute
 		s.script["a"] = fails(llm.Transient, 0, 1000)
 		_ = expect[*route.NoModelError](s.t, s.ask(onlyA, strings.Repeat("aaaa", 6)), "a passing failure")
 		for round, minutes := range []time.Duration{1, 2, 4, 8, 8} {
-			s.pause(4*(round+1), minutes*time.Minute)
+			s.requirePause(4*(round+1), minutes*time.Minute)
 		}
-		s.told("waiting for a model to come back")
+		s.requireAnnounced("waiting for a model to come back")
 	})
 }
 
-func TestFallbackWithoutRoomGivesWay(t *testing.T) {
-	play(t, func(s *scene) {
+func TestFallbackWithTooSmallAContextIsSkipped(t *testing.T) {
+	withFixture(t, func(s *fixture) {
 		s.fleet.Models["b"].Context = 300
-		s.script["a"], s.script["c"] = fails(llm.Permanent, 0, 1), append([]turn{{}}, fails(llm.Permanent, 0, 1)...)
-		s.answered(work, "ac")
-		s.told("a>b", "b>c: its context of 300 tokens is too small")
+		s.script["a"] = fails(llm.Permanent, 0, 1)
+		s.script["c"] = append([]step{{}}, fails(llm.Permanent, 0, 1)...)
+		s.requireAnswer(work, "ac")
+		s.requireAnnounced("a>b", "b>c: its context of 300 tokens is too small")
 		if long := expect[*route.TooLongError](s.t, s.ask(work, "c"), "b: "); long.PromptBytes != 600 {
 			s.t.Errorf("room for %d bytes, want 600", long.PromptBytes)
 		}
@@ -280,92 +289,94 @@ func TestFallbackWithoutRoomGivesWay(t *testing.T) {
 }
 
 func TestOverflowAsksForLessAndKeepsTheModel(t *testing.T) {
-	play(t, func(s *scene) {
+	withFixture(t, func(s *fixture) {
 		s.script["a"] = fails(llm.Overflow, 0, 1)
 		if long := expect[*route.TooLongError](s.t, s.ask(work, "a"), "overflow"); long.PromptBytes >= work.Size() {
 			s.t.Errorf("room for %d bytes, which is no less than was sent", long.PromptBytes)
 		}
-		s.answered(work, "a")
+		s.requireAnswer(work, "a")
 	})
 }
 
-func TestStallGoesBackOnlyToAnImpatientCaller(t *testing.T) {
-	play(t, func(s *scene) {
-		s.script["a"] = slices.Repeat([]turn{{failure: &llm.Failure{Class: llm.Transient, Message: "stalled", Stalled: true}}}, 2)
-		impatient := work
-		impatient.FailOnStall = true
-		if !expect[*route.TooLongError](s.t, s.ask(impatient, "a"), "stalled").Stalled {
+func TestStallIsReturnedOnlyWithFailOnStall(t *testing.T) {
+	withFixture(t, func(s *fixture) {
+		s.script["a"] = slices.Repeat([]step{{failure: &llm.Failure{Class: llm.Transient, Message: "stalled", Stalled: true}}}, 2)
+		failOnStall := work
+		failOnStall.FailOnStall = true
+		if !expect[*route.TooLongError](s.t, s.ask(failOnStall, "a"), "stalled").Stalled {
 			s.t.Error("it is not marked as a stall")
 		}
-		s.answered(work, "aa")
+		s.requireAnswer(work, "aa")
 		s.script["a"] = fails(llm.Transient, 0, 1)
-		s.answered(impatient, "aa")
-		s.told()
+		s.requireAnswer(failOnStall, "aa")
+		s.requireAnnounced()
 	})
 }
 
-func TestEachNewCauseOfAFallbackIsTold(t *testing.T) {
-	play(t, func(s *scene) {
+func TestEachNewCauseOfAFallbackIsAnnounced(t *testing.T) {
+	withFixture(t, func(s *fixture) {
 		s.script["a"] = fails(llm.Refused, 0, 1)
-		s.answered(work, "ab")
-		s.answered(work, "b")
-		s.answered(request(llm.Worker, "other"), "a")
+		s.requireAnswer(work, "ab")
+		s.requireAnswer(work, "b")
+		s.requireAnswer(request(llm.Worker, "other"), "a")
 
-		benched := request(llm.Worker, "third")
-		benched.ExcludeModels = map[string]string{"a": "it looped"}
-		s.answered(benched, "b")
+		excluded := request(llm.Worker, "third")
+		excluded.ExcludeModels = map[string]string{"a": "it looped"}
+		s.requireAnswer(excluded, "b")
 
 		s.script["a"] = append(fails(llm.QuotaSpent, time.Hour, 1), fails(llm.Permanent, 0, 1)...)
-		s.answered(request(llm.Worker, "other"), "ab")
+		s.requireAnswer(request(llm.Worker, "other"), "ab")
 		time.Sleep(time.Hour)
-		s.answered(request(llm.Worker, "other"), "ab")
-		s.told("a>b: a refused", "a>b: it looped", "a>b: a window", "a>b: a lasting")
+		s.requireAnswer(request(llm.Worker, "other"), "ab")
+		s.requireAnnounced("a>b: a refused", "a>b: it looped", "a>b: a window", "a>b: a lasting")
 	})
 }
 
 func TestTokenCapFallsBack(t *testing.T) {
-	play(t, func(s *scene) {
+	withFixture(t, func(s *fixture) {
 		s.fleet.Models["a"].TokensPerRun = 500
-		s.answered(work, "b")
-		s.told("a>b: the token cap of a is spent")
+		s.requireAnswer(work, "b")
+		s.requireAnnounced("a>b: the token cap of a is spent")
 	})
 }
 
 func TestFrontierAuditIsTheLastResortAndCountsOnceAnswered(t *testing.T) {
-	play(t, func(s *scene) {
+	withFixture(t, func(s *fixture) {
 		s.fleet.Models["a"].Tier = fleet.Frontier
 		audit := func(task string) llm.Request { return request(llm.Critic, task, "b", "c") }
 		_ = expect[*route.NoModelError](s.t, s.ask(audit("not opted in"), ""), "no critic")
 
 		s.fleet.Limits.FrontierAudits = 1
-		s.answered(work, "b")
-		s.answered(request(llm.Critic, "usual", "b"), "c")
+		s.requireAnswer(work, "b")
+		s.requireAnswer(request(llm.Critic, "usual", "b"), "c")
 		s.script["a"] = fails(llm.Refused, 0, 1)
 		_ = expect[*route.NoModelError](s.t, s.ask(audit("unanswered"), "a"), "refused")
-		s.answered(audit("first"), "a")
+		s.requireAnswer(audit("first"), "a")
 		for range 2 {
 			_ = expect[*route.NoModelError](s.t, s.ask(audit("second"), ""), "frontier_audits is used up")
-			s.answered(audit("first"), "a")
-			s.launch()
+			s.requireAnswer(audit("first"), "a")
+			s.restart()
 		}
 	})
 }
 
 func TestWaitForRoomInASlotDoesNotDeadlock(t *testing.T) {
-	play(t, func(s *scene) {
-		// A holds all of the budget. B waits for it in the one slot that A's next call needs.
+	withFixture(t, func(s *fixture) {
+		// The call to a reserves the whole budget. The call to b waits for it in the only slot, which a's
+		// fallback needs.
 		one := &fleet.Provider{Name: "one", Concurrency: 1}
-		s.fleet.Providers["one"], s.fleet.Providers["p"].Plan = one, nil
+		s.fleet.Providers["one"] = one
+		s.fleet.Providers["p"].Plan = nil
 		s.fleet.Models["b"].Provider = one
 		for _, m := range s.fleet.Models {
 			m.Price = &fleet.Price{Rates: fleet.Rates{Input: 1, Output: 1}}
 		}
-		s.Router = launch(s.t, s.log, s.fleet, journal.Caps{Run: journal.USD(0.002)}, s.answer)
-		s.script["a"] = []turn{{time.Minute, &llm.Failure{Class: llm.Permanent, Unbilled: true}}}
-		s.together(work, request(llm.Critic, "audit", "a"))
+		s.Router = newRouter(s.t, s.log, s.fleet, journal.Caps{Run: journal.USD(0.002)}, s.answer)
+		s.script["a"] = []step{{time.Minute, &llm.Failure{Class: llm.Permanent, Unbilled: true}}}
+		s.askConcurrently(work, request(llm.Critic, "audit", "a"))
 		if got := strings.Join(s.calls, ""); got != "abb" {
 			s.t.Errorf("called %q", got)
 		}
-		s.pause(1, time.Minute)
+		s.requirePause(1, time.Minute)
 	})
 }

@@ -1,5 +1,5 @@
-// Package anthropic speaks Anthropic's Messages API, which several coding plans
-// offer too.
+// Package anthropic implements Anthropic's Messages API, which several coding plans offer too. Start reading
+// at prepare, which builds a request, and at assembler, which reads the reply.
 package anthropic
 
 import (
@@ -12,13 +12,14 @@ import (
 )
 
 // New returns the model behind a provider of kind anthropic.
-func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
+func New(m *fleet.Model, stallTimeout time.Duration) (llm.Model, error) {
 	d := wire.Dialect{Path: "v1/messages", Headers: map[string]string{"Anthropic-Version": "2023-06-01"}, Prepare: prepare}
 	if strings.HasSuffix(strings.TrimRight(m.Provider.BaseURL, "/"), "/v1") {
 		d.Path = "messages"
 	}
 	if key := string(m.Provider.Key); key != "" {
-		d.Headers["X-Api-Key"] = key // beside the bearer token, as vendors read one or the other
+		// The key is also sent as a bearer token, because vendors read one header or the other.
+		d.Headers["X-Api-Key"] = key
 	}
-	return wire.New(m, stall, d)
+	return wire.New(m, stallTimeout, d)
 }

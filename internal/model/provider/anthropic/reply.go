@@ -20,10 +20,11 @@ type assembler struct {
 	stop          string
 	servedBy      string
 	usage         llm.Usage
-	counted       bool // the output has had its final count
+	// counted is set once the final count of output tokens has arrived.
+	counted bool
 }
 
-// partialBlock is a block as it began, and the deltas since.
+// partialBlock is a block's start event, and the deltas since.
 type partialBlock struct {
 	index           int64
 	start           gjson.Result
@@ -41,7 +42,8 @@ func (a *assembler) Add(event gjson.Result) int {
 		return a.extend(event.Get("index").Int(), event.Get("delta"))
 	case "message_delta":
 		a.end(event.Get("delta.stop_reason").Str, event.Get("usage"))
-	case "message": // not streamed
+	case "message":
+		// The reply was not streamed.
 		for i, b := range event.Get("content").Array() {
 			a.begin(int64(i), b)
 		}
@@ -59,7 +61,8 @@ func (a *assembler) begin(index int64, start gjson.Result) int {
 func (a *assembler) extend(index int64, delta gjson.Result) int {
 	for _, b := range slices.Backward(a.blocks) {
 		if b.index == index {
-			n, _ := b.body.WriteString(cmp.Or(delta.Get("text").Str, delta.Get("thinking").Str, delta.Get("partial_json").Str))
+			piece := cmp.Or(delta.Get("text").Str, delta.Get("thinking").Str, delta.Get("partial_json").Str)
+			n, _ := b.body.WriteString(piece)
 			signed, _ := b.signature.WriteString(delta.Get("signature").Str)
 			return n + signed
 		}
@@ -67,11 +70,13 @@ func (a *assembler) extend(index int64, delta gjson.Result) int {
 	if delta.Get("text").Str == "" {
 		return 0
 	}
-	a.begin(index, gjson.Parse(`{"type":"text"}`)) // a gateway left out the start
+	// A gateway left out the block's start event.
+	a.begin(index, gjson.Parse(`{"type":"text"}`))
 	return a.extend(index, delta)
 }
 
-// end takes the last counts. Vendors count the prompt at the start, here, or both.
+// end records the stop reason and the final counts. Vendors count the prompt at the start, at the end, or
+// both.
 func (a *assembler) end(stop string, counts gjson.Result) {
 	a.stop = cmp.Or(stop, a.stop)
 	if counts.Get("output_tokens").Type != gjson.Number {
@@ -121,23 +126,25 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 				layout = append(layout, turns.Slot{Bytes: len(text)})
 			}
 		case "tool_use":
-			m.Calls = append(m.Calls, llm.ToolCall{ID: field("id"), Name: field("name"), Args: cmp.Or(b.body.String(), b.start.Get("input").String())})
+			args := cmp.Or(b.body.String(), b.start.Get("input").String())
+			m.Calls = append(m.Calls, llm.ToolCall{ID: field("id"), Name: field("name"), Args: args})
 			layout = append(layout, turns.Slot{})
 		case "thinking":
-			layout = append(layout, thought(block{Type: kind, Thinking: new(field("thinking") + b.body.String()),
-				Signature: new(cmp.Or(b.signature.String(), field("signature")))}))
+			thinking := field("thinking") + b.body.String()
+			signature := cmp.Or(b.signature.String(), field("signature"))
+			layout = append(layout, reasoningSlot(block{Type: kind, Thinking: &thinking, Signature: &signature}))
 		case "redacted_thinking":
-			layout = append(layout, thought(block{Type: kind, Data: field("data")}))
+			layout = append(layout, reasoningSlot(block{Type: kind, Data: field("data")}))
 		}
 	}
-	// Thinking that led to nothing was cut off, and has no signature.
-	if layout.Reasoned() && layout[len(layout)-1].Reasoning == nil {
+	// Thinking at the very end of a reply was cut off and has no signature, so it cannot be sent back.
+	if layout.HasReasoning() && layout[len(layout)-1].Reasoning == nil {
 		m.Echo = turns.StoreEcho(a.model, echo{a.prefix, layout})
 	}
 	return llm.Reply{Message: m, CutOff: a.stop == "max_tokens", ServedBy: a.servedBy}, nil
 }
 
-func thought(b block) turns.Slot {
+func reasoningSlot(b block) turns.Slot {
 	raw, _ := json.Marshal(b) // it holds only strings
 	return turns.Slot{Reasoning: raw}
 }

@@ -44,14 +44,15 @@ type tool struct {
 	Schema      json.RawMessage `json:"input_schema"`
 }
 
+// prepare returns the body of a request, and the assembler for its reply.
 func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Assembler) {
 	var tools []tool
 	for _, t := range req.Tools {
 		tools = append(tools, tool{t.Name, t.Description, turns.Schema(t)})
 	}
-	c := conversation{quirks: q, prefix: newPrefix(tools)}
-	for _, h := range turns.Repair(req.Messages, m.Name, turns.PlainID) {
-		c.add(h)
+	c := conversation{quirks: q, prefix: newPrefixHash(tools)}
+	for _, msg := range turns.Repair(req.Messages, m.Name, turns.PlainID) {
+		c.add(msg)
 	}
 
 	b := wire.Body{"model": m.ID, "max_tokens": m.MaxOutput, "messages": c.messages, "stream": true}
@@ -65,54 +66,56 @@ func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Asse
 	return b, &assembler{model: m.Name, prefix: c.prefix.String()}
 }
 
+// conversation builds the messages of a request.
 type conversation struct {
 	quirks   quirk.Set
-	prefix   prefix
+	prefix   prefixHash
 	system   []block
 	messages []message
 }
 
-func (c *conversation) add(h llm.Message) {
+func (c *conversation) add(msg llm.Message) {
 	var layout turns.Layout
-	switch h.From {
+	switch msg.From {
 	case llm.System:
-		c.system = append(c.system, block{Type: "text", Text: h.Text})
+		c.system = append(c.system, block{Type: "text", Text: msg.Text})
 	case llm.User:
-		for _, i := range h.Images {
-			c.say(llm.User, block{Type: "image", Source: source{"base64", "image/png", i.Base64()}})
+		for _, i := range msg.Images {
+			c.addBlock(llm.User, block{Type: "image", Source: source{"base64", "image/png", i.Base64()}})
 		}
-		c.say(llm.User, block{Type: "text", Text: h.Text})
+		c.addBlock(llm.User, block{Type: "text", Text: msg.Text})
 	case llm.ToolResult:
-		c.say(llm.User, block{Type: "tool_result", CallID: h.CallID, Content: h.Text})
+		c.addBlock(llm.User, block{Type: "tool_result", CallID: msg.CallID, Content: msg.Text})
 	case llm.Assistant:
-		if e := turns.LoadEcho[echo](h); e.Prefix == c.prefix.String() && !c.quirks.Has(quirk.NoReasoning) {
+		e := turns.LoadEcho[echo](msg)
+		if e.Prefix == c.prefix.String() && !c.quirks.Has(quirk.NoReasoning) {
 			layout = e.Layout
 		}
-		c.reply(h, layout)
+		c.addReply(msg, layout)
 	}
-	c.prefix.add(h, layout != nil)
+	c.prefix.add(msg, layout != nil)
 }
 
-func (c *conversation) reply(h llm.Message, layout turns.Layout) {
+func (c *conversation) addReply(msg llm.Message, layout turns.Layout) {
 	if layout == nil && c.quirks.Has(quirk.NeedsReasoning) {
-		c.say(llm.Assistant, block{Type: "thinking", Thinking: new(" "), Signature: new("")})
+		c.addBlock(llm.Assistant, block{Type: "thinking", Thinking: new(" "), Signature: new("")})
 	}
-	for _, p := range layout.Fill(h) {
+	for _, p := range layout.Fill(msg) {
 		var thought block
 		switch {
 		case p.Call != nil:
-			c.say(llm.Assistant, block{Type: "tool_use", ID: p.Call.ID, Name: p.Call.Name, Input: json.RawMessage(p.Call.Args)})
+			c.addBlock(llm.Assistant, block{Type: "tool_use", ID: p.Call.ID, Name: p.Call.Name, Input: json.RawMessage(p.Call.Args)})
 		case strings.TrimSpace(p.Text) != "":
-			c.say(llm.Assistant, block{Type: "text", Text: p.Text})
+			c.addBlock(llm.Assistant, block{Type: "text", Text: p.Text})
 		case json.Unmarshal(p.Reasoning, &thought) == nil:
-			c.say(llm.Assistant, thought)
+			c.addBlock(llm.Assistant, thought)
 		}
 	}
 }
 
-// markForCache marks the system prompt, which with the tools is shared between
-// conversations, and the last block. Marks go on blocks because a server that
-// does not know the request's own cache_control ignores it without a word.
+// markForCache sets cache marks on the system prompt, which conversations share along with the tools, and on
+// the last block. The marks go on blocks because some servers silently ignore a cache_control on the request
+// itself.
 func (c *conversation) markForCache(mark json.RawMessage) {
 	switch string(mark) {
 	case "null":
@@ -129,8 +132,8 @@ func (c *conversation) markForCache(mark json.RawMessage) {
 	}
 }
 
-// say adds a block, and starts a message only when the speaker changes.
-func (c *conversation) say(role llm.Speaker, b block) {
+// addBlock adds a block, and starts a new message only when the speaker changes.
+func (c *conversation) addBlock(role llm.Speaker, b block) {
 	if len(c.messages) == 0 || c.messages[len(c.messages)-1].Role != role {
 		c.messages = append(c.messages, message{Role: role})
 	}

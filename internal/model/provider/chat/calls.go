@@ -9,10 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// calls gathers tool calls from deltas. Servers leave out the index or the id,
-// give every call the same one, or repeat the name, so no one field can say
-// where a call begins.
-type calls []*partialCall
+// partialCalls gathers tool calls from deltas. Servers leave out the index or the id, give every call the
+// same one, or repeat the name, so no single field says where a call begins.
+type partialCalls []*partialCall
 
 type partialCall struct {
 	index, id, name string
@@ -20,30 +19,32 @@ type partialCall struct {
 	extra           json.RawMessage
 }
 
-// piece is one delta of a call.
-type piece struct{ index, id, name, args string }
+// callDelta is one delta of a call.
+type callDelta struct{ index, id, name, args string }
 
-func (cs *calls) add(delta gjson.Result) int {
-	p := piece{
+// add reads one delta, and returns how many bytes of content it held.
+func (cs *partialCalls) add(delta gjson.Result) int {
+	d := callDelta{
 		index: delta.Get("index").String(),
 		id:    delta.Get("id").String(),
 		name:  delta.Get("function.name").Str,
-		args:  delta.Get("function.arguments").String(), // llama.cpp has sent an object, which this leaves as JSON
+		// llama.cpp has sent an object here instead of a string. String returns that as JSON.
+		args: delta.Get("function.arguments").String(),
 	}
-	c := cs.latest(p)
-	if c == nil || c.endsAt(p) {
-		c = &partialCall{index: p.index}
+	c := cs.latest(d)
+	if c == nil || c.endsAt(d) {
+		c = &partialCall{index: d.index}
 		*cs = append(*cs, c)
 	}
-	n := len(p.args)
+	n := len(d.args)
 	if c.id == "" {
-		c.id = p.id
+		c.id = d.id
 	}
-	if p.name != c.name {
-		c.name += p.name
-		n += len(p.name)
+	if d.name != c.name {
+		c.name += d.name
+		n += len(d.name)
 	}
-	c.args.WriteString(p.args)
+	c.args.WriteString(d.args)
 	if extra := delta.Get("extra_content"); extra.IsObject() {
 		c.extra = json.RawMessage(extra.Raw)
 		n += len(extra.Raw)
@@ -51,13 +52,13 @@ func (cs *calls) add(delta gjson.Result) int {
 	return n
 }
 
-// latest is the call that p would continue.
-func (cs calls) latest(p piece) (found *partialCall) {
+// latest returns the call that d would continue, or nil.
+func (cs partialCalls) latest(d callDelta) (found *partialCall) {
 	for _, c := range slices.Backward(cs) {
-		if p.index != "" && c.index != "" && c.index != p.index {
+		if d.index != "" && c.index != "" && c.index != d.index {
 			continue
 		}
-		if p.id == "" || p.id == c.id {
+		if d.id == "" || d.id == c.id {
 			return c
 		}
 		found = cmp.Or(found, c)
@@ -65,14 +66,14 @@ func (cs calls) latest(p piece) (found *partialCall) {
 	return found
 }
 
-// endsAt reports whether p begins a call after c.
-func (c *partialCall) endsAt(p piece) bool {
+// endsAt reports whether d begins a new call rather than continuing c.
+func (c *partialCall) endsAt(d callDelta) bool {
 	switch {
-	case p.name == "" || c.name == "":
+	case d.name == "" || c.name == "":
 		return false
-	case p.id != "" && c.id != "" && p.id != c.id:
+	case d.id != "" && c.id != "" && d.id != c.id:
 		return true
 	default:
-		return (p.name != c.name || strings.HasPrefix(p.args, "{")) && json.Valid([]byte(c.args.String()))
+		return (d.name != c.name || strings.HasPrefix(d.args, "{")) && json.Valid([]byte(c.args.String()))
 	}
 }

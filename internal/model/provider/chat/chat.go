@@ -1,4 +1,5 @@
-// Package chat speaks OpenAI's Chat Completions, as its many imitators do.
+// Package chat implements OpenAI's Chat Completions API, which most other servers offer too. Start reading at
+// prepare, which builds a request, and at assembler, which reads the reply.
 package chat
 
 import (
@@ -10,6 +11,6 @@ import (
 )
 
 // New returns the model behind a provider of kind openai.
-func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
-	return wire.New(m, stall, wire.Dialect{Path: "chat/completions", Prepare: prepare})
+func New(m *fleet.Model, stallTimeout time.Duration) (llm.Model, error) {
+	return wire.New(m, stallTimeout, wire.Dialect{Path: "chat/completions", Prepare: prepare})
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// reasoning goes back under the name that it came by. Only one field is set.
+// reasoning is sent back in the field in which it arrived, so only one field is set.
 type reasoning struct {
 	ReasoningContent string   `json:"reasoning_content,omitempty"` // DeepSeek, GLM, Kimi, Qwen, llama.cpp
 	Reasoning        string   `json:"reasoning,omitempty"`         // Ollama, vLLM
@@ -17,56 +17,59 @@ type reasoning struct {
 // detail is one block of reasoning_details, with whatever fields it came with.
 type detail map[string]json.RawMessage
 
-// echo is all that a reply holds for the model's own later use.
+// echo holds everything in a reply that must be sent back to the same model.
 type echo struct {
 	reasoning
-	Inline string                  `json:"inline,omitempty"` // the <think> block that led the content
-	Extras map[int]json.RawMessage `json:"extras,omitempty"` // Gemini's signatures, by the position of the call
+	// Inline is the <think> block at the start of the content.
+	Inline string `json:"inline,omitempty"`
+	// Extras holds Gemini's signatures, by the position of the call.
+	Extras map[int]json.RawMessage `json:"extras,omitempty"`
 }
 
 func (e echo) empty() bool {
 	return e.ReasoningContent == "" && e.Reasoning == "" && len(e.Details) == 0 && e.Inline == ""
 }
 
-// thoughts gathers reasoning from deltas.
-type thoughts struct {
+// partialReasoning gathers reasoning from deltas.
+type partialReasoning struct {
 	content, plain strings.Builder
-	blocks         []*block
+	details        []*partialDetail
 }
 
-// block is a detail whose prose arrives in pieces.
-type block struct {
+// partialDetail is a detail whose text arrives in pieces.
+type partialDetail struct {
 	kind, index string
 	fields      detail
-	prose       strings.Builder
+	text        strings.Builder
 }
 
-// proseFields name the field that is streamed, by the type of the detail.
-var proseFields = map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}
+// textFields maps the type of a detail to the field that is streamed.
+var textFields = map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}
 
-func (t *thoughts) add(delta gjson.Result) int {
-	content, _ := t.content.WriteString(delta.Get("reasoning_content").Str)
-	plain, _ := t.plain.WriteString(delta.Get("reasoning").Str)
+func (p *partialReasoning) add(delta gjson.Result) int {
+	content, _ := p.content.WriteString(delta.Get("reasoning_content").Str)
+	plain, _ := p.plain.WriteString(delta.Get("reasoning").Str)
 	details := 0
 	for _, piece := range delta.Get("reasoning_details").Array() {
-		details += t.addDetail(piece)
+		details += p.addDetail(piece)
 	}
 	return max(content, plain, details)
 }
 
-// addDetail joins the pieces of a block: a signature holds only for the whole.
-func (t *thoughts) addDetail(piece gjson.Result) (n int) {
+// addDetail joins the pieces of a detail, because a signature is valid only for the whole.
+func (p *partialReasoning) addDetail(piece gjson.Result) (n int) {
 	kind := piece.Get("type").Str
 	index := piece.Get("index").Raw
-	prose := proseFields[kind]
-	if last := len(t.blocks) - 1; last < 0 || prose == "" || t.blocks[last].kind != kind || t.blocks[last].index != index {
-		t.blocks = append(t.blocks, &block{kind: kind, index: index, fields: detail{}})
+	textField := textFields[kind]
+	last := len(p.details) - 1
+	if last < 0 || textField == "" || p.details[last].kind != kind || p.details[last].index != index {
+		p.details = append(p.details, &partialDetail{kind: kind, index: index, fields: detail{}})
 	}
-	b := t.blocks[len(t.blocks)-1]
+	b := p.details[len(p.details)-1]
 	for name, value := range piece.Map() {
 		switch {
-		case name == prose:
-			b.prose.WriteString(value.Str)
+		case name == textField:
+			b.text.WriteString(value.Str)
 			n += len(value.Str)
 		case b.fields[name] == nil || value.Str != "":
 			b.fields[name] = json.RawMessage(value.Raw)
@@ -75,25 +78,26 @@ func (t *thoughts) addDetail(piece gjson.Result) (n int) {
 	return n + len(piece.Get("data").Str) + len(piece.Get("signature").Str)
 }
 
-// fullest picks one form: servers that send several repeat the same text.
-func (t *thoughts) fullest() (r reasoning) {
-	for _, b := range t.blocks {
-		if prose := proseFields[b.kind]; prose != "" {
-			b.fields[prose], _ = json.Marshal(b.prose.String())
+// result returns the reasoning in its most complete form. Servers that send several forms repeat the same
+// text in each.
+func (p *partialReasoning) result() (r reasoning) {
+	for _, b := range p.details {
+		if textField := textFields[b.kind]; textField != "" {
+			b.fields[textField], _ = json.Marshal(b.text.String())
 		}
 		r.Details = append(r.Details, b.fields)
 	}
 	switch {
 	case len(r.Details) > 0:
-	case t.content.Len() > 0:
-		r.ReasoningContent = t.content.String()
+	case p.content.Len() > 0:
+		r.ReasoningContent = p.content.String()
 	default:
-		r.Reasoning = t.plain.String()
+		r.Reasoning = p.plain.String()
 	}
 	return r
 }
 
-// splitThink parts a leading <think> block from the answer that follows it.
+// splitThink separates a leading <think> block from the answer that follows it.
 func splitThink(content string) (think, answer string) {
 	if !strings.HasPrefix(strings.TrimSpace(content), "<think>") {
 		return "", content

@@ -14,11 +14,12 @@ import (
 
 // assembler builds a reply from chunks.
 type assembler struct {
-	model    string
-	text     strings.Builder
-	thoughts thoughts
-	calls    calls
-	extra    json.RawMessage // a signature that came apart from its call
+	model     string
+	text      strings.Builder
+	reasoning partialReasoning
+	calls     partialCalls
+	// extra is a signature that arrived separately from its call.
+	extra    json.RawMessage
 	finish   string
 	servedBy string
 	usage    *llm.Usage
@@ -30,7 +31,9 @@ func (a *assembler) Add(chunk gjson.Result) int {
 	if !delta.IsObject() {
 		delta = choice.Get("message")
 	}
-	n := a.addText(delta.Get("content")) + a.addText(delta.Get("refusal")) + a.thoughts.add(delta)
+	n := a.addText(delta.Get("content"))
+	n += a.addText(delta.Get("refusal"))
+	n += a.reasoning.add(delta)
 	for _, c := range delta.Get("tool_calls").Array() {
 		n += a.calls.add(c)
 	}
@@ -38,19 +41,21 @@ func (a *assembler) Add(chunk gjson.Result) int {
 		a.extra = json.RawMessage(extra.Raw)
 	}
 	a.servedBy = cmp.Or(chunk.Get("model").Str, a.servedBy)
-	if reason := choice.Get("finish_reason").Str; reason != "" && !a.cutOff() && fault.FromFinishReason(a.finish) == nil {
-		a.finish = reason // gateways add a closing "stop", which must not hide worse news
+	// Gateways add a closing "stop", which must not hide an earlier cut-off or failure.
+	reason := choice.Get("finish_reason").Str
+	if reason != "" && !a.cutOff() && fault.FromFinishReason(a.finish) == nil {
+		a.finish = reason
 	}
-	// A count that comes with more to follow is only a running total.
+	// A count that comes before the end of the content is only a running total.
 	if n > 0 && !a.Finished() {
 		a.usage = nil
 	} else {
-		a.usage = cmp.Or(usage(chunk.Get("usage")), usage(choice.Get("usage")), a.usage)
+		a.usage = cmp.Or(parseUsage(chunk.Get("usage")), parseUsage(choice.Get("usage")), a.usage)
 	}
 	return n
 }
 
-// addText takes a string, or a list of parts.
+// addText appends content, which is a string or a list of parts, and returns its length.
 func (a *assembler) addText(content gjson.Result) int {
 	before := a.text.Len()
 	for _, part := range content.Array() {
@@ -77,9 +82,9 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 		return llm.Reply{}, f
 	}
 	var m llm.Message
-	e := echo{reasoning: a.thoughts.fullest(), Extras: map[int]json.RawMessage{}}
+	e := echo{reasoning: a.reasoning.result(), Extras: map[int]json.RawMessage{}}
 	e.Inline, m.Text = splitThink(a.text.String())
-	loose := a.extra
+	detached := a.extra
 	for _, c := range a.calls {
 		switch {
 		case c.name != "" || c.args.Len() > 0:
@@ -88,17 +93,18 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 			}
 			m.Calls = append(m.Calls, llm.ToolCall{ID: c.id, Name: c.name, Args: c.args.String()})
 		case c.extra != nil:
-			loose = c.extra
+			detached = c.extra
 		}
 	}
-	if loose != nil && len(m.Calls) > 0 && len(e.Extras) == 0 {
-		e.Extras[0] = loose
+	if detached != nil && len(m.Calls) > 0 && len(e.Extras) == 0 {
+		e.Extras[0] = detached
 	}
 	m.Echo = turns.StoreEcho(a.model, e)
 	return llm.Reply{Message: m, CutOff: a.cutOff(), ServedBy: a.servedBy}, nil
 }
 
-func usage(u gjson.Result) *llm.Usage {
+// parseUsage reads a count in any vendor's form. It returns nil if there is no valid one.
+func parseUsage(u gjson.Result) *llm.Usage {
 	prompt := u.Get("prompt_tokens").Int()
 	output := u.Get("completion_tokens")
 	total := u.Get("total_tokens").Int()
@@ -109,7 +115,8 @@ func usage(u gjson.Result) *llm.Usage {
 		u.Get("cached_tokens").Int(), u.Get("cache_read_input_tokens").Int())
 	written := cmp.Or(u.Get("prompt_tokens_details.cache_write_tokens").Int(), u.Get("cache_creation_input_tokens").Int())
 	counted := turns.UsageWithCache(prompt, cached, written, output.Int())
-	if counted != nil && total > counted.Total() { // Gemini counts thinking only in the total
+	// Gemini counts thinking only in the total.
+	if counted != nil && total > counted.Total() {
 		counted.Output = total - counted.Prompt()
 		return turns.ValidUsage(*counted)
 	}

@@ -20,19 +20,19 @@ type message struct {
 	CallID string `json:"tool_call_id,omitempty"`
 }
 
-// content is sent as a string unless it has images, since some servers take nothing else.
+// content is sent as a string unless it has images, because some servers accept only strings.
 type content struct {
 	text   string
 	images []llm.Image
 }
 
 type part struct {
-	Type  string `json:"type"`
-	Text  string `json:"text,omitempty"`
-	Image link   `json:"image_url,omitzero"`
+	Type  string   `json:"type"`
+	Text  string   `json:"text,omitempty"`
+	Image imageURL `json:"image_url,omitzero"`
 }
 
-type link struct {
+type imageURL struct {
 	URL string `json:"url"`
 }
 
@@ -42,7 +42,7 @@ func (c content) MarshalJSON() ([]byte, error) {
 	}
 	var parts []part
 	for _, i := range c.images {
-		parts = append(parts, part{Type: "image_url", Image: link{i.URL()}})
+		parts = append(parts, part{Type: "image_url", Image: imageURL{i.URL()}})
 	}
 	return wire.Marshal(append(parts, part{Type: "text", Text: c.text}))
 }
@@ -70,16 +70,18 @@ type function struct {
 	Parameters  json.RawMessage `json:"parameters"`
 }
 
-// What stands in for an echo that another model made, or that was trimmed away.
+// These placeholders stand in for an echo that another model produced, or that a trim removed.
 const (
-	noThoughts  = " " // Kimi counts an empty string as missing
-	noSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+	// This is a space because Kimi treats an empty string as missing.
+	placeholderReasoning = " "
+	placeholderSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 )
 
 var kimiID = regexp.MustCompile(`^[\w.:-]{1,64}$`)
 
+// prepare returns the body of a request, and the assembler for its reply.
 func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Assembler) {
-	b := wire.Body{"model": m.ID, "messages": messages(m, req.Messages, q), "stream": true}
+	b := wire.Body{"model": m.ID, "messages": buildMessages(m, req.Messages, q), "stream": true}
 	if q.Has(quirk.CompletionLimit) {
 		b["max_completion_tokens"] = m.MaxOutput
 	} else {
@@ -98,41 +100,41 @@ func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Asse
 	return b, &assembler{model: m.Name}
 }
 
-func messages(m *fleet.Model, history []llm.Message, q quirk.Set) []message {
+func buildMessages(m *fleet.Model, history []llm.Message, q quirk.Set) []message {
 	goodID := turns.PlainID
 	if q.Has(quirk.OwnIDs) {
 		goodID = kimiID
 	}
 	out := make([]message, 0, len(history))
-	for _, h := range turns.Repair(history, m.Name, goodID) {
+	for _, msg := range turns.Repair(history, m.Name, goodID) {
 		last := len(out) - 1
 		switch {
-		case h.From == llm.Assistant:
-			out = append(out, assistant(h, q))
-		case h.From == llm.User && q.Has(quirk.Alternating) && last >= 0 && out[last].Role == llm.User:
+		case msg.From == llm.Assistant:
+			out = append(out, assistantMessage(msg, q))
+		case msg.From == llm.User && q.Has(quirk.Alternating) && last >= 0 && out[last].Role == llm.User:
 			before := out[last].Content
-			out[last].Content = content{before.text + "\n\n" + h.Text, slices.Concat(before.images, h.Images)}
+			out[last].Content = content{before.text + "\n\n" + msg.Text, slices.Concat(before.images, msg.Images)}
 		default:
-			out = append(out, message{Role: h.From, Content: content{h.Text, h.Images}, CallID: h.CallID})
+			out = append(out, message{Role: msg.From, Content: content{msg.Text, msg.Images}, CallID: msg.CallID})
 		}
 	}
 	return out
 }
 
-func assistant(h llm.Message, q quirk.Set) message {
-	e := turns.LoadEcho[echo](h)
-	m := message{Role: llm.Assistant, Content: content{text: e.Inline + h.Text}, reasoning: e.reasoning}
+func assistantMessage(msg llm.Message, q quirk.Set) message {
+	e := turns.LoadEcho[echo](msg)
+	m := message{Role: llm.Assistant, Content: content{text: e.Inline + msg.Text}, reasoning: e.reasoning}
 	if q.Has(quirk.NoReasoning) {
 		m.reasoning = reasoning{}
 	} else if q.Has(quirk.NeedsReasoning) && e.empty() {
-		m.ReasoningContent = noThoughts
+		m.ReasoningContent = placeholderReasoning
 	}
-	for i, c := range h.Calls {
+	for i, c := range msg.Calls {
 		m.Calls = append(m.Calls, call{c.ID, "function", invocation{c.Name, c.Args}, e.Extras[i]})
 	}
 	// Gemini checks only the first call of a turn.
 	if q.Has(quirk.NeedsSignature) && len(m.Calls) > 0 && m.Calls[0].Extra == nil && len(e.Details) == 0 {
-		m.Calls[0].Extra = json.RawMessage(noSignature)
+		m.Calls[0].Extra = json.RawMessage(placeholderSignature)
 	}
 	return m
 }

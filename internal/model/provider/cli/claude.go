@@ -18,7 +18,7 @@ import (
 var claude = program{
 	name:     "claude",
 	npm:      "@anthropic-ai/claude-code@2.1.358",
-	login:    []string{"CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR"},
+	loginEnv: []string{"CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR"},
 	streams:  true,
 	overhead: 4000,
 	invoke:   invokeClaude,
@@ -31,13 +31,16 @@ func invokeClaude(m *fleet.Model, p prompt, dir string) invocation {
 			"-p", "--model", m.ID, "--system-prompt-file", filepath.Join(dir, "system.md"),
 			"--output-format", "stream-json", "--verbose", "--include-partial-messages",
 			"--tools", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
-			"--restricted", // ignores settings files, where a key could be set
-			"--safe-mode",  // ignores CLAUDE.md, hooks and plugins
+			// This ignores settings files, in which an API key could be set.
+			"--restricted",
+			// This ignores CLAUDE.md, hooks and plugins.
+			"--safe-mode",
 		},
 		env: []string{
 			"CLAUDE_CODE_MAX_OUTPUT_TOKENS=" + strconv.Itoa(m.MaxOutput),
 			"CLAUDE_CODE_MAX_RETRIES=0",
-			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // an @path in the prompt is only text
+			// This keeps an @path in the prompt from attaching that file.
+			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 			"DISABLE_COMPACT=1",
 		},
@@ -50,20 +53,22 @@ func readClaude(o *outcome, line gjson.Result) bool {
 	switch line.Get("type").Str {
 	case "system":
 		if tool := line.Get("tools.0"); tool.Exists() {
-			o.armed(tool.String())
+			o.abortForOwnTool(tool.String())
 		}
-		// It names a stored key whether or not it has a subscription to use first.
+		// claude names a stored key here even if it also has a subscription that it would use first.
 		if source := line.Get("apiKeySource").Str; source != "" && source != "none" {
 			o.abort(llm.Permanent, "it has an API key that it may bill, from "+source,
 				"log out of claude and in again with the subscription, or use kind anthropic")
 		}
-	case "user": // claude tells the model to go on from where it was
-		o.broke()
+	case "user":
+		// claude sends a user message only to make the model continue a broken reply.
+		o.abortBrokenStream()
 	case "stream_event":
 		return readClaudeStream(o, line.Get("event"))
 	case "rate_limit_event":
 		info := line.Get("rate_limit_info")
-		if at := info.Get("resetsAt").Int(); at > 0 && info.Get("status").Str == "rejected" {
+		at := info.Get("resetsAt").Int()
+		if at > 0 && info.Get("status").Str == "rejected" {
 			o.reset = time.Unix(at, 0)
 		}
 		if info.Get("isUsingOverage").Bool() {
@@ -71,8 +76,9 @@ func readClaude(o *outcome, line gjson.Result) bool {
 		}
 	case "result":
 		o.usage = turns.ValidUsage(anthropic.Usage(line.Get("usage")))
-		if line.Get("is_error").Bool() { // its subtype is "success" all the same
-			o.complaint = fault.Response{Status: int(line.Get("api_error_status").Int()),
+		// The subtype is "success" even for an error.
+		if line.Get("is_error").Bool() {
+			o.serverError = fault.Response{Status: int(line.Get("api_error_status").Int()),
 				Body: cmp.Or(line.Get("result").Str, line.Get("errors.0").Str, line.Get("subtype").Str)}
 			return false
 		}
@@ -84,23 +90,23 @@ func readClaude(o *outcome, line gjson.Result) bool {
 	return false
 }
 
-// readClaudeStream follows the API's own events. After a reply that is cut off,
-// claude would ask three more times and then report only an error.
+// readClaudeStream reads the API's own events, which claude relays. It stops claude after a reply that is cut
+// off, because claude would ask three more times and then report only an error.
 func readClaudeStream(o *outcome, event gjson.Result) bool {
 	delta := event.Get("delta")
 	switch event.Get("type").Str {
 	case "message_start":
 		o.text.Reset()
 		o.servedBy = event.Get("message.model").Str
-		o.tally = anthropic.Usage(event.Get("message.usage"))
+		o.partialUsage = anthropic.Usage(event.Get("message.usage"))
 	case "content_block_delta":
 		o.text.WriteString(delta.Get("text").Str)
 		return cmp.Or(delta.Get("text").Str, delta.Get("thinking").Str, delta.Get("signature").Str) != ""
 	case "message_delta":
-		if stop := delta.Get("stop_reason").Str; stop == cutOff || fault.FromFinishReason(stop) != nil {
-			o.tally.Output = event.Get("usage.output_tokens").Int()
+		if stop := delta.Get("stop_reason").Str; stop == finishCutOff || fault.FromFinishReason(stop) != nil {
+			o.partialUsage.Output = event.Get("usage.output_tokens").Int()
 			o.finish = stop
-			o.usage = turns.ValidUsage(o.tally)
+			o.usage = turns.ValidUsage(o.partialUsage)
 			o.halt = true
 		}
 	}

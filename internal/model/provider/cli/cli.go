@@ -1,6 +1,6 @@
-// Package cli reaches a model through its vendor's program, on the user's
-// subscription. The program is used only as a model: its own tools are off, and
-// it sees nothing of bob's environment or of the repository.
+// Package cli reaches a model through its vendor's program, on the user's subscription. The program is used
+// only as a model: its own tools are off, and it sees nothing of bob's environment or of the repository.
+// Start reading at [New], and then at one vendor's file, such as claude.go.
 package cli
 
 import (
@@ -21,18 +21,21 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// program is what differs between vendors.
+// program describes one vendor's program.
 type program struct {
 	name, npm string
-	login     []string // the variables that hold or locate its login
-	streams   bool     // it prints a reply as it comes
-	overhead  int      // bounds the tokens that it adds to a prompt
+	// loginEnv names the environment variables that hold or locate the program's login.
+	loginEnv []string
+	// streams is set if the program prints a reply as it arrives.
+	streams bool
+	// overhead is an upper bound on the tokens that the program adds to a prompt.
+	overhead int
 
-	// invoke may refer to its files as being in dir.
+	// invoke returns how to run the program. The invocation's files are written to dir.
 	invoke func(m *fleet.Model, p prompt, dir string) invocation
-	// read takes one line of output, and reports whether it brought data.
+	// read handles one line of output, and reports whether it held content from the model.
 	read func(o *outcome, event gjson.Result) bool
-	// conclude, if set, adds what the program does not print.
+	// conclude, if set, runs after a successful exit, and adds what the program does not print.
 	conclude func(o *outcome)
 }
 
@@ -50,10 +53,10 @@ var programs = map[fleet.Kind]program{
 	fleet.OpenCodeCLI: opencode,
 }
 
-// inherited is all that a program gets of bob's environment, beside its login.
-// An API key would turn the subscription into metered billing without a word,
-// and a base URL would send the login elsewhere.
-var inherited = []string{
+// inheritedEnv lists the only variables that a program gets from bob's environment, besides its login. An API
+// key would silently turn the subscription into metered billing, and a base URL would send the login
+// elsewhere.
+var inheritedEnv = []string{
 	"HOME", "PATH", "USER", "LOGNAME", "LANG", "TZ", "TMPDIR",
 	"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME",
 	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
@@ -61,13 +64,13 @@ var inherited = []string{
 }
 
 const (
-	deadline = time.Hour
-	// quietStalls is the time given to a program that prints a reply only when
-	// it is whole, in multiples of the stall limit.
-	quietStalls = 5
+	timeout = time.Hour
+	// bufferedStallFactor multiplies the stall timeout for a program that prints a reply only once it is
+	// complete.
+	bufferedStallFactor = 5
 )
 
-// Overhead bounds the tokens that a kind adds to a prompt. It is 0 for HTTP kinds.
+// Overhead returns an upper bound on the tokens that a kind adds to a prompt. It is 0 for HTTP kinds.
 func Overhead(kind fleet.Kind) int {
 	p, ok := programs[kind]
 	if !ok {
@@ -78,32 +81,37 @@ func Overhead(kind fleet.Kind) int {
 
 type model struct {
 	*fleet.Model
-	program program
-	command string
-	silence time.Duration
+	program      program
+	command      string
+	stallTimeout time.Duration
 }
 
-// New returns the model behind a CLI kind. It takes only text, without tools.
-func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
+// New returns the model behind a CLI kind. It accepts only text, without tools.
+func New(m *fleet.Model, stallTimeout time.Duration) (llm.Model, error) {
 	p, ok := programs[m.Provider.Kind]
 	if !ok {
 		return nil, fmt.Errorf("unknown kind of provider %q", m.Provider.Kind)
 	}
 	if !p.streams {
-		stall *= quietStalls
+		stallTimeout *= bufferedStallFactor
 	}
 	command := cmp.Or(m.Provider.Command, p.name)
 	var err error
 	if strings.Contains(command, "/") {
-		command, err = filepath.Abs(command) // it will run in another folder
+		// The program runs in another folder, where a relative path would be wrong.
+		command, err = filepath.Abs(command)
 	}
-	return model{m, p, command, stall}, err
+	return model{m, p, command, stallTimeout}, err
 }
 
 func (m model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	if len(req.Images()) > 0 {
-		return llm.Reply{}, &llm.Failure{Class: llm.Refused, Unbilled: true, Message: fmt.Sprintf("the kind %s cannot be shown an image", m.Provider.Kind),
-			Hint: "give the vision role a model of an HTTP kind"}
+		return llm.Reply{}, &llm.Failure{
+			Class:    llm.Refused,
+			Message:  fmt.Sprintf("the kind %s cannot be shown an image", m.Provider.Kind),
+			Hint:     "give the vision role a model of an HTTP kind",
+			Unbilled: true,
+		}
 	}
 	dir, err := os.MkdirTemp("", "bob-cli-")
 	if err != nil {
@@ -117,7 +125,7 @@ func (m model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	out := watch(m.program.read, m.silence, stop)
+	out := newOutput(m.program.read, m.stallTimeout, stop)
 	cmd.Stdout = out
 	result, err := proc.Run(running, cmd)
 	out.close()
@@ -129,15 +137,15 @@ func (m model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 		return llm.Reply{}, m.startFailure(err)
 	}
 	if result.TimedOut {
-		stop(errors.New("it was still running after " + deadline.String()))
+		stop(errors.New("it was still running after " + timeout.String()))
 	}
 	if m.program.conclude != nil && result.OK() {
 		m.program.conclude(&out.outcome)
 	}
-	return m.judge(&out.outcome, result, context.Cause(running))
+	return m.toReply(&out.outcome, result, context.Cause(running))
 }
 
-// prepare writes the program's files beside an empty working folder.
+// prepare writes the program's files to dir, and returns a command that runs in an empty folder beside them.
 func (m model) prepare(req llm.Request, dir string) (proc.Cmd, error) {
 	in := m.program.invoke(m.Model, render(req.Messages), dir)
 	work := filepath.Join(dir, "empty")
@@ -149,8 +157,8 @@ func (m model) prepare(req llm.Request, dir string) (proc.Cmd, error) {
 		Path:    m.command,
 		Args:    in.args,
 		Dir:     work,
-		Env:     slices.Concat(proc.Environ(inherited...), proc.Environ(m.program.login...), in.env),
+		Env:     slices.Concat(proc.Environ(inheritedEnv...), proc.Environ(m.program.loginEnv...), in.env),
 		Stdin:   strings.NewReader(in.stdin),
-		Timeout: deadline,
+		Timeout: timeout,
 	}, err
 }

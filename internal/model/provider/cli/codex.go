@@ -15,7 +15,7 @@ import (
 var codex = program{
 	name:     "codex",
 	npm:      "@openai/codex@0.177.3",
-	login:    []string{"CODEX_HOME"},
+	loginEnv: []string{"CODEX_HOME"},
 	overhead: 4000,
 	invoke:   invokeCodex,
 	read:     readCodex,
@@ -34,8 +34,8 @@ var codexSettings = []string{
 	"project_doc_max_bytes=0", "include_environment_context=false", "include_permissions_instructions=false",
 }
 
-// codexFeatures are turned off as settings: --disable fails on a name that a
-// later version has dropped.
+// codexFeatures are turned off through settings, because --disable fails on a name that a later version has
+// dropped.
 var codexFeatures = []string{
 	"apps", "browser_use", "code_mode_host", "computer_use", "goals", "hooks", "image_generation", "multi_agent", "plugins",
 	"shell_snapshot", "shell_tool", "sleep_tool", "tool_suggest", "unbounded_connection_retries", "unified_exec", "view_image",
@@ -66,31 +66,33 @@ func readCodex(o *outcome, line gjson.Result) bool {
 		switch kind := line.Get("item.type").Str; kind {
 		case "agent_message":
 			if line.Get("type").Str == "item.completed" {
-				o.say(line.Get("item.text").Str)
+				o.addText(line.Get("item.text").Str)
 			}
 			return true
 		case "reasoning":
 			return true
 		case "command_execution", "file_change", "mcp_tool_call", "web_search":
-			o.armed(kind)
+			o.abortForOwnTool(kind)
 		}
 	case "error", "turn.failed":
-		switch message := cmp.Or(line.Get("error.message").Str, line.Get("message").Str); {
+		message := cmp.Or(line.Get("error.message").Str, line.Get("message").Str)
+		switch {
 		case strings.Contains(message, "reason: max_output_tokens"):
-			o.finish = cutOff
-			o.complaint.Body = ""
+			o.finish = finishCutOff
+			o.serverError.Body = ""
 			o.halt = true
 		case o.text.Len() > 0 && strings.HasPrefix(message, "Reconnecting"):
-			o.broke()
+			o.abortBrokenStream()
 		default:
-			o.complaint.Body = message
+			o.serverError.Body = message
 		}
 	case "turn.completed":
 		u := line.Get("usage")
 		o.usage = turns.UsageWithCache(u.Get("input_tokens").Int(), u.Get("cached_input_tokens").Int(),
 			u.Get("cache_write_input_tokens").Int(), u.Get("output_tokens").Int())
 		o.finish = "stop"
-		o.complaint.Body = "" // it got over any earlier error
+		// codex has recovered from any earlier error.
+		o.serverError.Body = ""
 	}
 	return false
 }

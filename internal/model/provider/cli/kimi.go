@@ -19,7 +19,7 @@ import (
 var kimi = program{
 	name:     "kimi",
 	npm:      "@moonshot-ai/kimi-code@2.1.0",
-	login:    []string{"KIMI_CODE_HOME"},
+	loginEnv: []string{"KIMI_CODE_HOME"},
 	overhead: 4000,
 	invoke:   invokeKimi,
 	read:     readKimi,
@@ -28,10 +28,10 @@ var kimi = program{
 
 const kimiAgent = "---\nname: bob\ndescription: A model without tools\ntools: []\n---\n"
 
-// invokeKimi puts the whole prompt in the agent's file, as kimi reads no input.
+// invokeKimi puts the whole prompt in the agent's file, because kimi does not read standard input.
 func invokeKimi(m *fleet.Model, p prompt, dir string) invocation {
-	// kimi fills in ${cwd} and the like, and has no escape for them. A variable
-	// that is always empty parts the two characters until that is over.
+	// kimi expands ${cwd} and similar variables, and has no escape for them. A variable that is always empty
+	// keeps "$" and "{" apart until the expansion is over.
 	text := strings.ReplaceAll(p.system+"\n"+p.transcript, "${", "$${role_additional}{")
 	return invocation{
 		args: []string{"-p", "Write your next message.", "--model", m.ID, "--output-format", "stream-json",
@@ -51,13 +51,13 @@ func readKimi(o *outcome, line gjson.Result) bool {
 	if line.Get("role").Str != "assistant" {
 		return false
 	}
-	o.say(line.Get("content").Str)
+	o.addText(line.Get("content").Str)
 	o.finish = "stop"
 	return true
 }
 
-// readKimiRecord takes the usage and the true finish from the session's record.
-// Without the record they stay unknown.
+// readKimiRecord reads the usage and the real finish reason from kimi's record of the session. Without the
+// record they stay unknown.
 func readKimiRecord(o *outcome) {
 	home := cmp.Or(os.Getenv("KIMI_CODE_HOME"), filepath.Join(os.Getenv("HOME"), ".kimi-code"))
 	paths, _ := fs.Glob(os.DirFS(home), "sessions/*/"+o.session+"/agents/main/wire.jsonl")
@@ -68,15 +68,17 @@ func readKimiRecord(o *outcome) {
 	var sum llm.Usage
 	for line := range bytes.Lines(record) {
 		entry := gjson.ParseBytes(line)
-		if u := entry.Get("usage"); entry.Get("type").Str == "usage.record" {
+		if entry.Get("type").Str == "usage.record" {
+			u := entry.Get("usage")
 			sum.Input += u.Get("inputOther").Int()
 			sum.Cached += u.Get("inputCacheRead").Int()
 			sum.CacheWrite += u.Get("inputCacheCreation").Int()
 			sum.Output += u.Get("output").Int()
 		}
 		o.finish = cmp.Or(entry.Get("event.finishReason").Str, o.finish)
-		if entry.Get("message.meta.finish.finishReason").Raw == "null" { // the server gave none
-			o.broke()
+		// null means that the server gave no finish reason.
+		if entry.Get("message.meta.finish.finishReason").Raw == "null" {
+			o.abortBrokenStream()
 			return
 		}
 	}

@@ -23,14 +23,14 @@ var opencode = program{
 	read:     readOpenCode,
 }
 
-// openCodeConfig gives bob an agent of its own, whose ban on tools outranks
-// anything that the user's configuration allows.
+// openCodeConfig gives bob an agent of its own, whose ban on tools overrides anything that the user's
+// configuration allows.
 const openCodeConfig = `{"share": "disabled", "snapshot": false, "compaction": {"auto": false},
 "agent": {"bob": {"mode": "primary", "prompt": %s, "permission": {"*": "deny"}}}}`
 
 func invokeOpenCode(m *fleet.Model, p prompt, dir string) invocation {
 	return invocation{
-		// Without a title, it would spend a second call on making one up.
+		// Without a title, opencode would spend a second call on generating one.
 		args: []string{"run", "--pure", "--format", "json", "--agent", "bob", "--title", "bob", "--model", m.ID},
 		env: []string{
 			"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(openCodeConfig, quote("{file:"+filepath.Join(dir, "system.md")+"}")),
@@ -49,11 +49,11 @@ func readOpenCode(o *outcome, line gjson.Result) bool {
 	part := line.Get("part")
 	switch line.Get("type").Str {
 	case "text":
-		o.say(part.Get("text").Str)
+		o.addText(part.Get("text").Str)
 		return true
 	case "tool_use":
 		if part.Get("state.status").Str == "completed" && part.Get("tool").Str != "invalid" {
-			o.armed(part.Get("tool").Str)
+			o.abortForOwnTool(part.Get("tool").Str)
 		}
 	case "step_finish":
 		t := part.Get("tokens")
@@ -61,15 +61,16 @@ func readOpenCode(o *outcome, line gjson.Result) bool {
 			CacheWrite: t.Get("cache.write").Int(), Output: t.Get("output").Int() + t.Get("reasoning").Int()})
 		switch reason := part.Get("reason").Str; reason {
 		case "length":
-			o.finish = cutOff
-		case "unknown", "other", "tool-calls": // it would take another step
-			o.broke()
+			o.finish = finishCutOff
+		case "unknown", "other", "tool-calls":
+			// After these, opencode would call the model again.
+			o.abortBrokenStream()
 		default:
 			o.finish = cmp.Or(strings.ReplaceAll(reason, "-", "_"), "stop")
 		}
 	case "error":
 		data := line.Get("error.data")
-		o.complaint = fault.Response{Status: int(data.Get("statusCode").Int()),
+		o.serverError = fault.Response{Status: int(data.Get("statusCode").Int()),
 			Body: cmp.Or(data.Get("responseBody").Str, data.Get("message").Str, line.Get("error").Raw)}
 	}
 	return false

@@ -17,26 +17,33 @@ import (
 	"bob/internal/model/provider/fault"
 )
 
-// cutOff is the finish of a reply that the output limit ended.
-const cutOff = "max_tokens"
+// finishCutOff is the finish reason of a reply that the output limit ended.
+const finishCutOff = "max_tokens"
 
-// outcome is what a program has told so far.
+// outcome is what a program has reported so far.
 type outcome struct {
-	text      strings.Builder
-	finish    string // why the reply ended; empty until it has
-	usage     *llm.Usage
-	tally     llm.Usage // the count so far, of a reply under way
-	servedBy  string
-	session   string
-	complaint fault.Response
-	reset     time.Time    // of the plan's window, when that is spent
-	began     bool         // the model has produced something
-	halt      bool         // the program is to be stopped now
-	failure   *llm.Failure // why, unless that is its finish
+	text     strings.Builder
+	servedBy string
+	session  string
+	// finish is why the reply ended. It is empty until then.
+	finish string
+	usage  *llm.Usage
+	// partialUsage is the count so far for a reply that is under way.
+	partialUsage llm.Usage
+	// serverError is the error that the program relayed from its server.
+	serverError fault.Response
+	// reset is when the plan's quota resets, if it is spent.
+	reset time.Time
+	// hasContent is set once the model has produced any content.
+	hasContent bool
+	// halt is set when the program must be stopped at once.
+	halt bool
+	// failure is why the program was stopped. It is nil if finish gives the reason.
+	failure *llm.Failure
 }
 
-// say adds a message to the reply.
-func (o *outcome) say(text string) {
+// addText adds a message to the reply.
+func (o *outcome) addText(text string) {
 	if o.text.Len() > 0 && text != "" {
 		o.text.WriteByte('\n')
 	}
@@ -49,35 +56,40 @@ func (o *outcome) abort(class llm.FailureClass, message, hint string) {
 	o.halt = true
 }
 
-// broke stops a program whose stream ended early. Left alone, each of them would
-// pass off a fragment as the reply, or join two replies, or ask again for ever.
-func (o *outcome) broke() {
+// abortBrokenStream stops a program whose stream ended early. Otherwise each of the programs would present a
+// fragment as the reply, join two replies, or ask again for ever.
+func (o *outcome) abortBrokenStream() {
 	o.usage = nil
 	o.abort(llm.Transient, "the reply broke off", "")
 }
 
-// armed stops a program that has a tool of its own, which would act outside
-// bob's sandbox. A new version may have changed what the flags mean.
-func (o *outcome) armed(tool string) {
+// abortForOwnTool stops a program that has a tool of its own, which would act outside bob's sandbox. That can
+// happen when a new version changes what the flags mean.
+func (o *outcome) abortForOwnTool(tool string) {
 	o.abort(llm.Permanent, "its own tool "+tool+" is on", "install the version that docs/providers.md names")
 }
 
-// judge turns a run into a reply. stopped is why bob ended it, if it did.
-func (m model) judge(o *outcome, result proc.Result, stopped error) (llm.Reply, error) {
+// toReply returns the reply or the failure of a finished program. stopped is why bob ended the program, if it
+// did.
+func (m model) toReply(o *outcome, result proc.Result, stopped error) (llm.Reply, error) {
+	exitedCleanly := result.OK() || stopped != nil
+	finished := o.finish != "" && o.serverError.Body == "" && !errors.Is(stopped, errTooLong)
 	var f *llm.Failure
 	switch {
 	case o.failure != nil:
 		f = o.failure
-	case o.finish != "" && o.complaint.Body == "" && !errors.Is(stopped, errTooLong) && (result.OK() || stopped != nil):
+	case finished && exitedCleanly:
 		f = fault.FromFinishReason(o.finish)
 		if f == nil {
-			return llm.Reply{Message: llm.Message{Text: o.text.String()}, Usage: o.usage, CutOff: o.finish == cutOff, ServedBy: o.servedBy}, nil
+			message := llm.Message{Text: o.text.String()}
+			return llm.Reply{Message: message, Usage: o.usage, CutOff: o.finish == finishCutOff, ServedBy: o.servedBy}, nil
 		}
 	case stopped != nil:
-		f = &llm.Failure{Class: llm.Transient, Message: strings.TrimSuffix(stopped.Error()+": "+o.complaint.Body, ": ")}
-		f.Stalled = errors.Is(stopped, llm.ErrStalled) && o.complaint.Body == "" // else it is retrying an outage
+		f = &llm.Failure{Class: llm.Transient, Message: strings.TrimSuffix(stopped.Error()+": "+o.serverError.Body, ": ")}
+		// A silent program that has reported an error is retrying during an outage, which is not a stall.
+		f.Stalled = errors.Is(stopped, llm.ErrStalled) && o.serverError.Body == ""
 	default:
-		f = m.failure(o, result)
+		f = m.classifyExit(o, result)
 	}
 	if f.Class == llm.QuotaSpent && !o.reset.IsZero() {
 		f.Wait = max(time.Until(o.reset), 0)
@@ -93,16 +105,20 @@ var (
 	wrongVersion = regexp.MustCompile(`(?i)unknown option|unexpected argument|unknown arguments?:|failed to parse model_catalog_json`)
 )
 
-// The exit codes of a script that cannot run its program.
-const notExecutable, notFound = 126, 127
+// These are the exit codes of a wrapper script that cannot run its program.
+const (
+	notExecutable = 126
+	notFound      = 127
+)
 
-func (m model) failure(o *outcome, result proc.Result) *llm.Failure {
-	c := o.complaint
+// classifyExit returns the failure of a program that exited by itself without a reply.
+func (m model) classifyExit(o *outcome, result proc.Result) *llm.Failure {
+	c := o.serverError
 	stderr := strings.TrimSpace(result.Output)
 	lastLine := stderr[strings.LastIndexByte(stderr, '\n')+1:]
 	c.Body = cmp.Or(c.Body, errorLine.FindString(stderr), lastLine, fmt.Sprintf("exit %d without a reply", result.Exit))
 	if result.Exit == notExecutable || result.Exit == notFound || wrongVersion.MatchString(c.Body) {
-		return &llm.Failure{Class: llm.Permanent, Message: c.Body, Hint: m.installHint(), Unbilled: !o.began}
+		return &llm.Failure{Class: llm.Permanent, Message: c.Body, Hint: m.installHint(), Unbilled: !o.hasContent}
 	}
 	if status := statusInText.FindStringSubmatch(c.Body); status != nil && c.Status == 0 {
 		c.Status, _ = strconv.Atoi(status[1])
@@ -111,13 +127,15 @@ func (m model) failure(o *outcome, result proc.Result) *llm.Failure {
 	if !o.reset.IsZero() {
 		f.Class = llm.QuotaSpent
 	}
-	// Not every program tells the status, but these are all refusals at the door.
-	turnedDown := f.Unbilled || f.Class == llm.QuotaSpent || f.Class == llm.Permanent || f.Class == llm.Overflow
-	f.Unbilled = turnedDown && !o.began && o.usage == nil
+	// Not every program reports the HTTP status, but failures of these classes are rejections before any
+	// work.
+	rejected := f.Unbilled || f.Class == llm.QuotaSpent || f.Class == llm.Permanent || f.Class == llm.Overflow
+	f.Unbilled = rejected && !o.hasContent && o.usage == nil
 	return f
 }
 
-// startFailure tells a missing program from trouble with this machine.
+// startFailure returns a model failure if the program is missing or cannot be run, and any other error as it
+// is.
 func (m model) startFailure(err error) error {
 	for _, missing := range []error{exec.ErrNotFound, exec.ErrDot, fs.ErrNotExist, fs.ErrPermission, syscall.ENOEXEC} {
 		if errors.Is(err, missing) {

@@ -13,10 +13,10 @@ import (
 	"bob/internal/base/llm"
 )
 
-// Bounds in bytes on what a program may print, far beyond any honest reply.
+// These limits on a program's output are far above any real reply.
 const (
-	longestLine   = 8 << 20
-	longestOutput = 128 << 20
+	maxLineBytes   = 8 << 20
+	maxOutputBytes = 128 << 20
 )
 
 // exitGrace is how long a program gets to exit once it has answered.
@@ -27,25 +27,25 @@ var errTooLong = errors.New("it printed far more than a reply")
 // output reads a program's JSON Lines as they come, and stops the program when
 // it stalls or must not go on.
 type output struct {
-	outcome  outcome
-	read     func(*outcome, gjson.Result) bool
-	silence  time.Duration
-	watchdog *time.Timer
-	stop     context.CancelCauseFunc
-	line     []byte
-	total    int
+	outcome      outcome
+	read         func(*outcome, gjson.Result) bool
+	stallTimeout time.Duration
+	watchdog     *time.Timer
+	stop         context.CancelCauseFunc
+	line         []byte
+	total        int
 }
 
-func watch(read func(*outcome, gjson.Result) bool, silence time.Duration, stop context.CancelCauseFunc) *output {
-	watchdog := time.AfterFunc(silence, func() { stop(fmt.Errorf("%w: no data for %s", llm.ErrStalled, silence)) })
-	return &output{read: read, silence: silence, watchdog: watchdog, stop: stop}
+func newOutput(read func(*outcome, gjson.Result) bool, stallTimeout time.Duration, stop context.CancelCauseFunc) *output {
+	watchdog := time.AfterFunc(stallTimeout, func() { stop(fmt.Errorf("%w: no data for %s", llm.ErrStalled, stallTimeout)) })
+	return &output{read: read, stallTimeout: stallTimeout, watchdog: watchdog, stop: stop}
 }
 
 func (o *output) Write(p []byte) (int, error) {
 	o.total += len(p)
 	for piece := range bytes.Lines(p) {
 		o.line = append(o.line, piece...)
-		if max(len(o.line), o.outcome.text.Len()) > longestLine || o.total > longestOutput {
+		if max(len(o.line), o.outcome.text.Len()) > maxLineBytes || o.total > maxOutputBytes {
 			o.stop(errTooLong)
 			return 0, errTooLong
 		}
@@ -59,18 +59,19 @@ func (o *output) Write(p []byte) (int, error) {
 func (o *output) endLine() {
 	line := o.line
 	o.line = o.line[:0]
-	if o.outcome.halt || !json.Valid(line) { // programs print notices too
+	// Programs also print notices that are not JSON.
+	if o.outcome.halt || !json.Valid(line) {
 		return
 	}
-	data := o.read(&o.outcome, gjson.ParseBytes(line))
-	o.outcome.began = o.outcome.began || data
+	hasContent := o.read(&o.outcome, gjson.ParseBytes(line))
+	o.outcome.hasContent = o.outcome.hasContent || hasContent
 	switch {
 	case o.outcome.halt:
 		o.stop(nil)
 	case o.outcome.finish != "":
-		o.watchdog.Reset(min(exitGrace, o.silence))
-	case data:
-		o.watchdog.Reset(o.silence)
+		o.watchdog.Reset(min(exitGrace, o.stallTimeout))
+	case hasContent:
+		o.watchdog.Reset(o.stallTimeout)
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 //go:embed transcript.md
 var transcriptNote string
 
-// prompt is a conversation as a program takes it: in one piece, as valid UTF-8.
-// The transcript starts with a tag, so it is never taken for a slash command.
+// prompt is a conversation in the form that a program accepts: one piece of valid UTF-8. The transcript
+// starts with a tag, so it is never mistaken for a slash command.
 type prompt struct{ system, transcript string }
 
 func render(messages []llm.Message) prompt {
@@ -29,7 +29,7 @@ func render(messages []llm.Message) prompt {
 	return prompt{system.String() + transcriptNote, transcript.String()}
 }
 
-// quote is s as a string of JSON, which TOML reads too.
+// quote returns s as a JSON string, which is also a valid TOML string.
 func quote(s string) string {
 	quoted, _ := json.Marshal(s)
 	return string(quoted)

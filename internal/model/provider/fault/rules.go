@@ -9,12 +9,13 @@ import (
 	"bob/internal/base/llm"
 )
 
-// rule classes a complaint that has one of its codes, or says its words.
+// rule classifies an error that has one of its codes, or that matches its words.
 type rule struct {
-	class   llm.FailureClass
-	codes   []string
-	words   *regexp.Regexp
-	lineage *regexp.Regexp // if set, the rule holds only for such models
+	class llm.FailureClass
+	codes []string
+	words *regexp.Regexp
+	// lineage, if set, limits the rule to the models that match it.
+	lineage *regexp.Regexp
 	hint    string
 }
 
@@ -26,11 +27,12 @@ const (
 
 var re = regexp.MustCompile
 
-// rules are tried in order: where vendors share words, the narrower comes first.
+// rules are tried in order. Where vendors use the same words, the narrower rule comes first.
 var rules = sync.OnceValue(func() []rule {
 	return []rule{
 		{class: llm.Permanent, codes: []string{"1113"}, words: re(`no resource package`),
-			hint: "a Z.ai coding-plan key works only at the coding-plan endpoint, https://api.z.ai/api/coding/paas/v4; a metered key needs credit"},
+			hint: "a Z.ai coding-plan key works only at the coding-plan endpoint, https://api.z.ai/api/coding/paas/v4; " +
+				"a metered key needs credit"},
 		{class: llm.Permanent, codes: []string{"1309"}, hint: "renew the plan"},
 		{class: llm.Permanent, codes: []string{"1311"}, hint: "choose a model that the plan includes"},
 		{class: llm.Permanent, words: re(`only available for coding agents`),
@@ -48,31 +50,35 @@ var rules = sync.OnceValue(func() []rule {
 			`greater than the context length|context (the )?overflows|context size has been exceeded|` +
 			`longer than the maximum model length|request[_ ]too[_ ]large|ran out of room|input exceeds the maximum length|` +
 			`increase the physical batch size|larger than the max context size`)},
-		{class: llm.Permanent, words: re(`(invalid|range of) max_tokens|max_(completion_|output_)?tokens(: \d+ >| is too large: \d+\. this model supports)`),
-			hint: "lower the model's max_output"},
+		{class: llm.Permanent, hint: "lower the model's max_output",
+			words: re(`(invalid|range of) max_tokens|max_(completion_|output_)?tokens(: \d+ >| is too large: \d+\. this model supports)`)},
 
-		{class: llm.QuotaSpent, words: re(`spend_limit|specified api usage limits`), hint: "raise the account's spending limit, or wait for it to reset"},
+		{class: llm.QuotaSpent, words: re(`spend_limit|specified api usage limits`),
+			hint: "raise the account's spending limit, or wait for it to reset"},
 		{class: llm.QuotaSpent, codes: []string{"1304", "1308", "1310", "2056"}, words: re(`usage[_ ]limit|hit your [\w -]*limit|` +
 			`(hour|week|month) allocated quota|perday|per-day|per day`)},
 
-		// Alibaba and Google word a rate limit as OpenAI words an empty balance.
+		// Alibaba and Google describe a rate limit in the words that OpenAI uses for an empty balance.
 		{class: llm.Transient, words: re(`insufficient_quota`), lineage: re(`qwen|dashscope|aliyun`)},
 		{class: llm.Transient, words: re(`#token-limit|allocated quota exceeded`)},
 		{class: llm.Permanent, codes: []string{"1008"}, hint: balanceHint, words: re(`insufficient[_ ](balance|quota|credits)|` +
 			`exceeded_current_quota|arrearage|credit[_ ]balance|billing_error|credits are depleted`)},
 
 		{class: llm.Transient, codes: []string{"1002"}, lineage: re(`minimax`)},
-		{class: llm.Transient, codes: []string{"1302", "1303", "1305", "1313"}, words: re(`rate[_ ]limit|overloaded|slow_down|resource_exhausted`)},
+		{class: llm.Transient, codes: []string{"1302", "1303", "1305", "1313"},
+			words: re(`rate[_ ]limit|overloaded|slow_down|resource_exhausted`)},
 
-		{class: llm.Permanent, words: re(`unsupported_country|location is not supported|not available in your (region|country)|request not allowed`),
-			hint: "the provider does not serve this region or network"},
-		{class: llm.Permanent, words: re(`not logged in|run /login|(log|sign) in again|oauth token`), hint: "log in to the vendor's program again"},
+		{class: llm.Permanent, hint: "the provider does not serve this region or network",
+			words: re(`unsupported_country|location is not supported|not available in your (region|country)|request not allowed`)},
+		{class: llm.Permanent, hint: "log in to the vendor's program again",
+			words: re(`not logged in|run /login|(log|sign) in again|oauth token`)},
 		{class: llm.Permanent, codes: []string{"1000", "1001", "1002", "1003", "1004"}, lineage: re(`glm|z\.ai|bigmodel`), hint: keyHint},
 		{class: llm.Permanent, codes: []string{"1004", "2049"}, hint: keyHint,
 			words: re(`authentication[_ ](error|fail)|(invalid|incorrect|valid)[_ ]api[_ ]key|api key not valid`)},
-		{class: llm.Permanent, codes: []string{"1211"}, hint: modelHint, words: re(`model_?not_?found|not_found_error|supported api model names|` +
-			`no longer available|no endpoints found|model not exist|unknown model|not a valid model|issue with the selected model|` +
-			`is not configured in config|model is not supported`)},
+		{class: llm.Permanent, codes: []string{"1211"}, hint: modelHint,
+			words: re(`model_?not_?found|not_found_error|supported api model names|no longer available|no endpoints found|` +
+				`model not exist|unknown model|not a valid model|issue with the selected model|` +
+				`is not configured in config|model is not supported`)},
 
 		{class: llm.Refused, codes: []string{"1301", "1026", "1027"}, words: re(`content exists risk|content_(filter|policy)|` +
 			`data_?inspection_?failed|moderation|flagged|invalid_prompt`)},
@@ -100,29 +106,31 @@ var failedFinishes = map[string]llm.FailureClass{
 	"prohibited_content":            llm.Refused,
 }
 
-func match(s statement, lineage string) rule {
-	if s.status == http.StatusPaymentRequired && s.retry { // OpenRouter, while other calls hold the credit
+func matchRule(p parsedError, lineage string) rule {
+	// OpenRouter sends this while other calls in flight have reserved the credit.
+	if p.status == http.StatusPaymentRequired && p.hasRetryAfter {
 		return rule{class: llm.Transient}
 	}
 	for _, r := range rules() {
-		said := slices.Contains(r.codes, s.code) || r.words != nil && r.words.MatchString(s.evidence)
-		if said && (r.lineage == nil || r.lineage.MatchString(lineage)) {
+		matches := slices.Contains(r.codes, p.code) || r.words != nil && r.words.MatchString(p.evidence)
+		if matches && (r.lineage == nil || r.lineage.MatchString(lineage)) {
 			return r
 		}
 	}
-	return byStatus(s)
+	return ruleForStatus(p)
 }
 
 var invalidRequest = re(`invalid_request`)
 
-func byStatus(s statement) rule {
-	switch s.status {
+func ruleForStatus(p parsedError) rule {
+	switch p.status {
 	case http.StatusUnauthorized:
 		return rule{class: llm.Permanent, hint: keyHint}
 	case http.StatusPaymentRequired:
 		return rule{class: llm.Permanent, hint: balanceHint}
 	case http.StatusForbidden:
-		if s.page { // a firewall that dislikes the code in this one prompt
+		// A web page means that a firewall rejected the code in this one prompt.
+		if p.isWebPage {
 			return rule{class: llm.Refused}
 		}
 		return rule{class: llm.Permanent, hint: keyHint}
@@ -134,9 +142,9 @@ func byStatus(s statement) rule {
 		return rule{class: llm.Transient}
 	}
 	switch {
-	case s.status/100 == 4, s.status < 300 && invalidRequest.MatchString(s.evidence):
+	case p.status/100 == 4, p.status < 300 && invalidRequest.MatchString(p.evidence):
 		return rule{class: llm.Refused}
-	case s.status/100 == 2 && s.page:
+	case p.status/100 == 2 && p.isWebPage:
 		return rule{class: llm.Transient, hint: "a proxy answered, or base_url is not the API's address"}
 	default:
 		return rule{class: llm.Transient}

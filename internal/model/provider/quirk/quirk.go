@@ -1,4 +1,5 @@
-// Package quirk knows the ways in which a server needs its requests to differ.
+// Package quirk lists the ways in which some servers need their requests to differ, and detects them. Start
+// reading at [Expected] and [FromFailure].
 package quirk
 
 import (
@@ -13,13 +14,21 @@ type Set uint32
 
 // The quirks.
 const (
-	CompletionLimit Set = 1 << iota // the limit is max_completion_tokens, which Ollama would ignore
-	NeedsReasoning                  // each assistant message has reasoning
-	NeedsSignature                  // each turn of calls has a thought signature
-	OwnIDs                          // the model relies on ids such as functions.read:0
-	NoReasoning                     // the server will not take back the reasoning that it sent
-	NoStreamOptions                 // the server rejects stream_options
-	Alternating                     // the chat template rejects two user messages in a row
+	// CompletionLimit means that the output limit is called max_completion_tokens. That is not the default,
+	// because Ollama would ignore it.
+	CompletionLimit Set = 1 << iota
+	// NeedsReasoning means that each assistant message must have reasoning.
+	NeedsReasoning
+	// NeedsSignature means that each message with tool calls must have a thought signature.
+	NeedsSignature
+	// OwnIDs means that the model relies on its own ids for calls, such as functions.read:0.
+	OwnIDs
+	// NoReasoning means that the server rejects the reasoning that it sent earlier.
+	NoReasoning
+	// NoStreamOptions means that the server rejects stream_options.
+	NoStreamOptions
+	// Alternating means that the chat template rejects two user messages in a row.
+	Alternating
 )
 
 // Has reports whether s holds q.
@@ -27,9 +36,9 @@ func (s Set) Has(q Set) bool { return s&q != 0 }
 
 var re = regexp.MustCompile
 
-// signs tell of each quirk beforehand, from the model's lineage, or afterwards,
-// from the server's complaint. The second catches a model under an alias.
-var signs = []struct {
+// detectors recognise each quirk either in advance, from the model's lineage, or afterwards, from the
+// server's error message. The second way catches a model that is served under an alias.
+var detectors = []struct {
 	quirk              Set
 	lineage, complaint *regexp.Regexp
 }{
@@ -44,22 +53,22 @@ var signs = []struct {
 	{Alternating, nil, re(`(?i)roles must alternate|successive user or assistant`)},
 }
 
-// Expected is the quirks that m's lineage is known for.
+// Expected returns the quirks that m's lineage is known for.
 func Expected(m *fleet.Model) (s Set) {
 	lineage := fault.Lineage(m)
-	for _, sign := range signs {
-		if sign.lineage != nil && sign.lineage.MatchString(lineage) {
-			s |= sign.quirk
+	for _, detector := range detectors {
+		if detector.lineage != nil && detector.lineage.MatchString(lineage) {
+			s |= detector.quirk
 		}
 	}
 	return s
 }
 
-// FromFailure is the quirks that the message of a failure gives away.
-func FromFailure(complaint string) (s Set) {
-	for _, sign := range signs {
-		if sign.complaint != nil && sign.complaint.MatchString(complaint) {
-			s |= sign.quirk
+// FromFailure returns the quirks that the message of a failure reveals.
+func FromFailure(message string) (s Set) {
+	for _, detector := range detectors {
+		if detector.complaint != nil && detector.complaint.MatchString(message) {
+			s |= detector.quirk
 		}
 	}
 	return s

@@ -12,10 +12,11 @@ import (
 	"bob/internal/model/provider/turns"
 )
 
-// assembler builds a reply from whole items. Deltas only show that it is alive.
+// assembler builds a reply from whole items. Deltas only show that the stream has not stalled.
 type assembler struct {
 	model string
-	items []gjson.Result // for the servers whose last event lists none
+	// items collects the items as they finish, for servers whose last event lists none.
+	items []gjson.Result
 	final gjson.Result
 	state string
 }
@@ -30,7 +31,8 @@ func (a *assembler) Add(event gjson.Result) int {
 	case "response.completed", "response.incomplete", "response.failed":
 		a.final = event.Get("response")
 		a.state = cmp.Or(a.final.Get("status").Str, strings.TrimPrefix(kind, "response."))
-	case "": // not streamed
+	case "":
+		// The reply was not streamed.
 		if state := event.Get("status").Str; state != "queued" && state != "in_progress" {
 			a.final = event
 			a.state = state
@@ -51,7 +53,8 @@ func (a *assembler) Usage() *llm.Usage {
 }
 
 func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
-	if f := cmp.Or(fault.FromFinishReason(a.final.Get("incomplete_details.reason").Str), fault.FromFinishReason(a.state)); f != nil {
+	reason := a.final.Get("incomplete_details.reason").Str
+	if f := cmp.Or(fault.FromFinishReason(reason), fault.FromFinishReason(a.state)); f != nil {
 		return llm.Reply{}, f
 	}
 	items := a.final.Get("output").Array()
@@ -72,14 +75,14 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 			m.Calls = append(m.Calls, llm.ToolCall{ID: it.Get("call_id").Str, Name: it.Get("name").Str, Args: it.Get("arguments").String()})
 			layout = append(layout, turns.Slot{ID: id})
 		case "reasoning":
-			// An id alone would name something that the server did not store.
+			// Reasoning that has only an id cannot be sent back, because the server did not store it.
 			if it.Get("encrypted_content").Str != "" || it.Get("content.0").Exists() {
 				layout = append(layout, turns.Slot{Reasoning: reasoningOf(it)})
 			}
 		}
 	}
 	// The server rejects reasoning that no item follows.
-	if layout.Reasoned() && layout[len(layout)-1].Reasoning == nil {
+	if layout.HasReasoning() && layout[len(layout)-1].Reasoning == nil {
 		m.Echo = turns.StoreEcho(a.model, layout)
 	}
 	return llm.Reply{Message: m, CutOff: a.state == "incomplete", ServedBy: a.final.Get("model").Str}, nil
@@ -93,7 +96,7 @@ func textOf(message gjson.Result) string {
 	return text.String()
 }
 
-// reasoningOf keeps the fields that are valid as input.
+// reasoningOf returns a reasoning item with only the fields that are valid as input.
 func reasoningOf(it gjson.Result) json.RawMessage {
 	kept := item{Type: "reasoning", ID: it.Get("id").Str, Encrypted: it.Get("encrypted_content").Str, Summary: json.RawMessage("[]")}
 	if summary := it.Get("summary"); summary.IsArray() {

@@ -1,5 +1,6 @@
-// Package responses speaks OpenAI's Responses API. It stores nothing at the
-// provider: reasoning comes back encrypted, and is sent again with each call.
+// Package responses implements OpenAI's Responses API. It stores nothing at the provider: reasoning comes
+// back encrypted, and is sent again with each call. Start reading at prepare, which builds a request, and at
+// assembler, which reads the reply.
 package responses
 
 import (
@@ -14,8 +15,8 @@ import (
 )
 
 // New returns the model behind a provider of kind openai-responses.
-func New(m *fleet.Model, stall time.Duration) (llm.Model, error) {
-	return wire.New(m, stall, wire.Dialect{Path: "responses", Prepare: prepare})
+func New(m *fleet.Model, stallTimeout time.Duration) (llm.Model, error) {
+	return wire.New(m, stallTimeout, wire.Dialect{Path: "responses", Prepare: prepare})
 }
 
 // item is any kind of input.
@@ -47,27 +48,36 @@ type tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
 	Parameters  json.RawMessage `json:"parameters"`
-	Strict      bool            `json:"strict"` // the default would make optional arguments required
+	// Strict is sent as false, because the default would make optional arguments required.
+	Strict bool `json:"strict"`
 }
 
+// prepare returns the body of a request, and the assembler for its reply.
 func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Assembler) {
 	var input []item
-	for _, h := range turns.Repair(req.Messages, m.Name, turns.PlainID) {
-		switch h.From {
+	for _, msg := range turns.Repair(req.Messages, m.Name, turns.PlainID) {
+		switch msg.From {
 		case llm.Assistant:
-			input = append(input, assistant(h, q)...)
+			input = append(input, assistantItems(msg, q)...)
 		case llm.ToolResult:
-			input = append(input, item{Type: "function_call_output", CallID: h.CallID, Output: h.Text})
+			input = append(input, item{Type: "function_call_output", CallID: msg.CallID, Output: msg.Text})
 		default:
 			var parts []content
-			for _, i := range h.Images {
+			for _, i := range msg.Images {
 				parts = append(parts, content{Type: "input_image", Image: i.URL(), Detail: "high"})
 			}
-			input = append(input, item{Type: "message", Role: h.From, Content: append(parts, content{Type: "input_text", Text: h.Text})})
+			parts = append(parts, content{Type: "input_text", Text: msg.Text})
+			input = append(input, item{Type: "message", Role: msg.From, Content: parts})
 		}
 	}
-	b := wire.Body{"model": m.ID, "input": input, "max_output_tokens": m.MaxOutput, "stream": true,
-		"store": false, "include": []string{"reasoning.encrypted_content"}}
+	b := wire.Body{
+		"model":             m.ID,
+		"input":             input,
+		"max_output_tokens": m.MaxOutput,
+		"stream":            true,
+		"store":             false,
+		"include":           []string{"reasoning.encrypted_content"},
+	}
 	if len(req.Tools) > 0 {
 		tools := make([]tool, len(req.Tools))
 		for i, t := range req.Tools {
@@ -78,14 +88,14 @@ func prepare(m *fleet.Model, req llm.Request, q quirk.Set) (wire.Body, wire.Asse
 	return b, &assembler{model: m.Name}
 }
 
-// assistant sends the ids of items only with the reasoning that led to them, as
-// the server rejects either without the other.
-func assistant(h llm.Message, q quirk.Set) (items []item) {
+// assistantItems returns the input items for one reply of the model. The ids of items are sent only together
+// with the reasoning that led to them, because the server rejects either without the other.
+func assistantItems(msg llm.Message, q quirk.Set) (items []item) {
 	var layout turns.Layout
 	if !q.Has(quirk.NoReasoning) {
-		layout = turns.LoadEcho[turns.Layout](h)
+		layout = turns.LoadEcho[turns.Layout](msg)
 	}
-	for _, p := range layout.Fill(h) {
+	for _, p := range layout.Fill(msg) {
 		var reasoning item
 		switch {
 		case p.Call != nil:

@@ -19,20 +19,22 @@ const (
 )
 
 var (
-	// A tag in the middle of a sentence, with no JSON after it, is only talked about.
-	tagged = regexp.MustCompile("(?:```\\w+\\s*)?<tool_call>\\s*(?:```\\w*\\s*)?(\\{)")
-	// Small models often leave the tags out, or put a code fence in their place.
-	untagged = regexp.MustCompile("(?m)^(?:```\\w*\\s*)?(\\{)\\s*\"name\"\\s*:")
-	// Anything else after the JSON means that a stray quote ended it early.
-	callEnd  = regexp.MustCompile("^[\\s}`]*(</tool_call>[\\s`]*|<tool_call>|$)")
-	invented = regexp.MustCompile(`(?m)^<tool_(response|result)`)
-	callName = regexp.MustCompile(`"name"\s*:\s*"([^"]*)"`)
+	// taggedCall matches the start of a call. A tag with no JSON after it is only a mention of the tag.
+	taggedCall = regexp.MustCompile("(?:```\\w+\\s*)?<tool_call>\\s*(?:```\\w*\\s*)?(\\{)")
+	// untaggedCall matches a call without tags. Small models often leave them out, or use a code fence
+	// instead.
+	untaggedCall = regexp.MustCompile("(?m)^(?:```\\w*\\s*)?(\\{)\\s*\"name\"\\s*:")
+	// callEnd matches what may follow a call's JSON. Anything else means that a stray quote ended the JSON
+	// early.
+	callEnd        = regexp.MustCompile("^[\\s}`]*(</tool_call>[\\s`]*|<tool_call>|$)")
+	inventedResult = regexp.MustCompile(`(?m)^<tool_(response|result)`)
+	callName       = regexp.MustCompile(`"name"\s*:\s*"([^"]*)"`)
 )
 
-// parse parts a reply into what it says and the calls it makes. A call that is
-// not whole comes last, with arguments that are not JSON, so that it cannot run.
+// parse splits a reply into its text and its tool calls. An incomplete call comes last, with arguments that
+// are not JSON, so that it cannot run.
 func parse(reply string, tools []llm.Tool) (text string, calls []llm.ToolCall) {
-	at := tagged.FindStringSubmatchIndex(reply)
+	at := taggedCall.FindStringSubmatchIndex(reply)
 	if at == nil {
 		return parseUntagged(reply, tools)
 	}
@@ -41,39 +43,42 @@ func parse(reply string, tools []llm.Tool) (text string, calls []llm.ToolCall) {
 		call, rest := readCall(reply[at[2]:])
 		calls = append(calls, call)
 		reply = rest
-		at = tagged.FindStringSubmatchIndex(rest)
-		// A call after a result that the model made up rests on nothing.
-		if at == nil || invented.MatchString(reply[:at[0]]) {
+		at = taggedCall.FindStringSubmatchIndex(rest)
+		// A call that follows a result that the model made up is dropped, since it depends on that result.
+		if at == nil || inventedResult.MatchString(reply[:at[0]]) {
 			return text, calls
 		}
 	}
 }
 
-// parseUntagged takes bare JSON for a call only if it names a tool, and either
-// is whole and ends the reply, or the reply holds nothing but calls.
+// parseUntagged accepts bare JSON as a call only if it names a tool, and either it is complete and ends the
+// reply, or the reply holds nothing but calls.
 func parseUntagged(reply string, tools []llm.Tool) (string, []llm.ToolCall) {
-	at := untagged.FindStringSubmatchIndex(reply)
+	at := untaggedCall.FindStringSubmatchIndex(reply)
 	if at == nil {
 		return reply, nil
 	}
-	if call, rest := readCall(reply[at[2]:]); offered(call, tools) && rest == "" && json.Valid([]byte(call.Args)) {
+	call, rest := readCall(reply[at[2]:])
+	if isOffered(call, tools) && rest == "" && json.Valid([]byte(call.Args)) {
 		return strings.TrimSpace(reply[:at[0]]), []llm.ToolCall{call}
 	}
-	if calls := onlyCalls(reply, tools); calls != nil {
+	if calls := parseBareCalls(reply, tools); calls != nil {
 		return "", calls
 	}
 	return reply, nil
 }
 
-// onlyCalls reads a reply that is bare calls and no prose, up to the first that is broken.
-func onlyCalls(reply string, tools []llm.Tool) (calls []llm.ToolCall) {
-	for reply = strings.TrimSpace(reply); reply != ""; {
-		if at := untagged.FindStringSubmatchIndex(reply); at == nil || at[2] != 0 {
+// parseBareCalls reads a reply that holds only bare calls, up to the first broken one. It returns nil for any
+// other reply.
+func parseBareCalls(reply string, tools []llm.Tool) (calls []llm.ToolCall) {
+	reply = strings.TrimSpace(reply)
+	for reply != "" {
+		if at := untaggedCall.FindStringSubmatchIndex(reply); at == nil || at[2] != 0 {
 			return nil
 		}
 		_, rest := scanObject(reply)
 		call, _ := readCall(strings.TrimSuffix(reply, rest))
-		if !offered(call, tools) {
+		if !isOffered(call, tools) {
 			return nil
 		}
 		calls = append(calls, call)
@@ -85,7 +90,7 @@ func onlyCalls(reply string, tools []llm.Tool) (calls []llm.ToolCall) {
 	return calls
 }
 
-func offered(call llm.ToolCall, tools []llm.Tool) bool {
+func isOffered(call llm.ToolCall, tools []llm.Tool) bool {
 	return slices.ContainsFunc(tools, func(t llm.Tool) bool { return t.Name == call.Name })
 }
 
@@ -101,12 +106,12 @@ func readCall(s string) (call llm.ToolCall, rest string) {
 		return call, ""
 	}
 	doc := gjson.ParseBytes(object)
-	call = llm.ToolCall{Name: doc.Get("name").Str, Args: arguments(doc)}
+	call = llm.ToolCall{Name: doc.Get("name").Str, Args: findArguments(doc)}
 	return call, rest[len(strings.TrimSuffix(end[0], openTag)):]
 }
 
-// arguments finds them under any usual key, or else beside the name.
-func arguments(call gjson.Result) string {
+// findArguments returns a call's arguments, which are under one of the common keys, or else beside the name.
+func findArguments(call gjson.Result) string {
 	for _, key := range []string{"arguments", "parameters", "args"} {
 		if args := call.Get(key); args.Exists() {
 			return cmp.Or(args.String(), "{}")
@@ -121,9 +126,8 @@ func arguments(call gjson.Result) string {
 	return "{" + strings.Join(fields, ",") + "}"
 }
 
-// scanObject takes the JSON object that begins s. It mends the two slips that
-// have only one reading: a raw line break or tab in a string, and a last brace
-// missing after whole arguments.
+// scanObject returns the JSON object at the start of s, and what follows it. It fixes the two mistakes that
+// are unambiguous: a raw line break or tab in a string, and a missing last brace after complete arguments.
 func scanObject(s string) (object []byte, rest string) {
 	depth := 0
 	quoted := false

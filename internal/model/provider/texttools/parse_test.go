@@ -31,18 +31,21 @@ func TestParse(t *testing.T) {
 		reply, text string
 		calls       []llm.ToolCall
 	}{
-		"no closing tag":       {"So.<tool_call>" + call, "So.", read},
-		"a fence inside":       {"<tool_call>\n```json\n" + call + "\n```\n</tool_call>", "", read},
-		"a fence outside":      {"```xml\n<tool_call>" + call + "</tool_call>\n```", "", read},
-		"a fence for tags":     {"So.\n```json\n" + call + "\n```", "So.", read},
-		"no tags":              {call, "", read},
-		"a brace too many":     {"<tool_call>" + call + "}</tool_call>", "", read},
-		"a brace too few":      {"<tool_call>" + call[:len(call)-1] + "</tool_call>", "", read},
-		"parameters":           {`<tool_call>{"name":"read","parameters":{"path":"a"}}`, "", read},
-		"arguments as text":    {`<tool_call>{"name":"read","arguments":"{\"path\":\"a\"}"}`, "", read},
-		"arguments beside":     {`<tool_call>{"name":"read","path":"a"}`, "", read},
-		"an invented result":   {"<tool_call>" + call + "</tool_call>\n<tool_response>ok</tool_response>\n<tool_call>" + call, "", read},
-		"a raw line break":     {"<tool_call>{\"name\":\"read\",\"arguments\":{\"path\":\"a\nb\"}}", "", []llm.ToolCall{{Name: "read", Args: `{"path":"a\u000ab"}`}}},
+		"no closing tag":     {"So.<tool_call>" + call, "So.", read},
+		"a fence inside":     {"<tool_call>\n```json\n" + call + "\n```\n</tool_call>", "", read},
+		"a fence outside":    {"```xml\n<tool_call>" + call + "</tool_call>\n```", "", read},
+		"a fence for tags":   {"So.\n```json\n" + call + "\n```", "So.", read},
+		"no tags":            {call, "", read},
+		"a brace too many":   {"<tool_call>" + call + "}</tool_call>", "", read},
+		"a brace too few":    {"<tool_call>" + call[:len(call)-1] + "</tool_call>", "", read},
+		"parameters":         {`<tool_call>{"name":"read","parameters":{"path":"a"}}`, "", read},
+		"arguments as text":  {`<tool_call>{"name":"read","arguments":"{\"path\":\"a\"}"}`, "", read},
+		"arguments beside":   {`<tool_call>{"name":"read","path":"a"}`, "", read},
+		"an invented result": {"<tool_call>" + call + "</tool_call>\n<tool_response>ok</tool_response>\n<tool_call>" + call, "", read},
+		"a raw line break": {
+			"<tool_call>{\"name\":\"read\",\"arguments\":{\"path\":\"a\nb\"}}", "",
+			[]llm.ToolCall{{Name: "read", Args: `{"path":"a\u000ab"}`}},
+		},
 		"talk of the tag":      {"Use <tool_call> tags.", "Use <tool_call> tags.", nil},
 		"JSON that is no call": {`{"name": "bob"}`, `{"name": "bob"}`, nil},
 		"an example in prose":  {call + "\nwould read it.", call + "\nwould read it.", nil},
@@ -75,7 +78,7 @@ func joined(pieces ...string) *rapid.Generator[string] {
 
 var (
 	prose = joined("word", " ", "\n", "é", "{", "}", `"`, "<", "```go\nx\n```\n")
-	// tricky holds all that means something to the parser.
+	// tricky generates text from all the pieces that mean something to the parser.
 	tricky = joined("a", "é", " ", "\n", "\t", `\`, `"`, "{", "}", "<", ",", "```", openTag, closeTag, "\n<tool_response>", "</tool_response>",
 		`{"name": "read"`, `, "arguments": `, `{"name":"read","arguments":{}}`)
 
@@ -90,8 +93,8 @@ var (
 	})
 )
 
-// written is a reply as the model is shown its own.
-func written(text string, calls []llm.ToolCall) string {
+// formatReply returns a reply as it appears in the model's next request.
+func formatReply(text string, calls []llm.ToolCall) string {
 	return flatten([]llm.Message{{From: llm.Assistant, Text: text, Calls: calls}})[0].Text
 }
 
@@ -99,7 +102,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		said := strings.TrimSpace(prose.Draw(t, "text"))
 		made := rapid.SliceOfN(anyCall, 1, 3).Draw(t, "calls")
-		if text, calls := parse(written(said, made), tools); text != said || !reflect.DeepEqual(calls, made) {
+		if text, calls := parse(formatReply(said, made), tools); text != said || !reflect.DeepEqual(calls, made) {
 			t.Fatalf("got %q and %+v", text, calls)
 		}
 	})
@@ -108,7 +111,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 func TestReplyCutAnywhereYieldsNoOtherCall(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		made := rapid.SliceOfN(anyCall, 1, 2).Draw(t, "calls")
-		reply := written("So.", made)
+		reply := formatReply("So.", made)
 		for cut := range len(reply) {
 			_, calls := parse(reply[:cut], tools)
 			for i, c := range calls {
@@ -155,7 +158,7 @@ func TestOverheadBoundsWhatTheProtocolAdds(t *testing.T) {
 				llm.Message{From: llm.ToolResult, CallID: c.ID, Text: tricky.Draw(t, "result")})
 		}
 		sent := 0
-		for _, m := range instruct(flatten(req.Messages), tools) {
+		for _, m := range addToolInstructions(flatten(req.Messages), tools) {
 			sent += len(m.Text)
 		}
 		if sent > req.Size()+Overhead() {

@@ -1,6 +1,6 @@
-// Package texttools carries tool calls in plain text, for models and programs
-// that have no other way. The form is the one that most small open models are
-// trained on: JSON between <tool_call> tags.
+// Package texttools carries tool calls in plain text, for models and programs that have no native tool calls.
+// The form is the one that most small open models are trained on: JSON between <tool_call> tags. Start
+// reading at [Wrap].
 package texttools
 
 import (
@@ -16,36 +16,35 @@ import (
 //go:embed protocol.md
 var protocol string
 
-// Overhead bounds the tokens that the protocol adds to a prompt. The tags around
-// each call and result take fewer than [llm.Request.Size] allows for a frame.
+// Overhead returns an upper bound on the tokens that the protocol adds to a prompt. The tags around each call
+// and result take fewer than [llm.Request.Size] already allows for each.
 func Overhead() int { return len(protocol) + llm.Message{}.Size() }
 
-// Wrap returns a model that takes tools, and sends inner only text.
+// Wrap returns a model that accepts tools, and sends only text to inner.
 func Wrap(inner llm.Model) llm.Model { return model{inner} }
 
 type model struct{ inner llm.Model }
 
 func (m model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	tools := req.Tools
-	req.Messages = instruct(flatten(req.Messages), tools)
+	req.Messages = addToolInstructions(flatten(req.Messages), tools)
 	req.Tools = nil
 	reply, err := m.inner.Complete(ctx, req)
-	// Some servers know the tags, and have taken the calls out already.
+	// Some servers know the tags, and have extracted the calls already.
 	if err == nil && len(tools) > 0 && len(reply.Message.Calls) == 0 {
 		reply.Message.Text, reply.Message.Calls = parse(reply.Message.Text, tools)
 	}
 	return reply, err
 }
 
-// flatten writes calls into their messages, and each run of results into one
-// message from the user.
+// flatten writes calls into the text of their messages, and joins consecutive results into one user message.
 func flatten(messages []llm.Message) []llm.Message {
 	flat := make([]llm.Message, 0, len(messages)+1)
 	names := map[string]string{}
 	for i, m := range messages {
 		for _, c := range m.Calls {
 			names[c.ID] = c.Name
-			call := fmt.Sprintf("%s\n{\"name\": %q, \"arguments\": %s}\n%s", openTag, c.Name, turns.Object(c.Args), closeTag)
+			call := fmt.Sprintf("%s\n{\"name\": %q, \"arguments\": %s}\n%s", openTag, c.Name, turns.ArgsObject(c.Args), closeTag)
 			m.Text = strings.TrimSpace(m.Text + "\n" + call)
 		}
 		if m.From != llm.ToolResult {
@@ -62,8 +61,8 @@ func flatten(messages []llm.Message) []llm.Message {
 	return flat
 }
 
-// instruct ends the system prompt with the tools, and the way to call them.
-func instruct(messages []llm.Message, tools []llm.Tool) []llm.Message {
+// addToolInstructions appends the list of tools, and how to call them, to the system prompt.
+func addToolInstructions(messages []llm.Message, tools []llm.Tool) []llm.Message {
 	if len(tools) == 0 {
 		return messages
 	}

@@ -7,7 +7,7 @@ import (
 	"bob/internal/base/llm"
 )
 
-// StoreEcho stores what the named model wants back. It is nil if that is nothing.
+// StoreEcho encodes what the named model wants sent back. It returns nil if that is nothing.
 func StoreEcho[T any](model string, echo T) *llm.Echo {
 	var data bytes.Buffer
 	enc := json.NewEncoder(&data)
@@ -22,8 +22,8 @@ func StoreEcho[T any](model string, echo T) *llm.Echo {
 	return &llm.Echo{Model: model, Data: raw}
 }
 
-// LoadEcho reads what [Keep] stored. An echo that cannot be read, as when the
-// fleet has since given the name to another model, counts as none.
+// LoadEcho decodes what [StoreEcho] stored. It returns the zero value for an echo that cannot be decoded, as
+// happens when the fleet has since given the name to another model.
 func LoadEcho[T any](m llm.Message) T {
 	var echo, none T
 	if m.Echo == nil || json.Unmarshal(m.Echo.Data, &echo) != nil {

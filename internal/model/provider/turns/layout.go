@@ -7,17 +7,19 @@ import (
 	"bob/internal/base/llm"
 )
 
-// Layout is the order of a reply in which reasoning, text and calls alternate.
-// Vendors want it back in that order. It holds only the reasoning itself: text
-// and calls stay in the message.
+// Layout is the order in which reasoning, text and tool calls alternate in a reply. Vendors want the reply
+// sent back in that order. A layout holds only the reasoning itself: the text and the calls stay in the
+// message.
 type Layout []Slot
 
-// Slot is reasoning, or so many bytes of the text, or else the next call.
+// Slot stands for reasoning if Reasoning is set, for the next Bytes of the text if Bytes is set, and
+// otherwise for the next call.
 type Slot struct {
 	Reasoning json.RawMessage `json:"reasoning,omitempty"`
 	Bytes     int             `json:"bytes,omitempty"`
-	ID        string          `json:"id,omitempty"` // the vendor's name for the item
-	Phase     string          `json:"phase,omitempty"`
+	// ID is the vendor's id for the item.
+	ID    string `json:"id,omitempty"`
+	Phase string `json:"phase,omitempty"`
 }
 
 // Part is a slot with its content.
@@ -27,11 +29,11 @@ type Part struct {
 	Call *llm.ToolCall
 }
 
-// Fill puts m's text and calls in their slots. If m no longer fits them, the
-// reasoning comes first, then the text, then the calls.
+// Fill returns the slots with m's text and calls in them. If m no longer fits the slots, the reasoning comes
+// first, then the text, then the calls.
 func (l Layout) Fill(m llm.Message) []Part {
 	if !l.fits(m) {
-		l = l.plain(m)
+		l = l.simplified(m)
 	}
 	parts := make([]Part, len(l))
 	for i, slot := range l {
@@ -64,8 +66,10 @@ func (l Layout) fits(m llm.Message) bool {
 	return bytes == len(m.Text) && calls == len(m.Calls)
 }
 
-func (l Layout) plain(m llm.Message) (plain Layout) {
-	var text Slot // it keeps its name, by which the reasoning before it is known
+// simplified returns a layout for m with all the reasoning first, then the text, then the calls.
+func (l Layout) simplified(m llm.Message) (plain Layout) {
+	// The text keeps its id, which the server needs to accept the reasoning before it.
+	var text Slot
 	for _, slot := range l {
 		if slot.Reasoning != nil {
 			plain = append(plain, slot)
@@ -80,7 +84,7 @@ func (l Layout) plain(m llm.Message) (plain Layout) {
 	return append(plain, make(Layout, len(m.Calls))...)
 }
 
-// Reasoned reports whether the layout holds any reasoning.
-func (l Layout) Reasoned() bool {
+// HasReasoning reports whether the layout holds any reasoning.
+func (l Layout) HasReasoning() bool {
 	return slices.ContainsFunc(l, func(s Slot) bool { return s.Reasoning != nil })
 }

@@ -8,8 +8,8 @@ import (
 	"bob/internal/base/llm"
 )
 
-// Schema is the schema of a tool's arguments. OpenAI and LM Studio want an
-// object to list its properties even when it has none.
+// Schema returns the schema of a tool's arguments. OpenAI and LM Studio require an object to list its
+// properties even when it has none.
 func Schema(t llm.Tool) json.RawMessage {
 	if gjson.GetBytes(t.Schema, "properties").Exists() {
 		return t.Schema

@@ -1,6 +1,6 @@
-// Package turns makes a conversation fit to send, whichever models took part
-// in it. What a message becomes depends only on the messages before it, so a
-// longer conversation extends a shorter one exactly and providers' caches hit.
+// Package turns prepares a conversation for sending, whichever models took part in it. What a message becomes
+// depends only on the messages before it, so a longer conversation extends a shorter one exactly, and
+// providers' caches hit. Start reading at [Repair].
 package turns
 
 import (
@@ -27,13 +27,13 @@ var toolName = regexp.MustCompile(`^[\w-]{1,64}$`)
 // arguments, a legal name, and an id that matches goodID and is used only once.
 func Repair(messages []llm.Message, model string, goodID *regexp.Regexp) []llm.Message {
 	repaired := slices.Clone(messages)
-	ids := renamer{good: goodID, taken: map[string]bool{}, open: map[string][]string{}}
+	ids := idMapper{valid: goodID, taken: map[string]bool{}, open: map[string][]string{}}
 	for i := range repaired {
 		m := &repaired[i]
 		if m.Echo != nil && m.Echo.Model != model {
 			m.Echo = nil
 		}
-		m.Text = valid(m.Text)
+		m.Text = toValidUTF8(m.Text)
 		if len(m.Calls) == 0 && strings.TrimSpace(m.Text) == "" {
 			m.Text = Blank
 		}
@@ -42,27 +42,27 @@ func Repair(messages []llm.Message, model string, goodID *regexp.Regexp) []llm.M
 			clear(ids.open)
 			m.Calls = slices.Clone(m.Calls)
 			for j, c := range m.Calls {
-				m.Calls[j] = llm.ToolCall{ID: ids.call(c.ID), Name: legalName(c.Name), Args: Object(c.Args)}
+				m.Calls[j] = llm.ToolCall{ID: ids.mapCall(c.ID), Name: legalName(c.Name), Args: ArgsObject(c.Args)}
 			}
 		case llm.ToolResult:
-			m.CallID = ids.result(m.CallID)
+			m.CallID = ids.mapResult(m.CallID)
 		default:
 		}
 	}
 	return repaired
 }
 
-// Object is args if that is a JSON object, and otherwise the empty one. With
-// malformed arguments in its history, llama-server fails on every later turn.
-func Object(args string) string {
+// ArgsObject returns args if that is a JSON object, and otherwise the empty object. With malformed arguments
+// in its history, llama-server fails on every later turn.
+func ArgsObject(args string) string {
 	if !strings.HasPrefix(strings.TrimSpace(args), "{") || !json.Valid([]byte(args)) {
 		return "{}"
 	}
-	return valid(args)
+	return toValidUTF8(args)
 }
 
-// valid is s as it will be once it has been through the journal's JSON.
-func valid(s string) string {
+// toValidUTF8 returns s as it will be after a round trip through the journal's JSON.
+func toValidUTF8(s string) string {
 	if utf8.ValidString(s) {
 		return s
 	}
@@ -76,16 +76,17 @@ func legalName(name string) string {
 	return "unknown"
 }
 
-// renamer keeps calls and their results paired while their ids change.
-type renamer struct {
-	good  *regexp.Regexp
+// idMapper keeps calls and their results paired while their ids change.
+type idMapper struct {
+	valid *regexp.Regexp
 	taken map[string]bool
-	open  map[string][]string // the new ids of unanswered calls, by their old id
+	// open holds the new ids of unanswered calls, by their old id.
+	open map[string][]string
 }
 
-func (r renamer) call(old string) string {
+func (r idMapper) mapCall(old string) string {
 	id := old
-	for n := len(r.taken); r.taken[id] || !r.good.MatchString(id); n++ {
+	for n := len(r.taken); r.taken[id] || !r.valid.MatchString(id); n++ {
 		id = "bob_" + strconv.Itoa(n)
 	}
 	r.taken[id] = true
@@ -93,7 +94,7 @@ func (r renamer) call(old string) string {
 	return id
 }
 
-func (r renamer) result(old string) string {
+func (r idMapper) mapResult(old string) string {
 	ids := r.open[old]
 	if len(ids) == 0 {
 		return old

@@ -2,20 +2,22 @@ package turns
 
 import "bob/internal/base/llm"
 
-// mostTokens is beyond any real count, and keeps sums from overflowing.
-const mostTokens = 1 << 32
+// maxTokens is above any real count, and keeps sums from overflowing.
+const maxTokens = 1 << 32
 
 // ValidUsage returns u, or nil if it cannot be a real count. A call with unknown
 // usage is charged at its worst case, which a count of zero would escape.
 func ValidUsage(u llm.Usage) *llm.Usage {
-	if min(u.Input, u.Cached, u.CacheWrite, u.Output) < 0 || max(u.Input, u.Cached, u.CacheWrite, u.Output) > mostTokens || u.Prompt() == 0 {
+	lowest := min(u.Input, u.Cached, u.CacheWrite, u.Output)
+	highest := max(u.Input, u.Cached, u.CacheWrite, u.Output)
+	if lowest < 0 || highest > maxTokens || u.Prompt() == 0 {
 		return nil
 	}
 	return &u
 }
 
-// UsageWithCache is [Counted] for a prompt count that includes the cache's share.
-// A share larger than the whole shows that this server counts them apart.
+// UsageWithCache is [ValidUsage] for a prompt count that includes the cached tokens. If there are more cached
+// tokens than prompt tokens, this server evidently counts them separately.
 func UsageWithCache(prompt, cached, written, output int64) *llm.Usage {
 	if cached+written <= prompt {
 		prompt -= cached + written

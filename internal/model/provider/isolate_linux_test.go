@@ -15,10 +15,10 @@ import (
 	"bob/internal/base/testkit"
 )
 
-// enclosed reports whether the test is in a world that has no network but
-// loopback, and nothing of this machine's environment, homes or /etc. If not, it
-// runs the test again in one, with the program from BOB_TEST_CLIS.
-func enclosed(t *testing.T, program string) bool {
+// isIsolated reports whether the test runs in a sandbox that has no network but loopback, and nothing of this
+// machine's environment, homes or /etc. If it does not, isIsolated runs the test again in such a sandbox,
+// with the program from BOB_TEST_CLIS.
+func isIsolated(t *testing.T, program string) bool {
 	if os.Getenv("BOB_TEST_ENCLOSED") != "" {
 		interfaces, err := net.Interfaces()
 		outward := func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }

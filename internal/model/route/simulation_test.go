@@ -14,7 +14,7 @@ import (
 	"bob/internal/record/journal"
 )
 
-// dice are seeded, and safe to share.
+// dice is a seeded source of random numbers that is safe for concurrent use.
 type dice struct {
 	mu sync.Mutex
 	r  *rand.Rand
@@ -28,14 +28,14 @@ func (d *dice) n(n int) int {
 
 func (d *dice) percent(p int) bool { return d.n(100) < p }
 
-// upTo is to the nanosecond, so that no two timers fire together.
-func (d *dice) upTo(most time.Duration) time.Duration { return time.Duration(1 + d.n(int(most))) }
+// upTo returns a random duration in nanoseconds, so that no two timers fire together.
+func (d *dice) upTo(limit time.Duration) time.Duration { return time.Duration(1 + d.n(int(limit))) }
 
 func pick[T any](d *dice, from ...T) T { return from[d.n(len(from))] }
 
 var families = []string{"ash", "birch", "cedar"}
 
-// randomFleet is laxer than a fleet file may be: any model can be in any role.
+// randomFleet returns a fleet that a fleet file would not allow: any model can be in any role.
 func randomFleet(d *dice) *fleet.Fleet {
 	f := &fleet.Fleet{Providers: map[string]*fleet.Provider{}, Models: map[string]*fleet.Model{}, Roles: map[llm.Role][]*fleet.Model{},
 		Limits: fleet.Limits{Stall: time.Minute, Outage: pick(d, 0, 2*time.Minute, 20*time.Minute), FrontierAudits: d.n(3)}}
@@ -48,8 +48,14 @@ func randomFleet(d *dice) *fleet.Fleet {
 		return fleet.Rates{Input: float64(1 + d.n(3)), Cached: float64(d.n(2)), CacheWrite: float64(1 + d.n(5)), Output: float64(1 + d.n(6))}
 	}
 	for i := range 3 + d.n(3) {
-		m := &fleet.Model{Name: fmt.Sprint("m", i), Provider: f.Providers[pick(d, "one", "one", "two", "plan")], Family: pick(d, families...),
-			Tier: pick(d, fleet.Commodity, fleet.Commodity, fleet.Commodity, fleet.Local, fleet.Frontier), Context: pick(d, 700, 4000, 4000), MaxOutput: 300}
+		m := &fleet.Model{
+			Name:      fmt.Sprint("m", i),
+			Provider:  f.Providers[pick(d, "one", "one", "two", "plan")],
+			Family:    pick(d, families...),
+			Tier:      pick(d, fleet.Commodity, fleet.Commodity, fleet.Commodity, fleet.Local, fleet.Frontier),
+			Context:   pick(d, 700, 4000, 4000),
+			MaxOutput: 300,
+		}
 		if i == 0 {
 			m.Tier = fleet.Frontier
 			m.Provider = f.Providers["plan"]
@@ -57,7 +63,8 @@ func randomFleet(d *dice) *fleet.Fleet {
 		if m.Provider.Plan == nil && (m.Tier != fleet.Local || d.percent(30)) {
 			m.Price = &fleet.Price{Rates: rates()}
 			if d.percent(40) {
-				m.Price.LongAbove, m.Price.Long = 800, rates()
+				m.Price.LongAbove = 800
+				m.Price.Long = rates()
 			}
 		}
 		if d.percent(30) {
@@ -71,7 +78,7 @@ func randomFleet(d *dice) *fleet.Fleet {
 	return f
 }
 
-// bill is the providers' own reckoning of a call.
+// bill returns what the provider charges for a call, computed independently of package budget.
 func bill(m *fleet.Model, u llm.Usage) journal.Money {
 	if m.Price == nil {
 		return 0
@@ -86,33 +93,39 @@ func bill(m *fleet.Model, u llm.Usage) journal.Money {
 // ledger is the use of one model in one run.
 type ledger struct {
 	calls, uncounted int
-	total, counted   journal.Money // counted is the part whose usage reached a live process
+	// counted is the part of total whose usage reached a live process.
+	total, counted journal.Money
 }
 
-type use struct{ run, model string }
+type ledgerKey struct{ run, model string }
 
-// world is the providers. They fail at random, keep their own books, and fail
-// the test when they are asked for what the rules forbid.
-type world struct {
-	t      *testing.T
-	dice   *dice
-	fleet  *fleet.Fleet
-	flaky  int // percent of calls
+// simulation simulates the providers. They fail at random, keep their own bill, and fail the test when they
+// receive a call that the rules forbid.
+type simulation struct {
+	t     *testing.T
+	dice  *dice
+	fleet *fleet.Fleet
+	// flaky is the percentage of calls that fail.
+	flaky  int
 	events map[string]int
 
-	mu       sync.Mutex
-	ledgers  map[use]*ledger
-	spent    map[string]int64           // by what a cap bounds
-	frontier map[string]map[string]bool // by run: the audits that a frontier model answered in
-	excluded map[string][]string        // by task: the families that may not answer
+	mu      sync.Mutex
+	ledgers map[ledgerKey]*ledger
+	// spent holds the total for each thing that a cap limits.
+	spent map[string]int64
+	// frontier holds, by run, the audits in which a frontier model answered.
+	frontier map[string]map[string]bool
+	// excluded holds, by task, the families that may not answer.
+	excluded map[string][]string
 }
 
-// process is one life of a run.
+// process is one process of a run, from its start to its exit or crash.
 type process struct {
-	*world
+	*simulation
 	caps journal.Caps
 	dead bool
-	busy map[string]int // calls at once, by provider
+	// busy counts the calls in flight, by provider.
+	busy map[string]int
 }
 
 func (p *process) answer(ctx context.Context, m *fleet.Model, req llm.Request) (llm.Reply, error) {
@@ -148,7 +161,8 @@ func (p *process) answer(ctx context.Context, m *fleet.Model, req llm.Request) (
 		failure.Usage = count
 		return llm.Reply{}, failure
 	}
-	if c := req.Caller; m.Tier == fleet.Frontier && !p.dead {
+	c := req.Caller
+	if m.Tier == fleet.Frontier && !p.dead {
 		p.events["frontier audit"]++
 		p.frontier[c.Run][c.Task] = true
 		if len(p.frontier[c.Run]) > p.fleet.Limits.FrontierAudits {
@@ -168,18 +182,19 @@ func (p *process) admit(m *fleet.Model, req llm.Request) {
 	if m.Provider.Concurrency > 0 && p.busy[m.Provider.Name] > m.Provider.Concurrency {
 		p.t.Errorf("%d calls at once at %s, whose limit is %d", p.busy[m.Provider.Name], m.Provider.Name, m.Provider.Concurrency)
 	}
-	if !p.may(m, req.Caller.Role, req.ExcludeFamilies) {
-		p.t.Errorf("a %s model of the family %s at %s was asked as %s, outside %v", m.Tier, m.Family, m.Provider.Name, req.Caller.Role, req.ExcludeFamilies)
+	if !p.isAllowed(m, req.Caller.Role, req.ExcludeFamilies) {
+		p.t.Errorf("a %s model of the family %s at %s was asked as %s, outside %v",
+			m.Tier, m.Family, m.Provider.Name, req.Caller.Role, req.ExcludeFamilies)
 	}
 }
 
-func (w *world) may(m *fleet.Model, role llm.Role, excluded []string) bool {
+func (w *simulation) isAllowed(m *fleet.Model, role llm.Role, excluded []string) bool {
 	audits := role == llm.Critic && m.Provider.Plan != nil && w.fleet.Limits.FrontierAudits > 0
 	return !slices.Contains(excluded, m.Family) && (m.Tier != fleet.Frontier || audits)
 }
 
-// usage is often the very most that a call can take.
-func (w *world) usage(m *fleet.Model, req llm.Request) llm.Usage {
+// usage returns a random count, which half of the time is the most that the call can use.
+func (w *simulation) usage(m *fleet.Model, req llm.Request) llm.Usage {
 	prompt := int64(req.Size() + overhead)
 	u := llm.Usage{Output: int64(m.MaxOutput)}
 	if w.dice.percent(50) {
@@ -190,7 +205,7 @@ func (w *world) usage(m *fleet.Model, req llm.Request) llm.Usage {
 	return u
 }
 
-func (w *world) failure() *llm.Failure {
+func (w *simulation) failure() *llm.Failure {
 	if !w.dice.percent(w.flaky) {
 		return nil
 	}
@@ -227,15 +242,15 @@ func (p *process) charge(m *fleet.Model, c llm.Caller, day string, u llm.Usage, 
 	add(c.Run+" "+m.Name, u.Total(), m.TokensPerRun)
 }
 
-func (w *world) ledger(run string, m *fleet.Model) *ledger {
-	key := use{run, m.Name}
+func (w *simulation) ledger(run string, m *fleet.Model) *ledger {
+	key := ledgerKey{run, m.Name}
 	if w.ledgers[key] == nil {
 		w.ledgers[key] = &ledger{}
 	}
 	return w.ledgers[key]
 }
 
-func (w *world) note(event string) {
+func (w *simulation) count(event string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.events[event]++

@@ -1,5 +1,5 @@
-// Package fake is a loopback provider whose replies are scripted. The demo
-// and the tests reach it over real HTTP, as they would a vendor.
+// Package fake is a loopback provider whose replies are scripted. The demo and the tests reach it over real
+// HTTP, as they would a vendor. Start reading at [Serve] and [Steps].
 package fake
 
 import (
@@ -14,12 +14,13 @@ import (
 	"sync"
 )
 
-// Model gives the reply to a call.
+// Model returns the reply to a call.
 type Model func(Call) Reply
 
-// Server speaks Chat Completions for some models.
+// Server serves scripted models over the Chat Completions API.
 type Server struct {
-	URL  string // the fleet's base_url
+	// URL is the base_url to put in a fleet file.
+	URL  string
 	http *http.Server
 
 	mu     sync.Mutex
@@ -82,11 +83,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, reply.Text)
 		return
 	}
-	usage := Usage{Prompt: call.tokens(), Completion: cmp.Or(reply.Tokens, (len(reply.Text)+len(reply.Args))/4+10)}
+	usage := Usage{Prompt: call.promptTokens(), Completion: cmp.Or(reply.Tokens, (len(reply.Text)+len(reply.Args))/4+10)}
 	s.mu.Lock()
 	s.calls[n].Billed = usage
 	s.mu.Unlock()
-	stream(w, call, reply, usage)
+	writeStream(w, call, reply, usage)
 }
 
 // Usage is the tokens that a call was billed, at four bytes or one patch of an image each.
@@ -95,7 +96,7 @@ type Usage struct {
 	Completion int `json:"completion_tokens"`
 }
 
-func stream(w http.ResponseWriter, call Call, reply Reply, usage Usage) {
+func writeStream(w http.ResponseWriter, call Call, reply Reply, usage Usage) {
 	type choice struct {
 		Delta  Message `json:"delta"`
 		Finish string  `json:"finish_reason"`
@@ -117,7 +118,7 @@ func stream(w http.ResponseWriter, call Call, reply Reply, usage Usage) {
 func encode[T any](value T) string {
 	data, err := json.Marshal(value)
 	if err != nil {
-		panic(err) // a script holds only plain values
+		panic(err) // a script holds only values that JSON can encode
 	}
 	return string(data)
 }

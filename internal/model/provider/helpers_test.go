@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	key      = "made.up.key.0123456789"
-	patience = time.Minute // a stall limit that no test reaches
+	key = "made.up.key.0123456789"
+	// longTimeout is a stall timeout that no test reaches.
+	longTimeout = time.Minute
 )
 
 var (
@@ -41,8 +42,8 @@ func connect(t *testing.T, m *fleet.Model, stall time.Duration) llm.Model {
 	return model
 }
 
-// opening is the first request of a conversation.
-func opening() llm.Request {
+// firstRequest returns the first request of a conversation.
+func firstRequest() llm.Request {
 	return llm.Request{
 		Caller:   llm.Caller{Run: "r1", Sprint: "parser", Role: llm.Worker},
 		Messages: []llm.Message{{From: llm.System, Text: "Be brief."}, {From: llm.User, Text: "What is in a.go?"}},
@@ -50,8 +51,8 @@ func opening() llm.Request {
 	}
 }
 
-// after is req with the reply, and a result for each of its calls.
-func after(req llm.Request, reply llm.Message) llm.Request {
+// withReply returns req extended by the reply, and by a result for each of its calls.
+func withReply(req llm.Request, reply llm.Message) llm.Request {
 	req.Messages = append(req.Messages[:len(req.Messages):len(req.Messages)], reply)
 	for _, c := range reply.Calls {
 		req.Messages = append(req.Messages, llm.Message{From: llm.ToolResult, CallID: c.ID, Text: "contents of " + gjson.Get(c.Args, "path").Str})
@@ -59,21 +60,21 @@ func after(req llm.Request, reply llm.Message) llm.Request {
 	return req
 }
 
-// resumed is req as it comes back from the journal.
-func resumed(t *testing.T, req llm.Request) llm.Request {
+// throughJournal returns req as it is read back from the journal.
+func throughJournal(t *testing.T, req llm.Request) llm.Request {
 	t.Helper()
 	stored, err := json.Marshal(req.Messages)
 	req.Messages = nil
-	if err = errors.Join(err, json.Unmarshal(stored, &req.Messages)); err != nil {
+	if err := errors.Join(err, json.Unmarshal(stored, &req.Messages)); err != nil {
 		t.Fatal(err)
 	}
 	return req
 }
 
-// ask makes a call that must succeed, as a process that has just started would.
+// ask makes a call that must succeed. It uses a new client, as a process that has just started would.
 func ask(t *testing.T, m *fleet.Model, req llm.Request) llm.Reply {
 	t.Helper()
-	reply, err := connect(t, m, patience).Complete(t.Context(), req)
+	reply, err := connect(t, m, longTimeout).Complete(t.Context(), req)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,10 +120,12 @@ func lacks(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// holds compares the JSON at a path, whatever its spelling. An empty want is nothing.
-func holds(t *testing.T, doc gjson.Result, path, want string) {
+// equalJSON compares the JSON value at a path with want, ignoring formatting. An empty want means that there
+// is no value.
+func equalJSON(t *testing.T, doc gjson.Result, path, want string) {
 	t.Helper()
-	if got := doc.Get(path); got.Exists() != (want != "") || !reflect.DeepEqual(got.Value(), gjson.Parse(want).Value()) {
+	got := doc.Get(path)
+	if got.Exists() != (want != "") || !reflect.DeepEqual(got.Value(), gjson.Parse(want).Value()) {
 		t.Errorf("%s: got %s, want %s", path, got.Raw, want)
 	}
 }

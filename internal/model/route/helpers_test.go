@@ -17,20 +17,20 @@ import (
 // overhead is the prompt tokens that every fake provider may add.
 const overhead = 50
 
-// answer is a provider.
-type answer func(context.Context, *fleet.Model, llm.Request) (llm.Reply, error)
+// providerFunc is a fake provider for all the models of a fleet.
+type providerFunc func(context.Context, *fleet.Model, llm.Request) (llm.Reply, error)
 
-type bound struct {
+type boundModel struct {
 	model *fleet.Model
-	answer
+	providerFunc
 }
 
-func (b bound) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	return b.answer(ctx, b.model, req)
+func (b boundModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	return b.providerFunc(ctx, b.model, req)
 }
 
-// launch wires a router as the app does: retries, then slots, then the budget.
-func launch(t *testing.T, log journal.Log, f *fleet.Fleet, caps journal.Caps, provider answer) *route.Router {
+// newRouter wraps the models as package model does: retries, then slots, then the budget.
+func newRouter(t *testing.T, log journal.Log, f *fleet.Fleet, caps journal.Caps, provider providerFunc) *route.Router {
 	t.Helper()
 	check(t, log.Append(t.Context(), journal.ProcessStarted{Caps: caps}))
 	tracker := state.Track(log)
@@ -44,9 +44,11 @@ func launch(t *testing.T, log journal.Log, f *fleet.Fleet, caps journal.Caps, pr
 	}
 	models := map[string]llm.Model{}
 	for name, m := range f.Models {
-		models[name] = route.Retry(slots[m.Provider.Name].Limit(money.Meter(m, overhead, bound{m, provider})), f.Limits.Stall)
+		models[name] = route.Retry(slots[m.Provider.Name].Limit(money.Meter(m, overhead, boundModel{m, provider})), f.Limits.Stall)
 	}
-	router, err := state.Read(t.Context(), tracker, func(r *state.Run) *route.Router { return route.New(f, models, log, r.FrontierAudits) })
+	router, err := state.Read(t.Context(), tracker, func(r *state.Run) *route.Router {
+		return route.New(f, models, log, r.FrontierAudits)
+	})
 	check(t, err)
 	return router
 }
