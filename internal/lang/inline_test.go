@@ -7,7 +7,8 @@ import (
 )
 
 func TestSplitTests(t *testing.T) {
-	marked := regexp.MustCompile(`(?s)«(.*?)»`) // the tests
+	// The tests are marked «like this».
+	marked := regexp.MustCompile(`(?s)«(.*?)»`)
 	for name, file := range map[string]string{
 		"a module":        "fn a() {}\n«\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn t() { \"}\"; }\n}\n»",
 		"in the middle":   "fn a() {} // a's\n«\n/// Doc.\n\n// Why.\n#[ignore]\n#[tokio::test]\nasync fn t() {} // t's\n»\n/// B.\nfn b() {}\n",

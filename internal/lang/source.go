@@ -1,75 +1,89 @@
-// Package lang tells what part a file plays in a project, and what it defines.
 package lang
 
 import (
-	"path"
-	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"bob/internal/lang/spec"
+	"bob/internal/lang/syntax"
 )
 
-func matches(name string, patterns ...string) bool {
-	return slices.ContainsFunc(patterns, func(p string) bool { return doublestar.MatchUnvalidated(p, name) })
-}
-
-// IsTest reports whether a file is a test, or a fixture or helper of tests.
-func IsTest(name string) bool {
-	return matches(name,
-		"**/*{_test,_tests,_spec,-test}.*", "**/test_*.{py,sh,c,cc,cpp,rb}", "**/*.{test,spec,test-d}.*", "**/{test,tests}.{py,js,mjs,cjs,ts,rs,sh}",
-		"**/conftest.py", "**/*{Test,Tests}.{java,kt}", "**/*.{snap,golden}",
-		"**/{test,tests,testdata,test-data,test_data,fixtures,testutil,testutils,__tests__,__snapshots__,__mocks__,__fixtures__}/**",
-		"spec/**/*.{js,mjs,cjs,ts,rb}") ||
-		!IsSource(name) && matches(name, "**/{golden,goldens,snapshots,expected}/**", "**/*.{expected,approved}{,.*}")
-}
-
-// IsSource reports whether a file is written in a programming language.
-func IsSource(name string) bool {
-	return matches(name, "**/*.{go,py,js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,rs,java,kt,scala,c,h,cc,cpp,hpp,cs,swift,rb,php,pl,lua,ex,exs,hs,ml,zig,dart,sh,bash}")
-}
-
-// IsCode reports whether a file is source that tests are expected to run.
-func IsCode(name string) bool {
-	return IsSource(name) && !matches(name, "**/*.d.{ts,mts,cts}", "**/*.config.{js,mjs,cjs,ts,mts}", "**/.*/**", "**/.*", "{docs,doc,examples,example,benches,benchmarks}/**", "{setup,noxfile}.py")
-}
-
-// IsProse reports whether a file is documentation, which no test can fault.
-func IsProse(name string) bool {
-	return matches(strings.ToLower(name), "**/*.{md,markdown,mdx,rst,adoc,txt}", "**/{readme,license,licence,notice,copying,authors,changelog}") && !IsManifest(name)
-}
-
-// IsLock reports whether a tool writes a file to pin dependencies.
-func IsLock(name string) bool {
-	return slices.Contains([]string{"go.sum", "go.work.sum", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock",
-		"Cargo.lock", "poetry.lock", "uv.lock", "pdm.lock", "Pipfile.lock", "Gemfile.lock", "composer.lock"}, path.Base(name))
-}
-
-// IsManifest reports whether a file names a project's dependencies.
-func IsManifest(name string) bool {
-	return IsLock(name) || matches(name, "**/{go.mod,go.work,package.json,pyproject.toml,setup.py,setup.cfg,requirements*.txt,Pipfile,Cargo.toml,pom.xml}")
-}
-
-// IsPaperwork reports whether a repository could hold a file before it holds any code.
-func IsPaperwork(name string) bool {
-	return IsProse(name) || IsLock(name) || matches(name, ".*", ".*/**", "*.{yaml,yml,toml,json,cfg,txt}", "go.mod")
-}
-
-// TestPlaces lists where the tests of a source file would usually go.
-func TestPlaces(name string) []string {
-	dir := path.Dir(name)
-	ext := path.Ext(name)
-	stem := strings.TrimSuffix(path.Base(name), ext)
-	switch ext {
-	case ".rs":
-		return []string{name}
-	case ".go":
-		return []string{path.Join(dir, stem+"_test.go")}
+// Tokens returns what a source file says, without its comments, docstrings and layout.
+// For a language that has no syntax, it returns the words between white space.
+func Tokens(name, content string) []string {
+	s := Of(name).Syntax
+	if s == nil {
+		return strings.Fields(content)
 	}
-	var places []string
-	for _, folder := range []string{dir, "tests", "test", path.Join(dir, "tests"), path.Join(dir, "__tests__"), strings.Replace(dir, "src/main", "src/test", 1)} {
-		for _, file := range []string{"test_" + stem, stem + "_test", stem + ".test", stem + ".spec", stem + "Test"} {
-			places = append(places, path.Join(folder, file+ext))
-		}
+	return s.Scan(content).Tokens()
+}
+
+// Function is a function, method or named test.
+type Function struct {
+	// Name has no receiver or class.
+	Name string
+	// Start and End are lines, from 1, inclusive. Start includes decorators and attributes.
+	Start, End int
+}
+
+// Functions returns the functions, methods and named tests that a file defines,
+// in order, nested ones too. It returns nil for a language that has no syntax.
+func Functions(name, content string) (functions []Function) {
+	s := Of(name).Syntax
+	if s == nil {
+		return nil
 	}
-	return places
+	code := s.Scan(content)
+	for _, d := range s.Definitions(code) {
+		functions = append(functions, Function{d.Name, code.LineAt(d.From), code.LineAt(max(d.From, d.To-1))})
+	}
+	return functions
+}
+
+// HasOutline reports whether [Outline] can read a file of this name.
+func HasOutline(name string) bool {
+	s := Of(name).Syntax
+	return s != nil && s.Outline != nil
+}
+
+// Outline returns the top-level declarations and the methods of a file, or nil if its language has no outlines.
+func Outline(name, content string) []syntax.Declaration {
+	if !HasOutline(name) {
+		return nil
+	}
+	s := Of(name).Syntax
+	return s.Outline(s.Scan(content))
+}
+
+func inlineTestsOf(name string) *spec.InlineTests {
+	if s := Of(name).Syntax; s != nil {
+		return s.InlineTests
+	}
+	return nil
+}
+
+// SplitTests separates a source file's code from its inline tests, so that code+tests
+// is again a valid file, also when the two come from different versions of it.
+// In a language without inline tests, tests is "".
+func SplitTests(name, content string) (code, tests string) {
+	if inline := inlineTestsOf(name); inline != nil {
+		return inline.SplitTests(Of(name).Syntax.Scan(content))
+	}
+	return content, ""
+}
+
+// Doctests returns the examples in a file's doc comments that are run as tests, without their layout.
+func Doctests(name, content string) string {
+	if inline := inlineTestsOf(name); inline != nil && inline.Doctests != nil {
+		return inline.Doctests(content)
+	}
+	return ""
+}
+
+// WithDoctests returns a file with the doctests that another version of it has,
+// each in place of the comment on the item of the same name.
+func WithDoctests(name, content, other string) string {
+	if inline := inlineTestsOf(name); inline != nil && inline.WithDoctests != nil {
+		return inline.WithDoctests(content, other)
+	}
+	return content
 }

@@ -13,7 +13,7 @@ import (
 	"bob/internal/app"
 )
 
-// TestInit goes through the operation, which alone reads the real environment.
+// TestInit goes through app.Place.Init, because only that reads the real environment.
 func TestInit(t *testing.T) {
 	const key = "sk-made-up-0123456789"
 	git, err := exec.LookPath("git")

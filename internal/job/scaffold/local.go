@@ -19,7 +19,7 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// ErrBadURL does not show the address, which may hold a password.
+// ErrBadURL is returned for a bad --local-url. It does not show the address, which may contain a password.
 var ErrBadURL = errors.New("--local-url needs an http or https address without credentials or a query, such as http://localhost:8080/v1")
 
 // namedServers turns the user's addresses into servers.
@@ -27,7 +27,8 @@ func namedServers(addresses []string) ([]server, error) {
 	var servers []server
 	for _, address := range addresses {
 		u, err := url.Parse(address)
-		if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || strings.ContainsAny(address, "?#") {
+		isHTTP := err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https")
+		if !isHTTP || u.User != nil || strings.ContainsAny(address, "?#") {
 			return nil, ErrBadURL
 		}
 		u.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/models"), "/v1")
@@ -45,13 +46,15 @@ var prober = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-type listed struct {
-	ID      string `json:"id"`
-	Context int32  `json:"max_model_len"` // vLLM's
+// listedModel is an entry in a server's list of models.
+type listedModel struct {
+	ID string `json:"id"`
+	// Context is reported only by vLLM.
+	Context int32 `json:"max_model_len"`
 }
 
-// list asks a server for its models. Its errors hold nothing that the server said.
-func (s server) list(ctx context.Context) ([]listed, error) {
+// list asks a server for its models. Its errors contain nothing that the server sent.
+func (s server) list(ctx context.Context) ([]listedModel, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL+"/models", nil)
 	if err != nil {
 		return nil, ErrBadURL
@@ -64,7 +67,7 @@ func (s server) list(ctx context.Context) ([]listed, error) {
 	if reply.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("answered HTTP %d", reply.StatusCode)
 	}
-	var body struct{ Data []listed }
+	var body struct{ Data []listedModel }
 	if json.NewDecoder(io.LimitReader(reply.Body, 4<<20)).Decode(&body) != nil {
 		return nil, errors.New("gave no list of models")
 	}
@@ -72,15 +75,15 @@ func (s server) list(ctx context.Context) ([]listed, error) {
 }
 
 const (
-	mostModels   = 50 // of one server
-	longestID    = 200
-	localContext = 32_000
+	maxModelsPerServer  = 50
+	maxIDLength         = 200
+	defaultLocalContext = 32_000
 )
 
 var (
 	notInName = regexp.MustCompile(`[^a-z0-9.]+`)
 	// Ollama lists, beside its own, models that it passes on to a paid service.
-	remote = regexp.MustCompile(`[:-]cloud$`)
+	cloudModel = regexp.MustCompile(`[:-]cloud$`)
 )
 
 // probe makes a provider of a local server.
@@ -91,11 +94,16 @@ func (p presets) probe(ctx context.Context, s server) (provider, error) {
 	}
 	local := provider{Name: s.Name, Kind: fleet.OpenAI, BaseURL: s.URL, Local: true, Note: s.Note}
 	for _, e := range entries {
-		name := strings.ToLower(path.Base(strings.ReplaceAll(e.ID, `\`, "/"))) // the rest is a publisher or a folder
-		if e.ID == "" || e.ID != text.Line(e.ID, longestID) || p.NotChat.MatchString(name) || remote.MatchString(name) || len(local.Models) == mostModels {
+		// What precedes the last slash is a publisher or a folder.
+		name := strings.ToLower(path.Base(strings.ReplaceAll(e.ID, `\`, "/")))
+		isPrintable := e.ID != "" && e.ID == text.Line(e.ID, maxIDLength)
+		if !isPrintable || p.NotChat.MatchString(name) || cloudModel.MatchString(name) || len(local.Models) == maxModelsPerServer {
 			continue
 		}
-		m := model{Name: s.Name + "-" + notInName.ReplaceAllString(name, "-"), ID: e.ID, Family: p.family(name), Tier: fleet.Local, Context: localContext}
+		m := model{
+			Name: s.Name + "-" + notInName.ReplaceAllString(name, "-"),
+			ID:   e.ID, Family: p.family(name), Tier: fleet.Local, Context: defaultLocalContext,
+		}
 		if e.Context > 1 {
 			m.Context = int(e.Context)
 		}

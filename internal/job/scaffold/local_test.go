@@ -24,9 +24,9 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 // serving starts a server that lists these models.
 func serving(t *testing.T, ids ...string) string {
 	t.Helper()
-	var models []listed
+	var models []listedModel
 	for _, id := range ids {
-		models = append(models, listed{ID: id})
+		models = append(models, listedModel{ID: id})
 	}
 	return serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/v1/models" || r.Header.Get("Authorization") != "" {

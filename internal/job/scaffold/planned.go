@@ -8,9 +8,10 @@ import (
 	"slices"
 
 	"bob/internal/lang"
+	"bob/internal/lang/spec"
 )
 
-// MayWrite says whether a planned board may go to a path, and whether it
+// MayWrite reports whether a planned board may go to a path, and whether it
 // then replaces a file. Without force, that may only be an untouched starter board.
 func MayWrite(path, dir string, force bool) (replace bool, err error) {
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
@@ -19,13 +20,14 @@ func MayWrite(path, dir string, force bool) (replace bool, err error) {
 	info, err := os.Lstat(path)
 	switch {
 	case err != nil:
-		return force, nil //nolint:nilerr // nothing is there
+		return force, nil //nolint:nilerr // There is no file to protect.
 	case info.IsDir():
 		return false, fmt.Errorf("%s is a folder; name a file", path)
 	}
 	var starter bytes.Buffer
-	err = templates.ExecuteTemplate(&starter, "board.tmpl", boardOf(path, dir))
-	if !force && project(filepath.Dir(path)).read(filepath.Base(path)) != starter.String() {
+	err = templates.ExecuteTemplate(&starter, "board.tmpl", newStarterBoard(path, dir))
+	existing := spec.Project{FS: os.DirFS(filepath.Dir(path))}.Read(filepath.Base(path))
+	if !force && existing != starter.String() {
 		return false, fmt.Errorf("%s is there already. `bob run` builds it, and `bob resume` goes on with a run of it.\n"+
 			"For a new plan, name another file, or replace it with --force, which keeps a backup", path)
 	}
@@ -41,12 +43,17 @@ func Save(path, text string, replace bool) (File, error) {
 	return f, err
 }
 
-const mostPaperwork = 10
+// maxEmptyProjectFiles is the most files that a folder may have and still count as no project.
+const maxEmptyProjectFiles = 10
 
-// IsEmptyProject reports whether a folder holds no project yet: nothing, or a few notes.
+// IsEmptyProject reports whether a folder contains no project yet: nothing, or a few notes.
 func IsEmptyProject(dir string) bool {
 	entries, err := os.ReadDir(dir)
-	return err == nil && len(entries) <= mostPaperwork && dir != os.Getenv("HOME") && !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		return e.Name() != ".git" && (e.IsDir() || lang.IsManifest(e.Name()) || !lang.IsPaperwork(e.Name()) && filepath.Ext(e.Name()) != ".bak")
+	if err != nil || len(entries) > maxEmptyProjectFiles || dir == os.Getenv("HOME") {
+		return false
+	}
+	return !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		isNote := lang.IsPaperwork(e.Name()) || filepath.Ext(e.Name()) == ".bak"
+		return e.Name() != ".git" && (e.IsDir() || lang.IsManifest(e.Name()) || !isNote)
 	})
 }

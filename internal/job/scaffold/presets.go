@@ -14,6 +14,7 @@ import (
 //go:embed presets.yaml
 var presetsFile []byte
 
+// presets is the content of presets.yaml.
 type presets struct {
 	Date      string
 	Providers []provider
@@ -25,17 +26,19 @@ type presets struct {
 type provider struct {
 	Name    string
 	Kind    fleet.Kind
-	BaseURL string   `yaml:"base_url"`
-	Keys    []string // the usual variables; once found, the one that is set comes first
+	BaseURL string `yaml:"base_url"`
+	// Keys are the usual variables for its key. Once one is found to be set, it comes first.
+	Keys    []string
 	Program string
 	Plan    bool
 	Local   bool
 	Note    string
-	Unsure  string // what the user must settle before it can be used
-	Models  []model
+	// Unsure is what the user must do before the provider can be used.
+	Unsure string
+	Models []model
 }
 
-// model leaves empty what is not known.
+// model is a preset or a local model. Fields that are not known are empty.
 type model struct {
 	Name    string
 	ID      string
@@ -43,7 +46,8 @@ type model struct {
 	Tier    fleet.Tier
 	Context int
 	Price   *price
-	Spare   bool // dearer than its sibling, and down when that is
+	// Spare is set if the model is no use as a fallback: it costs more than its sibling, and is down when that is.
+	Spare bool
 }
 
 type price struct {
@@ -54,6 +58,7 @@ type price struct {
 
 type server struct{ Name, URL, Note string }
 
+// lineage recognises a family in the name of a local model. Base is set for a family that others are derived from.
 type lineage struct {
 	Family  string
 	Base    bool
@@ -75,7 +80,7 @@ func (p provider) Uses(m model) bool {
 	return p.Unsure == "" && m.Family != "" && m.Tier != fleet.Frontier && !m.Spare && (m.Tier == fleet.Local || m.Price != nil)
 }
 
-// family is the lineage that a local model's name shows, or "" if there is any
+// family returns the lineage that a local model's name shows, or "" if there is any
 // doubt: a wrong one would let a family check its own work.
 func (p presets) family(name string) string {
 	var bases, others []string

@@ -10,9 +10,11 @@ import (
 
 // File says what became of one file.
 type File struct {
-	Path    string `json:"path"`
-	Written bool   `json:"written"`          // or else one was there, and was left alone
-	Backup  string `json:"backup,omitempty"` // where the one that it replaced is
+	Path string `json:"path"`
+	// Written is false if a file was there already, and was left alone.
+	Written bool `json:"written"`
+	// Backup is where the replaced file is now.
+	Backup string `json:"backup,omitempty"`
 }
 
 // save writes a file whole or not at all. One that is there stays, unless
@@ -44,30 +46,35 @@ func save(path string, text []byte, mode fs.FileMode, force bool) (File, error) 
 		if err == nil {
 			err = os.Rename(draft.Name(), path)
 		}
-	} else if err = claim(draft.Name(), path); errors.Is(err, fs.ErrExist) {
-		return f, nil
+	} else {
+		err = linkIfFree(draft.Name(), path)
+		if errors.Is(err, fs.ErrExist) {
+			return f, nil
+		}
 	}
 	f.Written = err == nil
 	return f, err
 }
 
+// backUp keeps a file under the first free name of path.bak, path.bak2 and so on.
 func backUp(path string) (string, error) {
 	backup := path + ".bak"
 	for n := 2; ; n++ {
-		if err := claim(path, backup); !errors.Is(err, fs.ErrExist) {
+		if err := linkIfFree(path, backup); !errors.Is(err, fs.ErrExist) {
 			return backup, err
 		}
 		backup = fmt.Sprint(path, ".bak", n)
 	}
 }
 
-// claim gives a file a name that is free, or returns [fs.ErrExist].
-func claim(file, name string) error {
+// linkIfFree gives a file a second name, or returns [fs.ErrExist] if that name is in use.
+func linkIfFree(file, name string) error {
 	if os.Link(file, name) == nil {
 		return nil
 	}
 	if _, err := os.Lstat(name); err == nil {
 		return fs.ErrExist
 	}
-	return os.Rename(file, name) // some file systems have no hard links
+	// Some file systems have no hard links.
+	return os.Rename(file, name)
 }

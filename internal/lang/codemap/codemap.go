@@ -1,5 +1,5 @@
 // Package codemap draws a small map of a repository for a model's first prompt,
-// to save the calls that it would spend on looking around.
+// to save the calls that it would spend on looking around. Start reading at [Build].
 package codemap
 
 import (
@@ -23,7 +23,7 @@ func Build(fsys fs.FS, files []string, near func(path string) bool, budget int) 
 		m.room -= len(legend)
 	}
 
-	// First the lie of the land, in shares, so that no part starves another.
+	// The overview comes first. Each part gets a percentage of the room, so that none crowds out another.
 	m.count(t.nearFolders, 20)
 	m.show(t.near, listed, 30)
 	m.show(t.near, mainNames, 30)
@@ -32,7 +32,7 @@ func Build(fsys fs.FS, files []string, near func(path string) bool, budget int) 
 	m.count(t.folders, 10)
 	m.show(t.helpers, listed, 3)
 	m.show(t.helpers, mainNames, 5)
-	// Then whatever still fits, nearest first.
+	// Whatever still fits follows, the nearest first.
 	major := slices.DeleteFunc(slices.Clone(t.near), func(f *file) bool { return f.minor })
 	for level := listed; level <= publicSignatures; level++ {
 		m.show(major, level, 100)
@@ -45,7 +45,7 @@ func Build(fsys fs.FS, files []string, near func(path string) bool, budget int) 
 		m.show(major, signatures, 100)
 	}
 	m.show(t.neighbours, mainNames, 100)
-	m.show(t.loners, listed, 100)
+	m.show(t.inSmallFolders, listed, 100)
 
 	text, partial := render(t.root)
 	if partial && explain {
@@ -57,6 +57,7 @@ func Build(fsys fs.FS, files []string, near func(path string) bool, budget int) 
 	return text
 }
 
+// mapper adds detail to a tree while its text fits in room bytes.
 type mapper struct {
 	root   *folder
 	source source
@@ -68,11 +69,18 @@ type mapper struct {
 func (m *mapper) show(files []*file, level detail, percent int) {
 	var next []*file
 	for _, f := range files {
-		if f.detail == level-1 && (level == listed || m.source.describe(f)) {
+		if f.detail != level-1 {
+			continue
+		}
+		if level > listed {
+			m.source.describe(f)
+		}
+		if level == listed || f.summary != nil {
 			next = append(next, f)
 		}
 	}
-	if level > mainNames { // the cheapest first, or one large file would hold up the rest
+	// The shortest go first, or one large file would block the rest.
+	if level > mainNames {
 		slices.SortStableFunc(next, func(a, b *file) int { return cmp.Compare(len(a.summary[level]), len(b.summary[level])) })
 	}
 	m.fit(len(next), percent, func(i int, on bool) {
@@ -91,20 +99,22 @@ func (m *mapper) count(folders []*folder, percent int) {
 
 // fit turns on as many of n additions as there is room for, from the first.
 func (m *mapper) fit(n, percent int, set func(i int, on bool)) {
-	n = min(n, max(m.room, 0)) // each takes a byte at least
+	// Each addition needs at least a byte.
+	n = min(n, max(m.room, 0))
 	if n == 0 {
 		return
 	}
 	before, _ := render(m.root)
 	limit := len(before) + min(m.room-len(before), m.room*percent/100)
-	take := func(k int) (fits bool) {
+	try := func(k int) (fits bool) {
 		for i := range n {
 			set(i, i < k)
 		}
 		text, _ := render(m.root)
 		return len(text) <= limit
 	}
-	if !take(n) {
-		take(sort.Search(n, func(i int) bool { return !take(i + 1) }))
+	allFit := try(n)
+	if !allFit {
+		try(sort.Search(n, func(i int) bool { return !try(i + 1) }))
 	}
 }

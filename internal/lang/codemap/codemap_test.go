@@ -192,7 +192,7 @@ public final class Cart implements Sized
 	}
 }
 
-// endless holds every path, as a regular file too large to read whole.
+// endless is a file system that has every path, as a regular file too large to read whole.
 type endless struct{ opened, read int }
 
 type endlessFile struct {
@@ -229,7 +229,7 @@ func TestAHugeRepositoryIsBarelyRead(t *testing.T) {
 	if len(got) > 6000 || !strings.Contains(got, "p19/") || !strings.HasSuffix(got, legend) {
 		t.Errorf("got %d bytes:\n%s", len(got), got)
 	}
-	if fsys.opened == 0 || fsys.opened > maxReads || fsys.read > maxReads*maxFileSize {
+	if fsys.opened == 0 || fsys.opened > maxReads || fsys.read > maxReads*maxFileBytes {
 		t.Errorf("read %d bytes of %d files", fsys.read, fsys.opened)
 	}
 }

@@ -13,7 +13,7 @@ import (
 //	shop/ cart_test.go
 //	  cart.go: Cart, Cart.Add, Total
 //
-// partial says whether any file goes unnamed.
+// It also returns whether any file goes unnamed.
 func render(root *folder) (text string, partial bool) {
 	var r renderer
 	text, _ = r.folder(root)
@@ -22,10 +22,11 @@ func render(root *folder) (text string, partial bool) {
 
 type renderer struct {
 	partial bool
-	last    *file // the last that a folder left for its parent
+	// last is the last file that a folder left for its parent to account for.
+	last *file
 }
 
-// folder also returns how many files it leaves for its parent to account for.
+// folder returns the lines of a folder and those beneath it, and how many files it leaves for its parent to account for.
 func (r *renderer) folder(d *folder) (text string, rest int) {
 	var line, described, below strings.Builder
 	var lone *file // the one file left, if rest is 1
@@ -47,7 +48,7 @@ func (r *renderer) folder(d *folder) (text string, rest int) {
 			fmt.Fprintf(&line, " %s(%d)", strings.TrimPrefix(sub.label, d.label), n)
 			r.partial = true
 		} else if n > 0 {
-			rest = rest + n
+			rest += n
 			lone = r.last
 		}
 	}

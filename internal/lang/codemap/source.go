@@ -6,52 +6,43 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bob/internal/base/text"
+	"bob/internal/lang"
+	"bob/internal/lang/syntax"
 )
 
 const (
-	maxReads    = 150
-	maxFileSize = 256 << 10 // of a larger file, only this much is read
-	maxMain     = 5
-	maxListed   = 40
-	maxWidth    = 140 // of one declaration
+	maxReads = 150
+	// maxFileBytes is how much of a file is read. A part of a larger one still makes a map.
+	maxFileBytes = 256 << 10
+	// maxMainNames and maxListed bound the declarations that are shown of one file, at the lowest and the higher levels of detail.
+	maxMainNames = 5
+	maxListed    = 40
+	// maxWidth bounds one declaration.
+	maxWidth = 140
 )
 
-// declaration is something that a file declares at its top level, or a method.
-type declaration struct {
-	name, signature string
-	kind            kind
-	private         bool
-}
-
-type kind int
-
-const (
-	typeOrFunc kind = iota
-	method
-	value
-)
-
-// rank is lowest for what says most about a file.
-func (d declaration) rank() int {
-	if d.private {
-		return int(d.kind) + 2
+// rank returns a number that is lowest for the declarations that say most about a file.
+func rank(d syntax.Declaration) int {
+	if d.Private {
+		return int(d.Kind) + 2
 	}
-	return int(d.kind)
+	return int(d.Kind)
 }
 
-func (d declaration) publicSignature() string {
-	if d.private || d.kind == value {
-		return d.name
+func nameOf(d syntax.Declaration) string      { return d.Name }
+func signatureOf(d syntax.Declaration) string { return d.Signature }
+
+// publicSignatureOf returns the signature of a public type or function, and the name of anything else.
+func publicSignatureOf(d syntax.Declaration) string {
+	if d.Private || d.Kind == syntax.Value {
+		return d.Name
 	}
-	return d.signature
+	return d.Signature
 }
-
-var testName = regexp.MustCompile(`^(Test|Benchmark|Fuzz|Example|test_)`)
 
 // source reads a bounded number of files.
 type source struct {
@@ -59,30 +50,29 @@ type source struct {
 	reads int
 }
 
-// describe fills f.summary on first use, and says whether there is one.
-func (s *source) describe(f *file) bool {
-	parse := languageOf(f.path)
-	if !f.read && (!f.minor || f.helper) && parse != nil && s.reads < maxReads {
-		f.read = true
-		s.reads++
-		found := parse(s.read(f.path))
-		if f.helper {
-			found = slices.DeleteFunc(found, func(d declaration) bool { return testName.MatchString(d.name) })
-		}
-		if len(found) > 0 {
-			name := func(d declaration) string { return d.name }
-			f.summary = map[detail]string{
-				mainNames:        summarise(found, maxMain, ", ", name),
-				allNames:         summarise(found, maxListed, ", ", name),
-				publicSignatures: summarise(found, maxListed, "; ", declaration.publicSignature),
-				signatures:       summarise(found, maxListed, "; ", func(d declaration) string { return d.signature }),
-			}
-		}
+// describe fills f.summary on first use, if the file is worth reading and declares anything.
+func (s *source) describe(f *file) {
+	if f.read || f.minor && !f.helper || !lang.HasOutline(f.path) || s.reads >= maxReads {
+		return
 	}
-	return f.summary != nil
+	f.read = true
+	s.reads++
+	found := lang.Outline(f.path, s.read(f.path))
+	if f.helper {
+		found = slices.DeleteFunc(found, func(d syntax.Declaration) bool { return d.Test })
+	}
+	if len(found) == 0 {
+		return
+	}
+	f.summary = map[detail]string{
+		mainNames:        summarise(found, maxMainNames, ", ", nameOf),
+		allNames:         summarise(found, maxListed, ", ", nameOf),
+		publicSignatures: summarise(found, maxListed, "; ", publicSignatureOf),
+		signatures:       summarise(found, maxListed, "; ", signatureOf),
+	}
 }
 
-// read is empty for all but a regular file: a link may lead out of the
+// read returns "" for all but a regular file: a link may lead out of the
 // repository, and opening a pipe would block.
 func (s *source) read(name string) string {
 	if info, err := fs.Lstat(s.fsys, name); err != nil || !info.Mode().IsRegular() {
@@ -98,13 +88,13 @@ func (s *source) read(name string) string {
 		return ""
 	}
 	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, maxFileSize)) // a part still makes a map
-	return strings.TrimPrefix(string(data), "\uFEFF")
+	data, _ := io.ReadAll(io.LimitReader(f, maxFileBytes))
+	return string(data)
 }
 
-// summarise lists the most telling declarations, in that order.
-func summarise(found []declaration, limit int, separator string, form func(declaration) string) string {
-	found = slices.SortedStableFunc(slices.Values(found), func(a, b declaration) int { return cmp.Compare(a.rank(), b.rank()) })
+// summarise lists up to limit declarations, the most informative first.
+func summarise(found []syntax.Declaration, limit int, separator string, form func(syntax.Declaration) string) string {
+	found = slices.SortedStableFunc(slices.Values(found), func(a, b syntax.Declaration) int { return cmp.Compare(rank(a), rank(b)) })
 	var parts []string
 	seen := map[string]bool{}
 	for i, d := range found {
@@ -113,19 +103,21 @@ func summarise(found []declaration, limit int, separator string, form func(decla
 		}
 		content := form(d)
 		content = text.Line(content[:min(len(content), 8*maxWidth)], 8*maxWidth)
-		content = text.Line(tidy.Replace(content), maxWidth)
-		if seen[content] { // an overload
+		content = text.Line(joinParameters.Replace(content), maxWidth)
+		// Overloads can look the same.
+		if seen[content] {
 			continue
 		}
 		seen[content] = true
-		owner, _, _ := strings.Cut(d.name, ".")
-		if d.kind == method && i > 0 && strings.HasPrefix(found[i-1].name, owner+".") { // "Cart.Add, .Remove"
-			content = strings.Replace(content, d.name, strings.TrimPrefix(d.name, owner), 1)
+		owner, _, _ := strings.Cut(d.Name, ".")
+		// The type is named once for a run of its methods, as in "Cart.Add, .Remove".
+		if d.Kind == syntax.Method && i > 0 && strings.HasPrefix(found[i-1].Name, owner+".") {
+			content = strings.Replace(content, d.Name, strings.TrimPrefix(d.Name, owner), 1)
 		}
 		parts = append(parts, content)
 	}
 	return strings.Join(parts, separator)
 }
 
-// tidy closes up a parameter list that was spread over several lines.
-var tidy = strings.NewReplacer("( ", "(", ", )", ")", " )", ")")
+// joinParameters closes up a parameter list that was spread over several lines.
+var joinParameters = strings.NewReplacer("( ", "(", ", )", ")", " )", ")")

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// whole is a file of which every line has changed.
+// whole returns a file of which every line has changed.
 func whole(path, content string) File {
 	f := File{Path: path, Content: content}
 	for n := range strings.Count(content, "\n") + 1 {
@@ -21,6 +21,7 @@ func whole(path, content string) File {
 	return f
 }
 
+// changes returns the changed lines of the first n mutants.
 func changes(n int, files ...File) (lines []string) {
 	for _, m := range Plant(files, 1, n) {
 		lines = append(lines, m.Now)
@@ -178,8 +179,11 @@ func TestOrder(t *testing.T) {
 		}
 		return slices.Index(got, line)
 	}
-	wrongValue, loop := place("return 1 + total, nil"), place("for i := 0; i < len(v); i-- {")
-	if boundary, errorPath := place("if total >= limit {"), place("return 1, err"); wrongValue > loop || loop > min(boundary, errorPath) {
+	wrongValue := place("return 1 + total, nil")
+	loop := place("for i := 0; i < len(v); i-- {")
+	boundary := place("if total >= limit {")
+	errorPath := place("return 1, err")
+	if wrongValue > loop || loop > min(boundary, errorPath) {
 		t.Errorf("wrong value %d, endless loop %d, boundary %d, error path %d", wrongValue, loop, boundary, errorPath)
 	}
 }
@@ -199,12 +203,17 @@ func TestMutantsSpread(t *testing.T) {
 
 func TestAnyFileGivesDistinctChangesOfOneGivenLine(t *testing.T) {
 	pieces := append(strings.Fields("( ) [ ] { } < > \" ' ` \"\"\" \"s\" ${ \\ // /* # => -> = : ; , . a é 1 true f(a) a.b #[test]"),
-		" ", "\n", "\n", "\r\n", "\uFEFF", " + ", " == ", "if ", "return ", "func f() int {", "def f():", "fn f() -> u8 {", "function f() {", "const f = ", "type ", "case ")
+		" ", "\n", "\n", "\r\n", "\uFEFF", " + ", " == ", "if ", "return ",
+		"func f() int {", "def f():", "fn f() -> u8 {", "function f() {", "const f = ", "type ", "case ", "int f() {", "->")
 	soup := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40)
 	lines := rapid.SliceOfN(rapid.IntRange(-1, 5), 1, 6)
 	planted := 0
-	for seed := range 1000 {
-		for path, head := range map[string]string{"a.go": "package p;", "a.py": "", "a.ts": "", "a.rs": ""} {
+	seeds := 1000
+	if testing.Short() {
+		seeds = 300
+	}
+	for seed := range seeds {
+		for path, head := range map[string]string{"a.go": "package p;", "a.py": "", "a.ts": "", "a.rs": "", "A.java": ""} {
 			f := File{path, head + strings.Join(soup.Example(seed), ""), lines.Example(seed)}
 			mutants := Plant([]File{f}, uint64(seed), 5)
 			if len(mutants) > 5 || !slices.Equal(mutants, Plant([]File{f}, uint64(seed), 5)) {
@@ -222,7 +231,7 @@ func TestAnyFileGivesDistinctChangesOfOneGivenLine(t *testing.T) {
 			}
 		}
 	}
-	if planted < 200 {
+	if planted < seeds/5 {
 		t.Errorf("only %d mutants were checked", planted)
 	}
 }

@@ -3,32 +3,14 @@ package mutate
 import (
 	"math/rand/v2"
 	"slices"
-	"strings"
+
+	"bob/internal/lang/mutate/operator"
 )
 
-// Slip is a kind of fault that a programmer might make. Other mutants have none, and look planted.
-type Slip string
+// Slip is a kind of fault that a programmer might make. It is empty for a mutant that looks planted.
+type Slip = operator.Slip
 
-// The slips.
-const (
-	Comparison Slip = "comparison"
-	Logic      Slip = "logic"
-	Arithmetic Slip = "arithmetic"
-	Condition  Slip = "condition"
-	Constant   Slip = "constant"
-)
-
-func slipOf(operator string) Slip {
-	switch {
-	case strings.ContainsAny(operator, "+-*/%"):
-		return Arithmetic
-	case strings.ContainsAny(operator, "<>="):
-		return Comparison
-	}
-	return Logic
-}
-
-// Slips returns at most n mutants for a reviewer to find, drawn evenly from the
+// Slips returns at most n mutants for a critic to find, drawn evenly from the
 // kinds. It leaves out those that are likely to change nothing.
 func Slips(files []File, seed uint64, n int) (drawn []Mutant) {
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -36,10 +18,10 @@ func Slips(files []File, seed uint64, n int) (drawn []Mutant) {
 	var kinds []Slip
 	for _, f := range files {
 		for _, c := range candidates(f) {
-			if c.slip != "" && c.cost < doubtful {
-				byKind[c.slip] = append(byKind[c.slip], c)
-				if len(byKind[c.slip]) == 1 {
-					kinds = append(kinds, c.slip)
+			if c.Slip != "" && c.Cost < operator.Doubtful {
+				byKind[c.Slip] = append(byKind[c.Slip], c)
+				if len(byKind[c.Slip]) == 1 {
+					kinds = append(kinds, c.Slip)
 				}
 			}
 		}

@@ -1,6 +1,6 @@
 package testreport
 
-import "regexp"
+import "bob/internal/lang/spec"
 
 // Delta is how a run differs from an earlier one. Each list keeps the order of
 // its report.
@@ -19,126 +19,114 @@ type Delta struct {
 	Added []Test
 }
 
-// Compare sets after against before. Tests that share an identity are counted,
+// Compare returns how after differs from before. Tests that share an identity are counted,
 // so a failing or deleted twin shows. Sub-cases can have names that vary from
 // run to run, so a missing one is not lost while its function still passes with
 // at least as many passing sub-cases.
 func Compare(before, after Report) Delta {
-	var d Delta
-	was := twinsOf(before)
-	is := twinsOf(after)
+	was := summarize(before)
+	is := summarize(after)
+	d := Delta{Lost: lostTests(before, was, is)}
 
-	seen := map[identity]tally{}
+	seen := map[identity]spec.Tally{}
 	for _, t := range after {
 		id := identify(t)
-		old := was[id]
-		now := is[id]
+		old := was.twins[id]
+		now := is.twins[id]
 		earlier := seen[id]
 		switch t.Outcome {
 		case Failed:
-			// When one twin is mended and another breaks, only their order tells.
-			swapped := old.total() == now.total() && old.order[earlier.total()] == Passed
+			// When one twin is fixed and another breaks, only their order shows it.
+			swapped := old.Total() == now.Total() && old.order[earlier.Total()] == Passed
 			switch {
-			case earlier.failed < old.failed && !swapped && t.Suite != overflowSuite:
+			case earlier.Failed < old.Failed && !swapped && t.Suite != spec.Overflow.Suite:
 				d.Known = append(d.Known, t)
-			case old.passed > 0:
+			case old.Passed > 0:
 				d.Broken = append(d.Broken, t)
 			default:
 				d.Failing = append(d.Failing, t)
 			}
 		case Passed:
-			if earlier.passed >= old.passed && earlier.passed-old.passed < now.total()-old.total() {
+			if earlier.Passed >= old.Passed && earlier.Passed-old.Passed < now.Total()-old.Total() {
 				d.Added = append(d.Added, t)
 			}
 		case Skipped:
 		}
-		seen[id] = earlier.with(t.Outcome)
+		seen[id] = earlier.With(t.Outcome)
 	}
+	return d
+}
 
-	casesBefore := subCasesOf(before)
-	casesAfter := subCasesOf(after)
-	clear(seen)
+// lostTests returns the tests that passed before, and now neither pass nor fail.
+func lostTests(before Report, was, is summary) (lost []Test) {
+	passesSeen := map[identity]int{}
 	for _, t := range before {
 		if t.Outcome != Passed {
 			continue
 		}
 		id := identify(t)
-		old := was[id]
-		now := is[id]
-		seen[id] = seen[id].with(Passed)
-		if seen[id].passed <= now.passed+max(0, now.failed-old.failed) {
-			continue // still passing, or listed as broken
+		old := was.twins[id]
+		now := is.twins[id]
+		passesSeen[id]++
+		passingOrBroken := passesSeen[id] <= now.Passed+max(0, now.Failed-old.Failed)
+		// In pytest, a function that has been given cases has no entry of its own any more.
+		cases := is.subCases[id]
+		becameTable := now.Total() == 0 && old.Passed == 1 && cases.Passed > 0 && cases.Passed == cases.Total()
+		switch {
+		case passingOrBroken:
+		case now.Skipped > old.Skipped:
+			lost = append(lost, Test{Suite: t.Suite, Name: t.Name, Outcome: Skipped})
+		case !becameTable && !isRenamedCase(t, was, is):
+			lost = append(lost, Test{Suite: t.Suite, Name: t.Name})
 		}
-		lost := Test{Suite: t.Suite, Name: t.Name}
-		if now.skipped > old.skipped {
-			lost.Outcome = Skipped
-		} else if cases := casesAfter[id]; now.total() == 0 && old.passed == 1 && cases.passed > 0 && cases.passed == cases.total() {
-			continue // it has become a table, and in pytest only the cases have entries
-		} else if parent, ok := parentOf(t); ok {
-			// In pytest and JUnit 5 the function has no entry of its own.
-			self := is[parent]
-			cases := casesAfter[parent]
-			passes := self.failed+cases.failed == 0 && self.passed >= was[parent].passed
-			if passes && cases.passed >= casesBefore[parent].passed {
-				continue
-			}
-		}
-		d.Lost = append(d.Lost, lost)
 	}
-	return d
+	return lost
+}
+
+// isRenamedCase reports whether t is a sub-case of a function that still passes, with no fewer passing cases.
+func isRenamedCase(t Test, was, is summary) bool {
+	parent, ok := parentOf(t)
+	if !ok {
+		return false
+	}
+	// In pytest and JUnit 5 the function has no entry of its own.
+	function := is.twins[parent]
+	cases := is.subCases[parent]
+	passes := function.Failed+cases.Failed == 0 && function.Passed >= was.twins[parent].Passed
+	return passes && cases.Passed >= was.subCases[parent].Passed
 }
 
 type identity struct{ suite, name string }
 
 func identify(t Test) identity { return identity{t.Suite, t.Name} }
 
-// parentOf is the function that t is a sub-case of.
+// parentOf returns the function that t is a sub-case of.
 func parentOf(t Test) (parent identity, ok bool) {
-	for _, form := range []*regexp.Regexp{goSubtest, parametrised} {
-		if m := form.FindStringSubmatch(t.Name); m != nil {
-			return identity{t.Suite, m[1]}, true
-		}
-	}
-	return identity{}, false
+	function, ok := subCaseIn(t.Name)
+	return identity{t.Suite, function}, ok
 }
 
-type tally struct{ passed, failed, skipped int }
-
-func (c tally) total() int { return c.passed + c.failed + c.skipped }
-
-func (c tally) with(o Outcome) tally {
-	switch o {
-	case Passed:
-		c.passed++
-	case Failed:
-		c.failed++
-	default:
-		c.skipped++
-	}
-	return c
-}
-
-// twins are the tests of one report that share an identity. Most have one.
+// twins are the tests of one report that share an identity. Mostly there is only one.
 type twins struct {
-	tally
+	spec.Tally
 	order []Outcome
 }
 
-func twinsOf(r Report) map[identity]twins {
-	all := make(map[identity]twins, len(r))
-	for _, t := range r {
-		group := all[identify(t)]
-		all[identify(t)] = twins{group.with(t.Outcome), append(group.order, t.Outcome)}
-	}
-	return all
+// summary counts the tests of one report.
+type summary struct {
+	twins map[identity]twins
+	// subCases counts the cases of each test function.
+	subCases map[identity]spec.Tally
 }
 
-func subCasesOf(r Report) map[identity]tally {
-	all := map[identity]tally{}
+func summarize(r Report) summary {
+	s := summary{make(map[identity]twins, len(r)), map[identity]spec.Tally{}}
 	for _, t := range r {
+		group := s.twins[identify(t)]
+		s.twins[identify(t)] = twins{group.With(t.Outcome), append(group.order, t.Outcome)}
 		if parent, ok := parentOf(t); ok {
-			all[parent] = all[parent].with(t.Outcome)
+			s.subCases[parent] = s.subCases[parent].With(t.Outcome)
 		}
 	}
-	return all
+	return s
 }

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// run reads "+passed -failed ~skipped".
+// run makes a report from words such as "+passed -failed ~skipped".
 func run(short string) Report {
 	var tests []Test
 	for word := range strings.FieldsSeq(short) {
@@ -24,7 +24,7 @@ func TestCompare(t *testing.T) {
 		"broken":               {"+a", "-a", "broken:a"},
 		"deleted and skipped":  {"+a +b", "~b", "lost:a lost-skip:b"},
 		"new":                  {"~a", "-a -b +c", "failing:a failing:b added:c"},
-		"mended":               {"-a ~b", "+a +b", ""},
+		"fixed":                {"-a ~b", "+a +b", ""},
 		"build broke":          {"+a", "-", "lost:a failing:"},
 		"build still broken":   {"-", "-", "known:"},
 		"twin deleted":         {"+a +a", "+a", "lost:a"},

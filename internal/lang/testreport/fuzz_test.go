@@ -11,7 +11,7 @@ import (
 	"bob/internal/base/text"
 )
 
-func seed(f *testing.F, patterns ...string) {
+func addSeeds(f *testing.F, patterns ...string) {
 	for _, pattern := range patterns {
 		paths, _ := filepath.Glob(filepath.Join("testdata", pattern))
 		for _, path := range paths {
@@ -24,8 +24,8 @@ func seed(f *testing.F, patterns ...string) {
 	}
 }
 
-// sound checks what holds of every report, whatever it was read from.
-func sound(t *testing.T, r Report) {
+// checkReport checks what is true of every report, whatever it was read from.
+func checkReport(t *testing.T, r Report) {
 	for _, test := range r {
 		if name := test.ID() + test.Func(); strings.Contains(name, "\n") || text.Sanitize(name+test.Output) != name+test.Output {
 			t.Errorf("not clean text: %+q", test)
@@ -44,30 +44,31 @@ func sound(t *testing.T, r Report) {
 }
 
 func FuzzStream(f *testing.F) {
-	seed(f, "*.jsonl", "cargo/*")
+	addSeeds(f, "*.jsonl", "cargo/*")
 	f.Fuzz(func(t *testing.T, output []byte) {
 		whole, found, other := stream(string(output), len(output)+1)
-		sound(t, whole)
+		checkReport(t, whole)
 		if !found && (len(whole) > 0 || other != string(output)) {
 			t.Errorf("no runner was found, but there are the tests %+q, and the output %q", whole, other)
 		}
 		if cut, _, _ := stream(string(output), 7); !slices.Equal(cut, whole) {
 			t.Errorf("in pieces it reads %+q, not %+q", cut, whole)
 		}
-		if !bytes.Contains(output, []byte("pass")) && !bytes.Contains(output, []byte("ok")) && !bytes.Contains(output, []byte(".")) && !bytes.Contains(output, []byte(`\u`)) && whole.Count(Passed) > 0 {
+		inOutput := func(sign string) bool { return bytes.Contains(output, []byte(sign)) }
+		if !slices.ContainsFunc([]string{"pass", "ok", ".", `\u`}, inOutput) && whole.Count(Passed) > 0 {
 			t.Errorf("nothing says that these passed: %+q", whole)
 		}
 	})
 }
 
 func FuzzJUnit(f *testing.F) {
-	seed(f, "*/*.xml")
+	addSeeds(f, "*/*.xml")
 	f.Fuzz(func(t *testing.T, file []byte) {
 		whole, err := ParseJUnit(bytes.NewReader(file))
 		if err != nil {
 			return
 		}
-		sound(t, whole)
+		checkReport(t, whole)
 		// A file that is cut inside its one root must not read as a shorter report.
 		if bytes.Count(file, []byte("<testsuite")) == 1 && bytes.Count(file, []byte(":testsuite")) == 0 {
 			if cut, err := ParseJUnit(bytes.NewReader(file[:len(file)/2])); err == nil && !slices.Equal(cut, whole) {

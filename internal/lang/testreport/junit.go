@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"bob/internal/base/text"
+	"bob/internal/lang"
 )
 
 const (
-	maxJUnitSize  = 32 << 20 // of one file
+	maxJUnitBytes = 32 << 20 // of one file
 	maxJUnitDepth = 64
 	maxJUnitTests = 1_000_000
 )
@@ -31,7 +32,7 @@ func ParseJUnit(files ...io.Reader) (Report, error) {
 		}
 		tests = append(tests, found...)
 		if len(tests) > maxJUnitTests {
-			return nil, fmt.Errorf("JUnit reports hold more than %d tests", maxJUnitTests)
+			return nil, fmt.Errorf("JUnit reports contain more than %d tests", maxJUnitTests)
 		}
 	}
 	// Runners may report one broken suite several times over.
@@ -41,12 +42,12 @@ func ParseJUnit(files ...io.Reader) (Report, error) {
 }
 
 func parseJUnitFile(file io.Reader) ([]Test, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxJUnitSize+1))
+	data, err := io.ReadAll(io.LimitReader(text.NewReader(file), maxJUnitBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxJUnitSize {
-		return nil, fmt.Errorf("larger than %d MiB", maxJUnitSize>>20)
+	if len(data) > maxJUnitBytes {
+		return nil, fmt.Errorf("larger than %d MiB", maxJUnitBytes>>20)
 	}
 	// XML forbids control characters, but node copies them from failure messages.
 	data = slices.DeleteFunc(data, func(b byte) bool { return b < ' ' && b != '\n' && b != '\t' })
@@ -77,18 +78,20 @@ func parseJUnitFile(file io.Reader) ([]Test, error) {
 	if len(roots) == 0 {
 		return nil, errors.New("no <testsuites> or <testsuite> element")
 	}
-	var walk junitWalk
-	err = walk.suite(junitSuite{Suites: roots}, nil, 0)
+	walk := junitWalk{runners: lang.Runners()}
+	err = walk.addSuite(junitSuite{Suites: roots}, nil, 0)
 	return walk.tests, err
 }
 
+// decodeCharset decodes a file from the encoding that its XML declaration names.
 func decodeCharset(label string, r io.Reader) (io.Reader, error) {
 	if strings.HasPrefix(strings.ToLower(label), "utf-16") {
-		return r, nil // already decoded, by its byte order mark
+		// The declaration could be read, so the file has been decoded already.
+		return r, nil
 	}
 	charset, err := htmlindex.Get(label)
 	if err != nil {
 		return nil, err
 	}
-	return charset.NewDecoder().Reader(r), nil
+	return text.NewReaderAs(r, charset), nil
 }

@@ -89,6 +89,12 @@ func TestJUnitEncodings(t *testing.T) {
 	}
 }
 
+func TestJUnitRefusesAHugeFile(t *testing.T) {
+	if r, err := ParseJUnit(strings.NewReader("<testsuite/>" + strings.Repeat(" ", maxJUnitBytes))); err == nil {
+		t.Errorf("accepted as %v", r)
+	}
+}
+
 func TestJUnitRefuses(t *testing.T) {
 	for name, text := range map[string]string{
 		"text":            "all tests passed",
@@ -98,7 +104,6 @@ func TestJUnitRefuses(t *testing.T) {
 		"cut second root": `<testsuite/><testsuite>`,
 		"deep":            strings.Repeat("<testsuite>", 100) + strings.Repeat("</testsuite>", 100),
 		"very deep":       strings.Repeat("<testsuite>", 100_000),
-		"large":           "<testsuite/>" + strings.Repeat(" ", maxJUnitSize),
 	} {
 		if r, err := ParseJUnit(strings.NewReader("<testsuite/>"), strings.NewReader(text)); err == nil {
 			t.Errorf("%s: accepted as %v", name, r)

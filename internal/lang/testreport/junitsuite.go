@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"bob/internal/lang/spec"
 )
 
 // junitSuite is a <testsuite> or a <testsuites>.
@@ -43,26 +43,29 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-func (p junitProblems) exist() bool { return len(p.Failures)+len(p.Errors) > 0 }
+func (p junitProblems) hasProblems() bool { return len(p.Failures)+len(p.Errors) > 0 }
 
 func (p junitProblems) output() string {
-	var e excerpt
+	var e spec.Excerpt
 	for _, note := range slices.Concat(p.Failures, p.Errors) {
 		if !strings.Contains(note.Text, note.Message) {
-			e.add(note.Message + "\n")
+			e.Add(note.Message + "\n")
 		}
-		e.add(strings.TrimSpace(note.Text) + "\n")
+		e.Add(strings.TrimSpace(note.Text) + "\n")
 	}
 	return e.String()
 }
 
 // junitWalk flattens nested suites into tests.
 type junitWalk struct {
-	tests    []Test
-	problems int // failures accounted for so far
+	runners []spec.Runner
+	tests   []Test
+	// problems counts the failures that are accounted for so far.
+	problems int
 }
 
-func (w *junitWalk) suite(s junitSuite, parents []string, depth int) error {
+// addSuite adds the cases of a suite and of those inside it, and a failure of the suite if no case explains one.
+func (w *junitWalk) addSuite(s junitSuite, parents []string, depth int) error {
 	if depth > maxJUnitDepth {
 		return fmt.Errorf("suites are nested more than %d deep", maxJUnitDepth)
 	}
@@ -72,8 +75,8 @@ func (w *junitWalk) suite(s junitSuite, parents []string, depth int) error {
 	name := strings.Join(parents, " > ")
 	before := w.problems
 	for _, c := range s.Cases {
-		t := c.test(name)
-		if c.exist() || t.Outcome == Failed {
+		t := c.test(name, w.runners)
+		if c.hasProblems() || t.Outcome == Failed {
 			w.problems++
 		}
 		if t.Name != "" || t.Outcome == Failed {
@@ -81,11 +84,11 @@ func (w *junitWalk) suite(s junitSuite, parents []string, depth int) error {
 		}
 	}
 	for _, child := range slices.Concat(s.Groups, s.Suites) {
-		if err := w.suite(child, parents, depth+1); err != nil {
+		if err := w.addSuite(child, parents, depth+1); err != nil {
 			return err
 		}
 	}
-	if s.exist() || s.countsFailures() && w.problems == before {
+	if s.hasProblems() || s.countsFailures() && w.problems == before {
 		w.problems++
 		output := cmp.Or(s.output(), "The report counts a failure that belongs to no test.")
 		w.tests = append(w.tests, Test{Suite: name, Outcome: Failed, Output: output})
@@ -93,18 +96,17 @@ func (w *junitWalk) suite(s junitSuite, parents []string, depth int) error {
 	return nil
 }
 
-// node shows the failure of a test that has subtests only in closing comments.
-var nodeFailureCount = regexp.MustCompile(`\b(?:fail|cancelled) [1-9]`)
-
+// countsFailures reports whether the suite's attributes or comments count any failure.
 func (s junitSuite) countsFailures() bool {
-	return strings.Trim(s.FailureCount+s.ErrorCount, "0 ") != "" || nodeFailureCount.MatchString(s.Comments)
+	return strings.Trim(s.FailureCount+s.ErrorCount, "0 ") != "" || failureCounts().MatchString(s.Comments)
 }
 
 func (c junitCase) outcome() Outcome {
 	switch {
-	case len(c.Skipped) > 0 && c.Skipped[0].Type == "todo": // node lets these fail
+	case len(c.Skipped) > 0 && c.Skipped[0].Type == "todo":
+		// A test that is marked as still to do is allowed to fail.
 		return Skipped
-	case c.exist() || slices.Contains([]string{"fail", "failed", "error"}, c.Status):
+	case c.hasProblems() || slices.Contains([]string{"fail", "failed", "error"}, c.Status):
 		return Failed
 	case len(c.Skipped) > 0 || slices.Contains([]string{"notrun", "disabled", "skipped"}, c.Status):
 		return Skipped
@@ -112,34 +114,25 @@ func (c junitCase) outcome() Outcome {
 	return Passed
 }
 
-const scriptPath = `(?:/.*|\S+)\.[cm]?[jt]sx?`
-
-var scriptFile = regexp.MustCompile(`^` + scriptPath + `$`)
-
-// test gives the case an identity that holds from one checkout to the next.
-// Each runner has its own way to dress a whole suite as a case.
-func (c junitCase) test(suite string) Test {
+// test returns the case's result, under an identity that is the same in every checkout.
+// Each runner has its own way to name cases, and to report a whole suite as one.
+func (c junitCase) test(suite string, runners []spec.Runner) Test {
 	t := Test{Suite: cmp.Or(c.Class, suite), Name: c.Name, Outcome: c.outcome()}
 	if t.Outcome == Failed {
 		t.Output = c.output()
 	}
-	switch {
-	case c.Class == "" && len(c.Errors) > 0 && c.Errors[0].Message == "collection failure", // pytest
-		c.Class == "Test suite failed to run",                                 // jest
-		c.Class == c.Name && c.Name == suite && scriptFile.MatchString(suite): // vitest
-		t.Suite = c.Name
-		t.Name = ""
-	case c.Class == "" && c.Name == "TestMain": // gotestsum
-		t.Name = ""
-	case c.Class == "test" && suite == "" && scriptFile.MatchString(c.Name): // node, by absolute path
-		t.Suite = path.Base(c.Name)
-		t.Name = ""
-	case c.Class == "test": // node has no other class
-		t.Suite = suite
-	case c.Class == c.Name: // jest names the suite after whichever test comes first
-		t.Suite = ""
-		if !path.IsAbs(c.File) {
-			t.Suite = c.File
+	described := spec.JUnitCase{Suite: suite, Class: c.Class, Name: c.Name, File: c.File}
+	if len(c.Errors) > 0 {
+		described.Error = c.Errors[0].Message
+	}
+	for _, r := range runners {
+		if r.JUnitIdentity == nil {
+			continue
+		}
+		if suite, name, ok := r.JUnitIdentity(described); ok {
+			t.Suite = suite
+			t.Name = name
+			break
 		}
 	}
 	return t

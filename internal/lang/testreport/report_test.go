@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"bob/internal/lang/spec"
 )
 
 func fixture(t *testing.T, name string) string {
@@ -23,7 +25,7 @@ func expect(t *testing.T, r Report, want ...string) {
 	var got []string
 	for _, test := range r {
 		got = append(got, string(test.Outcome)+" "+test.Suite+"|"+test.Name)
-		if test.Outcome != Failed && test.Output != "" || len(test.Output) > excerptSize+10 {
+		if test.Outcome != Failed && test.Output != "" || len(test.Output) > spec.MaxExcerptBytes+10 {
 			t.Errorf("%s (%s) keeps %d bytes of output", test.ID(), test.Outcome, len(test.Output))
 		}
 	}

@@ -2,98 +2,85 @@ package testreport
 
 import (
 	"bytes"
-	"encoding/json"
 	"io"
-	"regexp"
-	"slices"
+
+	"bob/internal/lang"
+	"bob/internal/lang/spec"
 )
 
-// maxLine is far above any real event: go test splits long output itself.
-const maxLine = 1 << 20
+// maxLineBytes is far more than any line of results has. A runner splits long output itself.
+const maxLineBytes = 1 << 20
 
-// Stream reads the standard output of a command that runs "go test -json"
-// or "cargo test", in bounded memory.
+// Stream reads per-test results from the standard output of a command such as
+// "go test -json" or "cargo test", in bounded memory.
 type Stream struct {
-	other    io.Writer
-	line     []byte
-	overlong bool // the current line is no event, and is being passed on
-	found    bool
-	run      goRun
-	rust     libtest
+	other   io.Writer
+	readers []spec.OutputReader
+	line    []byte
+	// overlong is set while the current line is too long to be a result, and is being passed on.
+	overlong bool
 }
 
-// NewStream passes whatever is not a Go test event on to other. A failure to
-// write there is ignored, because it must not cut the report short.
+// NewStream returns a stream that passes on to other whatever is not a runner's data.
+// A failure to write there is ignored, because it must not cut the report short.
 func NewStream(other io.Writer) *Stream {
 	if other == nil {
 		other = io.Discard
 	}
-	return &Stream{other: other, run: newGoRun(), rust: libtest{room: maxHeld}}
+	s := &Stream{other: other}
+	for _, r := range lang.Runners() {
+		if r.NewReader != nil {
+			s.readers = append(s.readers, r.NewReader())
+		}
+	}
+	return s
 }
 
 // Write never fails.
-func (g *Stream) Write(p []byte) (int, error) {
+func (s *Stream) Write(p []byte) (int, error) {
 	for part := range bytes.Lines(p) {
-		if g.overlong || len(g.line)+len(part) > maxLine {
-			_, _ = g.other.Write(g.line)
-			_, _ = g.other.Write(part)
-			g.line = g.line[:0]
-			g.overlong = true
+		if s.overlong || len(s.line)+len(part) > maxLineBytes {
+			_, _ = s.other.Write(s.line)
+			_, _ = s.other.Write(part)
+			s.line = s.line[:0]
+			s.overlong = true
 		} else {
-			g.line = append(g.line, part...)
+			s.line = append(s.line, part...)
 		}
 		if part[len(part)-1] == '\n' {
-			g.endLine()
+			s.endLine()
 		}
 	}
 	return len(p), nil
 }
 
-// Report ends the stream: a test or package that is still running has failed.
-// found says whether the output was that of a runner that names its tests.
-func (g *Stream) Report() (r Report, found bool) {
-	g.endLine()
-	tests, found := g.rust.finish()
-	if g.found {
-		tests = append(tests, g.run.finish()...)
-	}
-	return newReport(tests), found || g.found
-}
-
-// Before Go 1.24, a package that did not build is reported outside the JSON.
-var goBuildFailed = regexp.MustCompile(`^FAIL\s+(\S+) \[(?:build|setup) failed\]`)
-
-func (g *Stream) endLine() {
-	if e, ok := parseGoEvent(g.line); ok {
-		g.found = true
-		g.run.apply(e)
-	} else if len(g.line) > 0 {
-		if m := goBuildFailed.FindSubmatch(g.line); m != nil {
-			g.run.apply(goEvent{Action: "output", Package: string(m[1]), Output: string(m[0])})
-			g.run.apply(goEvent{Action: "fail", Package: string(m[1])})
+// Report ends the stream, so that a test or suite that is still running has failed.
+// It also returns whether the output was that of a runner that names its tests.
+func (s *Stream) Report() (r Report, found bool) {
+	s.endLine()
+	var all []Test
+	for _, reader := range s.readers {
+		tests, recognised := reader.Finish()
+		found = found || recognised
+		for _, t := range tests {
+			all = append(all, Test(t))
 		}
-		g.rust.read(g.line)
-		_, _ = g.other.Write(g.line)
 	}
-	g.line = g.line[:0]
-	g.overlong = false
+	return newReport(all), found
 }
 
-// goEvent is described by "go doc test2json" and "go help buildjson".
-type goEvent struct {
-	Action, Package, Test, Output string
-	ImportPath, FailedBuild       string
-}
-
-var goActions = []string{
-	"output", "run", "pass", "fail", "skip", "start", "pause", "cont",
-	"bench", "attr", "artifacts", "build-output", "build-fail",
-}
-
-func parseGoEvent(line []byte) (e goEvent, ok bool) {
-	// Unmarshal ignores the case of keys, and would take a program's log for events.
-	if !bytes.Contains(line, []byte(`"Action"`)) || json.Unmarshal(line, &e) != nil {
-		return e, false
+// endLine offers the current line to each reader in turn, and passes it on if none consumes it.
+func (s *Stream) endLine() {
+	line := s.line
+	s.line = s.line[:0]
+	s.overlong = false
+	if len(line) == 0 {
+		return
 	}
-	return e, slices.Contains(goActions, e.Action) && (e.Package != "" || e.ImportPath != "")
+	for _, reader := range s.readers {
+		if reader.ReadLine(line) {
+			return
+		}
+	}
+	_, _ = s.other.Write(line)
 }

@@ -1,0 +1,72 @@
+package lang
+
+import (
+	"regexp"
+	"strings"
+
+	"bob/internal/lang/spec"
+)
+
+// otherLanguages are the languages and build tools of which bob knows little more than the names of their files.
+//
+// A language of the registry takes over the extensions of its entry here. The
+// entry's globs still apply, so it can be deleted or left as it is.
+var otherLanguages = []*spec.Language{
+	{
+		Name:            "Ruby",
+		Extensions:      []string{".rb"},
+		Tests:           []string{"**/test_*.rb", "**/spec/**/*.rb"},
+		Locks:           []string{"Gemfile.lock"},
+		VersionCommands: []string{"ruby --version"},
+	},
+	{
+		Name:            "C and C++",
+		Extensions:      []string{".c", ".h", ".cc", ".cpp", ".hpp"},
+		Tests:           []string{"**/{test_*,*_unittest,*Test,*Tests}.{c,cc,cpp}"},
+		Manifests:       []string{"**/{CMakeLists,conanfile,meson_options}.txt"},
+		VersionCommands: []string{"gcc --version"},
+	},
+	{
+		Name:       "C#",
+		Extensions: []string{".cs"},
+		// A test project is a folder such as Calc.Tests or Calc.UnitTests.
+		Tests: []string{"**/*{Test,Tests}.cs", "**/*.{Test,*Tests,Specs}/**", "**/*.Tests.*/**", "**/*Tests/**/*.cs"},
+	},
+	{Name: "Kotlin and Scala", Extensions: []string{".kt", ".scala"}, Tests: []string{"**/*{Test,Tests}.{kt,scala}"}},
+	{Name: "Swift", Extensions: []string{".swift"}, Tests: []string{"**/*{Test,Tests}.swift", "**/*Tests/**/*.swift"}},
+	{Name: "PHP", Extensions: []string{".php"}, Tests: []string{"**/*Test.php", "**/Tests/**/*.php"}, Locks: []string{"composer.lock"}},
+	{Name: "Perl", Extensions: []string{".pl"}, Tests: []string{"**/t/**/*.t"}},
+	{Name: "Shell", Extensions: []string{".sh", ".bash"}, Tests: []string{"**/{test_*,test,tests}.sh"}},
+	{Name: "Vue and Svelte", Extensions: []string{".vue", ".svelte"}},
+	{Name: "Lua", Extensions: []string{".lua"}},
+	{Name: "Elixir", Extensions: []string{".ex", ".exs"}},
+	{Name: "Haskell", Extensions: []string{".hs"}},
+	{Name: "OCaml", Extensions: []string{".ml"}},
+	{Name: "Zig", Extensions: []string{".zig"}},
+	{Name: "Dart", Extensions: []string{".dart"}},
+	{
+		Name:            "Make and Just",
+		RunnerConfigs:   []spec.RunnerConfig{{Glob: "**/" + makefiles, Part: testRecipes}},
+		Recipes:         &spec.Recipes{Glob: makefiles, Parse: parseMakefile},
+		VersionCommands: []string{"make --version"},
+	},
+}
+
+const makefiles = "{Makefile,makefile,GNUmakefile,justfile,Justfile}"
+
+var (
+	makeRecipe     = regexp.MustCompile(`(?m)^([\w.-]+)\s*:.*\n(?:[ \t].*\n?)*`)
+	makeTestRecipe = regexp.MustCompile(`(?m)^[\w-]*(test|check)[\w-]*\s*:.*\n(?:[ \t].*\n?)*`)
+)
+
+func testRecipes(makefile string) string {
+	return strings.Join(makeTestRecipe.FindAllString(makefile, -1), "")
+}
+
+func parseMakefile(makefile string) map[string]string {
+	recipes := map[string]string{}
+	for _, m := range makeRecipe.FindAllStringSubmatch(makefile, -1) {
+		recipes[m[1]] += m[0]
+	}
+	return recipes
+}
