@@ -3,79 +3,89 @@ package gate
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
-	"bob/internal/base/proc"
 	"bob/internal/config/board"
 	"bob/internal/lang/testreport"
 	"bob/internal/record/journal"
 )
 
-// Baseline runs setup and the suite before any model is called. It refuses a
-// base on which a worker's faults could not be told from the machine's.
-func (k *Runner) Baseline(ctx context.Context, b board.Board, commit string) (journal.BaselineRecorded, error) {
-	if err := k.pool.Clone.IgnoreArtifacts(b.Dir); err != nil {
-		return journal.BaselineRecorded{}, err
-	}
-	s := k.site(b, commit)
-	defer s.close()
-	if err := s.warnOfGaps(ctx); err != nil {
-		return journal.BaselineRecorded{}, err
-	}
-	c, err := s.open(ctx)
-	if isSetupFailure(err) {
-		return journal.BaselineRecorded{}, environment(err.Error(), "Mend `setup`, or what it needs.")
-	} else if err != nil {
-		return journal.BaselineRecorded{}, err
-	}
-	bare, err := s.bare(ctx)
-	if err != nil {
-		return journal.BaselineRecorded{}, err
-	}
-	ran, err := s.suite(ctx, failed, func(last suite) bool { return !bare && unfit(last) != "" })
-	if err != nil {
-		return journal.BaselineRecorded{}, err
-	}
-	if mend := unfit(ran); mend != "" && !bare {
-		result := proc.Result{Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output + details(failed(ran.Tests))}
-		return journal.BaselineRecorded{}, environment(failure("the suite", b.Test, result), mend)
-	}
-	prepared := journal.BaselineRecorded{Base: commit, Suite: ran.tally(), Failing: ids(failed(ran.Tests))}
-	for _, f := range ran.Flaky {
-		prepared.Flaky = append(prepared.Flaky, f.ID)
-	}
-	if bare {
-		prepared.Suite.PerTest = true
-		prepared.Failing = nil // no code has no tests
-	}
-	return prepared, c.SaveCaches()
+// BaselineError says that the base cannot be built on with the board's commands.
+type BaselineError struct {
+	// What says what failed, and Fix what the user can do about it.
+	What, Fix string
 }
 
-var missingModule = regexp.MustCompile(`GOPROXY=off|missing go\.sum entry`)
+func (e *BaselineError) Error() string {
+	return fmt.Sprintf("the environment is not ready, and nothing was spent: on the base commit, %s\n\n%s Then run again", e.What, e.Fix)
+}
 
-// unfit says how to mend a baseline that cannot be built on, or returns "".
-func unfit(s suite) string {
-	failures := failed(s.Tests)
+// Baseline runs setup and the suite on the base commit, before any model is called.
+// It returns a [BaselineError] for a base on which a worker's faults could not be told from the machine's.
+func (r *Runner) Baseline(ctx context.Context, b board.Board, commit string) (journal.BaselineRecorded, error) {
+	if err := r.clone.IgnoreArtifacts(b.Dir); err != nil {
+		return journal.BaselineRecorded{}, err
+	}
+	if err := r.warnOfMissingFiles(ctx, commit); err != nil {
+		return journal.BaselineRecorded{}, err
+	}
+	return r.runBaseline(ctx, b, commit)
+}
+
+func (r *Runner) runBaseline(ctx context.Context, b board.Board, commit string) (journal.BaselineRecorded, error) {
+	t := r.newTester(b, commit)
+	defer t.close()
+	c, err := t.open(ctx)
+	if isSetupError(err) {
+		return journal.BaselineRecorded{}, &BaselineError{What: err.Error(), Fix: "Mend `setup`, or what it needs."}
+	}
+	if err != nil {
+		return journal.BaselineRecorded{}, err
+	}
+	hasCode, err := t.hasCode(ctx)
+	if err != nil {
+		return journal.BaselineRecorded{}, err
+	}
+	// A stored result that is unusable is not trusted, because the user may have fixed the machine since.
+	unusable := func(run suiteRun) bool { return hasCode && baselineAdvice(run) != "" }
+	run, err := t.storedSuite(ctx, failedTests, unusable)
+	if err != nil {
+		return journal.BaselineRecorded{}, err
+	}
+	if unusable(run) {
+		advice := baselineAdvice(run)
+		run.Output += testOutputs(run.failures())
+		return journal.BaselineRecorded{}, &BaselineError{What: run.describeFailure(b.Test), Fix: advice}
+	}
+
+	baseline := journal.BaselineRecorded{Base: commit, Suite: run.summary(), Failing: testIDs(run.failures())}
+	for _, f := range run.Flaky {
+		baseline.Flaky = append(baseline.Flaky, f.ID)
+	}
+	if !hasCode {
+		// A project with no code has no tests, whatever its test command did.
+		baseline.Suite.PerTest = true
+		baseline.Failing = nil
+	}
+	return baseline, c.SaveCaches()
+}
+
+// baselineAdvice returns how to fix a base whose suite cannot be built on, or "" if it can be.
+func baselineAdvice(run suiteRun) string {
+	failures := run.failures()
+	lacksModule := missingModule.MatchString(run.Output) || slices.ContainsFunc(failures, func(test testreport.Test) bool {
+		return isSuiteFailure(test) && missingModule.MatchString(test.Output)
+	})
 	switch {
-	case s.TimedOut:
+	case run.TimedOut:
 		return "Raise limits.command in the fleet file, or narrow `test`."
-	case !s.ok() && (missingModule.MatchString(s.Output) || slices.ContainsFunc(failures, func(t testreport.Test) bool { return t.Name == "" && missingModule.MatchString(t.Output) })):
+	case !run.ok() && lacksModule:
 		return "Only `setup` has the network: add `setup: go mod download` to the board."
-	case s.Fault != "":
-		return fmt.Sprintf("Its report cannot be read: %s. Mend `test` or `test_report`, or install what it needs in `setup`.", s.Fault)
-	case s.ok() || len(failures) > 0 || explained(s, s, testreport.Delta{}):
+	case run.Fault != "":
+		return fmt.Sprintf("Its report cannot be read: %s. Mend `test` or `test_report`, or install what it needs in `setup`.", run.Fault)
+	case run.ok() || len(failures) > 0 || exitIsExplained(run, run, testreport.Delta{}):
 		return ""
 	}
 	return "It names no failing test, so a new failure could hide behind this one. Install what it needs in `setup` (a clean checkout " +
 		"has no ignored files), or make `test` give per-test results: `go test -json`, or JUnit XML at `test_report`."
 }
-
-// BaselineError says that the base cannot be built on with the board's commands.
-type BaselineError struct{ What, Fix string }
-
-func (u *BaselineError) Error() string {
-	return fmt.Sprintf("the environment is not ready, and nothing was spent: on the base commit, %s\n\n%s Then run again", u.What, u.Fix)
-}
-
-func environment(what, mend string) error { return &BaselineError{what, mend} }

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// Each is joined here, so that no scanner finds one in this file.
+// The secrets are joined from pieces, so that no scanner finds one in this file.
 var (
 	filler = strings.Repeat("a1B2", 12)
 	github = "ghp" + "_" + filler[:36]
@@ -16,7 +16,7 @@ func privateKey(lines ...string) string {
 }
 
 func TestSecretsAreFoundAndRedacted(t *testing.T) {
-	for sort, text := range map[string]string{
+	for kind, text := range map[string]string{
 		"a private key":              privateKey(filler, filler),
 		"an AWS key":                 "AK" + "IA" + strings.ToUpper(filler[:16]),
 		"a GitHub token":             github,
@@ -28,14 +28,17 @@ func TestSecretsAreFoundAndRedacted(t *testing.T) {
 		"a package registry's token": "npm" + "_" + filler[:36],
 	} {
 		content := "first line\nkey = " + text
-		if got := findSecrets(content, ""); len(got) != 1 || got[0] != (secret{sort, 2}) {
-			t.Errorf("%s: found %v", sort, got)
+		if got := findSecrets(content, ""); len(got) != 1 || got[0] != (secret{kind, 2}) {
+			t.Errorf("%s: found %v", kind, got)
 		}
 		if got := findSecrets(content, text); len(got) > 0 {
-			t.Errorf("%s was there before, yet found %v", sort, got)
+			t.Errorf("%s was there before, yet found %v", kind, got)
+		}
+		if got, line := FindSecret(content); got != kind || line != 2 {
+			t.Errorf("%s: FindSecret returned %q, %d", kind, got, line)
 		}
 		if got := Redact(content); strings.TrimSpace(got) != "first line\nkey = [secret]" {
-			t.Errorf("%s: redacted to %q", sort, got)
+			t.Errorf("%s: redacted to %q", kind, got)
 		}
 	}
 }
@@ -52,10 +55,10 @@ func TestLookalikesAreNoSecrets(t *testing.T) {
 }
 
 func TestOldSecretsHideNoNewOne(t *testing.T) {
-	many := strings.Repeat(github+"\n", 2*mostSecrets)
+	many := strings.Repeat(github+"\n", 2*maxSecretsPerFile)
 	for old, content := range map[string]string{
 		many: many + github + "new",
-		// Keys of one type begin alike.
+		// Two keys of one type begin with the same bytes.
 		privateKey(filler, filler): privateKey(filler, strings.ToUpper(filler)),
 	} {
 		if got := findSecrets(content, old); len(got) != 1 {
@@ -64,13 +67,13 @@ func TestOldSecretsHideNoNewOne(t *testing.T) {
 	}
 }
 
-func TestLinksThatLeave(t *testing.T) {
-	for target, want := range map[string]bool{
-		"b": false, "./b/": false, "../b": false,
-		"../../b": true, "/etc": true, "b/../c": true, "../.git/config": true, "../.GIT": true,
+func TestSecretFileNames(t *testing.T) {
+	for name, want := range map[string]bool{
+		"prod.env": true, ".env.local": true, "id_rsa": true, "server.PEM": true, "credentials.json": true, ".netrc": true,
+		"environment.md": false, "secrets.go": false, "keyboard.txt": false,
 	} {
-		if got := leaves("docs/link", target); got != want {
-			t.Errorf("a link to %s: got %v", target, got)
+		if got := IsSecretFile(name); got != want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }
