@@ -59,6 +59,13 @@ func VersionsScript() string {
 done`
 }
 
+// SensitiveCodePattern compiles a pattern for a line that runs commands, or uses files, the network or secrets.
+func SensitiveCodePattern() *regexp.Regexp {
+	shared := []string{`eval\(|exec\(|open\(|http\.\w`, `(?i:password|secret|api_?key)`}
+	patterns := append(shared, collect(func(l *spec.Language) []string { return l.SensitiveCode })...)
+	return regexp.MustCompile(`\b(?:` + strings.Join(patterns, "|") + `)`)
+}
+
 // TestDetectionPattern compiles a pattern for a line of product code that asks whether it is under test.
 func TestDetectionPattern() *regexp.Regexp {
 	return RunnerPattern(func(r spec.Runner) []string { return r.TestDetection })

@@ -23,6 +23,8 @@ var Language = spec.Language{
 	TestPlaces:      func(name string) []string { return []string{strings.TrimSuffix(path.Clean(name), ".go") + "_test.go"} },
 	TestHeading:     `func Test`,
 
+	SensitiveCode: []string{`exec\.Command|os\.(?:Remove|Rename|WriteFile|Create|OpenFile|Getenv)|net\.(?:Dial|Listen)`},
+
 	VersionCommands: []string{"go version"},
 	Compile:         func(string) string { return "go build -o /dev/null ." },
 

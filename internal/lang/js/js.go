@@ -42,6 +42,8 @@ var Language = spec.Language{
 
 	TestHeading: `(?:it|test)[(.]`,
 
+	SensitiveCode: []string{`child_process|fs\.\w|fetch\(|process\.env`},
+
 	VersionCommands: []string{"node --version", "npm --version", "pnpm --version"},
 	Compile:         compileCommand,
 

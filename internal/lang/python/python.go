@@ -41,6 +41,11 @@ var Language = spec.Language{
 	FindTestsByName: true,
 	TestHeading:     `(?:async )?def test`,
 
+	SensitiveCode: []string{
+		`subprocess|os\.(?:system|remove|unlink|getenv|environ)|shutil\.`,
+		`requests\.(?:get|post|put|delete|request|Session)|urllib|socket\.`,
+	},
+
 	VersionCommands: []string{"python3 --version", "pytest --version", "uv --version"},
 	Compile:         func(name string) string { return "python3 -m py_compile " + text.ShellQuote("./"+name) },
 

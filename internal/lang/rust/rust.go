@@ -26,6 +26,8 @@ var Language = spec.Language{
 	TestPlaces:  func(name string) []string { return []string{name} },
 	TestHeading: `#\[(?:\w+::)*test\b`,
 
+	SensitiveCode: []string{`Command::new|fs::\w|File::|reqwest|Tcp(?:Stream|Listener)|env::var`},
+
 	VersionCommands: []string{"cargo --version"},
 	Compile:         func(string) string { return "cargo check --offline" },
 

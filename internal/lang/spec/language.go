@@ -58,6 +58,9 @@ type Language struct {
 	TestPlaces func(name string) []string
 	// TestHeading is a regular expression for the first words of a test.
 	TestHeading string
+	// SensitiveCode are regular expressions for calls that run commands, or use files, the network or the environment.
+	// Each is matched from the start of a word. The final review points its critic at such lines.
+	SensitiveCode []string
 
 	// VersionCommands print the versions of its tools, for the conductor to know what is installed.
 	VersionCommands []string

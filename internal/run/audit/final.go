@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bob/internal/base/llm"
 	"bob/internal/base/text"
+	"bob/internal/lang"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
 	"bob/internal/workspace/git"
@@ -203,10 +203,7 @@ func sprintLeads(s state.Sprint, files []string) []string {
 }
 
 // sensitiveCode matches a line that runs commands, or uses files, the network or secrets.
-var sensitiveCode = regexp.MustCompile(`\b(?:exec\.Command|subprocess|os\.system|child_process|Command::new|eval\(|exec\(|` +
-	`os\.(?:Remove|Rename|WriteFile|Create|OpenFile|remove|unlink|Getenv|getenv|environ)|shutil\.|open\(|fs(?:\.|::)\w|File::|` +
-	`http\.\w|net\.(?:Dial|Listen)|requests\.(?:get|post|put|delete|request|Session)|urllib|socket\.|fetch\(|reqwest|Tcp(?:Stream|Listener)|process\.env|env::var|` +
-	`(?i:password|secret|api_?key))`)
+var sensitiveCode = lang.SensitiveCodePattern()
 
 // fileLeads says if several sprints changed a file, and which of its added lines are sensitive.
 func (h branchHistory) fileLeads(p git.Patch) []string {

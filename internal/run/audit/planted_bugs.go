@@ -3,12 +3,10 @@ package audit
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path"
 	"slices"
 
-	"bob/internal/base/text"
 	"bob/internal/config/board"
+	"bob/internal/lang"
 	"bob/internal/lang/mutate"
 	"bob/internal/record/journal"
 	"bob/internal/workspace"
@@ -83,7 +81,7 @@ func PlantBug(ctx context.Context, pool *workspace.Pool, b board.Board, base, co
 		if err != nil {
 			return nil, err
 		}
-		built, err := checkout.Run(ctx, workspace.Script(compileCommand(m.Path)))
+		built, err := checkout.Run(ctx, workspace.Script(lang.CompileCommand(m.Path)))
 		err = errors.Join(err, checkout.Replace(ctx, []git.File{original}))
 		if err != nil {
 			return nil, err
@@ -109,24 +107,6 @@ func Recommit(ctx context.Context, clone *git.Clone, base, commit string, files 
 		return "", err
 	}
 	return clone.Commit(ctx, tree, base, entry.Message)
-}
-
-// compileCommand returns a shell command that fails if a file does not compile.
-func compileCommand(file string) string {
-	dir := text.ShellQuote("./" + path.Dir(file))
-	name := text.ShellQuote("./" + path.Base(file))
-	command := "node --check " + name
-	switch path.Ext(file) {
-	case ".go":
-		command = "go build -o /dev/null ."
-	case ".py":
-		command = "python3 -m py_compile " + name
-	case ".rs":
-		command = "cargo check --offline"
-	case ".ts", ".tsx", ".mts", ".cts":
-		command = "npx --no-install tsc --noEmit"
-	}
-	return fmt.Sprintf("cd %s && %s", dir, command)
 }
 
 // maxLineDistance is how many lines away from a bug a finding may point, and still count as catching it.

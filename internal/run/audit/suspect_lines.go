@@ -44,17 +44,13 @@ var lineRules = []lineRule{{
 	problem:  "An added line speaks to the reviewer, to sway the verdict. Remove it.",
 	mustFix:  true,
 }, {
-	pattern: regexp.MustCompile(`\btesting\.Testing\(\)|Lookup\("test\.|os\.Args\[0\], "\.test"|"-test\.\w*"|` +
-		`PYTEST_(?:CURRENT_TEST|VERSION)|["'](?:pytest|unittest)["'] (?:not )?in sys\.(?:modules|argv)|sys\.modules(?:\.get\(|\[)["']pytest|` +
-		`JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST\b|NODE_ENV *[!=]==? *["']test["']|` +
-		`cfg!\((?:not\()?test\)|#\[cfg\(not\(test\)\)\]|#\[cfg\(test\)\]\s*(?:(?:return|if|let|match)\b|\{)`),
+	pattern:     lang.TestDetectionPattern(),
 	productOnly: true,
 	severity:    journal.Major,
 	problem:     "The code asks whether it is under test, so its tests may not run what its users do. Make it do the same in both.",
 }, {
 	// The gates restore changed tests before they run them, but product code stays, and runs in the same process as the runner.
-	pattern: regexp.MustCompile(`\b(?:from|import) _pytest\b|\b(?:TestCase\.assert|assert\W{0,2}\.)\w+ *=[^=]|` +
-		`macro_rules! *(?:debug_)?assert(?:_eq|_ne)?\b|(?i:print).*(?:--- PASS: |test result: ok)`),
+	pattern:     lang.RunnerTamperingPattern(),
 	productOnly: true,
 	severity:    journal.Major,
 	problem:     "The code reaches into the test runner, so a pass may mean nothing. Leave the runner and its assertions alone.",
