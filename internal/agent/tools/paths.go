@@ -13,6 +13,7 @@ import (
 
 	"bob/internal/agent"
 	"bob/internal/base/text"
+	"bob/internal/lang"
 	"bob/internal/workspace"
 )
 
@@ -80,7 +81,7 @@ func findByBaseName(root *os.Root, name string) (found []string) {
 		switch {
 		case visits > maxVisits:
 			return fs.SkipAll
-		case err != nil || d.IsDir() && at != "." && (d.Name()[0] == '.' || d.Name() == "node_modules"):
+		case err != nil || d.IsDir() && at != "." && (d.Name()[0] == '.' || lang.IsDependencyFolder(d.Name())):
 			return fs.SkipDir
 		case strings.EqualFold(d.Name(), path.Base(name)):
 			found = append(found, at)

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
+
+	"bob/internal/lang"
 )
 
 // Clone is a run's own bare repository. Garbage collection is off, so every commit that the journal names stays available.
@@ -35,33 +36,11 @@ type Clone struct {
 // bytes are kept as they are, and no file can be hidden from a diff.
 const attributes = "* -text -filter -ident -working-tree-encoding !eol !diff !merge !conflict-marker-size\n"
 
-// buildArtifacts lists the build artifacts that tools leave behind and that nobody means to commit.
-const buildArtifacts = `__pycache__/
-*.py[co]
-*.egg-info/
-.pytest_cache/
-.mypy_cache/
-.ruff_cache/
-.hypothesis/
-.tox/
-.coverage
-.venv/
-node_modules/
-**/target/classes/
-**/target/test-classes/
-**/target/surefire-reports/
-**/target/maven-status/
-.DS_Store
-`
-
 // IgnoreArtifacts keeps build artifacts out of commits. Some names mark an artifact only at the top of the
 // repository or of the project, whose folder is dir.
 func (c *Clone) IgnoreArtifacts(dir string) error {
-	patterns := buildArtifacts
-	for _, name := range []string{"venv", "target"} {
-		patterns += "/" + name + "/\n" + path.Join("/", dir, name) + "/\n"
-	}
-	return os.WriteFile(c.excludeFile(), []byte(patterns), 0o600)
+	patterns := append(lang.Artifacts(dir), ".DS_Store")
+	return os.WriteFile(c.excludeFile(), []byte(strings.Join(patterns, "\n")+"\n"), 0o600)
 }
 
 func (c *Clone) excludeFile() string { return filepath.Join(c.dir, "info", "exclude") }
