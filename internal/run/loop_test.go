@@ -27,6 +27,17 @@ func TestSprintIsMergedAndPublished(t *testing.T) {
 	h.Equal("final reviews", len(sprinttest.Events[journal.BranchReviewed](h.Harness)), 1)
 }
 
+func TestLanesFirstCommitNamesItsAuthor(t *testing.T) {
+	h := newLoopHarness(t)
+	h.SetSprints(sprinttest.Sprint("submitted"), sprinttest.Sprint("unfinished"))
+	h.setWorker("unfinished", askUntilAnswered)
+	h.run("waiting submitted=green unfinished=waiting")
+	for _, s := range h.Board.Sprints {
+		head := h.Repo.Head(state.Branch(h.Log.Run, s.ID))
+		h.Contains(h.Repo.Show(head).Message, "Bob-Author: author (ash)")
+	}
+}
+
 func TestLongestPathStartsFirstAndNeedsAreInTheLane(t *testing.T) {
 	h := newLoopHarness(t)
 	h.Fleet.Limits.Parallel = 1

@@ -73,6 +73,12 @@ func (l *loop) readInput(ctx context.Context, w engine.Workflow) (*sprint.Input,
 		}
 		return err
 	}
+	in.CurrentAuthors = func(ctx context.Context) ([]journal.ModelRef, error) {
+		return state.Read(ctx, l.state, func(r *state.Run) []journal.ModelRef {
+			s, _ := r.Sprint(w.Sprint)
+			return s.Usage.Authors
+		})
+	}
 	return in, nil
 }
 
@@ -148,7 +154,8 @@ func (l *loop) record(ctx context.Context, s state.Sprint, events []journal.Even
 		switch result := events[0].(type) {
 		case journal.MoveDecided:
 			// A move on another sprint may have made this one illegal since it was checked.
-			if illegal := r.CheckMove(s.ID, result) != nil; illegal {
+			illegal := r.CheckMove(s.ID, result) != nil
+			if illegal {
 				return nil, nil
 			}
 		case journal.Canary:

@@ -34,12 +34,14 @@ type Input struct {
 
 	// CheckCurrent returns an error once the sprint has changed, because the step's result will then be discarded.
 	CheckCurrent func(context.Context) error
+	// CurrentAuthors returns the sprint's authors as they are now, with the models that have worked on it during the step.
+	CurrentAuthors func(context.Context) ([]journal.ModelRef, error)
 }
 
 // maxNeeds keeps the finished sprints that a prompt describes few.
 const maxNeeds = 10
 
-// InputFor returns the input for a sprint's next step. The caller must set CheckCurrent.
+// InputFor returns the input for a sprint's next step. The caller must set CheckCurrent and CurrentAuthors.
 func InputFor(r *state.Run, s state.Sprint) Input {
 	in := Input{
 		Board:           r.Board,

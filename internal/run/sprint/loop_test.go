@@ -40,6 +40,7 @@ func (h *harness) input() sprint.Input {
 	})
 	h.Must(err)
 	in.CheckCurrent = func(context.Context) error { return nil }
+	in.CurrentAuthors = func(context.Context) ([]journal.ModelRef, error) { return h.Sprint("alpha").Usage.Authors, nil }
 	return in
 }
 
@@ -222,6 +223,7 @@ func TestFinishedTasksGoStraightToTheGates(t *testing.T) {
 	report := h.converge().Verdicts.Submitted.Report
 	h.Equal("the summary", report.Summary, "left: Done. right: Done.")
 	h.Equal("the files", report.Files, "[left/lib.sh right/lib.sh]")
+	h.Contains(h.Repo.Show(h.Sprint("alpha").Verdicts.Submitted.Commit).Message, "Bob-Author: author (ash)")
 	h.Equal("the lanes that are left", h.Lanes(), "[alpha]")
 }
 

@@ -18,15 +18,24 @@ func (l Loop) work(ctx context.Context, in Input) (journal.Event, error) {
 	if in.Sprint.Tasks() != nil {
 		return l.workOnTasks(ctx, in, models)
 	}
-	lane := l.laneSpec(in.Board, in.Sprint)
-	result, tree, err := l.Worker.Work(ctx, in, models, lane)
+	result, tree, err := l.Worker.Work(ctx, in, models, l.laneSpec(in.Board, in.Sprint))
 	if err != nil {
 		return nil, err
 	}
+	if err := in.refreshAuthors(ctx); err != nil {
+		return nil, err
+	}
 	if result.Question != "" {
-		return journal.SprintHalted{Why: journal.Asked, Text: result.Question}, lane.Save(ctx, tree)
+		return journal.SprintHalted{Why: journal.Asked, Text: result.Question}, l.laneSpec(in.Board, in.Sprint).Save(ctx, tree)
 	}
 	return l.submit(ctx, in, journal.WorkSubmitted{Tree: tree, Report: result.Report})
+}
+
+// refreshAuthors adds the models that have just worked to the sprint's authors, so that the trailers of the lane's
+// commit name them. `bob review` reads those trailers to keep an author's family from judging the commit.
+func (in *Input) refreshAuthors(ctx context.Context) (err error) {
+	in.Sprint.Usage.Authors, err = in.CurrentAuthors(ctx)
+	return err
 }
 
 // interruptibleModel refuses the next call once the sprint has changed. So a user's note or edit reaches
@@ -52,9 +61,12 @@ func (l Loop) workOnTasks(ctx context.Context, in Input, models llm.Model) (jour
 	if err != nil {
 		return nil, err
 	}
+	if err := in.refreshAuthors(ctx); err != nil {
+		return nil, err
+	}
 	asked := slices.ContainsFunc(joined.TaskResults, func(r journal.TaskResult) bool { return r.Question != "" })
 	if asked || s.Division.Divided.Rest != "" || s.Workspace.Behind || len(s.Verdicts.Findings) > 0 {
-		return joined, l.laneSpec(in.Board, s).Save(ctx, joined.Tree)
+		return joined, l.laneSpec(in.Board, in.Sprint).Save(ctx, joined.Tree)
 	}
 	report := journal.WorkReport{Summary: joined.Summary()}
 	for _, result := range joined.TaskResults {
