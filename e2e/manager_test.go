@@ -10,26 +10,35 @@ import (
 	"bob/internal/model/fake"
 )
 
+// The rules of briefs, answers and divided sprints are tested in package run/sprint. These cases check what reaches
+// the real worker and critic, the reports, and the lanes of tasks.
+
+// brief returns the manager's reply that gives a brief.
 func brief(instructions string, more ...doc) fake.Reply {
 	return fake.Use("brief", merged(append([]doc{{"instructions": instructions}}, more...)...))
 }
 
-func TestManagerBriefs(t *testing.T) {
+func TestManagerBriefsAndAnswersTheWorker(t *testing.T) {
 	w := shellWorld(t)
-	w.role("manager", "boss", "birch", fake.Steps(
-		brief("Change the suite.", doc{"change": []string{"suite.sh"}}),
-		brief("Copy this.", doc{"read": []string{"base/none.sh"}}),
-		brief("Define `twice()`, as base does.", doc{"read": []string{"base/lib.sh"}, "change": []string{"alpha/lib.sh"}})), frontier)
-	w.run(0)
-	w.holds(w.told("boss"), "may not change suite.sh", "no files of the repository: base/none.sh")
-	w.holds(w.told("author"), "Define `twice()`, as base does.\n\nRead first: base/lib.sh")
-	w.lacks(w.told("author"), "Change the suite.")
+	w.commit(files{"STYLE.md": "# Style\n\nAll rounding is\ntowards zero.\n"})
+	w.model("author", "ash", asks)
+	w.role("manager", "boss", "birch", func(c fake.Call) fake.Reply {
+		if c.Offers("brief") {
+			return brief("Define `twice()`, as base does.", doc{"read": []string{"base/lib.sh"}})
+		}
+		return fake.Use("answer", doc{"answer": "Round down.", "quote": "All rounding is towards zero.", "file": "STYLE.md"})
+	}, frontier)
+	w.holds(w.run(0), "boss answered the worker, from STYLE.md:3")
+	w.holds(w.told("author"), "Define `twice()`, as base does.\n\nRead first: base/lib.sh", "The manager answers:\n\nRound down.")
 	w.lacks(w.told("reviewer"), "as base does")
 	w.neverWrites("boss")
-	same(w, "frontier-free", w.bill().FrontierFree, true)
+	bill := w.bill()
+	same(w, "frontier-free", bill.FrontierFree, true)
+	same(w, "interventions", len(bill.Interventions), 0)
 	w.bob(0, "recheck")
 }
 
+// dictated is code that is long enough to count as copied from advice.
 const dictated = "twice() {\n  n=$1\n  echo $((n + n))\n}\n"
 
 func TestFrontierCodeInABriefBreaksFrontierFree(t *testing.T) {
@@ -49,56 +58,31 @@ func TestFrontierCodeInABriefBreaksFrontierFree(t *testing.T) {
 	w.holds(w.bob(1, "recheck"), "the frontier model boss wrote in alpha, through the brief")
 }
 
-func TestManagerAnswersOnlyFromWhatIsWritten(t *testing.T) {
-	answer := func(quote, file string) fake.Reply {
-		return fake.Use("answer", doc{"answer": "Round down.", "quote": quote, "file": file})
-	}
-	asked := func(t *testing.T, replies ...fake.Reply) *world {
-		w := shellWorld(t)
-		w.commit(files{"STYLE.md": "# Style\n\nAll rounding is\ntowards zero.\n"})
-		w.model("author", "ash", rounds(first(fake.Shell("mkdir alpha; echo 'The worker may do as it likes.' > alpha/lib.sh"),
-			fake.Use("ask", doc{"question": "Round up or down?"})), round(module("alpha"))))
-		w.role("manager", "boss", "cedar", func(c fake.Call) fake.Reply {
-			if c.Offers("brief") {
-				return brief("Keep it short.")
-			}
-			return fake.Steps(replies...)(c)
-		})
-		return w
-	}
-	t.Run("the repository holds the answer", func(t *testing.T) {
-		w := asked(t, answer("All rounding is towards zero.", "STYLE.md"))
-		w.holds(w.run(0), "boss answered the worker, from STYLE.md:3")
-		w.holds(w.told("author"), "The manager answers:\n\nRound down.")
-		same(w, "interventions", len(w.bill().Interventions), 0)
-	})
-	t.Run("nothing does", func(t *testing.T) {
-		w := asked(t, answer("We always round down.", "STYLE.md"), answer("The worker may do as it likes.", "alpha/lib.sh"), answer("Round up or down?", ""),
-			fake.Use("escalate", doc{"question": "Should 2.5 be 2 or 3?"}))
-		w.holds(w.run(3), "Round up or down?", "The manager adds: Should 2.5 be 2 or 3?")
-		w.lacks(w.told("author"), "Round down.")
-	})
-}
-
+// task returns a task of a divided sprint, which has the folder of its own name.
 func task(id string, more ...doc) doc {
 	return merged(append([]doc{{"id": id, "goal": "Build " + id + ".", "files": []string{id + "/"}}}, more...)...)
 }
 
+// divide returns the coordinator's reply that divides a sprint.
 func divide(rest string, tasks ...doc) fake.Reply {
 	return fake.Use("divide", doc{"parts": tasks, "rest": rest, "reason": "They share no file."})
 }
 
-var ownFolder = regexp.MustCompile(`Your files: (\w+)/`)
+var taskFolder = regexp.MustCompile(`Your files: (\w+)/`)
 
-// wide has a sprint of two modules. The worker of a task builds the one that it is given.
-func wide(t *testing.T, special map[string]fake.Model, coordinator ...fake.Reply) *world {
+// dividedWorld returns a world with one sprint, "both", of the modules left and right. The worker of a task builds
+// the module that it is given, unless workers has a model under the task's name.
+func dividedWorld(t *testing.T, workers map[string]fake.Model, coordinator ...fake.Reply) *world {
 	w := shellWorld(t)
-	w.sprints(sprint("both", doc{"paths": []string{"left", "right", "README.md"}, "done": []doc{{"run": "sh left/lib_test.sh && sh right/lib_test.sh"}}}))
+	w.sprints(sprint("both", doc{
+		"paths": []string{"left", "right", "README.md"},
+		"done":  []doc{{"run": "sh left/lib_test.sh && sh right/lib_test.sh"}},
+	}))
 	w.model("author", "ash", func(c fake.Call) fake.Reply {
-		if own := ownFolder.FindStringSubmatch(c.Text()); own != nil {
-			c.Sprint = own[1]
+		if match := taskFolder.FindStringSubmatch(c.Text()); match != nil {
+			c.Sprint = match[1]
 		}
-		return bySprint(special)(c)
+		return bySprint(workers)(c)
 	})
 	w.role("coordinator", "foreman", "cedar", fake.Steps(coordinator...))
 	return w
@@ -107,85 +91,101 @@ func wide(t *testing.T, special map[string]fake.Model, coordinator ...fake.Reply
 func TestTasksRunSideBySideOnTheirOwnFiles(t *testing.T) {
 	var both sync.WaitGroup
 	both.Add(2)
-	meets := func(then fake.Model) fake.Model {
+	onceBothBegan := func(m fake.Model) fake.Model {
 		arrive := sync.OnceFunc(both.Done)
 		return func(c fake.Call) fake.Reply {
 			arrive()
 			both.Wait()
-			return then(c)
+			return m(c)
 		}
 	}
 	strays := rounds(fake.Write(files{"right/lib.sh": "mine\n"}), first(fake.Shell("echo mine > README.md")), round(module("left")),
 		first(fake.Shell("rm README.md"), fake.Finish("Left is built.", nil)))
-	w := wide(t, map[string]fake.Model{"left": meets(strays), "right": meets(builds)},
+	// The task right copies code from its goal, which makes the coordinator an author.
+	copies := rounds(round(merged(module("right"), files{"right/lib.sh": dictated})))
+	w := dividedWorld(t, map[string]fake.Model{"left": onceBothBegan(strays), "right": onceBothBegan(copies)},
 		divide("", task("left"), task("right", doc{"files": []string{"right/", "left/lib.sh"}})),
 		divide("", task("left"), task("right", doc{"files": []string{"base/lib.sh"}})),
 		divide("", task("left"), task("right", doc{"files": []string{"right/*.sh"}})),
-		divide("", task("left"), task("right")))
+		divide("", task("left"), task("right", doc{"goal": "Write:\n" + dictated})))
+	w.model("kin", "cedar", approves)
+	w.set("roles", "critic", []string{"kin", "reviewer"})
 	w.set("limits", "stall", "3m")
 	w.holds(w.run(0), "foreman split it into 2 tasks")
 	w.holds(w.told("foreman"), "left and right both have left/lib.sh", "base/lib.sh is outside", "not the exact path")
 	w.holds(w.told("author"), "You may not change right/lib.sh, only: left/", "You changed README.md, and your files are only: left/")
 	w.neverWrites("foreman")
-	same(w, "right's file", w.integrated("right/lib.sh"), strings.TrimSpace(module("right")["right/lib.sh"]))
-	bill := w.bill()
-	same(w, "rounds and authors", fmt.Sprint(bill.Sprints[0].Rounds, bill.Sprints[0].Authors), "1 [{author ash commodity}]")
+	same(w, "right's file", w.integrated("right/lib.sh"), strings.TrimSpace(dictated))
+
+	s := w.bill().Sprints[0]
+	same(w, "rounds", s.Rounds, 1)
+	same(w, "authors", fmt.Sprint(s.Authors), "[{author ash commodity} {foreman cedar commodity}]")
+	same(w, "critics", fmt.Sprint(s.Critics), "[{reviewer birch commodity}]")
+	same(w, "calls to the critic of the coordinator's family", len(w.asked("kin")), 0)
+	w.holds(w.bob(0, "receipts"), "right/lib.sh:1 is code from the coordinator's tasks, so foreman is an author")
 	w.bob(0, "recheck")
 }
 
 func TestOneWorkerFinishesWhatTasksLeave(t *testing.T) {
-	w := wide(t, map[string]fake.Model{
-		"right": rounds(first(fake.Shell("echo mine > README.md"), fake.Use("ask", doc{"question": "Is right like left?"}))),
-		"both":  rounds(first(fake.Shell("ls . left")), round(module("right")))},
-		divide("Check that they agree.", task("left"), task("right")))
+	w := dividedWorld(t, map[string]fake.Model{
+		"right": fake.Steps(fake.Shell("echo mine > README.md"), fake.Use("ask", doc{"question": "Is right like left?"})),
+		"both":  rounds(first(fake.Shell("ls . left")), round(module("right"))),
+	}, divide("Check that they agree.", task("left"), task("right")))
 	w.set("limits", "rounds", 1)
 	w.run(0)
 	w.holds(w.told("author"), "Is right like left?", "Check that they agree.", "left:\nlib.sh")
 	same(w, "a file that no task had", w.integrated("README.md"), "absent")
+	same(w, "authors", fmt.Sprint(w.bill().Sprints[0].Authors), "[{author ash commodity}]")
 }
 
-func TestCoordinatorsCodeIsItsAuthorship(t *testing.T) {
-	w := wide(t, map[string]fake.Model{"left": rounds(round(merged(module("left"), files{"left/lib.sh": dictated})))})
-	w.model("foreman", "birch", fake.Steps(divide("", task("left", doc{"goal": "Write:\n" + dictated}), task("right"))))
-	w.model("third", "elm", approves)
-	w.set("roles", "critic", []string{"reviewer", "third"})
-	w.run(0)
-	bill := w.bill()
-	same(w, "authors and critics", fmt.Sprint(bill.Sprints[0].Authors, bill.Sprints[0].Critics), "[{author ash commodity} {foreman birch commodity}] [{third elm commodity}]")
-	same(w, "calls to the critic of its family", len(w.asked("reviewer")), 0)
-	w.holds(w.bob(0, "receipts"), "left/lib.sh:1 is code from the coordinator's tasks, so foreman is an author")
+func TestTasksOfAChangedSprintAreJoinedAsTheyAre(t *testing.T) {
+	withdrawn := first(fake.Error(404, "model_not_found", "withdrawn"))
+	w := dividedWorld(t, map[string]fake.Model{
+		"both":  rounds(round(module("left"))),
+		"left":  rounds(fake.Write(module("left"))[:1], withdrawn),
+		"right": rounds(fake.Write(module("right"))[:1], withdrawn),
+	}, divide("", task("left"), task("right")))
+	w.run(3)
+	w.sprints(sprint("both", doc{"paths": []string{"left"}, "done": []doc{{"run": "sh left/lib_test.sh"}}}))
+	w.bob(0, "resume", "--board", w.path("board.yaml"))
+	same(w, "the task that was taken out", w.integrated("right/lib.sh"), "absent")
 }
 
-func TestJudgementSurvivesKills(t *testing.T) {
-	scene := func(t *testing.T) *world {
-		w := wide(t, map[string]fake.Model{"both": rounds(first(fake.Use("ask", doc{"question": "Where is gamma?"})), round(files{"README.md": "Both.\n"}))},
-			divide("Write the README.", task("left"), task("right")))
-		w.set("limits", "parallel", 1)
-		w.set("roles", "manager", []string{"maestro"})
-		w.role("conductor", "maestro", "cedar", func(c fake.Call) fake.Reply {
-			switch {
-			case c.Offers("brief"):
-				return brief("Keep it short.")
-			case c.Offers("escalate"):
-				return fake.Use("escalate", doc{"question": "Shall gamma be built?"})
-			}
-			return move("prerequisite", doc{"sprints": []doc{sprint("gamma", doc{"paths": []string{"gamma/lib.sh", "gamma/lib_test.sh"}})}})
-		})
-		return w
+// allRolesWorld returns a world whose one sprint is briefed, divided, joined, and then rebased onto a prerequisite.
+func allRolesWorld(t *testing.T) *world {
+	afterTheJoin := rounds(first(fake.Use("ask", doc{"question": "Where is gamma?"})), round(files{"README.md": "Both.\n"}))
+	w := dividedWorld(t, map[string]fake.Model{"both": afterTheJoin}, divide("Write the README.", task("left"), task("right")))
+	w.set("limits", "parallel", 1)
+	w.set("roles", "manager", []string{"maestro"})
+	w.role("conductor", "maestro", "cedar", func(c fake.Call) fake.Reply {
+		switch {
+		case c.Offers("brief"):
+			return brief("Keep it short.")
+		case c.Offers("escalate"):
+			return fake.Use("escalate", doc{"question": "Shall gamma be built?"})
+		}
+		return move("prerequisite", doc{"sprints": []doc{sprint("gamma", doc{"paths": []string{"gamma/lib.sh", "gamma/lib_test.sh"}})}})
+	})
+	return w
+}
+
+func TestOptionalRolesSurviveKills(t *testing.T) {
+	reference := allRolesWorld(t)
+	reference.env = append(reference.env, "BOB_CRASH_AT=never")
+	points := regexp.MustCompile(`crash point: (.*)`).FindAllStringSubmatch(reference.run(0), -1)
+	tree := reference.git("rev-parse", reference.status().Branch+"^{tree}")
+	replies := reference.answered()
+	wanted := map[string]bool{
+		"before briefed": true, "after divided": true, "before joined": true,
+		"before decided": true, "before rebased": true, "after rebased": true,
 	}
-	calm := scene(t)
-	calm.env = append(calm.env, "BOB_CRASH_AT=never")
-	points := regexp.MustCompile(`crash point: (.*)`).FindAllStringSubmatch(calm.run(0), -1)
-	tree := calm.git("rev-parse", calm.status().Branch+"^{tree}")
-	replies := calm.answered()
-	wanted := map[string]bool{"before briefed": true, "after divided": true, "before joined": true, "before decided": true, "before rebased": true, "after rebased": true}
 	for i, point := range points {
 		if !wanted[point[1]] {
 			continue
 		}
 		delete(wanted, point[1])
 		t.Run(point[1], func(t *testing.T) {
-			w := scene(t)
+			w := allRolesWorld(t)
 			w.env = append(w.env, fmt.Sprint("BOB_CRASH_AT=", i+1))
 			w.run(killed)
 			w.env = w.env[:len(w.env)-1]
@@ -195,5 +195,5 @@ func TestJudgementSurvivesKills(t *testing.T) {
 			same(w, "replies paid for", w.answered(), replies)
 		})
 	}
-	same(calm, "boundaries never met", len(wanted), 0)
+	same(reference, "crash points that were never reached", len(wanted), 0)
 }

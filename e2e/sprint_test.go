@@ -10,72 +10,129 @@ import (
 	"bob/internal/record/journal"
 )
 
-func TestFalseDoneIsRefused(t *testing.T) {
-	for reason, worker := range map[string]fake.Model{
-		"the check `sh alpha/lib_test.sh` still fails": rounds(round(nil)),
-		"the check `sh alpha/lib_test.sh` exited":      rounds(round(files{"alpha/lib.sh": "true\n"})),
-		"outside the sprint's paths: base/lib.sh":      rounds(first(fake.Shell("echo >> base/lib.sh")), round(module("alpha"))),
-		"changed but not named: alpha/extra":           rounds(first(fake.Shell("mkdir alpha; echo > alpha/extra")), round(module("alpha"))),
-		"named but not changed":                        rounds(fake.Write(module("alpha")), first(fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "alpha/ghost"}))),
-		// It passes in the lane, but only thanks to a file that git ignores.
-		"failing: sh.alpha/lib_test.sh": rounds(first(fake.Shell("mkdir alpha; echo 'twice() { echo 42; }' > alpha/hidden")),
-			round(merged(module("alpha"), files{"alpha/.gitignore": "hidden\n", "alpha/lib.sh": ". ./alpha/hidden\n"}))),
-	} {
-		t.Run(reason, func(t *testing.T) {
-			w := shellWorld(t)
-			w.model("author", "ash", worker)
-			w.refused(reason)
-			same(w, "audits paid for", len(w.asked("reviewer")), 0)
-		})
+// The rules of rounds and merges are tested in packages run and run/sprint, with fakes. These cases connect
+// the real worker, gates, critics and git.
+
+// refusedAll runs the board, and checks that no work was merged and that each sprint waits for the reason under its id.
+func (w *world) refusedAll(reasons map[string]string) {
+	w.Helper()
+	w.run(3)
+	now := w.status()
+	same(w, "the integration branch", w.git("rev-parse", now.Branch), w.git("rev-parse", "main"))
+	same(w, "sprints", len(now.Sprints), len(reasons))
+	for _, s := range now.Sprints {
+		if !strings.Contains(s.Reason, reasons[s.ID]) {
+			w.Errorf("%s should wait because of %q, but is %s: %s", s.ID, reasons[s.ID], s.State, s.Reason)
+		}
 	}
+}
+
+func TestFalseDoneIsRefused(t *testing.T) {
+	shell := func(command string) []fake.Reply { return first(fake.Shell(command)) }
+	finish := func(names ...string) []fake.Reply { return first(fake.Finish("Done.", names)) }
+	// This module passes in the lane, but only thanks to a file that git ignores.
+	needsIgnored := merged(module("ignored"), files{"ignored/.gitignore": "hidden\n", "ignored/lib.sh": ". ./ignored/hidden\n"})
+	cases := []struct {
+		id, reason string
+		worker     fake.Model
+	}{
+		{"idle", "the check `sh idle/lib_test.sh` still fails", rounds(round(nil))},
+		{"untested", "the check `sh untested/lib_test.sh` exited", rounds(round(files{"untested/lib.sh": "true\n"}))},
+		{"outside", "outside the sprint's paths: base/lib.sh", rounds(shell("echo >> base/lib.sh"), round(module("outside")))},
+		{"unnamed", "changed but not named: unnamed/extra", rounds(shell("mkdir unnamed; echo > unnamed/extra"), round(module("unnamed")))},
+		{"ghost", "named but not changed", rounds(fake.Write(module("ghost")), finish("ghost/lib.sh", "ghost/lib_test.sh", "ghost/none"))},
+		{
+			"ignored", "failing: sh.ignored/lib_test.sh",
+			rounds(shell("mkdir ignored; echo 'twice() { echo 42; }' > ignored/hidden"), round(needsIgnored)),
+		},
+	}
+	var sprints []doc
+	workers := map[string]fake.Model{}
+	reasons := map[string]string{}
+	for _, c := range cases {
+		sprints = append(sprints, sprint(c.id))
+		workers[c.id] = c.worker
+		reasons[c.id] = c.reason
+	}
+	w := shellWorld(t)
+	w.set("limits", "rounds", 1)
+	w.sprints(sprints...)
+	w.model("author", "ash", bySprint(workers))
+	w.refusedAll(reasons)
+	same(w, "audits paid for", len(w.asked("reviewer")), 0)
 }
 
 func TestNothingButAReviewApproves(t *testing.T) {
 	cutOff := fake.Review()
 	cutOff.Finish = "length"
-	for name, reply := range map[string]fake.Reply{
-		"prose":            {Text: "Looks good to me!"},
-		"an outage":        fake.Error(http.StatusInternalServerError, "", "internal error"),
-		"no findings list": fake.Use("review", fake.Args{}),
-		"broken arguments": {Tool: "review", Args: `{"findings": [`},
-		"a cut-off reply":  cutOff,
-		"an odd severity":  fake.Review(fake.Args{"file": "x", "line": 1, "severity": "critical", "problem": "It deletes everything."}),
+	w := shellWorld(t)
+	var critics []string
+	// The audit falls back through all of these critics, and would end at the first whose reply counted.
+	for _, c := range []struct {
+		name  string
+		reply fake.Reply
+	}{
+		{"prose", fake.Reply{Text: "Looks good to me!"}},
+		{"no-findings-list", fake.Use("review", fake.Args{})},
+		{"broken-arguments", fake.Reply{Tool: "review", Args: `{"findings": [`}},
+		{"cut-off", cutOff},
+		{"odd-severity", fake.Review(fake.Args{"file": "x", "line": 1, "severity": "critical", "problem": "It deletes everything."})},
+		{"outage", fake.Error(http.StatusInternalServerError, "", "internal error")},
 	} {
-		t.Run(name, func(t *testing.T) {
-			w := shellWorld(t)
-			w.model("reviewer", "birch", fake.Steps(reply))
-			w.refused("no critic is left")
-		})
+		w.model(c.name, "birch", fake.Steps(c.reply))
+		critics = append(critics, c.name)
+	}
+	w.set("roles", "critic", critics)
+	w.refused("no critic is left")
+	for _, critic := range critics {
+		if len(w.asked(critic)) == 0 {
+			t.Errorf("the critic %s was never asked", critic)
+		}
 	}
 }
 
 func TestClaimNeedsARealQuote(t *testing.T) {
-	judge := func(verdict, quote string) fake.Model {
-		return func(c fake.Call) fake.Reply {
+	verdicts := map[string]fake.Args{
+		"alpha":        {"verdict": "supported", "quote": "echo   $(($1 * 2));"},
+		"invented":     {"verdict": "supported", "quote": "twice doubles"},
+		"empty":        {"verdict": "supported", "quote": " "},
+		"contradicted": {"verdict": "contradicted", "quote": "echo"},
+	}
+	claimWorld := func(t *testing.T, ids ...string) *world {
+		w := shellWorld(t)
+		w.set("limits", "rounds", 1)
+		var sprints []doc
+		for _, id := range ids {
+			sprints = append(sprints, sprint(id, doc{"done": []doc{{"claim": "twice doubles."}, {"manual": "It is pretty."}}}))
+		}
+		w.sprints(sprints...)
+		w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 			if c.Offers("verdict") {
-				return fake.Use("verdict", fake.Args{"verdict": verdict, "quote": quote, "reason": "I looked."})
+				return fake.Use("verdict", merged(verdicts[c.Sprint], fake.Args{"reason": "I looked."}))
 			}
 			return fake.Review()
-		}
-	}
-	claimed := func(t *testing.T, critic fake.Model) *world {
-		w := shellWorld(t)
-		w.sprints(sprint("alpha", doc{"done": []doc{{"claim": "twice doubles."}, {"manual": "It is pretty."}}}))
-		w.model("reviewer", "birch", critic)
+		})
 		return w
 	}
 	t.Run("real", func(t *testing.T) {
-		w := claimed(t, judge("supported", "echo   $(($1 * 2));"))
+		w := claimWorld(t, "alpha")
 		w.holds(w.run(0), "Not verified", "It is pretty.")
 		criteria := w.status().Sprints[0].Criteria
-		same(w, "states", [2]journal.CriterionState{criteria[0].State, criteria[1].State}, [2]journal.CriterionState{journal.Verified, journal.Unverifiable})
+		same(w, "the claim", criteria[0].State, journal.Verified)
+		same(w, "the manual criterion", criteria[1].State, journal.Unverifiable)
 		w.holds(criteria[0].Reason, "alpha/lib.sh:1")
 	})
-	t.Run("invented", func(t *testing.T) { claimed(t, judge("supported", "twice doubles")).refused("no critic is left") })
-	t.Run("empty", func(t *testing.T) { claimed(t, judge("supported", " ")).refused("no critic is left") })
-	t.Run("contradicted", func(t *testing.T) { claimed(t, judge("contradicted", "echo")).refused("Not shown to be true") })
+	t.Run("not real", func(t *testing.T) {
+		claimWorld(t, "invented", "empty", "contradicted").refusedAll(map[string]string{
+			"invented":     "no critic is left",
+			"empty":        "no critic is left",
+			"contradicted": "Not shown to be true",
+		})
+	})
 }
 
+// These make up a story that several tests use. The worker writes clamped, the critic raises the finding clamp,
+// and the worker either answers fixed, with the regression test negative, or answers declined.
 var (
 	clamped  = merged(module("alpha"), files{"alpha/lib.sh": "twice() { [ $1 -lt 0 ] && echo 0 || echo $(($1 * 2)); }\n"})
 	negative = files{"alpha/negative_test.sh": ". ./alpha/lib.sh && [ \"$(twice -1)\" = -2 ]\n"}
@@ -84,7 +141,7 @@ var (
 	declined = fake.Args{"id": "F1", "action": "declined", "reason": "Negatives never occur."}
 )
 
-// findsOnce is a critic that raises a finding, and accepts any answer to it.
+// findsOnce returns a critic that raises a finding on alpha, and accepts any answer to it.
 func findsOnce(finding fake.Args) fake.Model {
 	return func(c fake.Call) fake.Reply {
 		if c.Says("F1") || c.Sprint != "alpha" {
@@ -95,35 +152,26 @@ func findsOnce(finding fake.Args) fake.Model {
 }
 
 func TestFindingEndsFixedOrDeclined(t *testing.T) {
-	mended := files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}
-	found := func(t *testing.T, second []fake.Reply) *world {
+	findingWorld := func(t *testing.T, answers ...[]fake.Reply) *world {
 		w := shellWorld(t)
-		w.model("author", "ash", rounds(round(clamped), second))
+		w.model("author", "ash", rounds(append([][]fake.Reply{round(clamped)}, answers...)...))
 		w.model("reviewer", "birch", findsOnce(clamp))
 		return w
 	}
 	t.Run("fixed", func(t *testing.T) {
-		w := found(t, round(merged(mended, negative), fixed))
+		// The worker ignores the finding, then fixes it without a test, and only then adds one.
+		w := findingWorld(t, round(nil), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}, fixed), round(negative, fixed))
 		w.run(0)
-		same(w, "fate", w.status().Sprints[0].Findings[0].Fate, "fixed")
+		w.holds(w.told("author"), "F1 needs an answer", "no regression test")
+		s := w.status().Sprints[0]
+		same(w, "rounds", s.Round, 3)
+		same(w, "fate", s.Findings[0].Fate, "fixed")
 		w.lacks(w.integrated("alpha/lib.sh"), "-lt")
 	})
 	t.Run("declined", func(t *testing.T) {
-		w := found(t, round(nil, declined))
+		w := findingWorld(t, round(nil, declined))
 		w.holds(w.run(0), "Findings that were not fixed", "Negatives never occur.")
 		w.holds(w.told("reviewer"), "Negatives never occur.")
-	})
-	t.Run("fixed without a test", func(t *testing.T) { found(t, round(mended, fixed)).refused("no regression test") })
-	t.Run("fixed with a test that always passed", func(t *testing.T) {
-		found(t, round(merged(mended, files{"alpha/more_test.sh": module("alpha")["alpha/lib_test.sh"]}), fixed)).refused("no regression test")
-	})
-	t.Run("said to be fixed", func(t *testing.T) { found(t, round(nil, fixed)).refused("nothing has changed") })
-	t.Run("ignored", func(t *testing.T) { found(t, round(nil)).refused("F1 needs an answer") })
-	t.Run("disputed", func(t *testing.T) {
-		w := found(t, round(nil, declined))
-		w.model("reviewer", "birch", fake.Steps(fake.Review(clamp)))
-		w.refused("Who is right?")
-		w.holds(w.status().Sprints[0].Reason, "twice -1 is 0.", "Negatives never occur.")
 	})
 }
 
@@ -142,7 +190,7 @@ func TestConflictGoesBackToTheWorker(t *testing.T) {
 	same(w, "the list", w.integrated("LIST"), "base\nalpha\nbeta")
 }
 
-// together holds each sprint's first reply back until n have begun, from the same tip.
+// together returns a model that delays its replies until n sprints have begun, so that they all start from the same tip.
 func (w *world) together(n int, m fake.Model) fake.Model {
 	return func(c fake.Call) fake.Reply {
 		w.until("the sprints began", func() bool {
@@ -156,67 +204,49 @@ func (w *world) together(n int, m fake.Model) fake.Model {
 	}
 }
 
-func TestLanesThatBreakOnlyTogether(t *testing.T) {
-	w := shellWorld(t)
-	w.commit(files{"base/few_test.sh": "[ $(ls */port 2>/dev/null | wc -l) -le 1 ]\n"})
-	w.sprints(sprint("alpha"), sprint("beta"))
-	w.model("author", "ash", w.together(2, func(c fake.Call) fake.Reply {
-		port := c.Sprint + "/port"
-		return rounds(round(merged(module(c.Sprint), files{port: "80"})), first(fake.Shell("rm "+port), fake.Finish("Gave it up.", []string{port})))(c)
-	}))
-	w.run(0)
-	w.holds(w.told("author"), "fails together with it", "few_test.sh")
-	for commit := range strings.Lines(w.git("rev-list", w.status().Branch)) {
-		if n := strings.Count(w.git("ls-tree", "-r", "--name-only", strings.TrimSpace(commit)), "port"); n > 1 {
-			t.Errorf("the broken merge %s reached the branch", commit)
-		}
-	}
-}
-
 func TestLiveCheckGuardsTheBranch(t *testing.T) {
 	w := shellWorld(t)
+	w.set("limits", "rounds", 1)
 	w.board["e2e"] = "test ! -e alpha/lib.sh\ntrue"
-	w.refused("the live check")
+	w.refusedAll(map[string]string{"alpha": "the live check"})
 }
 
 func TestStuckModelGivesWay(t *testing.T) {
-	for cause, stuck := range map[string]fake.Reply{
-		"repeating":             fake.Shell("true"),
-		"without a usable tool": {Text: "I will now write the file."},
-	} {
-		t.Run(cause, func(t *testing.T) {
-			w := shellWorld(t)
-			w.model("author", "ash", fake.Steps(stuck))
-			w.model("spare", "cedar", func(c fake.Call) fake.Reply {
-				if c.Says("made it") {
-					return fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh"})
-				}
-				return fake.Shell("cp -r base alpha && sed -i.bak s/base/alpha/ alpha/lib_test.sh && rm alpha/*.bak && echo made it")
-			})
-			w.set("roles", "worker", []string{"author", "spare"})
-			w.run(0)
-			w.holds(w.bill().Fallbacks[0].Cause, cause)
-			if n := len(w.asked("author")); n > 6 {
-				t.Errorf("it was paid %d times", n)
-			}
-		})
+	w := shellWorld(t)
+	w.model("author", "ash", fake.Steps(fake.Shell("true")))
+	w.model("talker", "ash", fake.Steps(fake.Reply{Text: "I will now write the file."}))
+	w.model("spare", "cedar", func(c fake.Call) fake.Reply {
+		if c.Says("made it") {
+			return fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh"})
+		}
+		return fake.Shell("cp -r base alpha && sed -i.bak s/base/alpha/ alpha/lib_test.sh && rm alpha/*.bak && echo made it")
+	})
+	w.set("roles", "worker", []string{"author", "talker", "spare"})
+	w.run(0)
+	fallbacks := w.bill().Fallbacks
+	w.holds(fallbacks[0].Cause, "repeating")
+	w.holds(fallbacks[1].Cause, "without a usable tool")
+	for _, model := range []string{"author", "talker"} {
+		if n := len(w.asked(model)); n > 6 {
+			t.Errorf("%s was paid %d times", model, n)
+		}
 	}
 }
 
 func TestLongHistoryIsTrimmedToFit(t *testing.T) {
 	w := shellWorld(t)
-	const turns, context = 40, 8000
+	const turns, contextTokens = 40, 8000
 	turn := 0
 	w.model("author", "ash", func(c fake.Call) fake.Reply {
-		if c.Size > context*4 {
+		if c.Size > contextTokens*4 {
 			return fake.Error(http.StatusBadRequest, "context_length_exceeded", "too long")
 		}
 		turn++
 		if turn <= turns {
-			return fake.Shell(fmt.Sprintf("seq %d 1000000", turn))
+			return fake.Shell(fmt.Sprintf("seq %d 20000", turn))
 		}
 		return round(module("alpha"))[turn-turns-1]
-	}, doc{"context": context, "max_output": 1000})
+	}, doc{"context": contextTokens, "max_output": 1000})
 	w.run(0)
 	calls := w.asked("author")
 	w.holds(calls[len(calls)-1].Text(), "Add alpha, with a test.", "Earlier turns were removed")
@@ -239,8 +269,8 @@ func TestToolErrorsSayWhatToDo(t *testing.T) {
 		fake.Shell("rm link; exit 7"),
 	), round(module("alpha"))))
 	w.run(0)
-	w.holds(w.told("author"), "The folder base/ holds: lib.sh", "Did you mean base/lib.sh?", "is outside the repository", "The tools are: shell", "You may not change base/lib.sh",
-		`"path" is missing`, "was cut off", "Add files", "?? link", "[exit 7]")
+	w.holds(w.told("author"), "The folder base/ holds: lib.sh", "Did you mean base/lib.sh?", "is outside the repository",
+		"The tools are: shell", "You may not change base/lib.sh", `"path" is missing`, "was cut off", "Add files", "?? link", "[exit 7]")
 	w.lacks(w.told("author"), "key_env")
 	same(w, "the cut-off file", w.integrated("alpha/half"), "absent")
 }
@@ -249,8 +279,10 @@ func TestSetupLeavesNothingInTheCommit(t *testing.T) {
 	w := shellWorld(t)
 	w.board["setup"] = "mkdir -p deps && cat */wanted > deps/installed 2>/dev/null; true"
 	w.model("author", "ash", rounds(
-		fake.Write(files{"alpha/wanted": "left-pad"}), first(fake.Use("setup", fake.Args{}), fake.Shell("echo got $(cat deps/installed)")),
-		fake.Write(module("alpha")), first(fake.Finish("Done.", []string{"./alpha/wanted", "alpha/lib.sh", "alpha/lib_test.sh"}))))
+		fake.Write(files{"alpha/wanted": "left-pad"}),
+		first(fake.Use("setup", fake.Args{}), fake.Shell("echo got $(cat deps/installed)")),
+		fake.Write(module("alpha")),
+		first(fake.Finish("Done.", []string{"./alpha/wanted", "alpha/lib.sh", "alpha/lib_test.sh"}))))
 	w.run(0)
 	w.holds(w.told("author"), "got left-pad")
 	same(w, "what setup made", w.integrated("deps/installed"), "absent")

@@ -8,18 +8,16 @@ import (
 	"bob/internal/model/fake"
 )
 
+// These cases steer a run through the command line. What each kind of steering does to a sprint is tested in package run.
+
+// asks is a worker that asks a question, and then builds alpha.
 var asks = rounds(first(fake.Use("ask", fake.Args{"question": "Round up or down?"})), round(module("alpha")))
 
-func TestQuestionHoldsBackOnlyWhatNeedsIt(t *testing.T) {
+func TestAnswerIsCheckedAndReadFromStandardInput(t *testing.T) {
 	w := shellWorld(t)
-	w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha"}), sprint("gamma", doc{"needs": "beta"}), sprint("lone"))
+	w.sprints(sprint("alpha"), sprint("lone"))
 	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": asks}))
 	w.holds(w.run(3), "Round up or down?", "bob answer alpha")
-	same(w, "states", w.states(), "waiting alpha=waiting beta=blocked gamma=blocked lone=green")
-
-	calls := len(w.server.Calls())
-	w.bob(3, "resume")
-	same(w, "calls with no answer", len(w.server.Calls()), calls)
 	w.holds(w.bob(2, "answer", "lone", "Down."), "alpha")
 	w.bob(2, "answer", "alpha", " ")
 
@@ -29,7 +27,7 @@ func TestQuestionHoldsBackOnlyWhatNeedsIt(t *testing.T) {
 	answer.exits(0)
 	w.bob(0, "resume")
 	w.holds(w.told("author"), "\n\nDown, always.\n")
-	same(w, "interventions", fmt.Sprint(w.bill().Interventions), "[{resume} {answer} {resume}]")
+	same(w, "interventions", fmt.Sprint(w.bill().Interventions), "[{answer} {resume}]")
 }
 
 func TestLiveRunTakesAnAnswer(t *testing.T) {
@@ -44,21 +42,9 @@ func TestLiveRunTakesAnAnswer(t *testing.T) {
 	w.holds(follow.exits(0), "Round up or down?", "alpha: green")
 }
 
-func TestSpentRoundsEndInAQuestion(t *testing.T) {
+func TestBoardCanBeFixed(t *testing.T) {
 	w := shellWorld(t)
-	broken := func(n int) []fake.Reply {
-		return round(merged(module("alpha"), files{"alpha/lib.sh": fmt.Sprintf("twice() { echo %d; }\n", n)}))
-	}
-	w.model("author", "ash", rounds(broken(1), broken(2), broken(3), round(module("alpha"))))
-	w.refused("has not converged in 3 rounds")
-	w.holds(w.status().Sprints[0].Reason, "lib_test.sh")
-	w.bob(0, "answer", "alpha", "Multiply.")
-	w.bob(0, "resume")
-	same(w, "rounds", w.bill().Sprints[0].Rounds, 4)
-}
-
-func TestBoardCanBeMended(t *testing.T) {
-	w := shellWorld(t)
+	w.set("limits", "rounds", 1)
 	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "sh alpha/typo.sh"}}}), sprint("lone"))
 	w.run(3)
 
@@ -78,7 +64,32 @@ func TestBranchInUseIsNotMoved(t *testing.T) {
 	w.git("switch", "-q", w.status().Branch)
 	w.bob(0, "answer", "alpha", "Down.")
 	w.holds(w.bob(1, "resume"), "git switch --detach")
-	same(w, "their checkout", w.git("status", "--porcelain"), "")
+	same(w, "states", w.states(), "failed alpha=failed")
+	same(w, "the user's checkout", w.git("status", "--porcelain"), "")
+
+	// A retry of the failed sprint keeps its work.
 	w.git("switch", "-q", "main")
-	w.bob(0, "resume")
+	calls := len(w.asked("author"))
+	w.bob(0, "resume", "--retry", "alpha")
+	same(w, "the worker's calls", len(w.asked("author")), calls)
+}
+
+func TestChangedCommandsJudgeWhatIsMerged(t *testing.T) {
+	w := shellWorld(t)
+	w.sprints(sprint("alpha"), sprint("beta"))
+	finish := fake.Finish("Tidied.", []string{"alpha/junk"}, fixed, merged(fixed, fake.Args{"id": "F2"}))
+	w.model("author", "ash", bySprint(map[string]fake.Model{
+		"alpha":        rounds(round(merged(module("alpha"), files{"alpha/junk": ""}))),
+		"beta":         asks,
+		"final.review": fake.Steps(fake.Shell("rm alpha/junk"), finish),
+	}))
+	w.run(3)
+
+	const e2e, test = "test ! -e alpha/junk", "sh suite.sh > report.xml && test ! -e alpha/junk"
+	w.sprints(sprint("alpha"))
+	w.board["e2e"] = e2e
+	w.board["test"] = test
+	w.holds(w.bob(0, "resume", "--board", w.path("board.yaml")), "the finished branch fails `"+e2e, "the finished branch fails `"+test)
+	same(w, "what the new commands forbid", w.integrated("alpha/junk"), "absent")
+	w.holds(w.bob(0, "recheck"), "passes the board's changed commands")
 }
