@@ -91,6 +91,6 @@ func requireWellFormed(t *rapid.T, view []llm.Message) {
 		pending = pending[1:]
 	}
 	if len(pending) > 0 || view[0].From != llm.User || view[len(view)-1].From == llm.Assistant {
-		t.Fatal("it does not begin and end with the harness")
+		t.Fatal("it does not begin and end with a message from bob")
 	}
 }

@@ -18,7 +18,12 @@ import (
 )
 
 // expensive costs a cent for each token of output, and so a dollar at worst.
-var expensive = &fleet.Model{Name: "dear", Provider: &fleet.Provider{}, MaxOutput: 100, Price: &fleet.Price{Rates: fleet.Rates{Output: 10_000}}}
+var expensive = &fleet.Model{
+	Name:      "expensive",
+	Provider:  &fleet.Provider{},
+	MaxOutput: 100,
+	Price:     &fleet.Price{Rates: fleet.Rates{Output: 10_000}},
+}
 
 type provider func() (llm.Reply, error)
 

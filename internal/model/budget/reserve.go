@@ -66,7 +66,9 @@ type retrySignal struct {
 }
 
 // tryReserve makes the reservations, or returns a refusal, or returns a signal for when to try again.
-func (b *Budget) tryReserve(ctx context.Context, log journal.Log, started journal.CallStarted, reservations []reservation) (*retrySignal, error) {
+func (b *Budget) tryReserve(
+	ctx context.Context, log journal.Log, started journal.CallStarted, reservations []reservation,
+) (*retrySignal, error) {
 	for _, res := range reservations {
 		started.Reservations = append(started.Reservations, res.Charge)
 	}
@@ -118,7 +120,8 @@ func (b *Budget) settle(ctx context.Context, log journal.Log, reservations []res
 	}
 	close(b.settled)
 	b.settled = make(chan struct{})
-	return log.Charge(ctx, charges, append(events, b.nearCapWarnings(ctx, log, reservations, used)...)...)
+	events = append(events, b.nearCapWarnings(ctx, log, reservations, used)...)
+	return log.Charge(ctx, charges, events...)
 }
 
 // nearCapWarnings returns a warning for each cap that is nearly spent once used is added, unless one was given before.

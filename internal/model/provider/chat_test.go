@@ -70,9 +70,10 @@ func TestUsageInEachVendorsForm(t *testing.T) {
 		chunk string
 		want  *llm.Usage
 	}{
-		"DeepSeek": {usage(`"prompt_tokens":140,"completion_tokens":20,"prompt_cache_hit_tokens":40,"prompt_cache_miss_tokens":100`), &scriptedUsage},
-		"Kimi":     {`{"choices":[{"delta":{},"usage":{"prompt_tokens":140,"completion_tokens":20,"cached_tokens":40}}]}`, &scriptedUsage},
-		"Gemini":   {usage(`"prompt_tokens":100,"completion_tokens":20,"total_tokens":620`), &llm.Usage{Input: 100, Output: 520}},
+		"DeepSeek": {usage(`"prompt_tokens":140,"completion_tokens":20,"prompt_cache_hit_tokens":40,"prompt_cache_miss_tokens":100`),
+			&scriptedUsage},
+		"Kimi":   {`{"choices":[{"delta":{},"usage":{"prompt_tokens":140,"completion_tokens":20,"cached_tokens":40}}]}`, &scriptedUsage},
+		"Gemini": {usage(`"prompt_tokens":100,"completion_tokens":20,"total_tokens":620`), &llm.Usage{Input: 100, Output: 520}},
 		"OpenRouter": {usage(`"prompt_tokens":150,"completion_tokens":20,"completion_tokens_details":{"reasoning_tokens":5},
 			"prompt_tokens_details":{"cached_tokens":40,"cache_write_tokens":10}`), &llm.Usage{Input: 100, Cached: 40, CacheWrite: 10, Output: 20}},
 		"none":      {`{"choices":[],"usage":null}`, nil},

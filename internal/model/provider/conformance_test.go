@@ -65,6 +65,10 @@ func TestConformance(t *testing.T) {
 			t.Run("text", s.text)
 			t.Run("images", s.images)
 			t.Run("calls and results", s.callsAndResults)
+			if s.kind.IsCLI() && testing.Short() {
+				// Each further case starts a dozen processes.
+				return
+			}
 			t.Run("cut off", s.cutOff)
 			t.Run("ends early", s.endsEarly)
 			t.Run("stalls", s.stalls)

@@ -53,14 +53,17 @@ var thinkers = []thinker{
 	claudeThinks, gptThinks,
 	chatThinker("deepseek", "reasoning_content", `"THOUGHT <a>"`, delta(`{"reasoning_content":"THOUGHT"}`), delta(`{"reasoning_content":" <a>"}`)),
 	chatThinker("vllm", "{reasoning,reasoning_content}", `{"reasoning":"THOUGHT"}`, delta(`{"reasoning":"THOUGHT"}`)),
-	chatThinker("minimax", "content", `"<think>THOUGHT</think>\nLooking."`, delta(`{"content":"<think>THOUGHT</th"}`), delta(`{"content":"ink>\nLooking."}`)),
+	chatThinker("minimax", "content", `"<think>THOUGHT</think>\nLooking."`,
+		delta(`{"content":"<think>THOUGHT</th"}`), delta(`{"content":"ink>\nLooking."}`)),
 	chatThinker("openrouter", "{reasoning,reasoning_details}", `{"reasoning_details":[
-			{"type":"reasoning.text","index":0,"text":"THOUGHT on","format":"f","signature":"SIGNED1"},{"type":"reasoning.encrypted","data":"SIGNED2"}]}`,
+			{"type":"reasoning.text","index":0,"text":"THOUGHT on","format":"f","signature":"SIGNED1"},
+{"type":"reasoning.encrypted","data":"SIGNED2"}]}`,
 		delta(`{"reasoning":"THOUGHT","reasoning_details":[{"type":"reasoning.text","index":0,"text":"THOUGHT","format":"f","signature":""}]}`),
 		delta(`{"reasoning":" on","reasoning_details":[{"type":"reasoning.text","index":0,"text":" on","signature":"SIGNED1"}]}`),
 		delta(`{"reasoning_details":[{"type":"reasoning.encrypted","data":"SIGNED2"}]}`)),
 	chatThinker("gemini-apart", "tool_calls.#.extra_content", "["+signature+"]", delta(`{"extra_content":`+signature+`}`)),
-	{fleet.OpenAI, "gemini", stream(callDelta(`"id":"call_a",`, "read", readA.Args), delta(`{"tool_calls":[{"extra_content":`+signature+`}]}`), finish("stop")),
+	{fleet.OpenAI, "gemini", stream(callDelta(`"id":"call_a",`, "read", readA.Args),
+		delta(`{"tool_calls":[{"extra_content":`+signature+`}]}`), finish("stop")),
 		"messages.2.tool_calls.#.extra_content", "[" + signature + "]"},
 }
 

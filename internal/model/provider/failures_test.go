@@ -116,7 +116,8 @@ var errorResponses = map[string][]struct {
 		{429, anthropicError("rate_limit_error", "Too many input tokens per minute"), llm.Transient, ""},
 		{529, anthropicError("overloaded_error", "Overloaded"), llm.Transient, ""},
 		{400, anthropicError("invalid_request_error", "You have reached your specified API usage limits."), llm.QuotaSpent, "spending"},
-		{429, `{"error":{"type":"rate_limit_error","message":"Cap","details":{"error_code":"enforced_spend_limit_reached"}}}`, llm.QuotaSpent, "spending"},
+		{429, `{"error":{"type":"rate_limit_error","message":"Cap","details":{"error_code":"enforced_spend_limit_reached"}}}`,
+			llm.QuotaSpent, "spending"},
 		{400, anthropicError("invalid_request_error", "prompt is too long: 1000001 tokens > 1000000 maximum"), llm.Overflow, ""},
 		{413, anthropicError("request_too_large", "Too big"), llm.Overflow, ""},
 		{404, anthropicError("not_found_error", "Claude Fable 5 is not available"), llm.Permanent, "id"},
@@ -144,7 +145,8 @@ var errorResponses = map[string][]struct {
 		{429, googleError(429, "RESOURCE_EXHAUSTED", "Your prepayment credits are depleted.", ""), llm.Permanent, "credit"},
 		{429, googleError(429, "RESOURCE_EXHAUSTED", overQuota, `{"violations":[{"quotaId":"RequestsPerMinute"}]}`), llm.Transient, ""},
 		{429, googleError(429, "RESOURCE_EXHAUSTED", overQuota, `{"violations":[{"quotaId":"RequestsPerDayPerModel"}]}`), llm.QuotaSpent, ""},
-		{400, googleError(400, "INVALID_ARGUMENT", "The input token count (9) exceeds the maximum number of tokens allowed (8).", ""), llm.Overflow, ""},
+		{400, googleError(400, "INVALID_ARGUMENT", "The input token count (9) exceeds the maximum number of tokens allowed (8).", ""),
+			llm.Overflow, ""},
 		{404, googleError(404, "NOT_FOUND", "This model is no longer available.", ""), llm.Permanent, "id"},
 		{400, googleError(400, "FAILED_PRECONDITION", "User location is not supported for the API use.", ""), llm.Permanent, "region"},
 	},
@@ -162,7 +164,8 @@ var errorResponses = map[string][]struct {
 		{403, numericError(403, "This model is not available in your region."), llm.Permanent, "region"},
 	},
 	"local": {
-		{400, `{"error":{"code":400,"type":"exceed_context_size_error","message":"Too much","n_prompt_tokens":9000,"n_ctx":4096}}`, llm.Overflow, ""},
+		{400, `{"error":{"code":400,"type":"exceed_context_size_error","message":"Too much","n_prompt_tokens":9000,"n_ctx":4096}}`,
+			llm.Overflow, ""},
 		{503, numericError(503, "Loading model"), llm.Transient, ""},
 		{500, numericError(500, "tools param requires --jinja flag"), llm.Permanent, "tools: text"},
 		{400, `{"object":"error","code":400,"message":"\"auto\" tool choice requires --enable-auto-tool-choice"}`, llm.Permanent, "tools: text"},
@@ -215,17 +218,18 @@ func TestFailuresInsideAStream(t *testing.T) {
 		"OpenRouter's upstream": {fleet.OpenAI, stream(begun,
 			`{"error":{"code":502,"message":"Gone"},"choices":[{"delta":{},"finish_reason":"error"}]}`), llm.Transient},
 		"an error after the finish": {fleet.OpenAI, stream(begun, finish("stop"), numericError(500, "Oops")), llm.Transient},
-		"LM Studio's event":         {fleet.OpenAI, response{body: "event: error\ndata: {\"message\":\"It is greater than the context length\"}\n\n"}, llm.Overflow},
-		"Ollama's empty chunk":      {fleet.OpenAI, stream(begun, delta(`{"content":""}`)), llm.Transient},
-		"done without a finish":     {fleet.OpenAI, stream(begun, "[DONE]"), llm.Transient},
-		"a hole":                    {fleet.OpenAI, stream(begun, `{"choices":[{"del`, finish("stop")), llm.Transient},
-		"a broken connection":       {fleet.OpenAI, response{body: stream(begun).body, abort: true}, llm.Transient},
-		"an empty object":           {fleet.OpenAI, response{body: "{}"}, llm.Transient},
-		"Anthropic is overloaded":   {fleet.Anthropic, stream(messageStart, anthropicError("overloaded_error", "Overloaded")), llm.Transient},
-		"Anthropic refuses":         {fleet.Anthropic, stream(messageStart, messageEnd("refusal")[0]), llm.Refused},
-		"Anthropic's schema":        {fleet.Anthropic, stream(messageStart, messageEnd("schema_enforcement_failed")[0]), llm.Transient},
-		"Anthropic overflows":       {fleet.Anthropic, stream(messageStart, messageEnd("model_context_window_exceeded")[0]), llm.Overflow},
-		"a stop without a reason":   {fleet.Anthropic, stream(messageStart, `{"type":"message_stop"}`), llm.Transient},
+		"LM Studio's event": {fleet.OpenAI,
+			response{body: "event: error\ndata: {\"message\":\"It is greater than the context length\"}\n\n"}, llm.Overflow},
+		"Ollama's empty chunk":    {fleet.OpenAI, stream(begun, delta(`{"content":""}`)), llm.Transient},
+		"done without a finish":   {fleet.OpenAI, stream(begun, "[DONE]"), llm.Transient},
+		"a hole":                  {fleet.OpenAI, stream(begun, `{"choices":[{"del`, finish("stop")), llm.Transient},
+		"a broken connection":     {fleet.OpenAI, response{body: stream(begun).body, abort: true}, llm.Transient},
+		"an empty object":         {fleet.OpenAI, response{body: "{}"}, llm.Transient},
+		"Anthropic is overloaded": {fleet.Anthropic, stream(messageStart, anthropicError("overloaded_error", "Overloaded")), llm.Transient},
+		"Anthropic refuses":       {fleet.Anthropic, stream(messageStart, messageEnd("refusal")[0]), llm.Refused},
+		"Anthropic's schema":      {fleet.Anthropic, stream(messageStart, messageEnd("schema_enforcement_failed")[0]), llm.Transient},
+		"Anthropic overflows":     {fleet.Anthropic, stream(messageStart, messageEnd("model_context_window_exceeded")[0]), llm.Overflow},
+		"a stop without a reason": {fleet.Anthropic, stream(messageStart, `{"type":"message_stop"}`), llm.Transient},
 		"a response fails": {fleet.OpenAIResponses, stream(
 			`{"type":"response.failed","response":{"status":"failed","error":{"code":"context_length_exceeded","message":"No"}}}`), llm.Overflow},
 		"a response fails mutely": {fleet.OpenAIResponses, stream(`{"type":"response.failed","response":{}}`), llm.Transient},
@@ -256,11 +260,13 @@ func TestStatedWaits(t *testing.T) {
 		"Gemini":       {response{status: 429, body: googleError(429, "RESOURCE_EXHAUSTED", overQuota, `{"retryDelay": "34s"}`)}, 34 * time.Second},
 		"OpenAI":       {response{status: 429, body: openAIError("rate_limit_exceeded", "Please try again in 1m2.5s.")}, 62500 * time.Millisecond},
 		"prose":        {response{status: 429, body: openAIError("", "Please retry after 3 seconds")}, 3 * time.Second},
-		"OpenRouter's passing 402": {response{status: 402, header: map[string]string{"Retry-After": "9"}, body: numericError(402, "Insufficient credits")},
+		"OpenRouter's passing 402": {response{status: 402, header: map[string]string{"Retry-After": "9"},
+			body: numericError(402, "Insufficient credits")},
 			9 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, "wait", fail(t, connect(t, serve(t, c.reply).model(fleet.OpenAI, "any"), longTimeout), firstRequest(), llm.Transient).Wait, c.want)
+			equal(t, "wait", fail(t, connect(t, serve(t, c.reply).model(fleet.OpenAI, "any"), longTimeout),
+				firstRequest(), llm.Transient).Wait, c.want)
 		})
 	}
 }
@@ -272,8 +278,9 @@ func TestWaitsUntilAStatedTime(t *testing.T) {
 			"Usage limit reached for 5 hour. Your limit will reset at "+reset.In(time.FixedZone("", 8*60*60)).Format(time.DateTime))},
 		"Anthropic": {status: 400, body: anthropicError("invalid_request_error",
 			"You have reached your specified API usage limits. You will regain access on "+reset.UTC().Format("2006-01-02 at 15:04 UTC."))},
-		"ChatGPT":  {status: 429, body: fmt.Sprintf(`{"error":{"type":"usage_limit_reached","resets_at":%d}}`, reset.Unix())},
-		"a header": {status: 429, body: openAIError("", "Usage limit"), header: map[string]string{"Retry-After": reset.UTC().Format(http.TimeFormat)}},
+		"ChatGPT": {status: 429, body: fmt.Sprintf(`{"error":{"type":"usage_limit_reached","resets_at":%d}}`, reset.Unix())},
+		"a header": {status: 429, body: openAIError("", "Usage limit"),
+			header: map[string]string{"Retry-After": reset.UTC().Format(http.TimeFormat)}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			maxWait := time.Until(reset)

@@ -86,7 +86,8 @@ func codexRun(s scenario) programRun {
 func kimiRun(s scenario) programRun {
 	switch {
 	case s.status != 0:
-		return programRun{exit: 1, stderr: fmt.Sprintf("error: failed to run prompt: provider.api_error: %d %s\nSee log: kimi-code.log", s.status, s.errorText)}
+		return programRun{exit: 1,
+			stderr: fmt.Sprintf("error: failed to run prompt: provider.api_error: %d %s\nSee log: kimi-code.log", s.status, s.errorText)}
 	case s.ending == stalls:
 		return programRun{repeat: `{"role":"meta","type":"system.version"}`}
 	}
@@ -96,7 +97,8 @@ func kimiRun(s scenario) programRun {
 		fromServer = "null"
 	}
 	return programRun{
-		stdout: []string{`{"role":"assistant","content":` + quote(inTextProtocol(s)) + `}`, `{"role":"meta","session_id":"s1","content":"To resume"}`},
+		stdout: []string{`{"role":"assistant","content":` + quote(inTextProtocol(s)) + `}`,
+			`{"role":"meta","session_id":"s1","content":"To resume"}`},
 		record: []string{
 			`{"type":"usage.record","usage":{"inputOther":100,"inputCacheRead":40,"output":20}}`,
 			`{"type":"context.append_loop_event","event":{"type":"step.end","finishReason":` + reason + `}}`,
@@ -112,7 +114,8 @@ func openCodeRun(s scenario) programRun {
 	text := `{"type":"text","part":{"text":` + quote(inTextProtocol(s)) + `}}`
 	switch {
 	case s.status != 0:
-		return programRun{exit: 1, stdout: []string{fmt.Sprintf(`{"type":"error","error":{"data":{"statusCode":%d,"message":%s}}}`, s.status, quote(s.errorText))}}
+		return programRun{exit: 1,
+			stdout: []string{fmt.Sprintf(`{"type":"error","error":{"data":{"statusCode":%d,"message":%s}}}`, s.status, quote(s.errorText))}}
 	case s.ending == endsEarly:
 		return programRun{stdout: []string{text, step("unknown"), text, step("stop")}}
 	case s.ending == stalls:

@@ -117,7 +117,8 @@ func TestRealPrograms(t *testing.T) {
 }
 
 func (v vendor) roundTrip(t *testing.T) {
-	m, s := v.setUp(t, textResponse(v.serverKind, inTextProtocol(scenario{text: "Looking.", calls: []llm.ToolCall{readA}})), textResponse(v.serverKind, "It is empty."))
+	m, s := v.setUp(t, textResponse(v.serverKind, inTextProtocol(scenario{text: "Looking.", calls: []llm.ToolCall{readA}})),
+		textResponse(v.serverKind, "It is empty."))
 	for _, variable := range v.billingEnv {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)

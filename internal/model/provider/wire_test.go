@@ -127,7 +127,8 @@ func TestOnlyACallThatNeverConnectedIsFree(t *testing.T) {
 	equal(t, "unbilled without a connection", fail(t, connect(t, m, longTimeout), firstRequest(), llm.Transient).Unbilled, true)
 
 	s := serveWith(t, func(int, request) http.Handler { panic(http.ErrAbortHandler) })
-	equal(t, "unbilled after a hang-up", fail(t, connect(t, s.model(fleet.OpenAI, "any"), longTimeout), firstRequest(), llm.Transient).Unbilled, false)
+	equal(t, "unbilled after a hang-up", fail(t, connect(t, s.model(fleet.OpenAI, "any"), longTimeout),
+		firstRequest(), llm.Transient).Unbilled, false)
 }
 
 func TestKeyFollowsNoRedirect(t *testing.T) {

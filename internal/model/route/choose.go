@@ -86,9 +86,9 @@ func choose(models []*fleet.Model, size int, checkUnavailable func(*fleet.Model)
 // earliestReturn returns when the first of the skipped models may be tried again, or zero if none may.
 func earliestReturn(skipped []skippedModel) time.Time {
 	var first time.Time
-	for _, p := range skipped {
-		if !p.until.IsZero() && (first.IsZero() || p.until.Before(first)) {
-			first = p.until
+	for _, s := range skipped {
+		if !s.until.IsZero() && (first.IsZero() || s.until.Before(first)) {
+			first = s.until
 		}
 	}
 	return first

@@ -22,15 +22,15 @@ func (e *NoModelError) Error() string {
 		fmt.Fprintf(&b, " outside the family of the authors (%s)", strings.Join(e.excludedFamilies, ", "))
 	}
 	b.WriteString(".")
-	for _, p := range e.skipped {
-		fmt.Fprintf(&b, "\n- %s: %s", p.model.Name, p.cause)
+	for _, s := range e.skipped {
+		fmt.Fprintf(&b, "\n- %s: %s", s.model.Name, s.cause)
 	}
 	return b.String()
 }
 
 // AllStuck reports whether every model is available, but was excluded from this one conversation.
 func (e *NoModelError) AllStuck() bool {
-	return len(e.skipped) > 0 && !slices.ContainsFunc(e.skipped, func(p skippedModel) bool { return !p.threadOnly })
+	return len(e.skipped) > 0 && !slices.ContainsFunc(e.skipped, func(s skippedModel) bool { return !s.threadOnly })
 }
 
 // NoIndependentFamily reports whether the fleet has no model at all outside the authors' families.

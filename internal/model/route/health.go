@@ -34,9 +34,9 @@ func newHealth() health {
 }
 
 func (h health) lookUp(model, thread string, now time.Time) (unavailability, bool) {
-	for _, s := range []modelScope{{model, ""}, {model, thread}} {
-		if a, ok := h.unavailable[s]; ok && (a.until.IsZero() || a.until.After(now)) {
-			return a, true
+	for _, scope := range []modelScope{{model, ""}, {model, thread}} {
+		if status, ok := h.unavailable[scope]; ok && (status.until.IsZero() || status.until.After(now)) {
+			return status, true
 		}
 	}
 	return unavailability{}, false
@@ -51,8 +51,8 @@ const (
 
 // recordFailure marks a model as unavailable for as long as its failure calls for, and returns its new state.
 func (h health) recordFailure(model, thread string, f *llm.Failure, now time.Time, coolDown time.Duration) unavailability {
-	s := modelScope{model: model}
-	a := unavailability{cause: f.Error()}
+	scope := modelScope{model: model}
+	status := unavailability{cause: f.Error()}
 	earlier, unavailable := h.lookUp(model, "", now)
 	switch f.Class {
 	case llm.Transient:
@@ -61,20 +61,21 @@ func (h health) recordFailure(model, thread string, f *llm.Failure, now time.Tim
 			h.outages[model]++
 		}
 		doublings := min(max(h.outages[model]-1, 0), maxCoolDownDoublings)
-		a.until = now.Add(max(f.Wait, coolDown<<doublings))
+		status.until = now.Add(max(f.Wait, coolDown<<doublings))
 	case llm.QuotaSpent:
-		a.until = now.Add(cmp.Or(f.Wait, coolDownsPerUnknownReset*coolDown))
+		status.until = now.Add(cmp.Or(f.Wait, coolDownsPerUnknownReset*coolDown))
 	case llm.Refused, llm.Overflow:
-		s.thread = thread
-		a.threadOnly = true
+		scope.thread = thread
+		status.threadOnly = true
 	case llm.Permanent:
 	}
 	// A call that was in flight must not shorten the time for which the model is unavailable.
-	if unavailable && (earlier.until.IsZero() || !a.until.IsZero() && a.until.Before(earlier.until)) {
+	endsSooner := !status.until.IsZero() && status.until.Before(earlier.until)
+	if unavailable && (earlier.until.IsZero() || endsSooner) {
 		return earlier
 	}
-	h.unavailable[s] = a
-	return a
+	h.unavailable[scope] = status
+	return status
 }
 
 // recordSuccess resets a model's outages, so that its next fallback is announced again. A reply that was in

@@ -161,8 +161,8 @@ func (r *Router) Complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	}
 }
 
-// waitForModel sleeps until one of the models that none lists may be tried again, or for maxPause at most.
-// It returns none if no model is due back before the deadline. If warn is set, it tells the user about the wait.
+// waitForModel sleeps until one of the models that noModel lists may be tried again, or for maxPause at most.
+// It returns noModel if no model is due back before the deadline. If warn is set, it tells the user about the wait.
 func waitForModel(ctx context.Context, log journal.Log, noModel *NoModelError, deadline time.Time, warn bool) error {
 	back := earliestReturn(noModel.skipped)
 	if back.IsZero() || back.After(deadline) || time.Now().After(deadline) {
@@ -206,7 +206,8 @@ func (r *Router) choose(req llm.Request, tried map[string]unavailability) (*flee
 		if isFrontierAudit(m, req.Caller) && req.Optional {
 			return unavailability{cause: "frontier audits are kept for what a run needs", threadOnly: true}, true
 		}
-		if isFrontierAudit(m, req.Caller) && r.frontier[req.Caller.Task] == 0 && len(r.frontier) >= r.fleet.Limits.FrontierAudits {
+		isNewAudit := r.frontier[req.Caller.Task] == 0
+		if isFrontierAudit(m, req.Caller) && isNewAudit && len(r.frontier) >= r.fleet.Limits.FrontierAudits {
 			return unavailability{cause: "limits.frontier_audits is used up"}, true
 		}
 		if why, ok := tried[m.Name]; ok {
@@ -224,17 +225,17 @@ func (r *Router) choose(req llm.Request, tried map[string]unavailability) (*flee
 func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, chosen string, skipped []skippedModel) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for i, p := range skipped {
+	for i, s := range skipped {
 		to := chosen
 		if i+1 < len(skipped) {
 			to = skipped[i+1].model.Name
 		}
-		step := fallback{c.Sprint, c.Role, modelScope{model: p.model.Name}, to, p.until.IsZero()}
-		if p.threadOnly {
+		step := fallback{c.Sprint, c.Role, modelScope{model: s.model.Name}, to, s.until.IsZero()}
+		if s.threadOnly {
 			step.from.thread = c.Thread
 		}
 		if !r.health.announced[step] {
-			if err := log.Append(ctx, journal.FallbackUsed{Role: c.Role, From: p.model.Name, To: step.to, Cause: p.cause}); err != nil {
+			if err := log.Append(ctx, journal.FallbackUsed{Role: c.Role, From: s.model.Name, To: step.to, Cause: s.cause}); err != nil {
 				return err
 			}
 			r.health.announced[step] = true

@@ -18,7 +18,8 @@ var (
 	delay      = regexp.MustCompile(`(?:"retrydelay":\s*"|(?:retry|try again) in )((?:[\d.]+(?:ms|h|m|s))+)\b`)
 	delayWords = regexp.MustCompile(`(?:retry|try again) (?:in|after) (\d+) (s|m|h)(?:econd|inute|our)`)
 	resetUnix  = regexp.MustCompile(`resets_at=(\d{10})\b`)
-	resetDate  = regexp.MustCompile(`(?:resets? at|regain access on) (\d{4}-\d\d-\d\d)(?: at |t| )(\d\d:\d\d)(:\d\d)?(?:\.\d+)?(z| utc|[+-]\d\d:\d\d)?`)
+	resetDate  = regexp.MustCompile(`(?:resets? at|regain access on) (\d{4}-\d\d-\d\d)` +
+		`(?: at |t| )(\d\d:\d\d)(:\d\d)?(?:\.\d+)?(z| utc|[+-]\d\d:\d\d)?`)
 	resetClock = regexp.MustCompile(`try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [ap]m)`)
 )
 

@@ -39,8 +39,8 @@ var re = regexp.MustCompile
 // detectors recognise each quirk either in advance, from the model's lineage, or afterwards, from the
 // server's error message. The second way catches a model that is served under an alias.
 var detectors = []struct {
-	quirk              Set
-	lineage, complaint *regexp.Regexp
+	quirk            Set
+	lineage, message *regexp.Regexp
 }{
 	{CompletionLimit, re(`api\.openai\.com|openai\.azure\.com|api\.moonshot\.|api\.kimi\.|[ /](gpt-[5-9]|o[134]\b)`),
 		re(`(?i)use .?max_completion_tokens.? instead`)},
@@ -67,7 +67,7 @@ func Expected(m *fleet.Model) (s Set) {
 // FromFailure returns the quirks that the message of a failure reveals.
 func FromFailure(message string) (s Set) {
 	for _, detector := range detectors {
-		if detector.complaint != nil && detector.complaint.MatchString(message) {
+		if detector.message != nil && detector.message.MatchString(message) {
 			s |= detector.quirk
 		}
 	}
