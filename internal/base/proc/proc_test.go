@@ -184,7 +184,7 @@ func BenchmarkRun(b *testing.B) {
 	}
 }
 
-func TestInheritedDescriptorsAreWithheld(t *testing.T) {
+func TestChildDoesNotInheritTheParentsDescriptors(t *testing.T) {
 	if os.Getenv("PROC_PARENT") != "" {
 		if run(t, shell(": >&3")).OK() {
 			t.Fatal("the child has descriptor 3")

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestAllDiesWithTheParent(t *testing.T) {
+func TestGroupsEndWhenTheParentIsKilled(t *testing.T) {
 	if os.Getenv("PROC_PARENT") != "" {
 		c := shell("sleep 600 & read _; kill -KILL $PPID; exec sleep 600")
 		input, started := io.Pipe()

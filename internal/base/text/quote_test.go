@@ -6,7 +6,7 @@ import (
 	"bob/internal/base/text"
 )
 
-func TestFind(t *testing.T) {
+func TestFindQuoteIgnoresOnlySpacingAndPunctuationStyle(t *testing.T) {
 	const content = "It’s by\r\n  Turner , 1839 . Sold for 1 200 (net)."
 	for quote, want := range map[string]string{
 		"It's by Turner": "It’s by\r\n  Turner",

@@ -12,15 +12,15 @@ import (
 // hostile generates text from parts of escape sequences, split runes and arbitrary bytes.
 var hostile = rapid.Custom(func(t *rapid.T) string {
 	parts := rapid.OneOf(
-		rapid.SampledFrom([]string{"\x1b", "\x1b[", "\x1b]0;", "\x1bP", "\x1b\\", "2J", "31m", "\a", "\r", "\n", "\t", "\b", "\x00", "\x7f", " ",
-			"\x9b", "\xc2", "\u009b", "\u0085", "\u202e", "\u2066", "\u2028", "\xe2\x80", "\xae", "é", "世", "word"}),
+		rapid.SampledFrom([]string{"\x1b", "\x1b[", "\x1b]0;", "\x1bP", "\x1b\\", "2J", "31m", "\a", "\r", "\n", "\t", "\b",
+			"\x00", "\x7f", " ", "\x9b", "\xc2", "\u009b", "\u0085", "\u202e", "\u2066", "\u2028", "\xe2\x80", "\xae", "é", "世", "word"}),
 		rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 4), func(b []byte) string { return string(b) }),
 		rapid.StringN(0, 4, -1),
 	)
 	return strings.Join(rapid.SliceOfN(parts, 0, 30).Draw(t, "parts"), "")
 })
 
-func unsafe(r rune) bool {
+func isUnsafe(r rune) bool {
 	return r < ' ' && r != '\n' && r != '\t' || 0x7f <= r && r <= 0x9f || 0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
 }
 
@@ -31,7 +31,7 @@ func TestNoControlSurvives(t *testing.T) {
 		text := Sanitize(s)
 		line := Line(s, width)
 		for _, got := range []string{text, line, EscapeControls(s)} {
-			if !utf8.ValidString(got) || strings.ContainsFunc(got, unsafe) {
+			if !utf8.ValidString(got) || strings.ContainsFunc(got, isUnsafe) {
 				t.Fatalf("got %q", got)
 			}
 		}

@@ -260,7 +260,7 @@ func TestStatedWaits(t *testing.T) {
 		"Gemini":       {response{status: 429, body: googleError(429, "RESOURCE_EXHAUSTED", overQuota, `{"retryDelay": "34s"}`)}, 34 * time.Second},
 		"OpenAI":       {response{status: 429, body: openAIError("rate_limit_exceeded", "Please try again in 1m2.5s.")}, 62500 * time.Millisecond},
 		"prose":        {response{status: 429, body: openAIError("", "Please retry after 3 seconds")}, 3 * time.Second},
-		"OpenRouter's passing 402": {response{status: 402, header: map[string]string{"Retry-After": "9"},
+		"OpenRouter's transient 402": {response{status: 402, header: map[string]string{"Retry-After": "9"},
 			body: numericError(402, "Insufficient credits")},
 			9 * time.Second},
 	} {
