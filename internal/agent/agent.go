@@ -181,13 +181,22 @@ func (a Agent) nudge(reply journal.MessageAdded) string {
 		return cutOffAdvice
 	}
 	return "That reply held no tool call that could be read, so nothing was done. Prose and code blocks are not read. " +
-		"Call a tool now, in just the form that you were given. When you are done, call " + strings.Join(a.toolNames(true), " or ") + "."
+		"Call a tool now, in just the form that you were given. " +
+		"When you are done, call " + strings.Join(a.finalToolNames(), " or ") + "."
 }
 
-func (a Agent) toolNames(finalOnly bool) []string {
+func (a Agent) toolNames() []string {
 	var names []string
 	for _, t := range a.Tools {
-		if t.final || !finalOnly {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+func (a Agent) finalToolNames() []string {
+	var names []string
+	for _, t := range a.Tools {
+		if t.final {
 			names = append(names, t.Name)
 		}
 	}
@@ -217,7 +226,7 @@ func (a Agent) runPendingCall(ctx context.Context, t *thread) error {
 	case t.lastReply.CutOff:
 		err = malformedCallError{cutOffAdvice}
 	case !known:
-		names := strings.Join(a.toolNames(false), ", ")
+		names := strings.Join(a.toolNames(), ", ")
 		err = malformedCallError{ToolError(fmt.Sprintf("There is no tool %q. The tools are: %s.", text.Line(call.Name, 60), names))}
 	case tool.final && !a.isOnlyFinalCall(t):
 		const advice = "Not accepted: %s must be called once, as the last call of a reply. Call it again, alone."
@@ -226,9 +235,9 @@ func (a Agent) runPendingCall(ctx context.Context, t *thread) error {
 		content, err = tool.run(ctx, call.Args)
 	}
 
-	_, advice := errors.AsType[ToolError](err)
+	_, isToolError := errors.AsType[ToolError](err)
 	_, isMalformed := errors.AsType[malformedCallError](err)
-	if advice || isMalformed {
+	if isToolError || isMalformed {
 		content = "Error: " + err.Error()
 	} else if err != nil {
 		return err
@@ -240,7 +249,7 @@ func (a Agent) runPendingCall(ctx context.Context, t *thread) error {
 	result := a.newMessage(llm.ToolResult, content)
 	result.Message.CallID = call.ID
 	result.Fingerprint = fingerprint(call, content)
-	result.Unusable = isMalformed || advice && tool.final
+	result.Unusable = isMalformed || isToolError && tool.final
 	result.Final = tool.final && err == nil
 	if !result.Final {
 		result.Message.Text += t.progress().warning(result.Fingerprint, a.MaxTurns)

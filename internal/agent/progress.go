@@ -14,7 +14,8 @@ const (
 	maxUnusableReplies = 4
 	// warnAtRepeats makes the third identical call the first that gets a warning.
 	warnAtRepeats = 2
-	maxRepeats    = 5
+	// maxRepeats is how many repeated calls in a row make another model take over.
+	maxRepeats = 5
 	// warnAtTurnsLeft is how many turns before its last a model is told to finish.
 	warnAtTurnsLeft = 5
 )
@@ -63,7 +64,8 @@ func (p *progress) stuck(maxTurns int) string {
 func (p *progress) warning(fingerprint string, maxTurns int) string {
 	switch {
 	case p.seen[fingerprint] && p.repeats+1 >= warnAtRepeats:
-		return "\n\nWarning: you have made this call before, with the same result. Repeating it will get you stopped. Do something different."
+		return "\n\nWarning: you have made this call before, with the same result. " +
+			"Repeating it will get you stopped. Do something different."
 	case maxTurns-p.turns <= warnAtTurnsLeft:
 		return fmt.Sprintf("\n\nWarning: %d turns are left. Wrap up now.", maxTurns-p.turns)
 	}

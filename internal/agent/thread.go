@@ -9,6 +9,7 @@ import (
 
 // thread is a conversation, folded from its events.
 type thread struct {
+	// seq is the sequence number of the last entry that was applied.
 	seq      int64
 	messages []journal.MessageAdded
 	// noteKeys holds the keys of the notes that were added.

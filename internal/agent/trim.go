@@ -24,8 +24,8 @@ const (
 	stubBytes = 300
 	// digestCalls is how many of the dropped calls are listed for the model.
 	digestCalls = 20
-	// keepResults is how many messages at the end are the last to have their results clipped.
-	keepResults = 6
+	// recentMessages is how many messages at the end keep their tool results whole, unless nothing else fits.
+	recentMessages = 6
 )
 
 // view returns the conversation as it is sent to a model under the trim tr.
@@ -88,7 +88,7 @@ func (t *thread) trimTo(maxBytes int) (journal.ThreadTrimmed, bool) {
 			cuts = append(cuts, i)
 		}
 	}
-	recent := max(t.trim.Stubbed, n-keepResults)
+	recent := max(t.trim.Stubbed, n-recentMessages)
 	// The strategies are tried in order: leave room to grow, keep only the last turn, and clip or drop even that.
 	strategies := []struct {
 		cuts           []int

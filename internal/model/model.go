@@ -55,7 +55,14 @@ func OpenWithoutRetries(ctx context.Context, f *fleet.Fleet, log journal.Log, tr
 			slots[name] = make(route.Slots, p.Concurrency)
 		}
 	}
-	s := &Set{Chat: map[string]llm.Model{}, Embedders: map[string]llm.EmbeddingModel{}, fleet: f, log: log, tracker: tracker, budget: spending}
+	s := &Set{
+		Chat:      map[string]llm.Model{},
+		Embedders: map[string]llm.EmbeddingModel{},
+		fleet:     f,
+		log:       log,
+		tracker:   tracker,
+		budget:    spending,
+	}
 	for name, m := range f.Models {
 		bare, err := provider.New(m, f.Limits.Stall)
 		if err != nil {

@@ -12,8 +12,8 @@ const (
 	maxQuotedWidth = 200
 )
 
-// ambiguousError returns advice that shows where old matches. places are line indexes, and length is the lines of
-// old.
+// ambiguousError returns advice that shows where old matches. places holds the index of each match's first line,
+// and length is how many lines old has.
 func ambiguousError(view string, places []int, length int) error {
 	count := fmt.Sprint(len(places))
 	if len(places) > maxPlaces {

@@ -42,7 +42,8 @@ func unescapeBytes(s string) string {
 // These errors tell the model why a change was refused, and what to do instead.
 var (
 	errLosesBytes = errors.New("the file has bytes that are not UTF-8, and your text would replace one with U+FFFD " +
-		"or with part of an escape, so nothing was written. The read tool shows each such byte as an escape like ⟦0xE9⟧: copy those exactly")
+		"or with part of an escape, so nothing was written. " +
+		"The read tool shows each such byte as an escape like ⟦0xE9⟧: copy those exactly")
 	errMixesEncodings = errors.New("the file would hold both UTF-8 and bytes that are not UTF-8 (shown like ⟦0xE9⟧), " +
 		"so nothing was written. Use only ASCII, such as an escape sequence of the file's language, or give each byte of the " +
 		"file's own encoding in that form. To convert the whole file to UTF-8, use iconv in shell")

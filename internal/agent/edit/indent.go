@@ -9,14 +9,14 @@ import (
 
 const tabWidth = 4
 
-// reindent returns the replacement lines, to, indented like found, which is the lines of file that from
-// matched. The model indented to as it did from. ok is false if from does not nest as found does, since any
-// result would be a guess.
-func reindent(file, found, from, to []string) (out []string, reindented, ok bool) {
+// reindent converts newLines from the model's indentation to the file's. It learns the conversion by comparing
+// oldLines with found, the lines of file that they matched. ok is false if those two are nested differently, since
+// any result would be a guess.
+func reindent(file, found, oldLines, newLines []string) (out []string, reindented, ok bool) {
 	known := levels{}
 	// actual maps each line that the model quoted to the file's own form of it.
 	actual := map[string]string{}
-	for i, line := range from {
+	for i, line := range oldLines {
 		if isBlank(line) {
 			continue
 		}
@@ -30,12 +30,12 @@ func reindent(file, found, from, to []string) (out []string, reindented, ok bool
 	if !known.nestAlike() {
 		return nil, false, false
 	}
-	model := styleOf(slices.Concat(from, to), style{step: tabWidth})
+	model := styleOf(slices.Concat(oldLines, newLines), style{step: tabWidth})
 	convert := known.converter(model, styleOf(found, styleOf(file, model)))
 
-	head, tail := commonEnds(from, to)
+	head, tail := commonEnds(oldLines, newLines)
 	out = slices.Clone(found[:head])
-	for _, line := range to[head : len(to)-tail] {
+	for _, line := range newLines[head : len(newLines)-tail] {
 		quoted, unchanged := actual[line]
 		switch {
 		case unchanged:

@@ -37,7 +37,8 @@ func locate(view, old, new string) (c change, remark string, err error) {
 				return shifted, shiftRemark, nil
 			}
 		}
-		if slices.ContainsFunc(splitLines(new)[1:], func(l string) bool { return !isBlank(l) && indentWidth(l) < indentWidth(margin) }) {
+		leftOfMargin := func(line string) bool { return !isBlank(line) && indentWidth(line) < indentWidth(margin) }
+		if slices.ContainsFunc(splitLines(new)[1:], leftOfMargin) {
 			remark = "`old` began after its line's indentation, and later lines of `new` are indented less than that line. " +
 				"They were written as sent: check that you meant it."
 		}
@@ -48,40 +49,41 @@ func locate(view, old, new string) (c change, remark string, err error) {
 // locateLines matches old against whole lines, ignoring white space.
 func locateLines(view, old, new string) (c change, remark string, err error) {
 	file := splitLines(view)
-	from := splitLines(old)
-	to := splitLines(new)
-	for len(from) > 0 && len(to) > 0 && isBlank(from[0]) && isBlank(to[0]) {
-		from = from[1:]
-		to = to[1:]
+	oldLines := splitLines(old)
+	newLines := splitLines(new)
+	// Blank lines that both have at their start or end need not be in the file.
+	for len(oldLines) > 0 && len(newLines) > 0 && isBlank(oldLines[0]) && isBlank(newLines[0]) {
+		oldLines = oldLines[1:]
+		newLines = newLines[1:]
 	}
-	for len(from) > 0 && len(to) > 0 && isBlank(from[len(from)-1]) && isBlank(to[len(to)-1]) {
-		from = from[:len(from)-1]
-		to = to[:len(to)-1]
+	for len(oldLines) > 0 && len(newLines) > 0 && isBlank(oldLines[len(oldLines)-1]) && isBlank(newLines[len(newLines)-1]) {
+		oldLines = oldLines[:len(oldLines)-1]
+		newLines = newLines[:len(newLines)-1]
 	}
 	squeezed := squeeze(file)
-	places := findLines(squeezed, from)
+	places := findLines(squeezed, oldLines)
 	switch {
 	case len(places) > 1:
-		return change{}, "", ambiguousError(view, places, len(from))
+		return change{}, "", ambiguousError(view, places, len(oldLines))
 	case len(places) == 0:
-		return change{}, "", notFoundError(view, squeezed, from, to)
+		return change{}, "", notFoundError(view, squeezed, oldLines, newLines)
 	}
 	first := places[0]
-	last := places[0] + len(from) - 1
+	last := places[0] + len(oldLines) - 1
 	found := file[first : last+1]
-	if slices.Equal(found, to) {
+	if slices.Equal(found, newLines) {
 		return change{}, "", alreadyAppliedError(view, first, last)
 	}
 	// An edit that changes only white space must quote the file's white space exactly.
-	adjusted, reindented, ok := reindent(file, found, from, to)
-	if !ok || squeeze(from) == squeeze(to) {
+	adjusted, reindented, ok := reindent(file, found, oldLines, newLines)
+	if !ok || squeeze(oldLines) == squeeze(newLines) {
 		return change{}, "", wrongSpacingError(view, first, last)
 	}
 
 	c = change{start: byteLength(file[:first]), replacement: strings.Join(adjusted, "\n")}
 	c.end = c.start + byteLength(found) - 1
 	// Deleting lines also deletes one line ending.
-	if len(to) == 0 {
+	if len(newLines) == 0 {
 		if c.end < len(view) {
 			c.end++
 		} else if c.start > 0 {

@@ -104,7 +104,8 @@ type Writable func(path string) error
 func Write(open Opener, writable Writable) agent.Tool {
 	type args struct{ Path, Content string }
 	return agent.NewTool("write", "Create a file, with its folders, or replace all of one.",
-		`{"type": "object", "properties": {"path": {"type": "string"}, "content": {"type": "string"}}, "required": ["path", "content"]}`,
+		`{"type": "object", "properties": {"path": {"type": "string"}, "content": {"type": "string"}},
+		"required": ["path", "content"]}`,
 		func(ctx context.Context, a args) (string, error) {
 			return withRoot(ctx, open, a.Path, func(root *os.Root, name string) (string, error) {
 				if err := writable(name); err != nil {

@@ -29,7 +29,8 @@ func relativeTo(dir, name string) (string, error) {
 		clean = path.Clean(rest)
 	}
 	if !filepath.IsLocal(clean) {
-		return "", agent.ToolErrorf("%q is outside the repository. Give a path relative to its root; for other files, use shell.", name)
+		return "", agent.ToolErrorf("%q is outside the repository. "+
+			"Give a path relative to its root; for other files, use shell.", name)
 	}
 	return clean, nil
 }

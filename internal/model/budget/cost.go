@@ -61,7 +61,9 @@ func worstCase(started journal.CallStarted, prompt, output int64) amount {
 
 // finalCharge returns what a call is charged: the provider's count if there is one, nothing if the provider
 // certainly did no work, and otherwise the worst case. An unknown cost is never charged as zero.
-func finalCharge(started journal.CallStarted, worst amount, counted *llm.Usage, err error) (used amount, usage *llm.Usage, inDoubt bool) {
+func finalCharge(
+	started journal.CallStarted, worst amount, counted *llm.Usage, err error,
+) (used amount, usage *llm.Usage, inDoubt bool) {
 	usage = counted
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
 		usage = failure.Usage

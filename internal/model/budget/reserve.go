@@ -126,7 +126,9 @@ func (b *Budget) settle(ctx context.Context, log journal.Log, reservations []res
 
 // nearCapWarnings returns a warning for each cap that is nearly spent once used is added, unless one was given before.
 // The caller must have locked b.mu.
-func (b *Budget) nearCapWarnings(ctx context.Context, log journal.Log, reservations []reservation, used amount) (events []journal.Event) {
+func (b *Budget) nearCapWarnings(
+	ctx context.Context, log journal.Log, reservations []reservation, used amount,
+) (events []journal.Event) {
 	for _, res := range reservations {
 		limit := journal.Charge{Account: res.Account, Cap: res.Cap}
 		if res.Cap == 0 || b.warned[limit] {

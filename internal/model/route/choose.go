@@ -63,7 +63,9 @@ type skippedModel struct {
 
 // choose returns the first model that can answer, or nil, and the models that it skipped. A fallback whose
 // context is too small for the request is skipped if a later one is large enough.
-func choose(models []*fleet.Model, size int, checkUnavailable func(*fleet.Model) (unavailability, bool)) (*fleet.Model, []skippedModel) {
+func choose(
+	models []*fleet.Model, size int, checkUnavailable func(*fleet.Model) (unavailability, bool),
+) (*fleet.Model, []skippedModel) {
 	fits := func(m *fleet.Model) bool {
 		_, unavailable := checkUnavailable(m)
 		return !unavailable && size <= PromptBytes(m) && m.Tier != fleet.Frontier

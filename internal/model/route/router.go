@@ -178,7 +178,9 @@ func waitForModel(ctx context.Context, log journal.Log, noModel *NoModelError, d
 }
 
 // call records the fallbacks that led to m, and then calls m if the request fits it.
-func (r *Router) call(ctx context.Context, log journal.Log, req llm.Request, m *fleet.Model, skipped []skippedModel) (llm.Reply, error) {
+func (r *Router) call(
+	ctx context.Context, log journal.Log, req llm.Request, m *fleet.Model, skipped []skippedModel,
+) (llm.Reply, error) {
 	if err := r.announce(ctx, log, req.Caller, m.Name, skipped); err != nil {
 		return llm.Reply{}, err
 	}
@@ -235,7 +237,8 @@ func (r *Router) announce(ctx context.Context, log journal.Log, c llm.Caller, ch
 			step.from.thread = c.Thread
 		}
 		if !r.health.announced[step] {
-			if err := log.Append(ctx, journal.FallbackUsed{Role: c.Role, From: s.model.Name, To: step.to, Cause: s.cause}); err != nil {
+			used := journal.FallbackUsed{Role: c.Role, From: s.model.Name, To: step.to, Cause: s.cause}
+			if err := log.Append(ctx, used); err != nil {
 				return err
 			}
 			r.health.announced[step] = true

@@ -42,7 +42,8 @@ var rules = sync.OnceValue(func() []rule {
 		{class: llm.Permanent, words: re(`does not support tools|support tool use|--jinja|--enable-auto-tool-choice`),
 			hint: "turn on tool calls in the server, or give the model tools: text"},
 		{class: llm.Permanent, words: re(`data retention`), hint: "this model needs data retention turned on for the account"},
-		{class: llm.Permanent, codes: []string{"1210"}, words: re(`invalid temperature`), hint: "check the model's params and max_output"},
+		{class: llm.Permanent, codes: []string{"1210"}, words: re(`invalid temperature`),
+			hint: "check the model's params and max_output"},
 
 		{class: llm.Overflow, codes: []string{"1261"}, words: re(`maximum context length|context[_ ]length[_ ]exceeded|` +
 			`prompt (is )?too long|prompt exceeds max|exceeded model token limit|context window exceeds|range of input length|` +
@@ -51,7 +52,8 @@ var rules = sync.OnceValue(func() []rule {
 			`longer than the maximum model length|request[_ ]too[_ ]large|ran out of room|input exceeds the maximum length|` +
 			`increase the physical batch size|larger than the max context size`)},
 		{class: llm.Permanent, hint: "lower the model's max_output",
-			words: re(`(invalid|range of) max_tokens|max_(completion_|output_)?tokens(: \d+ >| is too large: \d+\. this model supports)`)},
+			words: re(`(invalid|range of) max_tokens|` +
+				`max_(completion_|output_)?tokens(: \d+ >| is too large: \d+\. this model supports)`)},
 
 		{class: llm.QuotaSpent, words: re(`spend_limit|specified api usage limits`),
 			hint: "raise the account's spending limit, or wait for it to reset"},
@@ -72,7 +74,8 @@ var rules = sync.OnceValue(func() []rule {
 			words: re(`unsupported_country|location is not supported|not available in your (region|country)|request not allowed`)},
 		{class: llm.Permanent, hint: "log in to the vendor's program again",
 			words: re(`not logged in|run /login|(log|sign) in again|oauth token`)},
-		{class: llm.Permanent, codes: []string{"1000", "1001", "1002", "1003", "1004"}, lineage: re(`glm|z\.ai|bigmodel`), hint: keyHint},
+		{class: llm.Permanent, codes: []string{"1000", "1001", "1002", "1003", "1004"}, lineage: re(`glm|z\.ai|bigmodel`),
+			hint: keyHint},
 		{class: llm.Permanent, codes: []string{"1004", "2049"}, hint: keyHint,
 			words: re(`authentication[_ ](error|fail)|(invalid|incorrect|valid)[_ ]api[_ ]key|api key not valid`)},
 		{class: llm.Permanent, codes: []string{"1211"}, hint: modelHint,

@@ -38,8 +38,9 @@ func retryDelay(h http.Header, p parsedError, now time.Time) time.Duration {
 	return 0
 }
 
-func parseDuration(p string) time.Duration {
-	d, _ := time.ParseDuration(p)
+// parseDuration returns 0 for text that is not a duration.
+func parseDuration(text string) time.Duration {
+	d, _ := time.ParseDuration(text)
 	return d
 }
 

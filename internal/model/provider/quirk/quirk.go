@@ -48,7 +48,8 @@ var detectors = []struct {
 	{NeedsSignature, re(`gemini|generativelanguage`), re(`missing a thought_signature`)},
 	{OwnIDs, re(`kimi|moonshot`), nil},
 	{NoReasoning, nil, re(`(?i)\breasoning(_content)?['":].{0,30}(unsupported|not permitted)|` +
-		`invalid .?signature.? in .?thinking|bound to a different conversation|invalid_encrypted_content|its required following item`)},
+		`invalid .?signature.? in .?thinking|bound to a different conversation|` +
+		`invalid_encrypted_content|its required following item`)},
 	{NoStreamOptions, nil, re(`^HTTP 4\d\d.*stream_options`)},
 	{Alternating, nil, re(`(?i)roles must alternate|successive user or assistant`)},
 }

@@ -72,7 +72,8 @@ func (a *assembler) Reply() (llm.Reply, *llm.Failure) {
 				layout = append(layout, turns.Slot{Bytes: len(text), ID: id, Phase: it.Get("phase").Str})
 			}
 		case "function_call":
-			m.Calls = append(m.Calls, llm.ToolCall{ID: it.Get("call_id").Str, Name: it.Get("name").Str, Args: it.Get("arguments").String()})
+			call := llm.ToolCall{ID: it.Get("call_id").Str, Name: it.Get("name").Str, Args: it.Get("arguments").String()}
+			m.Calls = append(m.Calls, call)
 			layout = append(layout, turns.Slot{ID: id})
 		case "reasoning":
 			// Reasoning that has only an id cannot be sent back, because the server did not store it.

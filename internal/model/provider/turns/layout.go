@@ -67,21 +67,21 @@ func (l Layout) fits(m llm.Message) bool {
 }
 
 // simplified returns a layout for m with all the reasoning first, then the text, then the calls.
-func (l Layout) simplified(m llm.Message) (plain Layout) {
+func (l Layout) simplified(m llm.Message) (simple Layout) {
 	// The text keeps its id, which the server needs to accept the reasoning before it.
 	var text Slot
 	for _, slot := range l {
 		if slot.Reasoning != nil {
-			plain = append(plain, slot)
+			simple = append(simple, slot)
 		} else if slot.Bytes > 0 {
 			text = slot
 		}
 	}
 	text.Bytes = len(m.Text)
 	if text.Bytes > 0 {
-		plain = append(plain, text)
+		simple = append(simple, text)
 	}
-	return append(plain, make(Layout, len(m.Calls))...)
+	return append(simple, make(Layout, len(m.Calls))...)
 }
 
 // HasReasoning reports whether the layout holds any reasoning.
