@@ -10,7 +10,7 @@ import (
 // otherLanguages are the languages and build tools of which bob knows little more than the names of their files.
 //
 // A language of the registry takes over the extensions of its entry here. The
-// entry's globs still apply, so it can be deleted or left as it is.
+// entry's globs and toolchain still apply, so it can be moved to the language's folder or left as it is.
 var otherLanguages = []*spec.Language{
 	{
 		Name:            "Ruby",
@@ -18,6 +18,11 @@ var otherLanguages = []*spec.Language{
 		Tests:           []string{"**/test_*.rb", "**/spec/**/*.rb"},
 		Locks:           []string{"Gemfile.lock"},
 		VersionCommands: []string{"ruby --version"},
+		Toolchain: spec.Toolchain{
+			Variables:    []string{`RBENV_VERSION`},
+			Roots:        []spec.Root{{Variable: "RBENV_ROOT", Manager: ".rbenv"}},
+			InstallMarks: []string{"lib/ruby"},
+		},
 	},
 	{
 		Name:            "C and C++",
@@ -25,12 +30,17 @@ var otherLanguages = []*spec.Language{
 		Tests:           []string{"**/{test_*,*_unittest,*Test,*Tests}.{c,cc,cpp}"},
 		Manifests:       []string{"**/{CMakeLists,conanfile,meson_options}.txt"},
 		VersionCommands: []string{"gcc --version"},
+		Toolchain: spec.Toolchain{
+			Variables: []string{`CC|CXX|AR|(C|CXX|CPP|LD)FLAGS|PKG_CONFIG_PATH|LIBRARY_PATH|MACOSX_DEPLOYMENT_TARGET`},
+			Roots:     []spec.Root{{Variable: "DEVELOPER_DIR"}, {Variable: "SDKROOT"}},
+		},
 	},
 	{
 		Name:       "C#",
 		Extensions: []string{".cs"},
 		// A test project is a folder such as Calc.Tests or Calc.UnitTests.
-		Tests: []string{"**/*{Test,Tests}.cs", "**/*.{Test,*Tests,Specs}/**", "**/*.Tests.*/**", "**/*Tests/**/*.cs"},
+		Tests:     []string{"**/*{Test,Tests}.cs", "**/*.{Test,*Tests,Specs}/**", "**/*.Tests.*/**", "**/*Tests/**/*.cs"},
+		Toolchain: spec.Toolchain{Roots: []spec.Root{{Variable: "DOTNET_ROOT"}}, InstallMarks: []string{"sdk/*/dotnet.dll"}},
 	},
 	{Name: "Kotlin and Scala", Extensions: []string{".kt", ".scala"}, Tests: []string{"**/*{Test,Tests}.{kt,scala}"}},
 	{Name: "Swift", Extensions: []string{".swift"}, Tests: []string{"**/*{Test,Tests}.swift", "**/*Tests/**/*.swift"}},
@@ -42,8 +52,8 @@ var otherLanguages = []*spec.Language{
 	{Name: "Elixir", Extensions: []string{".ex", ".exs"}},
 	{Name: "Haskell", Extensions: []string{".hs"}},
 	{Name: "OCaml", Extensions: []string{".ml"}},
-	{Name: "Zig", Extensions: []string{".zig"}},
-	{Name: "Dart", Extensions: []string{".dart"}},
+	{Name: "Zig", Extensions: []string{".zig"}, Toolchain: spec.Toolchain{InstallMarks: []string{"lib/std"}}},
+	{Name: "Dart", Extensions: []string{".dart"}, Toolchain: spec.Toolchain{InstallMarks: []string{"bin/cache"}}},
 	{
 		Name:            "Make and Just",
 		RunnerConfigs:   []spec.RunnerConfig{{Glob: "**/" + makefiles, Part: testRecipes}},

@@ -57,6 +57,11 @@ func Runners() []spec.Runner {
 	return collect(func(l *spec.Language) []spec.Runner { return l.Runners })
 }
 
+// Toolchains returns the toolchain of every language, in order of precedence.
+func Toolchains() []spec.Toolchain {
+	return collect(func(l *spec.Language) []spec.Toolchain { return []spec.Toolchain{l.Toolchain} })
+}
+
 // collect joins one list from every language.
 func collect[T any](list func(*spec.Language) []T) (joined []T) {
 	for _, l := range all {

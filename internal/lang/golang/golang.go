@@ -25,6 +25,7 @@ var Language = spec.Language{
 
 	SensitiveCode: []string{`exec\.Command|os\.(?:Remove|Rename|WriteFile|Create|OpenFile|Getenv)|net\.(?:Dial|Listen)`},
 
+	Toolchain:       toolchain,
 	VersionCommands: []string{"go version"},
 	Compile:         func(string) string { return "go build -o /dev/null ." },
 

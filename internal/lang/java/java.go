@@ -24,6 +24,7 @@ var Language = spec.Language{
 
 	TestHeading: `@(?:Parameterized|Repeated)?Test\b`,
 
+	Toolchain:       toolchain,
 	VersionCommands: []string{"java --version", "mvn --version"},
 	// Maven runs in the nearest folder above the file that has a pom.xml.
 	Compile: func(string) string {

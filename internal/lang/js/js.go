@@ -44,6 +44,7 @@ var Language = spec.Language{
 
 	SensitiveCode: []string{`child_process|fs\.\w|fetch\(|process\.env`},
 
+	Toolchain:       toolchain,
 	VersionCommands: []string{"node --version", "npm --version", "pnpm --version"},
 	Compile:         compileCommand,
 

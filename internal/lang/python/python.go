@@ -46,6 +46,7 @@ var Language = spec.Language{
 		`requests\.(?:get|post|put|delete|request|Session)|urllib|socket\.`,
 	},
 
+	Toolchain:       toolchain,
 	VersionCommands: []string{"python3 --version", "pytest --version", "uv --version"},
 	Compile:         func(name string) string { return "python3 -m py_compile " + text.ShellQuote("./"+name) },
 

@@ -28,6 +28,7 @@ var Language = spec.Language{
 
 	SensitiveCode: []string{`Command::new|fs::\w|File::|reqwest|Tcp(?:Stream|Listener)|env::var`},
 
+	Toolchain:       toolchain,
 	VersionCommands: []string{"cargo --version"},
 	Compile:         func(string) string { return "cargo check --offline" },
 

@@ -1,6 +1,6 @@
 // Package spec defines what the folder of a language can say about it.
 //
-// Start reading at [Language], and go on to [Syntax] and [Runner]. Only a name and
+// Start reading at [Language], and go on to [Syntax], [Runner] and [Toolchain]. Only a name and
 // extensions are required. A gate that needs a capability which a language lacks
 // reports that it is not applicable.
 package spec
@@ -62,6 +62,8 @@ type Language struct {
 	// Each is matched from the start of a word. The final review points its critic at such lines.
 	SensitiveCode []string
 
+	// Toolchain is what its tools need in the sandbox.
+	Toolchain Toolchain
 	// VersionCommands print the versions of its tools, for the conductor to know what is installed.
 	VersionCommands []string
 	// Compile, if set, returns a shell command that fails if a file does not compile.

@@ -1,49 +1,49 @@
 package sandbox
 
 import (
-	"cmp"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"bob/internal/lang/spec"
 )
 
 // These allow-lists name the only variables of the user's that a command gets. The network's variables may
 // contain a proxy's login, so only a command with the network gets those.
 var (
-	toolVariables = anyOf(
+	toolVariables = anyOf(withToolchains(func(t spec.Toolchain) []string { return t.Variables },
 		`LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME`,
-		`CC|CXX|AR|(C|CXX|CPP|LD)FLAGS|PKG_CONFIG_PATH|(LD_)?LIBRARY_PATH|MACOSX_DEPLOYMENT_TARGET`,
-		`GO(FLAGS|TOOLCHAIN|EXPERIMENT|AMD64|ARM64|MAXPROCS|PRIVATE|NOPROXY|SUMDB|NOSUMDB)|CGO_(ENABLED|[A-Z]+FLAGS)`,
-		`RUSTUP_TOOLCHAIN|RUSTFLAGS|RUST_BACKTRACE|CARGO_BUILD_JOBS`,
-		`(PYENV|RBENV|ASDF_[A-Z]+)_VERSION|CONDA_DEFAULT_ENV`,
-	)
-	networkVariables = anyOf(
+		`LD_LIBRARY_PATH|ASDF_[A-Z]+_VERSION`,
+	)...)
+	networkVariables = anyOf(withToolchains(func(t spec.Toolchain) []string { return t.NetworkVariables },
 		`(?i:(HTTPS?|ALL|NO)_PROXY)`,
-		`(NIX_)?SSL_CERT_(FILE|DIR)|(CURL|REQUESTS)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|NODE_EXTRA_CA_CERTS`,
-		`GO(PROXY|INSECURE)`,
-		`PIP_((EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX|TRUSTED_HOST|CERT|PROXY|(DEFAULT_)?TIMEOUT)`,
-		`UV_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX|FIND_LINKS|INSECURE_HOST|NATIVE_TLS|HTTP_TIMEOUT)`,
-		`(?i:NPM_CONFIG_(REGISTRY|(HTTPS_|NO)?PROXY|CAFILE|STRICT_SSL))|YARN_(REGISTRY|NPM_REGISTRY_SERVER)|COREPACK_NPM_REGISTRY`,
-		`CARGO_(HTTP_(PROXY|CAINFO)|REGISTRIES_[A-Z_]+_(INDEX|PROTOCOL))`,
-	)
+		`(NIX_)?SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)`,
+	)...)
 )
 
 // unattendedEnv keeps tools from prompting, paging and leaving stray files.
-var unattendedEnv = environment{
+var unattendedEnv = withToolchainEnv(func(t spec.Toolchain) spec.Env { return t.Env }, environment{
 	"CI": "true", "TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat",
 	"EDITOR": "true", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0", "DEBIAN_FRONTEND": "noninteractive",
-	"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-	"npm_config_update_notifier": "false", "npm_config_fund": "false", "npm_config_audit": "false",
-	"RUSTUP_AUTO_INSTALL": "0",
-}
+})
 
-// offlineEnv makes tools fail at once where they would otherwise retry a download.
-var offlineEnv = environment{
-	"GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "npm_config_offline": "true",
-	"PIP_RETRIES": "0", "UV_OFFLINE": "1", "MAVEN_ARGS": "--offline",
+// offlineEnv is for a command without the network, and confinedEnv for one that a backend confines.
+var (
+	offlineEnv  = withToolchainEnv(func(t spec.Toolchain) spec.Env { return t.OfflineEnv }, environment{})
+	confinedEnv = withToolchainEnv(func(t spec.Toolchain) spec.Env { return t.ConfinedEnv }, environment{})
+)
+
+// homeBins are the folders in a box's home in which it installs programs for itself. They come first on its PATH.
+var homeBins = withToolchains(func(t spec.Toolchain) []string { return t.HomeBins }, ".local/bin")
+
+// withToolchainEnv adds the variables that field gives for each toolchain to env, and returns env.
+func withToolchainEnv(field func(spec.Toolchain) spec.Env, env environment) environment {
+	for _, t := range toolchains {
+		maps.Copy(env, field(t))
+	}
+	return env
 }
 
 func anyOf(patterns ...string) *regexp.Regexp {
@@ -56,13 +56,17 @@ type environment map[string]string
 // the placeholder "none", would match by chance.
 const minKeyBytes = 12
 
-// userEnvironment returns bob's own environment, with the settings of `go env -w` as defaults. It leaves out
+// userEnvironment returns bob's own environment, with the defaults that tools keep in files. It leaves out
 // the variables named by keys, and any other variable that contains one of their values.
 func userEnvironment(keys []string) environment {
-	config, _ := os.UserConfigDir()
-	goSettings, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")))
+	var defaults []string
+	for _, t := range toolchains {
+		if t.DefaultsFile != nil {
+			defaults = append(defaults, strings.Split(readFirst(t.DefaultsFile()), "\n")...)
+		}
+	}
 	env := environment{}
-	for _, pair := range append(strings.Split(string(goSettings), "\n"), os.Environ()...) {
+	for _, pair := range append(defaults, os.Environ()...) {
 		if name, value, _ := strings.Cut(pair, "="); value != "" {
 			env[name] = value
 		}
@@ -74,6 +78,12 @@ func userEnvironment(keys []string) environment {
 		})
 	}
 	return env
+}
+
+// account describes the user whose environment this is, for a toolchain.
+func (e environment) account() spec.User {
+	cacheDir, _ := os.UserCacheDir()
+	return spec.User{Env: spec.Env(e), Home: e["HOME"], CacheDir: cacheDir}
 }
 
 func (e environment) only(allowed *regexp.Regexp) environment {
@@ -93,17 +103,15 @@ func (e environment) list() []string {
 
 // environment returns the variables that a command starts with, given its home and temporary folders.
 func (h *host) environment(home, tmp string, network bool) environment {
-	// What a box installs for itself comes first on its PATH.
-	bins := []string{home + "/.local/bin", home + "/go/bin", home + "/.cargo/bin"}
-	env := environment{
-		"HOME": home, "TMPDIR": tmp, "SHELL": h.shell, "PATH": strings.Join(append(bins, h.path...), ":"),
-		"npm_config_prefix": home + "/.local",
-		"PYENV_HOOK_PATH":   filepath.Join(home, pyenvHooks),
-		// Java takes the home folder from the user database, not from HOME.
-		"GRADLE_USER_HOME": home + "/.gradle",
+	var bins []string
+	for _, bin := range homeBins {
+		bins = append(bins, home+"/"+bin)
 	}
-	if !strings.ContainsAny(home, " \t") { // Maven splits MAVEN_OPTS at spaces.
-		env["MAVEN_OPTS"] = "-Duser.home=" + home
+	env := environment{"HOME": home, "TMPDIR": tmp, "SHELL": h.shell, "PATH": strings.Join(append(bins, h.path...), ":")}
+	for _, t := range toolchains {
+		if t.HomeEnv != nil {
+			maps.Copy(env, t.HomeEnv(home))
+		}
 	}
 	maps.Copy(env, unattendedEnv)
 	maps.Copy(env, h.env)

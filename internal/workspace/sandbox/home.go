@@ -2,10 +2,13 @@ package sandbox
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"bob/internal/lang/spec"
 )
 
 const gitConfig = `[user]
@@ -19,50 +22,45 @@ const gitConfig = `[user]
 	auto = false
 `
 
-// After an install pyenv rewrites its shims, and fails the install if it cannot. They are read-only in a box,
-// so a hook turns the rewrite off.
-const (
-	pyenvHooks    = ".config/pyenv.d"
-	pyenvNoRehash = "pyenv-rehash() { :; }\nexport -f pyenv-rehash\n"
-)
-
-// These allow-lists name the settings that say where packages come from. The user's files are not copied
-// whole, because they also contain tokens.
-var (
-	npmSettings   = anyOf(`(@[^:]+:)?registry|(https-|no)?proxy|cafile|strict-ssl`)
-	pipSettings   = anyOf(`(extra[-_])?index[-_]url|find[-_]links|trusted[-_]host|cert|proxy|timeout`)
-	uvSettings    = anyOf(`(extra-)?index-url|url|name|default|native-tls`)
-	cargoSettings = anyOf(`replace-with|(local-)?registry|index|protocol|proxy|cainfo`)
-	mavenSettings = regexp.MustCompile(`(?s)<mirrors>.*?</mirrors>|<proxies>.*?</proxies>`)
-
-	xmlSecrets = regexp.MustCompile(`(?s)<!--.*?-->|<username>.*?</username>|<password>.*?</password>`)
-	urlLogin   = regexp.MustCompile(`://[^/\s]*@`)
-)
-
 // planHome works out the files that each box's home folder starts with.
 func (h *host) planHome(user environment) {
 	home := user["HOME"]
-	config := cmp.Or(user["XDG_CONFIG_HOME"], home+"/.config")
-	cargo := cmp.Or(user["CARGO_HOME"], home+"/.cargo")
-	h.homeFiles = map[string]string{
-		".gitconfig":                        gitConfig,
-		pyenvHooks + "/exec/no-rehash.bash": pyenvNoRehash,
-		".config/go/telemetry/mode":         "off",
-
-		".tool-versions":       readFirst(home + "/.tool-versions"),
-		".npmrc":               keepSettings(npmSettings, readFirst(user["NPM_CONFIG_USERCONFIG"], home+"/.npmrc")),
-		".config/pip/pip.conf": keepSettings(pipSettings, readFirst(user["PIP_CONFIG_FILE"], config+"/pip/pip.conf", home+"/.pip/pip.conf")),
-		".config/uv/uv.toml":   keepSettings(uvSettings, readFirst(config+"/uv/uv.toml")),
-		".cargo/config.toml":   keepSettings(cargoSettings, readFirst(cargo+"/config.toml", cargo+"/config")),
-		".m2/settings.xml":     keepMavenSettings(readFirst(home + "/.m2/settings.xml")),
-	}
-	// Scripts installed by `pip install --user` look for their packages under HOME. A .pth file leads them to
-	// the user's.
-	for _, site := range globUnder(home, ".local/lib/python*/site-packages") {
-		if h.view.show(site) {
-			h.homeFiles[filepath.Join(".local/lib", filepath.Base(filepath.Dir(site)), "site-packages/host.pth")] = site + "\n"
+	h.homeFiles = map[string]string{".gitconfig": gitConfig, ".tool-versions": readFirst(home + "/.tool-versions")}
+	for _, t := range toolchains {
+		maps.Copy(h.homeFiles, t.HomeFiles)
+		if t.Settings != nil {
+			for _, file := range t.Settings(user.account()) {
+				h.homeFiles[file.Path] = readSettings(file)
+			}
+		}
+		if t.UserPackages != nil {
+			h.showUserPackages(home, *t.UserPackages)
 		}
 	}
+}
+
+// showUserPackages shows the packages that the user has installed under home, and adds the files that lead a box to them.
+func (h *host) showUserPackages(home string, packages spec.UserPackages) {
+	for _, folder := range globUnder(home, packages.Glob) {
+		if h.view.show(folder) {
+			path, content := packages.Pointer(folder)
+			h.homeFiles[path] = content
+		}
+	}
+}
+
+var urlLogin = regexp.MustCompile(`://[^/\s]*@`)
+
+// readSettings returns the allowed part of a settings file of the user's, with any login removed from its addresses.
+// The file is not copied whole, because it may also contain tokens.
+func readSettings(file spec.SettingsFile) string {
+	text := readFirst(file.Sources...)
+	if file.Filter != nil {
+		text = file.Filter(text)
+	} else {
+		text = keepSettings(anyOf(file.Keys), text)
+	}
+	return urlLogin.ReplaceAllString(text, "://")
 }
 
 // readFirst returns the content of the first file that can be read, or "" if none can.
@@ -75,8 +73,7 @@ func readFirst(paths ...string) string {
 	return ""
 }
 
-// keepSettings returns only the allowed keys of an INI or TOML file, under their section headings. It also
-// removes any login from an address.
+// keepSettings returns only the allowed keys of an INI or TOML file, under their section headings.
 func keepSettings(allowed *regexp.Regexp, text string) string {
 	var kept strings.Builder
 	heading := ""
@@ -100,16 +97,7 @@ func keepSettings(allowed *regexp.Regexp, text string) string {
 			heading = ""
 		}
 	}
-	return urlLogin.ReplaceAllString(kept.String(), "://")
-}
-
-// keepMavenSettings returns only the mirrors and proxies of a settings.xml, without their logins.
-func keepMavenSettings(text string) string {
-	kept := strings.Join(mavenSettings.FindAllString(xmlSecrets.ReplaceAllString(text, ""), -1), "\n")
-	if kept == "" {
-		return ""
-	}
-	return "<settings>\n" + urlLogin.ReplaceAllString(kept, "://") + "\n</settings>\n"
+	return kept.String()
 }
 
 // makeHome creates a box's home folder. An existing one is left alone, because a command may have put links

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"bob/internal/lang/spec"
 )
 
 func TestHomeGetsMirrorsWithoutCredentials(t *testing.T) {
@@ -50,6 +52,20 @@ func TestManagersAreFoundInAnotherHome(t *testing.T) {
 	} {
 		if got := h.view.shows(other + "/" + path); got != want {
 			t.Errorf("%s shown: %v", path, got)
+		}
+	}
+}
+
+func TestRootIsTheUsersThenAManagersThenTheDefault(t *testing.T) {
+	root := spec.Root{Variable: "TOOL_HOME", Default: ".tool", Manager: ".manager", FromManager: "../tools"}
+	const path = "/bin:/a/.manager/bin:/b/.manager/bin"
+	for want, user := range map[string]environment{
+		"/own":      {"HOME": "/me", "PATH": path, "TOOL_HOME": "/own"},
+		"/a/tools":  {"HOME": "/me", "PATH": path},
+		"/me/.tool": {"HOME": "/me", "PATH": "/bin"},
+	} {
+		if got := findRoot(root, user); got != want {
+			t.Errorf("with %v: got %q, want %q", user, got, want)
 		}
 	}
 }

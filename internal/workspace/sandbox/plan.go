@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bob/internal/lang/spec"
 )
 
 // These are the paths inside a box, on a backend that can mount. No mount point lies in the working folder,
@@ -125,26 +128,21 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, overlays, copyC
 		at := place(m)
 		folders = append(folders, m.From, cmp.Or(m.Work, m.From))
 		switch {
-		case cache.host == "" || overlays:
+		case cache.Host == "" || overlays:
 			// The host's cache is missing, or the overlay already shows it.
 		case s.Backend() == None:
-			at = cache.host
-		case cache.name == goModules:
-			// Without an overlay, the host's modules can still serve as a proxy.
-			downloads := filepath.Join(cache.host, "cache", "download")
-			read = append(read, downloads)
-			env["GOPROXY"] = prependGoProxy(downloads, env["GOPROXY"])
+			at = cache.Host
+		case cache.UseAsMirror != nil:
+			read = append(read, cache.UseAsMirror(cache.Host, spec.Env(env)))
 		}
-		if cache.variable != "" {
-			env[cache.variable] = at
+		if cache.Variable != "" {
+			env[cache.Variable] = at
 		} else {
-			links[cache.link] = at
+			links[cache.Link] = at
 		}
 	}
 	if s.Backend() != None {
-		// This is safe, since the system's packages are read-only and pip falls back to the box's home
-		// folder.
-		env["PIP_BREAK_SYSTEM_PACKAGES"] = "1"
+		maps.Copy(env, confinedEnv)
 	}
 	if err := s.addClones(ctx, &p, env, b, overlays && !copyClones); err != nil {
 		return plan{}, err

@@ -4,8 +4,8 @@
 // which lists what appears at which path, and every backend enforces that same plan by its own means.
 //
 // Start reading at run.go and plan.go. What a box gets from the host is decided in view.go (files), env.go
-// (variables), home.go (settings), toolchains.go and caches.go. The backends are bubblewrap_linux.go,
-// landlock_linux.go and, for macOS, seatbelt.go.
+// (variables), home.go (settings), toolchains.go and caches.go, which ask the language registry what each
+// language's tools need. The backends are bubblewrap_linux.go, landlock_linux.go and, for macOS, seatbelt.go.
 package sandbox
 
 import (

@@ -5,64 +5,66 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"bob/internal/lang"
+	"bob/internal/lang/spec"
 )
+
+// toolchains says what the tools of each language need. This package lists only what belongs to no one language.
+var toolchains = lang.Toolchains()
+
+// withToolchains returns some shared items, followed by those that field gives for each toolchain.
+func withToolchains[T any](field func(spec.Toolchain) []T, shared ...T) []T {
+	for _, t := range toolchains {
+		shared = append(shared, field(t)...)
+	}
+	return shared
+}
 
 // installMarks are the entries that identify a toolchain's own folder, which is shown whole. Any other folder
 // that has a bin might be a project or contain private files.
-var installMarks = []string{
-	"libexec", "pyvenv.cfg", "conda-meta", "pkg/tool", "installs", "Cellar", "tools/image", "bin/cache",
-	"lib/node_modules", "lib/python*", "lib/ruby", "lib/rustlib", "lib/modules", "lib/*.jar", "lib/std", "sdk/*/dotnet.dll",
-}
+var installMarks = withToolchains(func(t spec.Toolchain) []string { return t.InstallMarks },
+	"libexec", "installs", "Cellar", "tools/image")
 
 // installSecrets are the files of credentials that users keep in a toolchain's folder. They are masked.
-var installSecrets = []string{
-	".env", ".env.*", "credentials*", ".netrc", ".npmrc", "etc/npmrc", ".condarc", "pip.conf", "auth.json",
-}
+var installSecrets = withToolchains(func(t spec.Toolchain) []string { return t.InstallSecrets },
+	".env", ".env.*", "credentials*", ".netrc", "auth.json")
 
-// rootVariables each name a toolchain's folder. A command gets the variable if the folder can be shown.
-var rootVariables = []string{
-	"GOROOT", "JAVA_HOME", "MAVEN_HOME", "M2_HOME", "GRADLE_HOME", "RUSTUP_HOME", "PYENV_ROOT", "VIRTUAL_ENV",
-	"CONDA_PREFIX", "UV_PYTHON_INSTALL_DIR", "RBENV_ROOT", "NVM_DIR", "VOLTA_HOME", "ASDF_DIR", "ASDF_DATA_DIR",
-	"MISE_DATA_DIR", "DOTNET_ROOT", "DEVELOPER_DIR", "SDKROOT",
-}
+// roots are the variables that name a toolchain's folder. Those listed here are of version managers that serve many languages.
+var roots = withToolchains(func(t spec.Toolchain) []spec.Root { return t.Roots },
+	spec.Root{Variable: "ASDF_DIR"},
+	spec.Root{Variable: "ASDF_DATA_DIR", Manager: ".asdf"},
+	spec.Root{Variable: "MISE_DATA_DIR", Manager: "mise"})
 
-// versionManagers lists the version managers, by the name of the folder above their PATH entry. They find their
-// toolchains through HOME, which is a different folder in a box, so variable is set to root, relative to that
-// folder.
-var versionManagers = map[string]struct{ variable, root string }{
-	".cargo": {"RUSTUP_HOME", "../.rustup"},
-	".pyenv": {"PYENV_ROOT", "."},
-	".rbenv": {"RBENV_ROOT", "."},
-	".volta": {"VOLTA_HOME", "."},
-	".asdf":  {"ASDF_DATA_DIR", "."},
-	"mise":   {"MISE_DATA_DIR", "."},
+// findRoot returns the folder that a root's variable should name, or "" if there is none. It prefers the user's own
+// value, then the first version manager on PATH, and then the usual place.
+func findRoot(root spec.Root, user environment) string {
+	if folder := user[root.Variable]; folder != "" {
+		return folder
+	}
+	for _, entry := range filepath.SplitList(user["PATH"]) {
+		parent := filepath.Dir(filepath.Clean(entry))
+		if filepath.Base(parent) == root.Manager {
+			return filepath.Join(parent, root.FromManager)
+		}
+	}
+	if root.Default != "" {
+		return filepath.Join(user["HOME"], root.Default)
+	}
+	return ""
 }
 
 // findToolchains shows the folders that the programs on PATH need, and records the variables and PATH entries
 // that lead to them.
 func (h *host) findToolchains(user environment) {
-	roots := environment{
-		"RUSTUP_HOME":           filepath.Join(user["HOME"], ".rustup"),
-		"UV_PYTHON_INSTALL_DIR": filepath.Join(user["HOME"], ".local/share/uv/python"),
-	}
-	entries := filepath.SplitList(user["PATH"])
-	for _, entry := range slices.Backward(entries) {
-		parent := filepath.Dir(filepath.Clean(entry))
-		if m, ok := versionManagers[filepath.Base(parent)]; ok {
-			roots[m.variable] = filepath.Join(parent, m.root)
-		}
-	}
-	for _, name := range rootVariables {
-		if user[name] != "" {
-			roots[name] = user[name]
-		}
-		if h.showInstall(roots[name]) {
-			h.env[name] = roots[name]
+	for _, root := range roots {
+		if folder := findRoot(root, user); h.showInstall(folder) {
+			h.env[root.Variable] = folder
 		}
 	}
 	// bins lists the real folders behind the PATH entries.
 	var bins []string
-	for _, entry := range entries {
+	for _, entry := range filepath.SplitList(user["PATH"]) {
 		target, _ := resolveLinks(entry)
 		if slices.Contains(h.path, entry) || !h.view.allows(target) {
 			continue

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"bob/internal/lang/spec"
 )
 
 // systemPaths are visible in every box, where they exist.
@@ -29,10 +31,10 @@ var (
 		"/home", "/Users", "/opt", "/srv", "/mnt", "/media", "/tmp", "/run/user", "/var/lib", "/var/tmp",
 		"/dev/shm", "/proc", "/sys", "/private/tmp", "/private/var/tmp", "/Volumes",
 	}
-	sharedInHome = []string{
-		".local/share", ".local/state", ".config", ".cache", ".cargo", ".m2", ".gradle", ".ssh", ".gnupg", ".aws",
+	sharedInHome = withToolchains(func(t spec.Toolchain) []string { return t.PrivateFolders },
+		".local/share", ".local/state", ".config", ".cache", ".ssh", ".gnupg", ".aws",
 		"Library/Application Support", "Library/Caches", "Desktop", "Documents", "Downloads",
-	}
+	)
 )
 
 // view is the part of the host's file system that a box may read. Its paths have their links resolved.
