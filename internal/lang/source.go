@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"regexp"
 	"strings"
 
 	"bob/internal/lang/spec"
@@ -15,6 +16,14 @@ func Tokens(name, content string) []string {
 		return strings.Fields(content)
 	}
 	return s.Scan(content).Tokens()
+}
+
+// Mentions reports whether a text contains a name as a whole word.
+func Mentions(content, name string) bool {
+	if name == "" || !strings.Contains(content, name) {
+		return false
+	}
+	return regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(name) + `(\W|$)`).MatchString(content)
 }
 
 // Function is a function, method or named test.

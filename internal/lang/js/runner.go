@@ -28,6 +28,7 @@ var node = spec.Runner{
 	// The failure of a test that has subtests shows only in the closing comments.
 	JUnitFailureComment: `\b(?:fail|cancelled) [1-9]`,
 	TestName:            `^.* > (.+)$`,
+	FailureMark:         `[●✕×✖]`,
 	RanTests:            spec.Summaries(spec.Summary{Pattern: `[#ℹ] pass (\d+)\n[#ℹ] fail (\d+)`, Ran: nodeRan}),
 	BuildFailures: []string{
 		`\berror TS\d+: `,

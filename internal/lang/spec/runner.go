@@ -43,6 +43,8 @@ type Runner struct {
 	RanTests func(output string) (found, ran bool)
 	// NoTestsExit is the exit code, if not 0, by which the runner says that a project has no tests yet.
 	NoTestsExit int
+	// FailureMark matches a line of plain output that names a failed test, if that line has neither "FAIL" nor "not ok".
+	FailureMark string
 	// BuildFailures match output which shows that code did not compile, parse, type-check or import.
 	BuildFailures []string
 	// DidNotBuild recognises such output where a pattern cannot.

@@ -3,6 +3,7 @@ package testreport
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"bob/internal/base/text"
@@ -22,6 +23,7 @@ var (
 	crashes       = anyRunner(func(r spec.Runner) []string { return r.Crashes }, regexp.QuoteMeta(spec.NeverEnded), `^[\w.]+(?:Error|Exception)(?::|$)`)
 	buildFailures = anyRunner(func(r spec.Runner) []string { return r.BuildFailures })
 	failureCounts = anyRunner(func(r spec.Runner) []string { return []string{r.JUnitFailureComment} })
+	failureMarks  = anyRunner(func(r spec.Runner) []string { return []string{r.FailureMark} }, `FAIL|not ok`)
 )
 
 // Crashed reports whether a failed test died of a timeout or a run-time error, such as a panic or an
@@ -57,6 +59,17 @@ func RanNoTests(output string) bool {
 		anyFound = anyFound || found
 	}
 	return anyFound
+}
+
+// FailureLines returns the lines of a runner's plain output that may name a failed test.
+func FailureLines(output string) string {
+	var lines strings.Builder
+	for line := range strings.Lines(output) {
+		if failureMarks().MatchString(line) {
+			lines.WriteString(line)
+		}
+	}
+	return lines.String()
 }
 
 // IsNoTestsExit reports whether an exit code is one by which a runner says that a project has no tests yet.

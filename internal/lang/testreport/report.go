@@ -102,10 +102,7 @@ func (t Test) IsDefinedIn(file, content string) bool {
 }
 
 // IsMentionedIn reports whether a text contains the name of the test's function as a whole word.
-func (t Test) IsMentionedIn(content string) bool {
-	name := t.Func()
-	return name != "" && strings.Contains(content, name) && regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(name)+`(\W|$)`).MatchString(content)
-}
+func (t Test) IsMentionedIn(content string) bool { return lang.Mentions(content, t.Func()) }
 
 // Report is the tests of one run, sorted by ID. Tests that share an identity
 // each keep an entry, in the order they were reported, so none hides another.

@@ -1,9 +1,9 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"bob/internal/config/board"
 	"bob/internal/lang/testreport"
@@ -37,7 +37,7 @@ func (r *Runner) runBaseline(ctx context.Context, b board.Board, commit string) 
 	defer t.close()
 	c, err := t.open(ctx)
 	if isSetupError(err) {
-		return journal.BaselineRecorded{}, &BaselineError{What: err.Error(), Fix: "Mend `setup`, or what it needs."}
+		return journal.BaselineRecorded{}, &BaselineError{What: err.Error(), Fix: "Fix `setup`, or what it needs."}
 	}
 	if err != nil {
 		return journal.BaselineRecorded{}, err
@@ -73,16 +73,17 @@ func (r *Runner) runBaseline(ctx context.Context, b board.Board, commit string) 
 // baselineAdvice returns how to fix a base whose suite cannot be built on, or "" if it can be.
 func baselineAdvice(run suiteRun) string {
 	failures := run.failures()
-	lacksModule := missingModule.MatchString(run.Output) || slices.ContainsFunc(failures, func(test testreport.Test) bool {
-		return isSuiteFailure(test) && missingModule.MatchString(test.Output)
-	})
+	download := testreport.MissingDownload(run.Output)
+	for _, test := range filter(failures, isSuiteFailure) {
+		download = cmp.Or(download, testreport.MissingDownload(test.Output))
+	}
 	switch {
 	case run.TimedOut:
 		return "Raise limits.command in the fleet file, or narrow `test`."
-	case !run.ok() && lacksModule:
-		return "Only `setup` has the network: add `setup: go mod download` to the board."
+	case !run.ok() && download != "":
+		return fmt.Sprintf("Only `setup` has the network: add `setup: %s` to the board.", download)
 	case run.Fault != "":
-		return fmt.Sprintf("Its report cannot be read: %s. Mend `test` or `test_report`, or install what it needs in `setup`.", run.Fault)
+		return fmt.Sprintf("Its report cannot be read: %s. Fix `test` or `test_report`, or install what it needs in `setup`.", run.Fault)
 	case run.ok() || len(failures) > 0 || exitIsExplained(run, run, testreport.Delta{}):
 		return ""
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bob/internal/lang"
+	"bob/internal/lang/mutate"
 	"bob/internal/lang/testreport"
 	"bob/internal/workspace/git"
 )
@@ -97,7 +98,7 @@ func (f changedFile) added() bool   { return f.Was.Mode == git.Absent }
 func (f changedFile) removed() bool { return f.Mode == git.Absent }
 
 // definedTest reports whether the file appears to have defined a test at the base.
-func (f changedFile) definedTest(test testreport.Test) bool { return definesTest(f.name, f.old, test) }
+func (f changedFile) definedTest(test testreport.Test) bool { return test.IsDefinedIn(f.name, f.old) }
 
 // inlineTests returns the tests and doctests within a file of code, at the base and now.
 func (f changedFile) inlineTests() (old, new string) {
@@ -127,6 +128,11 @@ func (f changedFile) changesCode() bool {
 	old, _ := lang.SplitTests(f.Path, f.old)
 	new, _ := lang.SplitTests(f.Path, f.new)
 	return !slices.Equal(lang.Tokens(f.Path, old), lang.Tokens(f.Path, new))
+}
+
+// lacksMutants reports whether the file is source in a language for which bob has no mutants.
+func (f changedFile) lacksMutants() bool {
+	return lang.IsSource(f.name) && !slices.Contains(mutate.Languages(), lang.Of(f.name).Name)
 }
 
 // addsFunction reports whether the file has more functions of product code than it had.

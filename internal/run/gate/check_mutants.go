@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -34,7 +35,8 @@ func checkMutants(ctx context.Context, c change, t *tester, s suites, red redTes
 		return result{}, err
 	}
 	if len(mutants) == 0 {
-		return resultOf(notApplicable(journal.GateMutants, "no changed line of Go, Python, JavaScript, TypeScript or Rust takes a mutant")), nil
+		reason := cmp.Or(describeMissingMutants(filter(c.changed, changedFile.changesCode)), "no changed line takes a mutant")
+		return resultOf(notApplicable(journal.GateMutants, "%s", reason)), nil
 	}
 
 	// If a test failed on the old version of code that is only edited, that version has served as a mutant.

@@ -114,5 +114,5 @@ func exitIsExplained(before, after suiteRun, delta testreport.Delta) bool {
 	if len(delta.Known) > 0 {
 		return after.Exit == before.Exit || after.Exit == 1
 	}
-	return after.PerTest && len(after.Tests) == 0 && after.Exit == noTestsCollected
+	return after.PerTest && len(after.Tests) == 0 && testreport.IsNoTestsExit(after.Exit)
 }

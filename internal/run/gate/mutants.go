@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"hash/fnv"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -71,7 +70,7 @@ func catchingTests(run suiteRun, s suites, among []testreport.Test) []testreport
 func calledFunctions(ctx context.Context, sub submission, testPaths []string, testCode string) ([]mutate.File, error) {
 	var targets []mutate.File
 	for _, f := range sub.files {
-		hasTestFile := slices.ContainsFunc(testPaths, func(testPath string) bool { return isNamedAfter(testPath, f.Path) })
+		hasTestFile := slices.ContainsFunc(testPaths, func(testPath string) bool { return lang.IsNamedAfter(testPath, f.Path) })
 		if !hasTestFile || !f.Mode.Regular() || !mutate.Supports(f.Path) || lang.IsTest(sub.board.ProjectPath(f.Path)) {
 			continue
 		}
@@ -93,8 +92,15 @@ func calledFunctions(ctx context.Context, sub submission, testPaths []string, te
 	return targets, nil
 }
 
-// isNamedAfter reports whether a test file is named after a file of code.
-func isNamedAfter(testPath, codePath string) bool {
-	stem := strings.TrimSuffix(path.Base(codePath), path.Ext(codePath))
-	return strings.Contains(path.Base(testPath), stem) && (!isPackageScoped(testPath) || path.Dir(testPath) == path.Dir(codePath))
+// describeMissingMutants says that bob has no mutants for the languages of some files. It returns "" if it has them for all.
+func describeMissingMutants(files []changedFile) string {
+	var names []string
+	for _, f := range filter(files, changedFile.lacksMutants) {
+		names = append(names, lang.Of(f.name).Name)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	slices.Sort(names)
+	return "bob has no mutants for " + strings.Join(slices.Compact(names), ", ")
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"bob/internal/base/proc"
 	"bob/internal/base/text"
@@ -93,10 +92,10 @@ func retryScript(ctx context.Context, t *tester, s suites, script string) (scrip
 
 // oldTestsFailingIn returns the tests that exist at the base and pass in the suite, but that a script's output names as failed.
 func oldTestsFailingIn(output string, s suites) []testreport.Test {
-	failureLines := strings.Join(filter(strings.Split(output, "\n"), failureLine.MatchString), "\n")
+	failureLines := testreport.FailureLines(output)
 	before := s.before.outcomes()
 	return filter(s.after.Tests, func(test testreport.Test) bool {
-		return test.Outcome == testreport.Passed && before[test.ID()] != "" && containsWord(failureLines, test.Func())
+		return test.Outcome == testreport.Passed && before[test.ID()] != "" && test.IsMentionedIn(failureLines)
 	})
 }
 
@@ -117,7 +116,7 @@ func isTestOnlyOf(command string, f changedFile, allowed allowedTestChanges, bef
 	if !before.PerTest && lang.IsSource(f.Path) {
 		return false
 	}
-	mayChange := slices.ContainsFunc(allowed.patterns, func(name string) bool { return containsWord(f.old, name) })
+	mayChange := slices.ContainsFunc(allowed.patterns, func(name string) bool { return lang.Mentions(f.old, name) })
 	runBySuite := slices.ContainsFunc(before.Tests, func(test testreport.Test) bool {
 		return test.Outcome != testreport.Skipped && f.definedTest(test)
 	})

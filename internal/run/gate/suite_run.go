@@ -108,7 +108,7 @@ func (t *tester) runSuite(ctx context.Context, v variant) (suiteRun, error) {
 	otherOutput := proc.NewTail(maxOutputBytes)
 	stream := testreport.NewStream(otherOutput)
 	cmd := workspace.Script(t.board.Test)
-	cmd.Script = v.selectionScript() + cmd.Script
+	cmd.Script = testreport.SelectionScript(v.only, v.uncached) + cmd.Script
 	cmd.Stdout = stream
 	cmd.MaxOutput = maxOutputBytes
 	cmd.Timeout = v.timeout

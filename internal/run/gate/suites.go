@@ -43,7 +43,7 @@ func (s suites) affectedTests(files []changedFile) []testreport.Test {
 	testFiles := filter(files, changedFile.changesTests)
 	return filter(s.passingTests(), func(test testreport.Test) bool {
 		return before[test.ID()] != testreport.Passed ||
-			slices.ContainsFunc(testFiles, func(f changedFile) bool { return definesTest(f.name, f.new, test) })
+			slices.ContainsFunc(testFiles, func(f changedFile) bool { return test.IsDefinedIn(f.name, f.new) })
 	})
 }
 

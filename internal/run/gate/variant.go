@@ -35,7 +35,11 @@ func (t *tester) runVariant(ctx context.Context, v variant) (suiteRun, error) {
 		return suiteRun{}, err
 	}
 	edits := slices.Clone(v.edits)
-	for _, path := range unneededTestFiles(t.board, files, v.only) {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	for _, path := range testreport.UnneededFiles(paths, v.only, t.board.Test, t.board.ProjectPath) {
 		if !slices.ContainsFunc(v.edits, func(edit git.File) bool { return edit.Path == path }) {
 			edits = append(edits, git.File{Path: path, Mode: git.Absent})
 		}
