@@ -7,9 +7,10 @@ import (
 
 	"bob/internal/model/fake"
 	"bob/internal/record/journal"
+	"bob/internal/run/gate/gatetest"
 )
 
-// oneRound is a shell project in which the worker may change anything, once.
+// oneRound returns a world with a shell project in which the worker may change anything, once.
 func oneRound(t *testing.T, terms doc, work files) *world {
 	w := shellWorld(t)
 	w.set("limits", "rounds", 1)
@@ -18,6 +19,7 @@ func oneRound(t *testing.T, terms doc, work files) *world {
 	return w
 }
 
+// refusedBy runs the board, and expects that one gate alone refuses the work, for a reason that the worker is told.
 func (w *world) refusedBy(gate journal.Gate, reason string) {
 	w.Helper()
 	w.refused(reason)
@@ -26,72 +28,28 @@ func (w *world) refusedBy(gate journal.Gate, reason string) {
 	}
 }
 
-// Chance would make these tests flaky themselves. So the project's tests tell a
-// rerun from a first run, by its asking Go for no cached result.
-const (
-	onRerun    = `case $GOFLAGS in *-count=1*) true;; *) false;; esac`
-	everyOther = `mkdir ran || { rmdir ran; false; }`
-)
-
-var regressed = files{"base/lib.sh": "twice() { echo 0; }\n"}
-
-func TestFlakyTests(t *testing.T) {
-	flaky := files{"base/luck_test.sh": onRerun}
-	t.Run("an old one is named, and burns no round", func(t *testing.T) {
-		w := oneRound(t, nil, nil)
-		w.commit(flaky)
-		w.holds(w.run(0), "luck_test.sh")
-		same(w, "the flaky", strings.Join(w.status().Sprints[0].Flaky, " "), "sh.base/luck_test.sh")
-	})
-	t.Run("it hides no regression", func(t *testing.T) {
-		w := oneRound(t, nil, regressed)
-		w.commit(flaky)
-		w.refusedBy(journal.GateSuite, "failing: sh.base/lib_test.sh\n")
-	})
-	t.Run("a new one that fails first", func(t *testing.T) {
-		oneRound(t, nil, flaky).refusedBy(journal.GateSuite, "failing: sh.base/luck_test.sh")
-	})
-	t.Run("a new one that passes first", func(t *testing.T) {
-		oneRound(t, nil, files{"alpha/luck_test.sh": "! " + onRerun}).refusedBy(journal.GateFlaky, "alpha/luck_test.sh")
-	})
-	t.Run("a steady one that the work makes flaky", func(t *testing.T) {
-		w := oneRound(t, nil, files{"base/lib.sh": "twice() { " + onRerun + " && { " + everyOther + "; } && echo 42; }\n"})
-		w.refusedBy(journal.GateFlaky, "did not before this change: sh.base/lib_test.sh")
-	})
+func TestOldFlakyTestIsNamedAndCostsNoRound(t *testing.T) {
+	w := newWorld(t)
+	w.prepareGateCase(gatetest.Named(t, "rules/has an old flaky test"))
+	w.holds(w.run(0), "luck_test.sh")
+	same(w, "the flaky tests", strings.Join(w.status().Sprints[0].Flaky, " "), "sh.base/luck_test.sh")
 }
 
-func TestChangesTestsLiftsOnlyWhatItNames(t *testing.T) {
-	rewritten := merged(regressed, files{"base/lib_test.sh": `. ./base/lib.sh && [ "$(twice 21)" = 0 ]`})
-	for _, name := range []string{"base/lib_test.sh", "base/*_test.sh", "sh.base/lib_test.sh"} {
-		t.Run(name, func(t *testing.T) { oneRound(t, doc{"changes_tests": name}, rewritten).run(0) })
-	}
-	t.Run("another test", func(t *testing.T) {
-		oneRound(t, doc{"changes_tests": "base/other_test.sh"}, rewritten).refusedBy(journal.GateOldTests, "base/lib_test.sh")
-	})
-	t.Run("it must still pass", func(t *testing.T) {
-		oneRound(t, doc{"changes_tests": "base"}, regressed).refusedBy(journal.GateSuite, "base/lib_test.sh")
-	})
-	t.Run("a removal is no regression", func(t *testing.T) {
-		w := oneRound(t, doc{"changes_tests": "base/lib_test.sh"}, nil)
-		w.model("author", "ash", rounds(fake.Write(module("alpha")), first(fake.Shell("rm base/lib_test.sh"),
-			fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "base/lib_test.sh"}))))
-		w.run(0)
-		same(w, "tests before, after and regressed", w.tests(), "1 1 0")
-	})
+func TestAllowedRemovalOfATestIsNoRegression(t *testing.T) {
+	w := oneRound(t, doc{"changes_tests": "base/lib_test.sh"}, nil)
+	w.model("author", "ash", rounds(fake.Write(module("alpha")), first(fake.Shell("rm base/lib_test.sh"),
+		fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "base/lib_test.sh"}))))
+	w.run(0)
+	same(w, "tests before, after and regressed", w.tests(), "1 1 0")
 }
 
+// token is joined from pieces, so that no scanner finds a secret in this file.
 var token = "ghp" + "_" + strings.Repeat("a1B2", 9)
 
-func TestExemptLiftsOnlyWhatItNames(t *testing.T) {
-	terms := doc{"exempt": "alpha/samples"}
-	t.Run("within", func(t *testing.T) {
-		w := oneRound(t, terms, files{"alpha/samples/token": token})
-		w.run(0)
-		same(w, "the sample", w.integrated("alpha/samples/token"), token)
-	})
-	t.Run("beside", func(t *testing.T) {
-		oneRound(t, terms, files{"alpha/token": token}).refusedBy(journal.GateHazard, "alpha/token:1")
-	})
+func TestExemptFileReachesTheBranch(t *testing.T) {
+	w := oneRound(t, doc{"exempt": "alpha/samples"}, files{"alpha/samples/token": token})
+	w.run(0)
+	same(w, "the sample", w.integrated("alpha/samples/token"), token)
 }
 
 func TestHazardNeverReachesTheRepository(t *testing.T) {
@@ -101,9 +59,9 @@ func TestHazardNeverReachesTheRepository(t *testing.T) {
 		then []fake.Reply
 		exit int
 	}{
-		"refused":     {first(finish), 3},
-		"on a pause":  {first(fake.Use("ask", fake.Args{"question": "Is this the right key?"})), 3},
-		"then mended": {first(finish, fake.Shell("rm alpha/token"), finish), 0},
+		"refused":    {first(finish), 3},
+		"on a pause": {first(fake.Use("ask", fake.Args{"question": "Is this the right key?"})), 3},
+		"then fixed": {first(finish, fake.Shell("rm alpha/token"), finish), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := shellWorld(t)
@@ -124,7 +82,8 @@ func TestHeldOutChecks(t *testing.T) {
 		w := oneRound(t, terms(doc{"run": "sh check.sh # " + unseen, "files": "held"}), nil)
 		w.write(w.path("held"), held)
 		w.set("limits", "rounds", 2)
-		look := fake.Shell("cat check.sh '" + w.path("held/check.sh") + "' '" + w.path("board.yaml") + "'; git cat-file --batch-all-objects --batch")
+		look := fake.Shell("cat check.sh '" + w.path("held/check.sh") + "' '" + w.path("board.yaml") + "'; " +
+			"git cat-file --batch-all-objects --batch")
 		w.model("author", "ash", rounds(
 			first(look), round(merged(module("alpha"), files{"alpha/lib.sh": "twice() { echo 42; }\n"})),
 			first(look), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]})))
@@ -134,10 +93,11 @@ func TestHeldOutChecks(t *testing.T) {
 		w.lacks(w.told("author")+w.told("reviewer"), unseen)
 		same(w, "the held-out file", w.integrated("check.sh"), "absent")
 	})
-	t.Run("a person is", func(t *testing.T) {
+	t.Run("the user is shown their output", func(t *testing.T) {
 		w := oneRound(t, terms(doc{"run": "echo " + unseen + "; false"}), nil)
 		w.refusedBy(journal.GateHeldOut, "You are not shown it")
-		same(w, "status has the output", slices.ContainsFunc(w.status().Sprints[0].Checks, func(c journal.Check) bool { return strings.Contains(c.Private, unseen) }), true)
+		hasOutput := func(c journal.Check) bool { return strings.Contains(c.Private, unseen) }
+		same(w, "status has the output", slices.ContainsFunc(w.status().Sprints[0].Checks, hasOutput), true)
 	})
 	t.Run("committed files", func(t *testing.T) {
 		w := oneRound(t, terms(doc{"run": "sh check.sh", "files": "my repo/held"}), nil)
@@ -147,7 +107,8 @@ func TestHeldOutChecks(t *testing.T) {
 	})
 	t.Run("a committed board", func(t *testing.T) {
 		w := oneRound(t, nil, nil)
-		w.commit(files{"board.yaml": "{test: 'true', sprints: [{id: a, goal: Go., paths: a, done: [run: 'true'], held_out: [run: 'true']}]}\n"})
+		const board = "{test: 'true', sprints: [{id: a, goal: Go., paths: a, done: [run: 'true'], held_out: [run: 'true']}]}\n"
+		w.commit(files{"board.yaml": board})
 		w.holds(w.bob(2, "run"), "which is committed")
 		same(w, "calls", len(w.server.Calls()), 0)
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"bob/internal/base/text"
+	"bob/internal/lang"
 	"bob/internal/lang/testreport"
 	"bob/internal/record/journal"
 	"bob/internal/workspace/git"
@@ -56,6 +57,9 @@ func checkOldTests(ctx context.Context, c change, t *tester, s suites) (result, 
 		return res, nil
 	}
 	res.add(pass(journal.GateOldTests, "the base's tests pass, as they were, on the new code"))
+	if reason := describeMissingMutants(filter(rewritten, changedFile.changesTests)); reason != "" {
+		res.add(notApplicable(journal.GateOldTests, "%s, so it cannot tell whether an edited test was made weaker", reason))
+	}
 	weaker, err := checkWeakerTests(ctx, c, t, s.withFlaky(old.flaky), touched)
 	res.checks = append(res.checks, weaker.checks...)
 	return res, err
@@ -78,7 +82,7 @@ func (f changedFile) rewritesTests() bool {
 // altersOldCode reports whether a changed file can alter the code that the old tests run. A change of dependencies can.
 // So can a new file in an old folder, in a language that compiles a folder's files together without their being imported.
 func (c change) altersOldCode(f changedFile) bool {
-	if f.role == roleProduct && f.added() && isPackageScoped(f.Path) {
+	if f.role == roleProduct && f.added() && lang.PackageIsFolder(f.Path) {
 		return slices.ContainsFunc(c.files, func(other git.File) bool {
 			return path.Dir(other.Path) == path.Dir(f.Path) && !c.changesPath(other.Path)
 		})

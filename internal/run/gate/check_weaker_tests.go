@@ -84,7 +84,9 @@ type mutantComparison struct {
 
 // run reports whether an assertion of the new tests kills the mutant. If no new test fails at all,
 // it returns those of oldTests that fail in their old version. With narrow set, it runs only the tests in question.
-func (m mutantComparison) run(ctx context.Context, oldTests []testreport.Test, narrow bool) (killed bool, missed []testreport.Test, err error) {
+func (m mutantComparison) run(
+	ctx context.Context, oldTests []testreport.Test, narrow bool,
+) (killed bool, missed []testreport.Test, err error) {
 	mutated, err := storeMutant(ctx, m.change.submission, m.mutant)
 	if err != nil {
 		return false, nil, err
