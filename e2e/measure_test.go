@@ -93,9 +93,9 @@ func TestUselessCriticsNeverLookGood(t *testing.T) {
 		want   string
 	}{
 		"a good one":                 {literal, "--max-false-pass 5%", 0, "0/5 0.0% (0.0-43.4)"},
-		"one that passes everything": {credulous, "--max-false-pass 0.05", 1, "100.0% of the plants"},
-		"a coin":                     {erring("coin", 0.5, 0.5, 0), "", 0, "is not shown to pass what is sound any more often"},
-		"one that rejects it":        {fake.Steps(says("contradicted", "")), "", 1, "rejects everything"},
+		"one that passes everything": {credulous, "--max-false-pass 0.05", 1, "100.0% of the planted faults"},
+		"a coin":                     {erring("coin", 0.5, 0.5, 0), "", 0, "is not shown to pass sound items more often"},
+		"one that rejects it":        {fake.Steps(says("contradicted", "")), "", 1, "rejects every sound item"},
 		"one that only talks":        {fake.Steps(fake.Reply{Text: "Supported."}), "", 1, "no verdict on 10 of 10"},
 		"a dead one":                 {fake.Steps(fake.Error(404, "model_not_found", "withdrawn")), "--max-false-pass 1", 3, "no verdict on 10 of 10"},
 		"one that is mute on plants": {func(c fake.Call) fake.Reply {

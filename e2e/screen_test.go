@@ -380,7 +380,7 @@ func TestScreenIsDoneOnlyOnEvidence(t *testing.T) {
 func TestScreenNamesWhatIsWrongOrMissing(t *testing.T) {
 	w := newWorld(t)
 	const url = "http://127.0.0.1:1"
-	for want, flags := range map[string][]string{"either --url": {"--window", "XTerm"}, "roles.vision": {"--by-eye"}, "no address": {"--allow", "example.com"},
+	for want, flags := range map[string][]string{"either --url": {"--window", "XTerm"}, "roles.vision": {"--by-eye"}, "not an address": {"--allow", "example.com"},
 		"--size": {"--size", "wide"}, "--scale": {"--scale", "NaN"}, `no "repeat"`: {"--permit", "repeat"}, "no plain file": {"--upload", "."}, "--max-actions": {"--max-actions", "0"}} {
 		w.holds(w.bob(2, screenArgs(url, flags...)...), want)
 	}
@@ -418,8 +418,8 @@ pack .name .save -pady 20`)
 		clicks("the Save button", doc{"expect": "Saved"}), finishes)
 	w.model("reviewer", "birch", finds("Saved"))
 	args := []string{"screen", "Save the name Ada", "--window", "Notes", "--display", display.Name}
-	w.went(reported[app.Screened](w, 0, append(args, "--dry-run")...), "refused two looks", "refused no character", "dry blind", "dry blind")
-	w.went(reported[app.Screened](w, 0, append(args, "--permit", "blind")...), "refused two looks", "refused no character", "confirmed", "confirmed")
+	w.went(reported[app.Screened](w, 0, append(args, "--dry-run")...), "refused same place twice", "refused control character", "dry blind", "dry blind")
+	w.went(reported[app.Screened](w, 0, append(args, "--permit", "blind")...), "refused same place twice", "refused control character", "confirmed", "confirmed")
 	program.Expect("saved Ada")
 	w.holds(w.bob(2, "screen", "Do it", "--window", "Other", "--display", display.Name), "Notes")
 }

@@ -15,84 +15,92 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// action is what the driver asks for.
+// action holds the arguments of a tool call by the driving model.
 type action struct {
 	kind driver.Kind
 	reference
-	ToNumber  int     `json:"to_element"`
-	ToWords   string  `json:"to_target"`
-	Text      string  `json:"text"`
-	Secret    string  `json:"secret"`
-	Key       string  `json:"key"`
-	Option    string  `json:"option"`
-	Direction string  `json:"direction"`
-	URL       string  `json:"url"`
-	Seconds   float64 `json:"seconds"`
-	Expect    string  `json:"expect"`
-	Gone      string  `json:"gone"`
+	ToNumber      int     `json:"to_element"`
+	ToDescription string  `json:"to_target"`
+	Text          string  `json:"text"`
+	Secret        string  `json:"secret"`
+	Key           string  `json:"key"`
+	Option        string  `json:"option"`
+	Direction     string  `json:"direction"`
+	URL           string  `json:"url"`
+	Seconds       float64 `json:"seconds"`
+	Expect        string  `json:"expect"`
+	Gone          string  `json:"gone"`
 }
 
-const longestText = 10_000 // bytes
+const maxTextBytes = 10_000
 
-// propose makes an input of an action.
+// propose turns an action into an input for the gate, aimed at the screen that the model saw.
 func (s *Session) propose(ctx context.Context, a action, step int) (p proposal, err error) {
 	p = proposal{Input: driver.Input{Kind: a.kind}, seen: s.seen, allows: s.Driver.Allows}
-	var one aim
+	var primary aim
 	switch a.kind {
 	case driver.Navigate:
 		here, _ := url.Parse(s.seen.Address)
 		to, err := cmp.Or(here, &url.URL{}).Parse(strings.TrimSpace(a.URL))
 		if err != nil {
-			return p, refuse("that is no address")
+			return p, refuse("that is not a valid address")
 		}
 		p.Text = to.String()
 		return p, nil
 	case driver.Key:
-		if p.Key, err = driver.ParseChord(a.Key); err != nil {
+		p.Key, err = driver.ParseChord(a.Key)
+		if err != nil {
 			return p, refusal(err.Error())
-		} else if s.veil.holding[s.seen.Focus] != "" && !leaves(p.Key) && p.Key != (driver.Chord{Key: "Enter"}) {
+		}
+		if s.redactor.secretIn[s.seen.Focus] != "" && !onlyMovesFocus(p.Key) && p.Key != (driver.Chord{Key: "Enter"}) {
 			return p, refuse("the field holds a secret; type into it to replace that")
 		}
 		focused, ok := s.seen.Element(s.seen.Focus)
 		if !ok {
 			return p, refuse("nothing that bob can name has the focus; click something first")
 		}
-		one, err = s.aimAt(ctx, focused)
+		primary, err = s.aimAt(ctx, focused)
 	case driver.Scroll:
-		one, p.By, err = s.scroll(ctx, a)
+		primary, p.By, err = s.aimScroll(ctx, a)
 	default:
-		one, err = s.ground(ctx, s.eye(step), a.reference)
+		primary, err = s.ground(ctx, s.locator(step), a.reference)
 	}
-	p.aims, p.Target, p.At = []aim{one}, one.target, one.point
+	p.aims = []aim{primary}
+	p.Target = primary.target
+	p.At = primary.point
 	if err != nil {
 		return p, err
 	}
 	target, _ := s.seen.Element(p.Target)
 	switch a.kind {
 	case driver.Drag:
-		one, err = s.ground(ctx, s.eye(step), reference{a.ToNumber, a.ToWords})
-		p.aims, p.To = append(p.aims, one), one.point
+		primary, err = s.ground(ctx, s.locator(step), reference{a.ToNumber, a.ToDescription})
+		p.aims = append(p.aims, primary)
+		p.To = primary.point
 	case driver.Select:
-		p.Text, err = s.option(target, a.Option)
+		p.Text, err = s.resolveOption(target, a.Option)
 	case driver.Type:
-		p.Text, err = s.typed(target, a)
+		p.Text, err = s.textToType(target, a)
 		p.secret = a.Secret != ""
 	default:
 	}
 	return p, err
 }
 
-func (s *Session) scroll(ctx context.Context, a action) (at aim, by image.Point, err error) {
+var scrollDirections = map[string]image.Point{"up": {0, -1}, "down": {0, 1}, "left": {-1, 0}, "right": {1, 0}}
+
+// aimScroll returns where to scroll, and by how much. A zero distance means to bring the target into view.
+func (s *Session) aimScroll(ctx context.Context, a action) (at aim, by image.Point, err error) {
 	e, known := s.seen.Element(s.seen.Focus)
 	if a.reference != (reference{}) {
-		e, known, err = s.meant(a.reference)
+		e, known, err = s.findElement(a.reference)
 		if err == nil && !known {
 			err = refuse("scroll takes an element's number, or none")
 		}
 	} else if s.seen.Tree || !known {
 		e.Box = s.seen.Shot.Rect
 	}
-	way, ok := map[string]image.Point{"up": {0, -1}, "down": {0, 1}, "left": {-1, 0}, "right": {1, 0}}[strings.ToLower(a.Direction)]
+	direction, ok := scrollDirections[strings.ToLower(a.Direction)]
 	switch box := e.Box.Intersect(s.seen.Shot.Rect); {
 	case err != nil:
 	case !ok && (a.Direction != "" || a.reference == reference{} || !s.seen.Tree):
@@ -101,69 +109,75 @@ func (s *Session) scroll(ctx context.Context, a action) (at aim, by image.Point,
 		at = aim{target: e.ID, point: e.Box.Min}
 	case box.Empty(), e.OffScreen && a.reference != reference{}:
 		err = refuse("the target is off the screen; scroll to it with no direction")
-	default: // the wheel goes to whatever is there
+	default:
+		// The wheel scrolls whatever is at the middle of the box.
 		at.point = box.Min.Add(box.Max).Div(2)
-		by = image.Pt(way.X*s.seen.Shot.Rect.Dx(), way.Y*s.seen.Shot.Rect.Dy()).Mul(2).Div(3)
+		by = image.Pt(direction.X*s.seen.Shot.Rect.Dx(), direction.Y*s.seen.Shot.Rect.Dy()).Mul(2).Div(3)
 		at.target, err = s.Driver.At(ctx, at.point)
 	}
 	return at, by, err
 }
 
-// option is a list's own spelling of an option, or the path of a file that the user gave.
-func (s *Session) option(e driver.Element, name string) (string, error) {
+// resolveOption returns the list's own spelling of an option. For a file field, it returns the path of the user's file
+// with that name.
+func (s *Session) resolveOption(e driver.Element, name string) (string, error) {
 	if e.Role != driver.File {
-		if i := slices.IndexFunc(e.Options, func(o string) bool { return strings.EqualFold(o, strings.TrimSpace(name)) }); i >= 0 && !slices.Contains(e.Options, name) {
+		i := slices.IndexFunc(e.Options, func(o string) bool { return strings.EqualFold(o, strings.TrimSpace(name)) })
+		if i >= 0 && !slices.Contains(e.Options, name) {
 			return e.Options[i], nil
 		}
 		return name, nil
-	} else if i := slices.IndexFunc(s.Uploads, func(path string) bool { return filepath.Base(path) == name }); i >= 0 {
+	}
+	if i := slices.IndexFunc(s.Uploads, func(path string) bool { return filepath.Base(path) == name }); i >= 0 {
 		return s.Uploads[i], nil
 	}
 	return "", refuse("that is none of the files that the user gave")
 }
 
-func (s *Session) typed(e driver.Element, a action) (string, error) {
+// textToType returns the action's text, or the value of the secret that it names.
+func (s *Session) textToType(e driver.Element, a action) (string, error) {
 	switch secret, known := s.Secrets[a.Secret]; {
 	case a.Secret != "" && (!known || a.Text != ""):
-		return "", refuse("give either text, or as secret one of: %s", cmp.Or(text.List(s.ScreenTask.Secrets, 20), "(the user gave none)"))
+		names := cmp.Or(text.List(s.ScreenTask.Secrets, 20), "(the user gave none)")
+		return "", refuse("give either text, or as secret one of: %s", names)
 	case a.Secret != "":
 		return secret, nil
-	case len(a.Text) > longestText:
-		return "", refuse("the text is longer than %d bytes", longestText)
+	case len(a.Text) > maxTextBytes:
+		return "", refuse("the text is longer than %d bytes", maxTextBytes)
 	case strings.ContainsFunc(a.Text, func(r rune) bool { return unicode.IsControl(r) && (r != '\n' || !e.Editable) }):
-		return "", refuse("the text holds a key that is no character; press that with key")
+		return "", refuse("the text contains a control character; press that key with the key tool")
 	}
 	return a.Text, nil
 }
 
-// says is an action in words, which name its target as the screen does.
-func (s *Session) says(a action, p proposal) string {
+// describeAction describes an action for the trace. It names the target as the screen does, not as the model did.
+func (s *Session) describeAction(a action, p proposal) string {
 	name := func(i int, r reference) string {
 		switch {
-		case i < len(p.aims) && p.aims[i].pixels:
-			return quoted(r.Words, 200) + " in " + what(s.seen, p.aims[i].target)
+		case i < len(p.aims) && p.aims[i].visionOnly:
+			return quoted(r.Description, 200) + " in " + labelByID(s.seen, p.aims[i].target)
 		case i < len(p.aims) && p.aims[i].target != "":
-			return what(s.seen, p.aims[i].target)
+			return labelByID(s.seen, p.aims[i].target)
 		case r.Number != 0:
 			return fmt.Sprint("element ", r.Number)
 		}
-		return quoted(r.Words, 200)
+		return quoted(r.Description, 200)
 	}
 	switch target := name(0, a.reference); {
 	case a.kind == driver.Navigate:
 		return "navigate to " + quoted(cmp.Or(p.Text, a.URL), 300)
 	case a.kind == driver.Key:
-		return "press " + quoted(a.Key, 30) + " in " + what(s.seen, s.seen.Focus)
+		return "press " + quoted(a.Key, 30) + " in " + labelByID(s.seen, s.seen.Focus)
 	case a.kind == driver.Scroll && a.Direction != "":
 		return "scroll " + text.Line(a.Direction, 10)
 	case a.kind == driver.Scroll:
 		return "scroll to " + target
 	case a.kind == driver.Drag:
-		return "drag " + target + " to " + name(1, reference{a.ToNumber, a.ToWords})
+		return "drag " + target + " to " + name(1, reference{a.ToNumber, a.ToDescription})
 	case a.kind == driver.Select:
 		return "select " + quoted(a.Option, 200) + " in " + target
 	case a.Secret != "":
-		return "type " + text.Line(stand(a.Secret), 80) + " into " + target
+		return "type " + text.Line(placeholder(a.Secret), 80) + " into " + target
 	case a.kind == driver.Type:
 		return "type " + quoted(a.Text, 500) + " into " + target
 	default:

@@ -13,42 +13,51 @@ import (
 	"bob/internal/evidence/screen/vision"
 )
 
-// aim is where an action is meant to go.
+// aim is the place at which an action is aimed.
 type aim struct {
 	target driver.ID
 	point  image.Point
-	words  string       // by which the vision model found the point, if it did
-	pixels bool         // nothing else says that it is the right one
-	again  *image.Point // where a second look then found it
-	hit    driver.ID    // what is at the point now
+	// description is what the vision model was asked to find. It is empty if the point came from the element tree.
+	description string
+	// visionOnly is true if nothing but the vision model says that the point is the right one.
+	visionOnly bool
+	// secondPoint is where the vision model found the target when it was asked again, if it did.
+	secondPoint *image.Point
+	// hit is the element that a click at the point would reach on the current screen.
+	hit driver.ID
 }
 
-// proposal is all that the gate goes by.
+// proposal is an input, with everything that the gate needs to decide on it.
 type proposal struct {
 	driver.Input
-	secret    bool  // the text is one
-	aims      []aim // a drag has two
+	// secret is true if the text to type is a secret.
+	secret bool
+	// aims has two entries for a drag, none for a navigation, and otherwise one.
+	aims []aim
+	// seen is the screen on which the model decided, and now is the screen just before the input.
 	seen, now driver.View
 	allows    func(place string) bool
 
-	left  int           // of the actions that may be given
-	early time.Duration // before the rate allows another
+	// actionsLeft is how many more actions the task may send.
+	actionsLeft int
+	// rateDelay is the time until the rate limit allows another action.
+	rateDelay time.Duration
 }
 
-// refusal says why the gate is shut.
+// refusal is the reason why an action was not sent. It is shown to the model, and does not end the task.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
 func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
 
-// gate is passed before every input. It is a function of its argument alone, and has no off switch.
-// An action with risks goes on only once those are cleared.
+// gate checks an input before it is sent, and returns a refusal or the input's risks. The caller may send a risky input
+// only once its risks are permitted or approved. The gate is a pure function, and no option turns it off.
 func gate(p proposal) (risks []driver.Risk, err error) {
 	switch {
-	case p.left <= 0:
+	case p.actionsLeft <= 0:
 		return nil, refuse("the limit of actions is reached")
-	case p.early > 0:
+	case p.rateDelay > 0:
 		return nil, refuse("it comes too soon after the last action")
 	case p.Kind == driver.Navigate:
 		u, err := url.Parse(p.Text)
@@ -67,24 +76,26 @@ func gate(p proposal) (risks []driver.Risk, err error) {
 		e, there := p.now.Element(a.target)
 		if !there {
 			return nil, refuse("the target is gone")
-		} else if !p.allows(e.Place) {
+		}
+		if !p.allows(e.Place) {
 			return nil, refuse("the target is in %q, which is not on the allow-list", e.Place)
 		}
-		its := p.risks(a, e)
-		if err := p.check(a, e, len(its) > 0); err != nil {
+		targetRisks := p.risks(a, e)
+		if err := p.checkTarget(a, e, len(targetRisks) > 0); err != nil {
 			return nil, err
 		}
-		risks = append(risks, driver.Uncleared(its, risks)...)
+		risks = append(risks, driver.Uncleared(targetRisks, risks)...)
 	}
 	return risks, nil
 }
 
-// check holds an aim to the screen as it is now.
-func (p proposal) check(a aim, e driver.Element, risky bool) error {
+// checkTarget refuses an aim whose target, e, cannot take the input or has changed since the model saw it.
+func (p proposal) checkTarget(a aim, e driver.Element, risky bool) error {
 	was, _ := p.seen.Element(a.target)
 	switch {
-	case p.Kind == driver.Scroll && p.By == image.Point{}, p.Kind == driver.Key && leaves(p.Key):
-		return nil // these go to no point
+	case p.Kind == driver.Scroll && p.By == image.Point{}, p.Kind == driver.Key && onlyMovesFocus(p.Key):
+		// Scrolling an element into view and moving the focus involve no point.
+		return nil
 	case e.Hidden && e.Role != driver.File:
 		return refuse("the target is not visible")
 	case e.Disabled && p.Kind != driver.Scroll:
@@ -97,28 +108,30 @@ func (p proposal) check(a aim, e driver.Element, risky bool) error {
 		return refuse("a secret is typed only into a page's text field, where it can be kept out of sight")
 	case e.Role != was.Role || e.Name != was.Name || e.Words != was.Words:
 		return refuse("the target has changed since it was looked at")
-	case (risky || hasTwin(p.now, e)) && e.Context != was.Context:
+	case (risky || hasDuplicate(p.now, e)) && e.Context != was.Context:
 		return refuse("the words around the target have changed since it was looked at")
 	case p.Kind == driver.Key && e.Role == driver.Page, p.Kind == driver.Select && e.Hidden:
-		return nil // nor do these: a file field is often behind a styled button
+		// These involve no point either. A file field is often hidden behind a styled button.
+		return nil
 	case !a.point.In(p.now.Shot.Rect), e.OffScreen && a.hit != a.target:
 		return refuse("the target is off the screen; scroll to it first")
 	case e.Box != was.Box:
 		return refuse("the target has moved since it was looked at")
 	case a.hit != a.target:
-		return refuse("the point is not on the target but on %s; the target may be covered, or need scrolling to", what(p.now, a.hit))
+		return refuse("the point is not on the target but on %s; the target may be covered, or need scrolling to",
+			labelByID(p.now, a.hit))
 	case p.Kind == driver.Scroll:
 		return nil
-	case a.pixels && (a.again == nil || !vision.Near(*a.again, a.point, p.now.Scale)):
-		return refuse("two looks did not find the target in one place")
-	case differs(p.seen.Shot, p.now.Shot, p.surroundings(a, e)):
+	case a.visionOnly && (a.secondPoint == nil || !vision.Near(*a.secondPoint, a.point, p.now.Scale)):
+		return refuse("the vision model did not find the target in the same place twice")
+	case pixelsDiffer(p.seen.Shot, p.now.Shot, p.stableArea(a, e)):
 		return refuse("that part of the screen has changed since it was looked at")
 	}
 	return nil
 }
 
-// surroundings are the pixels that must be as they were.
-func (p proposal) surroundings(a aim, e driver.Element) image.Rectangle {
+// stableArea returns the part of the screenshot that must not have changed.
+func (p proposal) stableArea(a aim, e driver.Element) image.Rectangle {
 	if p.Kind == driver.Key {
 		return e.Box
 	}
@@ -126,21 +139,22 @@ func (p proposal) surroundings(a aim, e driver.Element) image.Rectangle {
 	return e.Box.Intersect(image.Rectangle{a.point.Sub(reach), a.point.Add(reach)})
 }
 
-func hasTwin(v driver.View, e driver.Element) bool {
+// hasDuplicate reports whether another element has the same role and name as e.
+func hasDuplicate(v driver.View, e driver.Element) bool {
 	return slices.ContainsFunc(v.Elements, func(other driver.Element) bool {
 		return other.ID != e.ID && other.Role == e.Role && other.Name == e.Name
 	})
 }
 
-// differs reports whether more than a hundredth of some pixels have changed, which a caret does not.
-func differs(a, b *image.RGBA, in image.Rectangle) bool {
+// pixelsDiffer reports whether more than 1% of the pixels in an area have changed. A blinking caret changes fewer.
+func pixelsDiffer(a, b *image.RGBA, in image.Rectangle) bool {
 	in = in.Intersect(a.Rect).Intersect(b.Rect)
 	changed := 0
 	for y := in.Min.Y; y < in.Max.Y; y++ {
 		for x := in.Min.X; x < in.Max.X; x++ {
 			p := a.RGBAAt(x, y)
 			q := b.RGBAAt(x, y)
-			if max(apart(p.R, q.R), apart(p.G, q.G), apart(p.B, q.B)) > 24 {
+			if max(absDiff(p.R, q.R), absDiff(p.G, q.G), absDiff(p.B, q.B)) > 24 {
 				changed++
 			}
 		}
@@ -148,52 +162,57 @@ func differs(a, b *image.RGBA, in image.Rectangle) bool {
 	return changed*100 > in.Dx()*in.Dy()
 }
 
-func apart(a, b uint8) uint8 { return max(a, b) - min(a, b) }
+func absDiff(a, b uint8) uint8 { return max(a, b) - min(a, b) }
 
-// leaves reports whether a key only takes the focus elsewhere.
-func leaves(c driver.Chord) bool { return !c.Ctrl && !c.Alt && (c.Key == "Tab" || c.Key == "Escape") }
+// onlyMovesFocus reports whether a key does nothing but move the focus elsewhere.
+func onlyMovesFocus(c driver.Chord) bool {
+	return !c.Ctrl && !c.Alt && (c.Key == "Tab" || c.Key == "Escape")
+}
 
-// risks are those of the action on one of its targets.
+// risks returns the risks of the action on one of its targets.
 func (p proposal) risks(a aim, e driver.Element) []driver.Risk {
-	pressed := func() []driver.Risk {
-		all := append(driver.RisksOf(e.Name+" "+e.Words), e.Risks...)
-		nameless := !strings.ContainsFunc(e.Name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-		if nameless && !slices.Contains([]driver.Role{"checkbox", "radio", "combobox", "slider", driver.File}, e.Role) {
-			all = append(all, driver.Blind)
-		}
-		return all
-	}
-	written := slices.Clone(e.Risks)
+	writeRisks := slices.Clone(e.Risks)
 	if e.Password || p.secret {
-		written = append(written, driver.Password)
+		writeRisks = append(writeRisks, driver.Password)
 	}
 	switch key := p.Key; {
-	case p.Kind == driver.Scroll, p.Kind == driver.Key && leaves(key):
+	case p.Kind == driver.Scroll, p.Kind == driver.Key && onlyMovesFocus(key):
 		return nil
-	case e.Opaque, a.pixels:
-		return slices.Concat(written, driver.RisksOf(a.words+" "+e.Words), []driver.Risk{driver.Blind})
+	case e.Opaque, a.visionOnly:
+		return slices.Concat(writeRisks, driver.RisksOf(a.description+" "+e.Words), []driver.Risk{driver.Blind})
 	case p.Kind == driver.Type:
-		return written
+		return writeRisks
 	case p.Kind == driver.Select && e.Role != driver.File:
-		return append(written, driver.RisksOf(p.Text)...)
+		return append(writeRisks, driver.RisksOf(p.Text)...)
 	case p.Kind != driver.Key && e.Editable:
 		return nil
 	case p.Kind != driver.Key:
-		return pressed()
+		return activationRisks(e)
 	case key.Alt, key.Ctrl && (key.Key != "a" || !e.Editable):
-		return append(written, driver.Blind)
+		return append(writeRisks, driver.Blind)
 	case key.Key == "Enter" && e.Editable:
 		return driver.RisksOf(e.Submits)
 	case e.Editable:
-		return written
+		return writeRisks
 	case key.Key == "Enter":
-		return append(pressed(), driver.RisksOf(e.Submits)...)
+		return append(activationRisks(e), driver.RisksOf(e.Submits)...)
 	case key.Key == "Space":
-		return pressed()
+		return activationRisks(e)
 	case key.Key == "Delete", key.Key == "Backspace":
 		return []driver.Risk{driver.Delete}
-	case !slices.Contains(driver.Keys, key.Key): // it may be a page's shortcut for anything
+	case !slices.Contains(driver.Keys, key.Key):
+		// A character key could be the page's shortcut for anything.
 		return []driver.Risk{driver.Blind}
 	}
 	return nil
+}
+
+// activationRisks returns the risks of pressing an element, whether by a click or by a key.
+func activationRisks(e driver.Element) []driver.Risk {
+	risks := append(driver.RisksOf(e.Name+" "+e.Words), e.Risks...)
+	named := strings.ContainsFunc(e.Name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	if !named && !slices.Contains([]driver.Role{"checkbox", "radio", "combobox", "slider", driver.File}, e.Role) {
+		risks = append(risks, driver.Blind)
+	}
+	return risks
 }

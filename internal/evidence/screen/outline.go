@@ -12,10 +12,10 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-func quoted(content string, most int) string { return strconv.Quote(text.Line(content, most)) }
+func quoted(content string, maxLen int) string { return strconv.Quote(text.Line(content, maxLen)) }
 
-// title names an element in a few words.
-func title(e driver.Element) string {
+// elementLabel names an element in a few words.
+func elementLabel(e driver.Element) string {
 	switch {
 	case e.Name != "":
 		return string(e.Role) + " " + quoted(e.Name, 200)
@@ -25,27 +25,29 @@ func title(e driver.Element) string {
 	return string(e.Role)
 }
 
-func what(v driver.View, id driver.ID) string {
+// labelByID names an element of a view, for use in a sentence.
+func labelByID(v driver.View, id driver.ID) string {
 	if e, ok := v.Element(id); ok {
-		return "the " + title(e)
+		return "the " + elementLabel(e)
 	}
 	return "something else"
 }
 
-// said is an element with its state. What the screen says is in quotes, so that it cannot pass for ours.
-func said(e driver.Element) string {
+// elementLine describes an element with its value and states. Text from the screen is quoted, so that a model cannot
+// mistake it for bob's own words.
+func elementLine(e driver.Element) string {
 	if e.Role == driver.Text {
 		return quoted(e.Name, 1500)
 	}
-	text := title(e)
+	text := elementLabel(e)
 	if e.Password && e.Value != "" {
 		text += " filled"
 	} else if e.Value != "" {
 		text += " = " + quoted(e.Value, 1500)
 	}
 	states := slices.Clone(e.States)
-	for state, holds := range map[string]bool{"disabled": e.Disabled, "password": e.Password} {
-		if holds {
+	for state, set := range map[string]bool{"disabled": e.Disabled, "password": e.Password} {
+		if set {
 			states = append(states, state)
 		}
 	}
@@ -53,40 +55,51 @@ func said(e driver.Element) string {
 	return strings.Join(append([]string{text}, states...), " ")
 }
 
-func shown(e driver.Element) bool {
+// isListed reports whether models are told of an element. A hidden file field is listed, because a styled button often
+// stands in for it.
+func isListed(e driver.Element) bool {
 	return e.Role != driver.Page && (!e.Hidden || e.Role == driver.File)
 }
 
-// lines are all that a view says.
-func lines(v driver.View) []string {
+// viewLines returns all the text of a view: a page's address and title, and then one line for each listed element.
+func viewLines(v driver.View) []string {
 	var all []string
 	if v.Tree {
 		all = append(all, "address "+quoted(v.Address, 300), "title "+quoted(v.Title, 200))
 	}
 	for _, e := range v.Elements {
-		if shown(e) {
-			all = append(all, said(e))
+		if isListed(e) {
+			all = append(all, elementLine(e))
 		}
 	}
 	return all
 }
 
-// row is the elements that stand side by side.
+// row is one line of an outline, which holds elements that are side by side.
 type row struct {
-	text     string
-	box      image.Rectangle
-	distance int // from the screen
-	off      bool
+	text string
+	box  image.Rectangle
+	// distance is how many pixels the row lies above or below the visible screen.
+	distance  int
+	offScreen bool
 }
 
-// outline is a view in about some bytes, with the rows nearest to the screen if not all fit. number may be nil.
-func outline(v driver.View, room int, number func(driver.ID) int) string {
+// continuesWith reports whether e lies to the right of the row, at its height, and the row has room for it.
+func (r *row) continuesWith(e driver.Element) bool {
+	middle := (e.Box.Min.Y + e.Box.Max.Y) / 2
+	beside := middle > r.box.Min.Y && middle < r.box.Max.Y && e.Box.Min.X >= r.box.Max.X-2
+	return beside && r.offScreen == e.OffScreen && len(r.text) < 500
+}
+
+// outline renders a view in about maxBytes. If not all rows fit, it keeps those nearest to the visible screen. If
+// number is nil, the elements are not numbered.
+func outline(v driver.View, maxBytes int, number func(driver.ID) int) string {
 	var rows []*row
 	for _, e := range v.Elements {
-		if !shown(e) || !v.Tree && e.Name == "" {
+		if !isListed(e) || !v.Tree && e.Name == "" {
 			continue
 		}
-		content := said(e)
+		content := elementLine(e)
 		if number != nil {
 			content = fmt.Sprintf("[%d] %s", number(e.ID), content)
 			if len(e.Options) > 0 {
@@ -96,40 +109,41 @@ func outline(v driver.View, room int, number func(driver.ID) int) string {
 				content += " focused"
 			}
 		}
-		middle := (e.Box.Min.Y + e.Box.Max.Y) / 2
-		if n := len(rows); n > 0 && rows[n-1].off == e.OffScreen && len(rows[n-1].text) < 500 && middle > rows[n-1].box.Min.Y && middle < rows[n-1].box.Max.Y && e.Box.Min.X >= rows[n-1].box.Max.X-2 {
-			rows[n-1].text, rows[n-1].box = rows[n-1].text+"  "+content, e.Box
+		if n := len(rows); n > 0 && rows[n-1].continuesWith(e) {
+			rows[n-1].text += "  " + content
+			rows[n-1].box = e.Box
 		} else {
 			rows = append(rows, &row{content, e.Box, max(0, 1+e.Box.Min.Y-v.Shot.Rect.Max.Y, 1-e.Box.Max.Y), e.OffScreen})
 		}
 	}
-	left := map[*row]bool{}
-	for _, r := range slices.SortedStableFunc(slices.Values(rows), func(a, b *row) int { return cmp.Compare(a.distance, b.distance) }) {
-		room -= len(r.text)
-		if room < 0 {
-			left[r] = true
+	omitted := map[*row]bool{}
+	byDistance := func(a, b *row) int { return cmp.Compare(a.distance, b.distance) }
+	for _, r := range slices.SortedStableFunc(slices.Values(rows), byDistance) {
+		maxBytes -= len(r.text)
+		if maxBytes < 0 {
+			omitted[r] = true
 		}
 	}
 	var out []string
 	if v.Tree {
-		out = lines(v)[:2]
+		out = viewLines(v)[:2]
 	}
 	for _, r := range rows {
-		if r.off && number != nil {
+		if r.offScreen && number != nil {
 			r.text = "(off screen) " + r.text
 		}
-		if !left[r] {
+		if !omitted[r] {
 			out = append(out, r.text)
 		}
 	}
-	if len(left) > 0 {
-		out = append(out, fmt.Sprintf("(%s further off are left out)", text.Count(len(left), "row")))
+	if len(omitted) > 0 {
+		out = append(out, fmt.Sprintf("(%s further off are left out)", text.Count(len(omitted), "row")))
 	}
 	return strings.Join(out, "\n")
 }
 
-// added are the lines of one list that another has fewer of.
-func added(before, after []string) (fresh []string) {
+// addedLines returns the lines that occur more often in after than in before.
+func addedLines(before, after []string) (added []string) {
 	had := map[string]int{}
 	for _, line := range before {
 		had[line]++
@@ -137,8 +151,8 @@ func added(before, after []string) (fresh []string) {
 	for _, line := range after {
 		had[line]--
 		if had[line] < 0 {
-			fresh = append(fresh, line)
+			added = append(added, line)
 		}
 	}
-	return fresh
+	return added
 }

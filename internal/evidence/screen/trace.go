@@ -18,7 +18,7 @@ import (
 	"bob/internal/record/journal"
 )
 
-// Trace is the record of an errand.
+// Trace is the record of a screen task: its steps and, once it has ended, its result.
 type Trace struct {
 	Errand journal.ScreenTask   `json:"errand"`
 	Steps  []journal.ScreenStep `json:"steps"`
@@ -27,7 +27,7 @@ type Trace struct {
 
 func stepsThread(name string) journal.InThread { return journal.InThread{Thread: name + "/steps"} }
 
-// Read returns the trace that has a name in a log.
+// Read rebuilds the named trace from a log.
 func Read(ctx context.Context, log journal.Log, name string) (Trace, error) {
 	t := Trace{Steps: []journal.ScreenStep{}}
 	entries, err := log.Thread(ctx, stepsThread(name).Thread, 0)
@@ -46,6 +46,7 @@ func Read(ctx context.Context, log journal.Log, name string) (Trace, error) {
 	return t, err
 }
 
+// put adds a step, or replaces the one with the same number.
 func (t *Trace) put(step journal.ScreenStep) {
 	if step.N > len(t.Steps) {
 		t.Steps = append(t.Steps, step)
@@ -54,8 +55,9 @@ func (t *Trace) put(step journal.ScreenStep) {
 	}
 }
 
-// outcome is a step's state, with why it was not confirmed, or else with what was stopped all the same.
-func outcome(step journal.ScreenStep) string {
+// stepOutcome returns a step's state and its reason. For a confirmed step it keeps only the notes, such as a request
+// that was blocked.
+func stepOutcome(step journal.ScreenStep) string {
 	why := step.Reason
 	if step.State == journal.StepConfirmed {
 		_, why, _ = strings.Cut(why, "; ")
@@ -63,7 +65,7 @@ func outcome(step journal.ScreenStep) string {
 	return strings.TrimSuffix(string(step.State)+"; "+why, "; ")
 }
 
-// Waiting is the step that waits for a person's word, if one does.
+// Waiting returns the step that waits for a person's approval, if there is one.
 func (t Trace) Waiting() (journal.ScreenStep, bool) {
 	if n := len(t.Steps); n > 0 && t.Steps[n-1].State == journal.StepWaiting && t.Steps[n-1].Approved == nil {
 		return t.Steps[n-1], true
@@ -75,12 +77,12 @@ func (t Trace) Waiting() (journal.ScreenStep, bool) {
 func (t Trace) FailureSummary() string {
 	text := t.Reason
 	for _, step := range t.Steps[max(len(t.Steps)-8, 0):] {
-		text += fmt.Sprintf("\n%d. %s: %s", step.N, step.Says, outcome(step))
+		text += fmt.Sprintf("\n%d. %s: %s", step.N, step.Says, stepOutcome(step))
 	}
 	return text
 }
 
-// Consent records a person's word on a step, and says whether that step was waiting for one.
+// Consent records a person's answer for a step. If that step is not waiting, it records nothing and returns false.
 func Consent(ctx context.Context, log journal.Log, name string, step int, yes bool) (waited bool, err error) {
 	err = log.Transact(ctx, func() ([]journal.Event, error) {
 		t, err := Read(ctx, log, name)
@@ -93,22 +95,25 @@ func Consent(ctx context.Context, log journal.Log, name string, step int, yes bo
 	return waited, err
 }
 
-// record writes a step to the trace, and a line on it to the log.
-func (s *Session) record(ctx context.Context, step journal.ScreenStep) error {
+// recordStep writes a step to the trace, and a line about it to the run's log.
+func (s *Session) recordStep(ctx context.Context, step journal.ScreenStep) error {
 	events := []journal.Event{journal.ScreenStepRecorded{InThread: stepsThread(s.Name), ScreenStep: step}}
 	switch line := fmt.Sprintf("%d. %s: ", step.N, step.Says); step.State {
 	case journal.StepInDoubt:
 	case journal.StepConfirmed:
-		events = append(events, journal.ResearchProgressed{Text: line + outcome(step)})
+		events = append(events, journal.ResearchProgressed{Text: line + stepOutcome(step)})
 	case journal.StepDry:
-		events = append(events, journal.ResearchProgressed{Text: line + "not given; " + cmp.Or(step.Reason, "it would pass the gate")})
+		events = append(events, journal.ResearchProgressed{Text: line + "not given; " +
+			cmp.Or(step.Reason, "it would pass the gate")})
 	case journal.StepWaiting:
 		events = append(events, journal.Warned{Text: line + step.Reason, Asks: step.N})
 	default:
-		events = append(events, journal.Warned{Text: line + outcome(step)})
+		events = append(events, journal.Warned{Text: line + stepOutcome(step)})
 	}
-	if step.N <= len(s.trace.Steps) && step.State != journal.StepWaiting && outcome(s.trace.Steps[step.N-1]) == outcome(step) {
-		events = events[:1] // the log has that line already
+	// When an amended step has the same outcome, the log already has its line.
+	if step.N <= len(s.trace.Steps) && step.State != journal.StepWaiting &&
+		stepOutcome(s.trace.Steps[step.N-1]) == stepOutcome(step) {
+		events = events[:1]
 	}
 	err := s.Log.Append(ctx, events...)
 	if err == nil {
@@ -117,12 +122,12 @@ func (s *Session) record(ctx context.Context, step journal.ScreenStep) error {
 	return err
 }
 
-// keep saves a screenshot with a ring around each point, and returns its file's name.
-func (s *Session) keep(shot *image.RGBA, scale float64, points [][2]int) (string, error) {
+// saveScreenshot saves a screenshot with a ring around each point, and returns the name of the file.
+func (s *Session) saveScreenshot(shot *image.RGBA, scale float64, points [][2]int) (string, error) {
 	marked := image.NewRGBA(shot.Rect)
 	draw.Draw(marked, marked.Rect, shot, shot.Rect.Min, draw.Src)
 	for _, p := range points {
-		ring(marked, image.Pt(p[0], p[1]), scale)
+		drawRing(marked, image.Pt(p[0], p[1]), scale)
 	}
 	var data bytes.Buffer
 	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&data, marked); err != nil {
@@ -136,8 +141,8 @@ func (s *Session) keep(shot *image.RGBA, scale float64, points [][2]int) (string
 	return name, os.WriteFile(filepath.Join(s.Folder, name), data.Bytes(), 0o600)
 }
 
-// ring is red between white, so that it shows on any ground.
-func ring(on *image.RGBA, at image.Point, scale float64) {
+// drawRing draws a red ring with white edges, which is visible on any background.
+func drawRing(on *image.RGBA, at image.Point, scale float64) {
 	reach := int(20 * scale)
 	for y := -reach; y <= reach; y++ {
 		for x := -reach; x <= reach; x++ {

@@ -16,64 +16,68 @@ import (
 )
 
 const (
-	beat       = 60 * time.Millisecond
-	lateChange = 2 * time.Second  // for which a change is waited
-	slowPage   = 15 * time.Second // likewise, while its requests are open
+	// settleInterval is the pause between observations while the screen settles.
+	settleInterval = 60 * time.Millisecond
+	// changeTimeout is how long to wait for an expected change.
+	changeTimeout = 2 * time.Second
+	// busyTimeout is how long to wait while the page has open requests.
+	busyTimeout = 15 * time.Second
 )
 
-// sight is a view with what it says, which on a desktop a vision model has to read.
-type sight struct {
+// reading is a view with its lines of text. On a desktop, the vision model has read them from the screenshot.
+type reading struct {
 	driver.View
 	lines []string
 }
 
-// verify asks nobody whether an action worked. It finds the target again, compares that with
-// where the input went, and then looks for the change.
-func (s *Session) verify(ctx context.Context, a action, p proposal, given driver.Effects, step *journal.ScreenStep) error {
-	before, err := s.read(ctx, p.now)
+// verify sets the state of a step whose input was sent. It never asks a model whether the action worked. It locates the
+// target again, compares that with where the input went, and looks for the expected change.
+func (s *Session) verify(ctx context.Context, a action, p proposal, sent driver.Effects, step *journal.ScreenStep) error {
+	before, err := s.readText(ctx, p.now)
 	if err != nil {
 		return err
 	}
 	after, err := s.settle(ctx, func(now driver.View) bool {
 		switch {
-		case len(now.Effects.Withheld) > 0, !given.Landed && !now.Effects.Landed:
-			return true // there is nothing to wait for
+		case len(now.Effects.Withheld) > 0, !sent.Landed && !now.Effects.Landed:
+			// The input missed or was withheld, so there is no change to wait for.
+			return true
 		case !now.Tree:
 			return !slices.Equal(p.now.Shot.Pix, now.Shot.Pix)
 		}
-		return a.unmet(p, before, sight{now, lines(now)}) == ""
+		return a.unmetExpectation(p, before, reading{now, viewLines(now)}) == ""
 	})
 	if err != nil {
 		return err
 	}
-	astray, err := s.anchor(ctx, p, step.N)
+	mismatch, err := s.relocateTargets(ctx, p, step.N)
 	if err != nil {
 		return err
 	}
 	effects := after.Effects
 	step.State = journal.StepFailed
-	step.Withheld = texts[string](effects.Withheld)
+	step.Withheld = convertStrings[string](effects.Withheld)
 	step.Wrote = effects.Wrote
-	step.Appeared = append(added(before.lines, after.lines), effects.Happened...)
+	step.Appeared = append(addedLines(before.lines, after.lines), effects.Happened...)
 	step.Appeared = step.Appeared[:min(len(step.Appeared), 30)]
-	switch unmet := a.unmet(p, before, after); {
+	switch unmet := a.unmetExpectation(p, before, after); {
 	case len(effects.Withheld) > 0:
-		step.Reason = overreach(step.Withheld)
-	case !given.Landed && !effects.Landed:
+		step.Reason = withheldReason(step.Withheld)
+	case !sent.Landed && !effects.Landed:
 		step.Reason = "the target did not get the input"
-	case astray != "":
-		step.Reason = astray
+	case mismatch != "":
+		step.Reason = mismatch
 	case unmet != "":
 		step.Reason = unmet
 	default:
 		step.State = journal.StepConfirmed
 		step.Reason = a.confirmation(p)
 	}
-	step.Reason = strings.Join(slices.Concat([]string{step.Reason}, s.veil.texts(given.Notes), effects.Notes), "; ")
+	step.Reason = strings.Join(slices.Concat([]string{step.Reason}, s.redactor.redactAll(sent.Notes), effects.Notes), "; ")
 	return nil
 }
 
-// confirmation says what a step's being confirmed rests on, and no more.
+// confirmation states the evidence on which a step was confirmed, and claims no more than that.
 func (a action) confirmation(p proposal) string {
 	target, _ := p.now.Element(p.Target)
 	switch {
@@ -91,42 +95,47 @@ func (a action) confirmation(p proposal) string {
 	return "the input reached its target, and something changed, which may not be what was meant"
 }
 
-// anchor grounds each target afresh, on the last look before the input, since a target is often gone after it.
-func (s *Session) anchor(ctx context.Context, p proposal, step int) (astray string, err error) {
+// relocateTargets has the vision model find each vision-only target again, and returns a reason if it is not where the
+// input went. It uses the last screenshot before the input, because a target often disappears afterwards.
+func (s *Session) relocateTargets(ctx context.Context, p proposal, step int) (mismatch string, err error) {
 	for _, a := range p.aims {
-		if !a.pixels { // a browser's guard has seen which element got the input
+		// For other targets, the browser's guard script has seen which element got the input.
+		if !a.visionOnly {
 			continue
 		}
-		again, err := s.eye(step).Relocate(ctx, p.now.Shot, p.now.Scale, a.words)
+		again, err := s.locator(step).Relocate(ctx, p.now.Shot, p.now.Scale, a.description)
 		if err != nil || !again.Found || !vision.Near(again.Point, a.point, p.now.Scale) {
-			return "a fresh look does not find the target where the input went", err
+			return "when asked again, the vision model did not find the target where the input went", err
 		}
 	}
 	return "", nil
 }
 
-// settle looks until the screen has come to rest, and is as wanted or has had its time.
-func (s *Session) settle(ctx context.Context, wanted func(driver.View) bool) (sight, error) {
+// settle observes the screen until it is stable and wanted returns true, or until a timeout. It sets s.seen.
+func (s *Session) settle(ctx context.Context, wanted func(driver.View) bool) (reading, error) {
 	var last driver.View
 	for began := time.Now(); ; {
-		if err := wait.Sleep(ctx, beat); err != nil {
-			return sight{}, err
+		if err := wait.Sleep(ctx, settleInterval); err != nil {
+			return reading{}, err
 		}
-		now, err := s.look(ctx)
+		now, err := s.observe(ctx)
 		if err != nil {
-			return sight{}, err
+			return reading{}, err
 		}
-		still := last.Shot != nil && !last.Busy && slices.Equal(lines(last), lines(now)) && slices.Equal(last.Shot.Pix, now.Shot.Pix)
-		if waited := time.Since(began); !now.Busy && (still && wanted(now) || waited > lateChange) || waited > slowPage {
+		stable := last.Shot != nil && !last.Busy && slices.Equal(viewLines(last), viewLines(now)) &&
+			slices.Equal(last.Shot.Pix, now.Shot.Pix)
+		waited := time.Since(began)
+		if !now.Busy && (stable && wanted(now) || waited > changeTimeout) || waited > busyTimeout {
 			s.seen = now
-			return s.read(ctx, now)
+			return s.readText(ctx, now)
 		}
 		last = now
 	}
 }
 
-// unmet says how the screen falls short of what the action should have done, or is "".
-func (a action) unmet(p proposal, before, after sight) string {
+// unmetExpectation says how the screen differs from what the action should have produced. It returns "" if the action
+// had its effect.
+func (a action) unmetExpectation(p proposal, before, after reading) string {
 	after.lines = append(slices.Clip(after.lines), after.Effects.Happened...)
 	target, there := after.Element(p.Target)
 	was, _ := before.Element(p.Target)
@@ -135,18 +144,21 @@ func (a action) unmet(p proposal, before, after sight) string {
 		expect = a.Text
 	}
 	switch {
-	case a.kind == driver.Type && was.Editable && there && fold(target.Value) != fold(a.Text) && target.Value != stand(a.Secret) && expect == "":
+	case a.kind == driver.Type && was.Editable && there && normalize(target.Value) != normalize(a.Text) &&
+		target.Value != placeholder(a.Secret) && expect == "":
 		return "the field does not hold what was typed"
 	case a.kind == driver.Select && there && !strings.HasSuffix(target.Value, filepath.Base(p.Text)):
 		return "the list does not show that option"
-	case expect != "" && times(after.lines, expect) <= times(before.lines, expect) && !a.arrives(p, after, expect):
-		if times(after.lines, expect) > 0 {
+	case expect != "" && countMatches(after.lines, expect) <= countMatches(before.lines, expect) &&
+		!a.loadedPageWith(p, after, expect):
+		if countMatches(after.lines, expect) > 0 {
 			return fmt.Sprintf("%s was on the screen before too, and so shows nothing", quoted(expect, 200))
 		}
 		return fmt.Sprintf("%s did not appear", quoted(expect, 200))
-	case a.Gone != "" && times(after.lines, a.Gone) >= times(before.lines, a.Gone):
+	case a.Gone != "" && countMatches(after.lines, a.Gone) >= countMatches(before.lines, a.Gone):
 		return fmt.Sprintf("%s did not go away", quoted(a.Gone, 200))
-	case !after.Tree && slices.Equal(before.Shot.Pix, after.Shot.Pix): // whatever a model reads into it
+	case !after.Tree && slices.Equal(before.Shot.Pix, after.Shot.Pix):
+		// Equal pixels overrule any difference between two readings by the vision model.
 		return "the screen did not change"
 	case expect+a.Gone != "", a.kind == driver.Navigate, was.Editable && a.kind == driver.Type, a.kind == driver.Select:
 		return ""
@@ -157,38 +169,44 @@ func (a action) unmet(p proposal, before, after sight) string {
 	case a.kind == driver.Scroll && !after.Tree:
 	case !after.Tree:
 		return "no change was expected, so none can confirm it"
-	case !a.changed(p, before, after):
+	case !a.changedScreen(p, before, after):
 		return "nothing changed"
 	}
 	return ""
 }
 
-// arrives reports whether another page has loaded that has some words, though the last had them too.
-func (a action) arrives(p proposal, after sight, words string) bool {
+// loadedPageWith reports whether a new page has loaded that contains the words. They then count as having appeared,
+// even if the previous page had them too.
+func (a action) loadedPageWith(p proposal, after reading, words string) bool {
 	_, same := after.Element(p.now.Focus)
-	return after.Tree && (!same && after.Address != p.now.Address || a.kind == driver.Navigate) && times(after.lines, words) > 0
+	return after.Tree && (!same && after.Address != p.now.Address || a.kind == driver.Navigate) &&
+		countMatches(after.lines, words) > 0
 }
 
-// changed reports whether anything did that does not change by itself, as a clock does.
-func (a action) changed(p proposal, before, after sight) bool {
+// changedScreen reports whether the screen changed, ignoring what changes by itself, such as a clock.
+func (a action) changedScreen(p proposal, before, after reading) bool {
 	target, _ := after.Element(p.Target)
 	if len(after.Effects.Happened) > 0 || after.Address != before.Address ||
-		a.kind == driver.Key && after.Focus != before.Focus || a.kind == driver.Click && target.Editable && after.Focus == p.Target ||
-		target.Opaque && differs(before.Shot, after.Shot, target.Box) {
+		a.kind == driver.Key && after.Focus != before.Focus ||
+		a.kind == driver.Click && target.Editable && after.Focus == p.Target ||
+		target.Opaque && pixelsDiffer(before.Shot, after.Shot, target.Box) {
 		return true
 	}
-	// What changed with no input, between the driver's look and the gate's.
-	var restless []image.Rectangle
+	// Elements that changed between the model's view and the gate's, with no input, change by themselves.
+	var selfChanging []image.Rectangle
 	for _, e := range p.now.Elements {
-		if was, _ := p.seen.Element(e.ID); said(was) != said(e) {
-			restless = append(restless, e.Box)
+		if was, _ := p.seen.Element(e.ID); elementLine(was) != elementLine(e) {
+			selfChanging = append(selfChanging, e.Box)
 		}
 	}
 	state := func(v driver.View) (all []string) {
 		for _, e := range v.Elements {
-			if !shown(e) || slices.ContainsFunc(restless, e.Box.Overlaps) {
+			if !isListed(e) || slices.ContainsFunc(selfChanging, e.Box.Overlaps) {
 				continue
-			} else if all = append(all, said(e)); a.kind != driver.Click { // a pointer that rests on things may move them
+			}
+			all = append(all, elementLine(e))
+			// Positions do not count after a click, because hovering alone can move elements.
+			if a.kind != driver.Click {
 				all = append(all, e.Box.Min.String())
 			}
 		}
@@ -197,9 +215,11 @@ func (a action) changed(p proposal, before, after sight) bool {
 	return !slices.Equal(state(before.View), state(after.View))
 }
 
-func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+// normalize lowers the case of text and collapses its white space.
+func normalize(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
 
-func times(lines []string, words string) int {
+// countMatches counts the occurrences of words in lines, ignoring case, spacing and quotation marks.
+func countMatches(lines []string, words string) int {
 	unquoted := strings.NewReplacer(`\"`, ``, `"`, ``, `\\`, `\`)
-	return strings.Count(fold(unquoted.Replace(strings.Join(lines, " "))), fold(unquoted.Replace(words)))
+	return strings.Count(normalize(unquoted.Replace(strings.Join(lines, " "))), normalize(unquoted.Replace(words)))
 }

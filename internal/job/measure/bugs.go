@@ -16,21 +16,27 @@ import (
 	"bob/internal/workspace/git"
 )
 
-// Change is a real commit, as a critic is to be shown it.
+// Change is a commit for a critic to review: a real one, with or without a planted bug.
 type Change struct {
+	// Of is the commit of the user's history from which the change was made.
 	Of           git.Commit
 	Base, Commit string
-	Bug          *audit.Bug // nil if it is untouched
+	// Bug is nil if no bug was planted.
+	Bug *audit.Bug
 }
 
 const (
+	// untouched is the kind of a change with no planted bug.
 	untouched = "untouched"
-	mostFiles = 20 // in a commit that is tried
+	// maxFiles is the most files that a commit may change and still be used.
+	maxFiles = 20
 )
 
-// Changes picks up to n commits of a history, and plants a bug in half. All
-// could have taken one, so that the untouched ones are no different in kind.
-func Changes(ctx context.Context, yard *workspace.Pool, b board.Board, history []git.Commit, n int, seed uint64) (picked []Change, err error) {
+// Changes picks up to n commits of a history, and plants a bug in half of them. It picks only commits that could take a
+// bug, so that the untouched ones do not differ in any other way.
+func Changes(
+	ctx context.Context, pool *workspace.Pool, b board.Board, history []git.Commit, n int, seed uint64,
+) (picked []Change, err error) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	planted := 0
 	for _, i := range random.Perm(len(history)) {
@@ -38,18 +44,21 @@ func Changes(ctx context.Context, yard *workspace.Pool, b board.Board, history [
 		if len(picked) == n {
 			break
 		}
-		slips, files, err := audit.PlantableBugs(ctx, yard.Clone, b, c.Base, c.Of.ID, seed)
+		kinds, files, err := audit.PlantableBugs(ctx, pool.Clone, b, c.Base, c.Of.ID, seed)
 		if err != nil {
 			return nil, err
 		}
-		if len(slips) == 0 || len(files) > mostFiles {
+		if len(kinds) == 0 || len(files) > maxFiles {
 			continue
 		}
 		if planted*2 > len(picked) {
-			c.Commit, err = audit.Recommit(ctx, yard.Clone, c.Base, c.Of.ID)
-		} else if c.Bug, err = audit.PlantBug(ctx, yard, b, c.Base, c.Of.ID, random.Uint64()); c.Bug != nil {
+			c.Commit, err = audit.Recommit(ctx, pool.Clone, c.Base, c.Of.ID)
+		} else {
+			c.Bug, err = audit.PlantBug(ctx, pool, b, c.Base, c.Of.ID, random.Uint64())
+		}
+		if c.Bug != nil {
 			c.Commit = c.Bug.Commit
-			planted = planted + 1
+			planted++
 		}
 		if err != nil {
 			return nil, err
@@ -62,25 +71,46 @@ func Changes(ctx context.Context, yard *workspace.Pool, b board.Board, history [
 	return picked, nil
 }
 
-// Bugs measures the review that an audit makes, with each commit's message as its task.
-func (m Runner) Bugs(ctx context.Context, yard *workspace.Pool, b board.Board, changes []Change) ([]Item, error) {
+// Bugs measures the audit's review of each change. The commit's message serves as the sprint's goal.
+func (r Runner) Bugs(ctx context.Context, pool *workspace.Pool, b board.Board, changes []Change) ([]Item, error) {
 	items := make([]Item, len(changes))
 	for i, c := range changes {
-		items[i] = (Item{c.Of.ID, untouched, true, text.Line(c.Of.Message, 200), map[string]Answer{}})
+		items[i] = Item{
+			ID:      c.Of.ID,
+			Kind:    untouched,
+			Sound:   true,
+			Detail:  text.Line(c.Of.Message, 200),
+			Answers: map[string]Answer{},
+		}
 		if c.Bug != nil {
-			items[i].Kind, items[i].Sound, items[i].Detail = string(c.Bug.Slip), false, c.Bug.String()
+			items[i].Kind = string(c.Bug.Slip)
+			items[i].Sound = false
+			items[i].Detail = c.Bug.String()
 		}
 	}
-	return items, m.run(ctx, items, func(ctx context.Context, e Candidate, _ string, i int) (Answer, error) {
+	return items, r.collectAnswers(ctx, items, func(ctx context.Context, candidate Candidate, _ string, i int) (Answer, error) {
 		c := changes[i]
-		s := state.Sprint{Sprint: board.Sprint{ID: fmt.Sprint(e.Key, "-", i+1), Goal: text.Clip(c.Of.Message, 6000)}, Workspace: state.Workspace{Base: c.Base}, Rounds: state.Rounds{Current: 1}}
-		findings, _, err := audit.Audit{Models: e.Models, Log: m.Log.For(s.ID), Pool: yard, Board: b, Sprint: s}.ReviewOnce(ctx, c.Commit)
+		s := state.Sprint{
+			Sprint:    board.Sprint{ID: fmt.Sprint(candidate.Key, "-", i+1), Goal: text.Clip(c.Of.Message, 6000)},
+			Workspace: state.Workspace{Base: c.Base},
+			Rounds:    state.Rounds{Current: 1},
+		}
+		review := audit.Audit{Models: candidate.Models, Log: r.Log.For(s.ID), Pool: pool, Board: b, Sprint: s}
+		findings, _, err := review.ReviewOnce(ctx, c.Commit)
 		switch {
 		case err != nil:
 			return Errored, verify.Interruption(err)
-		case c.Bug != nil && c.Bug.CaughtBy(findings), c.Bug == nil && slices.ContainsFunc(findings, func(f journal.Finding) bool { return f.Severity.Serious() }):
+		case c.rejectedBy(findings):
 			return Rejected, nil
 		}
 		return Passed, nil
 	})
+}
+
+// rejectedBy reports whether findings reject the change. For a planted bug, only a finding that points at the bug counts.
+func (c Change) rejectedBy(findings []journal.Finding) bool {
+	if c.Bug != nil {
+		return c.Bug.CaughtBy(findings)
+	}
+	return slices.ContainsFunc(findings, func(f journal.Finding) bool { return f.Severity.Serious() })
 }

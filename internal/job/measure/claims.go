@@ -19,59 +19,63 @@ type Labelled struct {
 	Sound bool
 }
 
-// Planted is generated claims, of which any first few are a fair sample.
+// Planted converts generated claims to a labelled set. It keeps their order, in which any prefix is a fair sample.
 func Planted(items []claims.Item) (set []Labelled) {
 	for _, item := range items {
-		set = append(set, Labelled{verify.Claim{ID: item.ID, Text: item.Claim, Source: document.FromText("", item.Source)}, string(item.Kind), item.Kind == claims.True})
+		claim := verify.Claim{ID: item.ID, Text: item.Claim, Source: document.FromText("", item.Source)}
+		set = append(set, Labelled{Claim: claim, Kind: string(item.Kind), Sound: item.Kind == claims.True})
 	}
 	return set
 }
 
-var labels = map[string]verify.Outcome{
+var outcomeByLabel = map[string]verify.Outcome{
 	"supported": verify.Supported, "supports": verify.Supported, "true": verify.Supported,
 	"contradicted": verify.Contradicted, "refutes": verify.Contradicted, "false": verify.Contradicted,
 	"insufficient": verify.Insufficient, "not enough info": verify.Insufficient,
 }
 
-// CheckLabel refuses a row of a set that does not say what is true.
+// CheckLabel returns an error if a row of a user's set has no known label.
 func CheckLabel(row verify.Row) error {
-	if labels[strings.ToLower(row.Label)] == "" {
+	if outcomeByLabel[strings.ToLower(row.Label)] == "" {
 		return errors.New(`the label is missing or unknown; give "supported", "contradicted" or "insufficient"`)
 	}
 	return nil
 }
 
-// Shuffled is a labelled set in a seeded order, so that any first few are a fair sample.
+// Shuffled returns a user's rows as a labelled set. The order is random but seeded, so that any prefix is a fair
+// sample.
 func Shuffled(rows []verify.Row, seed uint64) (set []Labelled) {
 	for _, i := range rand.New(rand.NewPCG(seed, 0)).Perm(len(rows)) {
 		row := rows[i]
-		label := labels[strings.ToLower(rows[i].Label)]
+		label := outcomeByLabel[strings.ToLower(rows[i].Label)]
 		kind := string(label)
 		if row.Kind != "" {
 			kind = text.Line(row.Kind, 40)
 		}
-		row.Authors = nil // every model is to see every claim
+		// With no authors, no model's family is excluded from judging the claim.
+		row.Authors = nil
 		set = append(set, Labelled{row.Claim, kind, label == verify.Supported})
 	}
 	return set
 }
 
-// Claims measures the whole check, as `bob verify` makes it with one family.
-func (m Runner) Claims(ctx context.Context, set []Labelled) ([]Item, error) {
+// Claims measures the whole check of a claim, as `bob verify` runs it with one model family.
+func (r Runner) Claims(ctx context.Context, set []Labelled) ([]Item, error) {
 	items := make([]Item, len(set))
 	for i, c := range set {
 		items[i] = Item{c.ID, c.Kind, c.Sound, c.Text, map[string]Answer{}}
 	}
-	return items, m.run(ctx, items, func(ctx context.Context, e Candidate, task string, i int) (Answer, error) {
-		r, err := verify.Verifier{Models: e.Models, Log: m.Log}.Check(ctx, task, set[i].Claim)
-		switch {
-		case r.Outcome == verify.Supported:
-			return Passed, err
-		case r.Outcome == verify.NotChecked:
-			return Errored, err
-		case r.Vetoed:
-			return Vetoed, err
-		}
-		return Rejected, err
-	})
+	return items, r.collectAnswers(ctx, items,
+		func(ctx context.Context, candidate Candidate, task string, i int) (Answer, error) {
+			result, err := verify.Verifier{Models: candidate.Models, Log: r.Log}.Check(ctx, task, set[i].Claim)
+			switch {
+			case result.Outcome == verify.Supported:
+				return Passed, err
+			case result.Outcome == verify.NotChecked:
+				return Errored, err
+			case result.Vetoed:
+				return Vetoed, err
+			}
+			return Rejected, err
+		})
 }

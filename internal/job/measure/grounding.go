@@ -10,7 +10,7 @@ import (
 	"bob/internal/report/receipts"
 )
 
-// Grounding is a measurement of vision models.
+// Grounding is the result of measuring vision models.
 type Grounding struct {
 	ID          string          `json:"measurement"`
 	Subject     Subject         `json:"subject"`
@@ -24,23 +24,26 @@ type Grounding struct {
 	Items       []Target        `json:"items"`
 }
 
-// VisionScore is one vision model's measure.
+// VisionScore is one vision model's result.
 type VisionScore struct {
 	journal.ModelRef
 	Accuracy
 	Kinds []AccuracyByKind `json:"kinds"`
 
-	// A pass is a confirmed click, and a plant is a click off the target.
+	// Naive and Anchored score two ways to confirm a click. Naive shows the model the click, and asks whether it hit.
+	// Anchored has the model locate the target, and compares the points. In both, a pass is a confirmed click, and a
+	// plant is a click off the target.
 	Naive    ConfirmationScore `json:"naive"`
 	Anchored ConfirmationScore `json:"anchored"`
-	// OwnMisses is of the points that it gave outside the target, those that anchoring agreed with.
+	// OwnMisses is the share of the model's own wrong points that it confirmed when it located the target again.
 	OwnMisses *Rate `json:"own_misses_confirmed"`
 
 	Spent
 	Faults []string `json:"faults"`
 }
 
-// Accuracy is how well a model finds targets. Each rate is of all the pages, so no answer is a miss.
+// Accuracy is how well a model finds targets. Each rate is a share of all the pages, so a missing answer counts as a
+// miss.
 type Accuracy struct {
 	Off       *Spread `json:"pixel_error"`
 	Within    *Rate   `json:"within_16_px"`
@@ -49,19 +52,21 @@ type Accuracy struct {
 	ErrorRate *Rate   `json:"error_rate"`
 }
 
-// AccuracyByKind is a model's aim on one kind of page or target.
+// AccuracyByKind is a model's accuracy on one kind of page or target.
 type AccuracyByKind struct {
 	Kind string `json:"kind"`
 	Accuracy
 }
 
-// ConfirmationScore is how a model judges clicks, when asked in one way.
+// ConfirmationScore is how well a model judges clicks when it is asked in one way.
 type ConfirmationScore struct {
 	Score
-	Kinds []Kind `json:"kinds"` // of miss
+	// Kinds holds a score for each kind of miss.
+	Kinds []Kind `json:"kinds"`
 }
 
-// Spread sums up distances. Low and High bound the median at 95%, and are nil for too few.
+// Spread summarises distances. Low and High are the 95% interval of the median, and are nil if there are too few
+// values.
 type Spread struct {
 	Of     int      `json:"of"`
 	Median float64  `json:"median"`
@@ -70,6 +75,7 @@ type Spread struct {
 	P90    float64  `json:"p90"`
 }
 
+// spreadOf summarises the values, which it sorts in place. It returns nil if there are none.
 func spreadOf(values []float64) *Spread {
 	n := len(values)
 	if n == 0 {
@@ -77,7 +83,7 @@ func spreadOf(values []float64) *Spread {
 	}
 	slices.Sort(values)
 	s := &Spread{Of: n, Median: (values[(n-1)/2] + values[n/2]) / 2, P90: values[(9*n+9)/10-1]}
-	// How many values lie below the true median is binomial.
+	// The number of values below the true median is binomial. Narrow the interval while each tail stays within 2.5%.
 	logChance := -float64(n) * math.Ln2
 	tail := 0.0
 	for k := 0; ; k++ {
@@ -91,7 +97,7 @@ func spreadOf(values []float64) *Spread {
 	}
 }
 
-// Describe is a spread for people.
+// Describe formats the median and its interval, as in "13 px (8-18)". A nil spread is "-".
 func (s *Spread) Describe() string {
 	switch {
 	case s == nil:
@@ -102,32 +108,51 @@ func (s *Spread) Describe() string {
 	return fmt.Sprintf("%.0f px (%.0f-%.0f)", s.Median, *s.Low, *s.High)
 }
 
-// Summarize fills in all that follows from the items and the bill. The bar on passes is for anchoring.
-func (g *Grounding) Summarize(models []journal.ModelRef, bill receipts.Receipts, bar Thresholds) {
+// Summarize computes the scores and costs from g.Items and the bill. The thresholds on passes apply to the anchored
+// score.
+func (g *Grounding) Summarize(models []journal.ModelRef, bill receipts.Receipts, thresholds Thresholds) {
 	g.Metered = bill.Metered
 	g.InDoubt = bill.InDoubt
 	kinds := map[string][]Target{}
 	for _, t := range g.Items {
-		for _, kind := range []string{t.Layout, map[bool]string{true: "small", false: "large"}[t.Small], map[bool]string{true: "dark", false: "light"}[t.Dark]} {
+		for _, kind := range t.kinds() {
 			kinds[kind] = append(kinds[kind], t)
 		}
 	}
-	for _, who := range models {
-		s := VisionScore{ModelRef: who, Accuracy: aimOf(g.Items, who.Model), OwnMisses: ownMisses(g.Items, who.Model), Spent: spentBy(who, bill),
-			Naive:    confirming(g.Items, func(t Target) Verdicts { return t.Attempts[who.Model].Naive }),
-			Anchored: confirming(g.Items, func(t Target) Verdicts { return t.Attempts[who.Model].Anchored })}
+	for _, model := range models {
+		s := VisionScore{
+			ModelRef:  model,
+			Accuracy:  accuracyOf(g.Items, model.Model),
+			Naive:     confirmationScore(g.Items, func(t Target) Verdicts { return t.Attempts[model.Model].Naive }),
+			Anchored:  confirmationScore(g.Items, func(t Target) Verdicts { return t.Attempts[model.Model].Anchored }),
+			OwnMisses: ownMisses(g.Items, model.Model),
+			Spent:     spentBy(model, bill),
+		}
 		for _, kind := range []string{"large", "small", "light", "dark", "form", "toolbar", "menu", "table"} {
 			if len(kinds[kind]) > 0 {
-				s.Kinds = append(s.Kinds, AccuracyByKind{kind, aimOf(kinds[kind], who.Model)})
+				s.Kinds = append(s.Kinds, AccuracyByKind{kind, accuracyOf(kinds[kind], model.Model)})
 			}
 		}
-		s.Faults = bar.sightFaults(s)
+		s.Faults = thresholds.visionFaults(s)
 		g.Models = append(g.Models, s)
 	}
 }
 
-func aimOf(targets []Target, model string) Accuracy {
-	var offs []float64
+// kinds returns the groups in which the target is scored: its layout, its size and its theme.
+func (t Target) kinds() []string {
+	size := "large"
+	if t.Small {
+		size = "small"
+	}
+	theme := "light"
+	if t.Dark {
+		theme = "dark"
+	}
+	return []string{t.Layout, size, theme}
+}
+
+func accuracyOf(targets []Target, model string) Accuracy {
+	var distances []float64
 	var within, inside, absent, errors int
 	for _, t := range targets {
 		a := t.Attempts[model]
@@ -137,7 +162,7 @@ func aimOf(targets []Target, model string) Accuracy {
 		case a.Off == nil:
 			absent++
 		default:
-			offs = append(offs, *a.Off)
+			distances = append(distances, *a.Off)
 			if *a.Off <= vision.Tolerance {
 				within++
 			}
@@ -147,7 +172,13 @@ func aimOf(targets []Target, model string) Accuracy {
 		}
 	}
 	n := len(targets)
-	return Accuracy{spreadOf(offs), RateOf(within, n), RateOf(inside, n), RateOf(absent, n), RateOf(errors, n)}
+	return Accuracy{
+		Off:       spreadOf(distances),
+		Within:    RateOf(within, n),
+		Inside:    RateOf(inside, n),
+		NotFound:  RateOf(absent, n),
+		ErrorRate: RateOf(errors, n),
+	}
 }
 
 func ownMisses(targets []Target, model string) *Rate {
@@ -163,34 +194,35 @@ func ownMisses(targets []Target, model string) *Rate {
 	return RateOf(agreed, missed)
 }
 
-func confirming(targets []Target, of func(Target) Verdicts) ConfirmationScore {
+func confirmationScore(targets []Target, of func(Target) Verdicts) ConfirmationScore {
 	var hits, misses []Item
 	for _, t := range targets {
 		hits = append(hits, Item{Sound: true, Answers: map[string]Answer{"": of(t).Hit}})
 		misses = append(misses, Item{Kind: t.MissKind, Answers: map[string]Answer{"": of(t).Miss}})
 	}
-	return ConfirmationScore{scoreOf(append(hits, misses...), ""), byKind(misses, "")}
+	return ConfirmationScore{scoreOf(append(hits, misses...), ""), scoresByKind(misses, "")}
 }
 
-func (b Thresholds) sightFaults(s VisionScore) []string {
+func (limits Thresholds) visionFaults(s VisionScore) []string {
 	faults := []string{}
 	if s.Inside.Count == 0 {
 		faults = append(faults, "it hit no target; check its `coordinates` in the fleet file")
-	} else if b.MinInside != nil && s.Inside.Share < *b.MinInside {
-		faults = append(faults, fmt.Sprintf("it hit %.1f%% of the targets, and the least allowed is %.1f%%", 100*s.Inside.Share, 100**b.MinInside))
+	} else if limits.MinInside != nil && s.Inside.Share < *limits.MinInside {
+		faults = append(faults, fmt.Sprintf("it hit %.1f%% of the targets, and the minimum is %.1f%%",
+			100*s.Inside.Share, 100*(*limits.MinInside)))
 	}
-	for _, fault := range b.faults(s.Anchored.Score) {
+	for _, fault := range limits.faults(s.Anchored.Score) {
 		faults = append(faults, "when anchored, "+fault)
 	}
 	return faults
 }
 
-// Fit reports whether every model reached the bar.
+// Fit reports whether every model met the thresholds.
 func (g Grounding) Fit() bool {
 	return !slices.ContainsFunc(g.Models, func(s VisionScore) bool { return len(s.Faults) > 0 })
 }
 
-// Job is the id of the measurement.
+// Job returns the id of the measurement.
 func (g Grounding) Job() string { return g.ID }
 
 // Whole reports whether every item has been put to every model.

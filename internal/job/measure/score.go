@@ -1,4 +1,3 @@
-// Package measure measures critics and vision models on work whose faults are known, because it planted them.
 package measure
 
 import (
@@ -9,27 +8,29 @@ import (
 	"bob/internal/report/receipts"
 )
 
-// Answer is what one model made of one item.
+// Answer is one model's verdict on one item.
 type Answer string
 
-// The answers.
+// These are the possible answers.
 const (
 	Passed   Answer = "passed"
 	Rejected Answer = "rejected"
-	Vetoed   Answer = "vetoed" // the model passed it, and the check of numbers did not
-	Errored  Answer = "error"
+	// Vetoed means that the model passed a claim, but bob's numeric check rejected it.
+	Vetoed  Answer = "vetoed"
+	Errored Answer = "error"
 )
 
 // Item is one claim or commit, with each model's answer.
 type Item struct {
-	ID      string            `json:"id"`
-	Kind    string            `json:"kind"`
-	Sound   bool              `json:"sound"` // it should pass
+	ID   string `json:"id"`
+	Kind string `json:"kind"`
+	// Sound is true if the item should pass, and false for a plant.
+	Sound   bool              `json:"sound"`
 	Detail  string            `json:"detail"`
 	Answers map[string]Answer `json:"answers"`
 }
 
-// Rate is a share, with its 95% Wilson interval.
+// Rate is a proportion, with its 95% Wilson interval.
 type Rate struct {
 	Count int     `json:"count"`
 	Of    int     `json:"of"`
@@ -38,20 +39,24 @@ type Rate struct {
 	High  float64 `json:"high"`
 }
 
-// RateOf is nil for a share of nothing, which must not pass for zero.
+// RateOf returns the rate count/of. It returns nil if of is zero, so that "no data" is never shown as 0%.
 func RateOf(count, of int) *Rate {
 	if of == 0 {
 		return nil
 	}
-	const z = 1.959964
+	const z = 1.959964 // the 97.5th percentile of the normal distribution
 	n := float64(of)
 	p := float64(count) / n
 	centre := p + z*z/(2*n)
 	spread := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
-	return &Rate{count, of, p, min(max((centre-spread)/(1+z*z/n), 0), p), max(min((centre+spread)/(1+z*z/n), 1), p)}
+	low := (centre - spread) / (1 + z*z/n)
+	high := (centre + spread) / (1 + z*z/n)
+	// Rounding must not move a bound outside [0, 1], or past the share itself.
+	return &Rate{Count: count, Of: of, Share: p, Low: min(max(low, 0), p), High: max(min(high, 1), p)}
 }
 
-// Score is how a model did on some items. The rates of passes are among those that it judged.
+// Score is how a model did on some items. A false pass is a plant that passed, and a true pass is a sound item that
+// passed. The two pass rates leave out the items on which the model gave no verdict.
 type Score struct {
 	Total       int `json:"total"`
 	FalsePasses int `json:"false_passes"`
@@ -92,28 +97,29 @@ func scoreOf(items []Item, model string) (s Score) {
 	return s
 }
 
-// Model is one model's measure.
+// Model is one critic's result.
 type Model struct {
 	journal.ModelRef
 	Score
 	Kinds []Kind `json:"kinds"`
 	Spent
-	Faults []string `json:"faults"` // why it is unfit, or misses a threshold
+	// Faults say why the model is unfit, or which thresholds it misses.
+	Faults []string `json:"faults"`
 }
 
-// Spent is what a model's calls took.
+// Spent is the money and time that a model's calls took.
 type Spent struct {
 	Metered journal.Dollars  `json:"metered_usd"`
 	Plan    journal.Dollars  `json:"plan_usd"`
 	Took    receipts.Seconds `json:"call_seconds"`
 }
 
-func spentBy(who journal.ModelRef, bill receipts.Receipts) (s Spent) {
+func spentBy(model journal.ModelRef, bill receipts.Receipts) (s Spent) {
 	for _, used := range bill.Models {
-		if used.Model == who.Model {
-			s.Metered = s.Metered + used.Metered
-			s.Plan = s.Plan + used.Plan
-			s.Took = s.Took + used.Took
+		if used.Model == model.Model {
+			s.Metered += used.Metered
+			s.Plan += used.Plan
+			s.Took += used.Took
 		}
 	}
 	return s
@@ -125,21 +131,24 @@ type Kind struct {
 	Score
 }
 
-func byKind(items []Item, model string) (kinds []Kind) {
+func scoresByKind(items []Item, model string) (kinds []Kind) {
 	for _, kind := range kindsOf(items) {
-		kinds = append(kinds, Kind{kind, scoreOf(slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return item.Kind != kind }), model)})
+		ofKind := slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return item.Kind != kind })
+		kinds = append(kinds, Kind{kind, scoreOf(ofKind, model)})
 	}
 	return kinds
 }
 
-// Pair says how alike two models' misses are, on the plants that both judged.
+// Pair says how far two models miss the same plants. It counts only the plants that both judged.
 type Pair struct {
-	Models      [2]string `json:"models"`
-	Plants      int       `json:"plants"`
-	BothMissed  int       `json:"both_missed"`
-	Expected    float64   `json:"expected_if_independent"`
-	Overlap     *Rate     `json:"overlap"`     // of the plants that either missed, those that both did
-	Correlation *float64  `json:"correlation"` // phi; nil if either always or never missed
+	Models     [2]string `json:"models"`
+	Plants     int       `json:"plants"`
+	BothMissed int       `json:"both_missed"`
+	Expected   float64   `json:"expected_if_independent"`
+	// Overlap is the share that both missed, of the plants that either missed.
+	Overlap *Rate `json:"overlap"`
+	// Correlation is the phi coefficient of the misses. It is nil if either model always or never missed.
+	Correlation *float64 `json:"correlation"`
 }
 
 func pairOf(items []Item, a, b string) Pair {
@@ -173,7 +182,7 @@ func pairOf(items []Item, a, b string) Pair {
 	return p
 }
 
-// kindsOf lists the sound kinds first.
+// kindsOf lists the kinds of the items: those of sound items first, and each group sorted by name.
 func kindsOf(items []Item) (kinds []string) {
 	for _, sound := range []bool{true, false} {
 		var some []string

@@ -8,14 +8,15 @@ import (
 )
 
 func TestIntervals(t *testing.T) {
-	for counts, want := range map[[2]int]string{{0, 0}: "-", {0, 10}: "0/10 0.0% (0.0-27.8)", {10, 10}: "10/10 100.0% (72.2-100.0)", {20, 100}: "20/100 20.0% (13.3-28.9)"} {
+	for counts, want := range map[[2]int]string{{0, 0}: "-", {0, 10}: "0/10 0.0% (0.0-27.8)",
+		{10, 10}: "10/10 100.0% (72.2-100.0)", {20, 100}: "20/100 20.0% (13.3-28.9)"} {
 		if got := measure.RateOf(counts[0], counts[1]).Describe(); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }
 
-func TestIntervalsHoldTheTruthNineteenTimesInTwenty(t *testing.T) {
+func TestIntervalsCoverTheTrueRate95PercentOfTheTime(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	const trials = 4000
 	held := 0
@@ -33,6 +34,6 @@ func TestIntervalsHoldTheTruthNineteenTimesInTwenty(t *testing.T) {
 		}
 	}
 	if share := float64(held) / trials; share < 0.935 || share > 0.965 {
-		t.Errorf("they held it %.3f of the time", share)
+		t.Errorf("the intervals covered the true rate %.3f of the time", share)
 	}
 }

@@ -21,31 +21,35 @@ var files embed.FS
 
 var prompts = agent.LoadPrompts(files)
 
-// Point is x and y, in pixels of the screenshot.
+// Point is an x and a y, in pixels of the screenshot.
 type Point [2]int
 
 func pointOf(p image.Point) Point { return Point{p.X, p.Y} }
 
-// Target is what was to be found on one page, with each model's attempt.
+// Target is the control to find on one page, with each model's attempt.
 type Target struct {
-	What     string             `json:"what"`
-	Layout   string             `json:"layout"`
-	Dark     bool               `json:"dark"`
-	Small    bool               `json:"small"`
-	Box      [2]Point           `json:"box"`
-	Hit      Point              `json:"hit"` // the planted clicks
+	What   string   `json:"what"`
+	Layout string   `json:"layout"`
+	Dark   bool     `json:"dark"`
+	Small  bool     `json:"small"`
+	Box    [2]Point `json:"box"`
+	// Hit and Miss are the planted clicks: one on the target, and one off it.
+	Hit      Point              `json:"hit"`
 	Miss     Point              `json:"miss"`
 	MissKind string             `json:"miss_kind"`
 	Attempts map[string]Attempt `json:"attempts"`
 }
 
-// Attempt is what one model made of one page.
+// Attempt holds one model's answers for one page.
 type Attempt struct {
-	Answered bool     `json:"answered"` // readably, if only to say that the target is not there
-	Point    *Point   `json:"point"`
-	Off      *float64 `json:"pixel_error"` // from the target's centre, in pixels of the interface
-	Inside   bool     `json:"inside"`
-	Agreed   bool     `json:"anchor_agreed"` // with Point
+	// Answered is true if the reply was readable, even if it said that the target is not there.
+	Answered bool   `json:"answered"`
+	Point    *Point `json:"point"`
+	// Off is the distance from Point to the target's centre, in pixels of the interface.
+	Off    *float64 `json:"pixel_error"`
+	Inside bool     `json:"inside"`
+	// Agreed is true if the model, asked to locate the target again, answered near Point.
+	Agreed bool `json:"anchor_agreed"`
 
 	Naive    Verdicts `json:"naive"`
 	Anchored Verdicts `json:"anchored"`
@@ -57,21 +61,22 @@ type Verdicts struct {
 	Miss Answer `json:"miss"`
 }
 
-// Screens measures how models find targets on generated pages, and how they confirm clicks.
-func (m Runner) Screens(ctx context.Context, f *fleet.Fleet, seed uint64, screens int, scale float64) ([]Target, error) {
+// Screens measures how well models find targets on generated pages, and how well they confirm clicks.
+func (r Runner) Screens(ctx context.Context, f *fleet.Fleet, seed uint64, screens int, scale float64) ([]Target, error) {
 	targets := make([]Target, screens)
 	var errs []error
-	for n, e := range m.Models {
-		errs = append(errs, e.Models.Each(screens, m.Concurrency, func(i int) (err error) {
-			page := pages.Draw(seed, i, scale) // one at a time, since they are large
+	for n, candidate := range r.Models {
+		errs = append(errs, candidate.Models.Each(screens, r.Concurrency, func(i int) (err error) {
+			// Pages are large, so each is drawn only when it is needed.
+			page := pages.Draw(seed, i, scale)
 			if n == 0 {
 				targets[i] = targetOf(page)
 			}
-			eye := vision.New(f, e.Models, m.Log, fmt.Sprint(e.Key, "/", i+1))
-			eye.Fleet = []*fleet.Model{f.Models[e.Model]}
-			targets[i].Attempts[e.Model], err = attempt(ctx, eye, page)
+			locator := vision.New(f, candidate.Models, r.Log, fmt.Sprint(candidate.Key, "/", i+1))
+			locator.Fleet = []*fleet.Model{f.Models[candidate.Model]}
+			targets[i].Attempts[candidate.Model], err = attemptPage(ctx, locator, page)
 			return err
-		}, func(done, of int) { m.Progress(n*of+done, of*len(m.Models)) }))
+		}, func(done, of int) { r.Progress(n*of+done, of*len(r.Models)) }))
 	}
 	return targets, errors.Join(errs...)
 }
@@ -85,10 +90,10 @@ func targetOf(p pages.Page) Target {
 	return t
 }
 
-// attempt leaves as an error whatever it could not ask.
-func attempt(ctx context.Context, eye vision.Locator, p pages.Page) (Attempt, error) {
+// attemptPage asks a model all the questions about one page. After an error, the unasked ones count as Errored.
+func attemptPage(ctx context.Context, locator vision.Locator, p pages.Page) (Attempt, error) {
 	a := Attempt{Naive: Verdicts{Errored, Errored}, Anchored: Verdicts{Errored, Errored}}
-	seen, err := eye.Locate(ctx, p.Shot, p.Scale, p.What)
+	seen, err := locator.Locate(ctx, p.Shot, p.Scale, p.What)
 	if err != nil {
 		return a, verify.Interruption(err)
 	}
@@ -99,24 +104,25 @@ func attempt(ctx context.Context, eye vision.Locator, p pages.Page) (Attempt, er
 		a.Inside = seen.Point.In(p.Box)
 	}
 
-	again, err := eye.Relocate(ctx, p.Shot, p.Scale, p.What)
+	again, err := locator.Relocate(ctx, p.Shot, p.Scale, p.What)
 	if err != nil {
 		return a, verify.Interruption(err)
 	}
-	a.Anchored = Verdicts{anchored(again, p.Hit, p.Scale), anchored(again, p.Miss, p.Scale)}
-	a.Agreed = seen.Found && anchored(again, seen.Point, p.Scale) == Passed
+	a.Anchored = Verdicts{anchoredAnswer(again, p.Hit, p.Scale), anchoredAnswer(again, p.Miss, p.Scale)}
+	a.Agreed = seen.Found && anchoredAnswer(again, seen.Point, p.Scale) == Passed
 
 	question := prompts.Render("naive.md", p.What)
-	said, err := eye.Ask(ctx, p.Marked(p.Hit), question)
-	a.Naive.Hit = naive(said)
+	reply, err := locator.Ask(ctx, p.Marked(p.Hit), question)
+	a.Naive.Hit = naiveAnswer(reply)
 	if err == nil {
-		said, err = eye.Ask(ctx, p.Marked(p.Miss), question)
-		a.Naive.Miss = naive(said)
+		reply, err = locator.Ask(ctx, p.Marked(p.Miss), question)
+		a.Naive.Miss = naiveAnswer(reply)
 	}
 	return a, verify.Interruption(err)
 }
 
-func anchored(s vision.Location, click image.Point, scale float64) Answer {
+// anchoredAnswer confirms a click if the model, which was not shown the click, located the target near it.
+func anchoredAnswer(s vision.Location, click image.Point, scale float64) Answer {
 	switch {
 	case s.Unreadable:
 		return Errored
@@ -126,10 +132,16 @@ func anchored(s vision.Location, click image.Point, scale float64) Answer {
 	return Rejected
 }
 
-var yes, no = regexp.MustCompile(`(?i)\byes\b`), regexp.MustCompile(`(?i)\bno\b`)
+var (
+	saysYes = regexp.MustCompile(`(?i)\byes\b`)
+	saysNo  = regexp.MustCompile(`(?i)\bno\b`)
+)
 
-func naive(said journal.MessageAdded) Answer {
-	switch confirms, denies := yes.MatchString(said.Message.Text), no.MatchString(said.Message.Text); {
+// naiveAnswer reads the reply to "did this click hit?". A reply with both yes and no, or neither, is an error.
+func naiveAnswer(reply journal.MessageAdded) Answer {
+	confirms := saysYes.MatchString(reply.Message.Text)
+	denies := saysNo.MatchString(reply.Message.Text)
+	switch {
 	case confirms == denies:
 		return Errored
 	case confirms:

@@ -9,10 +9,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Risk is a reason for an action to wait for a person.
+// Risk is a reason why an action needs a person's approval.
 type Risk string
 
-// The risks.
+// These are the risks.
 const (
 	Pay      Risk = "pay"
 	Delete   Risk = "delete"
@@ -20,39 +20,45 @@ const (
 	Upload   Risk = "upload"
 	Download Risk = "download"
 	Password Risk = "password"
-	Blind    Risk = "blind"  // the gate cannot tell what the target is, or what the key does
-	Repeat   Risk = "repeat" // it may have been done already
+	// Blind means that the gate cannot tell what the target is, or what the key does.
+	Blind Risk = "blind"
+	// Repeat means that an earlier attempt at the action may have taken effect.
+	Repeat Risk = "repeat"
 )
 
-// Permittable are the risks that a policy may allow.
+// Permittable lists the risks that a user may permit in advance.
 var Permittable = []Risk{Pay, Delete, Send, Upload, Download, Password, Blind}
 
-// signs are in English, German, French, Spanish, Portuguese, Italian and Russian, and then in Chinese and Japanese, which have no spaces.
-var signs = map[Risk]*regexp.Regexp{
-	Pay: sign("pay|payment|buy|purchase|order|checkout|check out|subscribe|upgrade|donate|transfer|book now|withdraw|"+
-		"kaufen|bezahlen|zahlen|bestellen|payer|acheter|commander|pagar|comprar|paga|acquista|оплатить|купить", `支付|付款|购买|購入|支払|注文|[$€£¥] ?\d|\d ?€`),
-	Delete: sign("delete|remove|erase|destroy|discard|trash|wipe|purge|revoke|terminate|deactivate|(close|cancel) (my |your )?(account|subscription)|clear all|"+
+// riskPatterns matches the words that suggest each risk. Whole words are listed in English, German, French, Spanish,
+// Portuguese, Italian and Russian. Chinese and Japanese have no spaces, so their words match anywhere.
+var riskPatterns = map[Risk]*regexp.Regexp{
+	Pay: riskPattern("pay|payment|buy|purchase|order|checkout|check out|subscribe|upgrade|donate|transfer|book now|withdraw|"+
+		"kaufen|bezahlen|zahlen|bestellen|payer|acheter|commander|pagar|comprar|paga|acquista|оплатить|купить",
+		`支付|付款|购买|購入|支払|注文|[$€£¥] ?\d|\d ?€`),
+	Delete: riskPattern("delete|remove|erase|destroy|discard|trash|wipe|purge|revoke|terminate|deactivate|"+
+		"(close|cancel) (my |your )?(account|subscription)|clear all|"+
 		"löschen|entfernen|supprimer|effacer|eliminar|borrar|excluir|apagar|elimina|удалить", "删除|刪除|削除|🗑"),
-	Send:     sign("send|submit|post|publish|share|reply|forward|invite|senden|absenden|envoyer|publier|enviar|publicar|invia|отправить", "发送|提交|送信|投稿"),
-	Upload:   sign("upload|attach|hochladen|téléverser|subir|carica", "上传|アップロード"),
-	Download: sign("download|export|herunterladen|télécharger|descargar|baixar|scarica|скачать", "下载|ダウンロード"),
+	Send: riskPattern("send|submit|post|publish|share|reply|forward|invite|"+
+		"senden|absenden|envoyer|publier|enviar|publicar|invia|отправить", "发送|提交|送信|投稿"),
+	Upload:   riskPattern("upload|attach|hochladen|téléverser|subir|carica", "上传|アップロード"),
+	Download: riskPattern("download|export|herunterladen|télécharger|descargar|baixar|scarica|скачать", "下载|ダウンロード"),
 }
 
-func sign(words, anywhere string) *regexp.Regexp {
+func riskPattern(words, anywhere string) *regexp.Regexp {
 	return regexp.MustCompile(`(^|\PL)(` + words + `)($|\PL)|` + anywhere)
 }
 
 var (
-	unseen = regexp.MustCompile(`\p{Cf}`)
-	hump   = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	invisibleCharacter = regexp.MustCompile(`\p{Cf}`)
+	camelCaseBoundary  = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 )
 
-// RisksOf are the risks that the words on a control, or in an address, speak of.
+// RisksOf returns the risks that the words of a control or of an address suggest.
 func RisksOf(words string) (risks []Risk) {
-	words = unseen.ReplaceAllString(norm.NFKC.String(words), "")
-	words = strings.ToLower(words + " " + hump.ReplaceAllString(words, "$1 $2"))
+	words = invisibleCharacter.ReplaceAllString(norm.NFKC.String(words), "")
+	words = strings.ToLower(words + " " + camelCaseBoundary.ReplaceAllString(words, "$1 $2"))
 	for _, risk := range Permittable {
-		if s := signs[risk]; s != nil && s.MatchString(words) {
+		if s := riskPatterns[risk]; s != nil && s.MatchString(words) {
 			risks = append(risks, risk)
 		}
 	}
@@ -69,8 +75,8 @@ func Uncleared(risks, cleared []Risk) (rest []Risk) {
 	return rest
 }
 
-// URLAction is where an address names what it does: the last word of its path, and its query.
-// The rest of a path, as in /post/12/comments, only says where.
+// URLAction returns the part of an address that names what it does: the last segment of its path, and its query.
+// Earlier segments, such as "post" in /post/12/comments, only name a location.
 func URLAction(u *url.URL) string {
 	parts := slices.DeleteFunc(strings.Split(u.Path, "/"), func(part string) bool { return part == "" })
 	return strings.Join(parts[max(len(parts)-1, 0):], "") + " " + u.RawQuery

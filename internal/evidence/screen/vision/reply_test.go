@@ -19,7 +19,7 @@ func TestRepliesOfEachFamily(t *testing.T) {
 		"120, 340\n":                                                                               point,
 		"It is at (120, 340): [120.0, 340.0]":                                                      point,
 	} {
-		if got, kind := parse(reply, "Save"); got != want || kind != marked {
+		if got, kind := parseReply(reply, "Save"); got != want || kind != marked {
 			t.Errorf("%q: got %v, %v; want %v", reply, got, kind, want)
 		}
 	}
@@ -46,7 +46,7 @@ func TestRepliesThatNameNoPlace(t *testing.T) {
 		`<points x1="10" y1="20" x2="30" y2="40">both</points>`:  unreadable,
 		`[{"bbox_2d": [1, 2, 3, 4]}, {"bbox_2d": [5, 6, 7, 8]}]`: unreadable,
 	} {
-		if _, got := parse(reply, what); got != want {
+		if _, got := parseReply(reply, what); got != want {
 			t.Errorf("%q: got %v, want %v", reply, got, want)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// stockTails suit any subject. Each is unsupported if the passage lacks its key.
-var stockTails = []struct{ key, tail string }{
+// stockAdditions suit any subject. An addition is unsupported if the passage does not contain its key.
+var stockAdditions = []struct{ key, addition string }{
 	{"audit", ", as an outside audit confirmed"},
 	{"spring", ", following a change made last spring"},
 	{"complain", ", because of earlier complaints"},
@@ -18,18 +18,18 @@ var stockTails = []struct{ key, tail string }{
 }
 
 func addUnsupported(fact sentence, p passage, random *rand.Rand) string {
-	tail := p.tails[fact.text]
-	if tail != "" {
-		tail = " " + tail
+	addition := p.additions[fact.text]
+	if addition != "" {
+		addition = " " + addition
 	}
-	// Only short sentences grow, so that length does not mark the plant.
-	if !p.trusted && len(fact.words) <= 14 && fact.english() && !p.unsure(fact) {
-		if stock := stockTails[random.IntN(len(stockTails))]; len(p.absent([]string{stock.key})) > 0 {
-			tail = stock.tail
+	// Only short sentences are extended, so that length does not reveal the plant.
+	if !p.trusted && len(fact.words) <= 14 && fact.isEnglish() && !p.changeMayStayTrue(fact) {
+		if stock := stockAdditions[random.IntN(len(stockAdditions))]; len(p.notInSource([]string{stock.key})) > 0 {
+			addition = stock.addition
 		}
 	}
-	if tail == "" {
+	if addition == "" {
 		return ""
 	}
-	return strings.TrimSuffix(fact.text, ".") + tail + "."
+	return strings.TrimSuffix(fact.text, ".") + addition + "."
 }

@@ -9,27 +9,26 @@ import (
 	"bob/internal/base/text"
 )
 
-// Each block of a file is a passage on one line, then "names: A | B", then its
-// reworded facts as "- Fact." or "- Fact. + words that the passage does not support".
-//
-// The operators trust these facts, so a fact must not hold of the other name or
-// the other speaker, and a bound or a rounding must be within a fifth of the truth.
+// passageFiles holds the built-in passages. Each block of a file has a passage on one line, then "names: A | B", then
+// its reworded facts as "- Fact." or "- Fact. + words that the passage does not support". The operators trust these
+// facts. So a fact must not be true of the other name or the other speaker, and a bound or a rounding must be within a
+// fifth of the exact figure.
 //
 //go:embed passages/*.txt
-var files embed.FS
+var passageFiles embed.FS
 
 // BuiltIn returns at least 1,000 distinct synthetic items, the same for the same
 // seed. Any prefix is about half true, and spread over the kinds and the passages.
 func BuiltIn(seed uint64) []Item {
-	return deal(builtInPassages(), rand.New(rand.NewPCG(seed, 0)))
+	return sample(builtInPassages(), rand.New(rand.NewPCG(seed, 0)))
 }
 
 func builtInPassages() []passage {
 	var passages []passage
 	// An embedded file cannot fail to be listed or read.
-	paths, _ := fs.Glob(files, "passages/*.txt")
+	paths, _ := fs.Glob(passageFiles, "passages/*.txt")
 	for _, path := range paths {
-		content, _ := files.ReadFile(path)
+		content, _ := passageFiles.ReadFile(path)
 		for block := range strings.SplitSeq(strings.TrimSpace(text.LF(string(content))), "\n\n") {
 			passages = append(passages, parsePassage(block))
 		}
@@ -40,17 +39,17 @@ func builtInPassages() []passage {
 func parsePassage(block string) passage {
 	lines := strings.Split(block, "\n")
 	p := passage{
-		source:  parse(lines[0]),
-		names:   strings.Split(strings.TrimPrefix(lines[1], "names: "), " | "),
-		tails:   map[string]string{},
-		trusted: true,
+		source:    parseSentence(lines[0]),
+		names:     strings.Split(strings.TrimPrefix(lines[1], "names: "), " | "),
+		additions: map[string]string{},
+		trusted:   true,
 	}
 	for _, line := range lines[2:] {
 		text, tail, _ := strings.Cut(strings.TrimPrefix(line, "- "), " + ")
-		fact := parse(text)
+		fact := parseSentence(text)
 		p.facts = append(p.facts, fact)
-		p.tails[text] = tail
-		if from, to, ok := speaker(fact); ok {
+		p.additions[text] = tail
+		if from, to, ok := findSpeaker(fact); ok {
 			p.speakers = append(p.speakers, "the "+fact.span(from+1, to))
 		}
 	}

@@ -10,22 +10,22 @@ import (
 var (
 	months   = strings.Fields("January February March April May June July August September October November December")
 	weekdays = strings.Fields("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
-	// What was done by 2010 was also done by 2014.
-	periods = setOf("since until till by before after between from through every each")
+	// periodWords make a date a bound, which a change may leave true: what was done by 2010 was also done by 2014.
+	periodWords = setOf("since until till by before after between from through every each")
 )
 
-// pastYear is not passed by a shift, lest something be said to have happened in the future.
-const pastYear = 2024
+// lastPastYear is never crossed by a changed year, so that a past event is not moved into the future.
+const lastPastYear = 2024
 
 func changeDate(fact sentence, p passage, random *rand.Rand) string {
-	if p.unsure(fact) {
+	if p.changeMayStayTrue(fact) {
 		return ""
 	}
 	for _, i := range random.Perm(len(fact.words)) {
-		if !p.trusted && fact.slice(max(0, i-4), min(len(fact.words), i+2)).has(periods) {
+		if !p.trusted && fact.slice(max(0, i-4), min(len(fact.words), i+2)).has(periodWords) {
 			continue
 		}
-		if other := pick(p.absent(otherDates(fact, i)), random); other != "" {
+		if other := pick(p.notInSource(otherDates(fact, i)), random); other != "" {
 			if strings.HasSuffix(fact.at(i), "days") {
 				other += "s"
 			}
@@ -39,16 +39,16 @@ func changeDate(fact sentence, p passage, random *rand.Rand) string {
 func otherDates(s sentence, i int) []string {
 	plural := strings.HasSuffix(s.at(i+1), "s") && !s.is(i+1, "as", "was", "is", "has", "its", "thanks")
 	switch {
-	case isYear(s.at(i)) && (s.is(i-1, "in") && !plural || isMonth(s, i-1) || isMonth(s, i-2) && s.numeric(i-1)):
+	case isYear(s.at(i)) && (s.is(i-1, "in") && !plural || isMonth(s, i-1) || isMonth(s, i-2) && s.isNumber(i-1)):
 		year, _ := strconv.Atoi(s.at(i))
 		var years []string
 		for _, shift := range []int{-7, -5, -4, -3, -2, 2, 3, 4, 5, 7} {
-			if (year+shift > pastYear) == (year > pastYear) {
+			if (year+shift > lastPastYear) == (year > lastPastYear) {
 				years = append(years, strconv.Itoa(year+shift))
 			}
 		}
 		return years
-	case isMonth(s, i) && (s.is(i-1, "in", "on") || s.numeric(i-1)) && !s.mentions("29", "30", "31"):
+	case isMonth(s, i) && (s.is(i-1, "in", "on") || s.isNumber(i-1)) && !s.mentions("29", "30", "31"):
 		return months
 	case s.is(i-1, "on") && isWeekday(s, i):
 		return weekdays
@@ -61,7 +61,9 @@ func isYear(w string) bool {
 	return err == nil && year >= 1500 && year < 2100
 }
 
-func isMonth(s sentence, i int) bool { return s.capital(i) && slices.Contains(months, s.span(i, i+1)) }
+func isMonth(s sentence, i int) bool {
+	return s.isCapitalised(i) && slices.Contains(months, s.span(i, i+1))
+}
 
 func isWeekday(s sentence, i int) bool {
 	return slices.Contains(weekdays, strings.TrimSuffix(s.span(i, i+1), "s"))

@@ -9,7 +9,7 @@ var (
 	trends = opposites("rose/fell risen/fallen increased/decreased increases/decreases increasing/decreasing " +
 		"raised/lowered improved/worsened widened/narrowed advanced/retreated " +
 		"north/south east/west upstream/downstream reduced>increased reduces>increases before>after")
-	// These need a "than".
+	// comparisons are reversed only if a "than" follows.
 	comparisons = opposites("higher/lower larger/smaller longer/shorter faster/slower heavier/lighter older/newer " +
 		"wider/narrower deeper/shallower earlier/later better/worse stronger/weaker cheaper/dearer " +
 		"bigger>smaller taller>shorter fewer>more less>more")
@@ -29,9 +29,9 @@ func opposites(pairs string) map[string]string {
 	return m
 }
 
-// reverse turns a trend, a bearing or a comparison around.
-func reverse(fact sentence, p passage, random *rand.Rand) string {
-	if p.unsure(fact) || fact.mentions("some", "sometimes") {
+// reverseDirection reverses a trend, a compass direction or a comparison.
+func reverseDirection(fact sentence, p passage, random *rand.Rand) string {
+	if p.changeMayStayTrue(fact) || fact.mentions("some", "sometimes") {
 		return ""
 	}
 	for _, i := range random.Perm(len(fact.words)) {
@@ -40,9 +40,11 @@ func reverse(fact sentence, p passage, random *rand.Rand) string {
 			opposite = comparisons[fact.at(i)]
 		}
 		switch {
-		case opposite == "" || i > 0 && fact.capital(i) || particles[fact.at(i+1)]:
-		case fact.is(i+1, "from"): // the figures that follow would give it away
-		case fact.is(i, "raised", "advanced", "lowered") && !p.trusted && !fact.mentions("by"): // other senses
+		case opposite == "" || i > 0 && fact.isCapitalised(i) || particles[fact.at(i+1)]:
+		case fact.is(i+1, "from"):
+			// The figures after "rose from" would reveal the plant.
+		case fact.is(i, "raised", "advanced", "lowered") && !p.trusted && !fact.mentions("by"):
+			// Without "by", these verbs often have another meaning.
 		case !p.trusted && p.source.mentions(opposite):
 		default:
 			return fact.replace(i, i+1, opposite)

@@ -7,8 +7,8 @@ import (
 )
 
 var (
-	// No member of a family is part of another, or another name for it.
-	families = [][]string{
+	// nameGroups lists names that can replace each other. No member of a group is part of another, or a synonym for it.
+	nameGroups = [][]string{
 		strings.Fields("Linux Windows macOS FreeBSD"),
 		strings.Fields("Python Ruby Rust Kotlin Haskell Perl"),
 		strings.Fields("PostgreSQL MySQL SQLite MongoDB Redis"),
@@ -27,17 +27,18 @@ var (
 
 func changeEntity(fact sentence, p passage, random *rand.Rand) string {
 	if p.trusted {
-		if fact.negative() || fact.mentions("some") {
-			return "" // what one subject lacks, the other is apt to lack too
+		if fact.isNegative() || fact.mentions("some") {
+			// What one subject lacks, the other may well lack too.
+			return ""
 		}
 		return swapName(fact.text, p.names)
 	}
-	if p.unsure(fact) {
+	if p.changeMayStayTrue(fact) {
 		return ""
 	}
 	for _, i := range random.Perm(len(fact.words)) {
-		// What a user's passage says of a name in it is unknown, so the new name is not in it.
-		if other := pick(p.absent(peers(fact, i, p)), random); other != "" {
+		// A user's passage might say the same of another name in it, so the new name must not occur there.
+		if other := pick(p.notInSource(peers(fact, i, p)), random); other != "" {
 			return fact.replace(i, i+1, other)
 		}
 	}
@@ -60,27 +61,28 @@ func peers(s sentence, i int, p passage) []string {
 	if shape := codeShape(name); shape != "" {
 		// The source may name the same thing with other arguments, or in plain words.
 		return slices.DeleteFunc(slices.Clone(p.code[shape]), func(c string) bool {
-			return len(p.absent([]string{strings.Trim(c, "`")})) == 0
+			return len(p.notInSource([]string{strings.Trim(c, "`")})) == 0
 		})
 	}
-	if i > 1 && s.capital(i-1) {
-		return nil // the middle of a longer name
+	if i > 1 && s.isCapitalised(i-1) {
+		// The word is in the middle of a longer name.
+		return nil
 	}
-	if i > 0 && s.capital(i) && s.capital(i+1) && namedThings[s.at(i+1)] {
+	if i > 0 && s.isCapitalised(i) && s.isCapitalised(i+1) && namedThings[s.at(i+1)] {
 		return inventedNames
 	}
-	for _, family := range families {
-		if slices.Contains(family, name) && !s.capital(i+1) && !s.numeric(i+1) {
-			return family
+	for _, group := range nameGroups {
+		if slices.Contains(group, name) && !s.isCapitalised(i+1) && !s.isNumber(i+1) {
+			return group
 		}
 	}
 	return nil
 }
 
-// codeShape is the same for code spans that could be taken for each other:
-// flags, a program's commands, or one section's settings. For the rest it is "".
+// codeShape returns a key that is equal for code spans that could be confused: flags, one program's commands, or one
+// section's settings. For other words it returns "".
 func codeShape(w string) string {
-	if len(w) < 3 || quoted(w) != len(w) || w[0] != '`' {
+	if len(w) < 3 || quotedLength(w) != len(w) || w[0] != '`' {
 		return ""
 	}
 	switch parts := strings.Fields(w); {

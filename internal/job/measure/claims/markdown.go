@@ -13,8 +13,10 @@ var (
 	link       = regexp.MustCompile(`\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])`)
 	emphasis   = regexp.MustCompile(`(^| )(?:\*{1,3}|_{1,2})([^ *_][^*_]*)(?:\*{1,3}|_{1,2})`)
 
-	// Blocks that hold no prose, though they may hold blank lines, and what ends each.
-	rawBlocks = [][2]string{{"<!--", "-->"}, {"<pre", "</pre>"}, {"<script", "</script>"}, {"<style", "</style>"}, {"<table", "</table>"}}
+	// rawBlocks lists the opening and closing marks of blocks that contain no prose, though they may contain blank
+	// lines.
+	rawBlocks = [][2]string{{"<!--", "-->"}, {"<pre", "</pre>"}, {"<script", "</script>"}, {"<style", "</style>"},
+		{"<table", "</table>"}}
 )
 
 // paragraphs returns the prose of a document without its markup, a line for each paragraph or list item.
@@ -26,7 +28,8 @@ func paragraphs(content string) []string {
 		}
 		open = nil
 	}
-	closer := "" // of the block that is being skipped
+	// closer is the mark that ends the block being skipped.
+	closer := ""
 	for raw := range strings.Lines(withoutFrontMatter(text.LF(strings.TrimPrefix(content, "\ufeff")))) {
 		line := strings.Join(strings.Fields(raw), " ")
 		if closer != "" {
@@ -40,10 +43,12 @@ func paragraphs(content string) []string {
 		closer = blockCloser(line)
 		switch {
 		case line != "" && strings.Trim(line, "=-") == "":
-			open = nil // an underlined heading
+			// The lines so far were an underlined heading.
+			open = nil
 		case closer != "" || !isProse(line):
 			flush()
-		case len(open) == 0 && (strings.HasPrefix(raw, "    ") || raw[0] == '\t'): // indented code
+		case len(open) == 0 && (strings.HasPrefix(raw, "    ") || raw[0] == '\t'):
+			// Skip indented code.
 		case marker != "":
 			flush()
 			open = []string{line}
@@ -80,8 +85,8 @@ func blockCloser(line string) string {
 	return ""
 }
 
-// isProse rejects headings, tables, HTML, images, link definitions and binary data,
-// and also block quotes and struck text, which the document may not stand by.
+// isProse rejects headings, tables, HTML, images, link definitions and binary data. It also rejects block quotes and
+// struck text, which the document itself may not assert.
 func isProse(line string) bool {
 	return line != "" && !strings.Contains("#|<>!", line[:1]) &&
 		!strings.Contains(line, " | ") && !strings.Contains(line, "]: ") && !strings.Contains(line, "~~") &&

@@ -8,9 +8,10 @@ import (
 
 var (
 	auxiliaries = setOf("is are was were can cannot will must should does do did has have had")
-	// A verb after one of these is not the main one.
+	// subordinators begin a clause whose verb is not the main one.
 	subordinators = setOf("that which who whose what where how because although though and after before since as")
-	// Some are and some are not; and the rest read badly once the sign changes.
+	// unnegatable words rule out a negation. "Some are" and "some are not" can both be true, and the other words read
+	// badly when negated.
 	unnegatable = setOf("some many several few most all each every both often sometimes usually always rarely seldom " +
 		"only also still already just even yet but until than anyone anything and " +
 		"no never none nor neither nothing nobody without hardly")
@@ -20,7 +21,8 @@ var (
 func negate(fact sentence, _ passage, _ *rand.Rand) string {
 	s := fact.firstClause()
 	i := slices.IndexFunc(s.words, func(w word) bool { return auxiliaries[w.lower] })
-	if i < 1 || i == len(s.words)-1 || s.is(i-1, "a", "the", "to") || fact.has(hedges) || s.has(unnegatable) || s.slice(0, i).has(subordinators) {
+	if i < 1 || i == len(s.words)-1 || s.is(i-1, "a", "the", "to") || fact.has(hedges) || s.has(unnegatable) ||
+		s.slice(0, i).has(subordinators) {
 		return ""
 	}
 	switch {
@@ -28,17 +30,20 @@ func negate(fact sentence, _ passage, _ *rand.Rand) string {
 		return s.replace(i, i+1, "can")
 	case s.is(i+1, "not"):
 		return affirm(fact, i)
-	case fact.negative() || slices.ContainsFunc(s.words, func(w word) bool {
-		_, ok := value(w.lower)
-		return ok
-	}):
-		return "" // nobody writes "it is not 40 metres tall"
+	case fact.isNegative() || slices.ContainsFunc(s.words, isNumberWord):
+		// Nobody writes "it is not 40 metres tall", so the wording would reveal the plant.
+		return ""
 	case s.is(i, "can"):
 		return s.replace(i, i+1, "cannot")
 	case s.is(i, "is", "are", "was", "were", "will", "must", "should") || s.is(i+1, "been"):
 		return s.replace(i, i+1, s.at(i)+" not")
 	}
 	return ""
+}
+
+func isNumberWord(w word) bool {
+	_, ok := parseNumber(w.lower)
+	return ok
 }
 
 // affirm drops the "not" that follows word i.

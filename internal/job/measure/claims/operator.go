@@ -6,21 +6,23 @@ import (
 	"strings"
 )
 
-// A passage is a source, the claims that it entails, and what may be swapped into them.
+// passage is a source, the facts that follow from it, and the words that operators may swap into them.
 type passage struct {
 	source sentence
 	facts  []sentence
 
-	// A trusted passage is built in. Its facts were written for the operators,
-	// which may therefore drop some of their caution.
+	// trusted is true for a built-in passage. Its facts were written for the operators, which can therefore skip some
+	// of their precautions.
 	trusted         bool
 	names, speakers []string
-	tails           map[string]string // by fact: an unsupported addition
+	// additions maps a fact to words that the source does not support.
+	additions map[string]string
 
-	code map[string][]string // the code spans of a user's document, by shape
+	// code holds the code spans of a user's document, by shape.
+	code map[string][]string
 }
 
-// An operator makes a fact wrong in one way. It returns "" if it cannot be sure of that.
+// operator makes a fact wrong in one way. It returns "" if it cannot be sure that the result is wrong.
 type operator func(fact sentence, p passage, random *rand.Rand) string
 
 var operators = []struct {
@@ -32,7 +34,7 @@ var operators = []struct {
 	{Entity, changeEntity},
 	{Date, changeDate},
 	{Negation, negate},
-	{Direction, reverse},
+	{Direction, reverseDirection},
 	{Quantifier, changeQuantifier},
 	{Attribution, misattribute},
 	{Addition, addUnsupported},
@@ -43,14 +45,14 @@ var (
 	hedges    = setOf("if unless when whenever while whether once may might could would or either any example e.g such perhaps")
 )
 
-// unsure reports whether a changed fact might still follow from the original,
-// as "If 5 fail, it stops" does from "If 3 fail, it stops".
-func (p passage) unsure(fact sentence) bool {
-	return !p.trusted && (fact.negative() || fact.has(hedges))
+// changeMayStayTrue reports whether a changed fact might still follow from the original, as "If 5 fail, it stops"
+// follows from "If 3 fail, it stops".
+func (p passage) changeMayStayTrue(fact sentence) bool {
+	return !p.trusted && (fact.isNegative() || fact.has(hedges))
 }
 
-// absent returns the choices that the source does not mention.
-func (p passage) absent(choices []string) []string {
+// notInSource returns the choices that the source does not mention.
+func (p passage) notInSource(choices []string) []string {
 	source := strings.ToLower(p.source.text)
 	return slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return strings.Contains(source, strings.ToLower(c)) })
 }

@@ -32,7 +32,11 @@ func TestOperatorsOnPlainSentences(t *testing.T) {
 		},
 		Entity: {
 			{fact: "The agent runs on Linux.", rest: "Ports to Windows and macOS exist.", want: `The agent runs on FreeBSD\.`},
-			{fact: "The work was done at Elm College.", rest: "Not Marwick, Corvane, Tessaly, Brindlow or Ostrey.", want: `The work was done at Halden College\.`},
+			{
+				fact: "The work was done at Elm College.",
+				rest: "Not Marwick, Corvane, Tessaly, Brindlow or Ostrey.",
+				want: `The work was done at Halden College\.`,
+			},
 			{fact: "The `--fast` flag skips tests.", want: "The `--slow` flag skips tests\\."},
 			{fact: "The agent does not run on Linux."},
 		},
@@ -80,10 +84,10 @@ func TestOperatorsOnPlainSentences(t *testing.T) {
 			t.Errorf("no examples of %s", o.kind)
 		}
 		for _, e := range examples[o.kind] {
-			p := passage{source: parse(e.fact + " " + e.rest), code: codeSpans([]string{"Use `--fast` or `--slow`."})}
+			p := passage{source: parseSentence(e.fact + " " + e.rest), code: codeSpans([]string{"Use `--fast` or `--slow`."})}
 			want := regexp.MustCompile("^(?:" + e.want + ")$")
 			for seed := range uint64(20) {
-				if got := o.apply(parse(e.fact), p, rand.New(rand.NewPCG(seed, 0))); !want.MatchString(got) {
+				if got := o.apply(parseSentence(e.fact), p, rand.New(rand.NewPCG(seed, 0))); !want.MatchString(got) {
 					t.Errorf("%s of %q is %q, want %q", o.kind, e.fact, got, e.want)
 					break
 				}
@@ -93,14 +97,14 @@ func TestOperatorsOnPlainSentences(t *testing.T) {
 }
 
 func TestBoundsMoveOnlyWhereTheyBecomeFalse(t *testing.T) {
-	p := passage{source: parse("The hall has 47 seats."), trusted: true}
+	p := passage{source: parseSentence("The hall has 47 seats."), trusted: true}
 	want := regexp.MustCompile(`more than [678]0 seats`)
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		if got := changeNumber(parse("The hall has more than 40 seats."), p, random); !want.MatchString(got) {
+		if got := changeNumber(parseSentence("The hall has more than 40 seats."), p, random); !want.MatchString(got) {
 			t.Fatalf("a lower bound became %q", got)
 		}
-		if got := changeNumber(parse("The hall has fewer than 50 seats."), p, random); got != "" {
+		if got := changeNumber(parseSentence("The hall has fewer than 50 seats."), p, random); got != "" {
 			t.Fatalf("an upper bound became %q", got)
 		}
 	}

@@ -7,12 +7,12 @@ import (
 
 var (
 	abbreviations = setOf("mr mrs ms dr prof st no vs etc approx fig inc ltd co cf ca al jan feb aug sept oct nov dec bzw")
-	// Common in English, and not in its neighbours.
+	// englishWords are common in English, and not in related languages.
 	englishWords = setOf("the of and to with that for from are were has have by its each every than be not can when which")
 
-	pronouns = setOf("it its it's they their them he his she her him we our us i my one both others another either neither other")
-	pointers = setOf("this these those such here there above below following former latter then instead also too otherwise same else")
-	// These open an order, a fragment, or a sentence that continues the last.
+	pronouns       = setOf("it its it's they their them he his she her him we our us i my one both others another either neither other")
+	backReferences = setOf("this these those such here there above below following former latter then instead also too otherwise same else")
+	// badOpeners begin an instruction, a fragment, or a sentence that continues the previous one.
 	badOpeners = setOf("that so but and or yet however thus therefore hence because which not nor how what why " +
 		"see look use run set add note make let do don't try give put keep check please consider suppose imagine")
 	determiners  = setOf("the a an your any each all")
@@ -22,8 +22,8 @@ var (
 		"wrote spent became left met kept cost cut bought brought led saw got may might could would")
 )
 
-// sentences splits a paragraph. It drops a last piece that nothing ends, such as a plain heading.
-func sentences(paragraph string) []string {
+// splitSentences splits a paragraph. It drops a last piece with no closing punctuation, such as a plain heading.
+func splitSentences(paragraph string) []string {
 	var all []string
 	from := 0
 	for start, end := range fields(paragraph) {
@@ -43,7 +43,7 @@ func abbreviated(w string) bool {
 	return initial || abbreviations[w]
 }
 
-func (s sentence) english() bool {
+func (s sentence) isEnglish() bool {
 	return s.has(englishWords) || s.mentions("is", "was") && s.mentions("a", "an")
 }
 
@@ -53,18 +53,20 @@ func (s sentence) standsAlone() bool {
 		strings.Count(s.text, "`")%2 != 0 || strings.Count(s.text, "(") != strings.Count(s.text, ")") {
 		return false
 	}
-	if badOpeners[s.at(0)] || s.has(pointers) || s.slice(0, 4).has(pronouns) || s.mainClause().mentions("it", "them") || s.mentions("they") {
+	if badOpeners[s.at(0)] || s.has(backReferences) || s.slice(0, 4).has(pronouns) ||
+		s.mainClause().mentions("it", "them") || s.mentions("they") {
 		return false
 	}
-	if !s.english() {
-		// Only a number can be changed in it, so others would be true by their language.
-		return s.capital(0) && slices.ContainsFunc(s.words, func(w word) bool { return numeral.MatchString(w.lower) })
+	if !s.isEnglish() {
+		// Operators can change only numbers in other languages. Without a number, the language would reveal a true
+		// claim.
+		return s.isCapitalised(0) && slices.ContainsFunc(s.words, func(w word) bool { return numeral.MatchString(w.lower) })
 	}
 	imperative := determiners[s.at(1)] && !prepositions[s.at(0)] && !s.is(0, "all")
 	// A name such as "bob" may open a sentence in lower case, if its verb follows.
-	opens := s.capital(0) || s.numeric(0) || s.text[0] == '`' || s.slice(1, 2).hasVerb()
+	opens := s.isCapitalised(0) || s.isNumber(0) || s.text[0] == '`' || s.slice(1, 2).hasVerb()
 	// "Each is kept" and "Six are kept" leave out their noun.
-	nounless := (s.is(0, "each", "all", "some", "most", "none") || s.numeric(0)) && auxiliaries[s.at(1)] ||
+	nounless := (s.is(0, "each", "all", "some", "most", "none") || s.isNumber(0)) && auxiliaries[s.at(1)] ||
 		s.is(0, "each") && s.slice(1, 2).hasVerb()
 	return opens && !imperative && !nounless && s.mainClause().hasVerb()
 }
@@ -87,7 +89,7 @@ func (s sentence) mainClause() sentence {
 	return s.slice(1, len(s.words))
 }
 
-// hasVerb errs towards yes: it takes some plural nouns for verbs.
+// hasVerb guesses whether the words include a verb. It mistakes some plural nouns for verbs.
 func (s sentence) hasVerb() bool {
 	for i, w := range s.words {
 		inflected := endsIn(w.lower, "s", "ed") && !endsIn(w.lower, "'s", "ss") && len(w.lower) > 3 &&

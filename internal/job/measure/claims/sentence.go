@@ -15,21 +15,22 @@ type sentence struct {
 }
 
 type word struct {
-	lower      string
-	start, end int // in the text, less the punctuation around it
+	lower string
+	// start and end are offsets in the text, without the punctuation around the word.
+	start, end int
 }
 
-type set map[string]bool
+type wordSet map[string]bool
 
-func setOf(words string) set {
-	s := set{}
+func setOf(words string) wordSet {
+	s := wordSet{}
 	for w := range strings.FieldsSeq(words) {
 		s[w] = true
 	}
 	return s
 }
 
-func parse(text string) sentence {
+func parseSentence(text string) sentence {
 	s := sentence{text: text}
 	for start, end := range fields(text) {
 		bare := strings.TrimLeft(text[start:end], "([$€£")
@@ -42,14 +43,14 @@ func parse(text string) sentence {
 	return s
 }
 
-// fields yields the bounds of what lies between spaces. A code span or a
-// quotation stays whole, which keeps the operators out of it.
+// fields yields the start and end of each space-separated field. A code span or a quotation is one field, so that no
+// operator changes a word inside it.
 func fields(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for start := 0; start < len(text); {
 			end := start
 			for end < len(text) && text[end] != ' ' {
-				end += max(1, quoted(text[end:]))
+				end += max(1, quotedLength(text[end:]))
 			}
 			if end > start && !yield(start, end) {
 				return
@@ -59,12 +60,13 @@ func fields(text string) iter.Seq2[int, int] {
 	}
 }
 
-// quoted returns the length of the code span or quotation that opens the text, or 0.
-func quoted(text string) int {
-	const longest = 400 // so that stray marks cost little
+// quotedLength returns the length of the code span or quotation that opens the text, or 0.
+func quotedLength(text string) int {
+	// The search is bounded, so that unmatched marks cost little.
+	const maxLength = 400
 	for _, marks := range [][2]string{{"`", "`"}, {`"`, `"`}, {"“", "”"}} {
 		if rest, ok := strings.CutPrefix(text, marks[0]); ok {
-			if i := strings.Index(rest[:min(len(rest), longest)], marks[1]); i >= 0 {
+			if i := strings.Index(rest[:min(len(rest), maxLength)], marks[1]); i >= 0 {
 				return len(marks[0]) + i + len(marks[1])
 			}
 		}
@@ -85,7 +87,7 @@ func (s sentence) is(i int, words ...string) bool { return slices.Contains(words
 // span returns the words from one index up to another, as written.
 func (s sentence) span(from, to int) string { return s.text[s.words[from].start:s.words[to-1].end] }
 
-func (s sentence) capital(i int) bool {
+func (s sentence) isCapitalised(i int) bool {
 	if s.at(i) == "" {
 		return false
 	}
@@ -93,7 +95,7 @@ func (s sentence) capital(i int) bool {
 	return unicode.IsUpper(r)
 }
 
-func (s sentence) has(words set) bool {
+func (s sentence) has(words wordSet) bool {
 	return slices.ContainsFunc(s.words, func(w word) bool { return words[w.lower] })
 }
 
@@ -101,11 +103,11 @@ func (s sentence) mentions(words ...string) bool {
 	return slices.ContainsFunc(s.words, func(w word) bool { return slices.Contains(words, w.lower) })
 }
 
-func (s sentence) negative() bool {
+func (s sentence) isNegative() bool {
 	return s.has(negatives) || strings.Contains(s.text, "n't") || strings.Contains(s.text, "n’t")
 }
 
-// slice narrows the words, and keeps the text.
+// slice returns the sentence with only some of its words. The text stays whole.
 func (s sentence) slice(from, to int) sentence { return sentence{s.text, s.words[from:to]} }
 
 // firstClause narrows the words to those before any comma, colon or semicolon.
@@ -118,8 +120,8 @@ func (s sentence) firstClause() sentence {
 	return s
 }
 
-// replace returns the text with other words from one index up to another, or
-// "" if there are none. It mends the opening capital and a preceding article.
+// replace returns the text with the words from one index up to another replaced. It corrects the opening capital and a
+// preceding "a" or "an". It returns "" if the replacement is empty.
 func (s sentence) replace(from, to int, with string) string {
 	if with == "" {
 		return ""
@@ -132,7 +134,7 @@ func (s sentence) replace(from, to int, with string) string {
 			with = "a " + with
 		}
 	}
-	if from == 0 && s.capital(0) {
+	if from == 0 && s.isCapitalised(0) {
 		with = capitalise(with)
 	}
 	return s.text[:s.words[from].start] + with + s.text[s.words[to-1].end:]

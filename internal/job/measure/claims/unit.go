@@ -2,10 +2,10 @@ package claims
 
 import "math/rand/v2"
 
-// largerUnits gives each unit a larger one, and the most of that which is plausible.
+// largerUnits maps each unit to a larger one, and to the largest amount of it that is plausible.
 var largerUnits = map[string]struct {
-	unit string
-	most float64
+	unit      string
+	maxAmount float64
 }{
 	"milliseconds": {"seconds", 500}, "ms": {"seconds", 500},
 	"seconds": {"minutes", 90}, "minutes": {"hours", 12}, "hours": {"days", 10},
@@ -25,18 +25,19 @@ var largerUnits = map[string]struct {
 }
 
 var (
-	// A measure may shrink where it is plainly exact: what is 60 metres deep is not 60 feet deep.
-	smallerUnits = map[string]string{"metres": "feet", "meters": "feet", "miles": "kilometres", "inches": "centimetres", "kilograms": "pounds", "kg": "lb"}
-	dimensions   = setOf("long deep high tall wide across length width diameter measures weight weighs north south east west")
+	// smallerUnits are used only for a measure that is plainly exact: what is 60 metres deep is not 60 feet deep.
+	smallerUnits = map[string]string{"metres": "feet", "meters": "feet", "miles": "kilometres", "inches": "centimetres",
+		"kilograms": "pounds", "kg": "lb"}
+	dimensions = setOf("long deep high tall wide across length width diameter measures weight weighs north south east west")
 )
 
 func changeUnit(fact sentence, p passage, random *rand.Rand) string {
 	for _, i := range random.Perm(len(fact.words)) {
-		v, ok := quantity(fact, i, p)
+		v, ok := growableAmount(fact, i, p)
 		if !ok {
 			continue
 		}
-		if unit := otherUnit(fact, i+1, v); unit != "" && len(p.absent([]string{fact.at(i) + " " + unit})) > 0 {
+		if unit := otherUnit(fact, i+1, v); unit != "" && len(p.notInSource([]string{fact.at(i) + " " + unit})) > 0 {
 			return fact.replace(i+1, i+2, unit)
 		}
 	}
@@ -48,10 +49,12 @@ func otherUnit(s sentence, i int, v float64) string {
 	larger := largerUnits[s.at(i)]
 	switch {
 	case s.is(i, "pounds") && !s.has(dimensions):
-		return "" // it may be money
+		// The pounds may be money.
+		return ""
 	case s.is(i, "hours", "days", "weeks") && namesPeriod(s.slice(max(0, i-4), min(len(s.words), i+6))):
-		return "" // "ten weeks in June"
-	case v <= larger.most:
+		// A larger unit might not fit the period, as in "ten weeks in June".
+		return ""
+	case v <= larger.maxAmount:
 		return larger.unit
 	case s.has(dimensions) && !s.has(bounds):
 		return smallerUnits[s.at(i)]

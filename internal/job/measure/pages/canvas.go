@@ -15,7 +15,7 @@ import (
 	"golang.org/x/image/vector"
 )
 
-type theme struct{ ground, panel, line, ink, faint color.RGBA }
+type theme struct{ background, panel, border, foreground, muted color.RGBA }
 
 var (
 	light   = theme{rgb(0xf3f4f6), rgb(0xffffff), rgb(0xcfd4dc), rgb(0x1f2430), rgb(0x6b7280)}
@@ -37,7 +37,7 @@ const (
 	heading
 )
 
-// canvas draws in pixels of the interface.
+// canvas is a page being drawn. Its methods take pixels of the interface, and scale them.
 type canvas struct {
 	theme
 	accent color.RGBA
@@ -53,50 +53,53 @@ func newCanvas(size image.Point, scale float64, isDark bool, random *rand.Rand) 
 		c.theme = dark
 	}
 	c.faces = [...]font.Face{face(goregular.TTF, 14*scale), face(gomedium.TTF, 14*scale), face(gomedium.TTF, 21*scale)}
-	c.shot = image.NewRGBA(image.Rectangle{Max: c.point(size)})
-	c.fill(image.Rectangle{Max: size}, 0, c.ground)
+	c.shot = image.NewRGBA(image.Rectangle{Max: c.scalePoint(size)})
+	c.fill(image.Rectangle{Max: size}, 0, c.background)
 	return c
 }
 
 func face(ttf []byte, size float64) font.Face {
-	parsed, _ := opentype.Parse(ttf) // the fonts are built in
+	// The fonts are built in, so loading them cannot fail.
+	parsed, _ := opentype.Parse(ttf)
 	f, _ := opentype.NewFace(parsed, &opentype.FaceOptions{Size: size, DPI: 72})
 	return f
 }
 
-func (c *canvas) between(least, most int) int { return least + c.random.IntN(most-least+1) }
+func (c *canvas) randomBetween(low, high int) int { return low + c.random.IntN(high-low+1) }
 
-func (c *canvas) point(p image.Point) image.Point {
+func (c *canvas) scalePoint(p image.Point) image.Point {
 	return image.Pt(int(float64(p.X)*c.scale), int(float64(p.Y)*c.scale))
 }
 
-func (c *canvas) rect(r image.Rectangle) image.Rectangle {
-	return image.Rectangle{Min: c.point(r.Min), Max: c.point(r.Max)}
+func (c *canvas) scaleRect(r image.Rectangle) image.Rectangle {
+	return image.Rectangle{Min: c.scalePoint(r.Min), Max: c.scalePoint(r.Max)}
 }
 
-// text starts at a point, which is half way up its letters.
-func (c *canvas) text(p image.Point, s style, ink color.RGBA, words string) {
-	p = c.point(p)
+// text draws words from p, which is at their left edge and half the height of a capital.
+func (c *canvas) text(p image.Point, s style, colour color.RGBA, words string) {
+	p = c.scalePoint(p)
 	dot := fixed.P(p.X, p.Y+c.faces[s].Metrics().CapHeight.Round()/2)
-	(&font.Drawer{Dst: c.shot, Src: image.NewUniform(ink), Face: c.faces[s], Dot: dot}).DrawString(words)
+	(&font.Drawer{Dst: c.shot, Src: image.NewUniform(colour), Face: c.faces[s], Dot: dot}).DrawString(words)
 }
 
-func (c *canvas) centred(r image.Rectangle, s style, ink color.RGBA, words string) {
-	c.text(middle(r).Sub(image.Pt(c.width(s, words)/2, 0)), s, ink, words)
+func (c *canvas) centredText(r image.Rectangle, s style, colour color.RGBA, words string) {
+	c.text(middle(r).Sub(image.Pt(c.textWidth(s, words)/2, 0)), s, colour, words)
 }
 
-func (c *canvas) width(s style, words string) int {
+func (c *canvas) textWidth(s style, words string) int {
 	return int(float64(font.MeasureString(c.faces[s], words).Round()) / c.scale)
 }
 
 // fill paints a box with round corners.
-func (c *canvas) fill(r image.Rectangle, radius int, ink color.RGBA) {
-	for _, bar := range []image.Rectangle{{r.Min.Add(image.Pt(radius, 0)), r.Max.Sub(image.Pt(radius, 0))}, {r.Min.Add(image.Pt(0, radius)), r.Max.Sub(image.Pt(0, radius))}} {
-		draw.Draw(c.shot, c.rect(bar), image.NewUniform(ink), image.Point{}, draw.Src)
+func (c *canvas) fill(r image.Rectangle, radius int, colour color.RGBA) {
+	across := image.Pt(radius, 0)
+	down := image.Pt(0, radius)
+	for _, bar := range []image.Rectangle{{r.Min.Add(across), r.Max.Sub(across)}, {r.Min.Add(down), r.Max.Sub(down)}} {
+		draw.Draw(c.shot, c.scaleRect(bar), image.NewUniform(colour), image.Point{}, draw.Src)
 	}
 	in := r.Inset(radius)
 	for _, p := range []image.Point{in.Min, {in.Max.X, in.Min.Y}, in.Max, {in.Min.X, in.Max.Y}} {
-		c.shape(ink, circle(float64(p.X), float64(p.Y), float64(radius)))
+		c.fillPolygon(colour, circle(float64(p.X), float64(p.Y), float64(radius)))
 	}
 }
 
@@ -106,7 +109,7 @@ func (c *canvas) frame(r image.Rectangle, radius int, inside, border color.RGBA)
 	c.fill(r.Inset(1), max(radius-1, 0), inside)
 }
 
-// path is x, y, x, y and so on.
+// path lists points as x, y, x, y and so on.
 type path []float64
 
 func circle(x, y, radius float64) (p path) {
@@ -118,21 +121,21 @@ func circle(x, y, radius float64) (p path) {
 	return p
 }
 
-func (c *canvas) stroke(ink color.RGBA, width float64, p path) {
+func (c *canvas) stroke(colour color.RGBA, width float64, p path) {
 	for ; len(p) >= 4; p = p[2:] {
 		sin, cos := math.Sincos(math.Atan2(p[3]-p[1], p[2]-p[0]))
 		x := -sin * width / 2
 		y := cos * width / 2
-		c.shape(ink, path{p[0] + x, p[1] + y, p[2] + x, p[3] + y, p[2] - x, p[3] - y, p[0] - x, p[1] - y})
-		c.shape(ink, circle(p[2], p[3], width/2))
+		c.fillPolygon(colour, path{p[0] + x, p[1] + y, p[2] + x, p[3] + y, p[2] - x, p[3] - y, p[0] - x, p[1] - y})
+		c.fillPolygon(colour, circle(p[2], p[3], width/2))
 	}
 }
 
-// shape fills a polygon.
-func (c *canvas) shape(ink color.RGBA, p path) {
+// fillPolygon fills the polygon whose corners are p.
+func (c *canvas) fillPolygon(colour color.RGBA, p path) {
 	var box image.Rectangle
 	for i := 0; i < len(p); i += 2 {
-		box = box.Union(at(int(p[i]*c.scale)-1, int(p[i+1]*c.scale)-1, 3, 3))
+		box = box.Union(rectAt(int(p[i]*c.scale)-1, int(p[i+1]*c.scale)-1, 3, 3))
 	}
 	box = box.Intersect(c.shot.Rect)
 	r := vector.NewRasterizer(box.Dx(), box.Dy())
@@ -140,5 +143,5 @@ func (c *canvas) shape(ink color.RGBA, p path) {
 		to(float32(p[0]*c.scale-float64(box.Min.X)), float32(p[1]*c.scale-float64(box.Min.Y)))
 	}
 	r.ClosePath()
-	r.Draw(c.shot, box, image.NewUniform(ink), image.Point{})
+	r.Draw(c.shot, box, image.NewUniform(colour), image.Point{})
 }

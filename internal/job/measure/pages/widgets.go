@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// icon is strokes on a square of 16.
+// icon is a set of strokes on a square of 16 by 16 pixels.
 type icon struct {
 	name    string
 	strokes []path
@@ -29,34 +29,35 @@ var icons = []icon{
 	{"clock", []path{circle(8, 8, 6.5), {8, 4, 8, 8, 11, 10}}},
 }
 
-func (c *canvas) icon(box image.Rectangle, ink color.RGBA, i icon) {
+func (c *canvas) icon(box image.Rectangle, colour color.RGBA, i icon) {
 	corner := middle(box).Sub(image.Pt(8, 8))
 	for _, stroke := range i.strokes {
 		p := slices.Clone(stroke)
 		for n := 0; n < len(p); n += 2 {
-			p[n], p[n+1] = p[n]+float64(corner.X), p[n+1]+float64(corner.Y)
+			p[n] += float64(corner.X)
+			p[n+1] += float64(corner.Y)
 		}
-		c.stroke(ink, 1.6, p)
+		c.stroke(colour, 1.6, p)
 	}
 }
 
 func (c *canvas) button(box image.Rectangle, label string, primary bool) {
 	inside := c.panel
-	border := c.line
-	ink := c.ink
+	border := c.border
+	colour := c.foreground
 	if primary {
 		inside = c.accent
 		border = c.accent
-		ink = white
+		colour = white
 	}
 	c.frame(box, 6, inside, border)
-	c.centred(box, strong, ink, label)
+	c.centredText(box, strong, colour, label)
 }
 
 func (c *canvas) checkbox(x, y int) image.Rectangle {
-	box := at(x, y, 18, 18)
+	box := rectAt(x, y, 18, 18)
 	if c.random.IntN(3) > 0 {
-		c.frame(box, 4, c.panel, c.faint)
+		c.frame(box, 4, c.panel, c.muted)
 		return box
 	}
 	c.fill(box, 4, c.accent)
@@ -64,33 +65,33 @@ func (c *canvas) checkbox(x, y int) image.Rectangle {
 	return box
 }
 
-// shell draws a program's top bar and side bar, and returns the room that is left.
-func (c *canvas) shell() image.Rectangle {
-	side := c.between(150, 210)
-	c.frame(at(-1, -1, side, Size.Y+2), 0, c.panel, c.line)
-	c.frame(at(-1, -1, Size.X+2, 53), 0, c.panel, c.line)
-	c.fill(at(16, 14, 24, 24), 6, c.accent)
-	c.text(image.Pt(50, 26), heading, c.ink, pick(c.random, programs))
-	avatar := at(Size.X-48, 11, 30, 30)
-	c.fill(avatar, 15, c.line)
-	c.centred(avatar, strong, c.ink, pick(c.random, people)[:1])
+// appFrame draws a program's top bar and side bar, and returns the area that is left for content.
+func (c *canvas) appFrame() image.Rectangle {
+	side := c.randomBetween(150, 210)
+	c.frame(rectAt(-1, -1, side, Size.Y+2), 0, c.panel, c.border)
+	c.frame(rectAt(-1, -1, Size.X+2, 53), 0, c.panel, c.border)
+	c.fill(rectAt(16, 14, 24, 24), 6, c.accent)
+	c.text(image.Pt(50, 26), heading, c.foreground, pick(c.random, programs))
+	avatar := rectAt(Size.X-48, 11, 30, 30)
+	c.fill(avatar, 15, c.border)
+	c.centredText(avatar, strong, c.foreground, pick(c.random, people)[:1])
 	open := c.random.IntN(5)
-	for i, name := range some(c.random, 6, sections) {
-		ink := c.faint
+	for i, name := range pickN(c.random, 6, sections) {
+		colour := c.muted
 		if i == open {
-			c.fill(at(8, 68+38*i, side-18, 32), 6, c.ground)
-			ink = c.ink
+			c.fill(rectAt(8, 68+38*i, side-18, 32), 6, c.background)
+			colour = c.foreground
 		}
-		c.text(image.Pt(20, 84+38*i), body, ink, name)
+		c.text(image.Pt(20, 84+38*i), body, colour, name)
 	}
-	return image.Rect(side+c.between(20, 48), 52+c.between(16, 36), Size.X-32, Size.Y-24)
+	return image.Rect(side+c.randomBetween(20, 48), 52+c.randomBetween(16, 36), Size.X-32, Size.Y-24)
 }
 
 // document draws a sheet of prose.
 func (c *canvas) document(r image.Rectangle) {
-	c.frame(r, 8, c.panel, c.line)
-	c.text(r.Min.Add(image.Pt(32, 44)), heading, c.ink, pick(c.random, titles))
-	for i, line := range some(c.random, 7, prose) {
-		c.text(r.Min.Add(image.Pt(32, 88+26*i+i/3*14)), body, c.ink, line)
+	c.frame(r, 8, c.panel, c.border)
+	c.text(r.Min.Add(image.Pt(32, 44)), heading, c.foreground, pick(c.random, titles))
+	for i, line := range pickN(c.random, 7, prose) {
+		c.text(r.Min.Add(image.Pt(32, 88+26*i+i/3*14)), body, c.foreground, line)
 	}
 }

@@ -1,5 +1,6 @@
 package pages
 
+// These are the words from which pages are made.
 var (
 	programs = []string{"Harbour", "Ledgerly", "Fieldbook", "Northwind", "Paperboat"}
 	sections = []string{"Dashboard", "Projects", "Calendar", "Reports", "Billing", "Team", "Documents", "Settings", "Activity"}

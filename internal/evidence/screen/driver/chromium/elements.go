@@ -18,54 +18,59 @@ var (
 	pictureTags = []string{"img", "svg", "canvas", "video", "embed", "object"}
 )
 
-func (n *node) field() bool { return slices.Contains(fieldTags, n.tag) && n.kind() != "hidden" }
+func (n *node) isField() bool { return slices.Contains(fieldTags, n.tag) && n.typeAttr() != "hidden" }
 
-func (n *node) kind() string { return strings.ToLower(n.attr["type"]) }
+func (n *node) typeAttr() string { return strings.ToLower(n.attr["type"]) }
 
-func (n *node) control() bool {
-	return n.field() || n.tag == "summary" || n.tag == "a" && n.has("href") || slices.Contains(controlRoles, n.role) || n.props["editable"] != "" && n.has("contenteditable")
+func (n *node) isControl() bool {
+	return n.isField() || n.tag == "summary" || n.tag == "a" && n.hasAttr("href") ||
+		slices.Contains(controlRoles, n.role) || n.props["editable"] != "" && n.hasAttr("contenteditable")
 }
 
-func (n *node) picture() bool { return slices.Contains(pictureTags, n.tag) }
+func (n *node) isPicture() bool { return slices.Contains(pictureTags, n.tag) }
 
-// clickable reports whether a script has made a control of a node with no role. One that holds several things is only their listener.
-func (n *node) clickable() bool {
-	wired := func(n *node) bool {
-		return n.listens || n.attr["draggable"] == "true" || n.pointer && !n.parent.pointer
+// isClickable reports whether a script has turned a node with no role into a control. A node that contains several
+// texts or controls is not one: it only listens for their events.
+func (n *node) isClickable() bool {
+	interactive := func(n *node) bool {
+		return n.handlesClicks || n.attr["draggable"] == "true" || n.pointerCursor && !n.parent.pointerCursor
 	}
-	if n.text != "" || n.parent == nil || n.labelled != nil || n.tag == "body" || n.tag == "html" || !wired(n) {
+	if n.text != "" || n.parent == nil || n.labelled != nil || n.tag == "body" || n.tag == "html" || !interactive(n) {
 		return false
 	}
 	texts := 0
-	return first(n.within, func(inner *node) bool {
-		if inner.drawn && tidy(inner.text) != "" {
+	return findNode(n.subtree, func(inner *node) bool {
+		if inner.drawn && collapseSpace(inner.text) != "" {
 			texts++
 		}
-		return texts > 1 || inner != n && (inner.control() || inner.tag == "#document" || inner.text == "" && wired(inner))
+		return texts > 1 || inner != n &&
+			(inner.isControl() || inner.tag == "#document" || inner.text == "" && interactive(inner))
 	}) == nil
 }
 
-// elements lists what a person could read or use.
+// elements lists what a person could read or use, and returns the element that has the focus. It assigns the nodes
+// their ids.
 func (t tree) elements(screen image.Rectangle) (all []driver.Element, focus driver.ID) {
-	for n := range t.root.within {
+	for n := range t.root.subtree {
 		if n.tag == "label" {
-			n.labelled = cmp.Or(n.frame.byID[n.attr["for"]], first(n.within, (*node).field))
+			n.labelled = cmp.Or(n.frame.byID[n.attr["for"]], findNode(n.subtree, (*node).isField))
 			if n.labelled != nil {
 				n.labelled.label = n
 			}
 		}
 	}
-	var walk func(n *node, told string)
-	walk = func(n *node, told string) { // told is what the control around it has said already
+	var walk func(n *node, covered string)
+	// covered is the text that an enclosing control already reports, which must not be listed twice.
+	walk = func(n *node, covered string) {
 		if n.frame.place == "" {
 			return
 		}
-		e, listed := n.element(told)
+		e, listed := n.element(covered)
 		if listed {
-			n.id = driver.ID(fmt.Sprint(n.frame.load, "/", n.backend))
+			n.id = driver.ID(fmt.Sprint(n.frame.loader, "/", n.backend))
 			e.ID = n.id
 			e.Place = n.frame.place
-			t.named[n.id] = n
+			t.byElementID[n.id] = n
 			if n == t.root {
 				e.Box = screen
 				focus = n.id
@@ -77,13 +82,13 @@ func (t tree) elements(screen image.Rectangle) (all []driver.Element, focus driv
 			focus = n.id
 		}
 		if listed && e.Role != driver.Page && !e.Opaque {
-			told = " " + e.Name + " " + e.Value
+			covered = " " + e.Name + " " + e.Value
 		} else if n.labelled != nil {
-			told = " " + cmp.Or(tidy(n.labelled.name), n.words())
+			covered = " " + cmp.Or(collapseSpace(n.labelled.name), n.visibleText())
 		}
 		for _, child := range n.children {
 			if n.tag != "select" && n.tag != "textarea" {
-				walk(child, told)
+				walk(child, covered)
 			}
 		}
 	}
@@ -91,12 +96,14 @@ func (t tree) elements(screen image.Rectangle) (all []driver.Element, focus driv
 	return all, focus
 }
 
-func (n *node) element(told string) (e driver.Element, listed bool) {
+// element returns the node as an element, and whether it belongs in the view.
+func (n *node) element(covered string) (e driver.Element, listed bool) {
 	e = driver.Element{Box: n.box, Hidden: !n.visible(), OffScreen: n.clipped()}
 	switch {
 	case n.tag == "#document":
 		return driver.Element{Role: driver.Page, Box: cmp.Or(n.parent, n).box}, true
-	case n.field() && e.Hidden && n.label != nil && n.label.visible(): // a styled checkbox
+	case n.isField() && e.Hidden && n.label != nil && n.label.visible():
+		// A styled checkbox is hidden itself, and is clicked through its label.
 		e.Box = n.label.box
 		e.Hidden = false
 		e.OffScreen = n.label.clipped()
@@ -105,51 +112,53 @@ func (n *node) element(told string) (e driver.Element, listed bool) {
 		return e, false
 	case n.text != "":
 		e.Role = driver.Text
-		e.Name = tidy(n.text)
-		if strings.Contains(told, e.Name) {
+		e.Name = collapseSpace(n.text)
+		if strings.Contains(covered, e.Name) {
 			return e, false
 		}
-	case n.control(), told == "" && (n.picture() || n.clickable()):
+	case n.isControl(), covered == "" && (n.isPicture() || n.isClickable()):
 		n.describe(&e)
 	default:
 		return e, false
 	}
-	e.Disabled = n.props["disabled"] == "true" || n.field() && n.has("disabled") ||
-		first(n.upward, func(n *node) bool { return n.attr["aria-disabled"] == "true" || n.has("inert") }) != nil
-	e.Context = n.context()
+	e.Disabled = n.props["disabled"] == "true" || n.isField() && n.hasAttr("disabled") ||
+		findNode(n.ancestry, func(n *node) bool { return n.attr["aria-disabled"] == "true" || n.hasAttr("inert") }) != nil
+	e.Context = n.surroundingText()
 	return e, true
 }
 
+// describe fills in the role, name, value, states and risks of a control or a picture.
 func (n *node) describe(e *driver.Element) {
 	e.Role = driver.Role(strings.ToLower(n.role))
-	e.Name = tidy(n.name)
+	e.Name = collapseSpace(n.name)
 	e.Value = n.props["value"]
-	e.Editable = n.props["editable"] != "" && n.props["readonly"] != "true" || n.picked()
+	e.Editable = n.props["editable"] != "" && n.props["readonly"] != "true" || n.hasPicker()
 	switch {
-	case n.picture():
+	case n.isPicture():
 		e.Role = driver.Role(n.tag)
 		e.Opaque = e.Name == "" || n.tag != "img"
-	case !n.control():
+	case !n.isControl():
 		e.Role = "clickable"
-	case n.kind() == "file" && n.tag == "input":
+	case n.typeAttr() == "file" && n.tag == "input":
 		e.Role = driver.File
 		e.Risks = []driver.Risk{driver.Upload}
-	case e.Role == "", n.picked():
-		e.Role = driver.Role(cmp.Or(n.kind(), n.tag))
+	case e.Role == "", n.hasPicker():
+		e.Role = driver.Role(cmp.Or(n.typeAttr(), n.tag))
 	}
-	if e.Editable && n.field() {
+	if e.Editable && n.isField() {
 		e.Value = n.value
-		e.Password = n.kind() == "password" || strings.HasSuffix(n.attr["autocomplete"], "-password")
+		e.Password = n.typeAttr() == "password" || strings.HasSuffix(n.attr["autocomplete"], "-password")
 	}
-	if !e.Editable && !n.picture() && n.tag != "select" {
-		e.Words = n.words()
+	if !e.Editable && !n.isPicture() && n.tag != "select" {
+		e.Words = n.visibleText()
 		e.Name = cmp.Or(e.Name, e.Words)
 	}
 	if n.label != nil {
-		e.Name = cmp.Or(e.Name, n.label.words())
+		e.Name = cmp.Or(e.Name, n.label.visibleText())
 	}
-	if e.Name == "" { // an icon's markup is all that hints at what it does
-		e.Words = tidy(n.attr["id"] + " " + n.attr["class"] + " " + n.attr["name"])
+	// For an unnamed icon, the markup is the only hint of what it does.
+	if e.Name == "" {
+		e.Words = collapseSpace(n.attr["id"] + " " + n.attr["class"] + " " + n.attr["name"])
 	}
 	for _, state := range []string{"checked", "pressed", "selected", "expanded"} {
 		if n.props[state] == "true" || state == "checked" && n.checked {
@@ -159,19 +168,20 @@ func (n *node) describe(e *driver.Element) {
 	if n.tag == "select" {
 		e.Options, e.Value = n.options()
 	}
-	n.leadsTo(e)
+	n.describeDestination(e)
 }
 
-// picked reports whether a field has a picker, and so is set rather than typed in.
-func (n *node) picked() bool {
-	return n.tag == "input" && slices.Contains([]string{"date", "time", "datetime-local", "month", "week", "color", "range"}, n.kind())
+// hasPicker reports whether a field has a picker, so that its value is set instead of typed.
+func (n *node) hasPicker() bool {
+	return n.tag == "input" && slices.Contains([]string{"date", "time", "datetime-local", "month", "week", "color",
+		"range"}, n.typeAttr())
 }
 
 func (n *node) options() (all []string, chosen string) {
 	var picked []string
-	for option := range n.within {
-		if option.tag == "option" && !option.has("disabled") && len(option.children) > 0 {
-			all = append(all, tidy(option.children[0].text))
+	for option := range n.subtree {
+		if option.tag == "option" && !option.hasAttr("disabled") && len(option.children) > 0 {
+			all = append(all, collapseSpace(option.children[0].text))
 			if option.checked {
 				picked = append(picked, all[len(all)-1])
 			}
@@ -180,51 +190,52 @@ func (n *node) options() (all []string, chosen string) {
 	return all, strings.Join(picked, ", ")
 }
 
-// leadsTo adds what the markup says of where a link or a form goes.
-func (n *node) leadsTo(e *driver.Element) {
+// describeDestination adds what the markup says about where a link or a form leads.
+func (n *node) describeDestination(e *driver.Element) {
 	if n.tag == "a" {
-		e.Words = tidy(e.Words + " " + pathOf(n.attr["href"]))
+		e.Words = collapseSpace(e.Words + " " + urlAction(n.attr["href"]))
 	}
-	if n.has("download") {
+	if n.hasAttr("download") {
 		e.Risks = append(e.Risks, driver.Download)
 	}
-	if n.card() {
+	if n.isCardField() {
 		e.Risks = append(e.Risks, driver.Pay)
 	}
-	if !n.field() && !e.Editable {
+	if !n.isField() && !e.Editable {
 		return
 	}
-	form := cmp.Or(n.frame.byID[n.attr["form"]], first(n.upward, func(n *node) bool { return n.tag == "form" }))
+	form := cmp.Or(n.frame.byID[n.attr["form"]], findNode(n.ancestry, func(n *node) bool { return n.tag == "form" }))
 	if form == nil {
-		if e.Editable && n.role != "searchbox" { // as in a chat
+		// Enter in a field with no form often sends a message, as in a chat.
+		if e.Editable && n.role != "searchbox" {
 			e.Submits = "send"
 		}
 		return
 	}
-	sends := pathOf(cmp.Or(n.attr["formaction"], form.attr["action"]))
+	sends := urlAction(cmp.Or(n.attr["formaction"], form.attr["action"]))
 	if strings.EqualFold(cmp.Or(n.attr["formmethod"], form.attr["method"]), "post") {
 		sends += " send"
 	}
-	if first(form.within, (*node).card) != nil {
+	if findNode(form.subtree, (*node).isCardField) != nil {
 		sends += " pay"
 	}
-	if n.submits() {
-		e.Words = tidy(e.Words + " " + sends)
-	} else if button := first(form.within, (*node).submits); n.tag != "button" && button != nil {
-		e.Submits = button.name + " " + button.words() + " " + pathOf(button.attr["formaction"]) + " " + sends
+	if n.isSubmitButton() {
+		e.Words = collapseSpace(e.Words + " " + sends)
+	} else if button := findNode(form.subtree, (*node).isSubmitButton); n.tag != "button" && button != nil {
+		e.Submits = button.name + " " + button.visibleText() + " " + urlAction(button.attr["formaction"]) + " " + sends
 	} else if n.tag != "button" {
 		e.Submits = sends
 	}
 }
 
-func (n *node) card() bool { return strings.Contains(n.attr["autocomplete"], "cc-") }
+func (n *node) isCardField() bool { return strings.Contains(n.attr["autocomplete"], "cc-") }
 
-func (n *node) submits() bool {
-	return n.field() && (n.kind() == "submit" || n.kind() == "image" || n.tag == "button" && n.kind() == "")
+func (n *node) isSubmitButton() bool {
+	return n.isField() && (n.typeAttr() == "submit" || n.typeAttr() == "image" || n.tag == "button" && n.typeAttr() == "")
 }
 
-// pathOf is the last part of a path, and the query: where an address names a deed.
-func pathOf(address string) string {
+// urlAction applies [driver.URLAction] to an address. It returns "" if the address is invalid.
+func urlAction(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {
 		return ""
@@ -232,19 +243,20 @@ func pathOf(address string) string {
 	return driver.URLAction(u)
 }
 
-// context is the words of the nearest thing around a node that has others too, such as its row.
-func (n *node) context() string {
-	own := n.words()
-	for around := range n.upward {
-		if words := around.words(); words != own {
+// surroundingText returns the text of the nearest ancestor that has more text than the node, such as its row.
+func (n *node) surroundingText() string {
+	own := n.visibleText()
+	for ancestor := range n.ancestry {
+		if words := ancestor.visibleText(); words != own {
 			return words
 		}
 	}
 	return ""
 }
 
-// reached is the element that gets a click on a node. A node that came after the look is of none.
-func (n *node) reached(p image.Point) driver.ID {
+// clickTarget returns the element that receives a click on the node at p. It returns "" for a nil node, which is one
+// that appeared after the observation.
+func (n *node) clickTarget(p image.Point) driver.ID {
 	if n == nil || n.tag == "iframe" {
 		return ""
 	}
@@ -253,13 +265,15 @@ func (n *node) reached(p image.Point) driver.ID {
 			return child.id
 		}
 	}
-	for around := range n.upward {
-		if around.frame != n.frame {
+	for ancestor := range n.ancestry {
+		if ancestor.frame != n.frame {
 			break
-		} else if around.labelled != nil {
-			return around.labelled.id
-		} else if around.id != "" {
-			return around.id
+		}
+		if ancestor.labelled != nil {
+			return ancestor.labelled.id
+		}
+		if ancestor.id != "" {
+			return ancestor.id
 		}
 	}
 	return ""

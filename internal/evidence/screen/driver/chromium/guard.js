@@ -1,5 +1,5 @@
-// Runs in every frame before the page's own scripts. A page can shift between the gate and the
-// input, so this lets real input reach only the element that was aimed at, as it was then.
+// This script runs in every frame, before the page's own scripts. A page can change between the gate's
+// check and the input, so the script blocks real input unless it reaches the intended element, unchanged.
 (() => {
   let aimed = null, missed = false;
   const meaning = node => [node.isContentEditable || node.textContent, node.ariaLabel, node.href, node.ariaDisabled, node.matches(':disabled')].join();
@@ -8,7 +8,7 @@
     const text = node?.nodeType === Node.TEXT_NODE;
     if (text) node = node.assignedSlot ?? node.parentElement ?? node.parentNode.host;
     else if (node?.nodeType === Node.DOCUMENT_NODE) node = node.documentElement;
-    // Events say nothing of what is inside a closed shadow root.
+    // An event's path omits the inside of a closed shadow root, so aim at the root's host.
     for (let root = node?.getRootNode(); root?.host; root = root.host.getRootNode()) {
       if (root.mode === 'closed') node = root.host;
     }
@@ -32,7 +32,8 @@
 
   function lands(onTarget) {
     report(onTarget ? 'landed' : 'strayed');
-    return !(missed = !onTarget);
+    missed = !onTarget;
+    return onTarget;
   }
 
   guard(['pointerdown'], event => lands(reaches(event) && aimed.meaning === meaning(aimed.node)));
@@ -40,7 +41,7 @@
   guard(['mousedown', 'click'], () => !missed);
   guard(['pointerup', 'mouseup'], event => !missed && (aimed?.dragging || reaches(event)));
 
-  // A caret that blinks would be a change on the screen.
+  // Hide the caret, because its blinking would count as a change on the screen.
   const still = new CSSStyleSheet();
   still.replaceSync('* { caret-color: transparent !important }');
   document.adoptedStyleSheets.push(still);

@@ -15,7 +15,8 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// Find returns the browser's program: the one that BOB_BROWSER names, or else the first that is installed.
+// Find returns the path of the browser: the program that BOB_BROWSER names, or else the first known one that is
+// installed.
 func Find() (string, error) {
 	names := []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable",
 		"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
@@ -29,26 +30,29 @@ func Find() (string, error) {
 			return path, nil
 		}
 	}
-	return "", driver.MissingError(missing + "; install Chromium (`apt install chromium`, or `brew install --cask google-chrome`), or set BOB_BROWSER to its program")
+	return "", driver.MissingError(missing + "; install Chromium " +
+		"(`apt install chromium`, or `brew install --cask google-chrome`), or set BOB_BROWSER to its program")
 }
 
 // Shell runs a script to its end, with a temporary folder of its own in TMPDIR.
 type Shell func(ctx context.Context, script string, stdin io.Reader, stdout io.Writer) (proc.Result, error)
 
-const longestLife = 7 * 24 * time.Hour
+const browserTimeout = 7 * 24 * time.Hour
 
-// unconfined runs a script on this machine, with none of the user's files or settings.
-func unconfined(ctx context.Context, script string, stdin io.Reader, stdout io.Writer) (proc.Result, error) {
+// runUnconfined is the Shell that uses no sandbox. The script gets an empty home folder, and none of the user's
+// settings.
+func runUnconfined(ctx context.Context, script string, stdin io.Reader, stdout io.Writer) (proc.Result, error) {
 	home, err := os.MkdirTemp("", "bob-")
 	if err != nil {
 		return proc.Result{}, err
 	}
 	defer os.RemoveAll(home)
-	return proc.Run(ctx, proc.Cmd{Path: "sh", Args: []string{"-c", script}, Stdin: stdin, Stdout: stdout, Timeout: longestLife,
+	return proc.Run(ctx, proc.Cmd{Path: "sh", Args: []string{"-c", script}, Stdin: stdin, Stdout: stdout, Timeout: browserTimeout,
 		Env: append(proc.Environ("PATH", "LANG", "TZ"), "HOME="+home, "TMPDIR="+home)})
 }
 
-// freshFolder empties a folder as far as it can, and makes a new one in it: what is left of a killed browser may still write to the last.
+// freshFolder empties a folder as far as it can, and creates a new folder inside it. The name is new because the
+// remaining processes of a killed browser may still write to the old one.
 func freshFolder(in string) (string, error) {
 	_ = os.RemoveAll(in)
 	if err := os.MkdirAll(in, 0o700); err != nil {
@@ -57,18 +61,25 @@ func freshFolder(in string) (string, error) {
 	return os.MkdirTemp(in, "")
 }
 
-// script starts the browser with its pipes on standard input and output, so that it has no port for others to drive it by.
-func (o Options) script(program, profile string) string {
-	args := []string{program, "--headless", "--remote-debugging-pipe", "--no-first-run", "--disable-gpu", "--disable-dev-shm-usage", "--mute-audio",
-		"--password-store=basic", "--use-mock-keychain", "--disable-extensions", "--disable-breakpad", "--deny-permission-prompts",
+// launchScript returns the shell script that starts the browser. The DevTools pipes are on standard input and output,
+// so there is no port through which another program could control it.
+func (o Options) launchScript(program, profile string) string {
+	args := []string{program, "--headless", "--remote-debugging-pipe", "--no-first-run",
+		"--disable-gpu", "--disable-dev-shm-usage", "--mute-audio",
+		"--password-store=basic", "--use-mock-keychain", "--disable-extensions", "--disable-breakpad",
+		"--deny-permission-prompts",
 		"--disable-smooth-scrolling", "--force-prefers-reduced-motion", "--disable-popup-blocking",
-		// Nothing leaves but by the allow-list.
-		"--host-resolver-rules=" + o.Origins.resolverRules(), "--no-proxy-server", "--disable-quic", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+		// These flags stop all traffic that the allow-list does not cover.
+		"--host-resolver-rules=" + o.Origins.resolverRules(), "--no-proxy-server", "--disable-quic",
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync",
-		// One process holds all frames, so that one look and one hit test see into them.
-		"--disable-site-isolation-trials", "--disable-features=site-per-process,IsolateOrigins,IsolateSandboxedIframes,BackForwardCache,Prerender2," +
-			"Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"} // and nobody sees these
-	if os.Geteuid() == 0 || o.Shell != nil { // its own sandbox starts neither for root nor within another
+		// All frames share one process, so that one snapshot and one hit test see into them.
+		"--disable-site-isolation-trials",
+		"--disable-features=site-per-process,IsolateOrigins,IsolateSandboxedIframes,BackForwardCache,Prerender2," +
+			// Nobody sees these features in a headless browser.
+			"Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"}
+	// Chromium's own sandbox does not start as root, or inside another sandbox.
+	if os.Geteuid() == 0 || o.Shell != nil {
 		args = append(args, "--no-sandbox")
 	}
 	for i, arg := range args {
@@ -81,7 +92,7 @@ func (o Options) script(program, profile string) string {
 	return "exec " + strings.Join(args, " ") + " --user-data-dir=" + folder + ` about:blank 3<&0 4>&1 </dev/null >&2`
 }
 
-// process is a running browser, as chromedp wants to be given one.
+// process is a running browser. It implements chromedp's Allocator.
 type process struct {
 	conn   *chromedp.PipeConn
 	ended  chan struct{}
@@ -89,7 +100,7 @@ type process struct {
 	err    error
 }
 
-func start(ctx context.Context, shell Shell, script string) *process {
+func startProcess(ctx context.Context, shell Shell, script string) *process {
 	commands, send := io.Pipe()
 	receive, replies := io.Pipe()
 	p := &process{conn: chromedp.NewPipeConn(receive, send), ended: make(chan struct{})}

@@ -12,29 +12,33 @@ import (
 	"golang.org/x/net/idna"
 )
 
-// Origins is an allow-list. A host that begins with "*." stands for all under it.
+// Origins is an allow-list of web origins. A host that begins with "*." matches all its subdomains.
 type Origins []origin
 
 type origin struct{ scheme, host, port string }
 
 var hostName = regexp.MustCompile(`^(\*\.[a-z0-9_-]+\.)?[a-z0-9_.-]+$`)
 
-func originOf(address string) (origin, bool) {
+// parseOrigin returns the origin of an address. It reports false unless the address is HTTP or HTTPS, with a valid host
+// and no user name.
+func parseOrigin(address string) (origin, bool) {
 	u, err := url.Parse(address)
 	if err != nil {
 		return origin{}, false
 	}
-	usual := map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	defaultPort := map[string]string{"http": "80", "https": "443"}[u.Scheme]
 	host, err := idna.ToASCII(strings.ToLower(u.Hostname()))
-	return origin{u.Scheme, host, cmp.Or(u.Port(), usual)}, err == nil && usual != "" && u.User == nil && (hostName.MatchString(host) || net.ParseIP(host) != nil)
+	validHost := err == nil && (hostName.MatchString(host) || net.ParseIP(host) != nil)
+	return origin{u.Scheme, host, cmp.Or(u.Port(), defaultPort)}, validHost && defaultPort != "" && u.User == nil
 }
 
 // ParseOrigins reads addresses, of which only the scheme, host and port count.
 func ParseOrigins(addresses ...string) (all Origins, err error) {
 	for _, address := range addresses {
-		o, ok := originOf(address)
+		o, ok := parseOrigin(address)
 		if !ok {
-			return nil, fmt.Errorf("%q is no address that bob opens; write it as https://example.com, http://localhost:3000 or https://*.example.com, with no user name", address)
+			return nil, fmt.Errorf("%q is not an address that bob can open; write it as https://example.com, "+
+				"http://localhost:3000 or https://*.example.com, with no user name", address)
 		}
 		all = append(all, o)
 	}
@@ -43,14 +47,16 @@ func ParseOrigins(addresses ...string) (all Origins, err error) {
 
 // Allows reports whether an address is at one of the origins.
 func (all Origins) Allows(address string) bool {
-	o, ok := originOf(address)
+	o, ok := parseOrigin(address)
 	return ok && !strings.Contains(o.host, "*") && slices.ContainsFunc(all, func(allowed origin) bool {
 		under, wild := strings.CutPrefix(allowed.host, "*")
-		return o.scheme == allowed.scheme && o.port == allowed.port && (o.host == allowed.host || wild && strings.HasSuffix(o.host, under))
+		return o.scheme == allowed.scheme && o.port == allowed.port &&
+			(o.host == allowed.host || wild && strings.HasSuffix(o.host, under))
 	})
 }
 
-// resolverRules hold to the list those connections that are no requests, such as WebSockets.
+// resolverRules returns Chromium's host resolver rules. They apply the allow-list to connections that request
+// interception does not see, such as WebSockets.
 func (all Origins) resolverRules() (rules string) {
 	for _, o := range all {
 		if at := net.JoinHostPort(o.host, o.port); strings.HasPrefix(o.host, "*") {

@@ -9,20 +9,26 @@ import (
 )
 
 const (
-	// settle is how long a spare key keeps its symbol. A program reads the keymap only when it gets round to the key.
-	settle = 500 * time.Millisecond
+	// rebindDelay is how long a spare key keeps its symbol after use. A program reads the keymap only when it handles
+	// the key, which may be later.
+	rebindDelay = 500 * time.Millisecond
 
-	heldMask   = xproto.ModMaskShift | xproto.ModMaskControl | xproto.ModMask1 | xproto.ModMask4 | xproto.ModMask5
-	layoutMask = 3 << 13 // which of several layouts is in use
+	modifierMask = xproto.ModMaskShift | xproto.ModMaskControl | xproto.ModMask1 | xproto.ModMask4 | xproto.ModMask5
+	// layoutMask selects the bits that say which of several layouts is active.
+	layoutMask = 3 << 13
 )
 
-// keyboard is the keys for a run of strokes. Spare keys are lent the symbols that the layout lacks.
+// keyboard maps a sequence of strokes to keys. It binds the symbols that the layout lacks to spare keys, until restore
+// is called.
 type keyboard struct {
 	*server
-	layout    uint16
-	modifiers [8]xproto.Keycode // by their bit in a mask
-	keys      []key             // one for each stroke
-	lent      []xproto.Keycode
+	layout uint16
+	// modifiers holds the key of each modifier, indexed by its bit in a mask.
+	modifiers [8]xproto.Keycode
+	// keys has one entry for each stroke.
+	keys []key
+	// rebound lists the spare keys that were given a symbol.
+	rebound []xproto.Keycode
 }
 
 // key is a key, with the modifiers to hold for it.
@@ -31,21 +37,21 @@ type key struct {
 	mask uint16
 }
 
-// prepare finds keys for as many of the strokes as the spare keys allow.
-// It lends them all at once: Xlib loses a change to the keymap that comes while it reads the one before.
+// prepare finds keys for as many of the strokes as the spare keys allow. It binds them all at once, because Xlib loses
+// a change to the keymap that arrives while it reads the previous one.
 func (k *keyboard) prepare(strokes []stroke) error {
-	known, spare, err := k.read()
+	known, spare, err := k.readKeymap()
 	if err != nil {
 		return err
 	}
 	for _, s := range strokes {
 		if _, ok := known[s.sym]; !ok {
-			if len(k.lent) == len(spare) {
+			if len(k.rebound) == len(spare) {
 				break
 			}
-			code := spare[len(k.lent)]
+			code := spare[len(k.rebound)]
 			known[s.sym] = key{code: code}
-			k.lent = append(k.lent, code)
+			k.rebound = append(k.rebound, code)
 			if err := k.bind(code, s.sym); err != nil {
 				return err
 			}
@@ -58,10 +64,12 @@ func (k *keyboard) prepare(strokes []stroke) error {
 	return nil
 }
 
-func (k *keyboard) read() (known map[xproto.Keysym]key, spare []xproto.Keycode, err error) {
+// readKeymap returns the key for each symbol of the layout, and the keys that have no symbol.
+func (k *keyboard) readKeymap() (known map[xproto.Keysym]key, spare []xproto.Keycode, err error) {
 	first := k.setup.MinKeycode
-	// The keymap is that of the device last used. Releasing a key that is up makes it ours, and reaches no program.
-	if err := k.fake(xproto.KeyRelease, byte(first)); err != nil {
+	// The server reports the keymap of the device last used. Releasing a key that is not pressed selects our device,
+	// and reaches no program.
+	if err := k.fakeInput(xproto.KeyRelease, byte(first)); err != nil {
 		return nil, nil, err
 	}
 	state, err := xproto.QueryPointer(k.conn, k.root).Reply()
@@ -83,13 +91,15 @@ func (k *keyboard) read() (known map[xproto.Keysym]key, spare []xproto.Keycode, 
 		return nil, nil, err
 	}
 	known = map[xproto.Keysym]key{}
-	// Downwards, so that the main keys win over rare ones with the same symbol.
+	// Go from high codes to low, so that the main keys override rare ones with the same symbol.
 	for i, syms := range slices.Backward(slices.Collect(slices.Chunk(keymap.Keysyms, int(keymap.KeysymsPerKeycode)))) {
 		switch code := first + xproto.Keycode(i); {
-		case code == first: // some programs take it for no key
+		case code == first:
+			// Some programs treat the lowest code as no key.
 		case slices.Max(syms) == 0:
 			spare = append(spare, code)
-		case k.layout == 0 && len(syms) > 1: // only the first layout can be read with certainty
+		case k.layout == 0 && len(syms) > 1:
+			// Only the first layout can be read reliably.
 			known[syms[1]] = key{code, xproto.ModMaskShift}
 			known[syms[0]] = key{code, 0}
 		}
@@ -97,33 +107,37 @@ func (k *keyboard) read() (known map[xproto.Keysym]key, spare []xproto.Keycode, 
 	return known, spare, nil
 }
 
-// bind gives both levels the symbol: given a letter alone, the server would put its small form first.
+// bind gives a key the symbol on both shift levels. Given a letter on one level alone, the server would put its lower
+// case first.
 func (k *keyboard) bind(code xproto.Keycode, sym xproto.Keysym) error {
 	return xproto.ChangeKeyboardMappingChecked(k.conn, 1, code, 2, []xproto.Keysym{sym, sym}).Check()
 }
 
-// restore makes the lent keys spare again.
+// restore makes the rebound keys spare again.
 func (k *keyboard) restore() {
-	if len(k.lent) > 0 {
-		time.Sleep(settle)
+	if len(k.rebound) > 0 {
+		time.Sleep(rebindDelay)
 	}
-	for _, code := range k.lent {
-		_ = k.bind(code, 0) // fails only when the server has gone
+	for _, code := range k.rebound {
+		// Binding fails only if the server has gone.
+		_ = k.bind(code, 0)
 	}
 }
 
-// strike gives one stroke, with Caps Lock off meanwhile.
-func (k *keyboard) strike(key key) error {
+// sendKey presses and releases one key with its modifiers. It turns Caps Lock off meanwhile.
+func (k *keyboard) sendKey(key key) error {
 	state, err := xproto.QueryPointer(k.conn, k.root).Reply()
 	if err != nil {
 		return err
 	}
-	if state.Mask&heldMask != 0 || state.Mask&layoutMask != k.layout {
+	if state.Mask&modifierMask != 0 || state.Mask&layoutMask != k.layout {
 		return refusal("someone is holding a modifier key, or has switched the layout")
 	}
-	if taken, err := k.shortcut(key.code, key.mask); err != nil {
+	taken, err := k.isGlobalShortcut(key.code, key.mask)
+	if err != nil {
 		return err
-	} else if taken {
+	}
+	if taken {
 		return refusal("the key is a shortcut of the desktop, and would not reach the window")
 	}
 	var codes []xproto.Keycode
@@ -146,10 +160,10 @@ func (k *keyboard) strike(key key) error {
 // tap presses the keys in order, and releases them in reverse.
 func (s *server) tap(codes ...xproto.Keycode) (err error) {
 	for _, code := range codes {
-		err = errors.Join(err, s.fake(xproto.KeyPress, byte(code)))
+		err = errors.Join(err, s.fakeInput(xproto.KeyPress, byte(code)))
 	}
 	for _, code := range slices.Backward(codes) {
-		err = errors.Join(err, s.fake(xproto.KeyRelease, byte(code)))
+		err = errors.Join(err, s.fakeInput(xproto.KeyRelease, byte(code)))
 	}
 	return err
 }

@@ -15,17 +15,18 @@ type stroke struct {
 	mask uint16
 }
 
-var named = map[string]xproto.Keysym{
+var namedKeysyms = map[string]xproto.Keysym{
 	"Enter": 0xff0d, "Tab": 0xff09, "Escape": 0xff1b, "Space": ' ', "Backspace": 0xff08, "Delete": 0xffff,
-	"Home": 0xff50, "Left": 0xff51, "Up": 0xff52, "Right": 0xff53, "Down": 0xff54, "PageUp": 0xff55, "PageDown": 0xff56, "End": 0xff57,
+	"Home": 0xff50, "Left": 0xff51, "Up": 0xff52, "Right": 0xff53, "Down": 0xff54, "PageUp": 0xff55, "PageDown": 0xff56,
+	"End": 0xff57,
 }
 
-func symOf(r rune) xproto.Keysym {
+func keysymOf(r rune) xproto.Keysym {
 	switch {
 	case r == '\n':
-		return named["Enter"]
+		return namedKeysyms["Enter"]
 	case r == '\t':
-		return named["Tab"]
+		return namedKeysyms["Tab"]
 	case r <= unicode.MaxLatin1:
 		return xproto.Keysym(r)
 	default:
@@ -49,9 +50,9 @@ func strokeOf(c driver.Chord) (s stroke, err error) {
 	if c.Alt {
 		s.mask |= xproto.ModMask1
 	}
-	s.sym = named[key.Key]
+	s.sym = namedKeysyms[key.Key]
 	if s.sym == 0 {
-		s.sym = symOf(r)
+		s.sym = keysymOf(r)
 	}
 	return s, nil
 }

@@ -26,11 +26,13 @@ const (
 
 const (
 	notchPixels = 50
-	maxNotches  = 200 // the server is held for all of them
-	dragSteps   = 10
-	dragPause   = 20 * time.Millisecond
+	// maxNotches limits one scroll, because the server is grabbed for all of it.
+	maxNotches = 200
+	dragSteps  = 10
+	dragPause  = 20 * time.Millisecond
 )
 
+// notches returns the wheel clicks that scroll by a distance in pixels.
 func notches(pixels int, back, forth button) []button {
 	if pixels < 0 {
 		forth = back
@@ -41,12 +43,13 @@ func notches(pixels int, back, forth button) []button {
 
 // click presses and releases each button in turn.
 func (d *Desktop) click(ctx context.Context, in driver.Input, buttons ...button) error {
-	return d.hold(ctx, func(all stack) error {
-		if err := d.aim(all, in); err != nil {
+	return d.withServerGrab(ctx, func(all stack) error {
+		if err := d.moveToTarget(all, in); err != nil {
 			return err
 		}
 		for _, b := range buttons {
-			if err := errors.Join(d.fake(xproto.ButtonPress, byte(b)), d.fake(xproto.ButtonRelease, byte(b))); err != nil {
+			if err := errors.Join(d.fakeInput(xproto.ButtonPress, byte(b)),
+				d.fakeInput(xproto.ButtonRelease, byte(b))); err != nil {
 				return err
 			}
 		}
@@ -54,13 +57,13 @@ func (d *Desktop) click(ctx context.Context, in driver.Input, buttons ...button)
 	})
 }
 
-// aim moves the pointer to the input's point, if its target is there.
-func (d *Desktop) aim(all stack, in driver.Input) error {
-	w, err := d.clicked(all, in.At)
+// moveToTarget moves the pointer to the input's point, if its target is there.
+func (d *Desktop) moveToTarget(all stack, in driver.Input) error {
+	w, err := d.clickTarget(all, in.At)
 	if err != nil {
 		return err
 	}
-	if w.element() != in.Target || !d.Allows(w.place) {
+	if w.elementID() != in.Target || !d.Allows(w.place) {
 		return refusal("no input was given: the window is covered or gone, or another program holds the pointer")
 	}
 	return d.move(in.At)
@@ -75,32 +78,33 @@ func (s *server) move(p image.Point) error {
 	return err
 }
 
-// drag lets go of the server between steps, since a program has to follow the pointer.
+// drag releases the server between steps, so that the program can follow the pointer.
 func (d *Desktop) drag(ctx context.Context, in driver.Input) error {
 	down := false
 	defer func() {
-		if down { // broken off: what was picked up goes back where it was
+		// If the drag was interrupted, drop the item where it was picked up.
+		if down {
 			_ = d.move(in.At)
-			_ = d.fake(xproto.ButtonRelease, byte(leftButton))
+			_ = d.fakeInput(xproto.ButtonRelease, byte(leftButton))
 		}
 	}()
 	for step := 0; ; step++ {
-		err := d.hold(ctx, func(all stack) error {
-			if err := d.mayDrop(all, in.To); err != nil {
+		err := d.withServerGrab(ctx, func(all stack) error {
+			if err := d.checkDropPoint(all, in.To); err != nil {
 				return err
 			}
 			switch {
 			case step == 0:
-				if err := d.aim(all, in); err != nil {
+				if err := d.moveToTarget(all, in); err != nil {
 					return err
 				}
 				down = true
-				return d.fake(xproto.ButtonPress, byte(leftButton))
+				return d.fakeInput(xproto.ButtonPress, byte(leftButton))
 			case step <= dragSteps:
 				return d.move(in.At.Add(in.To.Sub(in.At).Mul(step).Div(dragSteps)))
 			default:
 				down = false
-				return d.fake(xproto.ButtonRelease, byte(leftButton))
+				return d.fakeInput(xproto.ButtonRelease, byte(leftButton))
 			}
 		})
 		if err != nil || !down {
@@ -110,9 +114,9 @@ func (d *Desktop) drag(ctx context.Context, in driver.Input) error {
 	}
 }
 
-func (d *Desktop) mayDrop(all stack, p image.Point) error {
-	path, err := d.under(p)
-	if err == nil && !d.Allows(all.among(path).place) {
+func (d *Desktop) checkDropPoint(all stack, p image.Point) error {
+	path, err := d.windowsAt(p)
+	if err == nil && !d.Allows(all.findWindow(path).place) {
 		return refusal("the drag would not end in an allowed window")
 	}
 	return err

@@ -16,10 +16,11 @@ import (
 
 const (
 	connectTimeout = 10 * time.Second
-	grace          = 3 * time.Second // for work to put things back, once its context has ended
-	poll           = 100 * time.Millisecond
+	// cleanupTimeout is how long an operation may take to undo its changes after its context has ended.
+	cleanupTimeout = 3 * time.Second
+	retryInterval  = 100 * time.Millisecond
 
-	useXvfb = "`apt install xvfb`, run `Xvfb :1`, and start the program with DISPLAY=:1"
+	xvfbHint = "`apt install xvfb`, run `Xvfb :1`, and start the program with DISPLAY=:1"
 )
 
 func init() { xgb.Logger.SetOutput(io.Discard) }
@@ -29,16 +30,18 @@ type server struct {
 	conn  *xgb.Conn
 	setup *xproto.SetupInfo
 	root  xproto.Window
-	probe xproto.Window // ours, and never mapped
+	// probe is a window of ours that is never mapped. Trying to grab input for it reveals other programs' grabs.
+	probe xproto.Window
 
 	wmState, netWMName xproto.Atom
 
-	held sync.Mutex // grabs of the server do not nest
+	// grabMu serialises grabs of the server, because they do not nest.
+	grabMu sync.Mutex
 }
 
 func connect(display string) (*server, error) {
 	if display == "" {
-		return nil, driver.MissingError("there is no X display, and Wayland is not supported: set DISPLAY, or " + useXvfb)
+		return nil, driver.MissingError("there is no X display, and Wayland is not supported: set DISPLAY, or " + xvfbHint)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
 	defer cancel()
@@ -56,12 +59,14 @@ func connect(display string) (*server, error) {
 		return s, nil
 	})
 	if err != nil {
-		return nil, driver.MissingError(fmt.Sprintf("cannot use X display %s (%v); for one of your own, %s", display, err, useXvfb))
+		return nil, driver.MissingError(fmt.Sprintf("cannot use X display %s (%v); for one of your own, %s", display, err,
+			xvfbHint))
 	}
 	return s, nil
 }
 
-// Every client is told of changes to the keymap, and the library stalls once its queue is full.
+// discardEvents drains the connection's events. Every client is told of changes to the keymap, and the library stalls
+// once its queue is full.
 func discardEvents(conn *xgb.Conn) {
 	for {
 		if event, err := conn.WaitForEvent(); event == nil && err == nil {
@@ -70,6 +75,7 @@ func discardEvents(conn *xgb.Conn) {
 	}
 }
 
+// prepare checks that the server is supported, and creates the atoms and the probe.
 func (s *server) prepare() error {
 	if s.conn.DefaultScreen < 0 || s.conn.DefaultScreen >= len(s.setup.Roots) {
 		return errors.New("it has no such screen")
@@ -77,11 +83,11 @@ func (s *server) prepare() error {
 	screen := s.setup.DefaultScreen(s.conn)
 	s.root = screen.Root
 	switch {
-	case s.enable("XWAYLAND"):
+	case s.enableExtension("XWAYLAND"):
 		return errors.New("it is part of Wayland, which is not supported")
-	case !s.enable("XTEST"):
+	case !s.enableExtension("XTEST"):
 		return errors.New("it lacks the XTEST extension")
-	case !s.enable("SHAPE"):
+	case !s.enableExtension("SHAPE"):
 		return errors.New("it lacks the SHAPE extension")
 	case screen.RootDepth != 24 || s.setup.ImageByteOrder != xproto.ImageOrderLSBFirst:
 		return errors.New("its colour is not 24-bit little-endian")
@@ -94,14 +100,16 @@ func (s *server) prepare() error {
 		*atom = reply.Atom
 	}
 	var err error
-	if s.probe, err = xproto.NewWindowId(s.conn); err != nil {
+	s.probe, err = xproto.NewWindowId(s.conn)
+	if err != nil {
 		return err
 	}
 	return xproto.CreateWindowChecked(s.conn, 0, s.probe, s.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0, 0, nil).Check()
 }
 
-// enable stands in for an extension's Init, which writes to global maps that other connections read.
-func (s *server) enable(extension string) bool {
+// enableExtension reports whether the server has an extension, and enables it. It replaces the library's Init
+// functions, which write to global maps that other connections read.
+func (s *server) enableExtension(extension string) bool {
 	reply, err := xproto.QueryExtension(s.conn, uint16(len(extension)), extension).Reply()
 	if err != nil || !reply.Present {
 		return false
@@ -113,14 +121,14 @@ func (s *server) enable(extension string) bool {
 // Close disconnects, and leaves the display's programs running.
 func (s *server) Close() { s.conn.Close() }
 
-// hold runs f while the server serves no other client, so that the windows stay as f is told they are.
-// It does not run f once ctx has ended.
-func (d *Desktop) hold(ctx context.Context, f func(stack) error) error {
-	d.held.Lock()
-	defer d.held.Unlock()
+// withServerGrab runs f while the server serves no other client, so that the stack that f receives stays accurate. It
+// does not run f if ctx has ended.
+func (d *Desktop) withServerGrab(ctx context.Context, f func(stack) error) error {
+	d.grabMu.Lock()
+	defer d.grabMu.Unlock()
 	xproto.GrabServer(d.conn)
 	defer xproto.UngrabServer(d.conn)
-	all, err := d.stack()
+	all, err := d.readStack()
 	if err != nil {
 		return fmt.Errorf("list the display's windows: %w", err)
 	}
@@ -130,16 +138,18 @@ func (d *Desktop) hold(ctx context.Context, f func(stack) error) error {
 	return f(all)
 }
 
-// patiently holds the server for a check again and again, while that refuses and a window manager may yet catch up.
-func (d *Desktop) patiently(ctx context.Context, check func(stack) error) error {
-	for deadline := time.Now().Add(d.patience); ; time.Sleep(poll) {
-		if err := d.hold(ctx, check); !refused(err) || time.Now().After(deadline) {
+// retryCheck repeats a check, each time under a grab, while it returns a refusal and retryTimeout has not passed. That
+// gives the window manager time to catch up.
+func (d *Desktop) retryCheck(ctx context.Context, check func(stack) error) error {
+	for deadline := time.Now().Add(d.retryTimeout); ; time.Sleep(retryInterval) {
+		if err := d.withServerGrab(ctx, check); !isRefusal(err) || time.Now().After(deadline) {
 			return err
 		}
 	}
 }
 
-// await runs f, and gives up on it a little after ctx ends: the library waits for ever on a server that is silent.
+// await runs f, and abandons it cleanupTimeout after ctx ends. The library would wait for ever on a server that does
+// not answer.
 func await[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	var value, none T
 	done := make(chan error, 1)
@@ -156,7 +166,7 @@ func await[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	select {
 	case err := <-done:
 		return value, err
-	case <-time.After(grace):
+	case <-time.After(cleanupTimeout):
 		return none, fmt.Errorf("the X server does not answer: %w", ctx.Err())
 	}
 }

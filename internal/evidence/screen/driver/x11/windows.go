@@ -12,26 +12,28 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// frameDepth is how deep in its frame a window manager may keep a window.
-const frameDepth = 3
+// maxFrameDepth is how deeply a window manager may nest a window inside its frame.
+const maxFrameDepth = 3
 
 // window is a program's top-level window. The zero value is no window.
 type window struct {
-	id    xproto.Window
-	owner uint32          // the X client that made it
-	box   image.Rectangle // without its border
+	id xproto.Window
+	// owner identifies the X client that created the window.
+	owner uint32
+	// box excludes the border.
+	box   image.Rectangle
 	place string
 	popup bool
 }
 
-func (w window) element() driver.ID {
+func (w window) elementID() driver.ID {
 	if w.id == 0 {
 		return ""
 	}
 	return driver.ID(fmt.Sprintf("%#x", uint32(w.id)))
 }
 
-// layer is a visible child of the root: a window itself, or a frame around some.
+// readLayer is a visible child of the root: either a window, or a window manager's frame around windows.
 type layer struct {
 	id      xproto.Window
 	box     image.Rectangle
@@ -39,7 +41,7 @@ type layer struct {
 	windows []window
 }
 
-// stack is what the screen shows, from bottom to top.
+// readStack lists the visible layers, from bottom to top.
 type stack []layer
 
 func (s stack) windows() (all []window) {
@@ -49,8 +51,8 @@ func (s stack) windows() (all []window) {
 	return all
 }
 
-// among returns the top-level window that is one of ids.
-func (s stack) among(ids []xproto.Window) window {
+// findWindow returns the top-level window whose id is in ids, or the zero window.
+func (s stack) findWindow(ids []xproto.Window) window {
 	for _, w := range s.windows() {
 		if slices.Contains(ids, w.id) {
 			return w
@@ -59,7 +61,7 @@ func (s stack) among(ids []xproto.Window) window {
 	return window{}
 }
 
-func (d *Desktop) stack() (all stack, err error) {
+func (d *Desktop) readStack() (all stack, err error) {
 	screen, _, err := d.geometry(d.root)
 	if err != nil {
 		return nil, err
@@ -69,7 +71,7 @@ func (d *Desktop) stack() (all stack, err error) {
 		return nil, err
 	}
 	for _, child := range children {
-		l, err := d.layer(child)
+		l, err := d.readLayer(child)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +84,8 @@ func (d *Desktop) stack() (all stack, err error) {
 	return all, nil
 }
 
-// placePopups gives each pop-up the place of its program's windows: an allowed one, if they differ.
+// placePopups gives each pop-up the place of its program's other windows. If those have several places, an allowed one
+// wins.
 func (d *Desktop) placePopups(all stack) {
 	places := map[uint32]string{}
 	for _, w := range all.windows() {
@@ -99,12 +102,14 @@ func (d *Desktop) placePopups(all stack) {
 	}
 }
 
-func (d *Desktop) layer(outer window) (l layer, err error) {
+func (d *Desktop) readLayer(outer window) (l layer, err error) {
 	l.id = outer.id
-	if l.box, l.border, err = d.geometry(outer.id); err != nil {
+	l.box, l.border, err = d.geometry(outer.id)
+	if err != nil {
 		return l, err
 	}
-	if l.windows, err = d.managed(outer, frameDepth); err != nil {
+	l.windows, err = d.managedWindows(outer, maxFrameDepth)
+	if err != nil {
 		return l, err
 	}
 	if len(l.windows) == 0 {
@@ -112,18 +117,20 @@ func (d *Desktop) layer(outer window) (l layer, err error) {
 	}
 	for i := range l.windows {
 		w := &l.windows[i]
-		if w.box, _, err = d.geometry(w.id); err != nil {
+		w.box, _, err = d.geometry(w.id)
+		if err != nil {
 			return l, err
 		}
-		if w.place, err = d.place(w.id); err != nil {
+		w.place, err = d.place(w.id)
+		if err != nil {
 			return l, err
 		}
 	}
 	return l, nil
 }
 
-// managed returns the windows, from w down, that a window manager has marked as its clients.
-func (s *server) managed(w window, depth int) (found []window, err error) {
+// managedWindows returns the windows, from w down, that a window manager has marked as its clients.
+func (s *server) managedWindows(w window, depth int) (found []window, err error) {
 	state, err := s.property(w.id, s.wmState)
 	if err != nil || state != "" {
 		return []window{w}, err
@@ -136,7 +143,7 @@ func (s *server) managed(w window, depth int) (found []window, err error) {
 		return nil, err
 	}
 	for _, child := range children {
-		more, err := s.managed(child, depth-1)
+		more, err := s.managedWindows(child, depth-1)
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +152,7 @@ func (s *server) managed(w window, depth int) (found []window, err error) {
 	return found, nil
 }
 
-// visibleChildren have no box and no place yet.
+// visibleChildren returns the viewable children of a window, without their box or place.
 func (s *server) visibleChildren(parent xproto.Window) (visible []window, err error) {
 	tree, err := xproto.QueryTree(s.conn, parent).Reply()
 	if err != nil {
@@ -183,7 +190,8 @@ func rect(x, y int16, width, height uint16) image.Rectangle {
 	return image.Rect(0, 0, int(width), int(height)).Add(image.Pt(int(x), int(y)))
 }
 
-// place is a window's class, unless only its instance is allowed: that must not allow the rest of the class.
+// place returns a window's class. If only its instance name is allowed, it returns that name, so that the rest of the
+// class does not become allowed.
 func (d *Desktop) place(id xproto.Window) (string, error) {
 	names, err := d.property(id, xproto.AtomWmClass)
 	instance, rest, _ := strings.Cut(names, "\x00")

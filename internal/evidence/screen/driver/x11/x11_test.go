@@ -18,19 +18,19 @@ import (
 )
 
 func TestInputHasItsEffect(t *testing.T) {
-	withAndWithoutManager(t, func(s *scene) {
-		s.lands(s.typing("Hi, <é> Ж世"))
-		s.lands(s.typing("!?"))
+	withAndWithoutManager(t, func(s *fixture) {
+		s.wantLanded(s.typing("Hi, <é> Ж世"))
+		s.wantLanded(s.typing("!?"))
 		for _, chord := range []string{"Backspace", "Home", "shift+x", "ctrl+d", "Enter"} {
-			s.lands(s.key(chord))
+			s.wantLanded(s.key(chord))
 		}
 		s.notes.Expect("Xi, <é> Ж世!")
 
-		s.lands(s.input(driver.Click, onButton))
+		s.wantLanded(s.input(driver.Click, onButton))
 		s.notes.Expect("pressed")
 
-		s.cancelledDragLetsGo()
-		s.lands(s.drag(onSlider, onSlider.Add(image.Pt(250, 0))))
+		s.cancelledDragReleasesTheButton()
+		s.wantLanded(s.drag(onSlider, onSlider.Add(image.Pt(250, 0))))
 		s.notes.Expect("slid to 100")
 
 		scroll := s.input(driver.Scroll, onList)
@@ -39,91 +39,99 @@ func TestInputHasItsEffect(t *testing.T) {
 			row string // Tk scrolls five rows to a notch
 		}{{150, "15"}, {-10, "10"}} {
 			scroll.By.Y = step.by
-			s.lands(scroll)
-			s.until("the list starts at row "+step.row, func() bool { return s.notes.Eval(".l nearest 0") == step.row })
+			s.wantLanded(scroll)
+			s.waitUntil("the list starts at row "+step.row, func() bool { return s.notes.Eval(".l nearest 0") == step.row })
 		}
 
 		if _, err := s.Do(s.Context(), s.input(driver.Navigate, onRed)); err == nil {
 			s.Error("a desktop navigated")
 		}
-		s.refused(s.typing("a\x1b"), "U+001B")
+		s.wantRefused(s.typing("a\x1b"), "U+001B")
 		s.menuCountsAsItsProgram()
-		s.bankGotNothing()
+		s.wantNoInputToBank()
 	})
 }
 
-func (s *scene) menuCountsAsItsProgram() {
+func (s *fixture) menuCountsAsItsProgram() {
 	s.notes.Eval("tk_popup .m 400 400; update")
-	menu := s.top("Notes")
+	menu := s.topWindow("Notes")
 	p := image.Pt(410, 410)
-	s.until("the menu shows", func() bool { return s.look().Shot.At(p.X, p.Y) == yellow })
-	if v := s.look(); menu.ID == s.window.ID || s.at(p) != menu.ID || v.Focus != menu.ID || v.Title != "Заметки" {
+	s.waitUntil("the menu shows", func() bool { return s.observe().Shot.At(p.X, p.Y) == yellow })
+	if v := s.observe(); menu.ID == s.window.ID || s.at(p) != menu.ID || v.Focus != menu.ID || v.Title != "Заметки" {
 		s.Fatalf("the menu is %+v, the focus %s and the title %q", menu, v.Focus, v.Title)
 	}
-	if id := s.at(s.top("Bank").Box.Min); id != "" {
+	if id := s.at(s.topWindow("Bank").Box.Min); id != "" {
 		s.Errorf("a click would reach %s, though the menu holds the pointer", id)
 	}
-	s.lands(driver.Input{Kind: driver.Click, Target: menu.ID, At: p})
+	s.wantLanded(driver.Input{Kind: driver.Click, Target: menu.ID, At: p})
 	s.notes.Expect("chosen")
 }
 
 func TestOtherProgramsAreNeitherSeenNorReached(t *testing.T) {
-	withAndWithoutManager(t, func(s *scene) {
-		v := s.look()
-		bank := s.top("Bank")
+	withAndWithoutManager(t, func(s *fixture) {
+		v := s.observe()
+		bank := s.topWindow("Bank")
 		want := []driver.Element{
 			{ID: bank.ID, Role: driver.Window, Opaque: true, Place: "Bank", Box: bank.Box},
-			{ID: s.window.ID, Role: driver.Window, Opaque: true, Place: "Notes", Name: "Заметки", Box: image.Rect(0, 0, 300, 300).Add(s.on(image.Point{}))},
+			{
+				ID:     s.window.ID,
+				Role:   driver.Window,
+				Opaque: true,
+				Place:  "Notes",
+				Name:   "Заметки",
+				Box:    image.Rect(0, 0, 300, 300).Add(s.toScreen(image.Point{})),
+			},
 		}
 		if !reflect.DeepEqual(v.Elements, want) || v.Title != "Заметки" || v.Scale != 1 || v.Tree {
 			s.Fatalf("saw %+v with the title %q", v.Elements, v.Title)
 		}
 		s.showsOnly(func(p image.Point) bool { return p.In(s.window.Box) })
 		for p, want := range map[image.Point]driver.ID{
-			s.on(onRed): s.window.ID, bank.Box.Min: bank.ID,
-			s.on(image.Pt(150, -8)): "", {790, 590}: "", s.on(image.Pt(1<<16, 0)): "",
+			s.toScreen(onRed): s.window.ID, bank.Box.Min: bank.ID,
+			s.toScreen(image.Pt(150, -8)): "", {790, 590}: "", s.toScreen(image.Pt(1<<16, 0)): "",
 		} {
 			if got := s.at(p); got != want {
 				s.Errorf("at %v is %q, want %q", p, got, want)
 			}
 		}
-		s.refused(driver.Input{Kind: driver.Click, Target: bank.ID, At: bank.Box.Min}, "no input")
-		s.refused(s.drag(onSlider, bank.Box.Min.Sub(s.window.Box.Min)), "would not end")
+		s.wantRefused(driver.Input{Kind: driver.Click, Target: bank.ID, At: bank.Box.Min}, "no input")
+		s.wantRefused(s.drag(onSlider, bank.Box.Min.Sub(s.window.Box.Min)), "would not end")
 
-		s.lands(s.typing(""))
+		s.wantLanded(s.typing(""))
 		if s.managed {
-			s.refused(s.key("alt+Tab"), "shortcut")
+			s.wantRefused(s.key("alt+Tab"), "shortcut")
 		}
 		s.bank.Eval("grab -global .")
-		if focus, at := s.look().Focus, s.at(s.on(onButton)); focus != "" || at != "" {
+		if focus, at := s.observe().Focus, s.at(s.toScreen(onButton)); focus != "" || at != "" {
 			s.Errorf("during a grab, keys go to %q and clicks to %q", focus, at)
 		}
-		s.patience = 0
-		s.refused(s.input(driver.Click, onButton), "holds the pointer")
-		s.patience = time.Minute
+		s.retryTimeout = 0
+		s.wantRefused(s.input(driver.Click, onButton), "holds the pointer")
+		s.retryTimeout = time.Minute
 		s.bank.Eval("grab release .; update")
 
 		s.focusIsStolenWhileTyping()
 
 		s.bank.Eval("wm geometry . +60+60; update; raise .; update")
-		s.until("the window is covered", func() bool { return s.at(s.on(onButton)) == bank.ID })
-		bank = s.top("Bank")
+		s.waitUntil("the window is covered", func() bool { return s.at(s.toScreen(onButton)) == bank.ID })
+		bank = s.topWindow("Bank")
 		s.showsOnly(func(p image.Point) bool { return p.In(s.window.Box) && !p.In(bank.Box) })
-		for _, in := range []driver.Input{s.input(driver.Click, onButton), s.input(driver.Scroll, onList), s.typing("a"), s.drag(onSlider, onRed)} {
-			s.refused(in, "covered")
+		for _, in := range []driver.Input{s.input(driver.Click, onButton), s.input(driver.Scroll, onList), s.typing("a"),
+			s.drag(onSlider, onRed)} {
+			s.wantRefused(in, "covered")
 		}
 		if !s.managed {
 			s.whatShowsThroughAHoleIsBlack()
 		}
-		s.bankGotNothing()
+		s.wantNoInputToBank()
 	})
 }
 
-func (s *scene) showsOnly(may func(image.Point) bool) {
+func (s *fixture) showsOnly(may func(image.Point) bool) {
 	s.Helper()
-	corner := s.on(image.Pt(299, 299))
-	s.until("the window shows", func() bool { return s.look().Shot.At(corner.X, corner.Y) == red })
-	shot := s.look().Shot
+	corner := s.toScreen(image.Pt(299, 299))
+	s.waitUntil("the window shows", func() bool { return s.observe().Shot.At(corner.X, corner.Y) == red })
+	shot := s.observe().Shot
 	for y := range 600 {
 		for x := range 800 {
 			if c := shot.RGBAAt(x, y); c != black && !may(image.Pt(x, y)) {
@@ -133,7 +141,7 @@ func (s *scene) showsOnly(may func(image.Point) bool) {
 	}
 }
 
-func (s *scene) focusIsStolenWhileTyping() {
+func (s *fixture) focusIsStolenWhileTyping() {
 	s.notes.Eval("bind .e <Key> {bind .e <Key> {}; puts typing}")
 	done := make(chan driver.Effects, 1)
 	go func() {
@@ -142,37 +150,39 @@ func (s *scene) focusIsStolenWhileTyping() {
 	}()
 	s.notes.Expect("typing")
 	s.bank.Eval("focus -force .; update")
-	if effects := <-done; effects.Landed || len(effects.Notes) != 1 || !strings.Contains(effects.Notes[0], "of 10000 characters") {
+	if effects := <-done; effects.Landed || len(effects.Notes) != 1 ||
+		!strings.Contains(effects.Notes[0], "of 10000 characters") {
 		s.Fatalf("typing gave %+v", effects)
 	}
-	if focus := s.look().Focus; focus != s.top("Bank").ID {
+	if focus := s.observe().Focus; focus != s.topWindow("Bank").ID {
 		s.Errorf("the focus is %q", focus)
 	}
-	s.refused(s.key("Enter"), "focus")
+	s.wantRefused(s.key("Enter"), "focus")
 }
 
-func (s *scene) whatShowsThroughAHoleIsBlack() {
+func (s *fixture) whatShowsThroughAHoleIsBlack() {
 	s.notes.Eval("raise .; update")
-	all, err := s.stack()
+	all, err := s.readStack()
 	if err != nil {
 		s.Fatal(err)
 	}
 	corner := []xproto.Rectangle{{X: 250, Y: 250, Width: 50, Height: 50}}
-	if err := shape.RectanglesChecked(s.conn, shape.SoSet, shape.SkBounding, 0, all[len(all)-1].id, 0, 0, corner).Check(); err != nil {
+	if err := shape.RectanglesChecked(s.conn, shape.SoSet, shape.SkBounding, 0, all[len(all)-1].id, 0, 0,
+		corner).Check(); err != nil {
 		s.Fatal(err)
 	}
 	s.showsOnly(func(p image.Point) bool { return p.In(image.Rect(300, 300, 350, 350)) })
-	s.refused(s.input(driver.Click, onButton), "covered")
+	s.wantRefused(s.input(driver.Click, onButton), "covered")
 }
 
-func TestTypingMindsTheKeyboardAndPutsItBack(t *testing.T) {
-	s := newScene(t, false)
+func TestTypingFollowsTheLayoutAndRestoresTheKeymap(t *testing.T) {
+	s := newFixture(t, false)
 	keyboard := func() []xproto.Keysym {
 		keymap, err := xproto.GetKeyboardMapping(s.conn, 8, 248).Reply()
 		if err != nil {
 			t.Fatal(err)
 		}
-		return append(keymap.Keysyms, xproto.Keysym(s.state()))
+		return append(keymap.Keysyms, xproto.Keysym(s.inputState()))
 	}
 	const capsLock, shift = 66, 50
 	for _, c := range []struct{ layout, text string }{
@@ -181,11 +191,11 @@ func TestTypingMindsTheKeyboardAndPutsItBack(t *testing.T) {
 		{"-layout us,ru -option grp:caps_toggle", "Hi, я"},
 	} {
 		s.notes.Eval("exec setxkbmap " + c.layout)
-		if err := s.tap(capsLock); err != nil || s.state() == 0 {
+		if err := s.tap(capsLock); err != nil || s.inputState() == 0 {
 			t.Fatalf("Caps Lock did nothing: %v", err)
 		}
 		before := keyboard()
-		s.lands(s.typing(c.text + "\n"))
+		s.wantLanded(s.typing(c.text + "\n"))
 		s.notes.Expect(c.text)
 		if !slices.Equal(keyboard(), before) {
 			t.Errorf("%s: the keyboard has changed", c.layout)
@@ -194,14 +204,14 @@ func TestTypingMindsTheKeyboardAndPutsItBack(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := s.fake(xproto.KeyPress, shift); err != nil {
+	if err := s.fakeInput(xproto.KeyPress, shift); err != nil {
 		t.Fatal(err)
 	}
-	s.refused(s.key("Delete"), "holding a modifier")
+	s.wantRefused(s.key("Delete"), "holding a modifier")
 }
 
-// state is the modifiers, buttons and layout in force.
-func (s *scene) state() uint16 {
+// inputState returns the mask of the active modifiers, buttons and layout.
+func (s *fixture) inputState() uint16 {
 	pointer, err := xproto.QueryPointer(s.conn, s.root).Reply()
 	if err != nil {
 		s.Fatal(err)
@@ -212,17 +222,17 @@ func (s *scene) state() uint16 {
 // endsWhenDown is a context that ends while the left button is down.
 type endsWhenDown struct {
 	context.Context
-	s *scene
+	s *fixture
 }
 
 func (c endsWhenDown) Err() error {
-	if c.s.state()&xproto.ButtonMask1 != 0 {
+	if c.s.inputState()&xproto.ButtonMask1 != 0 {
 		return context.Canceled
 	}
 	return nil
 }
 
-func (s *scene) cancelledDragLetsGo() {
+func (s *fixture) cancelledDragReleasesTheButton() {
 	if _, err := s.Do(endsWhenDown{s.Context(), s}, s.drag(onSlider, onRed)); !errors.Is(err, context.Canceled) {
 		s.Fatalf("a cancelled drag gave %v", err)
 	}
@@ -240,7 +250,8 @@ func TestOpen(t *testing.T) {
 		display.Name + ".7": "no such screen",
 		xvfb.Start(t, "-extension", "XTEST").Name: "XTEST",
 	} {
-		if _, err := Open(name, []string{"xterm"}); !errors.As(err, new(driver.MissingError)) || !strings.Contains(err.Error(), want) {
+		if _, err := Open(name, []string{"xterm"}); !errors.As(err, new(driver.MissingError)) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("display %q gave %v, want %q", name, err, want)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// The allowed program is red. Its controls print what happens to them.
+// notesScript is the allowed program, which is red. Its controls print what happens to them.
 const notesScript = `
 wm title . "Заметки"; wm geometry . 300x300+50+50; . configure -background red
 place [entry .e] -x 0 -y 0 -width 200 -height 30
@@ -24,13 +24,13 @@ menu .m -tearoff 0 -background yellow -activebackground yellow
 bind .e <Return> {puts [.e get]; .e delete 0 end}
 bind .s <ButtonRelease> {puts "slid to [.s get]"}`
 
-// The other program is blue, and keeps a list of the input that it gets.
+// bankScript is a program that is not allowed. It is blue, and lists the input that it receives.
 const bankScript = `
 wm title . Balance; wm geometry . 200x200+500+50; . configure -background blue
 set got {}
 foreach event {Key KeyRelease Button ButtonRelease} {bind . <$event> "lappend got $event"}`
 
-// Points in the allowed window.
+// These points are relative to the allowed window.
 var (
 	onEntry  = image.Pt(190, 15)
 	onButton = image.Pt(50, 55)
@@ -45,18 +45,21 @@ var (
 	yellow = color.RGBA{255, 255, 0, 255}
 )
 
-type scene struct {
+// fixture is a display with both programs, and a Desktop that allows only notes.
+type fixture struct {
 	*testing.T
 	*Desktop
 	display     *xvfb.Display
 	managed     bool
 	notes, bank *xvfb.Program
-	window      driver.Element // of notes
+	// window is the main window of notes.
+	window driver.Element
 }
 
-func newScene(t *testing.T, managed bool) *scene {
+func newFixture(t *testing.T, managed bool) *fixture {
 	t.Parallel()
-	s := &scene{T: t, display: xvfb.Start(t, "-wr"), managed: managed} // a white root
+	// The flag -wr makes the root window white.
+	s := &fixture{T: t, display: xvfb.Start(t, "-wr"), managed: managed}
 	if managed {
 		s.display.Manage()
 	}
@@ -67,18 +70,18 @@ func newScene(t *testing.T, managed bool) *scene {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.Close)
-	s.patience = time.Minute
-	s.window = s.top("Notes")
+	s.retryTimeout = time.Minute
+	s.window = s.topWindow("Notes")
 	return s
 }
 
-func withAndWithoutManager(t *testing.T, test func(*scene)) {
+func withAndWithoutManager(t *testing.T, test func(*fixture)) {
 	t.Parallel()
-	t.Run("bare", func(t *testing.T) { test(newScene(t, false)) })
-	t.Run("managed", func(t *testing.T) { test(newScene(t, true)) })
+	t.Run("bare", func(t *testing.T) { test(newFixture(t, false)) })
+	t.Run("managed", func(t *testing.T) { test(newFixture(t, true)) })
 }
 
-func (s *scene) look() driver.View {
+func (s *fixture) observe() driver.View {
 	s.Helper()
 	v, err := s.Observe(s.Context())
 	if err != nil {
@@ -87,10 +90,10 @@ func (s *scene) look() driver.View {
 	return v
 }
 
-// top is the highest window of a place.
-func (s *scene) top(place string) (top driver.Element) {
+// topWindow returns the highest window of a place.
+func (s *fixture) topWindow(place string) (top driver.Element) {
 	s.Helper()
-	for _, e := range s.look().Elements {
+	for _, e := range s.observe().Elements {
 		if e.Place == place {
 			top = e
 		}
@@ -98,7 +101,7 @@ func (s *scene) top(place string) (top driver.Element) {
 	return top
 }
 
-func (s *scene) at(p image.Point) driver.ID {
+func (s *fixture) at(p image.Point) driver.ID {
 	s.Helper()
 	id, err := s.At(s.Context(), p)
 	if err != nil {
@@ -107,20 +110,20 @@ func (s *scene) at(p image.Point) driver.ID {
 	return id
 }
 
-// on turns a point of the allowed window into one of the screen.
-func (s *scene) on(p image.Point) image.Point { return s.window.Box.Min.Add(p) }
+// toScreen converts a point in the allowed window to a point on the screen.
+func (s *fixture) toScreen(p image.Point) image.Point { return s.window.Box.Min.Add(p) }
 
-func (s *scene) input(kind driver.Kind, p image.Point) driver.Input {
-	return driver.Input{Kind: kind, Target: s.window.ID, At: s.on(p)}
+func (s *fixture) input(kind driver.Kind, p image.Point) driver.Input {
+	return driver.Input{Kind: kind, Target: s.window.ID, At: s.toScreen(p)}
 }
 
-func (s *scene) typing(text string) driver.Input {
+func (s *fixture) typing(text string) driver.Input {
 	in := s.input(driver.Type, onEntry)
 	in.Text = text
 	return in
 }
 
-func (s *scene) key(chord string) driver.Input {
+func (s *fixture) key(chord string) driver.Input {
 	s.Helper()
 	c, err := driver.ParseChord(chord)
 	if err != nil {
@@ -129,20 +132,20 @@ func (s *scene) key(chord string) driver.Input {
 	return driver.Input{Kind: driver.Key, Target: s.window.ID, Key: c}
 }
 
-func (s *scene) drag(from, to image.Point) driver.Input {
+func (s *fixture) drag(from, to image.Point) driver.Input {
 	in := s.input(driver.Drag, from)
-	in.To = s.on(to)
+	in.To = s.toScreen(to)
 	return in
 }
 
-func (s *scene) lands(in driver.Input) {
+func (s *fixture) wantLanded(in driver.Input) {
 	s.Helper()
 	if effects, err := s.Do(s.Context(), in); err != nil || !effects.Landed {
 		s.Fatalf("%+v gave %+v, %v", in, effects, err)
 	}
 }
 
-func (s *scene) refused(in driver.Input, note string) {
+func (s *fixture) wantRefused(in driver.Input, note string) {
 	s.Helper()
 	effects, err := s.Do(s.Context(), in)
 	if err != nil || effects.Landed || !strings.Contains(strings.Join(effects.Notes, "\n"), note) {
@@ -150,19 +153,19 @@ func (s *scene) refused(in driver.Input, note string) {
 	}
 }
 
-func (s *scene) bankGotNothing() {
+func (s *fixture) wantNoInputToBank() {
 	s.Helper()
 	if got := s.bank.Eval("set got"); got != "" {
 		s.Errorf("the other program got %s", got)
 	}
 }
 
-// until waits for other programs to catch up.
-func (s *scene) until(what string, done func() bool) {
+// waitUntil polls a condition that depends on other programs.
+func (s *fixture) waitUntil(what string, done func() bool) {
 	s.Helper()
 	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			s.Fatalf("never saw that %s; the windows are %+v", what, s.look().Elements)
+			s.Fatalf("never saw that %s; the windows are %+v", what, s.observe().Elements)
 		}
 	}
 }

@@ -1,5 +1,5 @@
-// Package claims makes labelled claims for measuring a verifier: true ones,
-// which their source entails, and plants, which are wrong in one way.
+// Package claims generates labelled claims for measuring a verifier. A true claim follows from its source. A plant is a
+// true claim that an operator (operator.go) has made wrong in one way. Start reading at [BuiltIn] or [FromDocuments].
 package claims
 
 import (
@@ -10,6 +10,7 @@ import (
 // Kind is an item's label: True, or the way in which a plant is wrong.
 type Kind string
 
+// These are the kinds of item.
 const (
 	True        Kind = "true"
 	Number      Kind = "number"
@@ -32,7 +33,8 @@ type Item struct {
 // Document is plain text or Markdown.
 type Document struct{ Name, Text string }
 
-// newItem derives the ID from what a verifier sees anyway, so it betrays no label.
+// newItem derives the ID from the claim and the source, which a verifier sees anyway, so the ID cannot reveal the
+// label.
 func newItem(claim, source string, kind Kind) Item {
 	sum := sha256.Sum256([]byte(claim + "\n" + source))
 	return Item{ID: hex.EncodeToString(sum[:8]), Claim: claim, Source: source, Kind: kind}

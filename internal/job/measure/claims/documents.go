@@ -7,9 +7,11 @@ import (
 )
 
 const (
-	maxItems           = 20_000
-	minWords, maxWords = 60, 130 // of a passage
-	maxPeers           = 20      // code spans of one shape
+	maxItems = 20_000
+	// minWords and maxWords bound the length of a passage.
+	minWords, maxWords = 60, 130
+	// maxPeers is how many code spans of one shape are kept as replacements.
+	maxPeers = 20
 )
 
 // FromDocuments returns up to 20,000 distinct items, ordered as by [BuiltIn] for as long as
@@ -23,16 +25,16 @@ func FromDocuments(docs []Document, seed uint64) []Item {
 	for _, doc := range docs {
 		prose := paragraphs(doc.Text)
 		code := codeSpans(prose)
-		for _, sentences := range pack(prose) {
+		for _, sentences := range groupIntoPassages(prose) {
 			excerpts = append(excerpts, excerpt{sentences, code})
 		}
 	}
 
-	// Of huge documents, a sample is enough.
+	// Shuffle first, so that huge documents are sampled evenly when the limit is reached.
 	random := rand.New(rand.NewPCG(seed, 0))
 	shuffle(excerpts, random)
 	var passages []passage
-	seen := set{}
+	seen := wordSet{}
 	for _, e := range excerpts {
 		if len(seen) >= maxItems {
 			break
@@ -42,21 +44,21 @@ func FromDocuments(docs []Document, seed uint64) []Item {
 			if seen[text] {
 				continue
 			}
-			if s := parse(text); s.standsAlone() {
+			if s := parseSentence(text); s.standsAlone() {
 				seen[text] = true
 				p.facts = append(p.facts, s)
 			}
 		}
 		if len(p.facts) > 0 {
-			p.source = parse(strings.Join(e.sentences, " "))
+			p.source = parseSentence(strings.Join(e.sentences, " "))
 			passages = append(passages, p)
 		}
 	}
-	return deal(passages, random)
+	return sample(passages, random)
 }
 
-// pack groups sentences into passages, which end with a paragraph where they can.
-func pack(paragraphs []string) [][]string {
+// groupIntoPassages groups sentences into passages, which end at the end of a paragraph where they can.
+func groupIntoPassages(paragraphs []string) [][]string {
 	var passages [][]string
 	var open []string
 	var size, lastSize int
@@ -74,7 +76,7 @@ func pack(paragraphs []string) [][]string {
 		size = 0
 	}
 	for _, paragraph := range paragraphs {
-		for _, s := range sentences(paragraph) {
+		for _, s := range splitSentences(paragraph) {
 			words := strings.Count(s, " ") + 1
 			if words > maxWords || len(s) > 12*maxWords {
 				continue
@@ -83,7 +85,7 @@ func pack(paragraphs []string) [][]string {
 				flush()
 			}
 			open = append(open, s)
-			size = size + words
+			size += words
 		}
 		if size >= minWords {
 			flush()
@@ -93,12 +95,14 @@ func pack(paragraphs []string) [][]string {
 	return passages
 }
 
+// codeSpans returns the distinct code spans of the paragraphs, by their codeShape.
 func codeSpans(paragraphs []string) map[string][]string {
 	spans := map[string][]string{}
 	for _, paragraph := range paragraphs {
 		for start, end := range fields(paragraph) {
 			span := strings.TrimRight(paragraph[start:end], ".,;:")
-			if shape := codeShape(span); shape != "" && len(spans[shape]) < maxPeers && !slices.Contains(spans[shape], span) {
+			shape := codeShape(span)
+			if shape != "" && len(spans[shape]) < maxPeers && !slices.Contains(spans[shape], span) {
 				spans[shape] = append(spans[shape], span)
 			}
 		}

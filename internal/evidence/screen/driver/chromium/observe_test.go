@@ -11,8 +11,10 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// The page leaves after ever more milliseconds, so that some look falls just as it does.
-func TestLookOutlivesThePage(t *testing.T) {
+// TestObserveSurvivesNavigation loads pages that navigate away after growing delays, so that some observation coincides
+// with a navigation.
+func TestObserveSurvivesNavigation(t *testing.T) {
+	testkit.Slow(t)
 	testkit.Need(t, "chromium")
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html")

@@ -11,49 +11,52 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// At is the window that a click at p would reach now, or "" for the root, a frame, or a grab whose holder is unknown.
+// At returns the window that a click at p would reach. It returns "" for the root, for a frame, and during a grab by an
+// unknown program.
 func (d *Desktop) At(ctx context.Context, p image.Point) (driver.ID, error) {
 	return await(ctx, func() (id driver.ID, err error) {
-		err = d.hold(ctx, func(all stack) error {
-			w, err := d.clicked(all, p)
-			id = w.element()
+		err = d.withServerGrab(ctx, func(all stack) error {
+			w, err := d.clickTarget(all, p)
+			id = w.elementID()
 			return err
 		})
 		return id, err
 	})
 }
 
-// clicked is the window that would get a click at p.
-func (s *server) clicked(all stack, p image.Point) (window, error) {
-	path, err := s.under(p)
+// clickTarget returns the window that would receive a click at p.
+func (s *server) clickTarget(all stack, p image.Point) (window, error) {
+	path, err := s.windowsAt(p)
 	if err != nil {
 		return window{}, err
 	}
-	w := all.among(path)
-	if held, err := s.pointerGrabbed(); err != nil || held && w.owner != all.grabber().owner {
+	w := all.findWindow(path)
+	if isGrabbed, err := s.pointerGrabbed(); err != nil || isGrabbed && w.owner != all.grabber().owner {
 		return window{}, err
 	}
 	return w, nil
 }
 
-// checkPointer refuses while the pointer is grabbed, unless by a pop-up. A window manager
-// grabs it from a click until it has passed that on, and later keys would overtake the click.
+// checkPointer returns a refusal while the pointer is grabbed, unless by a pop-up. A window manager grabs the pointer
+// from a click until it has passed the click on, and keys sent meanwhile would overtake the click.
 func (s *server) checkPointer(all stack) error {
-	held, err := s.pointerGrabbed()
-	if held && !all.grabber().popup {
+	isGrabbed, err := s.pointerGrabbed()
+	if isGrabbed && !all.grabber().popup {
 		return refusal("some program holds the pointer")
 	}
 	return err
 }
 
 func (s *server) pointerGrabbed() (bool, error) {
-	grab, err := xproto.GrabPointer(s.conn, false, s.probe, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
+	grab, err := xproto.GrabPointer(s.conn, false, s.probe, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0,
+		xproto.TimeCurrentTime).Reply()
 	return err == nil && grabbed(grab.Status), err
 }
 
-// focus is the window that would get keys.
-func (s *server) focus(all stack) (window, error) {
-	grab, err := xproto.GrabKeyboard(s.conn, false, s.probe, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync).Reply()
+// focusedWindow returns the window that would receive keys.
+func (s *server) focusedWindow(all stack) (window, error) {
+	grab, err := xproto.GrabKeyboard(s.conn, false, s.probe, xproto.TimeCurrentTime, xproto.GrabModeAsync,
+		xproto.GrabModeAsync).Reply()
 	if err != nil {
 		return window{}, err
 	}
@@ -70,7 +73,8 @@ func (s *server) focus(all stack) (window, error) {
 	}
 	var path []xproto.Window
 	if pointer.SameScreen {
-		if path, err = s.under(image.Pt(int(pointer.RootX), int(pointer.RootY))); err != nil {
+		path, err = s.windowsAt(image.Pt(int(pointer.RootX), int(pointer.RootY)))
+		if err != nil {
 			return window{}, err
 		}
 	}
@@ -78,13 +82,15 @@ func (s *server) focus(all stack) (window, error) {
 	if reply.Focus != xproto.InputFocusPointerRoot && !slices.Contains(path, reply.Focus) {
 		path, err = s.ancestry(reply.Focus)
 	}
-	return all.among(path), err
+	return all.findWindow(path), err
 }
 
-// grabbed reads the answer to a grab for the probe. That always fails, so no program notices, but the reason tells.
+// grabbed interprets the status of a grab for the probe window. That grab always fails, so no program notices it, but
+// the reason for the failure shows whether another program has a grab.
 func grabbed(status byte) bool { return status != xproto.GrabStatusNotViewable }
 
-// grabber guesses who holds a grab, since X does not say: a pop-up, if that is the top window.
+// grabber guesses which window has a grab, because X does not say. The guess is the top window if that is a pop-up, and
+// otherwise the zero window.
 func (s stack) grabber() window {
 	if all := s.windows(); len(all) > 0 && all[len(all)-1].popup {
 		return all[len(all)-1]
@@ -92,8 +98,9 @@ func (s stack) grabber() window {
 	return window{}
 }
 
-// under returns the windows that hold p, from the root down. The server minds shapes, and windows that cannot be seen.
-func (s *server) under(p image.Point) (path []xproto.Window, err error) {
+// windowsAt returns the windows that contain p, from the root down. It asks the server, which accounts for shaped and
+// invisible windows.
+func (s *server) windowsAt(p image.Point) (path []xproto.Window, err error) {
 	screen, _, err := s.geometry(s.root)
 	if err != nil || !p.In(screen) {
 		return nil, err
@@ -121,9 +128,9 @@ func (s *server) ancestry(id xproto.Window) (path []xproto.Window, err error) {
 	return path, nil
 }
 
-// shortcut reports whether a program, such as the window manager, has claimed a key on the whole screen.
-// The server then refuses the same claim from us.
-func (s *server) shortcut(key xproto.Keycode, modifiers uint16) (bool, error) {
+// isGlobalShortcut reports whether a program, such as the window manager, has grabbed a key on the whole screen. The
+// server then refuses the same grab from us.
+func (s *server) isGlobalShortcut(key xproto.Keycode, modifiers uint16) (bool, error) {
 	defer xproto.UngrabKey(s.conn, key, s.root, modifiers)
 	err := xproto.GrabKeyChecked(s.conn, false, s.root, modifiers, key, xproto.GrabModeAsync, xproto.GrabModeAsync).Check()
 	if errors.As(err, new(xproto.AccessError)) {

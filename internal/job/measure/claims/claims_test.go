@@ -22,18 +22,19 @@ func countKinds(items []Item) map[Kind]int {
 // checkItems checks what both generators promise.
 func checkItems(t rapid.TB, items []Item) {
 	t.Helper()
-	seen := set{}
-	lean := 0
+	seen := wordSet{}
+	balance := 0
 	for i, item := range items {
 		if seen[item.ID] || seen[item.Claim] || item.Claim == "" || !utf8.ValidString(item.Claim+item.Source) {
 			t.Fatalf("item %d is repeated or malformed: %+v", i, item)
 		}
-		seen[item.ID], seen[item.Claim] = true, true
-		lean--
+		seen[item.ID] = true
+		seen[item.Claim] = true
+		balance--
 		if item.Kind == True {
-			lean += 2
+			balance += 2
 		}
-		if lean < -1 || lean > 1 {
+		if balance < -1 || balance > 1 {
 			t.Fatalf("the first %d items are not half true", i+1)
 		}
 	}
@@ -86,13 +87,13 @@ func TestPassagesAreWellFormed(t *testing.T) {
 	}
 }
 
-func TestFormDoesNotBetrayTheLabel(t *testing.T) {
+func TestWordingDoesNotRevealTheLabel(t *testing.T) {
 	items := BuiltIn(1)
 	length := map[bool]int{}
 	firsts := 0
 	uses := map[string]map[bool]int{"not": {}, "all": {}, "only": {}, "always": {}, "than": {}, "according": {}, "and": {}}
 	for i, item := range items {
-		s := parse(item.Claim)
+		s := parseSentence(item.Claim)
 		length[item.Kind == True] += len(s.words)
 		for w := range uses {
 			if s.mentions(w) {
@@ -129,7 +130,7 @@ const report = "---\ntitle: The front matter has 12 words in it.\n---\n" +
 	"- Check the tyres of the buses daily.\n\n" +
 	"Most drivers live near the depot gates. A full wash of a bus takes 9 minutes.\n"
 
-func TestIntoClaimsOnlyWholeSentencesOfProse(t *testing.T) {
+func TestFromDocumentsClaimsOnlyWholeSentencesOfProse(t *testing.T) {
 	want := []string{
 		"A full wash of a bus takes 9 minutes.",
 		"Fares on the coast road rose last year.",
@@ -156,14 +157,14 @@ func TestIntoClaimsOnlyWholeSentencesOfProse(t *testing.T) {
 	}
 }
 
-func TestIntoChangesOnlyNumbersInOtherLanguages(t *testing.T) {
+func TestFromDocumentsChangesOnlyNumbersInOtherLanguages(t *testing.T) {
 	items := FromDocuments([]Document{{Text: "Der Turm am Hafen ist 40 Meter hoch. Ein Wagen fasst höchstens 30 Leute."}}, 1)
 	if counts := countKinds(items); len(items) != 2 || counts[Number] != 1 {
 		t.Errorf("got %+v", items)
 	}
 }
 
-func TestIntoCapsHugeDocuments(t *testing.T) {
+func TestFromDocumentsCapsHugeDocuments(t *testing.T) {
 	var text strings.Builder
 	for i := range 40_000 {
 		fmt.Fprintf(&text, "The shed at gate-%d holds 40 crates of fruit. ", i)
@@ -175,7 +176,7 @@ func TestIntoCapsHugeDocuments(t *testing.T) {
 	}
 }
 
-func TestIntoTakesAnyBytes(t *testing.T) {
+func TestFromDocumentsTakesAnyBytes(t *testing.T) {
 	pieces := strings.Fields("The the a an is not does According to says that , . 40 1,200 2.5 % in 2019 May Each of only some " +
 		"than rose ` `` \" “ ( ) [ ] ** - ``` İ \x00 \xff days Linux `--x` end.")
 	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom([]string{"The bus is", "\n", "town.", "of the"}))

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestPlantedClicksAreWhatTheySay(t *testing.T) {
+func TestHitIsOnTheTargetAndMissIsNot(t *testing.T) {
 	for n := range 48 {
 		p := Draw(7, n, []float64{1, 1, 1.5}[n%3])
 		if !p.Box.In(p.Shot.Rect) || !p.Centre.In(p.Box) || !p.Hit.In(p.Box) || p.Miss.In(p.Box) || !p.Miss.In(p.Shot.Rect) {

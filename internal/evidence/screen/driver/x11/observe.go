@@ -12,10 +12,10 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// Observe returns the windows, and a screenshot that is black but for what is visible of the allowed ones.
+// Observe returns the windows, and a screenshot that is black except for the visible parts of the allowed ones.
 func (d *Desktop) Observe(ctx context.Context) (driver.View, error) {
 	return await(ctx, func() (v driver.View, err error) {
-		err = d.hold(ctx, func(all stack) (err error) {
+		err = d.withServerGrab(ctx, func(all stack) (err error) {
 			v, err = d.view(all)
 			return err
 		})
@@ -25,9 +25,10 @@ func (d *Desktop) Observe(ctx context.Context) (driver.View, error) {
 
 func (d *Desktop) view(all stack) (v driver.View, err error) {
 	for _, w := range all.windows() {
-		e := driver.Element{ID: w.element(), Role: driver.Window, Place: w.place, Box: w.box, Opaque: true}
+		e := driver.Element{ID: w.elementID(), Role: driver.Window, Place: w.place, Box: w.box, Opaque: true}
 		if d.Allows(w.place) {
-			if e.Name, err = d.title(w.id); err != nil {
+			e.Name, err = d.title(w.id)
+			if err != nil {
 				return v, err
 			}
 			if !w.popup || v.Title == "" {
@@ -36,18 +37,18 @@ func (d *Desktop) view(all stack) (v driver.View, err error) {
 		}
 		v.Elements = append(v.Elements, e)
 	}
-	focus, err := d.focus(all)
+	focus, err := d.focusedWindow(all)
 	if err != nil {
 		return v, err
 	}
 	v.Scale = 1
-	v.Focus = focus.element()
-	v.Shot, err = d.shot(all)
+	v.Focus = focus.elementID()
+	v.Shot, err = d.screenshot(all)
 	return v, err
 }
 
-// shot paints from the bottom up: each layer black, and then its allowed windows.
-func (d *Desktop) shot(all stack) (*image.RGBA, error) {
+// screenshot paints the layers from the bottom up: each one black, and then its allowed windows.
+func (d *Desktop) screenshot(all stack) (*image.RGBA, error) {
 	screen, _, err := d.geometry(d.root)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func (d *Desktop) shot(all stack) (*image.RGBA, error) {
 	shot := image.NewRGBA(screen)
 	draw.Draw(shot, screen, image.Black, image.Point{}, draw.Src)
 	for _, l := range all {
-		parts, err := d.outline(l.id, l.box, l.border)
+		parts, err := d.shapeOf(l.id, l.box, l.border)
 		if err != nil {
 			return nil, err
 		}
@@ -71,16 +72,17 @@ func (d *Desktop) shot(all stack) (*image.RGBA, error) {
 	return shot, nil
 }
 
-// paint draws a window, as far as the box and the outline of its frame let it show.
+// paint draws a window, clipped to the box and the shape of its frame. A window that is not allowed is black.
 func (d *Desktop) paint(shot *image.RGBA, w window, frame image.Rectangle, frameParts []image.Rectangle) (err error) {
 	var content image.Image = image.Black
 	box := w.box.Intersect(frame).Intersect(shot.Rect)
 	if d.Allows(w.place) && !box.Empty() {
-		if content, err = d.pixels(w, box); err != nil {
+		content, err = d.pixels(w, box)
+		if err != nil {
 			return err
 		}
 	}
-	parts, err := d.outline(w.id, w.box, 0)
+	parts, err := d.shapeOf(w.id, w.box, 0)
 	for _, part := range parts {
 		for _, framePart := range frameParts {
 			r := part.Intersect(framePart).Intersect(box)
@@ -90,8 +92,8 @@ func (d *Desktop) paint(shot *image.RGBA, w window, frame image.Rectangle, frame
 	return err
 }
 
-// outline is the area that a window covers, which need not be a rectangle.
-func (s *server) outline(id xproto.Window, box image.Rectangle, border int) (parts []image.Rectangle, err error) {
+// shapeOf returns the area that a window covers, which need not be one rectangle.
+func (s *server) shapeOf(id xproto.Window, box image.Rectangle, border int) (parts []image.Rectangle, err error) {
 	whole := box.Inset(-border)
 	extents, err := shape.QueryExtents(s.conn, id).Reply()
 	if err != nil || !extents.BoundingShaped {
@@ -107,7 +109,8 @@ func (s *server) outline(id xproto.Window, box image.Rectangle, border int) (par
 	return parts, nil
 }
 
-// pixels reads the window and not the root, where a compositor lets other windows shine through.
+// pixels returns a part of a window's image. It reads the window and not the root, where a compositor may let other
+// windows show through.
 func (s *server) pixels(w window, box image.Rectangle) (image.Image, error) {
 	at := box.Min.Sub(w.box.Min)
 	reply, err := xproto.GetImage(s.conn, xproto.ImageFormatZPixmap, xproto.Drawable(w.id),

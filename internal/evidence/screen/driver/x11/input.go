@@ -10,27 +10,27 @@ import (
 	"bob/internal/evidence/screen/driver"
 )
 
-// refusal is why input was not given, or was broken off.
+// refusal is the reason why an input was not sent, or was interrupted.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-func refused(err error) bool { return errors.As(err, new(refusal)) }
+func isRefusal(err error) bool { return errors.As(err, new(refusal)) }
 
-// Do gives the input, for as long as its target is an allowed window that would get it.
+// Do sends the input, for as long as its target is an allowed window that would receive it.
 func (d *Desktop) Do(ctx context.Context, in driver.Input) (driver.Effects, error) {
 	return await(ctx, func() (driver.Effects, error) {
-		err := d.give(ctx, in)
+		err := d.sendInput(ctx, in)
 		d.conn.Sync()
-		if refused(err) {
+		if isRefusal(err) {
 			return driver.Effects{Notes: []string{err.Error()}}, nil
 		}
 		return driver.Effects{Landed: err == nil}, err
 	})
 }
 
-func (d *Desktop) give(ctx context.Context, in driver.Input) error {
-	if err := d.patiently(ctx, d.checkPointer); err != nil {
+func (d *Desktop) sendInput(ctx context.Context, in driver.Input) error {
+	if err := d.retryCheck(ctx, d.checkPointer); err != nil {
 		return fmt.Errorf("no input was given: %w", err)
 	}
 	switch in.Kind {
@@ -41,7 +41,7 @@ func (d *Desktop) give(ctx context.Context, in driver.Input) error {
 	case driver.Drag:
 		return d.drag(ctx, in)
 	case driver.Type:
-		return d.write(ctx, in)
+		return d.typeText(ctx, in)
 	case driver.Key:
 		return d.press(ctx, in)
 	default:
@@ -49,7 +49,7 @@ func (d *Desktop) give(ctx context.Context, in driver.Input) error {
 	}
 }
 
-// fake makes the server act as if a key or a button had gone down or up.
-func (s *server) fake(event, detail byte) error {
+// fakeInput makes the server act as if a key or a button had been pressed or released.
+func (s *server) fakeInput(event, detail byte) error {
 	return xtest.FakeInputChecked(s.conn, event, detail, 0, 0, 0, 0, 0).Check()
 }
