@@ -15,8 +15,8 @@ import (
 	"bob/internal/model/fake"
 )
 
-// grounded is a report, as a user's program would read it.
-type grounded struct {
+// visionReport is the JSON report of `bob measure screen`, as a user's program would read it.
+type visionReport struct {
 	Measurement string
 	Models      []struct {
 		measure.Accuracy
@@ -25,9 +25,9 @@ type grounded struct {
 	}
 }
 
-// pointer is a vision model that knows the first pages of seed 1 by sight. It works out which
-// part of one it is shown, and points at what aim picks. Asked naively, it says yes.
-func pointer(screens int, scale float64, inPixels bool, aim func(pages.Page) image.Point) fake.Model {
+// pointingModel is a fake vision model that knows the first pages of seed 1. It works out which part of a page it is shown,
+// and answers with the point that aim picks. It says yes to every naive question.
+func pointingModel(screens int, scale float64, inPixels bool, aim func(pages.Page) image.Point) fake.Model {
 	var known []pages.Page
 	for i := range screens {
 		known = append(known, pages.Draw(1, i, scale))
@@ -52,22 +52,24 @@ func pointer(screens int, scale float64, inPixels bool, aim func(pages.Page) ima
 	}
 }
 
-var margin = color.RGBA{128, 128, 128, 255}
+var marginColour = color.RGBA{128, 128, 128, 255}
 
+// partWithMargin returns the area of the page that an image shows, including any grey margin at the left and the top.
 func partWithMargin(page pages.Page, shown *image.RGBA) image.Rectangle {
 	var left, top int
 	size := shown.Rect.Max
 	whole := page.Shot.Rect.Max
-	for shown.RGBAAt(left, size.Y-1) == margin {
+	for shown.RGBAAt(left, size.Y-1) == marginColour {
 		left++
 	}
-	for shown.RGBAAt(size.X-1, top) == margin {
+	for shown.RGBAAt(size.X-1, top) == marginColour {
 		top++
 	}
 	return image.Rect(-left*whole.X/(size.X-left), -top*whole.Y/(size.Y-top), whole.X, whole.Y)
 }
 
-// partAround slides a crop, which is shown at twice the interface's size, to where it matches best.
+// partAround returns the area near p that an enlarged crop shows. The crop is at twice the interface's size, and is
+// found by sliding it over the page to where it matches best.
 func partAround(page pages.Page, shown *image.RGBA, p image.Point) (best image.Rectangle) {
 	var edges []image.Point
 	for i := 0; i < len(shown.Pix)-12 && len(edges) < 400; i += 4 * 37 {
@@ -97,7 +99,7 @@ func partAround(page pages.Page, shown *image.RGBA, p image.Point) (best image.R
 
 func atCentre(p pages.Page) image.Point { return p.Centre }
 
-func counts(rates ...*measure.Rate) (text string) {
+func rateCounts(rates ...*measure.Rate) (text string) {
 	for _, r := range rates {
 		if r == nil {
 			r = &measure.Rate{}
@@ -107,17 +109,22 @@ func counts(rates ...*measure.Rate) (text string) {
 	return text
 }
 
-func TestKnownSkillAtPointingIsRecovered(t *testing.T) {
+func TestKnownVisionAccuracyIsRecovered(t *testing.T) {
 	w := newWorld(t)
-	w.model("sharp", "fir", pointer(4, 1, false, atCentre), doc{"tier": "local", "context": 8192, "max_output": 2048, "tools": "text"})
-	w.model("fooled", "fir", pointer(4, 1, false, func(p pages.Page) image.Point {
-		return map[bool]image.Point{true: p.Miss, false: p.Centre}[p.LookAlike]
+	w.model("sharp", "fir", pointingModel(4, 1, false, atCentre),
+		doc{"tier": "local", "context": 8192, "max_output": 2048, "tools": "text"})
+	w.model("fooled", "fir", pointingModel(4, 1, false, func(p pages.Page) image.Point {
+		if p.LookAlike {
+			return p.Miss
+		}
+		return p.Centre
 	}))
 	w.set("roles", "vision", []string{"sharp", "fooled"})
-	r := reported[grounded](w, 1, "measure", "screen", "--items", "4", "--min-inside", "75%", "--html", "screen.html")
+	r := reported[visionReport](w, 1, "measure", "screen", "--items", "4", "--min-inside", "75%", "--html", "screen.html")
 	for i, want := range []string{"4/4 4/4 0/4 4/4 4/4 0/4 4/4 0/0 ", "2/4 2/4 0/4 4/4 4/4 2/4 2/4 2/2 "} {
 		m := r.Models[i]
-		same(w, "the rates", counts(m.Within, m.Inside, m.ErrorRate, m.Naive.FalsePassRate, m.Naive.TruePassRate, m.Anchored.FalsePassRate, m.Anchored.TruePassRate, m.OwnMisses), want)
+		same(w, "the rates", rateCounts(m.Within, m.Inside, m.ErrorRate, m.Naive.FalsePassRate, m.Naive.TruePassRate,
+			m.Anchored.FalsePassRate, m.Anchored.TruePassRate, m.OwnMisses), want)
 	}
 	same(w, "a sharp model is within 3 px", r.Models[0].Off.P90 < 3, true)
 	page, err := os.ReadFile(w.repo + "/screen.html")
@@ -127,10 +134,10 @@ func TestKnownSkillAtPointingIsRecovered(t *testing.T) {
 	w.holds(w.serve().call(200, "/measurements/"+r.Measurement, ""), "Inside the target", "its own misses")
 }
 
-func TestAMeasurementOfSightGoesOnAfterAnOutage(t *testing.T) {
+func TestVisionMeasurementResumesAfterAnOutage(t *testing.T) {
 	w := newWorld(t)
 	var calls atomic.Int32
-	sharp := pointer(1, 2, true, atCentre)
+	sharp := pointingModel(1, 2, true, atCentre)
 	w.model("eye", "fir", func(c fake.Call) fake.Reply {
 		if calls.Add(1) == 2 {
 			return fake.Error(http.StatusUnauthorized, "invalid_api_key", "bad key")
@@ -141,12 +148,12 @@ func TestAMeasurementOfSightGoesOnAfterAnOutage(t *testing.T) {
 	w.holds(w.bob(2, "measure", "screen", "--model", "eye", "--scale", "0"), "--scale")
 	args := []string{"measure", "screen", "--model", "eye", "--items", "1", "--scale", "2", "--max-false-pass", "0"}
 	w.holds(w.bob(3, args...), "Not shown to be fit", "it hit no target", "The same command goes on")
-	m := reported[grounded](w, 0, args...).Models[0]
-	same(w, "the rates", counts(m.Within, m.Anchored.FalsePassRate, m.Anchored.TruePassRate), "1/1 0/1 1/1 ")
+	m := reported[visionReport](w, 0, args...).Models[0]
+	same(w, "the rates", rateCounts(m.Within, m.Anchored.FalsePassRate, m.Anchored.TruePassRate), "1/1 0/1 1/1 ")
 	same(w, "calls, of which one failed", calls.Load(), 7)
 }
 
-func TestDoctorChecksHowAVisionModelCounts(t *testing.T) {
+func TestDoctorChecksAVisionModelsCoordinates(t *testing.T) {
 	w := newWorld(t)
 	pong := fake.Steps(fake.Use("ping", fake.Args{"word": "pong"}))
 	w.model("author", "ash", pong)
@@ -156,6 +163,7 @@ func TestDoctorChecksHowAVisionModelCounts(t *testing.T) {
 	w.model("right", "fir", inPixels, doc{"coordinates": "pixels"})
 	w.model("wrong", "fir", inPixels)
 	w.set("roles", "vision", []string{"right", "wrong"})
-	w.holds(w.bob(1, "doctor"), "right: found a button in an image", "wrong: it answered, but did not point", "`coordinates` are thousandths")
+	w.holds(w.bob(1, "doctor"), "right: found a button in an image", "wrong: it answered, but did not point",
+		"`coordinates` are thousandths")
 	same(w, "calls and images", fmt.Sprint(len(w.asked("right")), len(w.asked("right")[0].Images())), "1 1")
 }

@@ -91,10 +91,20 @@ func (s *Session) findElement(r reference) (e driver.Element, known bool, err er
 var (
 	articles = []string{"the", "a", "an"}
 	// rolesByNoun maps the words that people use for controls to the roles that they may mean.
-	rolesByNoun = map[string][]driver.Role{"button": {"button", "clickable"}, "link": {"link", "clickable"}, "tab": {"tab"}, "checkbox": {"checkbox", "switch"},
-		"field": {"textbox", "searchbox", "spinbutton", "combobox"}, "textbox": {"textbox"},
-		"box":  {"textbox", "searchbox", "checkbox"},
-		"list": {"combobox"}, "dropdown": {"combobox"}, "option": {"option", "radio"}, "radio": {"radio"}, "slider": {"slider"}}
+	rolesByNoun = map[string][]driver.Role{
+		"button":   {"button", "clickable"},
+		"link":     {"link", "clickable"},
+		"tab":      {"tab"},
+		"checkbox": {"checkbox", "switch"},
+		"field":    {"textbox", "searchbox", "spinbutton", "combobox"},
+		"textbox":  {"textbox"},
+		"box":      {"textbox", "searchbox", "checkbox"},
+		"list":     {"combobox"},
+		"dropdown": {"combobox"},
+		"option":   {"option", "radio"},
+		"radio":    {"radio"},
+		"slider":   {"slider"},
+	}
 )
 
 func wordsOf(text string) []string {

@@ -69,7 +69,12 @@ func (s *Session) judge(ctx context.Context, now reading, summary string) (resul
 		return result, err
 	}
 	confirmed, err := verify.Confirm(ctx, "", verdict, find)
-	result = journal.ScreenResult{Outcome: journal.GoalMissed, Reason: text.Line(confirmed.Reason, 1000), Summary: summary, Judge: outcome.Last}
+	result = journal.ScreenResult{
+		Outcome: journal.GoalMissed,
+		Reason:  text.Line(confirmed.Reason, 1000),
+		Summary: summary,
+		Judge:   outcome.Last,
+	}
 	if confirmed.Outcome == verify.Supported {
 		result.Outcome = journal.GoalReached
 		result.Quote = text.Line(confirmed.Quotes[0].Text, 500)

@@ -59,7 +59,8 @@ func (s *Session) tools(tree bool) []agent.Tool {
 	if tree {
 		all = append(all,
 			actionTool(driver.Select,
-				"Choose one of the options that a list shows, or give a file field one of the user's files.", targetProperties+text("option")+changeProperties, "option"),
+				"Choose one of the options that a list shows, or give a file field one of the user's files.",
+				targetProperties+text("option")+changeProperties, "option"),
 			actionTool(driver.Navigate, "Open an address.", text("url")+changeProperties, "url"))
 	}
 	if tree && s.Vision != nil {
@@ -158,7 +159,11 @@ const maxFinishes = 3
 func (s *Session) finishTool(ctx context.Context, a struct{ Summary string }) (string, error) {
 	summary := text.Clip(text.Sanitize(a.Summary), 4000)
 	if s.DryRun {
-		return "Recorded.", s.recordResult(ctx, journal.ScreenResult{Outcome: journal.DryRunEnded, Reason: "nothing was done, and nothing judged", Summary: summary})
+		return "Recorded.", s.recordResult(ctx, journal.ScreenResult{
+			Outcome: journal.DryRunEnded,
+			Reason:  "nothing was done, and nothing judged",
+			Summary: summary,
+		})
 	}
 	now, err := s.settle(ctx, func(driver.View) bool { return true })
 	if err != nil {

@@ -41,7 +41,8 @@ func compileFormats(patterns ...string) (formats []*regexp.Regexp) {
 var (
 	// commentary matches a model's reasoning and its label for the target, whose numbers are not the answer.
 	commentary = regexp.MustCompile(`(?s)^.*\bAction:|"(?:label|thoughts?|description)"\s*:\s*"(?:[^"\\]|\\.)*"|\balt="[^"]*"`)
-	denial     = regexp.MustCompile("(?i)\\b(none|no such|there (is|are) no|not (found|there|visible|present)|cannot|can't)\\b|^\\s*(```\\w*)?\\s*\\[\\s*\\]")
+	denial     = regexp.MustCompile("(?i)\\b(none|no such|there (is|are) no|not (found|there|visible|present)|cannot|can't)\\b|" +
+		"^\\s*(```\\w*)?\\s*\\[\\s*\\]")
 	// unsupportedFormat matches formats whose numbers mean something else: a corner and a size, or y before x.
 	unsupportedFormat = regexp.MustCompile(`"(w|width|box_2d)"\s*:`)
 )

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"bob/internal/base/testkit"
 )
 
 func countKinds(items []Item) map[Kind]int {
@@ -165,6 +167,7 @@ func TestFromDocumentsChangesOnlyNumbersInOtherLanguages(t *testing.T) {
 }
 
 func TestFromDocumentsCapsHugeDocuments(t *testing.T) {
+	testkit.Slow(t)
 	var text strings.Builder
 	for i := range 40_000 {
 		fmt.Fprintf(&text, "The shed at gate-%d holds 40 crates of fruit. ", i)

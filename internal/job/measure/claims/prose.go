@@ -10,8 +10,10 @@ var (
 	// englishWords are common in English, and not in related languages.
 	englishWords = setOf("the of and to with that for from are were has have by its each every than be not can when which")
 
-	pronouns       = setOf("it its it's they their them he his she her him we our us i my one both others another either neither other")
-	backReferences = setOf("this these those such here there above below following former latter then instead also too otherwise same else")
+	pronouns = setOf("it its it's they their them he his she her him we our us i my " +
+		"one both others another either neither other")
+	backReferences = setOf("this these those such here there above below following former latter " +
+		"then instead also too otherwise same else")
 	// badOpeners begin an instruction, a fragment, or a sentence that continues the previous one.
 	badOpeners = setOf("that so but and or yet however thus therefore hence because which not nor how what why " +
 		"see look use run set add note make let do don't try give put keep check please consider suppose imagine")

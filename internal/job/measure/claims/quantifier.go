@@ -39,8 +39,8 @@ func changeQuantifier(fact sentence, p passage, random *rand.Rand) string {
 		case frequencies[w.lower] != nil && i > 0:
 			return fact.replace(i, i+1, pick(frequencies[w.lower], random))
 		case i == 0 && len(fact.words) > 2 && fact.is(0, "every", "each") && !partitive && !fact.slice(1, 2).hasVerb() &&
-			!fact.isNegative() &&
-			!timeUnits[fact.at(1)] && !fact.isNumber(1) && len(fact.firstClause().words) == len(fact.words):
+			!fact.isNegative() && !timeUnits[fact.at(1)] && !fact.isNumber(1) &&
+			len(fact.firstClause().words) == len(fact.words):
 			return fact.replace(0, 1, "no")
 		}
 	}

@@ -12,10 +12,11 @@ import (
 )
 
 var (
-	controlRoles = []string{"button", "link", "checkbox", "radio", "switch", "textbox", "searchbox", "combobox", "option", "tab", "treeitem",
-		"menuitem", "menuitemcheckbox", "menuitemradio", "slider", "spinbutton"}
+	controlRoles = []string{"button", "link", "checkbox", "radio", "switch", "textbox", "searchbox", "combobox", "option",
+		"tab", "treeitem", "menuitem", "menuitemcheckbox", "menuitemradio", "slider", "spinbutton"}
 	fieldTags   = []string{"input", "textarea", "select", "button"}
 	pictureTags = []string{"img", "svg", "canvas", "video", "embed", "object"}
+	pickerTypes = []string{"date", "time", "datetime-local", "month", "week", "color", "range"}
 )
 
 func (n *node) isField() bool { return slices.Contains(fieldTags, n.tag) && n.typeAttr() != "hidden" }
@@ -43,8 +44,8 @@ func (n *node) isClickable() bool {
 		if inner.drawn && collapseSpace(inner.text) != "" {
 			texts++
 		}
-		return texts > 1 || inner != n &&
-			(inner.isControl() || inner.tag == "#document" || inner.text == "" && interactive(inner))
+		return texts > 1 ||
+			inner != n && (inner.isControl() || inner.tag == "#document" || inner.text == "" && interactive(inner))
 	}) == nil
 }
 
@@ -173,8 +174,7 @@ func (n *node) describe(e *driver.Element) {
 
 // hasPicker reports whether a field has a picker, so that its value is set instead of typed.
 func (n *node) hasPicker() bool {
-	return n.tag == "input" && slices.Contains([]string{"date", "time", "datetime-local", "month", "week", "color",
-		"range"}, n.typeAttr())
+	return n.tag == "input" && slices.Contains(pickerTypes, n.typeAttr())
 }
 
 func (n *node) options() (all []string, chosen string) {

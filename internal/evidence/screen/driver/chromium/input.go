@@ -25,8 +25,10 @@ import (
 func (b *Browser) Do(ctx context.Context, in driver.Input) (effects driver.Effects, err error) {
 	b.monitor.beginAction(in.Cleared)
 	err = b.onFrontTab(ctx, func(ctx context.Context) error {
-		downloads := browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny,
-			EventsEnabled: new(true)}
+		downloads := browser.SetDownloadBehaviorParams{
+			Behavior:      browser.SetDownloadBehaviorBehaviorDeny,
+			EventsEnabled: new(true),
+		}
 		if slices.Contains(in.Cleared, driver.Download) {
 			downloads.Behavior = browser.SetDownloadBehaviorBehaviorAllow
 			downloads.DownloadPath = b.Downloads
@@ -142,14 +144,18 @@ func (b *Browser) replaceText(ctx context.Context, target handle, text string) e
 	return err
 }
 
-var namedKeys = map[string]string{"Enter": kb.Enter, "Tab": kb.Tab, "Escape": kb.Escape, "Space": " ", "Backspace": kb.Backspace, "Delete": kb.Delete,
-	"Up": kb.ArrowUp, "Down": kb.ArrowDown, "Left": kb.ArrowLeft, "Right": kb.ArrowRight, "Home": kb.Home, "End": kb.End,
-	"PageUp": kb.PageUp, "PageDown": kb.PageDown}
+var namedKeys = map[string]string{
+	"Enter": kb.Enter, "Tab": kb.Tab, "Escape": kb.Escape, "Space": " ", "Backspace": kb.Backspace, "Delete": kb.Delete,
+	"Up": kb.ArrowUp, "Down": kb.ArrowDown, "Left": kb.ArrowLeft, "Right": kb.ArrowRight,
+	"Home": kb.Home, "End": kb.End, "PageUp": kb.PageUp, "PageDown": kb.PageDown,
+}
 
 func press(c driver.Chord) chromedp.Action[chromedp.Void] {
 	var held []chromedp.Modifier
-	for modifier, down := range map[chromedp.Modifier]bool{chromedp.ModifierCtrl: c.Ctrl, chromedp.ModifierAlt: c.Alt,
-		chromedp.ModifierShift: c.Shift} {
+	modifiers := map[chromedp.Modifier]bool{
+		chromedp.ModifierCtrl: c.Ctrl, chromedp.ModifierAlt: c.Alt, chromedp.ModifierShift: c.Shift,
+	}
+	for modifier, down := range modifiers {
 		if down {
 			held = append(held, modifier)
 		}

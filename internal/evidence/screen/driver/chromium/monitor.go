@@ -83,7 +83,7 @@ func (m *monitor) permitRequest(r *network.Request, kind network.ResourceType) b
 	case slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Method):
 		return true
 	case kind == network.ResourceTypeCSPViolationReport:
-		// The onBrowserEvent sends this report by itself, so it is not an effect of the action.
+		// The browser sends this report by itself, so it is not an effect of the action.
 		return slices.Contains(m.cleared, driver.Send)
 	}
 	risks := slices.DeleteFunc(driver.RisksOf(r.Method+" "+u.Path),
