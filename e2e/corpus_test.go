@@ -37,7 +37,7 @@ func (w *world) stamps(dir string) string {
 func TestCorpusIsReadThroughAClone(t *testing.T) {
 	w, notes := corpusWorld(t)
 	before := w.stamps(notes)
-	w.holds(w.run(0), "no corpus has moved")
+	w.holds(w.run(0), "no corpus has changed")
 	same(w, "tests", w.tests(), "2 3 0")
 	w.holds(w.bob(0, "receipts"), "1 file: unmoved")
 	w.bob(0, "recheck", "--export", w.path("record"))

@@ -100,7 +100,7 @@ func TestStuckSprintIsRetriedAfresh(t *testing.T) {
 	w.model("author", "ash", builds)
 	w.holds(w.bob(2, "resume", "--retry", "nobody"), "those that do: alpha")
 	w.bob(0, "resume", "--retry", "alpha")
-	w.holds(run.exits(0), "it starts afresh")
+	w.holds(run.exits(0), "a new attempt starts")
 	same(w, "the first attempt's file", w.integrated("alpha/junk"), "absent")
 	same(w, "where it is kept", w.git("show", "bob/"+w.status().ID+"/alpha.attempt1:alpha/junk"), "junk")
 	same(w, "interventions", fmt.Sprint(w.bill().Interventions), "[{retry}]")

@@ -158,7 +158,7 @@ func TestNodesTakeOnlyWhatTheyCanServeAndKeepToTheBudget(t *testing.T) {
 	w.hears(brokeNode, "handed back")
 	w.hears(goodNode, "took ")
 	close(ready)
-	w.holds(run.exits(3), "the node kin cannot serve this run", "handed it back, and rests", "no such key", "the run's budget is spent")
+	w.holds(run.exits(3), "the node kin cannot serve this run", "returned the sprint, and gets no work", "no such key", "the run's budget is spent")
 	if billed := costOf(w.server.Calls()); billed > 0.05 || billed < 0.03 || w.bill().Metered > 0.05 {
 		w.Errorf("the provider billed %v of 0.05, and the receipts say %v", billed, w.bill().Metered)
 	}

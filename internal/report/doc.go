@@ -1,8 +1,9 @@
 // Package report groups the read-only views of a run. Each is computed from the journal, and none changes the run.
 //
-//   - status: where a run stands, as `bob status` shows it
-//   - receipts: the bill, and what was proven
+//   - status: the state of a run and its sprints, as `bob status` shows it
+//   - receipts: what a run cost, and what it verified
 //   - eventlog: events as lines of text
 //   - dashboard: the data behind the pages of `bob serve`
 //   - notify: messages to webhooks and commands
+//   - reporttest: made-up runs for the tests of these packages
 package report

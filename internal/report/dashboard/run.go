@@ -1,8 +1,8 @@
-// Package dashboard arranges a run's record for the person who reviews it.
+// Package dashboard computes the data behind the pages of `bob serve`, and behind the exported review of a run.
+// Its types are also the JSON that the server returns under /api. Package app/web renders them as HTML.
 package dashboard
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -15,87 +15,67 @@ import (
 	"bob/internal/report/status"
 )
 
-// Run is all that the review of a run begins with.
+// Run is the data of a run's page.
 type Run struct {
-	Status   status.Run          `json:"status"`
-	Concerns []Concern           `json:"concerns"`
-	Needs    map[string][]string `json:"needs"` // by sprint
+	Status   status.Run `json:"status"`
+	Concerns []Concern  `json:"concerns"`
+	// Needs maps the id of each sprint to the ids of the sprints that it depends on.
+	Needs    map[string][]string `json:"needs"`
 	Timeline Timeline            `json:"timeline"`
-	Health   []state.LastCall    `json:"health"`
-	Receipts receipts.Receipts   `json:"receipts"`
-	Log      []Line              `json:"log"` // its end
-	Clone    string              `json:"-"`   // where to look for its commits
+	// Health holds the last call to each model.
+	Health   []state.LastCall  `json:"health"`
+	Receipts receipts.Receipts `json:"receipts"`
+	// Log holds the last lines of the event log.
+	Log []Line `json:"log"`
+	// Clone is a folder of the git repository that has the run's commits. The caller sets it before [Run.Sprint].
+	Clone string `json:"-"`
 
 	state *state.Run
-	lines []Line
+	// fullLog holds all lines of the event log, from which a sprint's page takes its own.
+	fullLog []Line
 }
 
-// Line is an event in words.
-type Line struct {
-	At     time.Time `json:"at"`
-	Sprint string    `json:"sprint,omitempty"`
-	Round  int       `json:"round,omitempty"`
-	Tone   string    `json:"tone"`
-	Text   string    `json:"text"`
-	Detail string    `json:"detail,omitempty"`
-}
+// maxLogLines limits the length of Run.Log.
+const maxLogLines = 40
 
-var tones = map[eventlog.Tone]string{eventlog.Good: "good", eventlog.Warning: "warning", eventlog.Bad: "bad"}
-
-const logLines = 40
-
-// LoadRun reads a run. live says whether a process holds it.
+// LoadRun reads the data of a run's page. live says whether a process is executing the run.
 func LoadRun(ctx context.Context, log journal.Log, live bool) (Run, error) {
 	entries, err := log.Events(ctx, 0)
 	if err != nil {
 		return Run{}, err
 	}
-	v := Run{state: state.Fold(log.Run, nil), Needs: map[string][]string{}}
-	var teller eventlog.Formatter
-	var clock clock
-	for _, e := range entries {
-		v.state.Apply(e)
-		s, _ := v.state.Sprint(e.Sprint)
-		clock.note(e, v.state)
-		if l, ok := teller.Format(e); ok {
-			v.lines = append(v.lines, Line{l.At, l.Sprint, s.Rounds.Current, cmp.Or(tones[l.Tone], "plain"), l.Text, cmp.Or(failures(e.Event), l.Detail)})
+	r := Run{state: state.Fold(log.Run, nil), Needs: map[string][]string{}}
+	var formatter eventlog.Formatter
+	timeline := newTimelineBuilder()
+	for _, entry := range entries {
+		r.state.Apply(entry)
+		timeline.add(entry, r.state)
+		if line, show := formatter.Format(entry); show {
+			sprint, _ := r.state.Sprint(entry.Sprint)
+			r.fullLog = append(r.fullLog, newLine(line, entry.Event, sprint.Rounds.Current))
 		}
 	}
-	v.Status = status.Of(v.state, live)
-	if v.Status.Live {
-		clock.advance(time.Now())
+
+	r.Status = status.Of(r.state, live)
+	if r.Status.Live {
+		timeline.advance(time.Now())
 	}
-	for _, s := range v.state.Board.Sprints {
-		v.Needs[s.ID] = append([]string{}, s.Needs...)
+	for _, s := range r.state.Board.Sprints {
+		r.Needs[s.ID] = append([]string{}, s.Needs...)
 	}
-	v.Concerns = Concerns(v.Status)
-	v.Timeline = clock.timeline()
-	v.Health = Health(v.state.LastCalls)
-	v.Log = v.lines[max(0, len(v.lines)-logLines):]
-	v.Receipts, err = receipts.FromEntries(ctx, log, entries, v.state, v.Status)
-	return v, err
+	r.Concerns = Concerns(r.Status)
+	r.Timeline = timeline.Timeline
+	r.Health = Health(r.state.LastCalls)
+	r.Log = r.fullLog[max(0, len(r.fullLog)-maxLogLines):]
+	r.Receipts, err = receipts.FromEntries(ctx, log, entries, r.state, r.Status)
+	return r, err
 }
 
-// failures is all of what a gate refused, of which a log shows only the first line.
-func failures(event journal.Event) (text string) {
-	var checks []journal.Check
-	switch e := event.(type) {
-	case journal.GatesRan:
-		checks = e.Checks
-	case journal.MergeRejected:
-		checks = e.Checks
-	}
-	for _, c := range journal.Failures(checks) {
-		text += string(c.Gate) + ": " + c.Detail + "\n" + c.Private + "\n"
-	}
-	return text
-}
-
-// Health lists how each model's last call went, by name.
-func Health(pulses map[string]state.LastCall) []state.LastCall {
+// Health returns the last call to each model, sorted by the model's name.
+func Health(lastCalls map[string]state.LastCall) []state.LastCall {
 	all := []state.LastCall{}
-	for _, name := range slices.Sorted(maps.Keys(pulses)) {
-		all = append(all, pulses[name])
+	for _, name := range slices.Sorted(maps.Keys(lastCalls)) {
+		all = append(all, lastCalls[name])
 	}
 	return all
 }

@@ -9,106 +9,145 @@ import (
 	"bob/internal/record/state"
 )
 
-// Timeline is what each sprint did when. Its clock stands still while nothing
-// is at work, or a night of waiting would leave no room for the rest.
+// Timeline shows what each sprint did, and when.
+//
+// It measures working time, which does not advance while every sprint waits or no process is running.
+// Otherwise one night of waiting would fill the whole chart.
 type Timeline struct {
+	// Seconds is the total working time.
 	Seconds float64 `json:"seconds"`
-	Spans   []Span  `json:"spans"` // by their start
+	// Spans is sorted by starting time.
+	Spans []Span `json:"spans"`
 }
 
-// Span is a time in which a sprint, or with no sprint the run, did one thing.
+// Span is a period in which a sprint did one thing.
 type Span struct {
+	// Sprint is empty for the baseline.
 	Sprint string   `json:"sprint"`
 	Doing  Activity `json:"doing"`
 	Round  int      `json:"round"`
-	From   float64  `json:"from"`
-	To     float64  `json:"to"`
+	// From and To are seconds of working time since the start of the run.
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
 }
 
-// Activity is a stage, as coarse as a chart can show it.
+// Activity is a group of stages that the chart shows in one colour.
 type Activity string
 
-// What a span can show.
+// A sprint is Waiting while it is halted or needs another sprint. Otherwise activityOfStage gives its activity.
 const (
-	Working Activity = "work"
-	Gating  Activity = "gates"
-	Judging Activity = "audit"
-	Merging Activity = "merge"
-	Waiting Activity = "waiting"
+	Working  Activity = "work"
+	Gating   Activity = "gates"
+	Auditing Activity = "audit"
+	Merging  Activity = "merge"
+	Waiting  Activity = "waiting"
+
+	// noActivity ends a sprint's span without starting another.
+	noActivity Activity = ""
 )
 
-var doings = map[state.Stage]Activity{state.Rebase: Working, state.Brief: Working, state.Work: Working, state.Gates: Gating,
-	state.Audit: Judging, state.Settle: Judging, state.Review: Judging, state.Merge: Merging, state.Publish: Merging}
+var activityOfStage = map[state.Stage]Activity{
+	state.Rebase:  Working,
+	state.Brief:   Working,
+	state.Work:    Working,
+	state.Gates:   Gating,
+	state.Audit:   Auditing,
+	state.Settle:  Auditing,
+	state.Review:  Auditing,
+	state.Merge:   Merging,
+	state.Publish: Merging,
+	state.Done:    noActivity,
+}
 
-// clock makes a timeline of entries.
-type clock struct {
+// timelineBuilder builds a Timeline from a run's entries.
+type timelineBuilder struct {
 	Timeline
-	last time.Time      // zero while no process has the run
-	open map[string]int // each sprint's span
+	// countedUntil is the real time up to which Seconds is counted. It is zero while no process is running.
+	countedUntil time.Time
+	// openSpans maps the id of a sprint to the index of its current span.
+	openSpans map[string]int
 }
 
-func (c *clock) advance(to time.Time) {
-	open := slices.Collect(maps.Values(c.open))
-	if !c.last.IsZero() && slices.ContainsFunc(open, func(i int) bool { return c.Spans[i].Doing != Waiting }) {
-		c.Seconds += max(to.Sub(c.last).Seconds(), 0)
-	}
-	for _, i := range open {
-		c.Spans[i].To = c.Seconds
-	}
-	if !c.last.IsZero() {
-		c.last = to
-	}
+func newTimelineBuilder() *timelineBuilder {
+	return &timelineBuilder{Timeline: Timeline{Spans: []Span{}}, openSpans: map[string]int{}}
 }
 
-// note takes an entry, and the state after it.
-func (c *clock) note(e journal.Entry, r *state.Run) {
-	moved := []string{e.Sprint}
-	switch event := e.Event.(type) {
-	case journal.ProcessStarted: // the time since a kill was nobody's
-		c.last = e.At
-	case journal.RunResumed, journal.BoardChanged:
-		moved = slices.Sorted(maps.Keys(c.open))
-	case journal.CallStarted:
-		moved = []string{state.Call{Sprint: e.Sprint, CallStarted: event}.Owner()}
-	}
-	switch e.Event.(type) {
-	case journal.RunResumed, journal.BoardChanged, journal.AnswerGiven, journal.NoteAdded, journal.RetryRequested: // a person's word may come long after a kill
+// add takes the next entry. run must be the state after that entry.
+func (b *timelineBuilder) add(entry journal.Entry, run *state.Run) {
+	switch entry.Event.(type) {
+	case journal.ProcessStarted:
+		// If the previous process was killed, no work was done since its last event.
+		b.countedUntil = entry.At
+	case journal.RunResumed, journal.BoardChanged, journal.AnswerGiven, journal.NoteAdded, journal.RetryRequested:
+		// The user may steer long after the process was killed, so these events add no time.
 	default:
-		c.advance(e.At)
+		b.advance(entry.At)
 	}
-	if r.Ended != nil {
-		c.last = time.Time{}
+	if run.Ended != nil {
+		b.countedUntil = time.Time{}
 	}
-	c.set("", map[bool]Activity{true: Gating}[r.Baseline == nil], 0)
-	for _, id := range moved {
-		switch s, known := r.Sprint(id); {
-		case !known:
-		case s.Steering.Dropped:
-			c.set(id, "", 0)
-		case s.Halt != nil || !s.Verdicts.Published && !r.CanStep(s):
-			c.set(id, Waiting, s.Rounds.Current)
-		default:
-			c.set(id, doings[s.Stage()], s.Rounds.Current)
+
+	affected := b.affectedSprints(entry)
+	if run.Baseline == nil {
+		b.setActivity("", Gating, 0)
+	} else {
+		b.setActivity("", noActivity, 0)
+	}
+	for _, id := range affected {
+		if s, known := run.Sprint(id); known {
+			b.setActivity(id, activityOf(run, s), s.Rounds.Current)
 		}
 	}
 }
 
-func (c *clock) set(sprint string, doing Activity, round int) {
-	if i, open := c.open[sprint]; open && c.Spans[i].Doing == doing {
-		c.Spans[i].Round = round
-		return
+// affectedSprints returns the ids of the sprints whose activity an entry may change.
+func (b *timelineBuilder) affectedSprints(entry journal.Entry) []string {
+	switch e := entry.Event.(type) {
+	case journal.RunResumed, journal.BoardChanged:
+		return slices.Sorted(maps.Keys(b.openSpans))
+	case journal.CallStarted:
+		return []string{state.Call{Sprint: entry.Sprint, CallStarted: e}.Owner()}
+	default:
+		return []string{entry.Sprint}
 	}
-	delete(c.open, sprint)
-	if doing == "" {
-		return
-	}
-	if c.open == nil {
-		c.open = map[string]int{}
-	}
-	c.open[sprint], c.Spans = len(c.Spans), append(c.Spans, Span{sprint, doing, round, c.Seconds, c.Seconds})
 }
 
-func (c *clock) timeline() Timeline {
-	c.Spans = append([]Span{}, c.Spans...)
-	return c.Timeline
+func activityOf(run *state.Run, s state.Sprint) Activity {
+	switch {
+	case s.Steering.Dropped:
+		return noActivity
+	case s.Halt != nil || !s.Verdicts.Published && !run.CanStep(s):
+		return Waiting
+	default:
+		return activityOfStage[s.Stage()]
+	}
+}
+
+// advance extends the open spans up to a real time. It adds no working time if all of them are waiting.
+func (b *timelineBuilder) advance(to time.Time) {
+	if b.countedUntil.IsZero() {
+		return
+	}
+	open := slices.Collect(maps.Values(b.openSpans))
+	if slices.ContainsFunc(open, func(i int) bool { return b.Spans[i].Doing != Waiting }) {
+		b.Seconds += max(to.Sub(b.countedUntil).Seconds(), 0)
+	}
+	for _, i := range open {
+		b.Spans[i].To = b.Seconds
+	}
+	b.countedUntil = to
+}
+
+// setActivity continues a sprint's span if the activity is the same, and otherwise starts a new one.
+func (b *timelineBuilder) setActivity(sprint string, activity Activity, round int) {
+	if i, open := b.openSpans[sprint]; open && b.Spans[i].Doing == activity {
+		b.Spans[i].Round = round
+		return
+	}
+	delete(b.openSpans, sprint)
+	if activity == noActivity {
+		return
+	}
+	b.openSpans[sprint] = len(b.Spans)
+	b.Spans = append(b.Spans, Span{Sprint: sprint, Doing: activity, Round: round, From: b.Seconds, To: b.Seconds})
 }

@@ -11,49 +11,70 @@ import (
 	"bob/internal/report/status"
 )
 
-// Message is one notification, as a command gets it.
+// Message is one notification. A target of the kind "command" gets it as JSON.
 type Message struct {
 	Occasion   fleet.Trigger `json:"occasion"`
 	At         time.Time     `json:"at"`
 	Repository string        `json:"repository"`
 	Run        string        `json:"run,omitempty"`
 	Sprint     string        `json:"sprint,omitempty"`
-	State      status.State  `json:"state,omitempty"` // at the end
-	Title      string        `json:"title"`           // one line, with no model's words
-	Text       string        `json:"text"`
-	Commands   []string      `json:"commands"` // to go on with
+	// State is set only in the message about the end of a run or job.
+	State status.State `json:"state,omitempty"`
+	// Title is a single line in bob's own words.
+	Title string `json:"title"`
+	// Text gives the details, and may contain a model's words.
+	Text string `json:"text"`
+	// Commands lists what the user can run next.
+	Commands []string `json:"commands"`
 
-	what string // the title, less the repository
+	// subject is the title without the repository's name.
+	subject string
 }
 
-func title(repo, what string) string {
-	return text.Line("bob in "+text.Line(filepath.Base(repo), 40)+": "+what, 200)
+func title(repo, subject string) string {
+	return text.Line("bob in "+text.Line(filepath.Base(repo), 40)+": "+subject, 200)
 }
 
-// A reader's app makes a link of this, as of a scheme.
-var www = regexp.MustCompile(`(?i)\b(www)\.`)
+const (
+	// maxPartBytes limits each part of a body, such as its text. A service's own limit may cut the parts further.
+	maxPartBytes = 4000
+	// minCommandBytes is the room that the commands keep, however much the other parts are cut.
+	minCommandBytes = 1000
+)
 
-var lineBreaks = strings.NewReplacer("\n", "\n| ", "\u2028", "\n| ", "\u2029", "\n| ")
+var (
+	wwwPrefix = regexp.MustCompile(`(?i)\b(www)\.`)
+	// quoteLines repeats the bar that marks quoted text after every kind of line break.
+	quoteLines = strings.NewReplacer("\n", "\n| ", "\u2028", "\n| ", "\u2029", "\n| ")
+)
 
-// body is all but the title, with each part in about room bytes. The text is
-// quoted, so that a model cannot pass a command off as bob's.
-func (m Message) body(room int) string {
-	where := "Repository: " + text.Clip(text.Line(m.Repository, room), room)
+// disableLinks changes what a chat app would turn into a link: a scheme, or a name that starts with "www.".
+func disableLinks(s string) string {
+	return wwwPrefix.ReplaceAllString(strings.ReplaceAll(s, "://", "[:]//"), "$1[.]")
+}
+
+// body returns the message without its title, with each part cut to about partBytes.
+// The text is quoted, so that a model cannot make a command of its own look like one of bob's.
+func (m Message) body(partBytes int) string {
+	header := "Repository: " + text.Clip(text.Line(m.Repository, partBytes), partBytes)
 	if m.Run != "" {
-		where += "\nRun: " + m.Run
+		header += "\nRun: " + m.Run
 	}
 	if m.Sprint != "" {
-		where += "\nSprint: " + text.Clip(m.Sprint, room)
+		header += "\nSprint: " + text.Clip(m.Sprint, partBytes)
 	}
-	content := www.ReplaceAllString(strings.ReplaceAll(text.Clip(m.Text, room), "://", "[:]//"), "$1[.]")
-	return where + "\n\n| " + lineBreaks.Replace(content) + "\n\nNext:\n" + text.Clip(text.Sanitize(strings.Join(m.Commands, "\n")), max(room, 1000))
+	quoted := "| " + quoteLines.Replace(disableLinks(text.Clip(m.Text, partBytes)))
+	commands := text.Clip(text.Sanitize(strings.Join(m.Commands, "\n")), max(partBytes, minCommandBytes))
+	return header + "\n\n" + quoted + "\n\nNext:\n" + commands
 }
 
-// fitted is the most of a message that a service takes once it is dressed. The text gives way, and the commands stay.
-func (m Message) fitted(dress func(body string) string, fits func(string) bool) string {
-	for room := 4000; ; room = room * 9 / 10 {
-		if dressed := dress(m.body(room)); fits(dressed) || room == 0 {
-			return dressed
+// formatToFit formats the body for a service, and shortens it until the result fits. It cuts the text and keeps
+// the commands.
+func (m Message) formatToFit(format func(body string) string, fits func(string) bool) string {
+	for partBytes := maxPartBytes; ; partBytes = partBytes * 9 / 10 {
+		formatted := format(m.body(partBytes))
+		if fits(formatted) || partBytes == 0 {
+			return formatted
 		}
 	}
 }

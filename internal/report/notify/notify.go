@@ -1,10 +1,12 @@
-// Package notify tells a person who is away what a run needs, and how it ended.
-// It only reads the run's events, so nothing that goes wrong here can harm the run.
+// Package notify tells a user who is away what a run needs, and how it ended.
+//
+// A [Notifier] passes each event to a tracker, which decides what is worth a notice. Each target has a queue,
+// which sends it the notices that it asked for, and retries them. The package records only deliveries and
+// warnings, and the run does not wait for it, so a target that fails cannot harm the run.
 package notify
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -15,146 +17,140 @@ import (
 )
 
 const (
-	sendWithin  = 10 * time.Second // one attempt
-	flushWithin = 5 * time.Second  // for what is still untried at the end
-	endWithin   = 15 * time.Second // for that, and all attempts after it
+	// flushTimeout limits the time spent, when a run ends, on the notices that have not been tried yet.
+	flushTimeout = 5 * time.Second
+	// endTimeout limits the whole of [Notifier.End], including that flush.
+	endTimeout = 15 * time.Second
 )
 
-// Notifier serves one run or job, in the process that holds it.
+// Notifier sends the notifications of one run or job. It belongs to the process that is executing it.
 type Notifier struct {
-	couriers []*courier
-	working  sync.WaitGroup
-	ending   chan struct{}
-	last     notice    // set before ending is closed
-	deadline time.Time // likewise
-	giveUp   func()    // on the backlog
-	warn     func(text string)
+	queues  []*queue
+	senders sync.WaitGroup
+	// cancelFlush makes the queues stop sending their backlog, and go on to the end notice.
+	cancelFlush func()
+	warn        func(text string)
 
+	// ending is closed when the run has ended. endNotice and endDeadline are set before that.
+	ending      chan struct{}
+	endNotice   notice
+	endDeadline time.Time
+
+	silenceTimer *time.Timer
+
+	// mu guards tracker.
 	mu      sync.Mutex
-	news    *news
-	silence *time.Timer
+	tracker *tracker
 }
 
-// Start begins to notify for a log that has been launched. It has seen the
-// events up to seq, and must be shown the rest. dir stands for a job's repository.
+// Start starts notifying for a run or job whose process has started.
+//
+// The Notifier has seen the events up to seq, and the caller must pass the later ones to [Notifier.Observe].
+// A job has no repository, so its messages name dir instead.
 func Start(ctx context.Context, f *fleet.Fleet, log journal.Log, dir string) (n *Notifier, seq int64) {
-	return start(ctx, f, log, dir, func(ctx context.Context, t fleet.NotifyTarget, m Message) *failure { return send(ctx, f, t, m) })
+	return start(ctx, f, log, dir, func(ctx context.Context, t fleet.NotifyTarget, m Message) *sendError {
+		return send(ctx, f, t, m)
+	})
 }
 
-func start(ctx context.Context, f *fleet.Fleet, log journal.Log, dir string, send sender) (n *Notifier, seq int64) {
-	ctx = context.WithoutCancel(ctx) // that a run was stopped is news too
-	backlog, giveUp := context.WithCancel(ctx)
-	n = &Notifier{ending: make(chan struct{}), giveUp: giveUp, news: newNews(log.Run, dir, f.Limits.Silence)}
-
-	n.warn = func(text string) { _ = log.Append(ctx, journal.Warned{Text: text}) } // the run itself reports a journal that fails
-
-	// A journal that fails will end the run, and that end must still be told.
-	history, _ := log.Events(ctx, 0)
-	sent, _ := journal.All[journal.Notified](ctx, log, journal.NotifyThread)
-	for _, e := range history {
-		n.news.see(e)
-		seq = e.Seq
+func start(ctx context.Context, f *fleet.Fleet, log journal.Log, dir string, send sendFunc) (n *Notifier, seq int64) {
+	// Notifications outlive the run's context, because the user must also learn that the run was stopped.
+	ctx = context.WithoutCancel(ctx)
+	flushCtx, cancelFlush := context.WithCancel(ctx)
+	n = &Notifier{
+		cancelFlush: cancelFlush,
+		warn:        func(text string) { recordWarning(ctx, log, text) },
+		ending:      make(chan struct{}),
+		tracker:     newTracker(log.Run, dir, f.Limits.Silence),
 	}
-	for _, t := range f.Notify {
-		c := newCourier(t, send, log, sent)
-		n.couriers = append(n.couriers, c)
-		n.working.Go(func() {
-			c.serve(backlog, n.standing, n.ending)
-			ctx, cancel := context.WithDeadline(ctx, n.deadline)
+
+	// Errors are ignored here. A journal that fails ends the run, and the user must still be told of that end.
+	history, _ := log.Events(ctx, 0)
+	delivered, _ := journal.All[journal.Notified](ctx, log, journal.NotifyThread)
+	for _, entry := range history {
+		n.tracker.apply(entry)
+		seq = entry.Seq
+	}
+	for _, target := range f.Notify {
+		q := newQueue(target, send, log, delivered)
+		n.queues = append(n.queues, q)
+		n.senders.Go(func() {
+			q.run(flushCtx, n.currentNotices, n.ending)
+			ctx, cancel := context.WithDeadline(ctx, n.endDeadline)
 			defer cancel()
-			c.finish(ctx, n.standing(), n.last)
+			q.finish(ctx, n.currentNotices(), n.endNotice)
 		})
 	}
-	n.silence = time.AfterFunc(f.Limits.Silence, func() { n.update(n.news.fallSilent) })
+	n.silenceTimer = time.AfterFunc(f.Limits.Silence, func() { n.update(n.tracker.addSilenceNotice) })
 	return n, seq
 }
 
-// Observe takes the run's next event. It waits for no target.
-func (n *Notifier) Observe(e journal.Entry) {
-	if isProgress(e.Event) {
-		n.silence.Reset(n.news.patience)
+// Observe takes the run's next event. It does not wait for any target.
+func (n *Notifier) Observe(entry journal.Entry) {
+	if isProgress(entry.Event) {
+		n.silenceTimer.Reset(n.tracker.silenceTimeout)
 	}
-	n.update(func() { n.news.see(e) })
+	n.update(func() { n.tracker.apply(entry) })
 }
 
+// update changes the tracker under the lock, and wakes the queues if the notices have changed.
 func (n *Notifier) update(change func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	before := len(n.news.notices)
+	before := len(n.tracker.notices)
 	change()
-	if len(n.news.notices) != before {
-		for _, c := range n.couriers {
-			c.nudge()
+	if len(n.tracker.notices) != before {
+		for _, q := range n.queues {
+			q.wake()
 		}
 	}
 }
 
-func (n *Notifier) standing() []notice {
+func (n *Notifier) currentNotices() []notice {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.news.standing()
+	return n.tracker.currentNotices()
 }
 
-// End sends what is left and then the end, within a bounded time. unrecorded is
-// an error that ended the run and is not in the journal.
+// End sends the remaining notices and the notice of the run's end, and returns within endTimeout.
+// unrecorded is an error that ended the run but is not in the journal, or nil.
 func (n *Notifier) End(unrecorded error) {
-	n.silence.Stop()
+	n.silenceTimer.Stop()
 	n.update(func() {
-		n.last = n.news.end(unrecorded)
-		n.deadline = time.Now().Add(endWithin)
+		n.endNotice = n.tracker.endNotice(unrecorded)
+		n.endDeadline = time.Now().Add(endTimeout)
 	})
 	close(n.ending)
-	defer time.AfterFunc(flushWithin, n.giveUp).Stop()
-	n.working.Wait()
-	if untold := n.untold(); len(untold) > 0 {
-		n.warn("nobody was told that " + text.List(untold, mostSprints) + "\nNo target took the message, and bob has stopped trying.")
+	flushTimer := time.AfterFunc(flushTimeout, n.cancelFlush)
+	defer flushTimer.Stop()
+	n.senders.Wait()
+	if subjects := n.undelivered(); len(subjects) > 0 {
+		n.warn("nobody was told that " + text.List(subjects, maxListedSprints) +
+			"\nNo target accepted the message, and bob has stopped trying.")
 	}
 }
 
-// untold is the news that needs a person and reached none. One who has the end has the rest with it.
-func (n *Notifier) untold() (news []string) {
-	taken := func(one notice) bool {
-		return slices.ContainsFunc(n.couriers, func(c *courier) bool { return c.topics[one.topic].taken })
+// undelivered returns the subjects of the halts and of the end, if a target asked for them and none accepted them.
+// It returns nothing if the end notice was delivered, because that notice sums up the halts.
+func (n *Notifier) undelivered() []string {
+	delivered := func(one notice) bool {
+		return slices.ContainsFunc(n.queues, func(q *queue) bool { return q.deliveries[one.topic].accepted })
 	}
-	if taken(n.last) {
+	if delivered(n.endNotice) {
 		return nil
 	}
-	for _, one := range append(slices.DeleteFunc(n.standing(), func(one notice) bool { return !one.halt }), n.last) {
-		if !taken(one) && slices.ContainsFunc(n.couriers, func(c *courier) bool { return c.wants(one) }) {
-			news = append(news, one.what)
+	halts := slices.DeleteFunc(n.currentNotices(), func(one notice) bool { return !one.isHalt })
+	var subjects []string
+	for _, one := range append(halts, n.endNotice) {
+		wanted := slices.ContainsFunc(n.queues, func(q *queue) bool { return q.wants(one) })
+		if wanted && !delivered(one) {
+			subjects = append(subjects, one.subject)
 		}
 	}
-	return news
+	return subjects
 }
 
-// SendTest sends a target one message, whatever its occasions.
-func SendTest(ctx context.Context, f *fleet.Fleet, t fleet.NotifyTarget, dir string) error {
-	m := Message{Occasion: "test", At: time.Now(), Repository: dir, Title: title(dir, "this is a test"),
-		Text: "Notifications will arrive here.", Commands: []string{"bob run"}}
-	if failed := send(ctx, f, t, m); failed != nil {
-		return failed
-	}
-	return nil
+// recordWarning adds a warning to the run's log. It ignores an error, because the run itself reports a failing journal.
+func recordWarning(ctx context.Context, log journal.Log, text string) {
+	_ = log.Append(ctx, journal.Warned{Text: text})
 }
-
-type sender func(context.Context, fleet.NotifyTarget, Message) *failure
-
-func send(ctx context.Context, f *fleet.Fleet, t fleet.NotifyTarget, m Message) *failure {
-	ctx, cancel := context.WithTimeout(ctx, sendWithin)
-	defer cancel()
-	if t.Kind == fleet.Command {
-		return pipe(ctx, t, filepath.Dir(f.Path), m)
-	}
-	return post(ctx, t, m)
-}
-
-// failure is why a target did not take a message. Its text holds no secret.
-type failure struct {
-	text    string
-	passing bool          // another attempt may do
-	wait    time.Duration // that the service asked for
-}
-
-func (f *failure) Error() string { return f.text }
-
-const tooSlow = "it did not answer in time"

@@ -19,69 +19,79 @@ import (
 	"bob/internal/config/fleet"
 )
 
-// A redirect would hand the address, as the referrer, to another host.
+// client follows no redirect, because that would give the webhook's secret address to another host as the referrer.
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
-// post repeats neither an error nor a reply, since both may quote the address.
-func post(ctx context.Context, t fleet.NotifyTarget, m Message) *failure {
-	l := services[t.Kind](m)
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, string(t.URL), bytes.NewReader(l.body))
+// sendToWebhook posts a message to a service. Its error quotes neither Go's error nor the service's reply,
+// because both may contain the webhook's address, which is a secret.
+func sendToWebhook(ctx context.Context, t fleet.NotifyTarget, m Message) *sendError {
+	p := payloadBuilders[t.Kind](m)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, string(t.URL), bytes.NewReader(p.body))
 	if err != nil {
-		return &failure{text: "its address is not valid"}
+		return &sendError{text: "its address is not valid"}
 	}
-	if l.query != nil {
+	if p.query != nil {
 		query := req.URL.Query()
-		maps.Copy(query, l.query)
+		maps.Copy(query, p.query)
 		req.URL.RawQuery = query.Encode()
 	}
-	req.Header = l.header
+	req.Header = p.header
 	req.Header.Set("User-Agent", "bob")
 	if t.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+string(t.Token))
 	}
 	resp, err := client.Do(req)
 	if err != nil {
-		return &failure{text: unreached(ctx, err), passing: true}
+		return &sendError{text: describeNetworkError(ctx, err), temporary: true}
 	}
 	defer resp.Body.Close()
-	f := &failure{text: fmt.Sprintf("it answered HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))}
-	switch code := resp.StatusCode; {
+	return responseError(t.Kind, resp)
+}
+
+// responseError returns the error for a service's response, or nil if it accepted the message.
+func responseError(kind fleet.NotifyKind, resp *http.Response) *sendError {
+	code := resp.StatusCode
+	text := fmt.Sprintf("it answered HTTP %d %s", code, http.StatusText(code))
+	switch {
 	case code/100 == 2:
 		return nil
 	case code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code/100 == 5:
-		f.passing = true
-		f.wait = askedWait(resp)
-	case t.Kind == fleet.Ntfy && (code == http.StatusUnauthorized || code == http.StatusForbidden):
-		f.text += "; check token_env, and that the token may write to the topic"
+		return &sendError{text: text, temporary: true, retryAfter: retryAfter(resp)}
+	case kind == fleet.Ntfy && (code == http.StatusUnauthorized || code == http.StatusForbidden):
+		return &sendError{text: text + "; check token_env, and that the token may write to the topic"}
 	default:
-		f.text += "; check the webhook's address, and its kind"
+		return &sendError{text: text + "; check the webhook's address, and its kind"}
 	}
-	return f
 }
 
-func unreached(ctx context.Context, err error) string {
+// describeNetworkError says why a request failed, without the address.
+func describeNetworkError(ctx context.Context, err error) string {
 	if ctx.Err() != nil {
-		return tooSlow
-	} else if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return timeoutText
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return errno.Error()
-	} else if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return "its host's name could not be looked up"
-	} else if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+	}
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return "its host name could not be resolved"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return "its certificate is not trusted"
 	}
 	return "the connection failed"
 }
 
-const longestWait = time.Hour
+const maxRetryAfter = time.Hour
 
-// askedWait reads Retry-After, or else Discord's retry_after. ntfy gives neither.
-func askedWait(resp *http.Response) time.Duration {
-	if wait := wait.RetryAfter(resp.Header, time.Now()); wait > 0 {
-		return min(wait, longestWait)
+// retryAfter returns the delay that a service asks for, in the Retry-After header or in Discord's retry_after
+// field. It returns 0 if there is neither, as with ntfy.
+func retryAfter(resp *http.Response) time.Duration {
+	if delay := wait.RetryAfter(resp.Header, time.Now()); delay > 0 {
+		return min(delay, maxRetryAfter)
 	}
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 4<<10))
 	if seconds := gjson.GetBytes(body, "retry_after").Float(); seconds > 0 {
-		return time.Duration(min(seconds, longestWait.Seconds()) * float64(time.Second))
+		return time.Duration(min(seconds, maxRetryAfter.Seconds()) * float64(time.Second))
 	}
 	return 0
 }

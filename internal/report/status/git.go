@@ -2,23 +2,27 @@ package status
 
 import "bob/internal/base/text"
 
-// GitCommands is what to type after `git` to take in a run's work. Each is empty where it does not apply.
+// GitCommands holds the arguments to git with which the user fetches, reads and merges a run's work.
+// Each is empty if it does not apply.
 type GitCommands struct{ Fetch, Review, Merge string }
 
-// Git names a shared run's work by its commit. Another machine may have gone
-// on with the run, and left the branch of this one behind.
-func (out Run) Git() (g GitCommands) {
-	if out.Count(Green) == 0 {
-		return g
+// Git returns the commands for the run's work.
+//
+// They name a shared run's work by its commit and not by its branch. Another machine may have continued the
+// run, which leaves this machine's branch out of date.
+func (r Run) Git() GitCommands {
+	var commands GitCommands
+	if r.Count(Green) == 0 {
+		return commands
 	}
-	head := out.Branch
-	if out.Remote != "" {
-		head = text.ShortCommit(out.Tip)
-		g.Fetch = "fetch " + text.ShellQuote(out.Remote) + " " + out.Branch + ":" + out.Branch
+	head := r.Branch
+	if r.Remote != "" {
+		head = text.ShortCommit(r.Tip)
+		commands.Fetch = "fetch " + text.ShellQuote(r.Remote) + " " + r.Branch + ":" + r.Branch
 	}
-	g.Review = "log -p --reverse " + text.ShortCommit(out.Base) + ".." + head
-	if out.State == Green {
-		g.Merge = "merge " + head
+	commands.Review = "log -p --reverse " + text.ShortCommit(r.Base) + ".." + head
+	if r.State == Green {
+		commands.Merge = "merge " + head
 	}
-	return g
+	return commands
 }

@@ -7,47 +7,53 @@ import (
 	"bob/internal/record/state"
 )
 
-// CapRaise is a new total for a spent cap, with which work can go on.
+// CapRaise suggests a new total for a cap that is spent. Its zero value means that no cap needs raising.
 type CapRaise struct {
 	Cap journal.CapName `json:"cap"`
 	To  journal.Dollars `json:"usd"`
 }
 
-// RaiseOf doubles the cap behind a halt, or more if that leaves little room past the refused call. It is zero for other halts.
-func RaiseOf(r *state.Run, h journal.SprintHalted) CapRaise {
-	if h.Why != journal.BudgetSpent {
+// SuggestRaise suggests a new total for the cap that halted a sprint. It returns zero for any other kind of halt.
+//
+// The suggestion is twice the cap, or more if that would leave little room after the call that was refused.
+func SuggestRaise(run *state.Run, halt journal.SprintHalted) CapRaise {
+	if halt.Why != journal.BudgetSpent {
 		return CapRaise{}
 	}
-	c := journal.CapNamedIn(h.Text)
-	used := h.Used
-	if c == journal.RunCap { // other sprints may have gone on since
-		used = max(used, r.Spent)
+	name := journal.CapNamedIn(halt.Text)
+	used := halt.Used
+	if name == journal.RunCap {
+		// Other sprints may have spent more since the halt.
+		used = max(used, run.Spent)
 	}
-	return CapRaise{c, journal.Dollars(max(2*c.Of(r.Caps()), ((used + h.Next) * 3 / 2).UpToCents()))}
+	doubled := 2 * name.Of(run.Caps())
+	withMargin := ((used + halt.Next) * 3 / 2).UpToCents()
+	return CapRaise{Cap: name, To: journal.Dollars(max(doubled, withMargin))}
 }
 
-// Amount is the total as a person would type it.
-func (r CapRaise) Amount() string { return strconv.FormatFloat(journal.Money(r.To).USD(), 'f', -1, 64) }
+// Amount returns the new total as the user would type it, such as "7.5".
+func (c CapRaise) Amount() string { return strconv.FormatFloat(journal.Money(c.To).USD(), 'f', -1, 64) }
 
-// Flag is what to append to `bob resume`.
-func (r CapRaise) Flag() string {
-	if r.Cap == "" {
+// Flag returns the flag to append to `bob resume`, with a leading space. It returns "" for the zero value.
+func (c CapRaise) Flag() string {
+	if c.Cap == "" {
 		return ""
 	}
-	return " " + r.Cap.Flag() + " " + r.Amount()
+	return " " + c.Cap.Flag() + " " + c.Amount()
 }
 
-// Raise is the one of a cap that frees every sprint that waits for it. It is zero if none does.
-func (out Run) Raise(c journal.CapName) (most CapRaise) {
-	for _, s := range out.All() {
-		if s.Raise.Cap == c && s.Raise.To > most.To {
-			most = s.Raise
+// Raise returns a total for a cap that is enough for every sprint that waits for it. It returns zero if none does.
+func (r Run) Raise(name journal.CapName) CapRaise {
+	var highest CapRaise
+	for _, s := range r.All() {
+		if s.Raise.Cap == name && s.Raise.To > highest.To {
+			highest = s.Raise
 		}
 	}
-	return most
+	return highest
 }
 
-// RaiseFlags is what to append to `bob resume` to raise every cap that is spent.
-func (out Run) RaiseFlags() string {
-	return out.Raise(journal.RunCap).Flag() + out.Raise(journal.SprintCap).Flag() + out.Raise(journal.DayCap).Flag()
+// RaiseFlags returns the flags to append to `bob resume` in order to raise every cap that is spent.
+func (r Run) RaiseFlags() string {
+	return r.Raise(journal.RunCap).Flag() + r.Raise(journal.SprintCap).Flag() + r.Raise(journal.DayCap).Flag()
 }
