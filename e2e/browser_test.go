@@ -11,7 +11,7 @@ import (
 	"bob/internal/base/testkit"
 )
 
-// browser is headless Chromium, with a fresh profile and no way to look up a name.
+// browser is a tab of headless Chromium. It has a fresh profile, and can reach no host but 127.0.0.1.
 type browser struct {
 	*world
 	ctx context.Context
@@ -20,15 +20,21 @@ type browser struct {
 func (w *world) browser() browser {
 	w.Helper()
 	testkit.Need(w, "chromium")
-	home, err := os.MkdirTemp("", "chromium-") // its sockets need a short path
+	// The home is not in the test's own folder, because Chromium's sockets need a short path.
+	home, err := os.MkdirTemp("", "chromium-")
 	w.must(err)
-	ctx, free := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.NoInheritEnv,
-		chromedp.Env("HOME="+home, "PATH="+os.Getenv("PATH")), chromedp.Flag("disable-features", "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.NoSandbox,
+		chromedp.NoInheritEnv,
+		chromedp.Env("HOME="+home, "PATH="+os.Getenv("PATH")),
+		chromedp.Flag("disable-features", "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)
+	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	w.Cleanup(func() {
 		closeTab()
-		free()
+		closeBrowser()
 		_ = os.RemoveAll(home)
 	})
 	b := browser{w, ctx}
@@ -46,18 +52,19 @@ func (b browser) open(url string) {
 	b.do(chromedp.Navigate(url))
 }
 
-// eval is the value of a script, as text.
+// eval formats a JavaScript expression, evaluates it in the page, and returns its value as text. It awaits a promise.
 func (b browser) eval(script string, args ...any) string {
 	b.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("Promise.resolve("+fmt.Sprintf(script, args...)+").then(String)", chromedp.EvalAwaitPromise))
+	expression := "Promise.resolve(" + fmt.Sprintf(script, args...) + ").then(String)"
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](expression, chromedp.EvalAwaitPromise))
 	b.must(err)
 	return value
 }
 
-// sees waits until an element holds a text.
+// waitForText waits until the first element that matches selector contains text.
 func (b browser) sees(selector, text string) {
 	b.Helper()
-	b.until(fmt.Sprintf("%s held %q", selector, text), func() bool {
+	b.until(fmt.Sprintf("%s contained %q", selector, text), func() bool {
 		return strings.Contains(b.eval("document.querySelector(%q)?.textContent", selector), text)
 	})
 }

@@ -42,12 +42,12 @@ type storedRun struct {
 // contain the first replies, so those must not change.
 var storedWorkers = map[string][]fake.Reply{
 	"finished":    round(module("finished")),
-	"waiting":     counted("waiting", fake.Use("ask", doc{"question": "Twice or thrice?"})),
-	"interrupted": counted("interrupted"),
+	"waiting":     countedRound("waiting", fake.Use("ask", doc{"question": "Twice or thrice?"})),
+	"interrupted": countedRound("interrupted"),
 }
 
 // countedRound returns a round whose first command leaves a trace that shows if it is lost or repeated.
-func counted(id string, then ...fake.Reply) []fake.Reply {
+func countedRound(id string, then ...fake.Reply) []fake.Reply {
 	return slices.Concat(first(fake.Shell(fmt.Sprintf("mkdir -p %s; echo once >> %[1]s/count", id))), then,
 		fake.Write(module(id)), first(fake.Finish("Done.", []string{id + "/count", id + "/lib.sh", id + "/lib_test.sh"})))
 }
@@ -70,18 +70,18 @@ func storedWorld(t *testing.T) *world {
 	w.must(os.Mkdir(storedRoot, 0o700))
 	w.must(os.CopyFS(storedRoot, os.DirFS(w.root)))
 
-	moved := strings.NewReplacer(w.root, storedRoot, "TMPDIR="+os.TempDir(), "TMPDIR="+parent)
+	relocate := strings.NewReplacer(w.root, storedRoot, "TMPDIR="+os.TempDir(), "TMPDIR="+parent)
 	w.env = slices.DeleteFunc(w.env, func(pair string) bool { return strings.HasPrefix(pair, "GOCACHE=") })
 	for i, pair := range w.env {
-		w.env[i] = moved.Replace(pair)
+		w.env[i] = relocate.Replace(pair)
 	}
 	w.root = storedRoot
-	w.repo = moved.Replace(w.repo)
+	w.repo = relocate.Replace(w.repo)
 	w.model("author", "ash", storedWorker)
 	return w
 }
 
-func TestStoredHomeOpensAndGoesOn(t *testing.T) {
+func TestStoredHomeOpensAndResumes(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/stored/*.tar.gz")
 	if len(archives) == 0 {
 		t.Fatal("there is no archive")
@@ -89,25 +89,26 @@ func TestStoredHomeOpensAndGoesOn(t *testing.T) {
 	for _, archive := range archives {
 		t.Run(filepath.Base(archive), func(t *testing.T) {
 			w := storedWorld(t)
-			runs := w.unpack(archive)
+			runs := w.extractArchive(archive)
 			for _, run := range runs {
-				w.stillReports(run)
+				w.requireSameReports(run)
 			}
 			w.holds(w.bob(0, "recheck", runs["finished"].ID), ": confirmed")
 			w.holds(w.bob(0, "memory", "search", "staging"), "Staging is rebuilt on Mondays.")
 			w.holds(w.bob(0, "memory", "search", "doubling"), "Doubling is spelt twice.")
-			same(w, "calls to read it all", len(w.server.Calls()), 0)
+			same(w, "model calls made by reading", len(w.server.Calls()), 0)
 
-			w.goesOn("interrupted", runs["interrupted"])
+			w.resumeToGreen("interrupted", runs["interrupted"])
 			w.bob(0, "answer", "--run", runs["waiting"].ID, "waiting", "Twice, please.")
-			w.goesOn("waiting", runs["waiting"])
+			w.resumeToGreen("waiting", runs["waiting"])
 			w.holds(w.told("author"), "Twice, please.")
-			w.stillReports(runs["finished"])
+			w.requireSameReports(runs["finished"])
 		})
 	}
 }
 
-func (w *world) unpack(archive string) (runs map[string]storedRun) {
+// extractArchive extracts an archive into the world, and returns its runs by the id of their sprint.
+func (w *world) extractArchive(archive string) (runs map[string]storedRun) {
 	w.Helper()
 	w.must(os.RemoveAll(w.repo))
 	w.tar("-xzpf", archive, "--no-same-owner", "-C", w.root)
@@ -141,20 +142,21 @@ func (w *world) reports(id string) map[string]any {
 	return all
 }
 
-func (w *world) stillReports(run storedRun) {
+// requireSameReports checks that the reporting commands print all that they printed when the archive was written.
+func (w *world) requireSameReports(run storedRun) {
 	w.Helper()
-	w.keeps(run.ID, w.reports(run.ID), run.Reports)
+	w.requireSuperset(run.ID, w.reports(run.ID), run.Reports)
 }
 
-// requireSuperset checks that now contains all of the JSON in was. It may have more fields.
-func (w *world) keeps(path string, now, was any) {
+// requireSuperset checks that the JSON in now contains all of the JSON in was. It may have more fields.
+func (w *world) requireSuperset(path string, now, was any) {
 	w.Helper()
 	switch was := was.(type) {
 	case map[string]any:
 		now, _ := now.(map[string]any)
 		for field, value := range was {
 			if got, ok := now[field]; ok {
-				w.keeps(path+"."+field, got, value)
+				w.requireSuperset(path+"."+field, got, value)
 			} else {
 				w.Errorf("%s.%s is gone", path, field)
 			}
@@ -163,7 +165,7 @@ func (w *world) keeps(path string, now, was any) {
 		now, _ := now.([]any)
 		same(w, "the length of "+path, len(now), len(was))
 		for i := range min(len(now), len(was)) {
-			w.keeps(fmt.Sprintf("%s[%d]", path, i), now[i], was[i])
+			w.requireSuperset(fmt.Sprintf("%s[%d]", path, i), now[i], was[i])
 		}
 	// The last bit of a sum depends on the order of its terms, and on the processor.
 	case float64:
@@ -175,21 +177,22 @@ func (w *world) keeps(path string, now, was any) {
 	}
 }
 
-// resumeToGreen resumes a run, and checks that it keeps its lane's work and pays only for the replies that it
-// lacked.
-func (w *world) goesOn(sprint string, run storedRun) {
+// resumeToGreen resumes a run, and checks that it retains its lane's work and pays only for the replies that it lacked.
+func (w *world) resumeToGreen(sprint string, run storedRun) {
 	w.Helper()
 	before := reported[bill](w, 0, "receipts", run.ID)
-	calls := len(w.asked("author"))
-	billed := costOf(w.server.Calls())
+	callsBefore := len(w.asked("author"))
+	billedBefore := costOf(w.server.Calls())
 	w.bob(0, "resume", run.ID)
 
 	now := reported[status.Run](w, 0, "status", run.ID)
 	after := reported[bill](w, 0, "receipts", run.ID)
 	same(w, "the state", now.State, "green")
 	same(w, "the lane's work", w.git("show", now.Branch+":"+sprint+"/count"), "once")
-	same(w, "the worker's replies", run.Replies+len(w.asked("author"))-calls, len(storedWorkers[sprint]))
-	if paid, billed := after.Metered-after.InDoubt-(before.Metered-before.InDoubt), costOf(w.server.Calls())-billed; math.Abs(paid-billed) > 1e-9 {
+	same(w, "the worker's replies", run.Replies+len(w.asked("author"))-callsBefore, len(storedWorkers[sprint]))
+	paid := after.Metered - after.InDoubt - (before.Metered - before.InDoubt)
+	billed := costOf(w.server.Calls()) - billedBefore
+	if math.Abs(paid-billed) > 1e-9 {
 		w.Errorf("the provider billed %v more, and the receipts say %v", billed, paid)
 	}
 	same(w, "a call is in doubt", after.InDoubt > 0, sprint == "interrupted")
@@ -215,17 +218,17 @@ func TestStore(t *testing.T) {
 	}
 	record("finished", "green finished=green", func() { w.run(0) })
 	record("waiting", "waiting waiting=waiting", func() { w.run(3) })
-	record("interrupted", "interrupted interrupted=pending", w.killInACall)
+	record("interrupted", "interrupted interrupted=pending", w.killDuringCall)
 
 	data, err := json.Marshal(runs)
 	w.must(err, os.WriteFile(w.path("runs.json"), data, 0o644))
 	if *store != "" && !t.Failed() {
-		w.pack(filepath.Join("testdata", "stored", *store+".tar.gz"))
+		w.writeArchive(filepath.Join("testdata", "stored", *store+".tar.gz"))
 	}
 }
 
-// killInACall kills a run whose worker has written a file, and waits for its next reply.
-func (w *world) killInACall() {
+// killDuringCall starts a run, and kills it during the model call that follows the worker's first new file.
+func (w *world) killDuringCall() {
 	var hung atomic.Bool
 	w.model("author", "ash", func(c fake.Call) fake.Reply {
 		if !c.Says("Created") {
@@ -242,8 +245,8 @@ func (w *world) killInACall() {
 	run.exits(killed)
 }
 
-// pack writes a new archive. It fails if the archive exists, or would contain this machine's paths.
-func (w *world) pack(archive string) {
+// writeArchive writes a new archive. It fails if the archive exists, or would contain this machine's paths.
+func (w *world) writeArchive(archive string) {
 	if _, err := os.Stat(archive); err == nil {
 		w.Fatal(archive, "exists, and is never written again")
 	}
@@ -262,5 +265,6 @@ func (w *world) pack(archive string) {
 		return err
 	}))
 	w.must(os.MkdirAll(filepath.Dir(archive), 0o755))
-	w.tar("-czf", archive, "--owner=0", "--group=0", "--numeric-owner", "--sort=name", "-C", w.root, "runs.json", "state", "handbook", filepath.Base(w.repo))
+	w.tar("-czf", archive, "--owner=0", "--group=0", "--numeric-owner", "--sort=name",
+		"-C", w.root, "runs.json", "state", "handbook", filepath.Base(w.repo))
 }
