@@ -106,7 +106,8 @@ func TestDisputeIsSettled(t *testing.T) {
 		w.holds(w.run(0), "upheld by its repro")
 		ruling(w, journal.Overruled, "boss")
 		w.holds(w.told("boss"), "Its repro fails")
-		w.holds(w.bob(0, "receipts", "--markdown"), "| alpha | F1 | major | declined | twice -1 is 0. | Negatives never occur. | overruled by boss |\n")
+		w.holds(w.bob(0, "receipts", "--markdown"),
+			"| alpha | F1 | major | declined | twice -1 is 0. | Negatives never occur. | overruled by boss |\n")
 		w.bob(0, "recheck")
 	})
 	t.Run("overruled by its repro", func(t *testing.T) {
@@ -163,7 +164,8 @@ func TestFinalReview(t *testing.T) {
 	t.Run("its findings are repaired", func(t *testing.T) {
 		w := seam(t, rounds(round(merged(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}, negative), fixed)))
 		w.run(0)
-		w.holds(w.reviewed("reviewer", "")[0], "=== alpha/lib.sh", "=== beta/lib.sh", "Nothing has checked this condition of alpha: It is pretty.")
+		w.holds(w.reviewed("reviewer", "")[0],
+			"=== alpha/lib.sh", "=== beta/lib.sh", "Nothing has checked this condition of alpha: It is pretty.")
 		w.holds(w.reviewed("author", repairs)[0], "twice -1 is 0.", "Add alpha, with a test.", "Add beta, with a test.")
 		w.lacks(w.integrated("alpha/lib.sh"), "-lt")
 		same(w, "fate", w.status().Review.Findings[0].Fate, "fixed")
@@ -197,7 +199,8 @@ func TestFinalReview(t *testing.T) {
 		w.sprints(sprint("alpha", doc{"done": []doc{{"run": "test -e alpha/flag"}}}), sprint("beta", doc{"needs": "alpha", "paths": "**"}))
 		w.model("author", "ash", bySprint(map[string]fake.Model{
 			"alpha": rounds(round(merged(module("alpha"), files{"alpha/flag": ""}))),
-			"beta":  rounds(fake.Write(module("beta")), first(fake.Shell("rm alpha/flag"), fake.Finish("Done.", []string{"alpha/flag", "beta/lib.sh", "beta/lib_test.sh"}))),
+			"beta": rounds(fake.Write(module("beta")),
+				first(fake.Shell("rm alpha/flag"), fake.Finish("Done.", []string{"alpha/flag", "beta/lib.sh", "beta/lib_test.sh"}))),
 			repairs: repair,
 		}))
 		return w
@@ -222,7 +225,8 @@ func TestFinalReview(t *testing.T) {
 	t.Run("each file goes to a family that did not write it", func(t *testing.T) {
 		w := shellWorld(t)
 		w.sprints(sprint("alpha"), sprint("beta", doc{"needs": "alpha"}))
-		w.model("author", "ash", bySprint(map[string]fake.Model{"beta": fake.Steps(fake.Error(http.StatusNotFound, "model_not_found", "withdrawn"))}))
+		withdrawn := fake.Steps(fake.Error(http.StatusNotFound, "model_not_found", "withdrawn"))
+		w.model("author", "ash", bySprint(map[string]fake.Model{"beta": withdrawn}))
 		w.model("spare", "birch", builds)
 		w.model("second", "ash", approves)
 		w.fleet["roles"] = doc{"worker": []string{"author", "spare"}, "critic": []string{"reviewer", "second"}}

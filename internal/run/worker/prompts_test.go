@@ -116,7 +116,10 @@ var promptCases = map[string]promptCase{
 			s.Advice.DemotedWorkers = []string{"first"}
 		},
 		"amendment 2, need late, reply 1, guidance 1, answer 1, note 1, handover 1",
-		[]string{"has changed it. It now reads:\n\nAdd alpha.", "(late.go): Built late.", "rests on README.md", "Start small.", "An AI agent", "Hurry."},
+		[]string{
+			"has changed it. It now reads:\n\nAdd alpha.", "(late.go): Built late.",
+			"rests on README.md", "Start small.", "An AI agent", "Hurry.",
+		},
 	},
 }
 
