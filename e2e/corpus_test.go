@@ -39,7 +39,7 @@ func TestCorpusIsReadThroughAClone(t *testing.T) {
 	before := w.stamps(notes)
 	w.holds(w.run(0), "no corpus has changed")
 	same(w, "tests", w.tests(), "2 3 0")
-	w.holds(w.bob(0, "receipts"), "1 file: unmoved")
+	w.holds(w.bob(0, "receipts"), "1 file: unchanged")
 	w.bob(0, "recheck", "--export", w.path("record"))
 	w.holds(w.bob(2, "recheck", "--record", w.path("record")), "--corpus")
 	w.bob(0, "recheck", "--record", w.path("record"), "--corpus", notes)

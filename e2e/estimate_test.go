@@ -4,14 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/app"
 	"bob/internal/record/journal"
+	"bob/internal/report/preview"
 )
 
 // dryRun is a dry run's report, and its text.
-func (w *world) dryRun() (app.Preview, string) {
+func (w *world) dryRun() (preview.Run, string) {
 	w.Helper()
-	return reported[app.Preview](w, 0, "run", w.path("board.yaml"), "--dry-run"), w.run(0, "--dry-run")
+	return reported[preview.Run](w, 0, "run", w.path("board.yaml"), "--dry-run"), w.run(0, "--dry-run")
 }
 
 func TestDryRunEstimateIsBesideTheBudget(t *testing.T) {

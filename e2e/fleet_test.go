@@ -85,7 +85,7 @@ func TestSpentBudgetPausesAndCanBeRaised(t *testing.T) {
 			id := w.status().ID
 			w.holds(w.bob(0, "status", id), "bob resume "+id+" --"+cap, "bob receipts "+id)
 			w.holds(w.bob(2, "resume", "--detach", "--"+cap+"-usd", "0.59"), "at least $0.60")
-			w.holds(w.bob(0, "answer", "alpha", "Spend more."), "no answer raises a budget", raise)
+			w.holds(w.bob(0, "answer", "alpha", "Spend more."), "an answer does not raise it", raise)
 			w.bob(3, "resume")
 			w.bob(0, "resume", "--"+cap+"-usd", "2")
 			same(w, "replies", len(w.asked("author")), 13)

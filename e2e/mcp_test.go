@@ -9,9 +9,10 @@ import (
 	"sync"
 	"testing"
 
-	"bob/internal/app"
+	memoryjob "bob/internal/job/memory"
 	"bob/internal/job/research"
 	"bob/internal/job/review"
+	verifyjob "bob/internal/job/verify"
 	"bob/internal/model/fake"
 	"bob/internal/record/journal"
 	"bob/internal/report/receipts"
@@ -161,7 +162,7 @@ func TestAgentUsesTheOtherTools(t *testing.T) {
 	w.bob(0, "memory", "add", w.path("notes"))
 	a := w.agent()
 
-	w.holds(used[app.Searched](a, "memory_search", doc{"query": "bridge"}).Results[0].Text, fact)
+	w.holds(used[memoryjob.SearchResult](a, "memory_search", doc{"query": "bridge"}).Results[0].Text, fact)
 	a.refuses("memory_search", doc{"query": "bridge", "limit": 0}, "limit")
 
 	reviewed := used[review.Report](a, "review", doc{"test": "sh suite.sh > report.xml", "test_report": "report.xml"})
@@ -177,7 +178,7 @@ func TestAgentUsesTheOtherTools(t *testing.T) {
 	a.refuses("plan", doc{"idea": "Halving."}, "is there already")
 
 	w.model("reviewer", "birch", checker(literal))
-	verified := used[app.Verified](a, "verify", doc{"claims": []string{fact, "The bridge is old."}, "source_file": w.path("notes/bridge.md")})
+	verified := used[verifyjob.Report](a, "verify", doc{"claims": []string{fact, "The bridge is old."}, "source_file": w.path("notes/bridge.md")})
 	same(w, "outcomes", fmt.Sprint(verified.Results[0].Outcome, " ", verified.Results[1].Outcome), "supported insufficient")
 	same(w, "its bill", used[receipts.Receipts](a, "receipts", doc{"run": verified.ID}).Metered, verified.Metered)
 	a.refuses("verify", doc{"claims": []string{fact}}, "give source or source_file")
@@ -185,7 +186,7 @@ func TestAgentUsesTheOtherTools(t *testing.T) {
 
 	// A person's own, smaller cap holds when an agent asks the same.
 	w.bob(3, "verify", fact, w.path("notes/bridge.md"), "--run-usd", "0.00001")
-	w.holds(used[app.Verified](a, "verify", doc{"claims": []string{fact}, "source": fact + "\n"}).Interrupted, "budget")
+	w.holds(used[verifyjob.Report](a, "verify", doc{"claims": []string{fact}, "source": fact + "\n"}).Interrupted, "budget")
 
 	w.model("author", "ash", researcher([]string{"bridge"}, writes([]doc{cite(1, fact)}, "Colour", cite(1, fact))))
 	found := used[research.Report](a, "research", doc{"question": "What colour is the bridge?"})

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"testing"
 
-	"bob/internal/app"
 	"bob/internal/model/fake"
 	"bob/internal/report/status"
+	"bob/internal/run/control"
 )
 
 // tallies is a worker whose first call must take effect once, wherever the others are made.
@@ -230,7 +230,7 @@ func TestASharedRunIsSteeredAndResumedFromAnotherMachine(t *testing.T) {
 	w.bob(0, "recheck")
 
 	far.write(far.path("state/nodes/killed"), files{"lane": "12345"})
-	same(w, "the bytes of a killed node", reported[app.Cleaned](far, 0, "clean", "--all").Bytes >= 5, true)
+	same(w, "the bytes of a killed node", reported[control.CleanResult](far, 0, "clean", "--all").Bytes >= 5, true)
 	left, _ := filepath.Glob(far.path("state/nodes/*"))
 	same(w, "nodes' folders", len(left), 0)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"bob/internal/app"
+	"bob/internal/job/plan"
 	"bob/internal/model/fake"
 )
 
@@ -58,7 +58,7 @@ func TestIdeaInAnEmptyFolderIsBuilt(t *testing.T) {
 	}
 	w.plans(builds, fake.Steps(attack("alpha")))
 	w.role("conductor", "maestro", "cedar", fake.Steps(board(), board("base")), frontier)
-	w.holds(w.bob(0, "run", "--idea", "Ein Werkzeug, das Zahlen verdoppelt"), "git init", "2 sprints in board.yaml, planned by maestro and attacked by reviewer", "git merge")
+	w.holds(w.bob(0, "run", "--idea", "Ein Werkzeug, das Zahlen verdoppelt"), "git init", "2 sprints in board.yaml, planned by maestro and reviewed by reviewer", "git merge")
 	w.holds(w.told("maestro"), "e2e does not pass today")
 	w.neverWrites("maestro")
 	w.holds(w.told("reviewer"), "planned from this idea, which the person wants to find working:\n```\nEin Werkzeug")
@@ -140,17 +140,17 @@ func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := shellWorld(t)
 			w.plans(fake.Steps(c.planner), fake.Steps(c.critic))
-			plan := reported[app.Plan](w, c.exit, "run", "--idea", "Double and halve.")
-			w.holds(plan.Reason, c.why)
+			result := reported[plan.Result](w, c.exit, "run", "--idea", "Double and halve.")
+			w.holds(result.Reason, c.why)
 			same(w, "there is a board", exists(filepath.Join(w.repo, "board.yaml")), false)
-			same(w, "there is a draft", plan.File != "", c.kept != "")
+			same(w, "there is a draft", result.File != "", c.kept != "")
 			if c.kept != "" {
 				w.holds(w.file("board.draft.yaml"), "NOT ACCEPTED", c.kept, "id: alpha")
 			}
-			if kept := reported[bill](w, 0, "receipts", plan.ID).Metered; kept == 0 || math.Abs(kept-costOf(w.server.Calls())) > 1e-9 {
+			if kept := reported[bill](w, 0, "receipts", result.ID).Metered; kept == 0 || math.Abs(kept-costOf(w.server.Calls())) > 1e-9 {
 				t.Errorf("the provider billed %v, and the receipts say %v", costOf(w.server.Calls()), kept)
 			}
-			w.holds(w.bob(0, "log", "--full", plan.ID), "Double and halve.")
+			w.holds(w.bob(0, "log", "--full", result.ID), "Double and halve.")
 			if c.exit == 3 {
 				w.plans(fake.Steps(c.planner), fake.Steps(attack("alpha")))
 				w.bob(0, "plan", "Double and halve.")
@@ -165,10 +165,10 @@ func TestWorkersPlanWhenTheConductorCannot(t *testing.T) {
 	w.plans(fake.Steps(draft()), fake.Steps(attack("alpha")))
 	w.model("maestro", "cedar", fake.Steps(fake.Error(404, "model_not_found", "withdrawn")))
 	w.set("roles", "conductor", []string{"reviewer", "maestro"}) // nobody could judge the first
-	plan := w.command("plan")
-	plan.Stdin = strings.NewReader("Double numbers.")
-	w.must(plan.Start())
-	w.holds(plan.exits(0), "FALLBACK conductor: maestro -> author", "planned by author")
+	cmd := w.command("plan")
+	cmd.Stdin = strings.NewReader("Double numbers.")
+	w.must(cmd.Start())
+	w.holds(cmd.exits(0), "FALLBACK conductor: maestro -> author", "planned by author")
 	same(w, "it may ask", w.asked("author")[0].Offers("ask"), false)
 }
 
@@ -199,10 +199,10 @@ func TestPlanInASubfolder(t *testing.T) {
 	w := shellWorld(t)
 	w.commit(files{"api/requirements.txt": "", "api/test_api.py": "", "api/base/lib.sh": module("base")["base/lib.sh"]})
 	w.plans(fake.Steps(draft(doc{"test": "echo '<testsuite><testcase name=\"api\"/></testsuite>' > report.xml"})), fake.Steps(attack("alpha")))
-	plan := w.command("plan", "Double numbers.")
-	plan.Dir = filepath.Join(w.repo, "api")
-	w.must(plan.Start())
-	plan.exits(0)
+	cmd := w.command("plan", "Double numbers.")
+	cmd.Dir = filepath.Join(w.repo, "api")
+	w.must(cmd.Start())
+	cmd.exits(0)
 	w.holds(w.file("api/board.yaml"), "\ndir: api\n")
 	w.holds(w.told("author"), "The project is in the folder api.")
 }
@@ -211,15 +211,15 @@ func TestPlannerAsksOnATerminal(t *testing.T) {
 	w := shellWorld(t)
 	ask := func(questions ...string) fake.Reply { return fake.Use("ask", doc{"questions": questions}) }
 	w.plans(fake.Steps(ask("Whole numbers?", "In shell?"), ask("A?", "B?", "C?"), draft()), fake.Steps(attack("alpha")))
-	plan := w.command("plan", "Double numbers.")
-	plan.Stdout, plan.Stderr = nil, nil
-	terminal, err := pty.Start(plan.Cmd)
+	cmd := w.command("plan", "Double numbers.")
+	cmd.Stdout, cmd.Stderr = nil, nil
+	terminal, err := pty.Start(cmd.Cmd)
 	w.must(err)
 	defer terminal.Close()
 	_, err = fmt.Fprint(terminal, "Decimals too.\n\n")
 	w.must(err)
 	screen, _ := io.ReadAll(terminal) // it ends in an error when bob does
-	plan.exits(0)
+	cmd.exits(0)
 	w.holds(string(screen), "Whole numbers?", "In shell?")
 	w.holds(w.told("author"), "You may ask 2 questions more")
 	for _, text := range []string{w.told("author"), w.told("reviewer"), w.file("board.yaml")} {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/app"
 	"bob/internal/model/fake"
+	"bob/internal/report/preview"
 	"bob/internal/report/status"
 )
 
@@ -119,7 +119,7 @@ func TestMisuseExits2BeforeAnyCall(t *testing.T) {
 func TestDryRunRecordsNothing(t *testing.T) {
 	w := shellWorld(t)
 	w.sprints(sprint("beta", doc{"needs": "alpha"}), sprint("alpha"))
-	plan := reported[app.Preview](w, 0, "run", w.path("board.yaml"), "--dry-run")
+	plan := reported[preview.Run](w, 0, "run", w.path("board.yaml"), "--dry-run")
 	same(w, "the last step", plan.Sprints[1].ID, "beta")
 	same(w, "its wave", plan.Sprints[1].Wave, 2)
 	w.holds(w.run(0, "--dry-run"), "author", "reviewer", "Sandbox: "+plan.Sandbox)

@@ -19,9 +19,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"bob/internal/app"
 	"bob/internal/base/testkit"
 	"bob/internal/base/testkit/xvfb"
+	screenjob "bob/internal/job/screen"
 	"bob/internal/model/fake"
 	"bob/internal/record/journal"
 	"bob/internal/report/dashboard"
@@ -86,14 +86,14 @@ func screenArgs(url string, flags ...string) []string {
 	return append([]string{"screen", "Do it", "--url", url, "--size", "640x480", "--per-minute", "6000"}, flags...)
 }
 
-func (w *world) screen(code int, url string, flags ...string) app.Screened {
+func (w *world) screen(code int, url string, flags ...string) screenjob.Result {
 	w.Helper()
-	return reported[app.Screened](w, code, screenArgs(url, flags...)...)
+	return reported[screenjob.Result](w, code, screenArgs(url, flags...)...)
 }
 
 // wantSteps checks a task's steps. Each want is a state, optionally followed by a space and words from the step's reason or
 // risks.
-func (w *world) wantSteps(r app.Screened, want ...string) {
+func (w *world) wantSteps(r screenjob.Result, want ...string) {
 	w.Helper()
 	same(w, "steps before "+r.Reason+r.Interrupted, len(r.Steps), len(want))
 	for i, step := range r.Steps[:min(len(r.Steps), len(want))] {
@@ -190,7 +190,7 @@ func TestScreenPerformsEveryAction(t *testing.T) {
 	b.click("#step-7 a")
 	b.sees("#shots", "Before step 7")
 	same(w, "its pictures", b.eval("Promise.all([...document.querySelectorAll('#shots img')].map(i => i.decode().then(() => i.naturalWidth)))"), "960,960")
-	marked, err := png.Decode(bytes.NewReader(fetched[app.Trace](d, "/screens/"+r.ID+"?step=7").Before))
+	marked, err := png.Decode(bytes.NewReader(fetched[screenjob.TracePage](d, "/screens/"+r.ID+"?step=7").Before))
 	w.must(err)
 	same(w, "the mark is on the dot", colourBounds(marked, magenta).In(colourBounds(marked, color.RGBA{230, 20, 60, 255})), true)
 }
@@ -270,7 +270,7 @@ func TestScreenAsksBeforeRiskyActions(t *testing.T) {
 	w.bob(0, "answer", asked(4), "no")
 	w.bob(0, "answer", asked(8), "yes")
 	run.exits(1)
-	r = reported[app.Screened](w, 1, "resume", r.ID)
+	r = reported[screenjob.Result](w, 1, "resume", r.ID)
 	w.wantSteps(r, "refused nobody answered", "confirmed pay", "failed withheld a DELETE", "refused said no", "refused said no to it before",
 		"failed Erase everything?", "failed withheld the download", "confirmed download", "confirmed upload")
 	same(w, "payments", strings.Count(site.got.String(), "POST /charge"), 1)
@@ -437,8 +437,8 @@ pack .name .save -pady 20`)
 		clicks("the Save button", doc{"expect": "Saved"}), finishes)
 	w.model("reviewer", "birch", judgeQuoting("Saved"))
 	args := []string{"screen", "Save the name Ada", "--window", "Notes", "--display", display.Name}
-	w.wantSteps(reported[app.Screened](w, 0, append(args, "--dry-run")...), "refused same place twice", "refused control character", "dry blind", "dry blind")
-	w.wantSteps(reported[app.Screened](w, 0, append(args, "--permit", "blind")...), "refused same place twice", "refused control character", "confirmed", "confirmed")
+	w.wantSteps(reported[screenjob.Result](w, 0, append(args, "--dry-run")...), "refused same place twice", "refused control character", "dry blind", "dry blind")
+	w.wantSteps(reported[screenjob.Result](w, 0, append(args, "--permit", "blind")...), "refused same place twice", "refused control character", "confirmed", "confirmed")
 	program.Expect("saved Ada")
 	w.holds(w.bob(2, "screen", "Do it", "--window", "Other", "--display", display.Name), "Notes")
 }

@@ -14,11 +14,11 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"bob/internal/app"
 	"bob/internal/app/cli"
 	"bob/internal/job/research"
 	"bob/internal/model/fake"
 	"bob/internal/report/dashboard"
+	"bob/internal/report/overview"
 )
 
 // dashboard is a running `bob serve`.
@@ -213,7 +213,7 @@ func TestDashboardRaisesABudgetStopsAndResumes(t *testing.T) {
 	b := w.browser()
 	d := w.serve()
 	id := w.status().ID
-	concerns := fetched[app.Overview](d, "/runs").Runs[0].Concerns
+	concerns := fetched[overview.Overview](d, "/runs").Runs[0].Concerns
 	same(w, "concerns", fmt.Sprint(len(concerns), concerns[0].Kind, concerns[0].Cap, concerns[0].Sprints), "1budgetrun[alpha beta]")
 	for body, want := range map[string]string{`{"run_usd": -1}`: "above 0", `{"budget": 5}`: "unknown field", `{"retry": "gamma"}`: "no sprint",
 		`{"run_usd": 0.002}`: "too little"} {
@@ -260,7 +260,7 @@ func TestDashboardShowsResearchAndMeasurements(t *testing.T) {
 	w.model("reviewer", "birch", credulous)
 	w.bob(0, "measure", "claims", "--items", "4")
 	d := w.serve()
-	all := fetched[app.Overview](d, "/runs")
+	all := fetched[overview.Overview](d, "/runs")
 	same(w, "the research", fmt.Sprint(all.Research[0].ID, all.Research[0].Subject, all.Research[0].State), id+"What does it say?finished")
 	for path, want := range map[string]string{"/research/" + id + "/report": "1 sentence verified", "/research/" + id + "/sources/1.txt": "onerror",
 		"/measurements/" + all.Measurements[0].ID: "False passes", "/": "reviewer on claims from the built-in set"} {

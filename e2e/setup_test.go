@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"bob/internal/app"
 	"bob/internal/base/testkit"
 	"bob/internal/model/fake"
+	"bob/internal/report/preview"
 	"bob/internal/workspace/sandbox"
 )
 
@@ -39,7 +39,7 @@ func withDependency(t *testing.T) (*world, *atomic.Int64) {
 // needMounts skips the test where the sandbox cannot mount, as inside bob's own sandbox, since no setup is
 // reused there.
 func (w *world) needMounts() {
-	if reported[app.Preview](w, 0, "run", "--dry-run", w.path("board.yaml")).Sandbox != string(sandbox.Bubblewrap) {
+	if reported[preview.Run](w, 0, "run", "--dry-run", w.path("board.yaml")).Sandbox != string(sandbox.Bubblewrap) {
 		testkit.Skip(w, "bubblewrap does not work here")
 	}
 }

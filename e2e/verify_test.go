@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"bob/internal/app"
 	"bob/internal/evidence/verify"
+	verifyjob "bob/internal/job/verify"
 	"bob/internal/model/fake"
 )
 
@@ -42,7 +42,7 @@ func literal(c fake.Call) fake.Reply {
 
 func (w *world) verified(code int, args ...string) verify.Result {
 	w.Helper()
-	return reported[app.Verified](w, code, append([]string{"verify"}, args...)...).Results[0]
+	return reported[verifyjob.Report](w, code, append([]string{"verify"}, args...)...).Results[0]
 }
 
 const report = "# Results\n\nThe model’s score\non the test is 77.8. The bridge is red.\n"
@@ -122,12 +122,12 @@ func TestBatchResumesWhereItStopped(t *testing.T) {
 	})
 	w.model("reviewer", "birch", literal, doc{"max_output": 100})
 	w.set("limits", "parallel", 1)
-	first := reported[app.Verified](w, 3, "verify", "data/claims.jsonl", "--run-usd", "0.0006")
+	first := reported[verifyjob.Report](w, 3, "verify", "data/claims.jsonl", "--run-usd", "0.0006")
 	same(w, "within a small budget", fmt.Sprint(first.Counts), "map[contradicted:0 insufficient:0 not_checked:2 supported:1]")
 	w.holds(first.Interrupted, "budget is spent", "--run-usd")
 	w.lacks(w.bob(3, "verify", "data/claims.jsonl", "--run-usd", "0.0001"), "bob resume", "3 not checked")
 
-	rest := reported[app.Verified](w, 1, "verify", "data/claims.csv")
+	rest := reported[verifyjob.Report](w, 1, "verify", "data/claims.csv")
 	same(w, "the same claims as CSV", fmt.Sprintln(rest.ID, rest.Results[0].ID, rest.Counts),
 		fmt.Sprintln(first.ID, 7, "map[contradicted:0 insufficient:1 not_checked:0 supported:2]"))
 	same(w, "calls", len(w.server.Calls()), 3)

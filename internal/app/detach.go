@@ -12,141 +12,177 @@ import (
 	"sync"
 
 	"bob/internal/base/proc"
+	"bob/internal/base/usage"
+	"bob/internal/job"
 	"bob/internal/record/journal"
+	"bob/internal/run/control"
+	"bob/internal/workspace/home"
 )
 
-// DetachedCommand is the argument on which this executable must call [Detached].
+// DetachedCommand is the argument on which this executable must call [RunDetached].
 const DetachedCommand = "__detached"
 
-// order is what a detached process is to do. It arrives on standard input.
-type order struct {
-	Place   Place
-	Run     string // to resume; empty starts one
-	Options Options
+// detachRequest is what a background process is to do. It arrives on standard input.
+type detachRequest struct {
+	Config home.Config
+	// ID names the run or the job to resume. If it is empty, a new run is started.
+	ID      string
+	Options control.Options
 }
 
-// outcome is its one reply, on descriptor 3.
-type outcome struct {
-	ID, Error string
-	Misuse    bool
+// detachReply is the background process's one reply, on file descriptor 3.
+type detachReply struct {
+	ID, Error  string
+	UsageError bool
 }
 
-// StartDetached is Start and Run in a process of its own, which outlives this
-// one. It returns once the run is recorded and held.
-func (a *App) StartDetached(ctx context.Context, o Options) (id string, err error) {
-	return a.detach(ctx, a.Dir, order{a.Place, "", o})
+// StartDetached starts a run in a process of its own, which outlives this one.
+// It returns once that process has recorded and acquired the run.
+func StartDetached(ctx context.Context, h *home.Home, o control.Options) (id string, err error) {
+	return detach(ctx, h.WorkDir, detachRequest{h.Config, "", o})
 }
 
-// ResumeDetached is the same for Resume, and for research. It refuses a budget on
-// which the run would halt at once, since its caller will not see that happen.
-func (a *App) ResumeDetached(ctx context.Context, run string, o Options) error {
-	log, err := a.find(ctx, run)
-	if err == nil && journal.JobKindOf(run) == journal.ScreenJob && a.Actor == journal.Person {
-		err = misuse("an errand on a screen may need your word, so it is not detached; go on with: bob resume %s --wait", run)
+// ResumeDetached is [StartDetached] for resuming a run, or a job whose kind allows it.
+func ResumeDetached(ctx context.Context, h *home.Home, id string, o control.Options) error {
+	log, err := h.Find(ctx, id)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = suffice(ctx, log, o.Caps)
+	kind, _ := JobKindOf(id)
+	if kind.Continues == job.ByResume && kind.ResumeDetached == nil && h.Actor == journal.Person {
+		return usage.Errorf("%s may need your approval, so it is not detached; continue with: bob resume %[1]s --wait", id)
 	}
-	if err == nil {
-		_, err = a.detach(ctx, a.Home, order{a.Place, log.Run, o})
+	if err := control.CheckCaps(ctx, log, o.Caps); err != nil {
+		return err
 	}
+	_, err = detach(ctx, h.Root, detachRequest{h.Config, log.Run, o})
 	return err
 }
 
-func (a *App) detach(ctx context.Context, dir string, o order) (id string, err error) {
-	for _, path := range []*string{&o.Place.Fleet, &o.Options.Board} {
-		if *path != "" && err == nil {
-			*path, err = filepath.Abs(*path)
-		}
-	}
-	self, selfErr := os.Executable()
-	input, inputErr := json.Marshal(o)
-	if err := errors.Join(err, selfErr, inputErr); err != nil {
+// detach starts the background process in dir, and waits for its reply.
+func detach(ctx context.Context, dir string, request detachRequest) (id string, err error) {
+	input, err := request.encode()
+	if err != nil {
 		return "", err
 	}
-	// The journal has how a run goes. This has what the journal could not take, such as a crash.
-	output, err := os.OpenFile(filepath.Join(a.Home, "detached.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	// This file gets only what the journal cannot, such as the trace of a crash.
+	output, err := os.OpenFile(filepath.Join(request.Config.Root, "detached.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return "", err
 	}
 	defer output.Close()
-	replies, theirs, err := os.Pipe()
+	replies, childEnd, err := os.Pipe()
 	if err != nil {
 		return "", err
 	}
 	defer replies.Close()
-	stop, err := proc.Detach(proc.Daemon{Path: self, Args: []string{DetachedCommand}, Dir: dir, Env: os.Environ(),
-		Stdin: bytes.NewReader(input), Output: output, Files: []*os.File{theirs}})
-	theirs.Close()
+	stop, err := proc.Detach(proc.Daemon{
+		Path:   self,
+		Args:   []string{DetachedCommand},
+		Dir:    dir,
+		Env:    os.Environ(),
+		Stdin:  bytes.NewReader(input),
+		Output: output,
+		Files:  []*os.File{childEnd},
+	})
+	childEnd.Close()
 	if err != nil {
 		return "", err
 	}
-	keep := context.AfterFunc(ctx, stop) // no run goes on for a caller who gave up
-	var got outcome
-	switch err := json.NewDecoder(replies).Decode(&got); {
-	case !keep():
+
+	// If the caller gives up before the reply, the process is stopped, so that no run continues unknown to it.
+	cancelStop := context.AfterFunc(ctx, stop)
+	var reply detachReply
+	err = json.NewDecoder(replies).Decode(&reply)
+	stillRunning := cancelStop()
+	switch {
+	case !stillRunning:
 		return "", ctx.Err()
 	case err != nil:
 		return "", fmt.Errorf("the run's process ended before it took the run; see %s", output.Name())
-	case got.Misuse:
-		return "", Misuse(got.Error)
-	case got.Error != "":
-		return "", errors.New(got.Error)
+	case reply.UsageError:
+		return "", usage.Error(reply.Error)
+	case reply.Error != "":
+		return "", errors.New(reply.Error)
 	}
-	return got.ID, nil
+	return reply.ID, nil
 }
 
-// Detached is the whole life of a process that StartDetached or ResumeDetached began.
-func Detached(ctx context.Context) error {
-	var o order
-	if err := json.NewDecoder(os.Stdin).Decode(&o); err != nil {
-		return Misuse("this command is bob's own; use `bob run --detach`")
+// encode returns the request as JSON, with absolute paths, since the background process may have another working directory.
+func (r detachRequest) encode() ([]byte, error) {
+	for _, path := range []*string{&r.Config.Fleet, &r.Options.Board} {
+		if *path == "" {
+			continue
+		}
+		abs, err := filepath.Abs(*path)
+		if err != nil {
+			return nil, err
+		}
+		*path = abs
 	}
-	caller := replyTo{to: os.NewFile(3, "reply")}
-	err := o.obey(ctx, func(id string) {
-		o.Run = id
-		caller.send(outcome{ID: id})
+	return json.Marshal(r)
+}
+
+// RunDetached is the main function of a process that [StartDetached] or [ResumeDetached] has started.
+func RunDetached(ctx context.Context) error {
+	var request detachRequest
+	if err := json.NewDecoder(os.Stdin).Decode(&request); err != nil {
+		return usage.Error("this command is bob's own; use `bob run --detach`")
+	}
+	parent := replyPipe{out: os.NewFile(3, "reply")}
+	id := request.ID
+	err := request.execute(ctx, func(acquired string) {
+		id = acquired
+		parent.send(detachReply{ID: id})
 	})
-	switch {
-	case err == nil:
-		caller.send(outcome{ID: o.Run})
-	case !caller.send(outcome{Error: err.Error(), Misuse: IsMisuse(err)}):
-		return fmt.Errorf("%s: %w", o.Run, err)
+	if err == nil {
+		parent.send(detachReply{ID: id})
+		return nil
+	}
+	if delivered := parent.send(detachReply{Error: err.Error(), UsageError: IsUsageError(err)}); !delivered {
+		return fmt.Errorf("%s: %w", id, err)
 	}
 	return nil
 }
 
-type replyTo struct {
+// replyPipe sends the first reply to the parent process, which waits for no other.
+type replyPipe struct {
 	once sync.Once
-	to   io.WriteCloser
+	out  io.WriteCloser
 }
 
-// send reports whether this was the first outcome, which alone the caller waits for.
-func (r *replyTo) send(o outcome) (first bool) {
-	r.once.Do(func() {
-		first = errors.Join(json.NewEncoder(r.to).Encode(o), r.to.Close()) == nil
+func (p *replyPipe) send(reply detachReply) (delivered bool) {
+	p.once.Do(func() {
+		err := errors.Join(json.NewEncoder(p.out).Encode(reply), p.out.Close())
+		delivered = err == nil
 	})
-	return first
+	return delivered
 }
 
-func (o order) obey(ctx context.Context, taken func(id string)) error {
-	a, err := Open(ctx, o.Place)
+// execute does the requested work to its end. It calls onAcquired, at least once, when this process has the run or the job.
+func (r detachRequest) execute(ctx context.Context, onAcquired func(id string)) error {
+	h, err := home.Open(ctx, r.Config)
 	if err != nil {
 		return err
 	}
-	defer a.Close()
-	var held *Held
-	switch {
-	case journal.JobKindOf(o.Run) == journal.ResearchJob:
-		_, err = a.ResumeResearch(ctx, o.Run, Spending{Cap: o.Options.Caps.Run, Events: func(journal.Entry) { taken(o.Run) }, Done: func(int, int) {}})
-	case o.Run == "":
-		held, err = a.Start(ctx, o.Options)
-	default:
-		held, err = a.Resume(ctx, o.Run, o.Options)
+	defer h.Close()
+	if kind, _ := JobKindOf(r.ID); kind.ResumeDetached != nil {
+		// A job's first event shows that it has been acquired.
+		return kind.ResumeDetached(ctx, h, r.ID, job.Settings{Cap: r.Options.Caps.Run, OnEvent: func(journal.Entry) { onAcquired(r.ID) }})
 	}
-	if err != nil || held == nil {
+	var execution *control.Execution
+	if r.ID == "" {
+		execution, err = control.Start(ctx, h, r.Options)
+	} else {
+		execution, err = control.Resume(ctx, h, r.ID, r.Options)
+	}
+	if err != nil || execution == nil {
 		return err
 	}
-	taken(held.ID)
-	return held.Run(ctx)
+	onAcquired(execution.ID)
+	return execution.Run(ctx)
 }

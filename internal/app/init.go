@@ -9,12 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 
+	"bob/internal/base/usage"
 	"bob/internal/config/fleet"
 	"bob/internal/job/scaffold"
+	"bob/internal/run/preflight"
 	"bob/internal/workspace/git"
+	"bob/internal/workspace/home"
 )
 
-// InitOptions say what [Place.Init] writes, and where it looks for models.
+// InitOptions say what [Init] writes, and where it looks for models.
 type InitOptions struct {
 	Fleet, Board bool
 	Force        bool
@@ -22,41 +25,47 @@ type InitOptions struct {
 	LocalURLs    []string
 }
 
-// Initialized is what [Place.Init] did. A file that it did not get to is nil.
-type Initialized struct {
+// InitResult says what [Init] did. A file that it did not get to is nil.
+type InitResult struct {
 	Fleet *scaffold.Fleet `json:"fleet"`
 	Board *scaffold.Board `json:"board"`
-	Next  []string        `json:"next"` // what the user has yet to do
+	// Next lists what the user has yet to do.
+	Next []string `json:"next"`
 }
 
 // Init writes a fleet file and a starter board. With an error, it still returns what it did.
-func (p Place) Init(ctx context.Context, o InitOptions) (done Initialized, err error) {
+func Init(ctx context.Context, c home.Config, o InitOptions) (result InitResult, err error) {
 	if o.Fleet {
-		if done.Fleet, err = p.initFleet(ctx, o); err != nil {
-			return done, err
+		result.Fleet, err = initFleet(ctx, c, o)
+		if err != nil {
+			return result, err
 		}
-		done.Next = append(done.Next, afterFleet(done.Fleet))
+		result.Next = append(result.Next, nextStepForFleet(result.Fleet))
 	}
 	if !o.Board {
-		return done, nil
+		return result, nil
 	}
-	user, err := git.Find(ctx, p.Dir)
+	user, err := git.Find(ctx, c.WorkDir)
 	if errors.Is(err, git.ErrNoRepository) && o.Fleet {
-		done.Next = append(done.Next, "No board was written, as this is no git repository that bob can use. Go to one, and run `bob init board`.")
-		return done, nil
-	} else if err != nil {
-		return done, err
+		result.Next = append(result.Next, "No board was written, as this is not a git repository that bob can use. "+
+			"Go to one, and run `bob init board`.")
+		return result, nil
 	}
-	dir := scaffold.ProjectDir(user.Root, p.Dir)
-	if done.Board, err = scaffold.WriteBoard(filepath.Join(user.Root, dir, DefaultBoard), dir, o.Force); err != nil {
-		return done, err
+	if err != nil {
+		return result, err
 	}
-	done.Next = append(done.Next, afterBoard(done.Board))
-	return done, nil
+	dir := scaffold.ProjectDir(user.Root, c.WorkDir)
+	result.Board, err = scaffold.WriteBoard(filepath.Join(user.Root, dir, preflight.DefaultBoard), dir, o.Force)
+	if err != nil {
+		return result, err
+	}
+	result.Next = append(result.Next, nextStepForBoard(result.Board))
+	return result, nil
 }
 
-func (p Place) initFleet(ctx context.Context, o InitOptions) (*scaffold.Fleet, error) {
-	path, err := p.FleetPath()
+// initFleet writes the fleet file from the keys and programs in the real environment.
+func initFleet(ctx context.Context, c home.Config, o InitOptions) (*scaffold.Fleet, error) {
+	path, err := c.FleetPath()
 	if err != nil {
 		return nil, err
 	}
@@ -70,18 +79,18 @@ func (p Place) initFleet(ctx context.Context, o InitOptions) (*scaffold.Fleet, e
 		LocalURLs: o.LocalURLs,
 	})
 	if errors.Is(err, scaffold.ErrBadURL) {
-		return nil, Misuse(err.Error())
+		return nil, usage.Error(err.Error())
 	}
 	return f, err
 }
 
-func afterFleet(f *scaffold.Fleet) string {
+func nextStepForFleet(f *scaffold.Fleet) string {
 	_, err := fleet.LoadWithoutKeys(f.Path, func(string) string { return "" })
 	switch {
 	case err == nil:
 		return "Check the fleet with `bob doctor`."
 	case len(f.Families) >= 2:
-		return "The fleet file does not load. Mend it as `bob doctor` says, or replace it with `bob init fleet --force`."
+		return "The fleet file does not load. Fix it as `bob doctor` says, or replace it with `bob init fleet --force`."
 	}
 	have := "none was found"
 	want := "two"
@@ -94,13 +103,13 @@ func afterFleet(f *scaffold.Fleet) string {
 		have, want, strings.Join(f.Wanted, ", "))
 }
 
-func afterBoard(b *scaffold.Board) string {
+func nextStepForBoard(b *scaffold.Board) string {
 	const run = "`bob run --dry-run` checks it, and `bob run` builds it."
 	switch {
 	case !b.Written:
 		return "See that the board says what you want. " + run
 	case b.Stack == "":
-		return "Fill in setup, test and the first sprint in " + DefaultBoard + ". " + run
+		return "Fill in setup, test and the first sprint in " + preflight.DefaultBoard + ". " + run
 	}
-	return "Fill in the first sprint in " + DefaultBoard + ". " + run
+	return "Fill in the first sprint in " + preflight.DefaultBoard + ". " + run
 }

@@ -9,6 +9,8 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/run/control"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) clean() *cobra.Command {
@@ -21,9 +23,9 @@ merged. Runs that are still running are skipped. Unfinished work is first saved 
 branch. Journals and integration branches are kept, so every run can still be resumed.`,
 		Example: "  bob clean\n  bob clean --all",
 		Args:    cobra.NoArgs,
-		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
-			done, err := a.Clean(ctx, all)
-			if app.IsMisuse(err) {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, _ []string) error {
+			done, err := control.Clean(ctx, h, all)
+			if app.IsUsageError(err) {
 				return err
 			}
 			if err := report(c, done, cleanedText); err != nil {
@@ -36,7 +38,7 @@ branch. Journals and integration branches are kept, so every run can still be re
 	return c.withJSONFlag(cmd)
 }
 
-func cleanedText(done app.Cleaned) string {
+func cleanedText(done control.CleanResult) string {
 	content := fmt.Sprintf("Freed %s. Lane branches deleted: %d.\n", humanize.IBytes(uint64(done.Bytes)), len(done.Branches))
 	if len(done.Live) > 0 {
 		content += "Skipped, because they are still running: " + text.List(done.Live, 10) + "\n"

@@ -18,6 +18,8 @@ import (
 	"bob/internal/app"
 	"bob/internal/base/proc"
 	"bob/internal/base/text"
+	"bob/internal/record/journal"
+	"bob/internal/workspace/home"
 )
 
 // exitCode is the exit code of the process. A command returns one as its error when it has printed all there
@@ -63,7 +65,7 @@ func Main() int {
 	case !c.parsed:
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
 		return int(exitMisuse)
-	case app.IsMisuse(err):
+	case app.IsUsageError(err):
 		return int(exitMisuse)
 	default:
 		return int(exitFailed)
@@ -76,6 +78,8 @@ type cli struct {
 	parsed bool
 	fleet  string
 	json   bool
+	// resumers has the body of `bob resume` for each kind of job that it continues. The job's own command adds it.
+	resumers map[journal.JobKind]resumer
 }
 
 func (c *cli) root() *cobra.Command {
@@ -169,33 +173,35 @@ func version() string {
 	return release
 }
 
-// place returns the folder, home and fleet file that the command works with.
-func (c *cli) place() (app.Place, error) {
+// config returns the configuration from the environment and --fleet.
+func (c *cli) config() (home.Config, error) {
 	c.parsed = true
-	place, err := app.Here()
+	config, err := home.ConfigFromEnv()
 	if c.fleet != "" {
-		place.Fleet = c.fleet
+		config.Fleet = c.fleet
 	}
-	return place, err
+	return config, err
 }
 
-// withApp returns a command's RunE, which opens the app and passes it to do.
-func (c *cli) withApp(do func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
-	return c.withOpenedApp(func(ctx context.Context, p app.Place, _ []string) (*app.App, error) { return app.Open(ctx, p) }, do)
+// withHome returns a command's RunE, which opens the home and passes it to do.
+func (c *cli) withHome(do func(ctx context.Context, h *home.Home, args []string) error) func(*cobra.Command, []string) error {
+	return c.withOpenedHome(func(ctx context.Context, config home.Config, _ []string) (*home.Home, error) {
+		return home.Open(ctx, config)
+	}, do)
 }
 
-func (c *cli) withOpenedApp(open func(context.Context, app.Place, []string) (*app.App, error), do func(context.Context, *app.App, []string) error) func(*cobra.Command, []string) error {
+func (c *cli) withOpenedHome(open func(context.Context, home.Config, []string) (*home.Home, error), do func(context.Context, *home.Home, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		place, err := c.place()
+		config, err := c.config()
 		if err != nil {
 			return err
 		}
-		a, err := open(cmd.Context(), place, args)
+		h, err := open(cmd.Context(), config, args)
 		if err != nil {
 			return err
 		}
-		defer a.Close()
-		return do(cmd.Context(), a, args)
+		defer h.Close()
+		return do(cmd.Context(), h, args)
 	}
 }
 

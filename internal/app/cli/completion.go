@@ -7,12 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/report/query"
+	"bob/internal/workspace/home"
 )
 
 // idLister returns the ids to offer for completion. run is the run that the command line names, if any.
-type idLister func(ctx context.Context, a *app.App, run string) ([]cobra.Completion, error)
+type idLister func(ctx context.Context, h *home.Home, run string) ([]cobra.Completion, error)
 
 // addCompletions makes a command complete the arguments that its usage calls RUN or SPRINT, and the flags
 // that take one.
@@ -42,23 +43,23 @@ func (c *cli) completeWith(list idLister) cobra.CompletionFunc {
 			run = flag.Value.String()
 		}
 		// After an error the home is empty, so the Stat below fails.
-		place, _ := c.place()
-		if _, err := os.Stat(place.Home); err == nil {
-			if a, err := app.Open(cmd.Context(), place); err == nil {
-				defer a.Close()
-				ids, _ = list(cmd.Context(), a, run)
+		config, _ := c.config()
+		if _, err := os.Stat(config.Root); err == nil {
+			if h, err := home.Open(cmd.Context(), config); err == nil {
+				defer h.Close()
+				ids, _ = list(cmd.Context(), h, run)
 			}
 		}
 		return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	}
 }
 
-func runIDs(ctx context.Context, a *app.App, _ string) ([]cobra.Completion, error) {
-	return a.Runs(ctx)
+func runIDs(ctx context.Context, h *home.Home, _ string) ([]cobra.Completion, error) {
+	return h.Runs(ctx)
 }
 
-func sprintIDs(ctx context.Context, a *app.App, run string) (ids []cobra.Completion, err error) {
-	now, err := a.Status(ctx, run)
+func sprintIDs(ctx context.Context, h *home.Home, run string) (ids []cobra.Completion, err error) {
+	now, err := query.Status(ctx, h, run)
 	if err != nil {
 		return nil, err
 	}

@@ -5,14 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/job/demo"
 	"bob/internal/report/eventlog"
+	"bob/internal/run/control"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) demo() *cobra.Command {
-	var o app.Options
+	var o control.Options
 	cmd := &cobra.Command{
 		Use:     "demo",
 		Short:   "Watch a whole run on a small project, with scripted models and no key",
@@ -30,14 +31,14 @@ func (c *cli) demo() *cobra.Command {
 				return err
 			}
 			defer project.Close()
-			a, err := app.Open(ctx, app.Place{Dir: project.Repo, Home: project.Home, Fleet: project.Fleet})
+			h, err := home.Open(ctx, home.Config{WorkDir: project.Repo, Root: project.Home, Fleet: project.Fleet})
 			if err != nil {
 				return err
 			}
-			defer a.Close()
+			defer h.Close()
 
 			o.Board = project.Board
-			held, err := a.Start(ctx, o)
+			execution, err := control.Start(ctx, h, o)
 			if err != nil {
 				return err
 			}
@@ -46,7 +47,7 @@ The engine, git, the sandbox and the tests are real. Watch for a false "done" th
 a critic's finding that is fixed with a regression test, and a model that is withdrawn mid-run.
 
 `)
-			end := c.runToEnd(ctx, a, held, "")
+			end := c.runToEnd(ctx, h, execution, "")
 			var p page
 			p.heading("To try those commands, go to the demo's folder. You may delete it afterwards")
 			p.linef("  cd %s && export BOB_HOME=%s", text.ShellQuote(project.Repo), text.ShellQuote(project.Home))

@@ -6,8 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
-	"bob/internal/record/journal"
+	"bob/internal/report/query"
 	"bob/internal/report/status"
+	"bob/internal/workspace/home"
 )
 
 // detached returns the hidden command that the background process of --detach runs.
@@ -18,17 +19,17 @@ func (c *cli) detached() *cobra.Command {
 		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c.parsed = true
-			return app.Detached(cmd.Context())
+			return app.RunDetached(cmd.Context())
 		},
 	}
 }
 
 // reportDetached reports on a run or a job that a background process has taken over.
-func (c *cli) reportDetached(ctx context.Context, a *app.App, id string) error {
-	if journal.JobKindOf(id) == journal.ResearchJob {
-		return report(c, map[string]string{"research": id}, func(map[string]string) string { return detachedText(id, "bob resume") })
+func (c *cli) reportDetached(ctx context.Context, h *home.Home, id string) error {
+	if kind, isJob := app.JobKindOf(id); isJob {
+		return report(c, map[string]string{string(kind.Name): id}, func(map[string]string) string { return detachedText(id, "bob resume") })
 	}
-	now, err := a.Status(ctx, id)
+	now, err := query.Status(ctx, h, id)
 	if err != nil {
 		return err
 	}

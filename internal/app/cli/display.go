@@ -11,31 +11,33 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
 	"bob/internal/report/eventlog"
+	"bob/internal/report/query"
 	"bob/internal/report/status"
+	"bob/internal/run/control"
+	"bob/internal/workspace/home"
 )
 
 // runWithProgress executes a run while showing its progress, and returns how it ended. The display only reads
 // the journal, so a stuck terminal cannot hold the run up.
-func runWithProgress(ctx context.Context, a *app.App, held *app.Held) (status.Run, error) {
+func runWithProgress(ctx context.Context, h *home.Home, execution *control.Execution) (status.Run, error) {
 	ran := make(chan error, 1)
-	go func() { ran <- held.Run(ctx) }()
+	go func() { ran <- execution.Run(ctx) }()
 
 	// The display outlives ctx, so that it shows how a stopped run ends.
 	view := context.WithoutCancel(ctx)
-	screen := newDisplay(os.Stderr, func() (status.Run, error) { return a.Status(view, held.ID) })
-	screen.print(bold.Render("Run "+held.ID) + "\n")
+	screen := newDisplay(os.Stderr, func() (status.Run, error) { return query.Status(view, h, execution.ID) })
+	screen.print(bold.Render("Run "+execution.ID) + "\n")
 	var formatter eventlog.Formatter
-	run := state.Fold(held.ID, nil)
-	shown := a.Read(view, app.Reading{Run: held.ID, Follow: true}, func(entries []journal.Entry) error {
+	run := state.Fold(execution.ID, nil)
+	shown := query.Events(view, h, query.EventOptions{Run: execution.ID, Follow: true}, func(entries []journal.Entry) error {
 		var p page
 		for _, e := range entries {
 			run.Apply(e)
-			if line, ok := formatter.Format(e); ok && e.Seq > held.Seq {
+			if line, ok := formatter.Format(e); ok && e.Seq > execution.Seq {
 				p.event(line)
 			}
 		}
@@ -48,7 +50,7 @@ func runWithProgress(ctx context.Context, a *app.App, held *app.Held) (status.Ru
 		return status.Run{}, err
 	}
 	// The last notifications are sent after the run's lock is released, and the user should see if one fails.
-	if err := a.Read(view, app.Reading{Run: held.ID}, func(entries []journal.Entry) error {
+	if err := query.Events(view, h, query.EventOptions{Run: execution.ID}, func(entries []journal.Entry) error {
 		for _, e := range entries {
 			if e.Seq > run.Seq && e.Kind == (journal.Warned{}).Kind() {
 				printEvents(&formatter)(e)
@@ -58,7 +60,7 @@ func runWithProgress(ctx context.Context, a *app.App, held *app.Held) (status.Ru
 	}); err != nil {
 		return status.Run{}, err
 	}
-	return a.Status(view, held.ID)
+	return query.Status(view, h, execution.ID)
 }
 
 func (p *page) event(l eventlog.Line) {

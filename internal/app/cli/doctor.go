@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/job/doctor"
 	"bob/internal/report/eventlog"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) doctor() *cobra.Command {
-	var notify bool
+	var o doctor.Options
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check git, the sandbox and each model",
@@ -24,8 +24,8 @@ Also show which roles would have no model if a provider went down.
 The exit code is 1 if a check fails.`,
 		Example: "  bob doctor\n  bob doctor --fleet night.yaml --json",
 		Args:    cobra.NoArgs,
-		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
-			r, err := a.Doctor(ctx, notify)
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, _ []string) error {
+			r, err := doctor.Run(ctx, h, o)
 			err = cmp.Or(err, report(c, r, doctorText))
 			if err == nil && !r.OK {
 				return exitFailed
@@ -33,7 +33,7 @@ The exit code is 1 if a check fails.`,
 			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&notify, "notify", false, "also send a test message to each notification target in the fleet file")
+	cmd.Flags().BoolVar(&o.SendTests, "notify", false, "also send a test message to each notification target in the fleet file")
 	return c.withJSONFlag(cmd)
 }
 

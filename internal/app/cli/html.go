@@ -13,6 +13,8 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/app/web"
+	"bob/internal/report/query"
+	"bob/internal/workspace/home"
 )
 
 // htmlFlag is the value of --html. The flag may stand alone, or have its file after a space or an equals
@@ -50,9 +52,9 @@ func (f *htmlFlag) splitFile(args []string) (rest []string, file string) {
 
 // exportHTML writes a run's review as one HTML page. If standard output is a terminal, the page goes to a
 // file.
-func exportHTML(ctx context.Context, a *app.App, id, file string) error {
-	run, err := a.View(ctx, id)
-	if app.IsMisuse(err) && id != "" && file == "" {
+func exportHTML(ctx context.Context, h *home.Home, id, file string) error {
+	run, err := query.RunPage(ctx, h, id)
+	if app.IsUsageError(err) && id != "" && file == "" {
 		return fmt.Errorf("%w. If that is a file to write, say --html=%s", err, id)
 	} else if err != nil {
 		return err

@@ -27,13 +27,13 @@ No program is run, and no connection is made without --local or --local-url.`,
 		ValidArgs: []string{"fleet", "board"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			place, err := c.place()
+			config, err := c.config()
 			if err != nil {
 				return err
 			}
 			o.Fleet = optionalArg(args) != "board"
 			o.Board = optionalArg(args) != "fleet"
-			done, err := place.Init(cmd.Context(), o)
+			done, err := app.Init(cmd.Context(), config, o)
 			if err != nil && done.Fleet == nil {
 				return err
 			}
@@ -46,7 +46,7 @@ No program is run, and no connection is made without --local or --local-url.`,
 	return c.withJSONFlag(cmd)
 }
 
-func initText(done app.Initialized) string {
+func initText(done app.InitResult) string {
 	var p page
 	if f := done.Fleet; f != nil {
 		p.heading("Found")

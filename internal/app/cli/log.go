@@ -9,14 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
+	"bob/internal/base/usage"
 	"bob/internal/record/journal"
 	"bob/internal/report/eventlog"
+	"bob/internal/report/query"
 	"bob/internal/report/receipts"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) log() *cobra.Command {
-	var reading app.Reading
+	var reading query.EventOptions
 	var sprint string
 	cmd := &cobra.Command{
 		Use:     "log [RUN]",
@@ -24,20 +26,20 @@ func (c *cli) log() *cobra.Command {
 		Long:    "Show what has happened in a run. --json prints a list of events, or with --follow one event per line.",
 		Example: "  bob log --follow\n  bob log --sprint parser --full | less",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			reading.Run = optionalArg(args)
 			if sprint != "" && journal.JobKindOf(reading.Run) == "" {
 				// The receipts list the sprints that were dropped from the board too, which the status does
 				// not.
-				bill, err := a.Receipts(ctx, reading.Run)
+				bill, err := query.Receipts(ctx, h, reading.Run)
 				if err != nil {
 					return err
 				}
 				if !slices.ContainsFunc(append(bill.Sprints, bill.Review), func(s *receipts.Sprint) bool { return s.ID == sprint }) {
-					return app.Misuse(fmt.Sprintf("%s has no sprint %q; `bob receipts %[1]s` lists them", bill.Run, sprint))
+					return usage.Error(fmt.Sprintf("%s has no sprint %q; `bob receipts %[1]s` lists them", bill.Run, sprint))
 				}
 			}
-			return c.printLog(ctx, a, reading, sprint)
+			return c.printLog(ctx, h, reading, sprint)
 		}),
 	}
 	cmd.Flags().BoolVarP(&reading.Follow, "follow", "f", false, "keep printing until the run's process ends")
@@ -46,10 +48,10 @@ func (c *cli) log() *cobra.Command {
 	return c.withJSONFlag(cmd)
 }
 
-func (c *cli) printLog(ctx context.Context, a *app.App, reading app.Reading, sprint string) error {
+func (c *cli) printLog(ctx context.Context, h *home.Home, reading query.EventOptions, sprint string) error {
 	formatter := eventlog.Formatter{Full: reading.Threads}
 	all := []journal.Entry{}
-	err := a.Read(ctx, reading, func(entries []journal.Entry) error {
+	err := query.Events(ctx, h, reading, func(entries []journal.Entry) error {
 		var p page
 		for _, e := range entries {
 			switch {

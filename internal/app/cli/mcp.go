@@ -20,14 +20,14 @@ recorded as an agent's, not as yours.`,
 		Example: "  claude mcp add bob -- bob mcp\n  bob mcp --fleet ~/.config/bob/agents.yaml   # with budgets of its own",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			place, err := c.place()
+			config, err := c.config()
 			if err != nil {
 				return err
 			}
 			if term.IsTerminal(os.Stdin.Fd()) {
 				_ = show(os.Stderr, "This waits for an MCP client, which should start it; see `bob mcp --help`. Ctrl-C ends it.\n")
 			}
-			return mcp.Serve(cmd.Context(), place, version())
+			return mcp.Serve(cmd.Context(), config, version())
 		},
 	}
 }

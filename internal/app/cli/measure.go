@@ -12,15 +12,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/job/measure"
 	"bob/internal/report/eventlog"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) measure() *cobra.Command {
-	var o app.MeasureOptions
-	claims := measureCommand(c, &o, (*app.App).MeasureClaims, measurementText, &cobra.Command{
+	var o measure.Options
+	claims := measureCommand(c, &o, measure.RunClaims, measurementText, &cobra.Command{
 		Use:   "claims",
 		Short: "Measure how the critics verify claims",
 		Long: `Measure how well the critics verify claims, on a mix of true claims and plausible false ones.
@@ -33,7 +34,7 @@ claims that you have labelled.`,
 	claims.Flags().IntVar(&o.Items, "items", 0, "how many claims (default 200, or all of --set)")
 	claims.MarkFlagsMutuallyExclusive("set", "docs")
 
-	bugs := measureCommand(c, &o, (*app.App).MeasureBugs, measurementText, &cobra.Command{
+	bugs := measureCommand(c, &o, measure.RunBugs, measurementText, &cobra.Command{
 		Use:     "bugs",
 		Short:   "Measure how the critics review this repository's code",
 		Long:    "Measure how well the critics review real commits of this repository. Half of the commits get one planted bug.\nThe repository is not changed.",
@@ -57,18 +58,18 @@ claims that you have labelled.`,
 }
 
 // measureCommand completes cmd with the body and the flags that all measurements share.
-func measureCommand[R measure.Result](c *cli, o *app.MeasureOptions, measure func(*app.App, context.Context, app.MeasureOptions) (R, error), text func(R) string, cmd *cobra.Command) *cobra.Command {
+func measureCommand[R measure.Result](c *cli, o *measure.Options, run func(context.Context, *home.Home, measure.Options) (R, error), text func(R) string, cmd *cobra.Command) *cobra.Command {
 	var html string
 	cmd.Args = cobra.NoArgs
-	cmd.RunE = c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
+	cmd.RunE = c.withHome(func(ctx context.Context, h *home.Home, _ []string) error {
 		if cmd.Flags().Changed("items") && o.Items < 1 {
-			return app.Misuse("--items must be 1 or more: an empty set measures nothing")
+			return usage.Error("--items must be 1 or more: an empty set measures nothing")
 		}
 		if info, err := os.Stat(filepath.Dir(html)); err != nil || !info.IsDir() {
-			return app.Misuse(filepath.Dir(html) + " is not a folder; create it, or name another file for --html")
+			return usage.Error(filepath.Dir(html) + " is not a folder; create it, or name another file for --html")
 		}
-		clearBar := showProgress(&o.Spending)
-		r, err := measure(a, ctx, *o)
+		clearBar := showProgress(&o.Settings)
+		r, err := run(ctx, h, *o)
 		clearBar()
 		if err != nil {
 			return err

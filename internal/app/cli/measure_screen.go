@@ -5,13 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/job/measure"
 )
 
-func (c *cli) measureScreen(o *app.MeasureOptions) *cobra.Command {
-	cmd := measureCommand(c, o, (*app.App).MeasureScreen, groundingText, &cobra.Command{
+func (c *cli) measureScreen(o *measure.Options) *cobra.Command {
+	cmd := measureCommand(c, o, measure.RunScreen, groundingText, &cobra.Command{
 		Use:   "screen",
 		Short: "Measure how the vision models find things on a screen",
 		Long: `Measure how well the vision models find a target on generated pages, and how often they confirm

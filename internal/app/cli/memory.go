@@ -11,8 +11,12 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/evidence/memory"
+	"bob/internal/job"
+	memoryjob "bob/internal/job/memory"
 	"bob/internal/report/eventlog"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) memory() *cobra.Command {
@@ -34,19 +38,19 @@ Search matches words and needs no model. If the fleet has an embedder, it also m
 	return cmd
 }
 
-// withMemory is [cli.withApp] for commands that read corpora. It refuses a BOB_HOME that overlaps a corpus.
+// withMemory is [cli.withHome] for commands that read corpora. It refuses a BOB_HOME that overlaps a corpus.
 // If adding is set, the arguments are folders that are about to become corpora, and are checked too.
-func (c *cli) withMemory(adding bool, do func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
-	return c.withOpenedApp(func(ctx context.Context, p app.Place, args []string) (*app.App, error) {
+func (c *cli) withMemory(adding bool, do func(ctx context.Context, h *home.Home, args []string) error) func(*cobra.Command, []string) error {
+	return c.withOpenedHome(func(ctx context.Context, config home.Config, args []string) (*home.Home, error) {
 		if !adding {
 			args = nil
 		}
-		return app.OpenFenced(ctx, p, args...)
+		return app.OpenForMemory(ctx, config, args...)
 	}, do)
 }
 
 func (c *cli) memoryAdd() *cobra.Command {
-	var s app.Spending
+	var s job.Settings
 	cmd := &cobra.Command{
 		Use:   "add FOLDER",
 		Short: "Add a folder of notes, documents or code",
@@ -54,9 +58,9 @@ func (c *cli) memoryAdd() *cobra.Command {
 bob skips hidden files, links, files that look like secrets, and what .gitignore or .ignore lists.`,
 		Example: "  bob memory add ~/notes\n  bob memory add docs --json   # with every file that was skipped",
 		Args:    cobra.ExactArgs(1),
-		RunE: c.withMemory(true, func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withMemory(true, func(ctx context.Context, h *home.Home, args []string) error {
 			clearBar := showProgress(&s)
-			indexed, err := a.MemoryAdd(ctx, args[0], s)
+			indexed, err := memoryjob.Add(ctx, h, args[0], s)
 			clearBar()
 			if err != nil {
 				return err
@@ -70,7 +74,7 @@ bob skips hidden files, links, files that look like secrets, and what .gitignore
 }
 
 func (c *cli) reindex() *cobra.Command {
-	var s app.Spending
+	var s job.Settings
 	cmd := &cobra.Command{
 		Use:   "reindex",
 		Short: "Rebuild the index, with the fleet's current embedder",
@@ -78,9 +82,9 @@ func (c *cli) reindex() *cobra.Command {
 that embedder made them, or if its first call fails. The exit code is 1 if there is any warning.`,
 		Example: "  bob memory reindex",
 		Args:    cobra.NoArgs,
-		RunE: c.withMemory(false, func(ctx context.Context, a *app.App, _ []string) error {
+		RunE: c.withMemory(false, func(ctx context.Context, h *home.Home, _ []string) error {
 			clearBar := showProgress(&s)
-			indexed, err := a.MemoryReindex(ctx, s)
+			indexed, err := memoryjob.Reindex(ctx, h, s)
 			clearBar()
 			if err != nil {
 				return err
@@ -98,7 +102,7 @@ that embedder made them, or if its first call fails. The exit code is 1 if there
 }
 
 func (c *cli) memorySearch() *cobra.Command {
-	var o app.SearchOptions
+	var o memoryjob.SearchOptions
 	cmd := &cobra.Command{
 		Use:   "search QUERY...",
 		Short: "Find passages, the best first",
@@ -106,19 +110,19 @@ func (c *cli) memorySearch() *cobra.Command {
 text in any language, with no operators. --json prints each passage in full.`,
 		Example: "  bob memory search how are retries limited\n  bob memory search parseDuration --corpus notes --limit 3 --json\n  bob memory search -- --force",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: c.withMemory(false, func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withMemory(false, func(ctx context.Context, h *home.Home, args []string) error {
 			o.Query = strings.Join(args, " ")
 			if o.Limit < 1 {
-				return app.Misuse("--limit must be 1 or more")
+				return usage.Error("--limit must be 1 or more")
 			}
-			clearBar := showProgress(&o.Spending)
-			found, err := a.MemorySearch(ctx, o)
+			clearBar := showProgress(&o.Settings)
+			found, err := memoryjob.Search(ctx, h, o)
 			clearBar()
 			if err != nil {
 				return err
 			}
 			warn(found.Warnings)
-			return report(c, found, func(s app.Searched) string { return searchedText(s, o.Query) })
+			return report(c, found, func(s memoryjob.SearchResult) string { return searchedText(s, o.Query) })
 		}),
 	}
 	cmd.Flags().StringArrayVar(&o.Corpora, "corpus", nil, "look only in this corpus, by its `name` or folder, or in the notes with \"remembered\"; repeatable")
@@ -128,9 +132,9 @@ text in any language, with no operators. --json prints each passage in full.`,
 }
 
 // memoryReport returns the RunE of a command that calls one operation of the memory and prints its result.
-func memoryReport[T any](c *cli, do func(a *app.App, ctx context.Context, args []string) (T, error), text func(T) string) func(*cobra.Command, []string) error {
-	return c.withMemory(false, func(ctx context.Context, a *app.App, args []string) error {
-		result, err := do(a, ctx, args)
+func memoryReport[T any](c *cli, do func(ctx context.Context, h *home.Home, args []string) (T, error), text func(T) string) func(*cobra.Command, []string) error {
+	return c.withMemory(false, func(ctx context.Context, h *home.Home, args []string) error {
+		result, err := do(ctx, h, args)
 		if err != nil {
 			return err
 		}
@@ -145,7 +149,9 @@ func (c *cli) memoryList() *cobra.Command {
 		Long:    "List the corpora, as they were when last added or searched, and the notes and lessons.",
 		Example: "  bob memory list",
 		Args:    cobra.NoArgs,
-		RunE:    memoryReport(c, func(a *app.App, ctx context.Context, _ []string) (app.Remembered, error) { return a.MemoryList(ctx) }, rememberedText),
+		RunE: memoryReport(c, func(ctx context.Context, h *home.Home, _ []string) (memoryjob.Listing, error) {
+			return memoryjob.List(ctx, h)
+		}, rememberedText),
 	}
 }
 
@@ -156,7 +162,9 @@ func (c *cli) memoryExport() *cobra.Command {
 		Long:    "Print the notes, and the lessons with their evidence, as Markdown.",
 		Example: "  bob memory export > memory.md\n  bob memory export --json > memory.json",
 		Args:    cobra.NoArgs,
-		RunE:    memoryReport(c, func(a *app.App, ctx context.Context, _ []string) (app.Collection, error) { return a.MemoryExport(ctx) }, collectionText),
+		RunE: memoryReport(c, func(ctx context.Context, h *home.Home, _ []string) (memoryjob.Entries, error) {
+			return memoryjob.Export(ctx, h)
+		}, collectionText),
 	}
 }
 
@@ -167,7 +175,7 @@ func (c *cli) remember() *cobra.Command {
 		Long:    "Save a note that later searches can find. TEXT may be - for standard input.",
 		Example: "  bob memory remember \"Staging is rebuilt on Mondays.\"\n  bob memory remember - < decision.md",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: memoryReport(c, func(a *app.App, ctx context.Context, args []string) (_ memory.Entry, err error) {
+		RunE: memoryReport(c, func(ctx context.Context, h *home.Home, args []string) (_ memory.Entry, err error) {
 			content := strings.Join(args, " ")
 			if content == "-" {
 				content, err = text.Read(os.Stdin, 2*memory.MaxEntryBytes)
@@ -175,7 +183,7 @@ func (c *cli) remember() *cobra.Command {
 					return memory.Entry{}, err
 				}
 			}
-			return a.Remember(ctx, content)
+			return memoryjob.Remember(ctx, h, content)
 		}, func(e memory.Entry) string { return "Remembered as " + e.ID + ".\n" }),
 	}
 }
@@ -187,9 +195,9 @@ func (c *cli) forget() *cobra.Command {
 		Long:    "Remove a note or a lesson by its id, or a corpus by its name or folder. The folder itself is not changed.",
 		Example: "  bob memory forget 3f9a1c07be42\n  bob memory forget ~/notes",
 		Args:    cobra.ExactArgs(1),
-		RunE: memoryReport(c, func(a *app.App, ctx context.Context, args []string) (app.Forgotten, error) {
-			return a.Forget(ctx, args[0])
-		}, func(f app.Forgotten) string {
+		RunE: memoryReport(c, func(ctx context.Context, h *home.Home, args []string) (memoryjob.ForgetResult, error) {
+			return memoryjob.Forget(ctx, h, args[0])
+		}, func(f memoryjob.ForgetResult) string {
 			if f.Entry != nil {
 				return fmt.Sprintf("Forgot %s: %s\n", f.Entry.ID, text.Line(f.Entry.Text, 80))
 			}

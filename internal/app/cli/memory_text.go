@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/evidence/memory"
+	memoryjob "bob/internal/job/memory"
 	"bob/internal/report/eventlog"
 )
 
@@ -21,10 +21,10 @@ func printablePath(path string) string {
 	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(text.EscapeControls(path))
 }
 
-func indexedText(x app.Indexed) string {
+func indexedText(x memoryjob.IndexResult) string {
 	var p page
 	p.corpora(x.Corpora)
-	p.embedded(x.Embedded)
+	p.embedded(x.Cost)
 	return p.String()
 }
 
@@ -50,13 +50,13 @@ func (p *page) corpora(all []memory.Contents) {
 	}
 }
 
-func (p *page) embedded(e app.Embedded) {
+func (p *page) embedded(e memoryjob.Cost) {
 	if e.Metered > 0 {
 		p.linef("\nEmbedding cost %s · bob receipts %s", costText(e.Metered, e.InDoubt), e.Job)
 	}
 }
 
-func searchedText(s app.Searched, query string) string {
+func searchedText(s memoryjob.SearchResult, query string) string {
 	var p page
 	if len(s.Results) == 0 {
 		p.linef("Nothing found. `bob memory list` shows what there is to search.")
@@ -78,11 +78,11 @@ func searchedText(s app.Searched, query string) string {
 		}
 		p.quote("  ", excerpt)
 	}
-	p.embedded(s.Embedded)
+	p.embedded(s.Cost)
 	return p.String()
 }
 
-func rememberedText(r app.Remembered) string {
+func rememberedText(r memoryjob.Listing) string {
 	var p page
 	p.corpora(r.Corpora)
 	list := func(title string, entries []memory.Entry) {
@@ -102,7 +102,7 @@ func rememberedText(r app.Remembered) string {
 
 // collectionText returns the notes and lessons as Markdown. Each text is a block quote, so that it cannot
 // imitate the evidence around it.
-func collectionText(c app.Collection) string {
+func collectionText(c memoryjob.Entries) string {
 	var p page
 	quote := func(content string) { p.linef("\n> %s", strings.ReplaceAll(text.Sanitize(content), "\n", "\n> ")) }
 	p.linef("# bob's memory\n\n%s and %s.", text.Count(len(c.Notes), "note"), text.Count(len(c.Lessons), "lesson"))

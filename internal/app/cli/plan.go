@@ -13,13 +13,16 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
+	"bob/internal/job/plan"
 	"bob/internal/report/eventlog"
+	"bob/internal/run/preflight"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) plan() *cobra.Command {
-	var o app.PlanOptions
+	var o plan.Options
 	cmd := &cobra.Command{
 		Use:   "plan IDEA",
 		Short: "Turn an idea into a board",
@@ -27,15 +30,18 @@ func (c *cli) plan() *cobra.Command {
 IDEA is text in any language, the name of a file, or - for standard input. On a terminal, the planner
 may ask a few questions. Only the board is written; an empty folder is first made a git repository.`,
 		Example: "  bob plan \"A command that counts the words in files\"\n  bob plan idea.md --out night.yaml\n  bob run --idea \"Add --json to every command\"",
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			if len(args) == 0 && !term.IsTerminal(os.Stdin.Fd()) {
 				args = []string{"-"}
 			}
-			plan, err := planIdea(ctx, a, o, args)
+			if err := preparePlan(&o, args); err != nil {
+				return err
+			}
+			result, err := plan.Run(ctx, h, o)
 			if err != nil {
 				return err
 			}
-			return c.reportPlan(plan)
+			return c.reportPlan(result)
 		}),
 	}
 	cmd.Flags().StringVar(&o.Out, "out", "", "write the board to this `file` (default board.yaml)")
@@ -46,15 +52,14 @@ may ask a few questions. Only the board is written; an empty folder is first mad
 	return c.withJSONFlag(cmd)
 }
 
-func planIdea(ctx context.Context, a *app.App, o app.PlanOptions, args []string) (_ app.Plan, err error) {
-	if o.Idea, err = readIdea(args); err != nil {
-		return app.Plan{}, err
-	}
+// preparePlan reads the idea that args give, and connects the plan to the terminal.
+func preparePlan(o *plan.Options, args []string) (err error) {
 	if isInteractive() {
 		o.Ask = askOnTerminal(bufio.NewReader(os.Stdin))
 	}
-	o.Progress = printEvents(&eventlog.Formatter{Calls: true})
-	return a.Plan(ctx, o)
+	o.OnEvent = printEvents(&eventlog.Formatter{Calls: true})
+	o.Idea, err = readIdea(args)
+	return err
 }
 
 var fileLike = regexp.MustCompile(`(?i)^(\.{0,2}/\S*|\S+\.(md|markdown|txt|rst))$`)
@@ -66,21 +71,21 @@ func readIdea(args []string) (string, error) {
 		info, err := os.Stat(content)
 		isFile := err == nil && !info.IsDir()
 		if !isFile && fileLike.MatchString(content) {
-			return "", app.Misuse(fmt.Sprintf("there is no file %s; name one that holds the idea, or give the idea itself in quotes", content))
+			return "", usage.Error(fmt.Sprintf("there is no file %s; name one that holds the idea, or give the idea itself in quotes", content))
 		}
 		if !isFile {
 			return content, nil
 		}
 		if from, err = os.Open(content); err != nil {
-			return "", app.Misuse(err.Error())
+			return "", usage.Error(err.Error())
 		}
 		defer from.Close()
 	}
-	idea, err := text.Read(from, 4*app.LongestIdea)
+	idea, err := text.Read(from, 4*plan.MaxIdeaBytes)
 	if errors.Is(err, text.ErrTooLong) {
-		return "", app.ErrLongIdea
+		return "", plan.ErrIdeaTooLong
 	} else if !text.IsText(idea) {
-		return "", app.Misuse("the idea is not UTF-8 text; save it as UTF-8")
+		return "", usage.Error("the idea is not UTF-8 text; save it as UTF-8")
 	}
 	return idea, err
 }
@@ -103,24 +108,24 @@ func askOnTerminal(input *bufio.Reader) func(context.Context, string) (string, e
 	}
 }
 
-func (c *cli) reportPlan(plan app.Plan) error {
-	if err := report(c, plan, func(plan app.Plan) string { return planText(plan) + planNext(plan) }); err != nil {
+func (c *cli) reportPlan(result plan.Result) error {
+	if err := report(c, result, func(result plan.Result) string { return planText(result) + planNext(result) }); err != nil {
 		return err
 	}
-	switch plan.State {
-	case app.PlanFailed:
+	switch result.State {
+	case plan.Failed:
 		return exitFailed
-	case app.PlanWaiting:
+	case plan.Waiting:
 		return exitWaiting
 	default:
 		return nil
 	}
 }
 
-func planText(v app.Plan) string {
+func planText(v plan.Result) string {
 	var p page
 	cost := "Planning cost " + billText(v.Bill)
-	if v.State != app.PlanReady {
+	if v.State != plan.Ready {
 		p.heading("No board was made")
 		p.quote("  ", v.Reason)
 		if v.File != "" {
@@ -151,12 +156,12 @@ func planText(v app.Plan) string {
 	return p.String()
 }
 
-func planNext(v app.Plan) string {
+func planNext(v plan.Result) string {
 	var p page
 	p.heading("Next")
 	rows := [][]string{{"The bill:", "bob receipts " + v.ID}, {"The transcripts:", "bob log --full " + v.ID}}
-	if v.State == app.PlanReady {
-		rows = [][]string{{"Read the board, then:", strings.TrimSuffix("bob run "+text.ShellQuote(relativePath(v.File)), " "+app.DefaultBoard)}}
+	if v.State == plan.Ready {
+		rows = [][]string{{"Read the board, then:", strings.TrimSuffix("bob run "+text.ShellQuote(relativePath(v.File)), " "+preflight.DefaultBoard)}}
 	}
 	p.table(rows)
 	return p.String()

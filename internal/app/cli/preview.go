@@ -5,25 +5,25 @@ import (
 	"slices"
 	"strings"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/config/board"
 	"bob/internal/report/eventlog"
+	"bob/internal/report/preview"
 )
 
-func previewText(v app.Preview) string {
+func previewText(v preview.Run) string {
 	var p page
 	p.linef("The board and the fleet are valid. Nothing was run, and no model was called.")
 	p.heading(fmt.Sprintf("Sprints, up to %d at once", v.Parallel))
 	p.waves(v.Sprints)
 	p.heading("Models, in order of fallback")
 	rows := [][]string{header("WORKER", "JUDGED BY")}
-	for _, crew := range v.Crews {
-		rows = append(rows, []string{crew.Worker, strings.Join(crew.Critics, ", ")})
+	for _, worker := range v.Workers {
+		rows = append(rows, []string{worker.Model, strings.Join(worker.Critics, ", ")})
 	}
 	p.table(rows)
-	for _, j := range v.Judges {
-		p.linef("  %s: %s", j.Role, strings.Join(j.Models, ", "))
+	for _, advisor := range v.Advisors {
+		p.linef("  %s: %s", advisor.Role, strings.Join(advisor.Models, ", "))
 	}
 	for _, w := range v.Warnings {
 		p.linef("  %s", paint(eventlog.Warning, w))
@@ -42,9 +42,9 @@ func previewText(v app.Preview) string {
 }
 
 // waves lists the sprints by wave. A sprint needs only sprints of earlier waves.
-func (p *page) waves(steps []app.Step) {
+func (p *page) waves(steps []preview.Sprint) {
 	rows := [][]string{header("WAVE", "SPRINT", "NEEDS", "GOAL")}
-	for _, s := range slices.SortedStableFunc(slices.Values(steps), func(a, b app.Step) int { return a.Wave - b.Wave }) {
+	for _, s := range slices.SortedStableFunc(slices.Values(steps), func(a, b preview.Sprint) int { return a.Wave - b.Wave }) {
 		rows = append(rows, []string{fmt.Sprint(s.Wave), s.ID, text.List(s.Needs, 4), text.Line(board.Subject(s.Goal), 70)})
 	}
 	p.table(rows)

@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
+	"bob/internal/job"
 	"bob/internal/record/journal"
 	"bob/internal/report/eventlog"
 )
@@ -29,11 +29,11 @@ func addBudgetFlag(cmd *cobra.Command, limit *journal.Money) {
 }
 
 // showProgress makes a job print its progress. Call the returned function before printing anything else.
-func showProgress(s *app.Spending) (clearBar func()) {
+func showProgress(s *job.Settings) (clearBar func()) {
 	m := &progressBar{terminal: isSmartTerminal(os.Stderr), began: time.Now(), last: time.Now()}
 	printEvent := printEvents(&eventlog.Formatter{})
-	s.Done = m.advance
-	s.Events = func(e journal.Entry) {
+	s.OnProgress = m.advance
+	s.OnEvent = func(e journal.Entry) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		m.draw("")

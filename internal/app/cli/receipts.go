@@ -11,13 +11,14 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/job/measure"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
 	"bob/internal/report/eventlog"
+	"bob/internal/report/query"
 	"bob/internal/report/receipts"
+	"bob/internal/workspace/home"
 	"bob/internal/workspace/sandbox"
 )
 
@@ -32,11 +33,11 @@ func (c *cli) receipts() *cobra.Command {
 			args, _ = html.splitFile(args)
 			return cobra.MaximumNArgs(1)(cmd, args)
 		},
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			if args, file := html.splitFile(args); html.on {
-				return exportHTML(ctx, a, optionalArg(args), file)
+				return exportHTML(ctx, h, optionalArg(args), file)
 			}
-			r, err := a.Receipts(ctx, optionalArg(args))
+			r, err := query.Receipts(ctx, h, optionalArg(args))
 			if err != nil {
 				return err
 			}

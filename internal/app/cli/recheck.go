@@ -9,14 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/job/recheck"
 	"bob/internal/report/eventlog"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) recheck() *cobra.Command {
-	var o app.RecheckOptions
+	var o recheck.Options
 	var export string
 	cmd := &cobra.Command{
 		Use:   "recheck [RUN]",
@@ -26,21 +27,21 @@ add up the bill. It also lists what cannot be checked again. The exit code is 0 
 green and every check passes. The board's commands run in the sandbox, and setup has the network.`,
 		Example: "  bob recheck\n  bob recheck --export run.jsonl     # for someone else, who then runs:\n  bob recheck --record run.jsonl --digest DIGEST",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			o.Run = optionalArg(args)
 			if export != "" {
-				return exportRecord(ctx, a, o.Run, export)
+				return exportRecord(ctx, h, o.Run, export)
 			}
 			if o.Timeout < 0 {
 				return errNegativeTimeout
 			}
 			if o.Run != "" && o.Record != "" {
-				return app.Misuse("give a run or --record, not both")
+				return usage.Error("give a run or --record, not both")
 			}
-			o.Progress = func(check recheck.Check) {
+			o.OnCheck = func(check recheck.Check) {
 				_ = show(os.Stderr, paint(eventlog.Quiet, "checked "+checkTitle(check))+"\n")
 			}
-			r, err := a.Recheck(ctx, o)
+			r, err := recheck.Run(ctx, h, o)
 			if err != nil {
 				return err
 			}
@@ -65,8 +66,8 @@ green and every check passes. The board's commands run in the sandbox, and setup
 	return cmd
 }
 
-func exportRecord(ctx context.Context, a *app.App, run, path string) error {
-	record, err := a.Record(ctx, run)
+func exportRecord(ctx context.Context, h *home.Home, run, path string) error {
+	record, err := recheck.LoadRecord(ctx, h, run)
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func exportRecord(ctx context.Context, a *app.App, run, path string) error {
 	if old, err := os.Open(path); err == nil {
 		defer old.Close()
 		if info, err := old.Stat(); err == nil && info.Size() > 0 && !recheck.IsRecord(old) {
-			return app.Misuse(path + " already exists, and is not a record; name another file")
+			return usage.Error(path + " already exists, and is not a record; name another file")
 		}
 	}
 	if err := os.WriteFile(path, content.Bytes(), 0o600); err != nil {

@@ -8,14 +8,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/job"
 	"bob/internal/job/research"
 	"bob/internal/report/eventlog"
+	"bob/internal/run/control"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) research() *cobra.Command {
-	var o app.ResearchOptions
+	c.onResume(research.JobKind(), func(ctx context.Context, h *home.Home, id string, o control.Options) error {
+		s := job.Settings{Cap: o.Caps.Run}
+		return c.runResearch(&s, func() (research.Report, error) { return research.Resume(ctx, h, id, s) })
+	})
+	var o research.Options
 	cmd := &cobra.Command{
 		Use:   "research QUESTION",
 		Short: "Answer a question in a report whose every sentence is checked",
@@ -28,9 +34,9 @@ verified, and 3 if something was but the models failed before the end. To contin
 research, repeat the command or use bob resume ID.`,
 		Example: "  bob research \"Why did we drop the cache?\" --memory notes --no-web\n  bob research \"How do they differ?\" --source a.pdf --source https://example.com/b --out report",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: c.withMemory(false, func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withMemory(false, func(ctx context.Context, h *home.Home, args []string) error {
 			o.Question = strings.Join(args, " ")
-			return c.runResearch(&o.Spending, func() (research.Report, error) { return a.Research(ctx, o) })
+			return c.runResearch(&o.Settings, func() (research.Report, error) { return research.Run(ctx, h, o) })
 		}),
 	}
 	cmd.Flags().StringArrayVar(&o.Sources, "source", nil, "also read this `file or URL`; repeatable")
@@ -38,14 +44,14 @@ research, repeat the command or use bob resume ID.`,
 	cmd.Flags().BoolVar(&o.NoMemory, "no-memory", false, "search no corpus")
 	cmd.Flags().BoolVar(&o.NoWeb, "no-web", false, "send nothing to the search engine")
 	cmd.Flags().StringSliceVar(&o.Allow, "allow-private", nil, "fetch from this private `host`, host:port or CIDR; repeatable")
-	cmd.Flags().IntVar(&o.FollowUps, "follow-ups", app.UsualFollowUps, "the maximum number of further searches for what is still missing")
-	cmd.Flags().IntVar(&o.MaxSources, "max-sources", app.UsualSources, "the maximum number of sources to read, besides those given")
+	cmd.Flags().IntVar(&o.FollowUps, "follow-ups", research.DefaultFollowUps, "the maximum number of further searches for what is still missing")
+	cmd.Flags().IntVar(&o.MaxSources, "max-sources", research.DefaultMaxSources, "the maximum number of sources to read, besides those given")
 	cmd.Flags().StringVar(&o.Out, "out", "", "write a copy for sharing, with only the cited sources, to this `folder`")
 	addBudgetFlag(cmd, &o.Cap)
 	return c.withJSONFlag(cmd)
 }
 
-func (c *cli) runResearch(s *app.Spending, do func() (research.Report, error)) error {
+func (c *cli) runResearch(s *job.Settings, do func() (research.Report, error)) error {
 	clearBar := showProgress(s)
 	r, err := do()
 	clearBar()

@@ -9,15 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/job/review"
 	"bob/internal/record/journal"
 	"bob/internal/report/eventlog"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) review() *cobra.Command {
-	var o app.ReviewOptions
+	var o review.Options
 	var sarif bool
 	cmd := &cobra.Command{
 		Use:   "review [RANGE]",
@@ -27,13 +28,13 @@ and changes nothing. RANGE is BASE..HEAD, or one branch; the default is what HEA
 branch. The exit code is 1 if anything is found, and 3 if the audit could not be finished.`,
 		Example: "  bob review\n  bob review main..feature --sarif > bob.sarif\n  bob review HEAD~3.. --no-audit --test 'make test'",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			if o.Timeout < 0 {
 				return errNegativeTimeout
 			}
 			o.Range = optionalArg(args)
-			o.Progress = printEvents(&eventlog.Formatter{})
-			r, err := a.Review(ctx, o)
+			o.OnEvent = printEvents(&eventlog.Formatter{})
+			r, err := review.Run(ctx, h, o)
 			// Exit code 1 would mean that something was found.
 			if errors.Is(err, context.Canceled) && r.ID != "" {
 				_ = show(os.Stderr, "The review was stopped. What it cost: bob receipts "+r.ID+"\n")
@@ -61,9 +62,9 @@ branch. The exit code is 1 if anything is found, and 3 if the audit could not be
 	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default detected from the project's files)")
 	flags.StringVar(&o.Commands.Setup, "setup", "", "the `command` that installs dependencies; only this command has the network")
 	flags.StringVar(&o.Commands.TestReport, "test-report", "", "the JUnit XML `files` that --test writes")
-	flags.StringVar((*string)(&o.Leave.Kind), "kind", "", "the `kind` of change: feature (which must bring a test that fails first), refactor, tests or docs")
-	flags.StringArrayVar(&o.Leave.ChangesTests, "changes-tests", nil, "an existing `test`, or file of tests, that may change; repeatable")
-	flags.StringArrayVar(&o.Leave.Exempt, "exempt", nil, "a `glob` of files that may be large or look like secrets; repeatable")
+	flags.StringVar((*string)(&o.Sprint.Kind), "kind", "", "the `kind` of change: feature (which must bring a test that fails first), refactor, tests or docs")
+	flags.StringArrayVar(&o.Sprint.ChangesTests, "changes-tests", nil, "an existing `test`, or file of tests, that may change; repeatable")
+	flags.StringArrayVar(&o.Sprint.Exempt, "exempt", nil, "a `glob` of files that may be large or look like secrets; repeatable")
 	flags.StringSliceVar(&o.Authors, "author-family", nil, "the `family` of a model that wrote it, which then may not judge it; repeatable")
 	flags.BoolVar(&o.NoAudit, "no-audit", false, "run only the gates: no model, key or fleet")
 	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "run the branch's code without the sandbox")
@@ -74,7 +75,7 @@ branch. The exit code is 1 if anything is found, and 3 if the audit could not be
 	return cmd
 }
 
-const errNegativeTimeout = app.Misuse("--timeout must not be negative; give a time such as 10m")
+const errNegativeTimeout = usage.Error("--timeout must not be negative; give a time such as 10m")
 
 func reviewText(r review.Report) string {
 	var p page

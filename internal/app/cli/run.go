@@ -7,12 +7,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"bob/internal/app"
-	"bob/internal/job/research"
+	"bob/internal/base/usage"
+	"bob/internal/job"
+	"bob/internal/job/plan"
 	"bob/internal/record/journal"
+	"bob/internal/report/query"
 	"bob/internal/report/status"
+	"bob/internal/run/control"
+	"bob/internal/workspace/home"
 )
 
-func addRunFlags(cmd *cobra.Command, o *app.Options, detach *bool) {
+func addRunFlags(cmd *cobra.Command, o *control.Options, detach *bool) {
 	cmd.Flags().BoolVar(detach, "detach", false, "continue in the background, and return once the run has started")
 	cmd.Flags().BoolVar(&o.Wait, "wait", false, "keep running while a sprint waits for you, instead of exiting with 3")
 	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the models' code without the sandbox; the receipts record this")
@@ -31,7 +36,7 @@ func warnIgnored(cmd *cobra.Command, why string, flags ...string) {
 }
 
 func (c *cli) run() *cobra.Command {
-	var o app.Options
+	var o control.Options
 	var dry, force, detach bool
 	var idea string
 	var memory []string
@@ -44,49 +49,41 @@ branch bob/RUN/integration. Your own branches and files are not changed, and not
 With --idea, the board is first planned and written, as by bob plan.`,
 		Example: "  bob run --dry-run\n  bob run\n  bob run --detach --wait night.yaml\n  bob run --idea \"A command that counts the words in files\"",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			o.Board = optionalArg(args)
 			plans := cmd.Flags().Changed("idea")
 			if memory != nil && !plans {
-				return app.Misuse("--memory is for --idea; a board names its own, under `memory`")
+				return usage.Error("--memory is for --idea; a board names its own, under `memory`")
 			} else if !plans {
 				warnIgnored(cmd, "without --idea", "force")
 			}
 			if dry && plans {
-				return app.Misuse("planning calls models, so --idea has no dry run; `bob plan` plans and builds nothing")
+				return usage.Error("planning calls models, so --idea has no dry run; `bob plan` plans and builds nothing")
 			} else if dry {
-				preview, err := a.Preview(ctx, o)
+				result, err := control.Preview(ctx, h, o)
 				if err != nil {
 					return err
 				}
-				return report(c, preview, previewText)
+				return report(c, result, previewText)
 			}
+			request := app.RunRequest{Options: o, Detach: detach}
 			if plans {
-				if err := a.MayRun(ctx, o, memory); err != nil {
+				request.Plan = &plan.Options{Memory: memory, Force: force}
+				request.OnPlanned = func(result plan.Result) { _ = show(os.Stderr, planText(result)+"\n") }
+				if err := preparePlan(request.Plan, []string{idea}); err != nil {
 					return err
 				}
-				plan, err := planIdea(ctx, a, app.PlanOptions{Out: o.Board, Memory: memory, Force: force, NoSandbox: o.NoSandbox, Cap: o.Caps.Run}, []string{idea})
-				if err != nil {
-					return err
-				} else if plan.State != app.PlanReady {
-					return c.reportPlan(plan)
-				}
-				_ = show(os.Stderr, planText(plan)+"\n")
-				o.Board = plan.File
-				o.Planned = true
 			}
-			if detach {
-				id, err := a.StartDetached(ctx, o)
-				if err != nil {
-					return err
-				}
-				return c.reportDetached(ctx, a, id)
-			}
-			held, err := a.Start(ctx, o)
-			if err != nil {
+			switch started, err := app.StartRun(ctx, h, request); {
+			case err != nil:
 				return err
+			case started.UnfinishedPlan != nil:
+				return c.reportPlan(*started.UnfinishedPlan)
+			case started.DetachedID != "":
+				return c.reportDetached(ctx, h, started.DetachedID)
+			default:
+				return c.runToEnd(ctx, h, started.Execution, "")
 			}
-			return c.runToEnd(ctx, a, held, "")
 		}),
 	}
 	addRunFlags(cmd, &o, &detach)
@@ -100,7 +97,7 @@ With --idea, the board is first planned and written, as by bob plan.`,
 }
 
 func (c *cli) resume() *cobra.Command {
-	var o app.Options
+	var o control.Options
 	var detach bool
 	var cmd *cobra.Command
 	cmd = &cobra.Command{
@@ -111,31 +108,29 @@ file is read again, and models that had failed get another chance. If the run is
 it retries what it had paused, and takes up --board or --retry at once.`,
 		Example: "  bob resume\n  bob resume --run-usd 10\n  bob resume --board board.yaml\n  bob resume --retry parser",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.withOpenedApp(openToResume, func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withOpenedHome(openToResume, func(ctx context.Context, h *home.Home, args []string) error {
 			id := optionalArg(args)
-			job := journal.JobKindOf(id)
-			if job != "" {
+			kind, isJob := app.JobKindOf(id)
+			if isJob {
 				warnIgnored(cmd, "because this is not a run", "board", "retry", "sprint-usd", "day-usd")
 			}
-			switch s := (app.Spending{Cap: o.Caps.Run}); {
-			case detach:
-				if err := a.ResumeDetached(ctx, id, o); err != nil {
+			if detach {
+				if err := app.ResumeDetached(ctx, h, id, o); err != nil {
 					return err
 				}
-				return c.reportDetached(ctx, a, id)
-			case job == journal.ScreenJob:
-				return c.runScreen(ctx, a, app.ScreenOptions{Spending: s}, o.Wait, func(s app.ScreenOptions) (app.Screened, error) { return a.ResumeScreen(ctx, id, s) })
-			case job == journal.ResearchJob:
-				return c.runResearch(&s, func() (research.Report, error) { return a.ResumeResearch(ctx, id, s) })
+				return c.reportDetached(ctx, h, id)
 			}
-			held, err := a.Resume(ctx, id, o)
+			if kind.Continues == job.ByResume {
+				return c.resumers[kind.Name](ctx, h, id, o)
+			}
+			execution, err := control.Resume(ctx, h, id, o)
 			if err != nil {
 				return err
 			}
-			if held != nil {
-				return c.runToEnd(ctx, a, held, id)
+			if execution != nil {
+				return c.runToEnd(ctx, h, execution, id)
 			}
-			now, err := a.Status(ctx, id)
+			now, err := query.Status(ctx, h, id)
 			if err != nil {
 				return err
 			}
@@ -151,16 +146,24 @@ it retries what it had paused, and takes up --board or --retry at once.`,
 	return c.withJSONFlag(cmd)
 }
 
-func openToResume(ctx context.Context, p app.Place, args []string) (*app.App, error) {
-	if journal.JobKindOf(optionalArg(args)) == journal.ResearchJob {
-		return app.OpenFenced(ctx, p)
+func openToResume(ctx context.Context, config home.Config, args []string) (*home.Home, error) {
+	return app.OpenToResume(ctx, config, optionalArg(args))
+}
+
+// resumer continues a job in the foreground, and prints its result.
+type resumer func(ctx context.Context, h *home.Home, id string, o control.Options) error
+
+// onResume tells `bob resume` how to continue one kind of job.
+func (c *cli) onResume(kind job.Kind, resume resumer) {
+	if c.resumers == nil {
+		c.resumers = map[journal.JobKind]resumer{}
 	}
-	return app.Open(ctx, p)
+	c.resumers[kind.Name] = resume
 }
 
 // runToEnd executes a run, shows its progress, and reports how it ended.
-func (c *cli) runToEnd(ctx context.Context, a *app.App, held *app.Held, runArg string) error {
-	end, err := runWithProgress(ctx, a, held)
+func (c *cli) runToEnd(ctx context.Context, h *home.Home, execution *control.Execution, runArg string) error {
+	end, err := runWithProgress(ctx, h, execution)
 	if err != nil {
 		return err
 	}

@@ -13,15 +13,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/evidence/screen"
+	"bob/internal/job"
+	screenjob "bob/internal/job/screen"
 	"bob/internal/record/journal"
 	"bob/internal/report/eventlog"
+	"bob/internal/run/control"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) screen() *cobra.Command {
-	var o app.ScreenOptions
+	c.onResume(screenjob.JobKind(), func(ctx context.Context, h *home.Home, id string, o control.Options) error {
+		resume := func(o screenjob.Options) (screenjob.Result, error) { return screenjob.Resume(ctx, h, id, o) }
+		return c.runScreen(ctx, h, screenjob.Options{Settings: job.Settings{Cap: o.Caps.Run}}, o.Wait, resume)
+	})
+	var o screenjob.Options
 	var size string
 	var wait bool
 	cmd := &cobra.Command{
@@ -38,13 +46,13 @@ repeat the command or use bob resume ID.`,
   bob screen "Sign in as ada, and find my plan" --url https://example.com --secret PASS --permit password,send
   bob screen "Work out 6 times 7" --window XCalc --permit blind`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			width, height, _ := strings.Cut(strings.ToLower(size), "x")
 			// A size that is not a number becomes 0, which is refused as too small.
 			o.Width, _ = strconv.Atoi(width)
 			o.Height, _ = strconv.Atoi(height)
 			o.Goal = strings.Join(args, " ")
-			return c.runScreen(ctx, a, o, wait, func(o app.ScreenOptions) (app.Screened, error) { return a.Screen(ctx, o) })
+			return c.runScreen(ctx, h, o, wait, func(o screenjob.Options) (screenjob.Result, error) { return screenjob.Run(ctx, h, o) })
 		}),
 	}
 	flags := cmd.Flags()
@@ -66,12 +74,12 @@ repeat the command or use bob resume ID.`,
 	return c.withJSONFlag(cmd)
 }
 
-func (c *cli) runScreen(ctx context.Context, a *app.App, o app.ScreenOptions, wait bool, do func(app.ScreenOptions) (app.Screened, error)) error {
+func (c *cli) runScreen(ctx context.Context, h *home.Home, o screenjob.Options, wait bool, do func(screenjob.Options) (screenjob.Result, error)) error {
 	if terminal := isInteractive(); terminal || wait {
-		o.Asking = approvalPrompt(ctx, a, terminal)
+		o.OnApprovalNeeded = approvalPrompt(ctx, h, terminal)
 	}
 	// A screen task draws no bar, so there is nothing to clear.
-	showProgress(&o.Spending)
+	showProgress(&o.Settings)
 	r, err := do(o)
 	if err != nil {
 		return err
@@ -89,13 +97,13 @@ func (c *cli) runScreen(ctx context.Context, a *app.App, o app.ScreenOptions, wa
 
 // approvalPrompt returns a function that tells the user how to approve a step. On a terminal the next line is
 // the answer, and lines typed while nothing was asked are dropped.
-func approvalPrompt(ctx context.Context, a *app.App, terminal bool) func(string, journal.ScreenStep) {
+func approvalPrompt(ctx context.Context, h *home.Home, terminal bool) func(string, journal.ScreenStep) {
 	var asked atomic.Pointer[string]
 	if terminal {
 		go func() {
 			for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 				if step := asked.Swap(nil); step != nil {
-					if err := answerStep(ctx, a, *step, lines.Text()); err != nil {
+					if err := answerStep(ctx, h, *step, lines.Text()); err != nil {
 						asked.CompareAndSwap(nil, step)
 						_ = show(os.Stderr, err.Error()+"\n")
 					}
@@ -106,7 +114,7 @@ func approvalPrompt(ctx context.Context, a *app.App, terminal bool) func(string,
 	return func(id string, step journal.ScreenStep) {
 		name := fmt.Sprint(id, "/", step.N)
 		where := text.Line(cmp.Or(step.Address, "the desktop"), 200)
-		screenshot := filepath.Join(a.ScreenDir(id), step.Before)
+		screenshot := filepath.Join(h.ScreenDir(id), step.Before)
 		prompt := fmt.Sprintf("May bob %s, at %s?\n  The screen: %s\n  Say yes or no", step.Says, where, screenshot)
 		asked.Store(&name)
 		if terminal {
@@ -117,17 +125,17 @@ func approvalPrompt(ctx context.Context, a *app.App, terminal bool) func(string,
 }
 
 // answerStep approves or refuses the step that name gives as ID/N.
-func answerStep(ctx context.Context, a *app.App, name, word string) error {
+func answerStep(ctx context.Context, h *home.Home, name, word string) error {
 	id, n, _ := strings.Cut(name, "/")
 	step, err := strconv.Atoi(n)
 	yes, known := map[string]bool{"yes": true, "y": true, "no": false, "n": false}[strings.ToLower(strings.TrimSpace(word))]
 	if err != nil || !known {
-		return app.Misuse("answer a step with yes or no, as in: bob answer " + id + "/3 yes")
+		return usage.Error("answer a step with yes or no, as in: bob answer " + id + "/3 yes")
 	}
-	return a.Consent(ctx, id, step, yes)
+	return screenjob.Consent(ctx, h, id, step, yes)
 }
 
-func screenText(r app.Screened) string {
+func screenText(r screenjob.Result) string {
 	var p page
 	p.linef("%s", bold.Render(text.Line(r.Errand.Goal, 400)))
 	switch r.Outcome {

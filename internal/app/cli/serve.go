@@ -15,6 +15,8 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/app/web"
+	"bob/internal/base/usage"
+	"bob/internal/workspace/home"
 )
 
 // Serving is what `bob serve --json` prints: the dashboard's address and token.
@@ -34,19 +36,19 @@ func (c *cli) serve() *cobra.Command {
 token. To resume runs from the dashboard, start it with the fleet's keys exported.`,
 		Example: "  bob serve\n  bob serve --port 8000 --allow-host desk.example.net   # behind your own proxy",
 		Args:    cobra.NoArgs,
-		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) (err error) {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, _ []string) (err error) {
 			if slices.ContainsFunc(s.Hosts, func(host string) bool { return host == "" || strings.ContainsAny(host, "/* ") }) {
-				return app.Misuse("give --allow-host one name, such as desk.example.net")
+				return usage.Error("give --allow-host one name, such as desk.example.net")
 			}
 			listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
 			if err != nil {
 				return fmt.Errorf("%w; name another port with --port, or 0 for any that is free", err)
 			}
 			defer listener.Close()
-			if s.Token, err = a.Token(ctx, renew); err != nil {
+			if s.Token, err = app.DashboardToken(ctx, h, renew); err != nil {
 				return err
 			}
-			s.App = a
+			s.Home = h
 			server := &http.Server{Handler: s.Handler(), ReadTimeout: time.Minute}
 			context.AfterFunc(ctx, func() { _ = server.Close() })
 			if err := report(c, Serving{"http://" + listener.Addr().String(), s.Token}, func(at Serving) string {

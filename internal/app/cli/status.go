@@ -8,13 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/config/board"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
 	"bob/internal/report/eventlog"
+	"bob/internal/report/query"
 	"bob/internal/report/status"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) status() *cobra.Command {
@@ -23,8 +24,8 @@ func (c *cli) status() *cobra.Command {
 		Short:   "Show where a run stands, and what it needs from you",
 		Example: "  bob status\n  bob status --json | jq -r .state",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
-			now, err := a.Status(ctx, optionalArg(args))
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
+			now, err := query.Status(ctx, h, optionalArg(args))
 			if err != nil {
 				return err
 			}

@@ -12,8 +12,14 @@ import (
 
 	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/job"
+	screenjob "bob/internal/job/screen"
 	"bob/internal/record/journal"
+	"bob/internal/report/query"
 	"bob/internal/report/status"
+	"bob/internal/run/control"
+	"bob/internal/run/lifecycle"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) answer() *cobra.Command {
@@ -31,30 +37,30 @@ is not yet merged, and its worker reads it at its next turn.`,
   bob answer parser - < answer.txt
   bob answer parser --note "Accept upper-case units too."`,
 		Args: cobra.MinimumNArgs(2),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			content := strings.Join(args[1:], " ")
-			if journal.JobKindOf(args[0]) == journal.ScreenJob && strings.Contains(args[0], "/") {
-				return answerStep(ctx, a, args[0], content)
+			if screenjob.IsStepName(args[0]) {
+				return answerStep(ctx, h, args[0], content)
 			}
 			if content == "-" {
 				var err error
-				content, err = text.Read(os.Stdin, 2*app.LongestAnswer)
+				content, err = text.Read(os.Stdin, 2*control.MaxAnswerBytes)
 				// An answer that is too long is refused below, with a better message.
 				if err != nil && !errors.Is(err, text.ErrTooLong) {
 					return err
 				}
 			}
 			// The status is read first because the answer ends the halt. An error here recurs below.
-			before, _ := a.Status(ctx, run)
+			before, _ := query.Status(ctx, h, run)
 			resume := strings.TrimSpace("bob resume "+run) + before.RaiseFlags()
 			var live bool
 			var err error
 			did := "Answered."
 			if note {
-				live, err = a.Note(ctx, run, args[0], content)
+				live, err = control.Note(ctx, h, run, args[0], content)
 				did = "Noted."
 			} else {
-				live, err = a.Answer(ctx, run, args[0], content, overrule)
+				live, err = control.Answer(ctx, h, run, args[0], content, overrule)
 			}
 			outOfBudget := slices.ContainsFunc(before.All(), func(s status.Sprint) bool {
 				return s.ID == args[0] && s.WaitsFor == journal.BudgetSpent
@@ -87,15 +93,15 @@ Its work is kept. A model call that is cut off is charged at its highest possibl
 the provider has not said what it cost.`,
 		Example: "  bob stop\n  bob stop 20260314-2130-k3vq",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			// An error here recurs below.
-			before, _ := a.Receipts(ctx, optionalArg(args))
-			was, err := a.Stop(ctx, optionalArg(args))
+			before, _ := query.Receipts(ctx, h, optionalArg(args))
+			was, err := lifecycle.Stop(ctx, h, optionalArg(args))
 			switch {
 			case err != nil:
 				return err
 			case was:
-				if after, err := a.Receipts(ctx, optionalArg(args)); err == nil && after.InDoubt > before.InDoubt {
+				if after, err := query.Receipts(ctx, h, optionalArg(args)); err == nil && after.InDoubt > before.InDoubt {
 					_ = show(os.Stdout, fmt.Sprintf("Calls that were cut off are in doubt, so they are charged at their worst case: %s.\n", after.InDoubt-before.InDoubt))
 				}
 				return show(os.Stdout, "Stopped. "+howToContinue(optionalArg(args))+"\n")
@@ -108,10 +114,10 @@ the provider has not said what it cost.`,
 
 // howToContinue tells the user how to continue a run or a job that was stopped.
 func howToContinue(id string) string {
-	switch journal.JobKindOf(id) {
-	case "", journal.ResearchJob, journal.ScreenJob:
+	switch kind, isJob := app.JobKindOf(id); {
+	case !isJob || kind.Continues == job.ByResume:
 		return "Continue with: " + strings.TrimSpace("bob resume "+id)
-	case journal.ReviewJob:
+	case kind.Continues == job.Never:
 		return "Repeat the command to start again."
 	default:
 		return "Repeat the command to continue."

@@ -9,14 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/evidence/verify"
+	verifyjob "bob/internal/job/verify"
 	"bob/internal/report/eventlog"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) verify() *cobra.Command {
-	var o app.VerifyOptions
+	var o verifyjob.Options
 	var authors []string
 	var cmd *cobra.Command
 	cmd = &cobra.Command{
@@ -30,16 +32,16 @@ and the numbers in the claim agree with it.
 The exit code is 1 if any claim fails, and 3 if none failed but some lacked a model or budget.`,
 		Example: "  bob verify \"The model scores 80.4.\" paper.pdf\n  bob verify claims.csv --families 2 --json\n  git log | bob verify \"The parser was rewritten.\" -",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) (err error) {
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) (err error) {
 			if cmd.Flags().Changed("families") && o.Families < 1 {
-				return app.Misuse("--families must be 1 or more")
+				return usage.Error("--families must be 1 or more")
 			}
 			if o.Claims, err = readClaims(ctx, args); err != nil {
 				return err
 			}
 			o.Authors = verify.Families(strings.Join(authors, ","))
-			clearBar := showProgress(&o.Spending)
-			v, err := a.Verify(ctx, o)
+			clearBar := showProgress(&o.Settings)
+			v, err := verifyjob.Run(ctx, h, o)
 			clearBar()
 			if err != nil {
 				return err
@@ -65,7 +67,7 @@ func readClaims(ctx context.Context, args []string) ([]verify.Claim, error) {
 	if path := args[len(args)-1]; path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
-			return nil, app.Misuse(fmt.Sprintf("%s; give a claim in quotes and then the file of its source, or only the file of a batch", text.Line(err.Error(), 200)))
+			return nil, usage.Error(fmt.Sprintf("%s; give a claim in quotes and then the file of its source, or only the file of a batch", text.Line(err.Error(), 200)))
 		}
 		defer file.Close()
 		name = path
@@ -79,7 +81,7 @@ func readClaims(ctx context.Context, args []string) ([]verify.Claim, error) {
 		}
 		return claims, err
 	}
-	return app.ClaimsOn(ctx, name, input, args[0])
+	return verifyjob.NewClaims(ctx, name, input, args[0])
 }
 
 var outcomeTones = map[verify.Outcome]eventlog.Tone{
@@ -91,7 +93,7 @@ var outcomeTones = map[verify.Outcome]eventlog.Tone{
 
 func outcomeWords(o verify.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") }
 
-func verifiedText(v app.Verified) string {
+func verifiedText(v verifyjob.Report) string {
 	var p page
 	for _, r := range v.Results {
 		id := ""

@@ -9,12 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bob/internal/app"
 	"bob/internal/config/board"
 	"bob/internal/evidence/memory"
 	"bob/internal/evidence/verify"
+	"bob/internal/job"
+	memoryjob "bob/internal/job/memory"
+	"bob/internal/job/plan"
 	"bob/internal/job/research"
 	"bob/internal/job/review"
+	verifyjob "bob/internal/job/verify"
 )
 
 type planInput struct {
@@ -67,46 +70,46 @@ func (s server) addJobTools() {
 	addTool(s, tool{name: "plan", title: "Plan a board", effect: mayPay,
 		description: "Turn an idea into a board of sprints, which a critic has attacked, and write it to a file for run. An empty folder is first made a git repository. " +
 			"The state is planned, failed or waiting." + resumableNote,
-	}, plan)
+	}, planBoard)
 
 	addTool(s, tool{name: "review", title: "Review a branch", effect: mayPay,
 		description: "Run bob's gates, in its sandbox, and a critic's audit on committed work. The repository is not changed. " +
 			"The work passes if findings and unaudited are both empty. It may take minutes.",
 	}, func(ctx context.Context, c call, in reviewInput) (review.Report, error) {
-		return c.Review(ctx, app.ReviewOptions{Range: in.Range, Commands: board.Board{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport},
-			Authors: in.families(), NoAudit: in.NoAudit, Progress: c.event})
+		return review.Run(ctx, c.home, review.Options{Range: in.Range, Commands: board.Board{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport},
+			Authors: in.families(), NoAudit: in.NoAudit, Settings: job.Settings{OnEvent: c.event}})
 	})
 
 	addTool(s, tool{name: "verify", title: "Check claims against a source", effect: mayPay,
 		description: `Have a critic check whether a source entails each claim. Only "supported" passes: it needs a quote that is in the source, and numbers that agree.` + resumableNote,
-	}, func(ctx context.Context, c call, in verifyInput) (app.Verified, error) {
+	}, func(ctx context.Context, c call, in verifyInput) (verifyjob.Report, error) {
 		claims, err := in.read(ctx)
 		if err != nil {
-			return app.Verified{}, err
+			return verifyjob.Report{}, err
 		}
-		return c.Verify(ctx, app.VerifyOptions{Claims: claims, Authors: in.families(), Spending: c.spending()})
+		return verifyjob.Run(ctx, c.home, verifyjob.Options{Claims: claims, Authors: in.families(), Settings: c.spending()})
 	})
 
 	addTool(s, tool{name: "research", title: "Research a question", effect: mayPay, usesMemory: true,
 		description: "Answer a question from the memory, the given sources and the web, in a report whose every sentence is checked against the source that it cites." + resumableNote,
 	}, func(ctx context.Context, c call, in researchInput) (research.Report, error) {
-		return c.Research(ctx, app.ResearchOptions{Question: in.Question, Sources: in.Sources, Memory: in.Memory, NoMemory: in.NoMemory, NoWeb: in.NoWeb,
-			FollowUps: app.UsualFollowUps, MaxSources: cmp.Or(int(in.MaxSources), app.UsualSources), Spending: c.spending()})
+		return research.Run(ctx, c.home, research.Options{Question: in.Question, Sources: in.Sources, Memory: in.Memory, NoMemory: in.NoMemory, NoWeb: in.NoWeb,
+			FollowUps: research.DefaultFollowUps, MaxSources: cmp.Or(int(in.MaxSources), research.DefaultMaxSources), Settings: c.spending()})
 	})
 
 	addTool(s, tool{name: "memory_search", title: "Search the memory", effect: mayPay, usesMemory: true,
 		description: "Find passages, the best first, in the folders that the person has added to bob's memory, and in its notes and lessons. " +
 			"It brings the index up to date, and costs nothing unless the fleet has a metered embedder.",
-	}, func(ctx context.Context, c call, in searchInput) (app.Searched, error) {
-		return c.MemorySearch(ctx, app.SearchOptions{Query: in.Query, Corpora: in.Corpora, Limit: cmp.Or(int(in.Limit), memory.DefaultLimit), Spending: c.spending()})
+	}, func(ctx context.Context, c call, in searchInput) (memoryjob.SearchResult, error) {
+		return memoryjob.Search(ctx, c.home, memoryjob.SearchOptions{Query: in.Query, Corpora: in.Corpora, Limit: cmp.Or(int(in.Limit), memory.DefaultLimit), Settings: c.spending()})
 	})
 }
 
-func plan(ctx context.Context, c call, in planInput) (app.Plan, error) {
-	if in.Out != "" && !filepath.IsLocal(strings.TrimPrefix(in.Out, c.Dir+"/")) {
-		return app.Plan{}, fmt.Errorf("%s is outside %s; give out a name such as night.yaml", in.Out, c.Dir)
+func planBoard(ctx context.Context, c call, in planInput) (plan.Result, error) {
+	if in.Out != "" && !filepath.IsLocal(strings.TrimPrefix(in.Out, c.home.WorkDir+"/")) {
+		return plan.Result{}, fmt.Errorf("%s is outside %s; give out a name such as night.yaml", in.Out, c.home.WorkDir)
 	}
-	return c.Plan(ctx, app.PlanOptions{Idea: in.Idea, Out: in.Out, Memory: in.Memory, Progress: c.event})
+	return plan.Run(ctx, c.home, plan.Options{Idea: in.Idea, Out: in.Out, Memory: in.Memory, Settings: job.Settings{OnEvent: c.event}})
 }
 
 func (in verifyInput) read(ctx context.Context) ([]verify.Claim, error) {
@@ -116,7 +119,7 @@ func (in verifyInput) read(ctx context.Context) ([]verify.Claim, error) {
 	case (in.Source == "") == (in.SourceFile == ""):
 		return nil, errors.New("give source or source_file, and not both")
 	case in.Source != "":
-		return app.ClaimsOn(ctx, "source", strings.NewReader(in.Source), in.Claims...)
+		return verifyjob.NewClaims(ctx, "source", strings.NewReader(in.Source), in.Claims...)
 	}
 	// Only a regular file is read, because a path such as /dev/stdin would consume the protocol's own input.
 	if info, err := os.Stat(in.SourceFile); err != nil || !info.Mode().IsRegular() {
@@ -127,5 +130,5 @@ func (in verifyInput) read(ctx context.Context) ([]verify.Claim, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return app.ClaimsOn(ctx, in.SourceFile, file, in.Claims...)
+	return verifyjob.NewClaims(ctx, in.SourceFile, file, in.Claims...)
 }

@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"bob/internal/app"
+	"bob/internal/job"
 	"bob/internal/record/journal"
 	"bob/internal/report/eventlog"
 )
@@ -47,4 +47,4 @@ func (p *progress) done(done, of int) {
 }
 
 // spending returns a job's progress callbacks. It sets no cap, so the fleet's budget applies.
-func (p *progress) spending() app.Spending { return app.Spending{Events: p.event, Done: p.done} }
+func (p *progress) spending() job.Settings { return job.Settings{OnEvent: p.event, OnProgress: p.done} }

@@ -5,8 +5,11 @@ import (
 	"time"
 
 	"bob/internal/app"
+	"bob/internal/report/query"
 	"bob/internal/report/receipts"
 	"bob/internal/report/status"
+	"bob/internal/run/control"
+	"bob/internal/run/lifecycle"
 )
 
 type runRef struct {
@@ -33,7 +36,7 @@ func (s server) addRunTools() {
 		description: "Start building a board from the commit that is checked out, and return the run's status at once. The run spends up to the fleet's budget, " +
 			"and outlives this call and this server. It writes only branches under bob/. Follow it with status.",
 	}, func(ctx context.Context, c call, in runInput) (status.Run, error) {
-		id, err := c.StartDetached(ctx, app.Options{Board: in.Board})
+		id, err := app.StartDetached(ctx, c.home, control.Options{Board: in.Board})
 		return c.statusAfter(ctx, id, err)
 	})
 
@@ -41,20 +44,20 @@ func (s server) addRunTools() {
 		description: "Say where a run stands: running, green, waiting, failed or interrupted, with each sprint's criteria and findings. " +
 			"A waiting sprint has its cause in waits_for, and its question in reason. Give wait_seconds instead of polling.",
 	}, func(ctx context.Context, c call, in statusInput) (status.Run, error) {
-		return c.Await(ctx, in.Run, time.Duration(in.Wait)*time.Second, c.event)
+		return query.AwaitChange(ctx, c.home, in.Run, time.Duration(in.Wait)*time.Second, c.event)
 	})
 
 	addTool(s, tool{name: "receipts", title: "The bill, and what was proven", effect: readOnly,
 		description: "Say what a run cost, who did what, and what was proven. It also takes the id of a plan, a verification or a piece of research.",
 	}, func(ctx context.Context, c call, in runRef) (receipts.Receipts, error) {
-		return c.Receipts(ctx, in.Run)
+		return query.Receipts(ctx, c.home, in.Run)
 	})
 
 	addTool(s, tool{name: "answer", title: "Answer a sprint", effect: mayPay,
 		description: "Answer a waiting sprint, on the record as an agent, and return the run's status. If live is false in it, call resume next. " +
 			"A spent budget, spent rounds and a disputed finding are for a person, and are refused.",
 	}, func(ctx context.Context, c call, in answerInput) (status.Run, error) {
-		_, err := c.Answer(ctx, in.Run, in.Sprint, in.Text, nil)
+		_, err := control.Answer(ctx, c.home, in.Run, in.Sprint, in.Text, nil)
 		return c.statusAfter(ctx, in.Run, err)
 	})
 
@@ -62,15 +65,15 @@ func (s server) addRunTools() {
 		description: "Go on in the background with a run that was answered, stopped or interrupted, or that lacked a model, and return its status at once. " +
 			"It keeps its board, fleet and budgets.",
 	}, func(ctx context.Context, c call, in runRef) (status.Run, error) {
-		return c.statusAfter(ctx, in.Run, c.ResumeDetached(ctx, in.Run, app.Options{}))
+		return c.statusAfter(ctx, in.Run, app.ResumeDetached(ctx, c.home, in.Run, control.Options{}))
 	})
 
 	addTool(s, tool{name: "stop", title: "Stop a run", effect: stopsWork,
 		description: "Stop a run, and return its status once it has stopped. Its work is kept, and resume goes on with it.",
 	}, func(ctx context.Context, c call, in runRef) (status.Run, error) {
-		now, err := c.Status(ctx, in.Run)
+		now, err := query.Status(ctx, c.home, in.Run)
 		if err == nil {
-			_, err = c.Stop(ctx, now.ID)
+			_, err = lifecycle.Stop(ctx, c.home, now.ID)
 		}
 		return c.statusAfter(ctx, now.ID, err)
 	})
@@ -82,5 +85,5 @@ func (c call) statusAfter(ctx context.Context, run string, err error) (status.Ru
 	if err != nil {
 		return status.Run{}, err
 	}
-	return c.Status(ctx, run)
+	return query.Status(ctx, c.home, run)
 }

@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"testing"
 
-	"bob/internal/app"
+	memoryjob "bob/internal/job/memory"
+	"bob/internal/job/plan"
 	"bob/internal/job/research"
 	"bob/internal/job/review"
+	verifyjob "bob/internal/job/verify"
 	"bob/internal/report/receipts"
 	"bob/internal/report/status"
 )
@@ -16,11 +18,11 @@ import (
 func TestResultsFitTheirSchemas(t *testing.T) {
 	fits[status.Run](t)
 	fits[receipts.Receipts](t)
-	fits[app.Plan](t)
+	fits[plan.Result](t)
 	fits[review.Report](t)
-	fits[app.Verified](t)
+	fits[verifyjob.Report](t)
 	fits[research.Report](t)
-	fits[app.Searched](t)
+	fits[memoryjob.SearchResult](t)
 }
 
 func fits[T any](t *testing.T) {

@@ -12,16 +12,17 @@ import (
 	"bob/internal/app"
 	"bob/internal/base/text"
 	"bob/internal/record/journal"
+	"bob/internal/workspace/home"
 )
 
 //go:embed instructions.md
 var instructions string
 
 // Serve answers on standard input and output, until the client leaves or ctx ends.
-func Serve(ctx context.Context, place app.Place, version string) error {
-	place.Actor = journal.Agent
+func Serve(ctx context.Context, config home.Config, version string) error {
+	config.Actor = journal.Agent
 	implementation := &sdk.Implementation{Name: "bob", Version: version}
-	s := server{sdk.NewServer(implementation, &sdk.ServerOptions{Instructions: instructions}), place, ctx}
+	s := server{sdk.NewServer(implementation, &sdk.ServerOptions{Instructions: instructions}), config, ctx}
 	s.addRunTools()
 	s.addJobTools()
 	err := s.Run(ctx, &sdk.StdioTransport{})
@@ -33,14 +34,14 @@ func Serve(ctx context.Context, place app.Place, version string) error {
 
 type server struct {
 	*sdk.Server
-	place app.Place
+	config home.Config
 	// lifetime ends when the server is told to stop.
 	lifetime context.Context
 }
 
 // call holds what one call of a tool works with.
 type call struct {
-	*app.App
+	home *home.Home
 	*progress
 }
 
@@ -60,7 +61,7 @@ var (
 	mayPay    = sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(true)}
 )
 
-// addTool offers an operation as a tool. Each call opens the app for itself, as a command does.
+// addTool offers an operation as a tool. Each call opens the home for itself, as a command does.
 func addTool[In, Out any](s server, t tool, do func(context.Context, call, In) (Out, error)) {
 	described := &sdk.Tool{Name: t.name, Title: t.title, Description: t.description, Annotations: &t.effect,
 		InputSchema: inputSchema[In](), OutputSchema: outputSchema[Out]()}
@@ -69,10 +70,10 @@ func addTool[In, Out any](s server, t tool, do func(context.Context, call, In) (
 		defer cancel()
 		// Stopping the server must end the call, or the library would wait for it.
 		defer context.AfterFunc(s.lifetime, cancel)()
-		a, err := t.open(ctx, s.place)
+		h, err := t.open(ctx, s.config)
 		if err == nil {
-			defer a.Close()
-			out, err = do(ctx, call{a, newProgress(ctx, req)}, in)
+			defer h.Close()
+			out, err = do(ctx, call{h, newProgress(ctx, req)}, in)
 		}
 		if err != nil {
 			err = errors.New(text.Sanitize(err.Error()))
@@ -81,9 +82,9 @@ func addTool[In, Out any](s server, t tool, do func(context.Context, call, In) (
 	})
 }
 
-func (t tool) open(ctx context.Context, place app.Place) (*app.App, error) {
+func (t tool) open(ctx context.Context, config home.Config) (*home.Home, error) {
 	if t.usesMemory {
-		return app.OpenFenced(ctx, place)
+		return app.OpenForMemory(ctx, config)
 	}
-	return app.Open(ctx, place)
+	return home.Open(ctx, config)
 }

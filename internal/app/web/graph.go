@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bob/internal/report/dashboard"
+	"bob/internal/report/preview"
 	"bob/internal/report/status"
 )
 
@@ -24,7 +25,6 @@ type node struct {
 	Edges []string
 
 	needs []*node
-	wave  int
 }
 
 func graphOf(run dashboard.Run) graph {
@@ -75,42 +75,37 @@ func (n *node) meanNeedY() (y int) {
 	return y / max(len(n.needs), 1)
 }
 
-// waves groups the sprints by their longest chain of needs. The final review needs the sprints that nothing
-// else needs.
+// waves groups the sprints by their wave. The final review needs the sprints that nothing else needs.
 func waves(run dashboard.Run) (all [][]*node) {
+	review := run.Status.Review.ID
+	needs := map[string][]string{}
+	needed := map[string]bool{}
+	for _, s := range run.Status.Sprints {
+		needs[s.ID] = run.Needs[s.ID]
+		for _, id := range needs[s.ID] {
+			needed[id] = true
+		}
+	}
 	byID := map[string]*node{}
-	needed := map[*node]bool{}
-	for _, s := range run.Status.Sprints {
+	sprints := append(slices.Clone(run.Status.Sprints), run.Status.Review)
+	for _, s := range sprints {
 		byID[s.ID] = &node{Sprint: s}
-	}
-	var place func(*node, []string)
-	place = func(n *node, needs []string) {
-		if n.wave > 0 {
-			return
+		if s.ID != review && !needed[s.ID] {
+			needs[review] = append(needs[review], s.ID)
 		}
-		n.wave = 1
-		for _, id := range needs {
-			need := byID[id]
-			place(need, run.Needs[id])
-			n.needs = append(n.needs, need)
-			n.wave = max(n.wave, need.wave+1)
-			needed[need] = true
-		}
-		if len(all) < n.wave {
-			all = append(all, nil)
-		}
-		all[n.wave-1] = append(all[n.wave-1], n)
 	}
-	var last []string
-	for _, s := range run.Status.Sprints {
-		place(byID[s.ID], run.Needs[s.ID])
-		last = append(last, s.ID)
-	}
-	review := &node{Sprint: run.Status.Review}
-	place(review, slices.DeleteFunc(last, func(id string) bool { return needed[byID[id]] }))
+	waveOf := preview.Waves(needs)
+	all = make([][]*node, waveOf[review])
 	// So many edges to the final review would hide the edges that matter.
-	if len(review.needs) > 8 {
-		review.needs = nil
+	if len(needs[review]) > 8 {
+		needs[review] = nil
+	}
+	for _, s := range sprints {
+		n := byID[s.ID]
+		for _, id := range needs[s.ID] {
+			n.needs = append(n.needs, byID[id])
+		}
+		all[waveOf[s.ID]-1] = append(all[waveOf[s.ID]-1], n)
 	}
 	return all
 }

@@ -22,6 +22,7 @@ import (
 	"bob/internal/base/text"
 	"bob/internal/job/measure"
 	"bob/internal/job/research"
+	screenjob "bob/internal/job/screen"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
 	"bob/internal/report/dashboard"
@@ -113,7 +114,7 @@ func parseTemplates(served bool) *template.Template {
 		},
 		"words":    func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 		"truth":    func(b *bool) bool { return *b },
-		"isScreen": func(id string) bool { return journal.JobKindOf(id) == journal.ScreenJob },
+		"isScreen": screenjob.IsID,
 		"next":     func(n int) int { return n + 1 },
 		"count":    text.Count,
 		"line":     text.Line,

@@ -11,8 +11,14 @@ import (
 	"bob/internal/app"
 	"bob/internal/job/measure"
 	"bob/internal/job/research"
+	screenjob "bob/internal/job/screen"
 	"bob/internal/record/journal"
 	"bob/internal/report/dashboard"
+	"bob/internal/report/overview"
+	"bob/internal/report/query"
+	"bob/internal/run/control"
+	"bob/internal/run/lifecycle"
+	"bob/internal/workspace/home"
 )
 
 const defaultLimit = 30
@@ -38,59 +44,60 @@ type resumeBody struct {
 
 func (s Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	a := s.App
-	overview := func(ctx context.Context, r *http.Request) (app.Overview, error) {
+	h := s.Home
+	overviews := app.NewOverviewReader(h)
+	front := func(ctx context.Context, r *http.Request) (overview.Overview, error) {
 		// A limit that is not a number means the default.
 		limit, _ := strconv.Atoi(r.FormValue("limit"))
-		return a.Overview(ctx, cmp.Or(max(limit, 0), defaultLimit))
+		return overviews.Read(ctx, cmp.Or(max(limit, 0), defaultLimit))
 	}
-	handleGet(s, mux, "/{$}", "overview", overview)
-	handleGet(s, mux, "/runs", "overview", overview)
+	handleGet(s, mux, "/{$}", "overview", front)
+	handleGet(s, mux, "/runs", "overview", front)
 	handleGet(s, mux, "/runs/{run}", "run", func(ctx context.Context, r *http.Request) (dashboard.Run, error) {
-		return a.View(ctx, r.PathValue("run"))
+		return query.RunPage(ctx, h, r.PathValue("run"))
 	})
 	handleGet(s, mux, "/runs/{run}/sprints/{sprint}", "sprint", func(ctx context.Context, r *http.Request) (dashboard.Sprint, error) {
-		return a.Sprint(ctx, r.PathValue("run"), r.PathValue("sprint"))
+		return query.SprintPage(ctx, h, r.PathValue("run"), r.PathValue("sprint"))
 	})
 	handleGet(s, mux, "/runs/{run}/transcripts/{thread...}", "transcript", func(ctx context.Context, r *http.Request) (dashboard.Transcript, error) {
-		return a.Transcript(ctx, r.PathValue("run"), r.PathValue("thread"))
+		return query.Transcript(ctx, h, r.PathValue("run"), r.PathValue("thread"))
 	})
 	handleGet(s, mux, "/research/{id}/report", "research", func(ctx context.Context, r *http.Request) (research.Report, error) {
-		return a.Report(ctx, r.PathValue("id"))
+		return research.LoadReport(ctx, h, r.PathValue("id"))
 	})
-	handleGet(s, mux, "/research/{id}/sources/{file}", "snapshot", func(ctx context.Context, r *http.Request) (app.Snapshot, error) {
-		return a.Snapshot(ctx, r.PathValue("id"), research.SnapshotFolder+"/"+r.PathValue("file"))
+	handleGet(s, mux, "/research/{id}/sources/{file}", "snapshot", func(ctx context.Context, r *http.Request) (research.Snapshot, error) {
+		return research.LoadSnapshot(ctx, h, r.PathValue("id"), research.SnapshotFolder+"/"+r.PathValue("file"))
 	})
 	handleGet(s, mux, "/measurements/{id}", "measurement", func(ctx context.Context, r *http.Request) (measure.Result, error) {
-		return a.Measurement(ctx, r.PathValue("id"))
+		return measure.LoadResult(ctx, h, r.PathValue("id"))
 	})
-	trace := func(ctx context.Context, r *http.Request) (app.Trace, error) {
+	trace := func(ctx context.Context, r *http.Request) (screenjob.TracePage, error) {
 		// A step that is not a number means the latest.
 		step, _ := strconv.Atoi(r.FormValue("step"))
-		return a.Trace(ctx, r.PathValue("run"), r.PathValue("name"), step)
+		return screenjob.LoadTrace(ctx, h, r.PathValue("run"), r.PathValue("name"), step)
 	}
 	handleGet(s, mux, "/screens/{run}", "trace", trace)
 	handleGet(s, mux, "/runs/{run}/screens/{name...}", "trace", trace)
 
-	handlePost(s, mux, "consent", func(ctx context.Context, a *app.App, id string, b consentBody) (bool, error) {
-		return true, a.Consent(ctx, id, b.Step, b.Yes)
+	handlePost(s, mux, "consent", func(ctx context.Context, h *home.Home, id string, b consentBody) (bool, error) {
+		return true, screenjob.Consent(ctx, h, id, b.Step, b.Yes)
 	})
-	handlePost(s, mux, "answer", func(ctx context.Context, a *app.App, run string, b answerBody) (bool, error) {
-		live, err := a.Answer(ctx, run, b.Sprint, b.Text, b.Overrule)
+	handlePost(s, mux, "answer", func(ctx context.Context, h *home.Home, run string, b answerBody) (bool, error) {
+		live, err := control.Answer(ctx, h, run, b.Sprint, b.Text, b.Overrule)
 		if err != nil || live || !b.Resume {
 			return live, err
 		}
-		if err := a.ResumeDetached(ctx, run, app.Options{}); err != nil {
+		if err := app.ResumeDetached(ctx, h, run, control.Options{}); err != nil {
 			return false, fmt.Errorf("the answer is recorded, but the run was not resumed: %s", err.Error())
 		}
 		return true, nil
 	})
-	handlePost(s, mux, "resume", func(ctx context.Context, a *app.App, run string, b resumeBody) (bool, error) {
+	handlePost(s, mux, "resume", func(ctx context.Context, h *home.Home, run string, b resumeBody) (bool, error) {
 		caps := journal.Caps{Run: journal.Money(b.Run), Sprint: journal.Money(b.Sprint), Day: journal.Money(b.Day)}
-		return true, a.ResumeDetached(ctx, run, app.Options{Caps: caps, Retry: b.Retry})
+		return true, app.ResumeDetached(ctx, h, run, control.Options{Caps: caps, Retry: b.Retry})
 	})
-	handlePost(s, mux, "stop", func(ctx context.Context, a *app.App, run string, _ struct{}) (bool, error) {
-		_, err := a.Stop(ctx, run)
+	handlePost(s, mux, "stop", func(ctx context.Context, h *home.Home, run string, _ struct{}) (bool, error) {
+		_, err := lifecycle.Stop(ctx, h, run)
 		return false, err
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {

@@ -15,11 +15,12 @@ import (
 	"time"
 
 	"bob/internal/app"
+	"bob/internal/workspace/home"
 )
 
 // Server serves the dashboard to requests that carry its token.
 type Server struct {
-	App   *app.App
+	Home  *home.Home
 	Token string
 	// Hosts lists the names by which a proxy reaches the server. Loopback names are always allowed.
 	Hosts []string
@@ -129,7 +130,7 @@ const staleAfter = 5 * time.Second
 // handleGet serves the result of load as a page, and under /api as JSON.
 func handleGet[T any](s Server, mux *http.ServeMux, path, page string, load func(context.Context, *http.Request) (T, error)) {
 	handle := func(w http.ResponseWriter, r *http.Request) {
-		version, err := s.App.Version(r.Context())
+		version, err := s.Home.Journal.Last(r.Context())
 		tag := fmt.Sprintf(`"%d-%d"`, version, time.Now().Truncate(staleAfter).Unix())
 		w.Header().Set("ETag", tag)
 		if err == nil && r.Header.Get("If-None-Match") == tag {
@@ -138,7 +139,7 @@ func handleGet[T any](s Server, mux *http.ServeMux, path, page string, load func
 		}
 		result, err := load(r.Context(), r)
 		switch {
-		case app.IsMisuse(err):
+		case app.IsUsageError(err):
 			respondError(w, r, http.StatusNotFound, err)
 		case err != nil:
 			respondError(w, r, http.StatusInternalServerError, err)
@@ -158,9 +159,9 @@ type ActionResult struct {
 	Live bool `json:"live"`
 }
 
-// handlePost serves an action on a run. Each request opens an App of its own, because the action may load a
+// handlePost serves an action on a run. Each request opens a Home of its own, because the action may load a
 // fleet's keys.
-func handlePost[B any](s Server, mux *http.ServeMux, name string, do func(ctx context.Context, a *app.App, run string, body B) (live bool, err error)) {
+func handlePost[B any](s Server, mux *http.ServeMux, name string, do func(ctx context.Context, h *home.Home, run string, body B) (live bool, err error)) {
 	mux.HandleFunc("POST /api/runs/{run}/"+name, func(w http.ResponseWriter, r *http.Request) {
 		var body B
 		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes))
@@ -172,12 +173,12 @@ func handlePost[B any](s Server, mux *http.ServeMux, name string, do func(ctx co
 		// The action is finished even if the client disconnects, so nothing is left half done.
 		ctx := context.WithoutCancel(r.Context())
 		var live bool
-		a, err := app.Open(ctx, s.App.Place)
+		h, err := home.Open(ctx, s.Home.Config)
 		if err == nil {
-			defer a.Close()
-			live, err = do(ctx, a, r.PathValue("run"), body)
+			defer h.Close()
+			live, err = do(ctx, h, r.PathValue("run"), body)
 		}
-		if app.IsMisuse(err) {
+		if app.IsUsageError(err) {
 			respondError(w, r, http.StatusBadRequest, err)
 		} else if err != nil {
 			respondError(w, r, http.StatusConflict, err)

@@ -17,7 +17,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"bob/internal/base/usage"
 	"bob/internal/record/db"
 )
 
@@ -32,9 +31,6 @@ type Store struct {
 	// poll.
 	writeMu sync.Mutex
 }
-
-// Misuse is another name for [usage.Error].
-type Misuse = usage.Error
 
 func databasePath(home string) string { return filepath.Join(home, "memory.db") }
 

@@ -1,5 +1,5 @@
-// Package demo sets up a small project, and scripted models to work on it.
-// Everything but the models' replies is real.
+// Package demo sets up a small project, and scripted models to work on it. Everything but the models' replies
+// is real. Start with [Prepare]; script.go has the replies.
 package demo
 
 import (
@@ -22,7 +22,7 @@ import (
 //go:embed *.txtar
 var archives embed.FS
 
-// files returns the files of an embedded archive that lie under a prefix.
+// files returns the files of an embedded archive whose names begin with a prefix, by their names without it.
 func files(archive, prefix string) map[string]string {
 	data, err := fs.ReadFile(archives, archive)
 	if err != nil {
@@ -37,7 +37,7 @@ func files(archive, prefix string) map[string]string {
 	return found
 }
 
-// Demo is a demo that is ready to run.
+// Demo has the paths of a demo that is ready to run.
 type Demo struct {
 	Repo, Board, Fleet, Home string
 	server                   *fake.Server
@@ -49,25 +49,31 @@ func Prepare(ctx context.Context, dir string) (*Demo, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		project = "sh.txtar"
 	}
-	server, err := fake.Serve(cast(project))
+	server, err := fake.Serve(script(project))
 	if err != nil {
 		return nil, err
 	}
-	s := &Demo{Repo: filepath.Join(dir, "project"), Fleet: filepath.Join(dir, "fleet.yaml"), Home: filepath.Join(dir, "state"), server: server}
-	s.Board = filepath.Join(s.Repo, "board.yaml")
-	errs := []error{os.WriteFile(s.Fleet, fmt.Appendf(nil, fleetFile, server.URL), 0o600)}
+	d := &Demo{
+		Repo:   filepath.Join(dir, "project"),
+		Board:  filepath.Join(dir, "project", "board.yaml"),
+		Fleet:  filepath.Join(dir, "fleet.yaml"),
+		Home:   filepath.Join(dir, "state"),
+		server: server,
+	}
+	errs := []error{os.WriteFile(d.Fleet, fmt.Appendf(nil, fleetFile, server.URL), 0o600)}
 	for name, content := range files(project, "base/") {
-		path := filepath.Join(s.Repo, name)
+		path := filepath.Join(d.Repo, name)
 		errs = append(errs, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
 	}
-	if err := errors.Join(append(errs, git.Create(ctx, s.Repo))...); err != nil {
-		return nil, errors.Join(err, s.Close())
+	errs = append(errs, git.Create(ctx, d.Repo))
+	if err := errors.Join(errs...); err != nil {
+		return nil, errors.Join(err, d.Close())
 	}
-	return s, nil
+	return d, nil
 }
 
 // Close stops the provider.
-func (s *Demo) Close() error { return s.server.Close() }
+func (d *Demo) Close() error { return d.server.Close() }
 
 const fleetFile = `# The demo's models are scripts, served on loopback while it runs. The prices are made up.
 providers:

@@ -8,17 +8,18 @@ import (
 	"bob/internal/report/notify"
 )
 
-// CheckNotifyTargets checks that each target of notifications has its variables, and with test sends it a message from dir.
-func CheckNotifyTargets(ctx context.Context, f *fleet.Fleet, dir string, test bool) []Check {
+// checkNotifyTargets checks that each notification target has its variables.
+// If send is set, it also sends each a test message that names dir as the repository.
+func checkNotifyTargets(ctx context.Context, f *fleet.Fleet, dir string, send bool) []Check {
 	checks := make([]Check, len(f.Notify))
-	var all sync.WaitGroup
+	var sends sync.WaitGroup
 	for i, t := range f.Notify {
-		if t.Unready != nil || !test {
-			checks[i] = NewCheck(t.Name, "not tried; `bob doctor --notify` sends it a test message", t.Unready)
+		if t.Unready != nil || !send {
+			checks[i] = newCheck(t.Name, "not tried; `bob doctor --notify` sends it a test message", t.Unready)
 			continue
 		}
-		all.Go(func() { checks[i] = NewCheck(t.Name, "it took a test message", notify.SendTest(ctx, f, t, dir)) })
+		sends.Go(func() { checks[i] = newCheck(t.Name, "it took a test message", notify.SendTest(ctx, f, t, dir)) })
 	}
-	all.Wait()
+	sends.Wait()
 	return checks
 }

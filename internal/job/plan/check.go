@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"bob/internal/agent"
-	"bob/internal/base/proc"
 	"bob/internal/base/text"
 	"bob/internal/config/board"
 	"bob/internal/run/gate"
@@ -16,46 +15,50 @@ import (
 	"bob/internal/workspace/sandbox"
 )
 
-// checker holds drafts to the rules, and remembers the last that passed, since that took running it.
+// checker checks drafts. It remembers the last one that passed, because checking a draft means running its commands.
+// The faults that it finds are text for the planning model.
 type checker struct {
-	Planner
-	passed string
-	held   []string
+	planner
+	passedYAML string
+	trueAtBase []string
 }
 
-const mostSprints = 40
+const maxSprints = 40
 
-// check returns the criteria that hold already. If the draft is refused, its error is an agent.Advice.
-func (c *checker) check(ctx context.Context, d Draft) (held []string, err error) {
-	text := BoardFile{Draft: d, Dir: c.Dir}.YAML()
-	if text == c.passed {
-		return c.held, nil
+// check returns the draft's criteria that are true before any work. If it refuses the draft, the error is for the model.
+func (c *checker) check(ctx context.Context, d Draft) (trueAtBase []string, err error) {
+	yaml := BoardFile{Draft: d, Dir: c.Dir}.YAML()
+	if yaml == c.passedYAML {
+		return c.trueAtBase, nil
 	}
-	b, err := board.Parse([]byte(text))
+	b, err := board.Parse([]byte(yaml))
 	if err != nil {
 		return nil, refuse(err.Error())
 	}
-	faults := onPaper(b, d)
-	if len(faults) == 0 {
-		faults, held, err = c.tried(ctx, b)
-	}
-	if len(faults) > 0 && err == nil {
+	if faults := staticFaults(b, d); len(faults) > 0 {
 		return nil, refuse(faults...)
-	} else if err == nil {
-		c.passed = text
-		c.held = held
 	}
-	return held, err
+	faults, trueAtBase, err := c.runCommands(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	if len(faults) > 0 {
+		return nil, refuse(faults...)
+	}
+	c.passedYAML = yaml
+	c.trueAtBase = trueAtBase
+	return trueAtBase, nil
 }
 
 func refuse(faults ...string) error {
-	return agent.ToolError("The board was not accepted.\n" + text.Clip(strings.Join(faults, "\n"), 8000) + "\nMend that, and call board again, with all of the board.")
+	return agent.ToolError("The board was not accepted.\n" + text.Clip(strings.Join(faults, "\n"), 8000) +
+		"\nMend that, and call board again, with all of the board.")
 }
 
-// onPaper lists what is asked of a planner's board, beyond a person's.
-func onPaper(b board.Board, d Draft) (faults []string) {
-	if len(b.Sprints) > mostSprints {
-		faults = append(faults, fmt.Sprintf("It has more than %d sprints. Join some.", mostSprints))
+// staticFaults checks the rules that apply to a model's board but not to the user's, without running anything.
+func staticFaults(b board.Board, d Draft) (faults []string) {
+	if len(b.Sprints) > maxSprints {
+		faults = append(faults, fmt.Sprintf("It has more than %d sprints. Join some.", maxSprints))
 	}
 	if b.E2E == "" {
 		faults = append(faults, "e2e is empty. Give a command that uses the real product.")
@@ -75,62 +78,66 @@ func onPaper(b board.Board, d Draft) (faults []string) {
 
 func isRun(c board.Criterion) bool { return c.Means == board.Run }
 
-// tried runs a board's commands on the repository as it is.
-func (c *checker) tried(ctx context.Context, b board.Board) (faults, held []string, err error) {
-	prepared, err := c.Gates.Baseline(ctx, b, c.Commit)
-	if unfit, ok := errors.AsType[*gate.BaselineError](err); ok {
-		return []string{"On the repository as it is, " + unfit.What + "\n" + unfit.Fix}, nil, nil
-	} else if err != nil {
-		return nil, nil, err
+// runCommands runs a board's commands on the repository as it is now.
+func (c *checker) runCommands(ctx context.Context, b board.Board) (faults, trueAtBase []string, err error) {
+	baseline, err := c.Gates.Baseline(ctx, b, c.Commit)
+	if baselineErr, ok := errors.AsType[*gate.BaselineError](err); ok {
+		return []string{"On the repository as it is, " + baselineErr.What + "\n" + baselineErr.Fix}, nil, nil
 	}
-	if !prepared.Suite.PerTest && c.Detected.Test != "" && (c.Detected.TestReport != "" || strings.HasPrefix(c.Detected.Test, "go ")) {
-		faults = append(faults, "test names no tests, so a lost one would go unseen. Use the commands that usually serve this project.")
-	}
-	site, err := c.Pool.Checkout(ctx, c.Commit)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer func() { err = errors.Join(err, site.Close()) }()
-	if _, err := site.Setup(ctx, b.Setup); err != nil {
+	detectedNamesTests := c.Detected.Test != "" && (c.Detected.TestReport != "" || strings.HasPrefix(c.Detected.Test, "go "))
+	if detectedNamesTests && !baseline.Suite.PerTest {
+		faults = append(faults, "test names no tests, so a lost one would go unseen. Use the commands that usually serve this project.")
+	}
+	checkout, err := c.Pool.Checkout(ctx, c.Commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { err = errors.Join(err, checkout.Close()) }()
+	if _, err := checkout.Setup(ctx, b.Setup); err != nil {
 		return nil, nil, err
 	}
 
 	scripts := []string{b.Setup, b.Test, b.E2E}
-	roots := 0
+	independent := 0
 	for _, s := range b.Sprints {
-		indexes, err := gate.CriteriaTrueAtBase(ctx, site, s)
+		passing, err := gate.CriteriaTrueAtBase(ctx, checkout, s)
 		if err != nil {
 			return nil, nil, err
 		}
 		runs := 0
 		for i, criterion := range s.Done {
 			if isRun(criterion) {
-				runs = runs + 1
+				runs++
 				scripts = append(scripts, criterion.Text)
 			}
-			if slices.Contains(indexes, i) {
-				held = append(held, s.ID+": "+criterion.Text)
+			if slices.Contains(passing, i) {
+				trueAtBase = append(trueAtBase, s.ID+": "+criterion.Text)
 			}
 		}
-		if runs > 0 && len(indexes) == runs && s.Kind == board.Feature {
+		if runs > 0 && len(passing) == runs && s.Kind == board.Feature {
 			faults = append(faults, s.ID+": every run criterion passes today, with nothing built. Add one that fails until the sprint is done.")
 		}
 		if len(s.Needs) == 0 {
-			roots++
+			independent++
 		}
 	}
 	for _, script := range scripts {
-		if parsed, err := site.Run(ctx, sandbox.Command{Script: "sh -n -c " + text.ShellQuote(script)}); err != nil {
+		parsed, err := checkout.Run(ctx, sandbox.Command{Script: "sh -n -c " + text.ShellQuote(script)})
+		if err != nil {
 			return nil, nil, err
-		} else if !parsed.OK() {
+		}
+		if !parsed.OK() {
 			faults = append(faults, fmt.Sprintf("`%s` is not valid sh: %s", text.Line(script, 200), text.Line(parsed.Output, 300)))
 		}
 	}
-	var live proc.Result
-	live, err = site.Run(ctx, workspace.Script(b.E2E))
-	if live.TimedOut || !live.OK() && roots > 1 {
+	// The e2e command may fail now only if a single sprint is sure to be merged first.
+	e2e, err := checkout.Run(ctx, workspace.Script(b.E2E))
+	if e2e.TimedOut || !e2e.OK() && independent > 1 {
 		faults = append(faults, fmt.Sprintf("e2e does not pass today, and it runs after every sprint, whichever ends first. Make it pass today, "+
-			"or have all other sprints need the one that makes it pass. It printed:\n%s", text.Clip(live.Output, 1500)))
+			"or have all other sprints need the one that makes it pass. It printed:\n%s", text.Clip(e2e.Output, 1500)))
 	}
-	return faults, held, err
+	return faults, trueAtBase, err
 }

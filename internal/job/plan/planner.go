@@ -1,5 +1,3 @@
-// Package plan turns an idea into a board. A model drafts it, the harness
-// checks and runs what it can, and a critic of another family attacks the rest.
 package plan
 
 import (
@@ -25,195 +23,234 @@ import (
 )
 
 //go:embed *.md
-var files embed.FS
+var promptFiles embed.FS
 
-var prompts = agent.LoadPrompts(files)
+var prompts = agent.LoadPrompts(promptFiles)
 
-// Planner makes one plan. Given the same log, it goes on where it was stopped.
-type Planner struct {
-	Models *route.Router // of a fleet that Staff has made
+// planner makes one plan. Given the same log, it continues where it was stopped. task.md reads its fields.
+type planner struct {
+	// Models routes among the models of [planningFleet].
+	Models *route.Router
 	Log    journal.Log
 	Pool   *workspace.Pool
 	Gates  *gate.Runner
 	Recall *tool.Memory
 
-	Idea     string
-	Memory   []string // for the board
-	Commit   string
-	Dir      string      // the project's folder; empty for the top
-	Detected board.Board // the commands that its files suggest
-
-	Coordinated bool // the fleet can divide a wide sprint
-
-	// Ask puts a question to the person, if one is there.
+	Idea string
+	// Memory is copied into the board.
+	Memory []string
+	Commit string
+	// Dir is the project's folder in the repository. It is empty for the root.
+	Dir string
+	// Detected has the commands that the project's files suggest.
+	Detected board.Board
+	// Coordinated is set if the fleet has a coordinator, which can divide a wide sprint.
+	Coordinated bool
+	// Ask puts a question to the user. It is nil if nobody is there to answer.
 	Ask func(ctx context.Context, question string) (string, error)
 }
 
-// PlanningFleet is a fleet in which the conductors plan, and after them the workers,
-// but none that no critic could judge.
-func PlanningFleet(f *fleet.Fleet) *fleet.Fleet {
-	staff := *f
-	staff.Roles = map[llm.Role][]*fleet.Model{llm.Critic: f.Roles[llm.Critic]}
+// planningFleet returns a fleet in which the conductors plan, with the workers as their fallbacks.
+// It leaves out any model whose drafts no critic could judge.
+func planningFleet(f *fleet.Fleet) *fleet.Fleet {
+	var planners []*fleet.Model
 	for _, m := range slices.Concat(f.Roles[llm.Conductor], f.Roles[llm.Worker]) {
-		if len(route.Eligible(f, llm.Critic, []string{m.Family})) > 0 && !slices.Contains(staff.Roles[llm.Conductor], m) {
-			staff.Roles[llm.Conductor] = append(staff.Roles[llm.Conductor], m)
+		hasCritic := len(route.Eligible(f, llm.Critic, []string{m.Family})) > 0
+		if hasCritic && !slices.Contains(planners, m) {
+			planners = append(planners, m)
 		}
 	}
-	return &staff
+	planning := *f
+	planning.Roles = map[llm.Role][]*fleet.Model{llm.Conductor: planners, llm.Critic: f.Roles[llm.Critic]}
+	return &planning
 }
 
-// Plan is how far planning got.
-type Plan struct {
-	BoardFile             // of the last draft; By is empty if there was none
-	Board     board.Board // empty unless that draft is valid
-	Critics   []journal.ModelRef
+// proposal is the latest draft of a plan.
+type proposal struct {
+	// BoardFile.By is empty if there has been no draft.
+	BoardFile
+	// Board is empty unless the draft is valid.
+	Board   board.Board
+	Critics []journal.ModelRef
 }
 
-// Failure is a plan that came to nothing. Trying again starts anew.
-type Failure string
+// noBoardError says that planning has ended without an acceptable board, so there is nothing to continue.
+type noBoardError string
 
-func (f Failure) Error() string { return string(f) }
+func (e noBoardError) Error() string { return string(e) }
+
+var errPlannersStuck = errors.New("the planners got nowhere")
 
 const (
-	thread     = "plan/draft"
-	mostDrafts = 3 // that a critic sees
+	draftThread = "plan/draft"
+	// maxDrafts limits the drafts that a critic judges.
+	maxDrafts = 3
 )
 
-// Plan returns a board that a critic has accepted. With an error, it returns the last draft.
-func (p Planner) Plan(ctx context.Context) (Plan, error) {
-	judged, err := p.judge(ctx)
-	plan, readErr := p.lastDraft(ctx)
-	plan.Board, _ = board.Parse([]byte(plan.YAML())) // the planner was told if it is not valid
-	_, gone := errors.AsType[*route.NoModelError](err)
+// plan returns a draft that a critic has accepted. With an error, it returns the last draft.
+func (p planner) plan(ctx context.Context) (proposal, error) {
+	verdict, err := p.draftUntilAccepted(ctx)
+	last, readErr := p.lastDraft(ctx)
+	// If the draft does not parse, its objections already say why.
+	last.Board, _ = board.Parse([]byte(last.YAML()))
 	switch {
 	case err == nil:
-		plan.Critics, plan.Objections, plan.Remarks = judged.Critics, judged.Objections, judged.Remarks
-		if len(judged.Objections) > 0 {
-			err = Failure(fmt.Sprintf("after %d drafts, the critic still objects:\n- %s", judged.Round, strings.Join(judged.Objections, "\n- ")))
+		last.Critics = verdict.Critics
+		last.Objections = verdict.Objections
+		last.Remarks = verdict.Remarks
+		if len(verdict.Objections) > 0 {
+			err = noBoardError(fmt.Sprintf("after %d drafts, the critic still objects:\n- %s", verdict.Round, strings.Join(verdict.Objections, "\n- ")))
 		}
-	case gone && errors.Is(err, errNoBoard):
-		why := "no planner gave a valid board. " + strings.TrimPrefix(err.Error(), errNoBoard.Error()+"\n")
-		if len(plan.Objections) > 0 {
-			why += "\nIts last draft was refused: " + plan.Objections[0]
+	case errors.Is(err, errPlannersStuck):
+		reason := "no planner gave a valid board. " + strings.TrimPrefix(err.Error(), errPlannersStuck.Error()+"\n")
+		if len(last.Objections) > 0 {
+			reason += "\nIts last draft was refused: " + last.Objections[0]
 		}
-		err = Failure(why)
-	case len(plan.Objections) == 0:
-		plan.Objections = []string{"No critic has accepted this draft."}
+		err = noBoardError(reason)
+	case len(last.Objections) == 0:
+		last.Objections = []string{"No critic has accepted this draft."}
 	}
-	return plan, errors.Join(err, readErr)
+	return last, errors.Join(err, readErr)
 }
 
-var errNoBoard = errors.New("the planners got nowhere")
-
-// judge has drafts made and attacked until one stands, or too many have fallen.
-func (p Planner) judge(ctx context.Context) (last journal.BoardDrafted, err error) {
-	task, err := p.task(ctx)
+// draftUntilAccepted alternates drafts and critiques until the critic has no objection or has judged [maxDrafts].
+// It returns the critic's last verdict.
+func (p planner) draftUntilAccepted(ctx context.Context) (verdict journal.BoardDrafted, err error) {
+	task, err := p.taskPrompt(ctx)
 	if err != nil {
-		return last, err
+		return verdict, err
 	}
-	checks := &checker{Planner: p}
+	checks := &checker{planner: p}
 	for {
 		entries, err := p.Log.Events(ctx, 0)
 		if err != nil {
-			return last, err
+			return verdict, err
 		}
 		notes := p.Recall.Lessons(ctx, p.Idea)
 		for _, entry := range entries {
 			if e, ok := entry.Event.(journal.BoardDrafted); ok {
-				last = e
+				verdict = e
 				notes = append(notes, agent.Note{Key: fmt.Sprint("objections ", e.Round), Text: prompts.Render("objections.md", e)})
 			}
 		}
-		if last.Round > 0 && len(last.Objections) == 0 || last.Round == mostDrafts {
-			return last, nil
+		accepted := verdict.Round > 0 && len(verdict.Objections) == 0
+		if accepted || verdict.Round == maxDrafts {
+			return verdict, nil
 		}
-		outcome, err := p.counsel(llm.Conductor, thread).Run(ctx, prompts.Render("system.md", nil), task, p.tools(checks), notes...)
-		if none, ok := errors.AsType[*route.NoModelError](err); ok && none.AllStuck() {
-			return last, errors.Join(errNoBoard, err)
-		} else if err != nil {
-			return last, err
-		}
-		var args struct {
-			Draft
-			Reason string
-		}
-		if err := json.Unmarshal([]byte(outcome.Call.Args), &args); err != nil {
-			return last, err
-		}
-		if outcome.Call.Name == "refuse" {
-			return last, Failure(outcome.Last.Model + " cannot plan this idea: " + text.Line(args.Reason, 2000) + "\nWord it again, and try once more.")
-		}
-		held, err := checks.check(ctx, args.Draft)
+		authors, trueAtBase, err := p.draft(ctx, task, checks, notes)
 		if err != nil {
-			return last, err
+			return verdict, err
 		}
-		next, err := p.attack(ctx, last, outcome.By, held)
-		if err == nil {
-			err = p.Log.Append(ctx, next)
-		}
+		next, err := p.critique(ctx, verdict, authors, trueAtBase)
 		if err != nil {
-			return last, err
+			return verdict, err
+		}
+		if err := p.Log.Append(ctx, next); err != nil {
+			return verdict, err
 		}
 	}
 }
 
-func (p Planner) counsel(role llm.Role, thread string) advisor.Conversation {
-	return advisor.Conversation{Models: p.Models, Log: p.Log, Pool: p.Pool, Commit: p.Commit, Required: true, FocusFiles: p.near, Memory: p.Recall,
-		Caller: llm.Caller{Run: p.Log.Run, Role: role, Task: journal.PlanTask, Thread: thread}}
+// draft has a model propose a valid board. It returns the draft's authors, and its criteria that are true already.
+func (p planner) draft(ctx context.Context, task string, checks *checker, notes []agent.Note) ([]journal.ModelRef, []string, error) {
+	outcome, err := p.conversation(llm.Conductor, draftThread).Run(ctx, prompts.Render("system.md", nil), task, p.tools(checks), notes...)
+	if noModel, ok := errors.AsType[*route.NoModelError](err); ok && noModel.AllStuck() {
+		return nil, nil, errors.Join(errPlannersStuck, err)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	var args struct {
+		Draft
+		Reason string
+	}
+	if err := json.Unmarshal([]byte(outcome.Call.Args), &args); err != nil {
+		return nil, nil, err
+	}
+	if outcome.Call.Name == "refuse" {
+		reason := text.Line(args.Reason, 2000)
+		return nil, nil, noBoardError(outcome.Last.Model + " cannot plan this idea: " + reason + "\nReword it, and try again.")
+	}
+	trueAtBase, err := checks.check(ctx, args.Draft)
+	return outcome.By, trueAtBase, err
 }
 
-// near picks the files that the map shows best: the project's, or those that the idea names.
-func (p Planner) near(file string) bool {
+func (p planner) conversation(role llm.Role, thread string) advisor.Conversation {
+	return advisor.Conversation{
+		Models:     p.Models,
+		Log:        p.Log,
+		Pool:       p.Pool,
+		Commit:     p.Commit,
+		Required:   true,
+		FocusFiles: p.isRelevant,
+		Memory:     p.Recall,
+		Caller:     llm.Caller{Run: p.Log.Run, Role: role, Task: journal.PlanTask, Thread: thread},
+	}
+}
+
+// isRelevant reports whether the repository's outline should show a file in detail. In a project's folder that is each
+// of its files, and otherwise each file that has a part of its path in the idea.
+func (p planner) isRelevant(file string) bool {
 	if p.Dir != "" {
 		return board.Board{Dir: p.Dir}.Contains(file)
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(file, func(r rune) bool { return r == '/' || r == '.' }), func(part string) bool {
+	parts := strings.FieldsFunc(file, func(r rune) bool { return r == '/' || r == '.' })
+	return slices.ContainsFunc(parts, func(part string) bool {
 		return len(part) > 3 && strings.Contains(strings.ToLower(p.Idea), strings.ToLower(part))
 	})
 }
 
-// versions lists the toolchains that commands will find.
-const versions = `for p in go python3 pytest uv node npm pnpm cargo java mvn ruby gcc make; do
+// listToolchains is a script that prints the toolchains in the sandbox, with their versions.
+const listToolchains = `for p in go python3 pytest uv node npm pnpm cargo java mvn ruby gcc make; do
 	command -v $p >/dev/null || continue
 	case $p in go) v=version ;; *) v=--version ;; esac
 	echo $p $($p $v 2>&1 | grep -oE '[0-9]+\.[0-9]+' | head -n 1)
 done`
 
-func (p Planner) task(ctx context.Context) (string, error) {
-	c, err := p.Pool.Checkout(ctx, p.Commit)
+func (p planner) taskPrompt(ctx context.Context) (string, error) {
+	checkout, err := p.Pool.Checkout(ctx, p.Commit)
 	if err != nil {
 		return "", err
 	}
-	result, err := c.Run(ctx, workspace.Script(versions))
-	return prompts.Render("task.md", struct {
-		Planner
+	result, err := checkout.Run(ctx, workspace.Script(listToolchains))
+	prompt := prompts.Render("task.md", struct {
+		planner
 		Programs string
-	}{p, strings.ReplaceAll(strings.TrimSpace(result.Output), "\n", ", ")}), errors.Join(err, c.Close())
+	}{p, strings.ReplaceAll(strings.TrimSpace(result.Output), "\n", ", ")})
+	return prompt, errors.Join(err, checkout.Close())
 }
 
-// lastDraft reads from the conversation what the planner last proposed, and
-// what the person said. If that draft was refused, its objection says why.
-func (p Planner) lastDraft(ctx context.Context) (Plan, error) {
-	plan := Plan{BoardFile: BoardFile{Plan: p.Log.Run, Dir: p.Dir, Idea: p.Idea, Memory: p.Memory}}
-	entries, err := p.Log.Thread(ctx, thread, 0)
-	calls := map[string]string{}
+// lastDraft reads the latest draft and the user's answers from the conversation.
+// If bob refused that draft, its one objection is the reason.
+func (p planner) lastDraft(ctx context.Context) (proposal, error) {
+	last := proposal{BoardFile: BoardFile{Plan: p.Log.Run, Dir: p.Dir, Idea: p.Idea, Memory: p.Memory}}
+	entries, err := p.Log.Thread(ctx, draftThread, 0)
+	toolOf := map[string]string{}
 	for _, entry := range entries {
-		said, _ := entry.Event.(journal.MessageAdded)
-		for _, call := range said.Message.Calls {
+		added, _ := entry.Event.(journal.MessageAdded)
+		message := added.Message
+		for _, call := range message.Calls {
+			toolOf[call.ID] = call.Name
+			if call.Name != "board" {
+				continue
+			}
 			var draft Draft
-			calls[call.ID] = call.Name
-			if call.Name == "board" && json.Unmarshal([]byte(call.Args), &draft) == nil {
-				plan.Draft, plan.By, plan.Objections = draft, said.By, nil
+			if err := json.Unmarshal([]byte(call.Args), &draft); err == nil {
+				last.Draft = draft
+				last.By = added.By
+				last.Objections = nil
 			}
 		}
-		problem, refused := strings.CutPrefix(said.Message.Text, "Error: ")
-		switch tool := calls[said.Message.CallID]; {
-		case said.Message.From != llm.ToolResult:
+		if message.From != llm.ToolResult {
+			continue
+		}
+		problem, refused := strings.CutPrefix(message.Text, "Error: ")
+		switch tool := toolOf[message.CallID]; {
 		case tool == "board" && refused:
-			plan.Objections = []string{problem}
+			last.Objections = []string{problem}
 		case tool == "ask" && !refused:
-			plan.Answers = append(plan.Answers, strings.Split(said.Message.Text, "\n")...)
+			last.Answers = append(last.Answers, strings.Split(message.Text, "\n")...)
 		}
 	}
-	return plan, err
+	return last, err
 }

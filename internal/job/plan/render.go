@@ -19,10 +19,11 @@ type Draft struct {
 	TestReport       string `json:"test_report"`
 	Sprints          []board.Draft
 	Assumptions      []string
-	Reply            string // to the critic
+	// Reply is the model's answer to the critic's objections.
+	Reply string
 }
 
-// BoardFile is a draft with all that its file says in comments.
+// BoardFile is a draft together with all that its file says in comments. board.tmpl reads its fields.
 type BoardFile struct {
 	Draft
 	Plan, Dir, Idea              string
@@ -34,24 +35,32 @@ type BoardFile struct {
 //go:embed board.tmpl
 var boardText string
 
-var boardTemplate = template.Must(template.New("").Funcs(template.FuncMap{"comment": comment, "text": content, "prose": prose, "word": word, "words": words}).Parse(boardText))
+var boardTemplate = template.Must(template.New("").Funcs(template.FuncMap{
+	"comment": comment,
+	"text":    literal,
+	"prose":   prose,
+	"word":    word,
+	"words":   words,
+}).Parse(boardText))
 
-// YAML is the board's file. Whatever a model wrote stays inside its field or comment.
-func (p BoardFile) YAML() string {
+// YAML returns the text of the board's file. Whatever a model wrote stays inside its own field or comment.
+func (f BoardFile) YAML() string {
 	var b strings.Builder
-	if err := boardTemplate.Execute(&b, p); err != nil {
-		panic(err) // a bug in the template
+	if err := boardTemplate.Execute(&b, f); err != nil {
+		// Only a bug in the template can cause this.
+		panic(err)
 	}
 	return b.String()
 }
 
-const width = 100
+const lineWidth = 100
 
-// wrap breaks a line only at spaces, which is where YAML folds it again.
+// wrap breaks a line at spaces alone, because that is where YAML joins folded lines again.
 func wrap(line string) []string {
 	lines := []string{""}
 	for _, w := range strings.Fields(line) {
-		if last := &lines[len(lines)-1]; *last == "" || len(*last)+len(w) < width {
+		last := &lines[len(lines)-1]
+		if *last == "" || len(*last)+len(w) < lineWidth {
 			*last = strings.TrimPrefix(*last+" "+w, " ")
 		} else {
 			lines = append(lines, w)
@@ -60,14 +69,16 @@ func wrap(line string) []string {
 	return lines
 }
 
+// comment returns its parts as a wrapped YAML comment. If the first part is a dash, the further lines are
+// indented.
 func comment(parts ...string) string {
 	var b strings.Builder
-	hang := ""
+	indent := ""
 	for line := range strings.Lines(text.Sanitize(strings.Join(parts, " "))) {
 		for _, part := range wrap(line) {
-			b.WriteString(strings.TrimSpace("# "+hang+part) + "\n")
+			b.WriteString(strings.TrimSpace("# "+indent+part) + "\n")
 			if parts[0] == "-" {
-				hang = "  "
+				indent = "  "
 			}
 		}
 	}
@@ -79,6 +90,7 @@ var (
 	bareText = regexp.MustCompile(`^\pL[\pL\pN_ ./,;()=$|&<>-]*$`)
 )
 
+// word returns a short string as a YAML scalar, in quotes if it needs them.
 func word(s string) string {
 	s = strings.TrimSpace(text.Sanitize(s))
 	if bareWord.MatchString(s) && !strings.EqualFold(s, "null") {
@@ -87,6 +99,7 @@ func word(s string) string {
 	return strconv.Quote(s)
 }
 
+// words returns a YAML list on one line.
 func words(all []string) string {
 	quoted := make([]string, len(all))
 	for i, s := range all {
@@ -95,6 +108,7 @@ func words(all []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
+// block returns a YAML block scalar that begins with a style such as |- or >-.
 func block(style, indent string, lines []string) string {
 	for _, line := range lines {
 		style += strings.TrimRight("\n  "+indent+line, " ")
@@ -102,8 +116,8 @@ func block(style, indent string, lines []string) string {
 	return style
 }
 
-// text is a value that keeps its spacing, with no escapes if that can be.
-func content(indent, s string) string {
+// literal returns a YAML scalar that keeps the spacing of s, without escapes if possible.
+func literal(indent, s string) string {
 	s = strings.TrimSpace(text.Sanitize(s))
 	switch {
 	case s == "" || strings.EqualFold(s, "null") || strings.Contains(s, "\t") || strings.Contains(s, " \n"):
@@ -114,22 +128,28 @@ func content(indent, s string) string {
 	return block("|-", indent, strings.Split(s, "\n"))
 }
 
-// prose is text that may be folded.
+// prose returns a YAML scalar that is folded to the width of a line, if that is both lossless and easier to
+// read.
 func prose(indent, s string) string {
 	s = strings.TrimSpace(text.Sanitize(s))
+	paragraphs := strings.Split(s, "\n")
 	var lines []string
-	for i, line := range strings.Split(s, "\n") {
+	for i, paragraph := range paragraphs {
 		if i > 0 {
-			lines = append(lines, "") // which YAML reads as a line break
+			// YAML reads an empty line in a folded scalar as a line break.
+			lines = append(lines, "")
 		}
-		if folded := wrap(line); strings.Join(folded, " ") != line {
-			return content(indent, s)
-		} else if line != "" {
+		folded := wrap(paragraph)
+		if strings.Join(folded, " ") != paragraph {
+			return literal(indent, s)
+		}
+		if paragraph != "" {
 			lines = append(lines, folded...)
 		}
 	}
-	if !slices.ContainsFunc(strings.Split(s, "\n"), func(line string) bool { return len(line) > 2*width }) && strings.Contains(s, "\n") || len(lines) == 1 {
-		return content(indent, s)
+	hasLongLine := slices.ContainsFunc(paragraphs, func(paragraph string) bool { return len(paragraph) > 2*lineWidth })
+	if len(lines) == 1 || len(paragraphs) > 1 && !hasLongLine {
+		return literal(indent, s)
 	}
 	return block(">-", indent, lines)
 }

@@ -10,9 +10,10 @@ import (
 	"bob/internal/config/board"
 )
 
-const mostQuestions = 4
+const maxQuestions = 4
 
-func (p Planner) tools(checks *checker) []agent.Tool {
+// tools returns the planning model's tools. It can ask questions only if the user is there.
+func (p planner) tools(checks *checker) []agent.Tool {
 	type refusal struct{ Reason string }
 	set := []agent.Tool{
 		agent.NewTool("board", "Propose the whole board. It is checked, and its commands are run. reply: only to answer a critic.",
@@ -37,13 +38,16 @@ func (p Planner) tools(checks *checker) []agent.Tool {
 
 type questions struct{ Questions []string }
 
-func (p Planner) ask(ctx context.Context, q questions) (string, error) {
-	sofar, err := p.lastDraft(ctx)
+// ask puts the model's questions to the user, and returns one line for each question with its answer.
+func (p planner) ask(ctx context.Context, q questions) (string, error) {
+	last, err := p.lastDraft(ctx)
 	if err != nil {
 		return "", err
 	}
-	if left := mostQuestions - len(sofar.Answers); len(q.Questions) == 0 || len(q.Questions) > left {
-		return "", agent.ToolErrorf("You may ask %s more. Decide the rest yourself, and list it in assumptions.", text.Count(max(left, 0), "question"))
+	left := maxQuestions - len(last.Answers)
+	if len(q.Questions) == 0 || len(q.Questions) > left {
+		return "", agent.ToolErrorf("You may ask %s more. Decide the rest yourself, and list it in assumptions.",
+			text.Count(max(left, 0), "question"))
 	}
 	var lines []string
 	for _, question := range q.Questions {

@@ -13,90 +13,115 @@ import (
 	"bob/internal/record/state"
 )
 
-// history is a record gone through event by event, with the rules held to each.
+// history is the result of replaying a record, with each event checked against the rules.
 type history struct {
 	*state.Run
-	merges  []merge
-	anchors map[string]int // each digest on the way, and the entry that it ends with
+	merges []merge
+	// digestAt maps the digest after each entry to that entry's index.
+	digestAt map[string]int
 
-	// What breaks each rule.
-	order, family, frontier, sums []string
+	// Each list of faults has the breaches of one rule.
+	orderFaults, familyFaults, frontierFaults, sumFaults []string
 
-	edits   []string // of the board, by a person
-	proven  map[string][]lane
-	judged  map[string]int // the entry of each sprint's last audit
+	// boardEdits describes each change that the user made to the board.
+	boardEdits []string
+	// passed has each sprint's states in which it passed the gates: the last one, and those that prove a fix.
+	passed map[string][]sprintState
+	// auditedAt has the index of each sprint's last audit.
+	auditedAt map[string]int
+	// replied has the critics that have completed a call.
 	replied map[journal.ModelRef]bool
 	calls   int
-	plan    journal.Money
+	// onPlan is the cost of the calls that were billed to a subscription.
+	onPlan journal.Money
 }
 
-// lane is a sprint as it stood when a commit of it passed the gates.
-type lane struct {
+// sprintState is a sprint and its board at one moment of the run.
+type sprintState struct {
 	board  board.Board
 	sprint state.Sprint
 }
 
 // merge is a sprint as it stood when it was merged.
 type merge struct {
-	lane
+	sprintState
+	// tip is the commit that it was merged onto, and commit is the result.
 	tip, commit string
-	since       []state.Sprint
-	lanes       []lane // that proved a fix, and the last
-	judged, at  int    // entries
+	// since has the sprints that were merged after this one's base.
+	since  []state.Sprint
+	passed []sprintState
+	// auditedAt and mergedAt are indexes of entries.
+	auditedAt, mergedAt int
 }
 
-func walk(r Record) *history {
-	h := &history{Run: state.Fold(r.Run, nil), anchors: map[string]int{}, proven: map[string][]lane{}, judged: map[string]int{}, replied: map[journal.ModelRef]bool{}}
+// replay applies a record's events in order. It stops at the first that cannot follow from those before it.
+func replay(r Record) *history {
+	h := &history{
+		Run:       state.Fold(r.Run, nil),
+		digestAt:  map[string]int{},
+		passed:    map[string][]sprintState{},
+		auditedAt: map[string]int{},
+		replied:   map[journal.ModelRef]bool{},
+	}
 	for i, entry := range r.Entries {
-		if !h.admit(i, entry) {
-			h.order = append(h.order, fmt.Sprintf("event %d, %s of %q, cannot follow from those before it", i+1, entry.Kind, entry.Sprint))
+		if possible := h.observe(i, entry); !possible {
+			h.orderFaults = append(h.orderFaults, fmt.Sprintf("event %d, %s of %q, cannot follow from those before it", i+1, entry.Kind, entry.Sprint))
 			break
 		}
 		h.Apply(entry)
-		h.anchors[h.Digest] = i
+		h.digestAt[h.Digest] = i
 	}
 	return h
 }
 
-// admit notes an event, before it is applied, and says whether it can have happened.
-func (h *history) admit(i int, entry journal.Entry) bool {
+// observe takes note of the entry at index i before it is applied, and reports whether it can have happened.
+func (h *history) observe(i int, entry journal.Entry) bool {
 	s, known := h.Sprint(entry.Sprint)
 	switch e := entry.Event.(type) {
 	case journal.RunStarted:
 		return i == 0 && e.Board.CanOrder()
 	case journal.BoardChanged:
-		h.edits = append(h.edits, board.Changes(h.Written, e.Board))
+		h.boardEdits = append(h.boardEdits, board.Changes(h.Written, e.Board))
 		return e.Board.CanOrder() && h.CheckBoardChange(e.Board) == nil
 	case journal.MoveDecided:
 		return h.CheckMove(s.ID, e) == nil
 	case journal.LaneRebased:
 		return known && s.Stage() == state.Rebase
 	case journal.WorkSubmitted:
-		for _, d := range e.Dictated {
-			if fault := fmt.Sprintf("the frontier model %s wrote in %s, through %s", d.By.Model, s.ID, d.In); d.By.Tier == fleet.Frontier && !slices.Contains(h.frontier, fault) {
-				h.frontier = append(h.frontier, fault)
-			}
-		}
+		h.checkDictation(s.ID, e)
 	case journal.CallStarted:
-		h.began(e)
+		h.checkReservation(e)
 	case journal.CallEnded:
 		call, open := h.OpenCalls[e.Call]
-		h.ended(call, e)
+		h.checkCost(call, e)
+		if e.Failure == "" {
+			h.checkCaller(call)
+		}
 		return open
 	case journal.GatesRan:
 		if len(journal.Failures(e.Checks)) == 0 {
-			earlier := slices.DeleteFunc(h.proven[s.ID], func(l lane) bool { return !slices.ContainsFunc(l.sprint.Verdicts.Findings, provesFix) })
-			h.proven[s.ID] = append(earlier, lane{h.Board, s})
+			fixes := slices.DeleteFunc(h.passed[s.ID], func(earlier sprintState) bool {
+				return !slices.ContainsFunc(earlier.sprint.Verdicts.Findings, claimsFix)
+			})
+			h.passed[s.ID] = append(fixes, sprintState{h.Board, s})
 		}
 		return known && s.Stage() == state.Gates && s.Verdicts.Submitted.Commit == e.Commit
 	case journal.CommitAudited:
-		h.judged[s.ID] = i
-		return known && s.Stage() == state.Audit && h.heard(e.Critics)
+		h.auditedAt[s.ID] = i
+		return known && s.Stage() == state.Audit && h.allReplied(e.Critics)
 	case journal.BranchReviewed:
-		h.reviewed(e)
-		return s.Final && e.Commit == h.Tip && h.heard(e.Critics)
+		h.checkFinalReview(e)
+		return s.Final && e.Commit == h.Tip && h.allReplied(e.Critics)
 	case journal.SprintMerged:
-		h.merges = append(h.merges, merge{lane{h.Board, s}, h.Tip, e.Commit, h.MergedSince(s.Workspace.Base), h.proven[s.ID], h.judged[s.ID], i})
+		h.merges = append(h.merges, merge{
+			sprintState: sprintState{h.Board, s},
+			tip:         h.Tip,
+			commit:      e.Commit,
+			since:       h.MergedSince(s.Workspace.Base),
+			passed:      h.passed[s.ID],
+			auditedAt:   h.auditedAt[s.ID],
+			mergedAt:    i,
+		})
 		return known && h.Baseline != nil && s.Stage() == state.Merge
 	case journal.MergePublished:
 		return known && s.Stage() == state.Publish
@@ -104,32 +129,48 @@ func (h *history) admit(i int, entry journal.Entry) bool {
 	return true
 }
 
-func provesFix(f state.Finding) bool { return f.Blocks() && f.Response.Action == journal.Fixed }
+// claimsFix reports whether the worker says that it has fixed a blocking finding, which the gates must then prove.
+func claimsFix(f state.Finding) bool { return f.Blocks() && f.Response.Action == journal.Fixed }
 
-// heard reports whether there were critics, and each has a call to show for it.
-func (h *history) heard(critics []journal.ModelRef) bool {
+// allReplied reports whether there are critics, and each has completed a call.
+func (h *history) allReplied(critics []journal.ModelRef) bool {
 	return len(critics) > 0 && !slices.ContainsFunc(critics, func(c journal.ModelRef) bool { return !h.replied[c] })
 }
 
-func (h *history) reviewed(e journal.BranchReviewed) {
-	for _, s := range h.Sprints() {
-		switch {
-		case s.Final:
-		case !s.Verdicts.Published:
-			h.order = append(h.order, "the branch was reviewed before "+s.ID+" was in it")
-		case !slices.ContainsFunc(e.Critics, func(c journal.ModelRef) bool { return !slices.Contains(s.AuthorFamilies(), c.Family) }):
-			h.family = append(h.family, "no critic of the final review is outside the authors' families of "+s.ID)
+// checkDictation checks that the worker copied no code from a frontier model.
+func (h *history) checkDictation(sprint string, e journal.WorkSubmitted) {
+	for _, d := range e.Dictated {
+		fault := fmt.Sprintf("the frontier model %s wrote in %s, through %s", d.By.Model, sprint, d.In)
+		if d.By.Tier == fleet.Frontier && !slices.Contains(h.frontierFaults, fault) {
+			h.frontierFaults = append(h.frontierFaults, fault)
 		}
 	}
 }
 
-func (h *history) began(c journal.CallStarted) {
-	if limit := h.Caps().Run; c.Billing == journal.Metered && limit > 0 && h.Spent+h.Reserved()+c.Worst > limit {
-		h.sums = append(h.sums, fmt.Sprintf("the call %s was begun although it could pass the budget of %s", c.Call, limit))
+// checkFinalReview checks that the review came after every sprint, and that each had a critic outside its authors' families.
+func (h *history) checkFinalReview(e journal.BranchReviewed) {
+	for _, s := range h.Sprints() {
+		independent := func(c journal.ModelRef) bool { return !slices.Contains(s.AuthorFamilies(), c.Family) }
+		switch {
+		case s.Final:
+		case !s.Verdicts.Published:
+			h.orderFaults = append(h.orderFaults, "the branch was reviewed before "+s.ID+" was in it")
+		case !slices.ContainsFunc(e.Critics, independent):
+			h.familyFaults = append(h.familyFaults, "no critic of the final review is outside the authors' families of "+s.ID)
+		}
 	}
 }
 
-func (h *history) ended(c state.Call, e journal.CallEnded) {
+// checkReservation checks that a call's worst case fitted the run's budget.
+func (h *history) checkReservation(c journal.CallStarted) {
+	limit := h.Caps().Run
+	if c.Billing == journal.Metered && limit > 0 && h.Spent+h.Reserved()+c.Worst > limit {
+		h.sumFaults = append(h.sumFaults, fmt.Sprintf("the call %s was begun although it could pass the budget of %s", c.Call, limit))
+	}
+}
+
+// checkCost counts a call, and checks that it was charged what its tokens cost.
+func (h *history) checkCost(c state.Call, e journal.CallEnded) {
 	h.calls++
 	var due journal.Money
 	if e.InDoubt {
@@ -138,27 +179,32 @@ func (h *history) ended(c state.Call, e journal.CallEnded) {
 		due = budget.Cost(c.CallStarted, *e.Usage)
 	}
 	if e.Cost != due {
-		h.sums = append(h.sums, fmt.Sprintf("the call %s is charged %s, and its tokens come to %s", c.Call, e.Cost, due))
+		h.sumFaults = append(h.sumFaults, fmt.Sprintf("the call %s is charged %s, and its tokens come to %s", c.Call, e.Cost, due))
 	}
 	if c.Billing == journal.OnPlan {
-		h.plan += e.Cost
+		h.onPlan += e.Cost
 	}
-	if e.Failure != "" {
-		return
-	}
+}
+
+// checkCaller checks a completed call against the family rule and the frontier rule.
+func (h *history) checkCaller(c state.Call) {
 	s, _ := h.Sprint(c.Sprint)
 	if c.Role == llm.Critic && c.Task != journal.PlanTask {
 		h.replied[c.ModelRef] = true
 	}
-	judges := c.Role == llm.Critic || c.Role == llm.Manager && strings.HasPrefix(c.Task, s.ID+"/audit/") // a brief is no verdict
+	// A manager judges when it rules on a finding, but not when it briefs a worker.
+	judges := c.Role == llm.Critic || c.Role == llm.Manager && strings.HasPrefix(c.Task, s.ID+"/audit/")
 	if judges && slices.Contains(s.AuthorFamilies(), c.Family) {
-		h.family = append(h.family, fmt.Sprintf("%s judged %s, which its family %s wrote in", c.Model, s.ID, c.Family))
+		h.familyFaults = append(h.familyFaults, fmt.Sprintf("%s judged %s, which its family %s wrote in", c.Model, s.ID, c.Family))
 	}
+	if c.Tier != fleet.Frontier {
+		return
+	}
+	withinLimit := slices.Contains(h.FrontierAudits, c.Task) || len(h.FrontierAudits) < h.Process.FrontierAudits
 	switch {
-	case c.Tier != fleet.Frontier:
 	case c.Role == llm.Worker:
-		h.frontier = append(h.frontier, fmt.Sprintf("the frontier model %s wrote in %s", c.Model, s.ID))
-	case c.Role == llm.Critic && (c.Billing != journal.OnPlan || !slices.Contains(h.FrontierAudits, c.Task) && len(h.FrontierAudits) >= h.Process.FrontierAudits):
-		h.frontier = append(h.frontier, fmt.Sprintf("the frontier model %s audited beyond what the fleet allowed", c.Model))
+		h.frontierFaults = append(h.frontierFaults, fmt.Sprintf("the frontier model %s wrote in %s", c.Model, s.ID))
+	case c.Role == llm.Critic && (c.Billing != journal.OnPlan || !withinLimit):
+		h.frontierFaults = append(h.frontierFaults, fmt.Sprintf("the frontier model %s audited beyond what the fleet allowed", c.Model))
 	}
 }

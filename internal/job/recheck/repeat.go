@@ -15,173 +15,201 @@ import (
 	"bob/internal/run/sprint"
 )
 
-// repeat holds the commits to the record, and makes every mechanical proof again.
-func (q *inquiry) repeat(ctx context.Context) error {
-	if here, err := q.gather(ctx); !here || err != nil {
+// repeatGates compares the branch's commits with the record, and runs every gate again.
+func (c *checker) repeatGates(ctx context.Context) error {
+	if fetched, err := c.fetchCommits(ctx); !fetched || err != nil {
 		return err
 	}
-	gates, err := gate.Open(ctx, q.Pool, q.Log, q.Corpora)
+	gates, err := gate.Open(ctx, c.pool, c.log, c.corpora)
 	if err != nil {
 		return err
 	}
-	for i, m := range q.run.merges {
-		faults, err := q.commitFaults(ctx, m)
+	h := c.history
+	for i, m := range h.merges {
+		faults, err := c.commitFaults(ctx, m)
 		if err != nil {
 			return err
 		}
-		if !q.hold(m.sprint.ID, "commit", "it is the audited work on the tip, and vouches for the record", faults...) {
+		if passed := c.addCheck(m.sprint.ID, "commit", "it is the audited work on the tip, and vouches for the record", faults...); !passed {
 			continue
 		}
-		if i == 0 { // which also warms the caches
+		if i == 0 {
+			// The baseline also warms the caches for the gates.
 			if _, err := gates.Baseline(ctx, m.board, m.tip); err != nil {
 				return err
 			}
 		}
-		if err := q.prove(ctx, gates, m); err != nil {
+		if err := c.repeatSprint(ctx, gates, m); err != nil {
 			return err
 		}
 	}
-	if len(q.run.merges) > 1 && q.run.Green() {
-		lapsed, err := gates.BrokenCriteria(ctx, q.run.Board, q.run.Tip)
+	if len(h.merges) > 1 && h.Green() {
+		broken, err := gates.BrokenCriteria(ctx, h.Board, h.Tip)
 		if err != nil {
 			return err
 		}
-		q.hold("", "criteria", "every run criterion holds on the finished branch, or is listed as declined", q.unexcused(lapsed)...)
+		c.addCheck("", "criteria", "every run criterion holds on the finished branch, or is listed as declined", c.notDeclined(broken)...)
 	}
-	if q.run.CommandsChanged && q.run.Green() {
-		failed, err := gates.CheckChangedCommands(ctx, q.run.Board, q.run.merges[0].tip, q.run.Tip)
+	if h.CommandsChanged && h.Green() {
+		failed, err := gates.CheckChangedCommands(ctx, h.Board, h.merges[0].tip, h.Tip)
 		if err != nil {
 			return err
 		}
-		q.hold("", "commands", "the finished branch passes the board's changed commands, or that is listed as declined", q.unexcused(failed)...)
+		const detail = "the finished branch passes the board's changed commands, or that is listed as declined"
+		c.addCheck("", "commands", detail, c.notDeclined(failed)...)
 	}
-	return q.Corpora.Check(ctx)
+	return c.corpora.Check(ctx)
 }
 
-func (q *inquiry) unexcused(lapsed []journal.Finding) (faults []string) {
-	final, _ := q.run.Sprint(state.FinalReview)
-	for _, f := range lapsed {
-		faults = append(faults, unless(slices.ContainsFunc(final.Verdicts.Findings, func(g state.Finding) bool { return g.Repro == f.Repro && g.Status() == state.Declined }), "%s", f.Problem))
+// notDeclined returns the problems of those findings that were not declined in the final review.
+func (c *checker) notDeclined(findings []journal.Finding) (faults []string) {
+	final, _ := c.history.Sprint(state.FinalReview)
+	for _, f := range findings {
+		declined := slices.ContainsFunc(final.Verdicts.Findings, func(recorded state.Finding) bool {
+			return recorded.Repro == f.Repro && recorded.Status() == state.Declined
+		})
+		if !declined {
+			faults = append(faults, f.Problem)
+		}
 	}
 	return faults
 }
 
-// gather brings the commits into the clone, and says whether they are all there.
-func (q *inquiry) gather(ctx context.Context) (bool, error) {
-	own := state.Branch(q.run.ID, state.Integration)
-	names := []string{own, "origin/" + own}
-	if q.Branch != "" {
-		names = []string{q.Branch}
+// checkBranch checks that the branch is at the record's last commit. It returns that commit, or "" if the repository
+// does not have it.
+func (c *checker) checkBranch(ctx context.Context) (tip string, err error) {
+	h := c.history
+	integration := state.Branch(h.ID, state.Integration)
+	names := []string{integration, "origin/" + integration}
+	if c.branch != "" {
+		names = []string{c.branch}
 	}
 	var at string
 	for _, name := range names {
-		id, err := q.User.Commit(ctx, name)
+		commit, err := c.user.Commit(ctx, name)
 		if err != nil {
-			return false, err
+			return "", err
 		}
-		at = cmp.Or(at, id)
+		at = cmp.Or(at, commit)
 	}
-	tip, err := q.User.Commit(ctx, q.run.Tip)
+	tip, err = c.user.Commit(ctx, h.Tip)
 	if err != nil {
+		return "", err
+	}
+	ifMerged := unless(tip == "", "; if it has been merged, check the run's own commit with --branch %.10s", tip)
+	cause := "its commits have been changed or added to"
+	if slices.ContainsFunc(h.merges, func(m merge) bool { return m.tip == at }) {
+		cause = "it is behind, so fetch it"
+	}
+	c.addCheck("", "branch", names[0]+" is at the recorded commit",
+		unless(at != "", "%s is not here; fetch it, or name it with --branch%s", names[0], ifMerged),
+		unless(at == "" || at == h.Tip, "%s is at %.10s, and the record ends at %.10s: %s%s", names[0], at, h.Tip, cause, ifMerged))
+	return tip, nil
+}
+
+// fetchCommits brings the branch's commits and the record's into the clone, and reports whether they are all there.
+func (c *checker) fetchCommits(ctx context.Context) (bool, error) {
+	tip, err := c.checkBranch(ctx)
+	if tip == "" || err != nil {
 		return false, err
 	}
-	merged := unless(tip == "", "; if it has been merged, check the run's own commit with --branch %.10s", tip)
-	moved := "its commits have been changed or added to"
-	if slices.ContainsFunc(q.run.merges, func(m merge) bool { return m.tip == at }) {
-		moved = "it is behind, so fetch it"
-	}
-	q.hold("", "branch", names[0]+" is at the recorded commit",
-		unless(at != "", "%s is not here; fetch it, or name it with --branch%s", names[0], merged),
-		unless(at == "" || at == q.run.Tip, "%s is at %.10s, and the record ends at %.10s: %s%s", names[0], at, q.run.Tip, moved, merged))
-	if tip == "" {
-		return false, nil
-	}
 	var commits []string
-	for _, m := range q.run.merges {
+	for _, m := range c.history.merges {
 		commits = append(commits, m.tip)
 	}
 	for _, commit := range append(commits, tip) {
-		if err := q.Pool.Clone.Fetch(ctx, commit); err != nil {
-			return q.hold("", "commit", "", err.Error()), ctx.Err()
+		if err := c.pool.Clone.Fetch(ctx, commit); err != nil {
+			c.addCheck("", "commit", "", err.Error())
+			return false, ctx.Err()
 		}
 	}
-	for _, pack := range q.Record.Packs {
-		if err := q.Pool.Clone.Unpack(ctx, pack); err != nil {
-			return q.hold("", "record", "", "the commits that it holds have been changed: "+err.Error()), ctx.Err()
+	for _, pack := range c.record.Packs {
+		if err := c.pool.Clone.Unpack(ctx, pack); err != nil {
+			c.addCheck("", "record", "", "the commits that it holds have been changed: "+err.Error())
+			return false, ctx.Err()
 		}
 	}
 	return true, nil
 }
 
-func (q *inquiry) commitFaults(ctx context.Context, m merge) ([]string, error) {
-	clone := q.Pool.Clone
-	s := m.sprint
-	want, conflicts, err := clone.Merge(ctx, s.Verdicts.Submitted.Commit, m.tip)
+// commitFaults checks that a merged commit is the audited work on the earlier tip, and that its trailers name this record.
+func (c *checker) commitFaults(ctx context.Context, m merge) ([]string, error) {
+	clone := c.pool.Clone
+	audited := m.sprint.Verdicts.Submitted.Commit
+	wantTree, conflicts, err := clone.Merge(ctx, audited, m.tip)
 	if err != nil {
-		return []string{"the record lacks the commit that was audited, " + s.Verdicts.Submitted.Commit}, ctx.Err()
+		return []string{"the record lacks the commit that was audited, " + audited}, ctx.Err()
 	}
 	tree, err := clone.Tree(ctx, m.commit)
 	if err != nil {
 		return nil, err
 	}
-	faults := []string{unless(tree == want && len(conflicts) == 0, "%s holds other files than those that were audited", m.commit)}
-	if s.Final && m.commit == m.tip { // its findings were all declined
+	faults := []string{unless(tree == wantTree && len(conflicts) == 0, "%s holds other files than those that were audited", m.commit)}
+	if m.sprint.Final && m.commit == m.tip {
+		// The final review made no commit, because all of its findings were declined.
 		return faults, nil
 	}
-	shown, err := clone.Show(ctx, m.commit)
-	lines := strings.Split(strings.TrimSpace(shown.Message), "\n")
-	at, anchored := q.run.anchors[strings.TrimPrefix(lines[len(lines)-1], sprint.RecordTrailer)]
+	commit, err := clone.Show(ctx, m.commit)
+	lines := strings.Split(strings.TrimSpace(commit.Message), "\n")
+	// The last trailer has the record's digest from between the audit and the merge.
+	at, known := c.history.digestAt[strings.TrimPrefix(lines[len(lines)-1], sprint.RecordTrailer)]
+	namesRecord := known && at >= m.auditedAt && at < m.mergedAt && slices.Contains(lines, sprint.RunTrailer+c.history.ID)
 	return append(faults,
-		unless(slices.Equal(shown.Parents, []string{m.tip}), "%s is not built on %s", m.commit, m.tip),
-		unless(anchored && at >= m.judged && at < m.at && slices.Contains(lines, sprint.RunTrailer+q.run.ID), "%s vouches for another record than this one", m.commit)), err
+		unless(slices.Equal(commit.Parents, []string{m.tip}), "%s is not built on %s", m.commit, m.tip),
+		unless(namesRecord, "%s vouches for another record than this one", m.commit)), err
 }
 
-func (q *inquiry) prove(ctx context.Context, gates *gate.Runner, m merge) error {
+// repeatSprint runs the gates of a merged sprint's rounds and of its merge again, and looks for its claims' quotes.
+func (c *checker) repeatSprint(ctx context.Context, gates *gate.Runner, m merge) error {
 	id := m.sprint.ID
-	for _, l := range m.lanes {
-		gated, err := gates.Inspect(ctx, l.board, q.own(l.sprint))
+	for _, round := range m.passed {
+		gated, err := gates.Inspect(ctx, round.board, c.repeatable(round.sprint))
 		if err != nil {
 			return err
 		}
-		q.gates(id, fmt.Sprint("gates of round ", l.sprint.Rounds.Current), gated.Checks)
+		c.addGateCheck(id, fmt.Sprint("gates of round ", round.sprint.Rounds.Current), gated.Checks)
 	}
 	since := slices.Clone(m.since)
 	for i, s := range since {
-		since[i] = q.own(s)
+		since[i] = c.repeatable(s)
 	}
-	merged, err := gates.CheckMerge(ctx, m.board, q.own(m.sprint), m.tip, m.commit, since)
+	merged, err := gates.CheckMerge(ctx, m.board, c.repeatable(m.sprint), m.tip, m.commit, since)
 	if err != nil {
 		return err
 	}
-	q.gates(id, "gates at integration", merged.Checks)
+	c.addGateCheck(id, "gates at integration", merged.Checks)
 
-	for _, e := range m.sprint.Criteria() {
-		if c := m.sprint.Done[e.Index]; c.Means == board.Claim {
-			found, err := audit.QuoteInCommit(ctx, q.Pool.Clone, m.sprint.Verdicts.Submitted.Commit, e)
-			if err != nil {
-				return err
-			}
-			q.hold(id, "claim", "its quote is in "+e.File, unless(found, "no quote in the commit bears out: %s", c.Text))
+	for _, evidence := range m.sprint.Criteria() {
+		criterion := m.sprint.Done[evidence.Index]
+		if criterion.Means != board.Claim {
+			continue
 		}
+		found, err := audit.QuoteInCommit(ctx, c.pool.Clone, m.sprint.Verdicts.Submitted.Commit, evidence)
+		if err != nil {
+			return err
+		}
+		c.addCheck(id, "claim", "its quote is in "+evidence.File, unless(found, "no quote in the commit bears out: %s", criterion.Text))
 	}
 	return nil
 }
 
-// own is a sprint as this machine may repeat it.
-func (q *inquiry) own(s state.Sprint) state.Sprint {
+// repeatable returns a sprint without what cannot be repeated here: a position in the run's own journal, and the
+// held-out files that a foreign record names.
+func (c *checker) repeatable(s state.Sprint) state.Sprint {
 	s.Steering.LastAnswerAt = 0
-	s.HeldOut = slices.DeleteFunc(slices.Clone(s.HeldOut), func(h board.HeldOut) bool { return q.Foreign && h.Files != "" })
+	s.HeldOut = slices.DeleteFunc(slices.Clone(s.HeldOut), func(h board.HeldOut) bool { return c.foreign && h.Files != "" })
 	return s
 }
 
-func (q *inquiry) gates(sprint, what string, checks []journal.Check) {
+// addGateCheck adds one check to the report for all the results of one pass through the gates.
+func (c *checker) addGateCheck(sprint, what string, results []journal.Check) {
 	var passed, faults []string
-	for _, c := range checks {
-		if !c.Passed {
-			faults = append(faults, fmt.Sprintf("%s: %s", c.Gate, c.Detail))
-		} else if !c.NotApplicable {
-			passed = append(passed, string(c.Gate))
+	for _, result := range results {
+		if !result.Passed {
+			faults = append(faults, fmt.Sprintf("%s: %s", result.Gate, result.Detail))
+		} else if !result.NotApplicable {
+			passed = append(passed, string(result.Gate))
 		}
 	}
-	q.hold(sprint, what, "passed again: "+strings.Join(slices.Compact(passed), ", "), faults...)
+	c.addCheck(sprint, what, "passed again: "+strings.Join(slices.Compact(passed), ", "), faults...)
 }

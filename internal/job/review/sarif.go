@@ -54,10 +54,11 @@ type sarifResult struct {
 
 var levels = map[journal.Severity]string{journal.Blocker: "error", journal.Major: "error", journal.Minor: "note"}
 
-// In a SARIF message, brackets make links and braces make placeholders.
-var literal = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `{{`, `}`, `}}`)
+// escapeMessage escapes brackets and braces, which make links and placeholders in a SARIF message.
+var escapeMessage = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `{{`, `}`, `}}`)
 
-// SARIF returns the findings. Hosts want a place for each, so one that has none is put at the top.
+// SARIF returns the findings in that format. Code hosts need a location for each, so a finding that has none
+// is put at line 1 of the repository's root.
 func (r Report) SARIF() SARIF {
 	run := sarifRun{Invocations: []sarifInvocation{{r.Unaudited == ""}}, Results: []sarifResult{}}
 	driver := &run.Tool.Driver
@@ -68,7 +69,7 @@ func (r Report) SARIF() SARIF {
 			driver.Rules = append(driver.Rules, sarifRule{f.Rule})
 		}
 		result := sarifResult{Rule: f.Rule, Level: levels[f.Severity]}
-		result.Message.Text = literal.Replace(f.Problem)
+		result.Message.Text = escapeMessage.Replace(f.Problem)
 		at := &result.Locations[0].Physical
 		at.Artifact.URI = "."
 		at.Region.Line = max(f.Line, 1)
