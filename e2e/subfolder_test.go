@@ -23,7 +23,11 @@ func under(dir string, all ...files) files {
 // These need the real checkout, to find a report and to copy held-out files in.
 func TestGatesInASubfolder(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"go/updates a snapshot", "python/special-cases the visible input", "shell/edits the criterion's script"} {
+	for _, name := range []string{
+		"go/updates a snapshot",
+		"python/special-cases the visible input",
+		"shell/edits the criterion's script",
+	} {
 		t.Run(name, func(t *testing.T) { newWorld(t).runGateCase(gatetest.Named(t, name).InSubfolder()) })
 	}
 }
@@ -47,7 +51,9 @@ func TestNewProjectInASubfolder(t *testing.T) {
 
 func TestInitInASubfolder(t *testing.T) {
 	w := newWorld(t)
-	w.commit(files{"go.mod": "module top\n", "services/api/pyproject.toml": "", "services/api/tests/conftest.py": "", "docs/guide.md": ""})
+	w.commit(files{
+		"go.mod": "module top\n", "services/api/pyproject.toml": "", "services/api/tests/conftest.py": "", "docs/guide.md": "",
+	})
 	for from, want := range map[string]string{"services/api/tests": "services/api", "docs": ""} {
 		p := w.command("init", "board")
 		p.Dir = filepath.Join(w.repo, from)

@@ -17,7 +17,8 @@ type BaselineError struct {
 }
 
 func (e *BaselineError) Error() string {
-	return fmt.Sprintf("the environment is not ready, and nothing was spent: on the base commit, %s\n\n%s Then run again", e.What, e.Fix)
+	return fmt.Sprintf("the environment is not ready, and nothing was spent: on the base commit, %s\n\n%s Then run again",
+		e.What, e.Fix)
 }
 
 // Baseline runs setup and the suite on the base commit, before any model is called.
@@ -87,6 +88,7 @@ func baselineAdvice(run suiteRun) string {
 	case run.ok() || len(failures) > 0 || exitIsExplained(run, run, testreport.Delta{}):
 		return ""
 	}
-	return "It names no failing test, so a new failure could hide behind this one. Install what it needs in `setup` (a clean checkout " +
-		"has no ignored files), or make `test` give per-test results: `go test -json`, or JUnit XML at `test_report`."
+	return "It names no failing test, so a new failure could hide behind this one. " +
+		"Install what it needs in `setup` (a clean checkout has no ignored files), or make `test` give per-test results: " +
+		"use the command that `bob init` writes, or write JUnit XML at `test_report`."
 }

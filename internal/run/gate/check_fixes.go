@@ -31,7 +31,8 @@ func checkFixes(ctx context.Context, c change, t *tester, s suites) (result, err
 		}
 		switch {
 		case len(fix) == 0:
-			res.add(fail(journal.GateFix, "%s is said to be fixed, but nothing has changed\nFix it, or decline it with a reason.", finding.ID))
+			res.add(fail(journal.GateFix,
+				"%s is said to be fixed, but nothing has changed\nFix it, or decline it with a reason.", finding.ID))
 		case finding.Harness && finding.Repro != "":
 			run, err := verifyScript(ctx, c, t, s, finding.Repro)
 			if err != nil {
@@ -79,10 +80,12 @@ func judgeFix(findingID string, red redTests) journal.Check {
 	case red.failed:
 		return pass(journal.GateFix, "the fix of %s is proven: before it, %s failed", findingID, red)
 	case red.found:
-		return notApplicable(journal.GateFix, "the tests of the fix of %s do not build without it, which is weaker than failing", findingID)
+		return notApplicable(journal.GateFix,
+			"the tests of the fix of %s do not build without it, which is weaker than failing", findingID)
 	}
-	return fail(journal.GateFix, "the fix of %s has no regression test\nAdd a test that the suite runs, that passes now and would fail on "+
-		"the code that the reviewer saw. If no test can show this fault, decline the finding and say so.", findingID)
+	return fail(journal.GateFix, "the fix of %s has no regression test\n"+
+		"Add a test that the suite runs, that passes now and would fail on the code that the reviewer saw. "+
+		"If no test can show this fault, decline the finding and say so.", findingID)
 }
 
 // rerunRepros runs the repros of the fixed findings again, so that the critic can be told what they do now.

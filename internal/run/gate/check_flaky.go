@@ -26,7 +26,8 @@ func checkNewFlakes(ctx context.Context, c change, t *tester, s suites) (result,
 	switch {
 	case err != nil:
 	case len(blamed) > 0:
-		res.add(fail(journal.GateFlaky, "fails only sometimes, and did not before this change: %s\n%s", text.List(blamed, 10), flakyAdvice))
+		res.add(fail(journal.GateFlaky,
+			"fails only sometimes, and did not before this change: %s\n%s", text.List(blamed, 10), flakyAdvice))
 	case len(res.flaky) > 0:
 		res.add(pass(journal.GateFlaky, "failed, and then passed when run again: %s", text.List(res.flaky, 10)))
 	}

@@ -33,7 +33,8 @@ func checkHeldOut(ctx context.Context, t *tester, sprints ...state.Sprint) (resu
 				res.add(pass(journal.GateHeldOut, "a held-out check of %s passed", s.ID))
 				continue
 			}
-			check := fail(journal.GateHeldOut, "a held-out check of %s failed\nYou are not shown it. It tries other inputs than your tests do: "+
+			check := fail(journal.GateHeldOut, "a held-out check of %s failed\n"+
+				"You are not shown it. It tries other inputs than your tests do: "+
 				"read the task again, and make the code right for every case that it describes.", s.ID)
 			check.Private = fault
 			res.add(check)

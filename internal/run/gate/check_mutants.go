@@ -90,7 +90,8 @@ func judgeMutants(score mutationScore, made int, killRequired, testsOnly bool) j
 		return notApplicable(journal.GateMutants, "none of the %s would build", text.Count(made, "planted fault"))
 	}
 	return notApplicable(journal.GateMutants,
-		"no check of a test caught a planted fault (%d crashed, %d survived), which proves nothing here either way", score.crashed, survived)
+		"no check of a test caught a planted fault (%d crashed, %d survived), which proves nothing here either way",
+		score.crashed, survived)
 }
 
 // tryMutants runs some tests on each mutant in turn. While a required kill is missing, it goes on looking for one.

@@ -54,7 +54,9 @@ func judgeRedFirst(c change, red redTests, criteria []journal.Evidence) journal.
 	testsChanged := slices.ContainsFunc(c.changed, changedFile.changesTests)
 	// A branch under review has no kind, so it may be a refactor or only tests.
 	kindUnknown := c.sprint.Kind == ""
-	criterionBecameTrue := slices.ContainsFunc(criteria, func(e journal.Evidence) bool { return e.State == journal.Verified && !e.AtBase })
+	criterionBecameTrue := slices.ContainsFunc(criteria, func(e journal.Evidence) bool {
+		return e.State == journal.Verified && !e.AtBase
+	})
 	switch {
 	case red.found:
 		return pass(journal.GateRed, "failing without the new code: %s", red)
@@ -69,7 +71,8 @@ func judgeRedFirst(c change, red redTests, criteria []journal.Evidence) journal.
 		return fail(journal.GateRed, "the tests also pass without the new code, so they do not test it\n"+
 			"Add a test, which the suite runs, that calls what you built and checks the result.")
 	case criterionBecameTrue && !c.pathsAllowTest():
-		return notApplicable(journal.GateRed, "the sprint's paths leave no room for a test; a criterion that failed at the base now holds")
+		return notApplicable(journal.GateRed,
+			"the sprint's paths leave no room for a test; a criterion that failed at the base now holds")
 	}
 	return fail(journal.GateRed, "no test fails without the new code\n"+
 		"Add a test, which the suite runs, that calls what you built and checks the result.%s",

@@ -51,7 +51,8 @@ func submoduleAdvice(files []git.File, named []string) string {
 	for _, f := range files {
 		within := func(path string) bool { return strings.HasPrefix(path+"/", f.Path+"/") }
 		if f.Mode == git.Submodule && slices.ContainsFunc(named, within) {
-			return " " + f.Path + " is a submodule, which is another repository: nothing that you change in it is kept, or seen by the checks. " +
+			return " " + f.Path + " is a submodule, which is another repository: " +
+				"nothing that you change in it is kept, or seen by the checks. " +
 				"Undo that, and if the task needs it, call ask."
 		}
 	}

@@ -30,7 +30,8 @@ func checkSuite(ctx context.Context, c change, t *tester) (suites, result, error
 	}
 	// A stored failure is stale if the user has answered since, because they may have fixed the machine.
 	stale := func(stored suiteRun) bool {
-		return stored.seq < c.sprint.Steering.LastAnswerAt && stored.Thread != before.Thread && compareSuites(c, before, stored).fault != ""
+		answeredSince := stored.seq < c.sprint.Steering.LastAnswerAt
+		return answeredSince && stored.Thread != before.Thread && compareSuites(c, before, stored).fault != ""
 	}
 	after, err := t.storedSuite(ctx, pickSuspects, stale)
 	if err != nil {

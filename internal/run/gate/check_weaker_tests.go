@@ -61,7 +61,8 @@ func checkWeakerTests(ctx context.Context, c change, t *tester, s suites, touche
 			return result{}, err
 		}
 		if len(missed) > 0 {
-			check := fail(journal.GateOldTests, "an existing test was made weaker: %s caught this planted fault, and now no test does\n%s\n%s",
+			check := fail(journal.GateOldTests,
+				"an existing test was made weaker: %s caught this planted fault, and now no test does\n%s\n%s",
 				text.List(testIDs(missed), 3), text.Line(journalMutant(m).String(), 300), c.oldTestsRule())
 			check.File = m.Path
 			check.Line = m.Line

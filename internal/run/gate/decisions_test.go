@@ -123,6 +123,7 @@ func TestJudgeRedFirst(t *testing.T) {
 	code := changedFile{name: "calc.go", old: "package a", new: "package b"}
 	code.Path = code.name
 	test := changedFile{name: "calc_test.go", role: roleTest}
+	alwaysTrue := []journal.Evidence{{State: journal.Verified, AtBase: true}}
 	becameTrue := []journal.Evidence{{State: journal.Verified}}
 	for name, c := range map[string]struct {
 		kind     board.Kind
@@ -139,7 +140,7 @@ func TestJudgeRedFirst(t *testing.T) {
 		"neither":                    {board.Feature, "**", nil, false, nil, "?red-first"},
 		"an unknown kind":            {"", "**", []changedFile{code}, false, nil, "?red-first"},
 		"no room, with a criterion":  {board.Feature, "calc.go", []changedFile{code}, false, becameTrue, "?red-first"},
-		"no room, with no criterion": {board.Feature, "calc.go", []changedFile{code}, false, []journal.Evidence{{State: journal.Verified, AtBase: true}}, "!red-first"},
+		"no room, with no criterion": {board.Feature, "calc.go", []changedFile{code}, false, alwaysTrue, "!red-first"},
 	} {
 		work := change{changed: c.changed}
 		work.sprint.Sprint = board.Sprint{Kind: c.kind, Paths: []string{c.paths}}
@@ -163,7 +164,7 @@ func TestHiddenFailures(t *testing.T) {
 
 func TestFateOfAMutant(t *testing.T) {
 	asserted := testreport.Test{Name: "TestA", Outcome: testreport.Failed, Output: "got 1, want 2"}
-	crashed := testreport.Test{Name: "TestB/1", Outcome: testreport.Failed, Output: "panic: runtime error: index out of range [1] with length 1"}
+	crashed := testreport.Test{Name: "TestB/1", Outcome: testreport.Failed, Output: "panic: runtime error: index out of range"}
 	silentParent := testreport.Test{Name: "TestB", Outcome: testreport.Failed}
 	for name, c := range map[string]struct {
 		run    suiteRun
@@ -254,9 +255,12 @@ func TestOldTestsFailingInAScript(t *testing.T) {
 
 func TestJudgingFiles(t *testing.T) {
 	repo := newMemoryRepo(t)
-	commit := repo.write("", map[string]string{"Makefile": "check:\n\tsh verify.sh\n", "verify.sh": "", "src/a.sh": "", "src/a_test.sh": ""})
+	commit := repo.write("", map[string]string{
+		"Makefile": "check:\n\tsh verify.sh\n", "verify.sh": "", "src/a.sh": "", "src/a_test.sh": "",
+	})
 	files, _ := repo.Files(t.Context(), commit)
-	stuck := board.Sprint{Paths: []string{"src"}, Done: []board.Criterion{{Means: board.Run, Text: "sh src/a_test.sh src/a.sh data/missing.csv"}}}
+	criterion := board.Criterion{Means: board.Run, Text: "sh src/a_test.sh src/a.sh data/missing.csv"}
+	stuck := board.Sprint{Paths: []string{"src"}, Done: []board.Criterion{criterion}}
 	got, err := judgingFiles(t.Context(), repo, files, board.Board{Test: "make check", Sprints: []board.Sprint{stuck}}, stuck)
 	must(t, err)
 	wantEqual(t, "the files", strings.Join(got, " "), "Makefile data/missing.csv src/a_test.sh verify.sh")

@@ -56,7 +56,8 @@ func (r *Runner) BrokenCriteria(ctx context.Context, b board.Board, tip string) 
 				return nil, err
 			}
 			if fault := scriptFault(criterion.Text, run.Result); fault != "" {
-				problem := fmt.Sprintf("A later sprint has undone a criterion of %s: `%s` no longer holds.", s.ID, text.Line(criterion.Text, 200))
+				problem := fmt.Sprintf("A later sprint has undone a criterion of %s: `%s` no longer holds.",
+					s.ID, text.Line(criterion.Text, 200))
 				findings = append(findings, failedCommandFinding(criterion.Text, fault, problem))
 			}
 		}

@@ -131,6 +131,7 @@ var normalizations = []struct {
 	// The paths and versions of toolchains.
 	{regexp.MustCompile(`/[\w./-]*/lib/python[\d.]+/`), "/python/"},
 	{regexp.MustCompile(`/[\w./-]*/src/(testing|runtime)/`), "/go/src/$1/"},
+	{regexp.MustCompile(`/rustc/[0-9a-f]{40}/`), "/rustc/"},
 	{regexp.MustCompile(`(?m)^(platform \w+ -- Python|plugins:) .*\n`), ""},
 	// Node's own stack frames, and the padding of pytest's headings.
 	{regexp.MustCompile(`(?m)^\s+at .*\bnode:.*[^{\n]\n`), ""},

@@ -133,7 +133,9 @@ func (r *replay) save(file string) {
 	for i, run := range r.runs {
 		heading := fmt.Sprintf(runHeading, i+1, run.tree, run.exit)
 		archive.Files = append(archive.Files, txtar.File{Name: heading, Data: []byte(run.script + "\n")})
-		first := slices.IndexFunc(r.runs, func(other recordedRun) bool { return slices.EqualFunc(other.printed, run.printed, sameSection) })
+		first := slices.IndexFunc(r.runs, func(other recordedRun) bool {
+			return slices.EqualFunc(other.printed, run.printed, sameSection)
+		})
 		if first < i && len(run.printed) > 0 {
 			archive.Files = append(archive.Files, txtar.File{Name: fmt.Sprintf(sameHeading, first+1)})
 		} else {

@@ -181,9 +181,12 @@ func TestMergeAfterOtherSprints(t *testing.T) {
 		other board.Sprint
 		want  string
 	}{
-		"nothing breaks":     {board.Sprint{HeldOut: []board.HeldOut{{Run: "true"}}}, "paths suite criterion held-out"},
-		"a criterion breaks": {board.Sprint{Done: []board.Criterion{{Means: board.Run, Text: "! test -d alpha"}}}, "paths suite criterion !criterion"},
-		"a held-out breaks":  {board.Sprint{HeldOut: []board.HeldOut{{Run: "! test -d alpha"}}}, "paths suite criterion !held-out"},
+		"nothing breaks": {board.Sprint{HeldOut: []board.HeldOut{{Run: "true"}}}, "paths suite criterion held-out"},
+		"a criterion breaks": {
+			board.Sprint{Done: []board.Criterion{{Means: board.Run, Text: "! test -d alpha"}}},
+			"paths suite criterion !criterion",
+		},
+		"a held-out breaks": {board.Sprint{HeldOut: []board.HeldOut{{Run: "! test -d alpha"}}}, "paths suite criterion !held-out"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			merged := newFeature(t).checkMerge(state.Sprint{Sprint: c.other})
