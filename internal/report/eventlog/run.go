@@ -51,7 +51,8 @@ func baselineLine(e journal.BaselineRecorded) Line {
 	var line Line
 	switch {
 	case len(e.Failing) > 0:
-		line = linef(Warning, "baseline: %d passing; already failing, so no sprint is blamed: %s", e.Suite.Passed, text.List(e.Failing, 5))
+		line = linef(Warning, "baseline: %d passing; already failing, so no sprint is blamed: %s",
+			e.Suite.Passed, text.List(e.Failing, 5))
 	case e.Suite.PerTest:
 		line = linef(Neutral, "baseline: %s passing", text.Count(e.Suite.Passed, "test"))
 	default:

@@ -26,7 +26,8 @@ func TestWebhookErrorsGiveAdviceAndHideTheAddress(t *testing.T) {
 		{responds(429, "Server", "discord", `{"retry_after": 0.5}`), sendError{limited, true, time.Second / 2}},
 		{responds(429, "Server", "ntfy", `{"code": 42901}`), sendError{limited, true, 0}},
 		{responds(503, "Retry-After", "soon", ""), sendError{"it answered HTTP 503 Service Unavailable", true, 0}},
-		{responds(307, "Location", "/elsewhere", ""), sendError{"it answered HTTP 307 Temporary Redirect; check the webhook's address, and its kind", false, 0}},
+		{responds(307, "Location", "/elsewhere", ""),
+			sendError{"it answered HTTP 307 Temporary Redirect; check the webhook's address, and its kind", false, 0}},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, sendError{"the connection failed", true, 0}},
 	} {
 		server := httptest.NewServer(c.service)

@@ -134,7 +134,9 @@ func Load(ctx context.Context, log journal.Log, live bool) (Receipts, error) {
 
 // FromEntries is like [Load], for a caller that has already read the entries and computed their state and status.
 // It reads only test results from log.
-func FromEntries(ctx context.Context, log journal.Log, entries []journal.Entry, run *state.Run, current status.Run) (Receipts, error) {
+func FromEntries(
+	ctx context.Context, log journal.Log, entries []journal.Entry, run *state.Run, current status.Run,
+) (Receipts, error) {
 	b := newBuilder(run, current)
 	for _, entry := range entries {
 		b.add(entry)

@@ -98,8 +98,10 @@ func TestInterventionsAreListedAndAddNoElapsedTime(t *testing.T) {
 	run.Wait(time.Minute)
 	run.Add("", journal.StopRequested{By: journal.Agent}, journal.ProcessEnded{Stopped: true})
 	run.Wait(8 * time.Hour)
-	run.Add("a", journal.AnswerGiven{Text: "Keep it.", Overrule: []string{"F1"}}, journal.NoteAdded{Text: "Hurry."}, journal.RetryRequested{})
-	run.Add("", journal.RunResumed{}, journal.RunResumed{Caps: journal.Caps{Run: journal.USD(9)}}, journal.ProcessStarted{Sandbox: "none"})
+	run.Add("a", journal.AnswerGiven{Text: "Keep it.", Overrule: []string{"F1"}})
+	run.Add("a", journal.NoteAdded{Text: "Hurry."}, journal.RetryRequested{})
+	run.Add("", journal.RunResumed{}, journal.RunResumed{Caps: journal.Caps{Run: journal.USD(9)}})
+	run.Add("", journal.ProcessStarted{Sandbox: "none"})
 	run.Wait(30 * time.Second)
 	run.Add("", journal.ProcessEnded{Stopped: true})
 

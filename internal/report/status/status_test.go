@@ -23,6 +23,7 @@ func states(r Run) string {
 func TestStates(t *testing.T) {
 	round := journal.RoundStarted{Round: 1}
 	question := journal.SprintHalted{Why: journal.Asked, Text: "Up or down?"}
+	stopped := journal.ProcessEnded{Stopped: true}
 	for name, c := range map[string]struct {
 		events       []journal.Event
 		live         bool
@@ -30,12 +31,12 @@ func TestStates(t *testing.T) {
 	}{
 		"working":        {[]journal.Event{round}, true, "running a=running b=pending", ""},
 		"killed":         {[]journal.Event{round}, false, "interrupted a=pending b=pending", "its process was killed"},
-		"stopped":        {[]journal.Event{journal.ProcessEnded{Stopped: true}}, true, "interrupted a=pending b=pending", "it was stopped"},
+		"stopped":        {[]journal.Event{stopped}, true, "interrupted a=pending b=pending", "it was stopped"},
 		"process failed": {[]journal.Event{journal.ProcessEnded{Error: "disk full"}}, false, "failed a=pending b=pending", "disk full"},
 		"question":       {[]journal.Event{round, question}, true, "waiting a=waiting b=blocked", ""},
 		"answered":       {[]journal.Event{round, question, journal.AnswerGiven{}}, true, "running a=running b=pending", ""},
 		"sprint failed":  {[]journal.Event{journal.SprintHalted{Why: journal.Failure}}, true, "failed a=failed b=blocked", ""},
-		"stopped idle":   {[]journal.Event{question, journal.ProcessEnded{Stopped: true}}, false, "waiting a=waiting b=blocked", ""},
+		"stopped idle":   {[]journal.Event{question, stopped}, false, "waiting a=waiting b=blocked", ""},
 	} {
 		run := rt.Start(rt.Sprint("a"), rt.Sprint("b", "a"))
 		run.Add("a", c.events...)
