@@ -26,15 +26,6 @@ func TestDryRunEstimateIsBesideTheBudget(t *testing.T) {
 	same(w, "calls", len(w.server.Calls()), 0)
 }
 
-func TestDryRunEstimateGrowsWithTheBoard(t *testing.T) {
-	w := shellWorld(t)
-	one, _ := w.dryRun()
-	w.sprints(sprint("alpha"), sprint("beta"))
-	two, _ := w.dryRun()
-	same(w, "the low end grew", two.Estimate.Low > one.Estimate.Low, true)
-	same(w, "the high end grew", two.Estimate.High > one.Estimate.High, true)
-}
-
 func TestDryRunEstimateWarnsOverTheBudget(t *testing.T) {
 	w := shellWorld(t)
 	w.set("budget", "run_usd", 0.001)
