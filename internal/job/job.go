@@ -80,7 +80,8 @@ type Settings struct {
 type Spec struct {
 	Kind Kind
 	// Key is all that the job's result depends on. Its hash becomes the job's id, so changing what goes into it means
-	// that jobs interrupted under an earlier version of bob start again. A kind that continues [Never] has no key.
+	// that jobs interrupted under an earlier version of bob start again. For a kind that continues [Never], the key only
+	// keeps two equal jobs from running at once, and may be nil.
 	Key []string
 	// Fleet is nil if the job calls no model this time. Run writes the caps that apply into it.
 	Fleet *fleet.Fleet
@@ -98,16 +99,18 @@ var ErrAlreadyRunning = errors.New("another bob is at work on the same command; 
 // work calls [Env.End] when it needs the bill for its result. If it returns no error without doing so, Run records the
 // end. If it returns an error without doing so, the job counts as interrupted.
 func Run[R any](ctx context.Context, h *home.Home, spec Spec, work func(context.Context, *Env) (R, error)) (result R, err error) {
+	releaseKey, err := claimKey(ctx, h, spec)
+	if err != nil {
+		return result, explainLocked(err)
+	}
+	defer releaseKey()
 	last, err := findUnfinished(ctx, h, spec)
 	if err != nil {
 		return result, err
 	}
 	process, err := lifecycle.Acquire(ctx, h, last.ID)
-	if errors.Is(err, home.ErrLocked) {
-		return result, ErrAlreadyRunning
-	}
 	if err != nil {
-		return result, err
+		return result, explainLocked(err)
 	}
 	defer process.Release(nil)
 	if spec.Kind.Continues == Never {
@@ -139,18 +142,40 @@ func Run[R any](ctx context.Context, h *home.Home, spec Spec, work func(context.
 	return result, err
 }
 
+// claimKey locks and leases the key of a job that gets a new id each time, because that id excludes no other process.
+// Any other job has its key in its id.
+func claimKey(ctx context.Context, h *home.Home, spec Spec) (release func(), err error) {
+	if spec.Kind.Continues != Never || spec.Key == nil {
+		return func() {}, nil
+	}
+	claim, err := h.Claim(ctx, spec.Kind.Name.ID(hashKey(spec.Key)))
+	return claim.Release, err
+}
+
+func explainLocked(err error) error {
+	if errors.Is(err, home.ErrLocked) {
+		return ErrAlreadyRunning
+	}
+	return err
+}
+
+func hashKey(key []string) string {
+	hash := sha256.New()
+	for _, part := range key {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:5])
+}
+
 // findUnfinished returns the state of the job to work on, which is empty but for its id if the job is new.
 // Jobs with the same key are numbered from 1, and the first that has not finished is chosen.
 func findUnfinished(ctx context.Context, h *home.Home, spec Spec) (*state.Run, error) {
 	if spec.Kind.Continues == Never {
 		return state.Fold(spec.Kind.Name.ID(home.NewID()), nil), nil
 	}
-	hash := sha256.New()
-	for _, part := range spec.Key {
-		fmt.Fprintf(hash, "%d:%s", len(part), part)
-	}
+	hash := hashKey(spec.Key)
 	for n := 1; ; n++ {
-		id := spec.Kind.Name.ID(fmt.Sprintf("%x-%d", hash.Sum(nil)[:5], n))
+		id := spec.Kind.Name.ID(fmt.Sprintf("%s-%d", hash, n))
 		if r, err := state.Load(ctx, h.Journal.Log(id)); err != nil || !IsFinished(r) {
 			return r, err
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -76,7 +77,7 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 		}
 	}
 
-	spec := job.Spec{Kind: JobKind(), Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
+	spec := job.Spec{Kind: JobKind(), Key: jobKey(r.commits, o), Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
 	return job.Run(ctx, h, spec, func(ctx context.Context, env *job.Env) (Report, error) {
 		if err := r.open(ctx, env, deps.Repo, o); err != nil {
 			return Report{}, err
@@ -90,6 +91,14 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 		report.Bill = bill.Bill()
 		return report, errors.Join(err, endErr)
 	})
+}
+
+// jobKey identifies a review by its commits and options. It has no path, so it is the same in every clone.
+func jobKey(commits git.Range, o Options) []string {
+	return []string{
+		commits.Base, commits.Head, o.Commands.Setup, o.Commands.Test, o.Commands.TestReport,
+		fmt.Sprintf("%q %q %q %q %t", o.Sprint.Kind, o.Sprint.ChangesTests, o.Sprint.Exempt, o.Authors, o.NoAudit),
+	}
 }
 
 // loadDeps loads the repository and the sandbox. With NoAudit the fleet is nil, but its file is still hidden.
