@@ -87,8 +87,7 @@ func (c *checker) runCommands(ctx context.Context, b board.Board) (faults, trueA
 	if err != nil {
 		return nil, nil, err
 	}
-	detectedNamesTests := c.Detected.Test != "" && (c.Detected.TestReport != "" || strings.HasPrefix(c.Detected.Test, "go "))
-	if detectedNamesTests && !baseline.Suite.PerTest {
+	if c.DetectedNamesTests && !baseline.Suite.PerTest {
 		faults = append(faults, "test names no tests, so a lost one would go unseen. Use the commands that usually serve this project.")
 	}
 	checkout, err := c.Pool.Checkout(ctx, c.Commit)

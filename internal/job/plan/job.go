@@ -9,7 +9,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +23,8 @@ import (
 	"bob/internal/config/fleet"
 	"bob/internal/job"
 	"bob/internal/job/scaffold"
+	"bob/internal/lang"
+	"bob/internal/lang/spec"
 	"bob/internal/model/route"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
@@ -126,8 +131,8 @@ func Run(ctx context.Context, h *home.Home, o Options) (Result, error) {
 	}
 
 	key := append([]string{deps.User.Root, deps.User.Head, p.Dir, o.Idea}, o.Memory...)
-	spec := job.Spec{Kind: JobKind(), Key: key, Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
-	return job.Run(ctx, h, spec, func(ctx context.Context, env *job.Env) (Result, error) {
+	jobSpec := job.Spec{Kind: JobKind(), Key: key, Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
+	return job.Run(ctx, h, jobSpec, func(ctx context.Context, env *job.Env) (Result, error) {
 		if err := env.Log.Append(ctx, warnings...); err != nil {
 			return Result{}, err
 		}
@@ -210,8 +215,21 @@ func (p *planner) open(ctx context.Context, env *job.Env, deps preflight.Deps) e
 	if err != nil {
 		return err
 	}
-	p.Detected = scaffold.Commands(filepath.Join(checkout.Dir, p.Dir))
+	project := filepath.Join(checkout.Dir, p.Dir)
+	p.Detected = scaffold.Commands(project)
+	p.DetectedNamesTests = namesTests(os.DirFS(project), p.Detected)
 	return checkout.Close()
+}
+
+// namesTests reports whether the commands that were detected in a project give per-test results.
+func namesTests(project fs.FS, detected board.Board) bool {
+	return detected.TestReport != "" || slices.ContainsFunc(lang.Runners(), func(r spec.Runner) bool {
+		if r.Detect == nil || r.NewReader == nil {
+			return false
+		}
+		commands, found := r.Detect(spec.Project{FS: project})
+		return found && commands.Test == detected.Test
+	})
 }
 
 // finish writes the board, or after a failure the last draft beside it, and ends the job.

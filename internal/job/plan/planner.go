@@ -15,6 +15,7 @@ import (
 	"bob/internal/config/board"
 	"bob/internal/config/fleet"
 	"bob/internal/evidence/memory/tool"
+	"bob/internal/lang"
 	"bob/internal/model/route"
 	"bob/internal/record/journal"
 	"bob/internal/run/advisor"
@@ -44,6 +45,8 @@ type planner struct {
 	Dir string
 	// Detected has the commands that the project's files suggest.
 	Detected board.Board
+	// DetectedNamesTests is set if those commands give per-test results, which a draft's commands must then give too.
+	DetectedNamesTests bool
 	// Coordinated is set if the fleet has a coordinator, which can divide a wide sprint.
 	Coordinated bool
 	// Ask puts a question to the user. It is nil if nobody is there to answer.
@@ -200,19 +203,12 @@ func (p planner) isRelevant(file string) bool {
 	})
 }
 
-// listToolchains is a script that prints the toolchains in the sandbox, with their versions.
-const listToolchains = `for p in go python3 pytest uv node npm pnpm cargo java mvn ruby gcc make; do
-	command -v $p >/dev/null || continue
-	case $p in go) v=version ;; *) v=--version ;; esac
-	echo $p $($p $v 2>&1 | grep -oE '[0-9]+\.[0-9]+' | head -n 1)
-done`
-
 func (p planner) taskPrompt(ctx context.Context) (string, error) {
 	checkout, err := p.Pool.Checkout(ctx, p.Commit)
 	if err != nil {
 		return "", err
 	}
-	result, err := checkout.Run(ctx, workspace.Script(listToolchains))
+	result, err := checkout.Run(ctx, workspace.Script(lang.VersionsScript()))
 	prompt := prompts.Render("task.md", struct {
 		planner
 		Programs string
