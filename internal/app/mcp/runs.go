@@ -61,15 +61,15 @@ func (s server) addRunTools() {
 		return c.statusAfter(ctx, in.Run, err)
 	})
 
-	addTool(s, tool{name: "resume", title: "Go on with a run", effect: mayPay,
-		description: "Go on in the background with a run that was answered, stopped or interrupted, or that lacked a model, and return its status at once. " +
+	addTool(s, tool{name: "resume", title: "Resume a run", effect: mayPay,
+		description: "Continue, in the background, a run that was answered, stopped or interrupted, or that lacked a model, and return its status at once. " +
 			"It keeps its board, fleet and budgets.",
 	}, func(ctx context.Context, c call, in runRef) (status.Run, error) {
 		return c.statusAfter(ctx, in.Run, app.ResumeDetached(ctx, c.home, in.Run, control.Options{}))
 	})
 
 	addTool(s, tool{name: "stop", title: "Stop a run", effect: stopsWork,
-		description: "Stop a run, and return its status once it has stopped. Its work is kept, and resume goes on with it.",
+		description: "Stop a run, and return its status once it has stopped. Its work is kept, and resume continues it.",
 	}, func(ctx context.Context, c call, in runRef) (status.Run, error) {
 		now, err := query.Status(ctx, c.home, in.Run)
 		if err == nil {
