@@ -17,12 +17,12 @@ sprints:
       Show in a dry run what a board may cost
 
       `bob plan` prints a range of cost, but a person who wrote the board themselves sees none.
-      Make `bob run --dry-run` show the same range, from planner.Estimate, beside the budget, and call it a rough guess.
+      Make `bob run --dry-run` show the same range, from preview.EstimateCost, beside the budget, and call it a rough guess.
       With --json it is the field `estimate`, with low_usd and high_usd, as for a plan.
       If even the low end is over the run's budget, add a warning that names budget.run_usd.
       If no model that would be used is metered, say that in place of a range of nothing.
       Test it through the binary, in a new file.
-    paths: [internal/app/preview.go, internal/cli/run.go, e2e/estimate_test.go, docs/run.md]
+    paths: [internal/report/preview, internal/app/cli/preview.go, e2e/estimate_test.go, docs/run.md]
     changes_tests: [TestKillAtEveryKindOfBoundary]   # the names of its cases differ from run to run
     done:
       - run: go test ./e2e -run DryRunEstimate

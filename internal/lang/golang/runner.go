@@ -26,7 +26,7 @@ var goTest = spec.Runner{
 		// The compiler gives a column, and what a test logs has none.
 		`^(?:vet: )?\S+\.go:\d+:\d+: `,
 	},
-	MissingDependency: `GOPROXY=off|missing go\.sum entry`,
+	MissingDependency: `disabled by GOPROXY=off|missing go\.sum entry`,
 	Download:          "go mod download",
 
 	Timeouts: []string{`^panic: test timed out`},

@@ -30,7 +30,7 @@ func paragraphs(content string) []string {
 	}
 	// closer is the mark that ends the block being skipped.
 	closer := ""
-	for raw := range strings.Lines(withoutFrontMatter(text.LF(strings.TrimPrefix(content, "\ufeff")))) {
+	for raw := range strings.Lines(withoutFrontMatter(text.LF(text.Decode([]byte(content))))) {
 		line := strings.Join(strings.Fields(raw), " ")
 		if closer != "" {
 			if strings.HasPrefix(line, closer) || strings.HasSuffix(closer, ">") && strings.Contains(line, closer) {
