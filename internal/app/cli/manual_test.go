@@ -100,9 +100,12 @@ func TestManualUsesOnlyFlagsThatExist(t *testing.T) {
 func unknownFlags(cmd *cobra.Command, words []string) (unknown []string) {
 	cmd.InitDefaultHelpFlag()
 	for _, word := range words {
+		if word == "--" {
+			break
+		}
 		flag, isFlag := strings.CutPrefix(strings.Trim(word, "[]"), "--")
 		flag, _, _ = strings.Cut(flag, "=")
-		if isFlag && flag != "" && cmd.Flag(flag) == nil {
+		if isFlag && cmd.Flag(flag) == nil {
 			unknown = append(unknown, flag)
 		}
 	}
