@@ -183,14 +183,22 @@ func (c *cli) config() (home.Config, error) {
 	return config, err
 }
 
+type (
+	// cobraFunc is the type of a command's RunE.
+	cobraFunc = func(cmd *cobra.Command, args []string) error
+	// homeFunc is the body of a command that needs an open home.
+	homeFunc func(ctx context.Context, h *home.Home, args []string) error
+)
+
 // withHome returns a command's RunE, which opens the home and passes it to do.
-func (c *cli) withHome(do func(ctx context.Context, h *home.Home, args []string) error) func(*cobra.Command, []string) error {
+func (c *cli) withHome(do homeFunc) cobraFunc {
 	return c.withOpenedHome(func(ctx context.Context, config home.Config, _ []string) (*home.Home, error) {
 		return home.Open(ctx, config)
 	}, do)
 }
 
-func (c *cli) withOpenedHome(open func(context.Context, home.Config, []string) (*home.Home, error), do func(context.Context, *home.Home, []string) error) func(*cobra.Command, []string) error {
+// withOpenedHome is withHome for a command that must check something before the home is opened.
+func (c *cli) withOpenedHome(open func(context.Context, home.Config, []string) (*home.Home, error), do homeFunc) cobraFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		config, err := c.config()
 		if err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
 
@@ -36,7 +35,7 @@ func (c *cli) log() *cobra.Command {
 					return err
 				}
 				if !slices.ContainsFunc(append(bill.Sprints, bill.Review), func(s *receipts.Sprint) bool { return s.ID == sprint }) {
-					return usage.Error(fmt.Sprintf("%s has no sprint %q; `bob receipts %[1]s` lists them", bill.Run, sprint))
+					return usage.Errorf("%s has no sprint %q; `bob receipts %[1]s` lists them", bill.Run, sprint)
 				}
 			}
 			return c.printLog(ctx, h, reading, sprint)

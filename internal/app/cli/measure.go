@@ -27,7 +27,9 @@ func (c *cli) measure() *cobra.Command {
 		Long: `Measure how well the critics verify claims, on a mix of true claims and plausible false ones.
 The built-in set is synthetic. --docs makes the claims from your own documents, and --set reads
 claims that you have labelled.`,
-		Example: "  bob measure claims --html claims.html\n  bob measure claims --docs docs --model glm --model qwen\n  bob measure claims --set claims.jsonl --max-false-pass 10%",
+		Example: "  bob measure claims --html claims.html\n" +
+			"  bob measure claims --docs docs --model glm --model qwen\n" +
+			"  bob measure claims --set claims.jsonl --max-false-pass 10%",
 	})
 	claims.Flags().StringVar(&o.Set, "set", "", "a JSON Lines or CSV `file` of claim, source and label")
 	claims.Flags().StringArrayVar(&o.Docs, "docs", nil, "a `file or folder` to make claims from; repeatable")
@@ -35,9 +37,10 @@ claims that you have labelled.`,
 	claims.MarkFlagsMutuallyExclusive("set", "docs")
 
 	bugs := measureCommand(c, &o, measure.RunBugs, measurementText, &cobra.Command{
-		Use:     "bugs",
-		Short:   "Measure how the critics review this repository's code",
-		Long:    "Measure how well the critics review real commits of this repository. Half of the commits get one planted bug.\nThe repository is not changed.",
+		Use:   "bugs",
+		Short: "Measure how the critics review this repository's code",
+		Long: "Measure how well the critics review real commits of this repository. Half of the commits get one planted bug.\n" +
+			"The repository is not changed.",
 		Example: "  bob measure bugs\n  bob measure bugs --items 60 --html bugs.html",
 	})
 	bugs.Flags().IntVar(&o.Items, "items", 0, "how many commits (default 20)")
@@ -58,7 +61,9 @@ claims that you have labelled.`,
 }
 
 // measureCommand completes cmd with the body and the flags that all measurements share.
-func measureCommand[R measure.Result](c *cli, o *measure.Options, run func(context.Context, *home.Home, measure.Options) (R, error), text func(R) string, cmd *cobra.Command) *cobra.Command {
+func measureCommand[R measure.Result](c *cli, o *measure.Options, run func(context.Context, *home.Home, measure.Options) (R, error),
+	text func(R) string, cmd *cobra.Command,
+) *cobra.Command {
 	var html string
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = c.withHome(func(ctx context.Context, h *home.Home, _ []string) error {
@@ -90,11 +95,14 @@ func measureCommand[R measure.Result](c *cli, o *measure.Options, run func(conte
 		return nil
 	})
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.Models, "model", nil, "a `model` of the fleet to measure; repeatable (default all critics except frontier models)")
+	flags.StringSliceVar(&o.Models, "model", nil,
+		"a `model` of the fleet to measure; repeatable (default all critics except frontier models)")
 	flags.Uint64Var(&o.Seed, "seed", 1, "the seed that picks the items and the planted faults")
 	flags.StringVar(&html, "html", "", "write a chart to this `file`, or into this folder")
-	flags.Var(shareFlag{&o.Bar.MaxFalsePass}, "max-false-pass", "exit 1 if a model passes, or fails to judge, more than this share of the planted faults")
-	flags.Var(shareFlag{&o.Bar.MinTruePass}, "min-true-pass", "exit 1 if a model passes less than this share of the correct items (default 50% with --max-false-pass)")
+	flags.Var(shareFlag{&o.Bar.MaxFalsePass}, "max-false-pass",
+		"exit 1 if a model passes, or fails to judge, more than this share of the planted faults")
+	flags.Var(shareFlag{&o.Bar.MinTruePass}, "min-true-pass",
+		"exit 1 if a model passes less than this share of the correct items (default 50% with --max-false-pass)")
 	addBudgetFlag(cmd, &o.Cap)
 	return c.withJSONFlag(cmd)
 }

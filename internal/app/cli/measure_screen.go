@@ -30,7 +30,8 @@ anchored, by having the model find the target again. No browser is needed.`,
 
 func groundingText(g measure.Grounding) string {
 	var p page
-	p.linef("%s %s; seed %d, scale %v. Brackets hold 95%% intervals.", bold.Render("Measured on"), text.Count(len(g.Items), "synthetic page"), g.Seed, g.Scale)
+	p.linef("%s %s; seed %d, scale %v. Brackets hold 95%% intervals.",
+		bold.Render("Measured on"), text.Count(len(g.Items), "synthetic page"), g.Seed, g.Scale)
 	aims := func(first string) [][]string {
 		return [][]string{header(first, "MEDIAN ERROR", "WITHIN 16 PX", "INSIDE", "NOT FOUND", "ERRORS")}
 	}

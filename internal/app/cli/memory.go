@@ -32,7 +32,8 @@ Search matches words and needs no model. If the fleet has an embedder, it also m
 			return errors.New("say what to do: add, search, list, remember, forget, export or reindex")
 		},
 	}
-	for _, sub := range []*cobra.Command{c.memoryAdd(), c.memorySearch(), c.memoryList(), c.remember(), c.forget(), c.memoryExport(), c.reindex()} {
+	subcommands := []*cobra.Command{c.memoryAdd(), c.memorySearch(), c.memoryList(), c.remember(), c.forget(), c.memoryExport(), c.reindex()}
+	for _, sub := range subcommands {
 		cmd.AddCommand(c.withJSONFlag(sub))
 	}
 	return cmd
@@ -108,8 +109,10 @@ func (c *cli) memorySearch() *cobra.Command {
 		Short: "Find passages, the best first",
 		Long: `Find passages in the folders as they are now, and in the notes and lessons. The query is plain
 text in any language, with no operators. --json prints each passage in full.`,
-		Example: "  bob memory search how are retries limited\n  bob memory search parseDuration --corpus notes --limit 3 --json\n  bob memory search -- --force",
-		Args:    cobra.MinimumNArgs(1),
+		Example: "  bob memory search how are retries limited\n" +
+			"  bob memory search parseDuration --corpus notes --limit 3 --json\n" +
+			"  bob memory search -- --force",
+		Args: cobra.MinimumNArgs(1),
 		RunE: c.withMemory(false, func(ctx context.Context, h *home.Home, args []string) error {
 			o.Query = strings.Join(args, " ")
 			if o.Limit < 1 {
@@ -125,14 +128,15 @@ text in any language, with no operators. --json prints each passage in full.`,
 			return report(c, found, func(s memoryjob.SearchResult) string { return searchedText(s, o.Query) })
 		}),
 	}
-	cmd.Flags().StringArrayVar(&o.Corpora, "corpus", nil, "look only in this corpus, by its `name` or folder, or in the notes with \"remembered\"; repeatable")
+	cmd.Flags().StringArrayVar(&o.Corpora, "corpus", nil,
+		"look only in this corpus, by its `name` or folder, or in the notes with \"remembered\"; repeatable")
 	cmd.Flags().IntVar(&o.Limit, "limit", memory.DefaultLimit, "the maximum number of passages")
 	addBudgetFlag(cmd, &o.Cap)
 	return cmd
 }
 
 // memoryReport returns the RunE of a command that calls one operation of the memory and prints its result.
-func memoryReport[T any](c *cli, do func(ctx context.Context, h *home.Home, args []string) (T, error), text func(T) string) func(*cobra.Command, []string) error {
+func memoryReport[T any](c *cli, do func(ctx context.Context, h *home.Home, args []string) (T, error), text func(T) string) cobraFunc {
 	return c.withMemory(false, func(ctx context.Context, h *home.Home, args []string) error {
 		result, err := do(ctx, h, args)
 		if err != nil {

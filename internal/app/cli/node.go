@@ -38,7 +38,8 @@ the run's budgets. It needs no checkout, and never pushes to the run's git remot
 		}),
 	}
 	cmd.Flags().StringVar(&o.Name, "name", "", "this node's `name` in status and the log (default the host's)")
-	cmd.Flags().DurationVar(&o.LeaseTimeout, "patience", home.DefaultLeaseTimeout, "how long this node may miss its heartbeat before its sprints are taken over")
+	cmd.Flags().DurationVar(&o.LeaseTimeout, "patience", home.DefaultLeaseTimeout,
+		"how long this node may miss its heartbeat before its sprints are taken over")
 	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the models' code without the sandbox; the receipts record this")
 	return cmd
 }

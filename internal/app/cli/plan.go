@@ -29,7 +29,9 @@ func (c *cli) plan() *cobra.Command {
 		Long: `Have a model turn an idea into a commented board.yaml, and a critic of another family review it.
 IDEA is text in any language, the name of a file, or - for standard input. On a terminal, the planner
 may ask a few questions. Only the board is written; an empty folder is first made a git repository.`,
-		Example: "  bob plan \"A command that counts the words in files\"\n  bob plan idea.md --out night.yaml\n  bob run --idea \"Add --json to every command\"",
+		Example: "  bob plan \"A command that counts the words in files\"\n" +
+			"  bob plan idea.md --out night.yaml\n" +
+			"  bob run --idea \"Add --json to every command\"",
 		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			if len(args) == 0 && !term.IsTerminal(os.Stdin.Fd()) {
 				args = []string{"-"}
@@ -71,12 +73,13 @@ func readIdea(args []string) (string, error) {
 		info, err := os.Stat(content)
 		isFile := err == nil && !info.IsDir()
 		if !isFile && fileLike.MatchString(content) {
-			return "", usage.Error(fmt.Sprintf("there is no file %s; name one that holds the idea, or give the idea itself in quotes", content))
+			return "", usage.Errorf("there is no file %s; name one that holds the idea, or give the idea itself in quotes", content)
 		}
 		if !isFile {
 			return content, nil
 		}
-		if from, err = os.Open(content); err != nil {
+		from, err = os.Open(content)
+		if err != nil {
 			return "", usage.Error(err.Error())
 		}
 		defer from.Close()
@@ -161,7 +164,8 @@ func planNext(v plan.Result) string {
 	p.heading("Next")
 	rows := [][]string{{"The bill:", "bob receipts " + v.ID}, {"The transcripts:", "bob log --full " + v.ID}}
 	if v.State == plan.Ready {
-		rows = [][]string{{"Read the board, then:", strings.TrimSuffix("bob run "+text.ShellQuote(relativePath(v.File)), " "+preflight.DefaultBoard)}}
+		command := strings.TrimSuffix("bob run "+text.ShellQuote(relativePath(v.File)), " "+preflight.DefaultBoard)
+		rows = [][]string{{"Read the board, then:", command}}
 	}
 	p.table(rows)
 	return p.String()

@@ -57,7 +57,8 @@ func (m *progressBar) advance(done, of int) {
 	}
 	const width = 30
 	filled := width * done / of
-	m.bar = fmt.Sprintf("[%s%s] %d of %d, %s", strings.Repeat("#", filled), strings.Repeat(".", width-filled), done, of, time.Since(m.began).Round(time.Second))
+	m.bar = fmt.Sprintf("[%s%s] %d of %d, %s",
+		strings.Repeat("#", filled), strings.Repeat(".", width-filled), done, of, time.Since(m.began).Round(time.Second))
 	m.draw(m.bar)
 	if !m.terminal && (10*done/of > 10*(done-1)/of || time.Since(m.last) > time.Minute) {
 		m.last = time.Now()

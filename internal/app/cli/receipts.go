@@ -50,7 +50,8 @@ func (c *cli) receipts() *cobra.Command {
 		}),
 	})
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print Markdown, for a pull request")
-	cmd.Flags().VarPF(&html, "html", "", "write the whole review as one HTML page, to the file or folder that you name or to standard output").NoOptDefVal = "true"
+	const htmlUsage = "write the whole review as one HTML page, to the file or folder that you name or to standard output"
+	cmd.Flags().VarPF(&html, "html", "", htmlUsage).NoOptDefVal = "true"
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown", "html")
 	return cmd
 }

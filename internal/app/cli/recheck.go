@@ -25,8 +25,10 @@ func (c *cli) recheck() *cobra.Command {
 		Long: `Run the gates of a finished run again, check the rules on model families and frontier models, and
 add up the bill. It also lists what cannot be checked again. The exit code is 0 only if the run is
 green and every check passes. The board's commands run in the sandbox, and setup has the network.`,
-		Example: "  bob recheck\n  bob recheck --export run.jsonl     # for someone else, who then runs:\n  bob recheck --record run.jsonl --digest DIGEST",
-		Args:    cobra.MaximumNArgs(1),
+		Example: "  bob recheck\n" +
+			"  bob recheck --export run.jsonl     # for someone else, who then runs:\n" +
+			"  bob recheck --record run.jsonl --digest DIGEST",
+		Args: cobra.MaximumNArgs(1),
 		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			o.Run = optionalArg(args)
 			if export != "" {
@@ -84,7 +86,8 @@ func exportRecord(ctx context.Context, h *home.Home, run, path string) error {
 	if err := os.WriteFile(path, content.Bytes(), 0o600); err != nil {
 		return err
 	}
-	return show(os.Stderr, fmt.Sprintf("Wrote the record of run %s. With it and the branch, anyone can run:\n  bob recheck --record %s --digest %s\n", record.Run, text.ShellQuote(path), record.Digest))
+	return show(os.Stderr, fmt.Sprintf("Wrote the record of run %s. With it and the branch, anyone can run:\n"+
+		"  bob recheck --record %s --digest %s\n", record.Run, text.ShellQuote(path), record.Digest))
 }
 
 func checkTitle(c recheck.Check) string {

@@ -32,8 +32,9 @@ that it cites. The report is written in Markdown, HTML and JSON, with a snapshot
 The exit code is 3 if it was stopped or its budget is spent. Otherwise it is 1 if nothing was
 verified, and 3 if something was but the models failed before the end. To continue unfinished
 research, repeat the command or use bob resume ID.`,
-		Example: "  bob research \"Why did we drop the cache?\" --memory notes --no-web\n  bob research \"How do they differ?\" --source a.pdf --source https://example.com/b --out report",
-		Args:    cobra.MinimumNArgs(1),
+		Example: "  bob research \"Why did we drop the cache?\" --memory notes --no-web\n" +
+			"  bob research \"How do they differ?\" --source a.pdf --source https://example.com/b --out report",
+		Args: cobra.MinimumNArgs(1),
 		RunE: c.withMemory(false, func(ctx context.Context, h *home.Home, args []string) error {
 			o.Question = strings.Join(args, " ")
 			return c.runResearch(&o.Settings, func() (research.Report, error) { return research.Run(ctx, h, o) })
@@ -44,8 +45,10 @@ research, repeat the command or use bob resume ID.`,
 	cmd.Flags().BoolVar(&o.NoMemory, "no-memory", false, "search no corpus")
 	cmd.Flags().BoolVar(&o.NoWeb, "no-web", false, "send nothing to the search engine")
 	cmd.Flags().StringSliceVar(&o.Allow, "allow-private", nil, "fetch from this private `host`, host:port or CIDR; repeatable")
-	cmd.Flags().IntVar(&o.FollowUps, "follow-ups", research.DefaultFollowUps, "the maximum number of further searches for what is still missing")
-	cmd.Flags().IntVar(&o.MaxSources, "max-sources", research.DefaultMaxSources, "the maximum number of sources to read, besides those given")
+	cmd.Flags().IntVar(&o.FollowUps, "follow-ups", research.DefaultFollowUps,
+		"the maximum number of further searches for what is still missing")
+	cmd.Flags().IntVar(&o.MaxSources, "max-sources", research.DefaultMaxSources,
+		"the maximum number of sources to read, besides those given")
 	cmd.Flags().StringVar(&o.Out, "out", "", "write a copy for sharing, with only the cited sources, to this `folder`")
 	addBudgetFlag(cmd, &o.Cap)
 	return c.withJSONFlag(cmd)

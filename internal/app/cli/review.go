@@ -62,7 +62,8 @@ branch. The exit code is 1 if anything is found, and 3 if the audit could not be
 	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default detected from the project's files)")
 	flags.StringVar(&o.Commands.Setup, "setup", "", "the `command` that installs dependencies; only this command has the network")
 	flags.StringVar(&o.Commands.TestReport, "test-report", "", "the JUnit XML `files` that --test writes")
-	flags.StringVar((*string)(&o.Sprint.Kind), "kind", "", "the `kind` of change: feature (which must bring a test that fails first), refactor, tests or docs")
+	flags.StringVar((*string)(&o.Sprint.Kind), "kind", "",
+		"the `kind` of change: feature (which must bring a test that fails first), refactor, tests or docs")
 	flags.StringArrayVar(&o.Sprint.ChangesTests, "changes-tests", nil, "an existing `test`, or file of tests, that may change; repeatable")
 	flags.StringArrayVar(&o.Sprint.Exempt, "exempt", nil, "a `glob` of files that may be large or look like secrets; repeatable")
 	flags.StringSliceVar(&o.Authors, "author-family", nil, "the `family` of a model that wrote it, which then may not judge it; repeatable")
@@ -85,7 +86,8 @@ func reviewText(r review.Report) string {
 	} else if r.Unaudited != "" {
 		verdict = paint(eventlog.Warning, "not finished")
 	}
-	p.linef("%s %s", bold.Render(fmt.Sprintf("Review of %s..%s (%s):", text.ShortCommit(r.Base), text.ShortCommit(r.Head), text.Count(r.Commits, "commit"))), verdict)
+	title := fmt.Sprintf("Review of %s..%s (%s):", text.ShortCommit(r.Base), text.ShortCommit(r.Head), text.Count(r.Commits, "commit"))
+	p.linef("%s %s", bold.Render(title), verdict)
 
 	p.heading("Gates, with: " + text.Line(r.Test, 200))
 	var rows [][]string

@@ -47,8 +47,11 @@ func (c *cli) run() *cobra.Command {
 		Long: `Build a board (default board.yaml), starting from the commit that is checked out. The result is the
 branch bob/RUN/integration. Your own branches and files are not changed, and nothing is merged.
 With --idea, the board is first planned and written, as by bob plan.`,
-		Example: "  bob run --dry-run\n  bob run\n  bob run --detach --wait night.yaml\n  bob run --idea \"A command that counts the words in files\"",
-		Args:    cobra.MaximumNArgs(1),
+		Example: "  bob run --dry-run\n" +
+			"  bob run\n" +
+			"  bob run --detach --wait night.yaml\n" +
+			"  bob run --idea \"A command that counts the words in files\"",
+		Args: cobra.MaximumNArgs(1),
 		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
 			o.Board = optionalArg(args)
 			plans := cmd.Flags().Changed("idea")

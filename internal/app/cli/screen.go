@@ -74,7 +74,9 @@ repeat the command or use bob resume ID.`,
 	return c.withJSONFlag(cmd)
 }
 
-func (c *cli) runScreen(ctx context.Context, h *home.Home, o screenjob.Options, wait bool, do func(screenjob.Options) (screenjob.Result, error)) error {
+func (c *cli) runScreen(ctx context.Context, h *home.Home, o screenjob.Options, wait bool,
+	do func(screenjob.Options) (screenjob.Result, error),
+) error {
 	if terminal := isInteractive(); terminal || wait {
 		o.OnApprovalNeeded = approvalPrompt(ctx, h, terminal)
 	}
@@ -156,7 +158,8 @@ func screenText(r screenjob.Result) string {
 			p.linef("%s step %d, %s", paint(eventlog.Warning, "It is not known whether this took effect:"), step.N, step.Says)
 		}
 	}
-	tally := fmt.Sprintf("%d confirmed, %d failed, %d refused", counts[journal.StepConfirmed], counts[journal.StepFailed], counts[journal.StepRefused])
+	tally := fmt.Sprintf("%d confirmed, %d failed, %d refused",
+		counts[journal.StepConfirmed], counts[journal.StepFailed], counts[journal.StepRefused])
 	if n := counts[journal.StepInDoubt]; n > 0 {
 		tally += fmt.Sprintf(", %d in doubt", n)
 	}

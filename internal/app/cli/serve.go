@@ -45,7 +45,8 @@ token. To resume runs from the dashboard, start it with the fleet's keys exporte
 				return fmt.Errorf("%w; name another port with --port, or 0 for any that is free", err)
 			}
 			defer listener.Close()
-			if s.Token, err = app.DashboardToken(ctx, h, renew); err != nil {
+			s.Token, err = app.DashboardToken(ctx, h, renew)
+			if err != nil {
 				return err
 			}
 			s.Home = h

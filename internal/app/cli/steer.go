@@ -102,7 +102,8 @@ the provider has not said what it cost.`,
 				return err
 			case was:
 				if after, err := query.Receipts(ctx, h, optionalArg(args)); err == nil && after.InDoubt > before.InDoubt {
-					_ = show(os.Stdout, fmt.Sprintf("Calls that were cut off are in doubt, so they are charged at their worst case: %s.\n", after.InDoubt-before.InDoubt))
+					_ = show(os.Stdout, fmt.Sprintf("Calls that were cut off are in doubt, so they are charged at their worst case: %s.\n",
+						after.InDoubt-before.InDoubt))
 				}
 				return show(os.Stdout, "Stopped. "+howToContinue(optionalArg(args))+"\n")
 			default:

@@ -30,13 +30,16 @@ for standard input. A claim passes only if a critic gives a quote that is really
 and the numbers in the claim agree with it.
 
 The exit code is 1 if any claim fails, and 3 if none failed but some lacked a model or budget.`,
-		Example: "  bob verify \"The model scores 80.4.\" paper.pdf\n  bob verify claims.csv --families 2 --json\n  git log | bob verify \"The parser was rewritten.\" -",
-		Args:    cobra.RangeArgs(1, 2),
+		Example: "  bob verify \"The model scores 80.4.\" paper.pdf\n" +
+			"  bob verify claims.csv --families 2 --json\n" +
+			"  git log | bob verify \"The parser was rewritten.\" -",
+		Args: cobra.RangeArgs(1, 2),
 		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) (err error) {
 			if cmd.Flags().Changed("families") && o.Families < 1 {
 				return usage.Error("--families must be 1 or more")
 			}
-			if o.Claims, err = readClaims(ctx, args); err != nil {
+			o.Claims, err = readClaims(ctx, args)
+			if err != nil {
 				return err
 			}
 			o.Authors = verify.Families(strings.Join(authors, ","))
@@ -55,7 +58,8 @@ The exit code is 1 if any claim fails, and 3 if none failed but some lacked a mo
 			return exitFailed
 		}),
 	}
-	cmd.Flags().StringSliceVar(&authors, "author-family", nil, "the `family` of a model that wrote the claims, which then may not judge them; repeatable")
+	cmd.Flags().StringSliceVar(&authors, "author-family", nil,
+		"the `family` of a model that wrote the claims, which then may not judge them; repeatable")
 	cmd.Flags().IntVar(&o.Families, "families", 0, "how many families must agree (default the fleet's limits.critic_families)")
 	addBudgetFlag(cmd, &o.Cap)
 	return c.withJSONFlag(cmd)
@@ -67,7 +71,8 @@ func readClaims(ctx context.Context, args []string) ([]verify.Claim, error) {
 	if path := args[len(args)-1]; path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
-			return nil, usage.Error(fmt.Sprintf("%s; give a claim in quotes and then the file of its source, or only the file of a batch", text.Line(err.Error(), 200)))
+			return nil, usage.Errorf("%s; give a claim in quotes and then the file of its source, or only the file of a batch",
+				text.Line(err.Error(), 200))
 		}
 		defer file.Close()
 		name = path

@@ -68,7 +68,8 @@ const resumableNote = " It may take minutes. If it is cut short, the same call g
 
 func (s server) addJobTools() {
 	addTool(s, tool{name: "plan", title: "Plan a board", effect: mayPay,
-		description: "Turn an idea into a board of sprints, which a critic has attacked, and write it to a file for run. An empty folder is first made a git repository. " +
+		description: "Turn an idea into a board of sprints, which a critic has reviewed, and write it to a file for run. " +
+			"An empty folder is first made a git repository. " +
 			"The state is planned, failed or waiting." + resumableNote,
 	}, planBoard)
 
@@ -76,12 +77,14 @@ func (s server) addJobTools() {
 		description: "Run bob's gates, in its sandbox, and a critic's audit on committed work. The repository is not changed. " +
 			"The work passes if findings and unaudited are both empty. It may take minutes.",
 	}, func(ctx context.Context, c call, in reviewInput) (review.Report, error) {
-		return review.Run(ctx, c.home, review.Options{Range: in.Range, Commands: board.Board{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport},
-			Authors: in.families(), NoAudit: in.NoAudit, Settings: job.Settings{OnEvent: c.event}})
+		return review.Run(ctx, c.home, review.Options{Range: in.Range,
+			Commands: board.Board{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport},
+			Authors:  in.families(), NoAudit: in.NoAudit, Settings: job.Settings{OnEvent: c.event}})
 	})
 
 	addTool(s, tool{name: "verify", title: "Check claims against a source", effect: mayPay,
-		description: `Have a critic check whether a source entails each claim. Only "supported" passes: it needs a quote that is in the source, and numbers that agree.` + resumableNote,
+		description: `Have a critic check whether a source entails each claim. ` +
+			`Only "supported" passes: it needs a quote that is in the source, and numbers that agree.` + resumableNote,
 	}, func(ctx context.Context, c call, in verifyInput) (verifyjob.Report, error) {
 		claims, err := in.read(ctx)
 		if err != nil {
@@ -91,9 +94,11 @@ func (s server) addJobTools() {
 	})
 
 	addTool(s, tool{name: "research", title: "Research a question", effect: mayPay, usesMemory: true,
-		description: "Answer a question from the memory, the given sources and the web, in a report whose every sentence is checked against the source that it cites." + resumableNote,
+		description: "Answer a question from the memory, the given sources and the web, " +
+			"in a report whose every sentence is checked against the source that it cites." + resumableNote,
 	}, func(ctx context.Context, c call, in researchInput) (research.Report, error) {
-		return research.Run(ctx, c.home, research.Options{Question: in.Question, Sources: in.Sources, Memory: in.Memory, NoMemory: in.NoMemory, NoWeb: in.NoWeb,
+		return research.Run(ctx, c.home, research.Options{Question: in.Question, Sources: in.Sources, Memory: in.Memory,
+			NoMemory: in.NoMemory, NoWeb: in.NoWeb,
 			FollowUps: research.DefaultFollowUps, MaxSources: cmp.Or(int(in.MaxSources), research.DefaultMaxSources), Settings: c.spending()})
 	})
 
@@ -101,7 +106,8 @@ func (s server) addJobTools() {
 		description: "Find passages, the best first, in the folders that the person has added to bob's memory, and in its notes and lessons. " +
 			"It brings the index up to date, and costs nothing unless the fleet has a metered embedder.",
 	}, func(ctx context.Context, c call, in searchInput) (memoryjob.SearchResult, error) {
-		return memoryjob.Search(ctx, c.home, memoryjob.SearchOptions{Query: in.Query, Corpora: in.Corpora, Limit: cmp.Or(int(in.Limit), memory.DefaultLimit), Settings: c.spending()})
+		return memoryjob.Search(ctx, c.home, memoryjob.SearchOptions{Query: in.Query, Corpora: in.Corpora,
+			Limit: cmp.Or(int(in.Limit), memory.DefaultLimit), Settings: c.spending()})
 	})
 }
 

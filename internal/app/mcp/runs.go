@@ -33,7 +33,8 @@ type answerInput struct {
 
 func (s server) addRunTools() {
 	addTool(s, tool{name: "run", title: "Start a run", effect: mayPay,
-		description: "Start building a board from the commit that is checked out, and return the run's status at once. The run spends up to the fleet's budget, " +
+		description: "Start building a board from the commit that is checked out, and return the run's status at once. " +
+			"The run spends up to the fleet's budget, " +
 			"and outlives this call and this server. It writes only branches under bob/. Follow it with status.",
 	}, func(ctx context.Context, c call, in runInput) (status.Run, error) {
 		id, err := app.StartDetached(ctx, c.home, control.Options{Board: in.Board})
@@ -48,13 +49,15 @@ func (s server) addRunTools() {
 	})
 
 	addTool(s, tool{name: "receipts", title: "The bill, and what was proven", effect: readOnly,
-		description: "Say what a run cost, who did what, and what was proven. It also takes the id of a plan, a verification or a piece of research.",
+		description: "Say what a run cost, who did what, and what was proven. " +
+			"It also takes the id of a plan, a verification or a piece of research.",
 	}, func(ctx context.Context, c call, in runRef) (receipts.Receipts, error) {
 		return query.Receipts(ctx, c.home, in.Run)
 	})
 
 	addTool(s, tool{name: "answer", title: "Answer a sprint", effect: mayPay,
-		description: "Answer a waiting sprint, on the record as an agent, and return the run's status. If live is false in it, call resume next. " +
+		description: "Answer a waiting sprint, on the record as an agent, and return the run's status. " +
+			"If live is false in it, call resume next. " +
 			"A spent budget, spent rounds and a disputed finding are for a person, and are refused.",
 	}, func(ctx context.Context, c call, in answerInput) (status.Run, error) {
 		_, err := control.Answer(ctx, c.home, in.Run, in.Sprint, in.Text, nil)
@@ -62,7 +65,8 @@ func (s server) addRunTools() {
 	})
 
 	addTool(s, tool{name: "resume", title: "Resume a run", effect: mayPay,
-		description: "Continue, in the background, a run that was answered, stopped or interrupted, or that lacked a model, and return its status at once. " +
+		description: "Continue, in the background, a run that was answered, stopped or interrupted, or that lacked a model, " +
+			"and return its status at once. " +
 			"It keeps its board, fleet and budgets.",
 	}, func(ctx context.Context, c call, in runRef) (status.Run, error) {
 		return c.statusAfter(ctx, in.Run, app.ResumeDetached(ctx, c.home, in.Run, control.Options{}))

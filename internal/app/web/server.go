@@ -161,7 +161,9 @@ type ActionResult struct {
 
 // handlePost serves an action on a run. Each request opens a Home of its own, because the action may load a
 // fleet's keys.
-func handlePost[B any](s Server, mux *http.ServeMux, name string, do func(ctx context.Context, h *home.Home, run string, body B) (live bool, err error)) {
+func handlePost[B any](s Server, mux *http.ServeMux, name string,
+	do func(ctx context.Context, h *home.Home, run string, body B) (live bool, err error),
+) {
 	mux.HandleFunc("POST /api/runs/{run}/"+name, func(w http.ResponseWriter, r *http.Request) {
 		var body B
 		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes))
