@@ -161,7 +161,7 @@ func TestLiveRunCannotBeTakenOver(t *testing.T) {
 	same(w, "states", w.states(), "running alpha=running")
 	w.holds(w.bob(1, "resume"), "alive")
 	w.holds(w.run(1), "bob stop")
-	w.holds(w.bob(0, "clean"), "alive")
+	w.holds(w.bob(0, "clean"), "still running")
 	same(w, "calls", len(w.server.Calls()), 2)
 
 	other := *w
