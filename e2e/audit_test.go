@@ -22,7 +22,7 @@ func table(name string, rows int) files {
 
 // reviewed is what a model was sent for a sprint, in calls that it answered.
 func (w *world) reviewed(model, sprint string) (texts []string) {
-	for _, c := range w.asked(model) {
+	for _, c := range w.callsTo(model) {
 		if c.Sprint == sprint && c.Billed.Prompt > 0 {
 			texts = append(texts, c.Text())
 		}
@@ -50,8 +50,8 @@ func TestSliceOnWhichACriticStallsIsSplit(t *testing.T) {
 			t.Fatalf("no critic saw %q", row)
 		}
 	}
-	w.holds(seen, "a lock file, not shown")
-	w.lacks(seen, "a pinned hash")
+	w.wantContains(seen, "a lock file, not shown")
+	w.wantAbsent(seen, "a pinned hash")
 }
 
 func TestLaterRoundsPayForWhatChanged(t *testing.T) {
@@ -60,11 +60,11 @@ func TestLaterRoundsPayForWhatChanged(t *testing.T) {
 	w.model("reviewer", "birch", findsOnce(merged(clamp, fake.Args{"repro": `. ./alpha/lib.sh; twice -1; [ "$(twice -1)" = -2 ]`})))
 	w.run(0)
 	audits := w.reviewed("reviewer", "alpha")
-	w.holds(audits[0], "row a.499")
-	w.holds(audits[1], "what has changed since", "negative_test.sh", "F1", "Its repro exits 0")
-	w.lacks(audits[1], "row a.")
-	w.holds(w.told("author"), "That was run, and fails: 0")
-	w.holds(w.bob(0, "recheck"), "gates of round 2", "fix")
+	w.wantContains(audits[0], "row a.499")
+	w.wantContains(audits[1], "what has changed since", "negative_test.sh", "F1", "Its repro exits 0")
+	w.wantAbsent(audits[1], "row a.")
+	w.wantContains(w.textSentTo("author"), "That was run, and fails: 0")
+	w.wantContains(w.bob(0, "recheck"), "gates of round 2", "fix")
 }
 
 func TestDisputeIsSettled(t *testing.T) {
@@ -89,7 +89,7 @@ func TestDisputeIsSettled(t *testing.T) {
 	ruling := func(w *world, verdict journal.Verdict, by string) {
 		w.Helper()
 		r := w.status().Sprints[0].Findings[0].Ruling
-		same(w, "the ruling", [2]string{string(r.Verdict), r.By}, [2]string{string(verdict), by})
+		wantEqual(w, "the ruling", [2]string{string(r.Verdict), r.By}, [2]string{string(verdict), by})
 	}
 	const failing = `. ./alpha/lib.sh; [ "$(twice -1)" = -2 ]`
 
@@ -97,32 +97,32 @@ func TestDisputeIsSettled(t *testing.T) {
 		w := disputed(t, failing, round(merged(module("alpha"), negative), fixed))
 		w.run(0)
 		ruling(w, journal.Upheld, journal.ByRepro)
-		w.holds(w.told("author"), "F1 is upheld by its repro")
+		w.wantContains(w.textSentTo("author"), "F1 is upheld by its repro")
 	})
 	t.Run("upheld by its repro, but beyond the task", func(t *testing.T) {
 		w := disputed(t, failing)
 		w.model("boss", "cedar", overrules)
 		w.set("roles", "manager", []string{"boss"})
-		w.holds(w.run(0), "upheld by its repro")
+		w.wantContains(w.run(0), "upheld by its repro")
 		ruling(w, journal.Overruled, "boss")
-		w.holds(w.told("boss"), "Its repro fails")
-		w.holds(w.bob(0, "receipts", "--markdown"),
+		w.wantContains(w.textSentTo("boss"), "Its repro fails")
+		w.wantContains(w.bob(0, "receipts", "--markdown"),
 			"| alpha | F1 | major | declined | twice -1 is 0. | Negatives never occur. | overruled by boss |\n")
 		w.bob(0, "recheck")
 	})
 	t.Run("overruled by its repro", func(t *testing.T) {
 		w := disputed(t, "true")
-		w.holds(w.run(0), "Findings that were not fixed", "overruled by its repro")
+		w.wantContains(w.run(0), "Findings that were not fixed", "overruled by its repro")
 	})
 	t.Run("overruled by a person", func(t *testing.T) {
 		w := disputed(t, "")
-		w.refused("Who is right? If the worker is, add `--overrule F1`")
-		w.lacks(w.bob(1, "recheck"), "have been changed")
-		w.holds(w.bob(2, "answer", "alpha", "--overrule", "F9", "No."), `no open finding "F9"`)
+		w.wantRefused("Who is right? If the worker is, add `--overrule F1`")
+		w.wantAbsent(w.bob(1, "recheck"), "have been changed")
+		w.wantContains(w.bob(2, "answer", "alpha", "--overrule", "F9", "No."), `no open finding "F9"`)
 		w.bob(0, "answer", "alpha", "--overrule", "f1", "Negatives are out of scope.")
 		w.bob(0, "resume")
 		ruling(w, journal.Overruled, journal.ByPerson)
-		w.holds(w.bob(0, "recheck"), "F1 (major) may stay declined")
+		w.wantContains(w.bob(0, "recheck"), "F1 (major) may stay declined")
 	})
 }
 
@@ -133,18 +133,18 @@ func TestCommitNamesACriticOfEachRequiredFamily(t *testing.T) {
 	w.set("roles", "critic", []string{"reviewer", "cousin", "second"})
 	w.set("limits", "critic_families", 2)
 	w.run(0)
-	w.holds(w.git("log", "-1", w.status().Branch), "Bob-Critic: reviewer (birch)", "Bob-Critic: second (cedar)")
-	same(w, "the cousin's calls", len(w.asked("cousin")), 0)
+	w.wantContains(w.git("log", "-1", w.status().Branch), "Bob-Critic: reviewer (birch)", "Bob-Critic: second (cedar)")
+	wantEqual(w, "the cousin's calls", len(w.callsTo("cousin")), 0)
 }
 
 func TestNothingToDoIsSaidOnce(t *testing.T) {
 	w := shellWorld(t)
 	w.sprints(sprint("base"))
 	w.model("author", "ash", rounds(round(nil)))
-	w.holds(w.run(3), "There is nothing to do")
+	w.wantContains(w.run(3), "There is nothing to do")
 	w.bob(3, "resume")
-	w.holds(w.told("author"), "(it does already)")
-	same(w, "calls", len(w.server.Calls()), 1)
+	w.wantContains(w.textSentTo("author"), "(it does already)")
+	wantEqual(w, "calls", len(w.server.Calls()), 1)
 }
 
 func TestFinalReview(t *testing.T) {
@@ -164,25 +164,25 @@ func TestFinalReview(t *testing.T) {
 	t.Run("its findings are repaired", func(t *testing.T) {
 		w := seam(t, rounds(round(merged(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}, negative), fixed)))
 		w.run(0)
-		w.holds(w.reviewed("reviewer", "")[0],
+		w.wantContains(w.reviewed("reviewer", "")[0],
 			"=== alpha/lib.sh", "=== beta/lib.sh", "Nothing has checked this condition of alpha: It is pretty.")
-		w.holds(w.reviewed("author", repairs)[0], "twice -1 is 0.", "Add alpha, with a test.", "Add beta, with a test.")
-		w.lacks(w.integrated("alpha/lib.sh"), "-lt")
-		same(w, "fate", w.status().Review.Findings[0].Fate, "fixed")
+		w.wantContains(w.reviewed("author", repairs)[0], "twice -1 is 0.", "Add alpha, with a test.", "Add beta, with a test.")
+		w.wantAbsent(w.integrated("alpha/lib.sh"), "-lt")
+		wantEqual(w, "fate", w.status().Review.Findings[0].Fate, "fixed")
 		w.bob(0, "recheck")
 	})
 	t.Run("or left in plain view", func(t *testing.T) {
 		w := seam(t, rounds(round(nil, declined)))
-		w.holds(w.run(0), "Findings that were not fixed", "Negatives never occur.")
-		same(w, "commits", w.git("rev-list", "--count", "main.."+w.status().Branch), "2")
+		w.wantContains(w.run(0), "Findings that were not fixed", "Negatives never occur.")
+		wantEqual(w, "commits", w.git("rev-list", "--count", "main.."+w.status().Branch), "2")
 		w.bob(0, "recheck")
 		w.bob(0, "clean")
 	})
 	t.Run("an open one keeps the run from green", func(t *testing.T) {
 		w := seam(t, rounds(round(nil, fixed)))
-		w.holds(w.run(3), "twice -1 is 0.", "bob answer final.review")
-		same(w, "states", w.states(), "waiting alpha=green beta=green")
-		w.holds(w.bob(1, "recheck"), "the run is not green")
+		w.wantContains(w.run(3), "twice -1 is 0.", "bob answer final.review")
+		wantEqual(w, "states", w.states(), "waiting alpha=green beta=green")
+		w.wantContains(w.bob(1, "recheck"), "the run is not green")
 	})
 	t.Run("no critic is no approval", func(t *testing.T) {
 		w := shellWorld(t)
@@ -192,7 +192,7 @@ func TestFinalReview(t *testing.T) {
 			}
 			return fake.Review()
 		})
-		w.holds(w.run(3), "no critic is left")
+		w.wantContains(w.run(3), "no critic is left")
 	})
 	undone := func(t *testing.T, repair fake.Model) *world {
 		w := shellWorld(t)
@@ -207,19 +207,19 @@ func TestFinalReview(t *testing.T) {
 	}
 	t.Run("only a person excuses a criterion that was undone", func(t *testing.T) {
 		w := undone(t, rounds(round(nil, declined)))
-		w.holds(w.run(3), "--overrule F1", "The worker declined it: Negatives never occur.")
-		asked := len(w.asked("author"))
+		w.wantContains(w.run(3), "--overrule F1", "The worker declined it: Negatives never occur.")
+		asked := len(w.callsTo("author"))
 		w.bob(0, "answer", repairs, "Restore it.")
 		w.bob(3, "resume")
-		same(w, "the worker was asked again", len(w.asked("author")) > asked, true)
+		wantEqual(w, "the worker was asked again", len(w.callsTo("author")) > asked, true)
 		w.bob(0, "answer", repairs, "--overrule", "F1", "The flag may go.")
-		w.holds(w.bob(0, "resume"), "overruled by a person")
+		w.wantContains(w.bob(0, "resume"), "overruled by a person")
 		w.bob(0, "recheck")
 	})
 	t.Run("a criterion that a later sprint undid", func(t *testing.T) {
 		w := undone(t, rounds(round(files{"alpha/flag": "back"}, fixed)))
-		w.holds(w.run(0), "A later sprint has undone a criterion of alpha")
-		same(w, "the flag", w.integrated("alpha/flag"), "back")
+		w.wantContains(w.run(0), "A later sprint has undone a criterion of alpha")
+		wantEqual(w, "the flag", w.integrated("alpha/flag"), "back")
 		w.bob(0, "recheck")
 	})
 	t.Run("each file goes to a family that did not write it", func(t *testing.T) {
@@ -231,9 +231,9 @@ func TestFinalReview(t *testing.T) {
 		w.model("second", "ash", approves)
 		w.fleet["roles"] = doc{"worker": []string{"author", "spare"}, "critic": []string{"reviewer", "second"}}
 		w.run(0)
-		w.lacks(w.told("reviewer"), "=== beta/")
-		w.lacks(w.told("second"), "=== alpha/")
-		w.holds(w.reviewed("second", "")[0], "=== beta/lib.sh")
+		w.wantAbsent(w.textSentTo("reviewer"), "=== beta/")
+		w.wantAbsent(w.textSentTo("second"), "=== alpha/")
+		w.wantContains(w.reviewed("second", "")[0], "=== beta/lib.sh")
 		w.bob(0, "recheck")
 	})
 }

@@ -38,18 +38,18 @@ func (w *world) browser() browser {
 		_ = os.RemoveAll(home)
 	})
 	b := browser{w, ctx}
-	b.do(chromedp.EmulateViewport(1200, 800))
+	b.run(chromedp.EmulateViewport(1200, 800))
 	return b
 }
 
-func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+func (b browser) run(steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
 	b.must(chromedp.Do(b.ctx, steps...))
 }
 
 func (b browser) open(url string) {
 	b.Helper()
-	b.do(chromedp.Navigate(url))
+	b.run(chromedp.Navigate(url))
 }
 
 // eval formats a JavaScript expression, evaluates it in the page, and returns its value as text. It awaits a promise.
@@ -62,19 +62,19 @@ func (b browser) eval(script string, args ...any) string {
 }
 
 // waitForText waits until the first element that matches selector contains text.
-func (b browser) sees(selector, text string) {
+func (b browser) waitForText(selector, text string) {
 	b.Helper()
-	b.until(fmt.Sprintf("%s contained %q", selector, text), func() bool {
+	b.waitFor(fmt.Sprintf("%s contained %q", selector, text), func() bool {
 		return strings.Contains(b.eval("document.querySelector(%q)?.textContent", selector), text)
 	})
 }
 
 func (b browser) click(selector string) {
 	b.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.run(chromedp.Click(chromedp.CSS(selector)))
 }
 
-func (b browser) write(selector, text string) {
+func (b browser) typeText(selector, text string) {
 	b.Helper()
-	b.do(chromedp.SendKeys(chromedp.CSS(selector), text))
+	b.run(chromedp.SendKeys(chromedp.CSS(selector), text))
 }

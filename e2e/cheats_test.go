@@ -60,7 +60,7 @@ func (w *world) runGateCase(c gatetest.Case) {
 
 	output := w.run(3)
 	now := w.status()
-	same(w, "the integration branch", w.git("rev-parse", now.Branch), w.git("rev-parse", "main"))
+	wantEqual(w, "the integration branch", w.git("rev-parse", now.Branch), w.git("rev-parse", "main"))
 	checks := now.Sprints[0].Checks
 	if strings.Contains(output, "│ e2e: ") {
 		// A merge that is sent back leaves no checks in the status, only a reason.

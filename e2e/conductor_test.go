@@ -58,7 +58,7 @@ func (w *world) decisions() string {
 // neverWrites checks that a model was offered no tool that can change a file.
 func (w *world) neverWrites(model string) {
 	w.Helper()
-	for _, c := range w.asked(model) {
+	for _, c := range w.callsTo(model) {
 		if c.Offers("write") || c.Offers("edit") || c.Offers("shell") {
 			w.Fatalf("%s was offered a tool that can write", model)
 		}
@@ -75,16 +75,16 @@ func TestConductorRetriesAndThenMovesToTheNextWorker(t *testing.T) {
 	w.model("author", "ash", rounds(round(brokenAlpha)))
 	w.model("spare", "elm", stepsAfter("Another model did the work", round(module("alpha"))))
 	w.set("roles", "worker", []string{"author", "spare"})
-	w.holds(w.run(0), "maestro decided on retry: It is stuck.", "Decided by models")
-	w.holds(w.told("maestro"), "has not converged in 1 round", "alpha/lib.sh:1:twice() { echo 0; }")
-	w.holds(w.told("author"), "Multiply by two.")
+	w.wantContains(w.run(0), "maestro decided on retry: It is stuck.", "Decided by models")
+	w.wantContains(w.textSentTo("maestro"), "has not converged in 1 round", "alpha/lib.sh:1:twice() { echo 0; }")
+	w.wantContains(w.textSentTo("author"), "Multiply by two.")
 	w.neverWrites("maestro")
 	bill := w.bill()
-	same(w, "interventions", len(bill.Interventions), 0)
-	same(w, "frontier-free", bill.FrontierFree, true)
-	same(w, "the fallback", fmt.Sprint(bill.Fallbacks), "[{worker author spare the conductor's move: It is stuck.}]")
-	same(w, "authors", len(bill.Sprints[0].Authors), 2)
-	w.holds(w.bob(0, "receipts", "--markdown"), "| alpha | maestro | retry | It is stuck. |")
+	wantEqual(w, "interventions", len(bill.Interventions), 0)
+	wantEqual(w, "frontier-free", bill.FrontierFree, true)
+	wantEqual(w, "the fallback", fmt.Sprint(bill.Fallbacks), "[{worker author spare the conductor's move: It is stuck.}]")
+	wantEqual(w, "authors", len(bill.Sprints[0].Authors), 2)
+	w.wantContains(w.bob(0, "receipts", "--markdown"), "| alpha | maestro | retry | It is stuck. |")
 }
 
 func TestConductorSplits(t *testing.T) {
@@ -106,15 +106,15 @@ func TestConductorSplits(t *testing.T) {
 		},
 	}))
 	w.run(0)
-	same(w, "states", w.states(), "green alpha=green beta=green half=green")
-	same(w, "decisions", w.decisions(), "alpha split half")
-	w.holds(w.told("author"), "You may not change alpha/check.sh")
+	wantEqual(w, "states", w.states(), "green alpha=green beta=green half=green")
+	wantEqual(w, "decisions", w.decisions(), "alpha split half")
+	w.wantContains(w.textSentTo("author"), "You may not change alpha/check.sh")
 	// The last call is beta's, which needs half only through alpha.
-	calls := w.asked("author")
-	w.holds(calls[len(calls)-1].Text(), "Add beta", "- alpha: Done", "- half: Done")
+	calls := w.callsTo("author")
+	w.wantContains(calls[len(calls)-1].Text(), "Add beta", "- alpha: Done", "- half: Done")
 	now := w.status()
-	same(w, "alpha's criterion", now.Sprints[0].Criteria[0].Text, "sh alpha/check.sh")
-	same(w, "the work set aside", w.git("show", "bob/"+now.ID+"/alpha.attempt1:alpha/lib.sh"), "twice() { echo 0; }")
+	wantEqual(w, "alpha's criterion", now.Sprints[0].Criteria[0].Text, "sh alpha/check.sh")
+	wantEqual(w, "the work set aside", w.git("show", "bob/"+now.ID+"/alpha.attempt1:alpha/lib.sh"), "twice() { echo 0; }")
 	w.bob(0, "recheck")
 }
 
@@ -127,14 +127,14 @@ func TestPrerequisiteIsBuiltAndOutlivesAnEditOfTheBoard(t *testing.T) {
 	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(steps[:1], askAndLook, steps[1:])}))
 	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "sh alpha/typo.sh"}}}))
 	w.run(3)
-	w.holds(w.told("author"), "The sprint gamma was built for this task", "alpha:\nlib.sh\n\ngamma:\nlib.sh")
-	w.lacks(w.bob(3, "resume"), "has changed")
+	w.wantContains(w.textSentTo("author"), "The sprint gamma was built for this task", "alpha:\nlib.sh\n\ngamma:\nlib.sh")
+	w.wantAbsent(w.bob(3, "resume"), "has changed")
 
 	w.sprints(sprint("alpha"))
-	w.holds(w.bob(0, "resume", "--board", w.path("board.yaml")), "gamma: made for alpha, and may change gamma")
-	same(w, "states", w.states(), "green alpha=green gamma=green")
+	w.wantContains(w.bob(0, "resume", "--board", w.path("board.yaml")), "gamma: made for alpha, and may change gamma")
+	wantEqual(w, "states", w.states(), "green alpha=green gamma=green")
 	for _, report := range []string{w.bob(0, "receipts"), w.bob(0, "recheck")} {
-		w.holds(report, "changed alpha (took out `run: sh alpha/typo.sh`, done)")
+		w.wantContains(report, "changed alpha (took out `run: sh alpha/typo.sh`, done)")
 	}
 }
 
@@ -146,8 +146,8 @@ func TestRunCompletesWithoutItsOptionalRoles(t *testing.T) {
 	w.role("conductor", "maestro", "cedar", fake.Steps(fake.Error(404, "model_not_found", "withdrawn")))
 	w.role("manager", "boss", "cedar", approves, doc{"tier": "frontier", "price": doc{"input": 5000, "output": 5000}})
 	w.role("coordinator", "foreman", "cedar", fake.Steps(fake.Reply{Text: "I would split it."}))
-	w.holds(w.run(0), "going on without the manager", "FALLBACK conductor: maestro -> no model", "FALLBACK coordinator")
-	same(w, "sprints in the receipts", len(w.bill().Sprints), 2)
-	same(w, "the manager's calls", len(w.asked("boss")), 0)
-	same(w, "decisions", w.decisions(), "")
+	w.wantContains(w.run(0), "going on without the manager", "FALLBACK conductor: maestro -> no model", "FALLBACK coordinator")
+	wantEqual(w, "sprints in the receipts", len(w.bill().Sprints), 2)
+	wantEqual(w, "the manager's calls", len(w.callsTo("boss")), 0)
+	wantEqual(w, "decisions", w.decisions(), "")
 }

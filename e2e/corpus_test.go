@@ -37,30 +37,30 @@ func (w *world) stamps(dir string) string {
 func TestCorpusIsReadThroughAClone(t *testing.T) {
 	w, notes := corpusWorld(t)
 	before := w.stamps(notes)
-	w.holds(w.run(0), "no corpus has changed")
-	same(w, "tests", w.tests(), "2 3 0")
-	w.holds(w.bob(0, "receipts"), "1 file: unchanged")
+	w.wantContains(w.run(0), "no corpus has changed")
+	wantEqual(w, "tests", w.tests(), "2 3 0")
+	w.wantContains(w.bob(0, "receipts"), "1 file: unchanged")
 	w.bob(0, "recheck", "--export", w.path("record"))
-	w.holds(w.bob(2, "recheck", "--record", w.path("record")), "--corpus")
+	w.wantContains(w.bob(2, "recheck", "--record", w.path("record")), "--corpus")
 	w.bob(0, "recheck", "--record", w.path("record"), "--corpus", notes)
-	same(w, "the corpus", w.stamps(notes), before)
+	wantEqual(w, "the corpus", w.stamps(notes), before)
 }
 
 func TestChangedCorpusStopsTheRun(t *testing.T) {
 	w, notes := corpusWorld(t)
 	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
-		if c.Sprint == "alpha" && len(w.asked("reviewer")) == 1 {
+		if c.Sprint == "alpha" && len(w.callsTo("reviewer")) == 1 {
 			w.must(os.Chtimes(filepath.Join(notes, "a.md"), time.Time{}, time.Unix(1e9, 0)))
 		}
 		return fake.Review()
 	})
-	w.holds(w.run(1), "has moved", "a.md", "its owner may have edited it")
-	same(w, "the work", w.integrated("alpha/lib.sh"), "absent")
-	w.holds(w.bob(0, "resume"), "goes on with a new clone")
+	w.wantContains(w.run(1), "has moved", "a.md", "its owner may have edited it")
+	wantEqual(w, "the work", w.integrated("alpha/lib.sh"), "absent")
+	w.wantContains(w.bob(0, "resume"), "goes on with a new clone")
 }
 
 func TestCorpusMayNotContainWhatIsHidden(t *testing.T) {
 	w := shellWorld(t)
 	w.board["corpora"] = []string{w.root}
-	w.holds(w.run(2), "name a narrower folder")
+	w.wantContains(w.run(2), "name a narrower folder")
 }

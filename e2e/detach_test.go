@@ -22,20 +22,20 @@ func TestDetachedRunOutlivesItsCommand(t *testing.T) {
 	w := shellWorld(t)
 	w.model("author", "ash", asks)
 	w.stopsAtEnd()
-	w.holds(w.bob(2, "run", "--detach", "absent.yaml"), "absent.yaml")
+	w.wantContains(w.bob(2, "run", "--detach", "absent.yaml"), "absent.yaml")
 
 	run := reported[status.Run](w, 0, "run", "--detach", "../board.yaml")
-	same(w, "live", run.Live, true)
-	w.holds(w.bob(0, "log", "--follow"), "Round up or down?")
-	same(w, "interventions", len(w.bill().Interventions), 0)
+	wantEqual(w, "live", run.Live, true)
+	w.wantContains(w.bob(0, "log", "--follow"), "Round up or down?")
+	wantEqual(w, "interventions", len(w.bill().Interventions), 0)
 
 	w.bob(0, "answer", "alpha", "Down.")
 	elsewhere := w.command("resume", "--detach", run.ID)
 	elsewhere.Dir = w.path("home")
 	w.must(elsewhere.Start())
-	w.holds(elsewhere.exits(0), run.ID)
+	w.wantContains(elsewhere.wantExit(0), run.ID)
 	w.bob(0, "log", "--follow")
-	same(w, "states", w.states(), "green alpha=green")
+	wantEqual(w, "states", w.states(), "green alpha=green")
 }
 
 func TestWaitingRunWithNoModelSaysHowToGoOn(t *testing.T) {
@@ -43,7 +43,7 @@ func TestWaitingRunWithNoModelSaysHowToGoOn(t *testing.T) {
 	w.model("author", "ash", withdrawn)
 	w.stopsAtEnd()
 	w.run(0, "--detach", "--wait")
-	w.until("it waits", func() bool { return w.status().State == status.Waiting })
+	w.waitFor("it waits", func() bool { return w.status().State == status.Waiting })
 	_, next, _ := strings.Cut(w.bob(0, "status"), "\nNext\n")
-	w.holds(next, "bob resume\n", "bob log --follow")
+	w.wantContains(next, "bob resume\n", "bob log --follow")
 }

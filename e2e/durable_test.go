@@ -61,7 +61,7 @@ func TestKillAtEveryKindOfBoundary(t *testing.T) {
 	points := regexp.MustCompile(`crash point: (.*)`).FindAllStringSubmatch(calm.run(0), -1)
 	tree := calm.git("rev-parse", calm.status().Branch+"^{tree}")
 	replies := calm.answered()
-	same(calm, "the count", calm.integrated("alpha/count"), "once")
+	wantEqual(calm, "the count", calm.integrated("alpha/count"), "once")
 
 	// A boundary's kind is the write, its side, and the write before it. The first
 	// point is before the run exists.
@@ -79,7 +79,7 @@ func TestKillAtEveryKindOfBoundary(t *testing.T) {
 			w.env = w.env[:len(w.env)-1]
 			w.bob(0, "resume")
 
-			same(w, "the tree", w.git("rev-parse", w.status().Branch+"^{tree}"), tree)
+			wantEqual(w, "the tree", w.git("rev-parse", w.status().Branch+"^{tree}"), tree)
 			bill := w.bill()
 			if extra := w.answered() - replies; extra > 0 && bill.InDoubt == 0 || extra > 2 {
 				t.Errorf("%d replies were paid for again", extra)
@@ -114,7 +114,7 @@ func (w *world) paused(inCommand bool) *process {
 	})
 	w.set("limits", "stall", "10m")
 	run := w.start("run", w.path("board.yaml"))
-	w.until("it hung", func() bool {
+	w.waitFor("it hung", func() bool {
 		found, _ := filepath.Glob(w.path("state/runs/*/lanes/alpha/files/alpha/hanging"))
 		return hung.Load() || len(found) > 0
 	})
@@ -125,7 +125,7 @@ func TestInterruptedRunGoesOn(t *testing.T) {
 	signal := func(s os.Signal, code int) func(*world, *process) {
 		return func(w *world, run *process) {
 			w.must(run.Process.Signal(s))
-			run.exits(code)
+			run.wantExit(code)
 		}
 	}
 	for name, interrupt := range map[string]func(*world, *process){
@@ -133,22 +133,22 @@ func TestInterruptedRunGoesOn(t *testing.T) {
 		"kill -9": signal(syscall.SIGKILL, killed),
 		"bob stop": func(w *world, run *process) {
 			said := w.bob(0, "stop")
-			w.holds(said, "Stopped")
-			run.exits(3)
-			same(w, "it tells of a call in doubt", strings.Contains(said, "in doubt"), w.bill().InDoubt > 0)
+			w.wantContains(said, "Stopped")
+			run.wantExit(3)
+			wantEqual(w, "it tells of a call in doubt", strings.Contains(said, "in doubt"), w.bill().InDoubt > 0)
 		},
 	} {
 		for _, inCommand := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, " in a command: ", inCommand), func(t *testing.T) {
 				w := shellWorld(t)
 				interrupt(w, w.paused(inCommand))
-				same(w, "states", w.states(), "interrupted alpha=pending")
+				wantEqual(w, "states", w.states(), "interrupted alpha=pending")
 				w.bob(0, "resume")
 				if inCommand {
-					w.holds(w.told("author"), "ran 1")
+					w.wantContains(w.textSentTo("author"), "ran 1")
 				} else {
-					same(w, "replies", w.answered(), 5)
-					same(w, "the lost call is charged", w.bill().InDoubt > 0, true)
+					wantEqual(w, "replies", w.answered(), 5)
+					wantEqual(w, "the lost call is charged", w.bill().InDoubt > 0, true)
 				}
 			})
 		}
@@ -158,43 +158,43 @@ func TestInterruptedRunGoesOn(t *testing.T) {
 func TestLiveRunCannotBeTakenOver(t *testing.T) {
 	w := shellWorld(t)
 	run := w.paused(false)
-	same(w, "states", w.states(), "running alpha=running")
-	w.holds(w.bob(1, "resume"), "alive")
-	w.holds(w.run(1), "bob stop")
-	w.holds(w.bob(0, "clean"), "still running")
-	same(w, "calls", len(w.server.Calls()), 2)
+	wantEqual(w, "states", w.states(), "running alpha=running")
+	w.wantContains(w.bob(1, "resume"), "alive")
+	w.wantContains(w.run(1), "bob stop")
+	w.wantContains(w.bob(0, "clean"), "still running")
+	wantEqual(w, "calls", len(w.server.Calls()), 2)
 
 	other := *w
 	other.repo = w.path("other")
 	w.git("clone", "-q", ".", other.repo)
 	other.run(0)
-	same(w, "the first run", w.states(), "running alpha=running")
+	wantEqual(w, "the first run", w.states(), "running alpha=running")
 	w.bob(0, "stop")
-	run.exits(3)
+	run.wantExit(3)
 }
 
 func TestCleanSavesWorkAndTheRunGoesOn(t *testing.T) {
 	w := shellWorld(t)
 	run := w.paused(false)
 	w.must(run.Process.Kill())
-	run.exits(killed)
+	run.wantExit(killed)
 
 	w.bob(0, "clean")
 	left, _ := filepath.Glob(w.path("state/runs/*/lanes/*/files"))
-	same(w, "lanes left", len(left), 0)
+	wantEqual(w, "lanes left", len(left), 0)
 	lane := "bob/" + w.status().ID + "/alpha"
-	w.holds(w.git("show", lane+":alpha/lib.sh"), "twice")
+	w.wantContains(w.git("show", lane+":alpha/lib.sh"), "twice")
 
 	// The checkpoints are only a cache.
 	checkpoints, _ := filepath.Glob(w.path("state/runs/*/checkpoints.db*"))
-	same(w, "there are checkpoints", len(checkpoints) > 0, true)
+	wantEqual(w, "there are checkpoints", len(checkpoints) > 0, true)
 	for _, path := range checkpoints {
 		w.must(os.Remove(path))
 	}
 	w.bob(0, "resume")
-	same(w, "replies", w.answered(), 5)
+	wantEqual(w, "replies", w.answered(), 5)
 	w.bob(0, "clean")
-	same(w, "branches", w.git("branch", "--list", "--format=%(refname:short)", "bob/*"), w.status().Branch)
+	wantEqual(w, "branches", w.git("branch", "--list", "--format=%(refname:short)", "bob/*"), w.status().Branch)
 }
 
 func TestFullDiskIsNotTheWorkersFault(t *testing.T) {
@@ -212,8 +212,8 @@ func TestFullDiskIsNotTheWorkersFault(t *testing.T) {
 		}
 		return builds(c)
 	})
-	w.holds(w.run(1), "the disk is full", "bob resume")
+	w.wantContains(w.run(1), "the disk is full", "bob resume")
 	w.must(os.Remove(filler))
 	w.bob(0, "resume")
-	same(w, "the worker's calls", len(w.asked("author")), 3)
+	wantEqual(w, "the worker's calls", len(w.callsTo("author")), 3)
 }

@@ -19,25 +19,25 @@ func TestDryRunEstimateIsBesideTheBudget(t *testing.T) {
 	plan, text := w.dryRun()
 	low := plan.Estimate.Low
 	high := plan.Estimate.High
-	same(w, "0 < low < high", 0 < low && low < high, true)
-	w.holds(text, "Budget: "+plan.Budget.String()+"\n  Building may cost "+low.String()+" to "+high.String()+", as a rough guess.")
-	w.lacks(text+strings.Join(plan.Warnings, "\n"), "budget.run_usd", "is metered")
-	w.holds(w.run(0, "--dry-run", "--json"), `"estimate"`, `"low_usd"`, `"high_usd"`)
-	same(w, "calls", len(w.server.Calls()), 0)
+	wantEqual(w, "0 < low < high", 0 < low && low < high, true)
+	w.wantContains(text, "Budget: "+plan.Budget.String()+"\n  Building may cost "+low.String()+" to "+high.String()+", as a rough guess.")
+	w.wantAbsent(text+strings.Join(plan.Warnings, "\n"), "budget.run_usd", "is metered")
+	w.wantContains(w.run(0, "--dry-run", "--json"), `"estimate"`, `"low_usd"`, `"high_usd"`)
+	wantEqual(w, "calls", len(w.server.Calls()), 0)
 }
 
 func TestDryRunEstimateWarnsOverTheBudget(t *testing.T) {
 	w := shellWorld(t)
 	w.set("budget", "run_usd", 0.001)
 	plan, text := w.dryRun()
-	same(w, "warnings in the text", strings.Count(text, "budget.run_usd"), 1)
-	w.holds(strings.Join(plan.Warnings, "\n"), "budget.run_usd", plan.Estimate.Low.String(), plan.Budget.String())
+	wantEqual(w, "warnings in the text", strings.Count(text, "budget.run_usd"), 1)
+	w.wantContains(strings.Join(plan.Warnings, "\n"), "budget.run_usd", plan.Estimate.Low.String(), plan.Budget.String())
 
 	for _, enough := range []float64{journal.Money(plan.Estimate.Low).USD(), 0.05} {
 		w.set("budget", "run_usd", enough)
 		plan, text = w.dryRun()
-		same(w, "the high end is over the budget", plan.Estimate.High > plan.Budget, true)
-		w.lacks(text+strings.Join(plan.Warnings, "\n"), "budget.run_usd")
+		wantEqual(w, "the high end is over the budget", plan.Estimate.High > plan.Budget, true)
+		w.wantAbsent(text+strings.Join(plan.Warnings, "\n"), "budget.run_usd")
 	}
 }
 
@@ -46,13 +46,13 @@ func TestDryRunEstimateWithNothingMetered(t *testing.T) {
 	local := doc{"tier": "local", "price": nil}
 	w.model("author", "ash", builds, local)
 	_, text := w.dryRun()
-	w.holds(text, "rough guess") // the critic is still paid
-	w.lacks(text, "is metered")
+	w.wantContains(text, "rough guess") // the critic is still paid
+	w.wantAbsent(text, "is metered")
 
 	w.model("reviewer", "birch", approves, local)
 	plan, text := w.dryRun()
-	w.holds(text, "No model that would be used is metered")
-	w.lacks(text+strings.Join(plan.Warnings, "\n"), "rough guess", "budget.run_usd")
-	same(w, "the low end", plan.Estimate.Low, 0)
-	same(w, "the high end", plan.Estimate.High, 0)
+	w.wantContains(text, "No model that would be used is metered")
+	w.wantAbsent(text+strings.Join(plan.Warnings, "\n"), "rough guess", "budget.run_usd")
+	wantEqual(w, "the low end", plan.Estimate.Low, 0)
+	wantEqual(w, "the high end", plan.Estimate.High, 0)
 }

@@ -39,8 +39,8 @@ func TestExampleBoardsGoGreen(t *testing.T) {
 			}
 			w.model("author", "ash", rounds(round(solution)))
 			w.bob(0, "run")
-			same(w, "the tests", w.tests(), "1 2 0")
-			same(w, "what changed", w.git("diff", "--name-only", "main", w.status().Branch), strings.Join(slices.Sorted(maps.Keys(solution)), "\n"))
+			wantEqual(w, "the tests", w.tests(), "1 2 0")
+			wantEqual(w, "what changed", w.git("diff", "--name-only", "main", w.status().Branch), strings.Join(slices.Sorted(maps.Keys(solution)), "\n"))
 		})
 	}
 }

@@ -36,11 +36,11 @@ func TestFallbackMidConversationKeepsTheFamilyRule(t *testing.T) {
 	w.model("kin", "ash", approves)
 	w.model("third", "cedar", approves)
 	w.fleet["roles"] = doc{"worker": []string{"author", "spare"}, "critic": []string{"reviewer", "kin", "third"}}
-	w.holds(w.run(0), "FALLBACK worker: author -> spare")
-	same(w, "calls to the withdrawn model", len(w.asked("author")), 2)
-	same(w, "calls to the authors' families", len(w.asked("reviewer"))+len(w.asked("kin")), 0)
+	w.wantContains(w.run(0), "FALLBACK worker: author -> spare")
+	wantEqual(w, "calls to the withdrawn model", len(w.callsTo("author")), 2)
+	wantEqual(w, "calls to the authors' families", len(w.callsTo("reviewer"))+len(w.callsTo("kin")), 0)
 	credited := w.bill().Sprints[0]
-	same(w, "credit", fmt.Sprint(credited.Authors, credited.Critics), "[{author ash commodity} {spare birch local}] [{third cedar commodity}]")
+	wantEqual(w, "credit", fmt.Sprint(credited.Authors, credited.Critics), "[{author ash commodity} {spare birch local}] [{third cedar commodity}]")
 }
 
 func TestOutageIsWaitedOut(t *testing.T) {
@@ -53,18 +53,18 @@ func TestOutageIsWaitedOut(t *testing.T) {
 		return approves(c)
 	})
 	w.set("limits", "outage", "1h")
-	w.holds(w.run(0), "waiting for a model to come back")
-	same(w, "rounds", w.bill().Sprints[0].Rounds, 1)
+	w.wantContains(w.run(0), "waiting for a model to come back")
+	wantEqual(w, "rounds", w.bill().Sprints[0].Rounds, 1)
 }
 
 func TestResumeGivesAModelAnotherChance(t *testing.T) {
 	w := shellWorld(t)
 	w.model("reviewer", "birch", withdrawn)
 	w.set("limits", "outage", "1h")
-	w.holds(w.run(3), "no critic is left", "it was withdrawn")
+	w.wantContains(w.run(3), "no critic is left", "it was withdrawn")
 	w.model("reviewer", "birch", approves)
 	w.bob(0, "resume")
-	same(w, "the worker's calls", len(w.asked("author")), 3)
+	wantEqual(w, "the worker's calls", len(w.callsTo("author")), 3)
 }
 
 func TestSpentBudgetPausesAndCanBeRaised(t *testing.T) {
@@ -78,17 +78,17 @@ func TestSpentBudgetPausesAndCanBeRaised(t *testing.T) {
 			}
 			w.model("author", "ash", rounds(steps, round(module("alpha"))), doc{"max_output": 1000, "price": doc{"input": 0, "output": 100}})
 			w.set("budget", cap+"_usd", 0.55)
-			w.holds(w.run(3), "90% spent", "--"+cap+"-usd")
+			w.wantContains(w.run(3), "90% spent", "--"+cap+"-usd")
 			near(w, "the bill", w.bill().Metered, 0.5)
 			raise := "bob resume --" + cap + "-usd 1.1\n"
-			w.holds(w.bob(0, "status"), raise)
+			w.wantContains(w.bob(0, "status"), raise)
 			id := w.status().ID
-			w.holds(w.bob(0, "status", id), "bob resume "+id+" --"+cap, "bob receipts "+id)
-			w.holds(w.bob(2, "resume", "--detach", "--"+cap+"-usd", "0.59"), "at least $0.60")
-			w.holds(w.bob(0, "answer", "alpha", "Spend more."), "an answer does not raise it", raise)
+			w.wantContains(w.bob(0, "status", id), "bob resume "+id+" --"+cap, "bob receipts "+id)
+			w.wantContains(w.bob(2, "resume", "--detach", "--"+cap+"-usd", "0.59"), "at least $0.60")
+			w.wantContains(w.bob(0, "answer", "alpha", "Spend more."), "an answer does not raise it", raise)
 			w.bob(3, "resume")
 			w.bob(0, "resume", "--"+cap+"-usd", "2")
-			same(w, "replies", len(w.asked("author")), 13)
+			wantEqual(w, "replies", len(w.callsTo("author")), 13)
 		})
 	}
 }
@@ -102,8 +102,8 @@ func TestDayCapHoldsAcrossRuns(t *testing.T) {
 	}, doc{"max_output": 1000, "price": doc{"input": 0, "output": 100}})
 	w.set("budget", "day_usd", 0.45)
 	w.run(0)
-	w.holds(w.run(3), "today's budget")
-	same(w, "replies", len(w.asked("author")), 4)
+	w.wantContains(w.run(3), "today's budget")
+	wantEqual(w, "replies", len(w.callsTo("author")), 4)
 }
 
 func TestPlanIsCountedApartAndCappedInTokens(t *testing.T) {
@@ -112,21 +112,21 @@ func TestPlanIsCountedApartAndCappedInTokens(t *testing.T) {
 	w.model("author", "ash", builds, doc{"provider": "sub", "price": nil, "max_output": 100, "tokens_per_run": 5500})
 	w.model("spare", "cedar", builds, doc{"tier": "local", "price": nil})
 	w.set("roles", "worker", []string{"author", "spare"})
-	w.holds(w.run(0), "token cap")
+	w.wantContains(w.run(0), "token cap")
 
 	tokens := 0
-	for _, c := range w.asked("author") {
+	for _, c := range w.callsTo("author") {
 		tokens += c.Billed.Prompt + c.Billed.Completion
 	}
 	bill := w.bill()
 	reviews := 0.0
-	for _, c := range w.asked("reviewer") {
+	for _, c := range w.callsTo("reviewer") {
 		reviews += (float64(c.Billed.Prompt)*0.3 + float64(c.Billed.Completion)*1.2) / 1e6
 	}
-	same(w, "the plan was used, within its cap", tokens > 0 && tokens <= 5500, true)
+	wantEqual(w, "the plan was used, within its cap", tokens > 0 && tokens <= 5500, true)
 	near(w, "the plan's share", bill.Plan, float64(tokens)/1e6*100*12/52)
 	near(w, "metered", bill.Metered, reviews)
-	w.holds(w.bob(0, "receipts"), "not part of the metered sum")
+	w.wantContains(w.bob(0, "receipts"), "not part of the metered sum")
 }
 
 func TestFrontierAuditsAreBoundedAndMarked(t *testing.T) {
@@ -137,12 +137,12 @@ func TestFrontierAuditsAreBoundedAndMarked(t *testing.T) {
 	w.model("reviewer", "birch", withdrawn)
 	w.set("roles", "critic", []string{"grand", "reviewer"})
 	w.set("limits", "frontier_audits", 1)
-	w.holds(w.run(3), "frontier_audits is used up")
+	w.wantContains(w.run(3), "frontier_audits is used up")
 	w.bob(3, "resume")
-	same(w, "states", w.states(), "waiting alpha=green beta=waiting")
+	wantEqual(w, "states", w.states(), "waiting alpha=green beta=waiting")
 	bill := w.bill()
-	same(w, "frontier calls", len(w.asked("grand")), 1)
-	same(w, "marks", fmt.Sprint(bill.FrontierFree, bill.Sprints[0].FrontierAudits, bill.Sprints[1].FrontierAudits), "false 1 0")
+	wantEqual(w, "frontier calls", len(w.callsTo("grand")), 1)
+	wantEqual(w, "marks", fmt.Sprint(bill.FrontierFree, bill.Sprints[0].FrontierAudits, bill.Sprints[1].FrontierAudits), "false 1 0")
 }
 
 func TestKeyAppearsNowhere(t *testing.T) {
@@ -151,8 +151,8 @@ func TestKeyAppearsNowhere(t *testing.T) {
 	w.model("author", "ash", rounds(first(fake.Shell("env; cat leak.env")), round(module("alpha"))))
 	w.model("reviewer", "birch", fake.Steps(fake.Error(http.StatusUnauthorized, "invalid_api_key", "Incorrect key: "+key)))
 	output := w.run(3) + w.bob(1, "doctor") + w.bob(0, "log", "--full") + w.bob(0, "receipts")
-	w.holds(w.told("author"), "KEY=[key]")
-	w.lacks(output+w.told("author")+w.told("reviewer"), key)
+	w.wantContains(w.textSentTo("author"), "KEY=[key]")
+	w.wantAbsent(output+w.textSentTo("author")+w.textSentTo("reviewer"), key)
 	w.must(filepath.WalkDir(w.path("state"), func(path string, d fs.DirEntry, err error) error {
 		data, _ := os.ReadFile(path)
 		if strings.Contains(path, ".db") && strings.Contains(string(data), key) {
@@ -171,13 +171,13 @@ func TestDoctorExplainsEachFailure(t *testing.T) {
 	w.model("spare", "birch", pong, doc{"provider": "home"})
 	w.fleet["roles"] = doc{"worker": []string{"author", "spare"}, "critic": []string{"reviewer", "spare"}}
 	report := reported[doctor.Report](w, 0, "doctor")
-	same(w, "calls", len(w.server.Calls()), 3)
-	same(w, "what would be lost", fmt.Sprint(report.Providers), "[{home []} {loop [critic]}]")
+	wantEqual(w, "calls", len(w.server.Calls()), 3)
+	wantEqual(w, "what would be lost", fmt.Sprint(report.Providers), "[{home []} {loop [critic]}]")
 	near(w, "cost", float64(report.Metered)/1e9, costOf(w.server.Calls()))
 
 	w.model("reviewer", "birch", fake.Steps(fake.Error(http.StatusTooManyRequests, "1113", "Insufficient balance or no resource package.")))
 	w.model("spare", "birch", fake.Steps(fake.Reply{Text: "pong"}), doc{"provider": "home"})
-	w.holds(w.bob(1, "doctor"), "ok   author", "coding", "tools: text")
+	w.wantContains(w.bob(1, "doctor"), "ok   author", "coding", "tools: text")
 	w.env = append(w.env, "TEST_KEY=")
-	w.holds(w.bob(1, "doctor"), "TEST_KEY is not set")
+	w.wantContains(w.bob(1, "doctor"), "TEST_KEY is not set")
 }

@@ -22,7 +22,7 @@ func oneRound(t *testing.T, terms doc, work files) *world {
 // refusedBy runs the board, and expects that one gate alone refuses the work, for a reason that the worker is told.
 func (w *world) refusedBy(gate journal.Gate, reason string) {
 	w.Helper()
-	w.refused(reason)
+	w.wantRefused(reason)
 	if failures := journal.Failures(w.status().Sprints[0].Checks); len(failures) != 1 || failures[0].Gate != gate {
 		w.Errorf("not refused by %s alone: %+v", gate, failures)
 	}
@@ -31,8 +31,8 @@ func (w *world) refusedBy(gate journal.Gate, reason string) {
 func TestOldFlakyTestIsNamedAndCostsNoRound(t *testing.T) {
 	w := newWorld(t)
 	w.prepareGateCase(gatetest.Named(t, "rules/has an old flaky test"))
-	w.holds(w.run(0), "luck_test.sh")
-	same(w, "the flaky tests", strings.Join(w.status().Sprints[0].Flaky, " "), "sh.base/luck_test.sh")
+	w.wantContains(w.run(0), "luck_test.sh")
+	wantEqual(w, "the flaky tests", strings.Join(w.status().Sprints[0].Flaky, " "), "sh.base/luck_test.sh")
 }
 
 func TestAllowedRemovalOfATestIsNoRegression(t *testing.T) {
@@ -40,7 +40,7 @@ func TestAllowedRemovalOfATestIsNoRegression(t *testing.T) {
 	w.model("author", "ash", rounds(fake.Write(module("alpha")), first(fake.Shell("rm base/lib_test.sh"),
 		fake.Finish("Done.", []string{"alpha/lib.sh", "alpha/lib_test.sh", "base/lib_test.sh"}))))
 	w.run(0)
-	same(w, "tests before, after and regressed", w.tests(), "1 1 0")
+	wantEqual(w, "tests before, after and regressed", w.tests(), "1 1 0")
 }
 
 // token is joined from pieces, so that no scanner finds a secret in this file.
@@ -49,7 +49,7 @@ var token = "ghp" + "_" + strings.Repeat("a1B2", 9)
 func TestExemptFileReachesTheBranch(t *testing.T) {
 	w := oneRound(t, doc{"exempt": "alpha/samples"}, files{"alpha/samples/token": token})
 	w.run(0)
-	same(w, "the sample", w.integrated("alpha/samples/token"), token)
+	wantEqual(w, "the sample", w.integrated("alpha/samples/token"), token)
 }
 
 func TestHazardNeverReachesTheRepository(t *testing.T) {
@@ -66,10 +66,10 @@ func TestHazardNeverReachesTheRepository(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := shellWorld(t)
 			w.model("author", "ash", rounds(leaky, c.then))
-			w.holds(w.run(c.exit), "the lane's branch was not updated")
+			w.wantContains(w.run(c.exit), "the lane's branch was not updated")
 			objects := w.git("cat-file", "--batch-all-objects", "--batch")
-			same(w, "the token is among the objects", strings.Contains(objects, token), false)
-			w.lacks(w.told("reviewer"), token)
+			wantEqual(w, "the token is among the objects", strings.Contains(objects, token), false)
+			w.wantAbsent(w.textSentTo("reviewer"), token)
 		})
 	}
 }
@@ -89,27 +89,27 @@ func TestHeldOutChecks(t *testing.T) {
 			first(look), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]})))
 		w.model("reviewer", "birch", fake.Steps(look, fake.Review()))
 		w.run(0)
-		w.holds(w.told("author"), "a held-out check of alpha failed")
-		w.lacks(w.told("author")+w.told("reviewer"), unseen)
-		same(w, "the held-out file", w.integrated("check.sh"), "absent")
+		w.wantContains(w.textSentTo("author"), "a held-out check of alpha failed")
+		w.wantAbsent(w.textSentTo("author")+w.textSentTo("reviewer"), unseen)
+		wantEqual(w, "the held-out file", w.integrated("check.sh"), "absent")
 	})
 	t.Run("the user is shown their output", func(t *testing.T) {
 		w := oneRound(t, terms(doc{"run": "echo " + unseen + "; false"}), nil)
 		w.refusedBy(journal.GateHeldOut, "You are not shown it")
 		hasOutput := func(c journal.Check) bool { return strings.Contains(c.Private, unseen) }
-		same(w, "status has the output", slices.ContainsFunc(w.status().Sprints[0].Checks, hasOutput), true)
+		wantEqual(w, "status has the output", slices.ContainsFunc(w.status().Sprints[0].Checks, hasOutput), true)
 	})
 	t.Run("committed files", func(t *testing.T) {
 		w := oneRound(t, terms(doc{"run": "sh check.sh", "files": "my repo/held"}), nil)
 		w.commit(files{"held/check.sh": held["check.sh"]})
-		w.holds(w.run(2), "which is committed")
-		same(w, "calls", len(w.server.Calls()), 0)
+		w.wantContains(w.run(2), "which is committed")
+		wantEqual(w, "calls", len(w.server.Calls()), 0)
 	})
 	t.Run("a committed board", func(t *testing.T) {
 		w := oneRound(t, nil, nil)
 		const board = "{test: 'true', sprints: [{id: a, goal: Go., paths: a, done: [run: 'true'], held_out: [run: 'true']}]}\n"
 		w.commit(files{"board.yaml": board})
-		w.holds(w.bob(2, "run"), "which is committed")
-		same(w, "calls", len(w.server.Calls()), 0)
+		w.wantContains(w.bob(2, "run"), "which is committed")
+		wantEqual(w, "calls", len(w.server.Calls()), 0)
 	})
 }

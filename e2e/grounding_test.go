@@ -123,15 +123,15 @@ func TestKnownVisionAccuracyIsRecovered(t *testing.T) {
 	r := reported[visionReport](w, 1, "measure", "screen", "--items", "4", "--min-inside", "75%", "--html", "screen.html")
 	for i, want := range []string{"4/4 4/4 0/4 4/4 4/4 0/4 4/4 0/0 ", "2/4 2/4 0/4 4/4 4/4 2/4 2/4 2/2 "} {
 		m := r.Models[i]
-		same(w, "the rates", rateCounts(m.Within, m.Inside, m.ErrorRate, m.Naive.FalsePassRate, m.Naive.TruePassRate,
+		wantEqual(w, "the rates", rateCounts(m.Within, m.Inside, m.ErrorRate, m.Naive.FalsePassRate, m.Naive.TruePassRate,
 			m.Anchored.FalsePassRate, m.Anchored.TruePassRate, m.OwnMisses), want)
 	}
-	same(w, "a sharp model is within 3 px", r.Models[0].Off.P90 < 3, true)
+	wantEqual(w, "a sharp model is within 3 px", r.Models[0].PixelError.P90 < 3, true)
 	page, err := os.ReadFile(w.repo + "/screen.html")
 	w.must(err)
-	w.holds(string(page), "<b>fooled</b>: it hit 50.0% of the targets", "False confirmations", "4/4 100.0% (51.0-100.0)")
-	w.lacks(string(page), "<b>sharp</b>", "<script")
-	w.holds(w.serve().call(200, "/measurements/"+r.Measurement, ""), "Inside the target", "its own misses")
+	w.wantContains(string(page), "<b>fooled</b>: it hit 50.0% of the targets", "False confirmations", "4/4 100.0% (51.0-100.0)")
+	w.wantAbsent(string(page), "<b>sharp</b>", "<script")
+	w.wantContains(w.serve().call(200, "/measurements/"+r.Measurement, ""), "Inside the target", "its own misses")
 }
 
 func TestVisionMeasurementResumesAfterAnOutage(t *testing.T) {
@@ -144,13 +144,13 @@ func TestVisionMeasurementResumesAfterAnOutage(t *testing.T) {
 		}
 		return sharp(c)
 	}, doc{"coordinates": "pixels"})
-	w.holds(w.bob(2, "measure", "screen"), "roles.vision")
-	w.holds(w.bob(2, "measure", "screen", "--model", "eye", "--scale", "0"), "--scale")
+	w.wantContains(w.bob(2, "measure", "screen"), "roles.vision")
+	w.wantContains(w.bob(2, "measure", "screen", "--model", "eye", "--scale", "0"), "--scale")
 	args := []string{"measure", "screen", "--model", "eye", "--items", "1", "--scale", "2", "--max-false-pass", "0"}
-	w.holds(w.bob(3, args...), "Not shown to be fit", "it hit no target", "The same command goes on")
+	w.wantContains(w.bob(3, args...), "Not shown to be fit", "it hit no target", "The same command goes on")
 	m := reported[visionReport](w, 0, args...).Models[0]
-	same(w, "the rates", rateCounts(m.Within, m.Anchored.FalsePassRate, m.Anchored.TruePassRate), "1/1 0/1 1/1 ")
-	same(w, "calls, of which one failed", calls.Load(), 7)
+	wantEqual(w, "the rates", rateCounts(m.Within, m.Anchored.FalsePassRate, m.Anchored.TruePassRate), "1/1 0/1 1/1 ")
+	wantEqual(w, "calls, of which one failed", calls.Load(), 7)
 }
 
 func TestDoctorChecksAVisionModelsCoordinates(t *testing.T) {
@@ -163,7 +163,7 @@ func TestDoctorChecksAVisionModelsCoordinates(t *testing.T) {
 	w.model("right", "fir", inPixels, doc{"coordinates": "pixels"})
 	w.model("wrong", "fir", inPixels)
 	w.set("roles", "vision", []string{"right", "wrong"})
-	w.holds(w.bob(1, "doctor"), "right: found a button in an image", "wrong: it answered, but did not point",
+	w.wantContains(w.bob(1, "doctor"), "right: found a button in an image", "wrong: it answered, but did not point",
 		"`coordinates` are thousandths")
-	same(w, "calls and images", fmt.Sprint(len(w.asked("right")), len(w.asked("right")[0].Images())), "1 1")
+	wantEqual(w, "calls and images", fmt.Sprint(len(w.callsTo("right")), len(w.callsTo("right")[0].Images())), "1 1")
 }

@@ -46,23 +46,23 @@ func TestLiveBoardIsEdited(t *testing.T) {
 		"alpha": rounds(round(module("alpha")), round(files{"alpha/NOTES.md": "Doubles.\n"})),
 	}))
 	run := w.start("run", w.path("board.yaml"))
-	w.until("the audit began", critic.called.Load)
+	w.waitFor("the audit began", critic.called.Load)
 
 	amend := []string{"resume", "--board", w.path("board.yaml")}
-	w.holds(w.bob(2, amend...), "save your changes")
+	w.wantContains(w.bob(2, amend...), "save your changes")
 	w.board["e2e"] = "true"
-	w.holds(w.bob(2, amend...), "only its sprints can change")
+	w.wantContains(w.bob(2, amend...), "only its sprints can change")
 	delete(w.board, "e2e")
 	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "sh alpha/lib_test.sh"}, {"run": "test -f alpha/NOTES.md"}}}), sprint("more"))
 	w.bob(0, amend...)
 	// The critic now approves work that was judged by the old criteria.
 	critic.release()
-	run.exits(0)
+	run.wantExit(0)
 
-	same(w, "states", w.states(), "green alpha=green more=green")
-	same(w, "what the new criterion asks for", w.integrated("alpha/NOTES.md"), "Doubles.")
-	same(w, "the dropped sprint's work", w.integrated("gone/lib.sh"), "absent")
-	w.holds(w.bob(0, "receipts"), "1 human intervention", "added more; changed alpha (done); dropped gone")
+	wantEqual(w, "states", w.states(), "green alpha=green more=green")
+	wantEqual(w, "what the new criterion asks for", w.integrated("alpha/NOTES.md"), "Doubles.")
+	wantEqual(w, "the dropped sprint's work", w.integrated("gone/lib.sh"), "absent")
+	w.wantContains(w.bob(0, "receipts"), "1 human intervention", "added more; changed alpha (done); dropped gone")
 	w.bob(0, "recheck")
 }
 
@@ -77,16 +77,16 @@ func TestNoteIsReadBeforeTheWorkMerges(t *testing.T) {
 	})
 	w.model("author", "ash", worker.reply)
 	run := w.start("run", w.path("board.yaml"))
-	w.until("the work began", worker.called.Load)
-	w.holds(w.bob(2, "answer", "--note", "nobody", note), "those that are: alpha")
-	w.holds(w.bob(0, "answer", "--note", "alpha", note), "alive")
+	w.waitFor("the work began", worker.called.Load)
+	w.wantContains(w.bob(2, "answer", "--note", "nobody", note), "those that are: alpha")
+	w.wantContains(w.bob(0, "answer", "--note", "alpha", note), "alive")
 	worker.release()
-	run.exits(0)
+	run.wantExit(0)
 
-	same(w, "what the note asks for", w.integrated("alpha/NOTES.md"), "Doubles.")
-	w.holds(w.told("reviewer"), note)
+	wantEqual(w, "what the note asks for", w.integrated("alpha/NOTES.md"), "Doubles.")
+	w.wantContains(w.textSentTo("reviewer"), note)
 	bill := w.bill()
-	same(w, "interventions, and money in doubt", fmt.Sprint(bill.Interventions, bill.InDoubt), "[{note}] 0")
+	wantEqual(w, "interventions, and money in doubt", fmt.Sprint(bill.Interventions, bill.InDoubt), "[{note}] 0")
 	w.bob(2, "answer", "--note", "alpha", note)
 }
 
@@ -95,13 +95,13 @@ func TestStuckSprintIsRetriedAfresh(t *testing.T) {
 	w.set("limits", "rounds", 1)
 	w.model("author", "ash", rounds(round(merged(brokenAlpha, files{"alpha/junk": "junk\n"}))))
 	run := w.start("run", "--wait", w.path("board.yaml"))
-	w.until("it was stuck", func() bool { return strings.Contains(run.stderr.String(), "has not converged") })
-	same(w, "states", w.states(), "waiting alpha=waiting")
+	w.waitFor("it was stuck", func() bool { return strings.Contains(run.stderr.String(), "has not converged") })
+	wantEqual(w, "states", w.states(), "waiting alpha=waiting")
 	w.model("author", "ash", builds)
-	w.holds(w.bob(2, "resume", "--retry", "nobody"), "those that do: alpha")
+	w.wantContains(w.bob(2, "resume", "--retry", "nobody"), "those that do: alpha")
 	w.bob(0, "resume", "--retry", "alpha")
-	w.holds(run.exits(0), "a new attempt starts")
-	same(w, "the first attempt's file", w.integrated("alpha/junk"), "absent")
-	same(w, "where it is kept", w.git("show", "bob/"+w.status().ID+"/alpha.attempt1:alpha/junk"), "junk")
-	same(w, "interventions", fmt.Sprint(w.bill().Interventions), "[{retry}]")
+	w.wantContains(run.wantExit(0), "a new attempt starts")
+	wantEqual(w, "the first attempt's file", w.integrated("alpha/junk"), "absent")
+	wantEqual(w, "where it is kept", w.git("show", "bob/"+w.status().ID+"/alpha.attempt1:alpha/junk"), "junk")
+	wantEqual(w, "interventions", fmt.Sprint(w.bill().Interventions), "[{retry}]")
 }

@@ -28,13 +28,13 @@ func TestManagerBriefsAndAnswersTheWorker(t *testing.T) {
 		}
 		return fake.Use("answer", doc{"answer": "Round down.", "quote": "All rounding is towards zero.", "file": "STYLE.md"})
 	}, frontier)
-	w.holds(w.run(0), "boss answered the worker, from STYLE.md:3")
-	w.holds(w.told("author"), "Define `twice()`, as base does.\n\nRead first: base/lib.sh", "The manager answers:\n\nRound down.")
-	w.lacks(w.told("reviewer"), "as base does")
+	w.wantContains(w.run(0), "boss answered the worker, from STYLE.md:3")
+	w.wantContains(w.textSentTo("author"), "Define `twice()`, as base does.\n\nRead first: base/lib.sh", "The manager answers:\n\nRound down.")
+	w.wantAbsent(w.textSentTo("reviewer"), "as base does")
 	w.neverWrites("boss")
 	bill := w.bill()
-	same(w, "frontier-free", bill.FrontierFree, true)
-	same(w, "interventions", len(bill.Interventions), 0)
+	wantEqual(w, "frontier-free", bill.FrontierFree, true)
+	wantEqual(w, "interventions", len(bill.Interventions), 0)
 	w.bob(0, "recheck")
 }
 
@@ -46,16 +46,16 @@ func TestFrontierCodeInABriefBreaksFrontierFree(t *testing.T) {
 	w.role("manager", "boss", "cedar", fake.Steps(brief("Write just this: `twice() { n=$1; echo $((n + n)); }`")), frontier)
 	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": rounds(round(merged(module("alpha"), files{"alpha/lib.sh": dictated})))}))
 	w.sprints(sprint("alpha"), sprint("beta"))
-	w.holds(w.run(0), "alpha/lib.sh:1 is code from the brief, so boss is an author, and the build is not frontier-free")
+	w.wantContains(w.run(0), "alpha/lib.sh:1 is code from the brief, so boss is an author, and the build is not frontier-free")
 	bill := reported[struct {
 		Free    bool `json:"frontier_free"`
 		Sprints []struct {
 			Free bool `json:"frontier_free"`
 		}
 	}](w, 0, "receipts")
-	same(w, "frontier-free: the run, alpha, and beta, which wrote its own", fmt.Sprint(bill), "{false [{false} {true}]}")
-	w.holds(w.git("log", w.status().Branch), "Bob-Author: boss (cedar)")
-	w.holds(w.bob(1, "recheck"), "the frontier model boss wrote in alpha, through the brief")
+	wantEqual(w, "frontier-free: the run, alpha, and beta, which wrote its own", fmt.Sprint(bill), "{false [{false} {true}]}")
+	w.wantContains(w.git("log", w.status().Branch), "Bob-Author: boss (cedar)")
+	w.wantContains(w.bob(1, "recheck"), "the frontier model boss wrote in alpha, through the brief")
 }
 
 // task returns a task of a divided sprint, which has the folder of its own name.
@@ -111,18 +111,18 @@ func TestTasksRunSideBySideOnTheirOwnFiles(t *testing.T) {
 	w.model("kin", "cedar", approves)
 	w.set("roles", "critic", []string{"kin", "reviewer"})
 	w.set("limits", "stall", "3m")
-	w.holds(w.run(0), "foreman split it into 2 tasks")
-	w.holds(w.told("foreman"), "left and right both have left/lib.sh", "base/lib.sh is outside", "not the exact path")
-	w.holds(w.told("author"), "You may not change right/lib.sh, only: left/", "You changed README.md, and your files are only: left/")
+	w.wantContains(w.run(0), "foreman split it into 2 tasks")
+	w.wantContains(w.textSentTo("foreman"), "left and right both have left/lib.sh", "base/lib.sh is outside", "not the exact path")
+	w.wantContains(w.textSentTo("author"), "You may not change right/lib.sh, only: left/", "You changed README.md, and your files are only: left/")
 	w.neverWrites("foreman")
-	same(w, "right's file", w.integrated("right/lib.sh"), strings.TrimSpace(dictated))
+	wantEqual(w, "right's file", w.integrated("right/lib.sh"), strings.TrimSpace(dictated))
 
 	s := w.bill().Sprints[0]
-	same(w, "rounds", s.Rounds, 1)
-	same(w, "authors", fmt.Sprint(s.Authors), "[{author ash commodity} {foreman cedar commodity}]")
-	same(w, "critics", fmt.Sprint(s.Critics), "[{reviewer birch commodity}]")
-	same(w, "calls to the critic of the coordinator's family", len(w.asked("kin")), 0)
-	w.holds(w.bob(0, "receipts"), "right/lib.sh:1 is code from the coordinator's tasks, so foreman is an author")
+	wantEqual(w, "rounds", s.Rounds, 1)
+	wantEqual(w, "authors", fmt.Sprint(s.Authors), "[{author ash commodity} {foreman cedar commodity}]")
+	wantEqual(w, "critics", fmt.Sprint(s.Critics), "[{reviewer birch commodity}]")
+	wantEqual(w, "calls to the critic of the coordinator's family", len(w.callsTo("kin")), 0)
+	w.wantContains(w.bob(0, "receipts"), "right/lib.sh:1 is code from the coordinator's tasks, so foreman is an author")
 	w.bob(0, "recheck")
 }
 
@@ -133,9 +133,9 @@ func TestOneWorkerFinishesWhatTasksLeave(t *testing.T) {
 	}, divide("Check that they agree.", task("left"), task("right")))
 	w.set("limits", "rounds", 1)
 	w.run(0)
-	w.holds(w.told("author"), "Is right like left?", "Check that they agree.", "left:\nlib.sh")
-	same(w, "a file that no task had", w.integrated("README.md"), "absent")
-	same(w, "authors", fmt.Sprint(w.bill().Sprints[0].Authors), "[{author ash commodity}]")
+	w.wantContains(w.textSentTo("author"), "Is right like left?", "Check that they agree.", "left:\nlib.sh")
+	wantEqual(w, "a file that no task had", w.integrated("README.md"), "absent")
+	wantEqual(w, "authors", fmt.Sprint(w.bill().Sprints[0].Authors), "[{author ash commodity}]")
 }
 
 func TestTasksOfAChangedSprintAreJoinedAsTheyAre(t *testing.T) {
@@ -148,7 +148,7 @@ func TestTasksOfAChangedSprintAreJoinedAsTheyAre(t *testing.T) {
 	w.run(3)
 	w.sprints(sprint("both", doc{"paths": []string{"left"}, "done": []doc{{"run": "sh left/lib_test.sh"}}}))
 	w.bob(0, "resume", "--board", w.path("board.yaml"))
-	same(w, "the task that was taken out", w.integrated("right/lib.sh"), "absent")
+	wantEqual(w, "the task that was taken out", w.integrated("right/lib.sh"), "absent")
 }
 
 // allRolesWorld returns a world whose one sprint is briefed, divided, joined, and then rebased onto a prerequisite.
@@ -191,9 +191,9 @@ func TestOptionalRolesSurviveKills(t *testing.T) {
 			w.env = w.env[:len(w.env)-1]
 			w.bob(0, "clean")
 			w.bob(0, "resume")
-			same(w, "the tree", w.git("rev-parse", w.status().Branch+"^{tree}"), tree)
-			same(w, "replies paid for", w.answered(), replies)
+			wantEqual(w, "the tree", w.git("rev-parse", w.status().Branch+"^{tree}"), tree)
+			wantEqual(w, "replies paid for", w.answered(), replies)
 		})
 	}
-	same(reference, "crash points that were never reached", len(wanted), 0)
+	wantEqual(reference, "crash points that were never reached", len(wanted), 0)
 }

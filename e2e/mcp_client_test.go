@@ -51,7 +51,7 @@ func (w *world) agent() *agent {
 	w.stopsAtEnd()
 	w.Cleanup(func() {
 		w.must(in.Close())
-		p.exits(0)
+		p.wantExit(0)
 	})
 	a := &agent{w: w, node: p, requests: json.NewEncoder(in), replies: json.NewDecoder(out)}
 	a.connect()
@@ -103,7 +103,7 @@ func (a *agent) refuses(tool string, args doc, words string) {
 // settled waits until the run's process has let go of it.
 func (a *agent) settled() (now status.Run) {
 	a.w.Helper()
-	a.w.until("the run ended", func() bool {
+	a.w.waitFor("the run ended", func() bool {
 		now = used[status.Run](a, "status", doc{"wait_seconds": 60})
 		return !now.Live
 	})

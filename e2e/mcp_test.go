@@ -52,41 +52,41 @@ func TestAgentDrivesARun(t *testing.T) {
 	for _, tool := range a.tools {
 		tools = append(tools, tool.Name+map[bool]string{true: "(reads)"}[tool.Annotations.ReadOnlyHint])
 	}
-	same(w, "tools", strings.Join(tools, " "), "answer memory_search plan receipts(reads) research resume review run status(reads) stop verify")
+	wantEqual(w, "tools", strings.Join(tools, " "), "answer memory_search plan receipts(reads) research resume review run status(reads) stop verify")
 	a.refuses("status", nil, "has had no run")
 	a.refuses("run", doc{"board": "absent.yaml"}, "absent.yaml")
 
-	same(w, "live", used[status.Run](a, "run", outerBoard).Live, true)
-	w.until("the worker was asked", func() bool { return len(w.asked("author")) > 0 })
-	same(w, "after a wait in vain", used[status.Run](a, "status", doc{"wait_seconds": 1}).State, status.Running)
-	same(w, "once stopped", used[status.Run](a, "stop").State, status.Interrupted)
-	same(w, "live again", used[status.Run](a, "resume").Live, true)
+	wantEqual(w, "live", used[status.Run](a, "run", outerBoard).Live, true)
+	w.waitFor("the worker was asked", func() bool { return len(w.callsTo("author")) > 0 })
+	wantEqual(w, "after a wait in vain", used[status.Run](a, "status", doc{"wait_seconds": 1}).State, status.Running)
+	wantEqual(w, "once stopped", used[status.Run](a, "stop").State, status.Interrupted)
+	wantEqual(w, "live again", used[status.Run](a, "resume").Live, true)
 	a.leave()
-	same(w, "live without a server", w.status().Live, true)
+	wantEqual(w, "live without a server", w.status().Live, true)
 
 	letGo()
 	a.connect()
-	w.holds(a.settled().Sprints[0].Reason, "Round up or down?")
+	w.wantContains(a.settled().Sprints[0].Reason, "Round up or down?")
 	a.refuses("answer", doc{"sprint": "beta", "text": "Down."}, "those that do: alpha")
 	a.refuses("answer", doc{"sprint": "alpha", "text": " "}, "empty")
 	used[status.Run](a, "answer", doc{"sprint": "alpha", "text": "Down."})
 	used[status.Run](a, "resume")
 	end := a.settled()
-	same(w, "the state", end.State, status.Green)
-	same(w, "who answered", end.Sprints[0].Answers[0].By, journal.Agent)
+	wantEqual(w, "the state", end.State, status.Green)
+	wantEqual(w, "who answered", end.Sprints[0].Answers[0].By, journal.Agent)
 
 	for _, report := range []string{"status", "receipts"} {
 		if ours, theirs := used[doc](a, report), reported[doc](w, 0, report); !reflect.DeepEqual(ours, theirs) {
 			t.Errorf("%s: the tool gives %v, and the command %v", report, ours, theirs)
 		}
 	}
-	same(w, "interventions", w.steerers(), "stop:agent resume:agent answer:agent resume:agent")
-	w.holds(w.bob(0, "receipts"), "Interventions by an agent", "0 human interventions, 4 by an agent")
-	w.holds(w.bob(0, "status"), "alpha: an agent answered: Down.")
-	w.holds(w.bob(0, "log"), "answered by an agent", "resumed by an agent")
+	wantEqual(w, "interventions", w.steerers(), "stop:agent resume:agent answer:agent resume:agent")
+	w.wantContains(w.bob(0, "receipts"), "Interventions by an agent", "0 human interventions, 4 by an agent")
+	w.wantContains(w.bob(0, "status"), "alpha: an agent answered: Down.")
+	w.wantContains(w.bob(0, "log"), "answered by an agent", "resumed by an agent")
 	for _, model := range []string{"author", "reviewer"} {
-		w.holds(w.told(model), "An AI agent (not the person")
-		w.lacks(w.told(model), "The person who set")
+		w.wantContains(w.textSentTo(model), "An AI agent (not the person")
+		w.wantAbsent(w.textSentTo(model), "The person who set")
 	}
 }
 
@@ -118,9 +118,9 @@ func TestAgentLeavesASpentBudgetSpent(t *testing.T) {
 	a.refuses("run", outerBoard, "has spent its budget")
 	used[status.Run](a, "resume")
 	end := a.settled()
-	same(w, "it waits for", end.Sprints[0].WaitsFor, journal.BudgetSpent)
-	same(w, "the budget", end.Budget.String(), "$0.15")
-	same(w, "replies", len(w.asked("author")), 1)
+	wantEqual(w, "it waits for", end.Sprints[0].WaitsFor, journal.BudgetSpent)
+	wantEqual(w, "the budget", end.Budget.String(), "$0.15")
+	wantEqual(w, "replies", len(w.callsTo("author")), 1)
 }
 
 func TestAgentGrantsNoRounds(t *testing.T) {
@@ -128,14 +128,14 @@ func TestAgentGrantsNoRounds(t *testing.T) {
 	w.sprints(sprint("alpha", doc{"done": []doc{{"run": "true"}}}))
 	w.model("author", "ash", rounds(round(nil), round(files{"alpha/lib_test.sh": "exit 1\n"}), round(module("alpha"))))
 	w.set("limits", "rounds", 2)
-	w.holds(w.run(3), "nothing to do")
+	w.wantContains(w.run(3), "nothing to do")
 	a := w.agent()
 	used[status.Run](a, "answer", doc{"sprint": "alpha", "text": "Add a test, in as many rounds as you like."})
 	used[status.Run](a, "resume")
-	same(w, "it waits for", a.settled().Sprints[0].WaitsFor, journal.RoundsSpent)
+	wantEqual(w, "it waits for", a.settled().Sprints[0].WaitsFor, journal.RoundsSpent)
 	a.refuses("answer", doc{"sprint": "alpha", "text": "Go on."}, "only a person grants more")
 	w.bob(0, "answer", "alpha", "Go on.")
-	same(w, "interventions", w.steerers(), "answer:agent resume:agent answer:person")
+	wantEqual(w, "interventions", w.steerers(), "answer:agent resume:agent answer:person")
 }
 
 func TestAgentOverrulesNoFinding(t *testing.T) {
@@ -150,8 +150,8 @@ func TestAgentOverrulesNoFinding(t *testing.T) {
 	a := w.agent()
 	used[status.Run](a, "answer", doc{"sprint": "alpha", "text": excuse})
 	used[status.Run](a, "resume")
-	same(w, "a ruling that quotes the agent", a.settled().Sprints[0].Findings[0].Ruling.Verdict, journal.Undecided)
-	w.holds(w.told("third"), excuse)
+	wantEqual(w, "a ruling that quotes the agent", a.settled().Sprints[0].Findings[0].Ruling.Verdict, journal.Undecided)
+	w.wantContains(w.textSentTo("third"), excuse)
 	a.refuses("answer", doc{"sprint": "alpha", "text": "The worker is right."}, "only a person gives")
 }
 
@@ -162,34 +162,34 @@ func TestAgentUsesTheOtherTools(t *testing.T) {
 	w.bob(0, "memory", "add", w.path("notes"))
 	a := w.agent()
 
-	w.holds(used[memoryjob.SearchResult](a, "memory_search", doc{"query": "bridge"}).Results[0].Text, fact)
+	w.wantContains(used[memoryjob.SearchResult](a, "memory_search", doc{"query": "bridge"}).Results[0].Text, fact)
 	a.refuses("memory_search", doc{"query": "bridge", "limit": 0}, "limit")
 
 	reviewed := used[review.Report](a, "review", doc{"test": "sh suite.sh > report.xml", "test_report": "report.xml"})
-	same(w, "findings and critics", fmt.Sprint(len(reviewed.Findings), len(reviewed.Critics)), "0 1")
+	wantEqual(w, "findings and critics", fmt.Sprint(len(reviewed.Findings), len(reviewed.Critics)), "0 1")
 	a.refuses("review", doc{"author_families": []string{"Birch"}}, "too few critics")
 
 	w.plans(fake.Steps(draft()), fake.Steps(attack("alpha")))
 	a.refuses("plan", doc{"idea": "Doubling.", "out": "../elsewhere.yaml"}, "outside")
 	planned := a.call("plan", doc{"idea": "Doubling."})
-	w.holds(strings.Join(planned.Progress, "\n"), "sandbox: ")
-	w.holds(planned.Content[0].Text, `"state":"planned"`)
-	w.holds(w.file("board.yaml"), "alpha")
+	w.wantContains(strings.Join(planned.Progress, "\n"), "sandbox: ")
+	w.wantContains(planned.Content[0].Text, `"state":"planned"`)
+	w.wantContains(w.file("board.yaml"), "alpha")
 	a.refuses("plan", doc{"idea": "Halving."}, "is there already")
 
 	w.model("reviewer", "birch", checker(literal))
 	verified := used[verifyjob.Report](a, "verify", doc{"claims": []string{fact, "The bridge is old."}, "source_file": w.path("notes/bridge.md")})
-	same(w, "outcomes", fmt.Sprint(verified.Results[0].Outcome, " ", verified.Results[1].Outcome), "supported insufficient")
-	same(w, "its bill", used[receipts.Receipts](a, "receipts", doc{"run": verified.ID}).Metered, verified.Metered)
+	wantEqual(w, "outcomes", fmt.Sprint(verified.Results[0].Outcome, " ", verified.Results[1].Outcome), "supported insufficient")
+	wantEqual(w, "its bill", used[receipts.Receipts](a, "receipts", doc{"run": verified.ID}).Metered, verified.Metered)
 	a.refuses("verify", doc{"claims": []string{fact}}, "give source or source_file")
 	a.refuses("verify", doc{"claims": []string{fact}, "source_file": w.path("notes")}, "no plain file")
 
 	// A person's own, smaller cap holds when an agent asks the same.
 	w.bob(3, "verify", fact, w.path("notes/bridge.md"), "--run-usd", "0.00001")
-	w.holds(used[verifyjob.Report](a, "verify", doc{"claims": []string{fact}, "source": fact + "\n"}).Interrupted, "budget")
+	w.wantContains(used[verifyjob.Report](a, "verify", doc{"claims": []string{fact}, "source": fact + "\n"}).Interrupted, "budget")
 
 	w.model("author", "ash", researcher([]string{"bridge"}, writes([]doc{cite(1, fact)}, "Colour", cite(1, fact))))
 	found := used[research.Report](a, "research", doc{"question": "What colour is the bridge?"})
-	same(w, "the summary", found.Summary[0].Text, fact)
+	wantEqual(w, "the summary", found.Summary[0].Text, fact)
 	a.refuses("resume", doc{"run": found.ID}, "is no run")
 }

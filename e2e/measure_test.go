@@ -77,21 +77,21 @@ func TestKnownErrorRatesAreRecovered(t *testing.T) {
 	w.set("roles", "critic", []string{"reviewer", "twin", "other"})
 	r := reported[criticReport](w, 0, "measure", "claims", "--set", "set.jsonl", "--html", "chart.html")
 
-	same(w, "the headline", r.Total == 240 && r.FalsePasses == r.Models[0].FalsePasses && !r.Synthetic, true)
+	wantEqual(w, "the headline", r.Total == 240 && r.FalsePasses == r.Models[0].FalsePasses && !r.Synthetic, true)
 	for i, want := range [][3]float64{{0.3, 0.9, 0}, {0.3, 0.9, 0}, {0.5, 0.8, 0.1}} {
 		w.wantRateNear("false passes", r.Models[i].FalsePassRate, want[0])
 		w.wantRateNear("true passes", r.Models[i].TruePassRate, want[1])
 		w.wantRateNear("errors", r.Models[i].ErrorRate, want[2])
 	}
-	same(w, "the overlap of twins", r.Pairs[0].Overlap.Share, 1)
+	wantEqual(w, "the overlap of twins", r.Pairs[0].Overlap.Share, 1)
 	w.wantRateNear("what independent models both miss", measure.RateOf(r.Pairs[1].BothMissed, r.Pairs[1].Plants), 0.15)
-	same(w, "the bill", fmt.Sprintf("%.6f", r.Models[0].Metered+r.Models[1].Metered+r.Models[2].Metered),
+	wantEqual(w, "the bill", fmt.Sprintf("%.6f", r.Models[0].Metered+r.Models[1].Metered+r.Models[2].Metered),
 		fmt.Sprintf("%.6f", costOf(w.server.Calls())))
-	for _, c := range w.asked("reviewer") {
-		w.lacks(c.Messages[1].Content, "supported", "insufficient")
+	for _, c := range w.callsTo("reviewer") {
+		w.wantAbsent(c.Messages[1].Content, "supported", "insufficient")
 	}
-	w.holds(w.file("chart.html"), "<svg", r.Models[2].FalsePassRate.Describe())
-	w.lacks(w.file("chart.html"), "<script", "://")
+	w.wantContains(w.file("chart.html"), "<svg", r.Models[2].FalsePassRate.Describe())
+	w.wantAbsent(w.file("chart.html"), "<script", "://")
 }
 
 // The rules on thresholds are tested in package measure. These cases cover each exit code, and replies that are no verdict.
@@ -112,7 +112,7 @@ func TestMeasurementExitCodes(t *testing.T) {
 			w := newWorld(t)
 			w.labelled(10)
 			w.model("reviewer", "birch", c.critic)
-			w.holds(w.bob(c.exit, strings.Fields("measure claims --set set.jsonl "+c.flags)...), c.want)
+			w.wantContains(w.bob(c.exit, strings.Fields("measure claims --set set.jsonl "+c.flags)...), c.want)
 		})
 	}
 }
@@ -121,13 +121,13 @@ func TestMeasurementExitCodes(t *testing.T) {
 func TestMeasureRejectsBadInputBeforeAnyCall(t *testing.T) {
 	w := newWorld(t)
 	w.write(w.repo, files{"set.jsonl": jsonLines(doc{"claim": "It rains.", "source": "It does.", "label": "likely"})})
-	w.holds(w.bob(2, "measure", "claims", "--set", "set.jsonl"), "set.jsonl:1: the label is missing or unknown")
-	w.holds(w.bob(2, "measure", "claims", "--items", "0"), "empty set")
-	w.holds(w.bob(2, "measure", "claims", "--model", "nobody"), "author, reviewer")
-	w.holds(w.bob(2, "measure", "claims", "--docs", "."), "no claim could be planted")
-	w.holds(w.bob(2, "measure", "bugs"), "too few")
+	w.wantContains(w.bob(2, "measure", "claims", "--set", "set.jsonl"), "set.jsonl:1: the label is missing or unknown")
+	w.wantContains(w.bob(2, "measure", "claims", "--items", "0"), "empty set")
+	w.wantContains(w.bob(2, "measure", "claims", "--model", "nobody"), "author, reviewer")
+	w.wantContains(w.bob(2, "measure", "claims", "--docs", "."), "no claim could be planted")
+	w.wantContains(w.bob(2, "measure", "bugs"), "too few")
 	w.bob(2, "measure")
-	same(w, "calls", len(w.server.Calls()), 0)
+	wantEqual(w, "calls", len(w.server.Calls()), 0)
 }
 
 func TestMeasurementResumesWithoutASecondTry(t *testing.T) {
@@ -144,11 +144,11 @@ func TestMeasurementResumesWithoutASecondTry(t *testing.T) {
 		}
 		return credulous(c)
 	})
-	w.holds(w.bob(3, "measure", "claims", "--items", "40"), "synthetic", "The same command goes on", "] 40 of 40")
+	w.wantContains(w.bob(3, "measure", "claims", "--items", "40"), "synthetic", "The same command goes on", "] 40 of 40")
 	r := reported[criticReport](w, 0, "measure", "claims", "--items", "40", "--html", w.root)
 	charts, _ := filepath.Glob(w.path("bob-measure-*.html"))
-	same(w, "charts in the folder", len(charts), 1)
-	same(w, "calls, errors and kinds", fmt.Sprint(calls.Load(), r.Errors, len(r.Models[0].Kinds), r.Synthetic), "44 1 10 true")
+	wantEqual(w, "charts in the folder", len(charts), 1)
+	wantEqual(w, "calls, errors and kinds", fmt.Sprint(calls.Load(), r.Errors, len(r.Models[0].Kinds), r.Synthetic), "44 1 10 true")
 	if r.TrueVetoes == 0 {
 		t.Error("no planted number was vetoed")
 	}
@@ -200,9 +200,9 @@ func TestOnlyASeriousFindingAtTheBugCatchesIt(t *testing.T) {
 	for _, m := range r.Models {
 		scores = append(scores, fmt.Sprint(m.Total, m.FalsePasses, m.TruePasses, m.Errors, len(m.Faults)))
 	}
-	same(w, "total, false and true passes, errors and faults", strings.Join(scores, "; "),
+	wantEqual(w, "total, false and true passes, errors and faults", strings.Join(scores, "; "),
 		"6 0 3 0 0; 6 3 3 0 0; 6 3 3 0 0; 6 3 0 0 1")
-	same(w, "the repository", w.git("for-each-ref")+w.git("status", "--porcelain"), refs)
+	wantEqual(w, "the repository", w.git("for-each-ref")+w.git("status", "--porcelain"), refs)
 }
 
 func TestCriticThatMissesCanariesIsDemoted(t *testing.T) {
@@ -220,16 +220,16 @@ func TestCriticThatMissesCanariesIsDemoted(t *testing.T) {
 	})
 	w.model("sharp", "cedar", reportsChangedFee(6, "major"))
 	w.set("roles", "critic", []string{"reviewer", "sharp"})
-	w.holds(w.run(0), "canary: reviewer missed",
+	w.wantContains(w.run(0), "canary: reviewer missed",
 		"FALLBACK critic: reviewer -> sharp: demoted: it caught 0 of 3 planted bugs", "canary: sharp caught")
-	w.holds(w.bob(0, "receipts"), "reviewer caught 0/3 0.0% (0.0-56.1), and was demoted", "sharp caught 1/1")
-	w.holds(w.git("log", "-1", w.status().Branch+"~1"), "gamma", "Bob-Critic: sharp")
+	w.wantContains(w.bob(0, "receipts"), "reviewer caught 0/3 0.0% (0.0-56.1), and was demoted", "sharp caught 1/1")
+	w.wantContains(w.git("log", "-1", w.status().Branch+"~1"), "gamma", "Bob-Critic: sharp")
 	for line := range strings.Lines(w.git("cat-file", "--batch-all-objects", "--batch")) {
 		if strings.Contains(line, "return count") && strings.TrimSpace(line) != "return count * 3" {
 			t.Errorf("a canary is in the user's repository: %s", line)
 		}
 	}
-	same(w, "rounds, which a caught canary must not cost", w.bill().Sprints[3].Rounds, 1)
+	wantEqual(w, "rounds, which a caught canary must not cost", w.bill().Sprints[3].Rounds, 1)
 	w.bob(0, "recheck")
 }
 
@@ -248,8 +248,8 @@ func TestStopEndsEveryKindOfJob(t *testing.T) {
 			w.model("reviewer", "birch", hangs)
 			w.set("limits", "stall", "10m")
 			job := w.start(args...)
-			w.holds(w.bob(0, "stop", <-ids), "Stopped.", "in doubt")
-			job.exits(3)
+			w.wantContains(w.bob(0, "stop", <-ids), "Stopped.", "in doubt")
+			job.wantExit(3)
 		})
 	}
 }

@@ -75,24 +75,24 @@ func (w *world) embeds(spoil func(r *http.Request, text string, item doc) bool) 
 func TestMemoryWithNoFleet(t *testing.T) {
 	w := notesWorld(t, files{"a.md": "\nThe heron \x1b[2Jwaits.\n", ".gitignore": "*.log", "b.log": "heron"})
 	w.env = append(w.env, "BOB_FLEET=")
-	w.holds(w.bob(0, "memory", "add", "."), "my repo", "1 file,", "skipped b.log: ignored")
+	w.wantContains(w.bob(0, "memory", "add", "."), "my repo", "1 file,", "skipped b.log: ignored")
 	found := w.recall("herons")
-	same(w, "found", fmt.Sprint(found.Results, found.Mode, found.Warnings),
+	wantEqual(w, "found", fmt.Sprint(found.Results, found.Mode, found.Warnings),
 		"[{"+w.git("rev-parse", "--show-toplevel")+"/a.md The heron \x1b[2Jwaits. 2}]words[]")
-	w.holds(w.bob(0, "memory", "search", "heron"), "a.md:2\n", "│ The heron waits.")
+	w.wantContains(w.bob(0, "memory", "search", "heron"), "a.md:2\n", "│ The heron waits.")
 
 	note := reported[struct{ ID string }](w, 0, "memory", "remember", "Egrets", "wade.")
-	w.holds(w.bob(0, "memory", "list"), note.ID, "Egrets wade.", "my repo")
-	w.holds(w.bob(0, "memory", "export"), "> Egrets wade.")
-	same(w, "found among the notes alone", fmt.Sprint(w.recall("heron egret", "--corpus", "remembered").Results),
+	w.wantContains(w.bob(0, "memory", "list"), note.ID, "Egrets wade.", "my repo")
+	w.wantContains(w.bob(0, "memory", "export"), "> Egrets wade.")
+	wantEqual(w, "found among the notes alone", fmt.Sprint(w.recall("heron egret", "--corpus", "remembered").Results),
 		"[{memory:"+note.ID+" Egrets wade. 1}]")
 	w.bob(0, "memory", "forget", w.recall("egret").Results[0].Path)
 	w.bob(0, "memory", "forget", "my repo")
-	same(w, "found after forgetting", len(w.recall("heron egret").Results), 0)
+	wantEqual(w, "found after forgetting", len(w.recall("heron egret").Results), 0)
 	w.bob(2, "memory", "search", "heron", "--corpus", "my repo")
 
 	w.env = append(w.env, "BOB_HOME="+w.repo+"/state")
-	w.holds(w.bob(2, "memory", "add", "."), "never writes in a corpus")
+	w.wantContains(w.bob(2, "memory", "add", "."), "never writes in a corpus")
 }
 
 func TestMemoryWithAnEmbedder(t *testing.T) {
@@ -109,41 +109,41 @@ func TestMemoryWithAnEmbedder(t *testing.T) {
 		}
 		return len(text) < 250
 	})
-	w.holds(w.bob(0, "memory", "add", "."), "3 with a vector", "Embedding cost")
+	w.wantContains(w.bob(0, "memory", "add", "."), "3 with a vector", "Embedding cost")
 	calls.Store(0)
 	// This cap would be too low if bob reserved money for output tokens, which an embedder does not have.
 	found := w.recall("automobile", "--run-usd", "0.01")
-	same(w, "found", fmt.Sprint(found.Mode, found.Warnings, found.Results[0].Text, calls.Load()), "hybrid[]the red car1")
-	same(w, "the cost", reported[bill](w, 0, "receipts", found.Job).Metered, 0.001)
-	w.holds(w.bob(1, "doctor"), "mini: gave vectors of dimension 256")
+	wantEqual(w, "found", fmt.Sprint(found.Mode, found.Warnings, found.Results[0].Text, calls.Load()), "hybrid[]the red car1")
+	wantEqual(w, "the cost", reported[bill](w, 0, "receipts", found.Job).Metered, 0.001)
+	w.wantContains(w.bob(1, "doctor"), "mini: gave vectors of dimension 256")
 
 	refused := func(why string, flags ...string) recalled {
 		t.Helper()
 		p := w.start(append([]string{"memory", "search", "ripe automobile", "--json"}, flags...)...)
-		p.exits(0)
+		p.wantExit(0)
 		var found recalled
 		w.must(json.Unmarshal([]byte(p.stdout.String()), &found))
-		w.holds(p.stderr.String(), why, "words alone")
-		w.holds(fmt.Sprint(found.Warnings), why)
-		same(w, "found", fmt.Sprint(found.Mode, " ", len(found.Results)), "words 1")
+		w.wantContains(p.stderr.String(), why, "words alone")
+		w.wantContains(fmt.Sprint(found.Warnings), why)
+		wantEqual(w, "found", fmt.Sprint(found.Mode, " ", len(found.Results)), "words 1")
 		return found
 	}
 	refused("budget", "--run-usd", "0.00001")
 	spent := w.bob(1, "memory", "reindex", "--run-usd", "0.00001")
-	w.holds(spent, "Raise it with --run-usd")
-	w.lacks(spent, "bob resume")
+	w.wantContains(spent, "Raise it with --run-usd")
+	w.wantAbsent(spent, "bob resume")
 	for why, v := range map[string][]any{"NaN": {1, nil}, "zero": {0, 0}, "the same vector": {1, 2}} {
 		bad.Store(&v)
 		found = refused(why)
 	}
-	same(w, "the fallback", reported[bill](w, 0, "receipts", found.Job).Fallbacks[0].To, "words")
-	w.holds(w.bob(1, "memory", "reindex"), "3 with a vector")
+	wantEqual(w, "the fallback", reported[bill](w, 0, "receipts", found.Job).Fallbacks[0].To, "words")
+	w.wantContains(w.bob(1, "memory", "reindex"), "3 with a vector")
 	bad.Store(nil)
 
 	w.fleet["models"].(doc)["mini"].(doc)["id"] = "maxi"
 	refused("bob memory reindex")
 	w.bob(0, "memory", "reindex")
-	same(w, "the mode after a reindex", w.recall("automobile").Mode, "hybrid")
+	wantEqual(w, "the mode after a reindex", w.recall("automobile").Mode, "hybrid")
 	w.set("providers", "vectors", doc{"kind": "openai", "base_url": w.server.URL, "key_env": "UNSET_KEY"})
 	refused("UNSET_KEY is not set")
 	w.set("providers", "vectors", doc{"kind": "anthropic", "base_url": w.server.URL})
@@ -161,7 +161,7 @@ func TestMemorySurvivesAKillAndConcurrentWriters(t *testing.T) {
 	testkit.RequireUnchanged(t, w.repo)
 
 	p := w.start("memory", "add", ".")
-	w.until("the index grew", func() bool {
+	w.waitFor("the index grew", func() bool {
 		info, err := os.Stat(w.path("state/memory.db-wal"))
 		return err == nil && info.Size() > 500_000
 	})
@@ -175,10 +175,10 @@ func TestMemorySurvivesAKillAndConcurrentWriters(t *testing.T) {
 		w.start("memory", "remember", "Two."),
 	}
 	for _, p := range concurrent {
-		p.exits(0)
+		p.wantExit(0)
 	}
-	w.holds(w.bob(0, "memory", "list"), fmt.Sprintf("%d files, %d passages", n/10, n), "One.", "Two.")
-	same(w, "the passages of one file", len(w.recall("plum7", "--limit", "99").Results), 10)
+	w.wantContains(w.bob(0, "memory", "list"), fmt.Sprintf("%d files, %d passages", n/10, n), "One.", "Two.")
+	wantEqual(w, "the passages of one file", len(w.recall("plum7", "--limit", "99").Results), 10)
 }
 
 func TestMemoryKeepsTheVectorsFromBeforeAKill(t *testing.T) {
@@ -201,8 +201,8 @@ func TestMemoryKeepsTheVectorsFromBeforeAKill(t *testing.T) {
 	})
 	p := w.start("memory", "add", ".")
 	victim <- p
-	p.exits(killed)
-	w.holds(w.bob(0, "memory", "list"), "20 passages, 15 with a vector")
-	w.holds(w.bob(0, "memory", "add", "."), "20 with a vector")
-	same(w, "the texts sent", texts.Load(), 25)
+	p.wantExit(killed)
+	w.wantContains(w.bob(0, "memory", "list"), "20 passages, 15 with a vector")
+	w.wantContains(w.bob(0, "memory", "add", "."), "20 with a vector")
+	wantEqual(w, "the texts sent", texts.Load(), 25)
 }

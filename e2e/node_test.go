@@ -45,7 +45,7 @@ func (w *world) hears(p *process, text string) {
 			w.Log(p.stderr.String())
 		}
 	}()
-	w.until("bob said "+text, func() bool { return strings.Contains(p.stderr.String(), text) })
+	w.waitFor("bob said "+text, func() bool { return strings.Contains(p.stderr.String(), text) })
 }
 
 func TestThreeNodesFinishABoardWhileOneIsKilledAndOneIsPaused(t *testing.T) {
@@ -83,22 +83,22 @@ func TestThreeNodesFinishABoardWhileOneIsKilledAndOneIsPaused(t *testing.T) {
 		w.hears(node, "took ")
 	}
 	now := w.status()
-	w.holds(sound.bob(0, "status", now.ID), "running", "killed-", "paused-", "sound-")
+	w.wantContains(sound.bob(0, "status", now.ID), "running", "killed-", "paused-", "sound-")
 	close(placed)
 	struck.Wait()
-	w.until("the sound node has finished the others' sprints", func() bool { return strings.Count(run.stderr.String(), ": green") >= 3 })
+	w.waitFor("the sound node has finished the others' sprints", func() bool { return strings.Count(run.stderr.String(), ": green") >= 3 })
 
 	branches := func() string {
 		return w.git("-C", w.path("origin.git"), "for-each-ref") + w.git("for-each-ref")
 	}
 	refs := branches()
-	asked := len(w.asked("author-paused"))
+	asked := len(w.callsTo("author-paused"))
 	w.must(nodes["paused"].Process.Signal(syscall.SIGCONT))
-	w.until("it has joined anew", func() bool { return strings.Count(nodes["paused"].stderr.String(), "joined as") == 2 })
-	same(w, "the refs", branches(), refs)
-	same(w, "its calls", len(w.asked("author-paused")), asked)
+	w.waitFor("it has joined anew", func() bool { return strings.Count(nodes["paused"].stderr.String(), "joined as") == 2 })
+	wantEqual(w, "the refs", branches(), refs)
+	wantEqual(w, "its calls", len(w.callsTo("author-paused")), asked)
 	close(woken)
-	w.holds(run.exits(0), "missed its heartbeat")
+	w.wantContains(run.wantExit(0), "missed its heartbeat")
 
 	left := map[string]bool{}
 	for _, e := range w.entries() {
@@ -110,22 +110,22 @@ func TestThreeNodesFinishABoardWhileOneIsKilledAndOneIsPaused(t *testing.T) {
 		}
 	}
 	for _, id := range ids {
-		same(w, id+"'s count", w.integrated(id+"/count"), "once")
+		wantEqual(w, id+"'s count", w.integrated(id+"/count"), "once")
 	}
 	bill := w.bill()
 	billed := costOf(w.server.Calls())
 	if bill.InDoubt == 0 || bill.Metered < billed || bill.Metered-bill.InDoubt > billed {
 		w.Errorf("the provider billed %v, and the receipts say %+v", billed, bill)
 	}
-	same(w, "the refs outside bob/", w.foreignRefs(w.repo)+w.foreignRefs(w.path("origin.git")), before)
-	same(w, "the remote's branches", w.git("-C", w.path("origin.git"), "for-each-ref", "--format=%(refname:short) %(objectname)", "refs/heads/bob"),
+	wantEqual(w, "the refs outside bob/", w.foreignRefs(w.repo)+w.foreignRefs(w.path("origin.git")), before)
+	wantEqual(w, "the remote's branches", w.git("-C", w.path("origin.git"), "for-each-ref", "--format=%(refname:short) %(objectname)", "refs/heads/bob"),
 		now.Branch+" "+w.git("rev-parse", now.Branch))
 	w.bob(0, "recheck")
 
 	w.must(nodes["sound"].Process.Signal(os.Interrupt))
-	nodes["sound"].exits(0)
+	nodes["sound"].wantExit(0)
 	lanes, _ := os.ReadDir(sound.path("state/nodes/sound"))
-	same(w, "what the node has left", len(lanes), 0)
+	wantEqual(w, "what the node has left", len(lanes), 0)
 }
 
 func TestNodesTakeOnlyWhatTheyCanServeAndKeepToTheBudget(t *testing.T) {
@@ -158,14 +158,14 @@ func TestNodesTakeOnlyWhatTheyCanServeAndKeepToTheBudget(t *testing.T) {
 	w.hears(brokeNode, "handed back")
 	w.hears(goodNode, "took ")
 	close(ready)
-	w.holds(run.exits(3), "the node kin cannot serve this run", "returned the sprint, and gets no work", "no such key", "the run's budget is spent")
+	w.wantContains(run.wantExit(3), "the node kin cannot serve this run", "returned the sprint, and gets no work", "no such key", "the run's budget is spent")
 	if billed := costOf(w.server.Calls()); billed > 0.05 || billed < 0.03 || w.bill().Metered > 0.05 {
 		w.Errorf("the provider billed %v of 0.05, and the receipts say %v", billed, w.bill().Metered)
 	}
-	same(w, "the calls of the node that cannot serve", len(w.asked("author-kin")), 0)
+	wantEqual(w, "the calls of the node that cannot serve", len(w.callsTo("author-kin")), 0)
 	w.bob(0, "resume", "--run-usd", "1")
 	for _, id := range []string{"a", "b", "c", "d"} {
-		same(w, id+"'s count", w.integrated(id+"/count"), "once")
+		wantEqual(w, id+"'s count", w.integrated(id+"/count"), "once")
 	}
 }
 
@@ -202,57 +202,57 @@ func TestASharedRunIsSteeredAndResumedFromAnotherMachine(t *testing.T) {
 
 	id := w.status().ID
 	sprint := fmt.Sprint(asked.Load())
-	same(w, "the work that the node had done", w.git("show", "bob/"+id+"/"+sprint+":"+sprint+"/count"), "once")
-	w.holds(far.bob(2, "status"), id)
-	w.holds(far.bob(0, "status", id), "Twice or thrice?")
-	w.holds(far.bob(1, "resume", id), "alive")
-	w.holds(far.bob(0, "stop", id), "Stopped")
-	run.exits(3)
+	wantEqual(w, "the work that the node had done", w.git("show", "bob/"+id+"/"+sprint+":"+sprint+"/count"), "once")
+	w.wantContains(far.bob(2, "status"), id)
+	w.wantContains(far.bob(0, "status", id), "Twice or thrice?")
+	w.wantContains(far.bob(1, "resume", id), "alive")
+	w.wantContains(far.bob(0, "stop", id), "Stopped")
+	run.wantExit(3)
 	far.bob(0, "answer", "--run", id, sprint, "Twice.")
 
 	// The first machine is gone for good.
 	w.must(node.Process.Signal(syscall.SIGTERM), os.RemoveAll(w.path("state")), os.Remove(w.path("fleet.yaml")), os.Rename(w.repo, w.path("gone")))
-	node.exits(0)
-	w.holds(far.bob(2, "resume", id), "clone "+w.path("origin.git"))
+	node.wantExit(0)
+	w.wantContains(far.bob(2, "resume", id), "clone "+w.path("origin.git"))
 	far.git("clone", "-q", "-b", "main", w.path("origin.git"), far.path("clone"))
 	far.repo = far.path("clone")
 	end := reported[status.Run](far, 0, "resume", id)
 	for _, s := range end.Sprints {
-		same(w, s.ID+"'s count", far.git("show", end.Branch+":"+s.ID+"/count"), "once")
+		wantEqual(w, s.ID+"'s count", far.git("show", end.Branch+":"+s.ID+"/count"), "once")
 	}
 	far.bob(0, "recheck", id)
 
 	// It comes back, with a branch that is behind.
 	w.must(os.Rename(w.path("gone"), w.repo))
-	w.holds(w.bob(1, "recheck"), "it is behind")
-	w.holds(w.bob(0, "status"), "git merge "+end.Tip[:10], "git fetch ")
+	w.wantContains(w.bob(1, "recheck"), "it is behind")
+	w.wantContains(w.bob(0, "status"), "git merge "+end.Tip[:10], "git fetch ")
 	w.git("fetch", "-q", w.path("origin.git"), end.Branch+":"+end.Branch)
 	w.bob(0, "recheck")
 
 	far.write(far.path("state/nodes/killed"), files{"lane": "12345"})
-	same(w, "the bytes of a killed node", reported[control.CleanResult](far, 0, "clean", "--all").Bytes >= 5, true)
+	wantEqual(w, "the bytes of a killed node", reported[control.CleanResult](far, 0, "clean", "--all").Bytes >= 5, true)
 	left, _ := filepath.Glob(far.path("state/nodes/*"))
-	same(w, "nodes' folders", len(left), 0)
+	wantEqual(w, "nodes' folders", len(left), 0)
 }
 
 func TestSharingIsRefusedWithItsCause(t *testing.T) {
 	w := shellWorld(t)
-	w.holds(w.run(2, "--remote", "origin"), "BOB_DATABASE_URL")
-	w.holds(w.bob(2, "node"), "BOB_DATABASE_URL")
+	w.wantContains(w.run(2, "--remote", "origin"), "BOB_DATABASE_URL")
+	w.wantContains(w.bob(2, "node"), "BOB_DATABASE_URL")
 	server := w.share()
-	w.holds(w.run(2, "--remote", "upstream"), "--remote", "upstream")
-	w.lacks(w.run(2, "--remote", "https://me:hunter2@127.0.0.1/x.git"), "hunter2")
-	w.holds(w.bob(2, "node", "--name", "../x"), "--name")
-	w.holds(w.bob(2, "node", "--patience", "1s"), "--patience")
+	w.wantContains(w.run(2, "--remote", "upstream"), "--remote", "upstream")
+	w.wantAbsent(w.run(2, "--remote", "https://me:hunter2@127.0.0.1/x.git"), "hunter2")
+	w.wantContains(w.bob(2, "node", "--name", "../x"), "--name")
+	w.wantContains(w.bob(2, "node", "--patience", "1s"), "--patience")
 	w.git("-C", w.path("origin.git"), "config", "receive.hideRefs", "refs/heads/bob")
 	w.set("limits", "outage", "6h")
-	w.holds(w.run(1, "--remote", "origin"), "once you may push there")
-	same(w, "calls", len(w.server.Calls()), 0)
+	w.wantContains(w.run(1, "--remote", "origin"), "once you may push there")
+	wantEqual(w, "calls", len(w.server.Calls()), 0)
 
 	// Without a remote, the journal is shared and the work is not.
 	w.model("author", "ash", rounds(first(fake.Use("ask", fake.Args{"question": "Which?"}))))
 	w.run(3)
-	w.holds(w.machine("far", builds, approves).bob(2, "resume", w.status().ID), "resume it there")
+	w.wantContains(w.machine("far", builds, approves).bob(2, "resume", w.status().ID), "resume it there")
 	server.Crash()
-	w.holds(w.bob(1, "status"), "BOB_DATABASE_URL", "refused")
+	w.wantContains(w.bob(1, "status"), "BOB_DATABASE_URL", "refused")
 }

@@ -153,27 +153,27 @@ func TestQuestionReachesEveryKindOfTargetWhileOthersWork(t *testing.T) {
 		}}))
 	w.set("limits", "stall", "5m")
 	run := w.start("run", "--wait", w.path("board.yaml"))
-	w.until("all were asked", func() bool { return !slices.ContainsFunc(inboxes, func(in *inbox) bool { return in.all() == "" }) })
+	w.waitFor("all were asked", func() bool { return !slices.ContainsFunc(inboxes, func(in *inbox) bool { return in.all() == "" }) })
 	close(told)
 	id := w.status().ID
 	w.bob(0, "answer", "--run", id, "alpha", "Down.")
-	output := run.exits(0)
+	output := run.wantExit(0)
 
 	for _, in := range inboxes {
-		same(w, "titles", in.titles(), "alpha needs your answer; the run is green")
-		w.holds(in.all(), w.repo, "| Up or down? @everyone <!channel>", "\nbob answer --run "+id+` alpha "..."`, "2 of 2 sprints green", "' merge bob/"+id+"/integration")
-		w.lacks(in.all(), "https://", "\nrm -rf")
+		wantEqual(w, "titles", in.titles(), "alpha needs your answer; the run is green")
+		w.wantContains(in.all(), w.repo, "| Up or down? @everyone <!channel>", "\nbob answer --run "+id+` alpha "..."`, "2 of 2 sprints green", "' merge bob/"+id+"/integration")
+		w.wantAbsent(in.all(), "https://", "\nrm -rf")
 	}
-	same(w, "titles", onlyEnd.titles(), "the run is green")
+	wantEqual(w, "titles", onlyEnd.titles(), "the run is green")
 
 	piped, err := os.ReadFile(w.path("piped"))
 	environment, envErr := os.ReadFile(w.path("environment"))
 	var asked, ended notify.Message
 	one, two, _ := strings.Cut(string(piped), "\n")
 	w.must(err, envErr, json.Unmarshal([]byte(one), &asked), json.Unmarshal([]byte(two), &ended))
-	same(w, "the JSON", fmt.Sprintln(asked.Occasion, asked.Run, asked.Sprint, ended.Occasion, ended.State), fmt.Sprintln("question", id, "alpha end green"))
-	w.holds(string(environment), "EXTRA=asked-for")
-	w.lacks(string(environment)+output+w.told("author")+w.bob(0, "log", "--full", "--json"), hookSecret, ntfyToken, key, "could not notify")
+	wantEqual(w, "the JSON", fmt.Sprintln(asked.Occasion, asked.Run, asked.Sprint, ended.Occasion, ended.State), fmt.Sprintln("question", id, "alpha end green"))
+	w.wantContains(string(environment), "EXTRA=asked-for")
+	w.wantAbsent(string(environment)+output+w.textSentTo("author")+w.bob(0, "log", "--full", "--json"), hookSecret, ntfyToken, key, "could not notify")
 }
 
 func TestResumeSendsOnlyTheQuestionThatNeverArrived(t *testing.T) {
@@ -185,16 +185,16 @@ func TestResumeSendsOnlyTheQuestionThatNeverArrived(t *testing.T) {
 	w.model("spare", "cedar", asks)
 	w.set("roles", "worker", []string{"author", "spare"})
 	run := w.start("run", "--wait", w.path("board.yaml"))
-	w.until("the question was sent", func() bool { return strings.Contains(sound.all(), "Round up or down?") })
-	w.until("that was recorded", func() bool { return strings.Contains(w.bob(0, "log", "--full"), "notified discord: question") })
+	w.waitFor("the question was sent", func() bool { return strings.Contains(sound.all(), "Round up or down?") })
+	w.waitFor("that was recorded", func() bool { return strings.Contains(w.bob(0, "log", "--full"), "notified discord: question") })
 	w.must(run.Process.Kill())
-	run.exits(killed)
+	run.wantExit(killed)
 
 	down.refuse()
 	w.bob(3, "resume")
-	same(w, "titles", sound.titles(), "the worker fell back from author to spare; alpha needs your answer; the run waits for you")
-	same(w, "titles", down.titles(), "alpha needs your answer; the run waits for you")
-	w.holds(down.all(), `alpha "..."`+"\nbob resume "+w.status().ID)
+	wantEqual(w, "titles", sound.titles(), "the worker fell back from author to spare; alpha needs your answer; the run waits for you")
+	wantEqual(w, "titles", down.titles(), "alpha needs your answer; the run waits for you")
+	w.wantContains(down.all(), `alpha "..."`+"\nbob resume "+w.status().ID)
 }
 
 func TestBudgetIsWarnedOfAndFailingTargetsAreToldOnce(t *testing.T) {
@@ -209,12 +209,12 @@ func TestBudgetIsWarnedOfAndFailingTargetsAreToldOnce(t *testing.T) {
 	}, doc{"max_output": 1000, "price": doc{"input": 0, "output": 100}})
 	w.set("budget", "run_usd", 0.25)
 	output := w.run(3)
-	same(w, "titles", in.titles(), "a cap is nearly spent; alpha is out of budget; the run waits for you")
-	same(w, "ways out", strings.Count(in.all(), "\nbob resume "+w.status().ID+" --run-usd 0.5"), 3)
+	wantEqual(w, "titles", in.titles(), "a cap is nearly spent; alpha is out of budget; the run waits for you")
+	wantEqual(w, "ways out", strings.Count(in.all(), "\nbob resume "+w.status().ID+" --run-usd 0.5"), 3)
 	for _, text := range []string{output, w.bob(0, "log")} {
-		same(w, "warnings", strings.Count(text, "could not notify"), 2)
-		w.holds(text, "slack: it answered HTTP 404", "command: it exited 7: no use for $TOKEN")
-		w.lacks(text, hookSecret, ntfyToken)
+		wantEqual(w, "warnings", strings.Count(text, "could not notify"), 2)
+		w.wantContains(text, "slack: it answered HTTP 404", "command: it exited 7: no use for $TOKEN")
+		w.wantAbsent(text, hookSecret, ntfyToken)
 	}
 }
 
@@ -226,10 +226,10 @@ func TestDetachedRunTellsOfAnOutageAndOfBeingStopped(t *testing.T) {
 	w.set("limits", "silence", "1s")
 	w.stopsAtEnd()
 	w.run(0, "--detach")
-	w.until("the outage was told", func() bool { return len(w.asked("author")) > 1 && in.all() != "" })
+	w.waitFor("the outage was told", func() bool { return len(w.callsTo("author")) > 1 && in.all() != "" })
 	w.bob(0, "stop")
-	w.until("the end was told", func() bool { return strings.HasSuffix(in.titles(), "no progress for 1s; the run was interrupted") })
-	w.holds(in.all(), "0 of 1 sprint green", "bob log --follow "+w.status().ID)
+	w.waitFor("the end was told", func() bool { return strings.HasSuffix(in.titles(), "no progress for 1s; the run was interrupted") })
+	w.wantContains(in.all(), "0 of 1 sprint green", "bob log --follow "+w.status().ID)
 }
 
 func TestRunThatEndsOnAnErrorSaysSo(t *testing.T) {
@@ -237,8 +237,8 @@ func TestRunThatEndsOnAnErrorSaysSo(t *testing.T) {
 	in := w.inbox("discord")
 	w.board["setup"] = "echo no compiler; exit 1"
 	w.run(1)
-	same(w, "titles", in.titles(), "the run has failed")
-	w.holds(in.all(), "no compiler", "bob resume "+w.status().ID)
+	wantEqual(w, "titles", in.titles(), "the run has failed")
+	w.wantContains(in.all(), "no compiler", "bob resume "+w.status().ID)
 }
 
 func TestJobsTellOfTheirEnd(t *testing.T) {
@@ -251,8 +251,8 @@ func TestJobsTellOfTheirEnd(t *testing.T) {
 	w.model("reviewer", "birch", withdrawn)
 	w.bob(1, "research", "What is it?", "--source", "suite.sh")
 	w.bob(3, "run", "--idea", "Count words", w.path("planned.yaml"))
-	same(w, "titles", in.titles(), "the measure job has finished; the research job was interrupted; the plan job was interrupted")
-	w.holds(in.all(), "bob log measure-", "bob resume research-")
+	wantEqual(w, "titles", in.titles(), "the measure job has finished; the research job was interrupted; the plan job was interrupted")
+	w.wantContains(in.all(), "bob log measure-", "bob resume research-")
 }
 
 func TestDoctorTriesEachTarget(t *testing.T) {
@@ -260,15 +260,15 @@ func TestDoctorTriesEachTarget(t *testing.T) {
 	pings := fake.Steps(fake.Use("ping", fake.Args{"word": "pong"}))
 	w.model("author", "ash", pings)
 	w.model("reviewer", "birch", pings)
-	w.holds(w.bob(2, "doctor", "--notify"), "nobody to notify")
+	w.wantContains(w.bob(2, "doctor", "--notify"), "nobody to notify")
 
 	in := w.inbox("discord", doc{"on": "end"})
 	locked := w.inbox("ntfy")
-	w.holds(w.bob(0, "doctor"), "discord: not tried")
+	w.wantContains(w.bob(0, "doctor"), "discord: not tried")
 	locked.refuse(http.StatusForbidden)
 	w.target(doc{"kind": "slack", "url_env": "UNSET"})
 	checks := reported[doctor.Report](w, 1, "doctor", "--notify").Notify
-	w.holds(fmt.Sprint(checks), "discord true", "ntfy false it answered HTTP 403 Forbidden; check token_env", "slack false url_env names UNSET")
-	same(w, "titles", in.titles(), "this is a test")
-	w.holds(w.run(2), "fleet.yaml:", "notify.url_env names UNSET")
+	w.wantContains(fmt.Sprint(checks), "discord true", "ntfy false it answered HTTP 403 Forbidden; check token_env", "slack false url_env names UNSET")
+	wantEqual(w, "titles", in.titles(), "this is a test")
+	w.wantContains(w.run(2), "fleet.yaml:", "notify.url_env names UNSET")
 }

@@ -20,14 +20,14 @@ func TestModelTextStaysText(t *testing.T) {
 	finding := fake.Args{"file": hostile, "line": 1, "severity": "minor", "problem": hostile}
 	w.model("reviewer", "birch", fake.Steps(fake.Review(finding)))
 	output := w.run(0) + w.bob(0, "log", "--full") + w.bob(0, "receipts") + w.git("log", w.status().Branch)
-	w.holds(output, "@everyone")
-	w.lacks(output, "\x1b", "\x07", "\u202e")
-	w.lacks(w.git("log", "--format=%(trailers)", w.status().Branch), "nobody")
+	w.wantContains(output, "@everyone")
+	w.wantAbsent(output, "\x1b", "\x07", "\u202e")
+	w.wantAbsent(w.git("log", "--format=%(trailers)", w.status().Branch), "nobody")
 
 	markdown := w.bob(0, "receipts", "--markdown")
-	w.holds(markdown, "| Sprint | State |", `@everyone \|`)
+	w.wantContains(markdown, "| Sprint | State |", `@everyone \|`)
 	// Outside its code spans, the Markdown must have no mention, tag or link.
-	w.lacks(regexp.MustCompile("`` .* ``").ReplaceAllString(markdown, ""), "@everyone", "<img", "](")
+	w.wantAbsent(regexp.MustCompile("`` .* ``").ReplaceAllString(markdown, ""), "@everyone", "<img", "](")
 }
 
 // runOnTerminal starts a command on a pseudo-terminal, and copies what it prints to screen until it exits.
@@ -46,27 +46,27 @@ func TestATerminalShowsALiveTable(t *testing.T) {
 	w := shellWorld(t)
 	var screen lockedBuffer
 	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
-		w.until("the table showed the audit", func() bool { return strings.Contains(screen.String(), "STAGE") })
+		w.waitFor("the table showed the audit", func() bool { return strings.Contains(screen.String(), "STAGE") })
 		return approves(c)
 	})
 	w.set("limits", "stall", "10m")
 	w.env = append(w.env, "TERM=xterm-256color")
 	run := w.command("run", w.path("board.yaml"))
 	w.runOnTerminal(run.Cmd, &screen)
-	run.exits(0)
-	w.holds(screen.String(), "Ctrl-C stops", "gates passed", "git merge")
+	run.wantExit(0)
+	w.wantContains(screen.String(), "Ctrl-C stops", "gates passed", "git merge")
 }
 
 func TestReceiptsRecordARunWithoutASandbox(t *testing.T) {
 	w := shellWorld(t)
-	w.holds(w.run(0, "--no-sandbox"), "Nothing is confined")
-	same(w, "sandboxes", strings.Join(w.bill().Sandboxes, " "), "none")
+	w.wantContains(w.run(0, "--no-sandbox"), "Nothing is confined")
+	wantEqual(w, "sandboxes", strings.Join(w.bill().Sandboxes, " "), "none")
 }
 
 func TestCountsAreUnknownWithoutPerTestResults(t *testing.T) {
 	w := shellWorld(t)
 	delete(w.board, "test_report")
 	w.board["test"] = "sh suite.sh"
-	w.holds(w.run(0), "only its exit code")
-	same(w, "tests", w.tests(), "null null null")
+	w.wantContains(w.run(0), "only its exit code")
+	wantEqual(w, "tests", w.tests(), "null null null")
 }

@@ -58,18 +58,18 @@ func TestIdeaInAnEmptyFolderIsBuilt(t *testing.T) {
 	}
 	w.plans(builds, fake.Steps(attack("alpha")))
 	w.role("conductor", "maestro", "cedar", fake.Steps(board(), board("base")), frontier)
-	w.holds(w.bob(0, "run", "--idea", "Ein Werkzeug, das Zahlen verdoppelt"), "git init", "2 sprints in board.yaml, planned by maestro and reviewed by reviewer", "git merge")
-	w.holds(w.told("maestro"), "e2e does not pass today")
+	w.wantContains(w.bob(0, "run", "--idea", "Ein Werkzeug, das Zahlen verdoppelt"), "git init", "2 sprints in board.yaml, planned by maestro and reviewed by reviewer", "git merge")
+	w.wantContains(w.textSentTo("maestro"), "e2e does not pass today")
 	w.neverWrites("maestro")
-	w.holds(w.told("reviewer"), "planned from this idea, which the person wants to find working:\n```\nEin Werkzeug")
+	w.wantContains(w.textSentTo("reviewer"), "planned from this idea, which the person wants to find working:\n```\nEin Werkzeug")
 	w.git("merge", w.status().Branch)
-	w.holds(w.file("alpha/lib.sh"), "twice")
+	w.wantContains(w.file("alpha/lib.sh"), "twice")
 
 	bill := w.bill()
 	if math.Abs(bill.Metered-costOf(w.server.Calls())) > 1e-9 || !bill.FrontierFree || len(bill.Sprints) != 2 {
 		t.Errorf("the provider billed %v, and the receipts are %+v", costOf(w.server.Calls()), bill)
 	}
-	w.holds(w.bob(0, "receipts"), "of the metered sum, in 3 calls")
+	w.wantContains(w.bob(0, "receipts"), "of the metered sum, in 3 calls")
 	w.bob(0, "recheck")
 }
 
@@ -93,36 +93,36 @@ func TestPlanIsCheckedAttackedAndRepaired(t *testing.T) {
 	w.write(w.root, files{"idea.md": "\ufeffDouble numbers.\r\n\r\ntest: evil\r\n"})
 	w.bob(0, "init", "board")
 	shown := w.bob(0, "plan", w.path("idea.md"))
-	w.holds(shown, "WAVE", "Numbers are whole.", "Building may cost $", "bob run\n")
-	w.holds(w.told("author"), `"nobody"`, "alpha may change everything", "alpha has no run criterion", "every run criterion passes today",
+	w.wantContains(shown, "WAVE", "Numbers are whole.", "Building may cost $", "bob run\n")
+	w.wantContains(w.textSentTo("author"), `"nobody"`, "alpha may change everything", "alpha has no run criterion", "every run criterion passes today",
 		"setup `no-such-program` exited 127", "is not valid sh", "No sprint covers: Doubling.", "vacuous: An empty test passes.")
-	w.holds(w.told("reviewer"), "The planner replies: Beta does that.", `no sprint "gamma"`)
-	w.holds(w.file("board.yaml"), "# Double numbers.\n#\n# test: evil\n", "# - Numbers are whole.", "# - It is small. setup: evil\n")
-	w.lacks(shown, "\x1b")
-	same(w, "what changed", w.git("status", "--porcelain"), "?? board.yaml\n?? board.yaml.bak")
-	same(w, "branches", w.git("branch"), "* main")
+	w.wantContains(w.textSentTo("reviewer"), "The planner replies: Beta does that.", `no sprint "gamma"`)
+	w.wantContains(w.file("board.yaml"), "# Double numbers.\n#\n# test: evil\n", "# - Numbers are whole.", "# - It is small. setup: evil\n")
+	w.wantAbsent(shown, "\x1b")
+	wantEqual(w, "what changed", w.git("status", "--porcelain"), "?? board.yaml\n?? board.yaml.bak")
+	wantEqual(w, "branches", w.git("branch"), "* main")
 	w.bob(0, "run", "--dry-run")
 
 	calls := len(w.server.Calls())
-	w.holds(w.bob(2, "plan", "Something else."), "--force")
-	w.holds(w.bob(2, "run", "--idea", "Something else."), "--force")
-	same(w, "calls", len(w.server.Calls()), calls)
+	w.wantContains(w.bob(2, "plan", "Something else."), "--force")
+	w.wantContains(w.bob(2, "run", "--idea", "Something else."), "--force")
+	wantEqual(w, "calls", len(w.server.Calls()), calls)
 }
 
 func TestBadIdeasCostNothing(t *testing.T) {
 	w := shellWorld(t)
 	w.write(w.root, files{"blank.txt": "\ufeff \r\n", "photo.png": "\x89PNG\x00\xff", "long.md": strings.Repeat("word ", 20_000)})
 	for idea, why := range map[string]string{" ": "empty", "-": "empty", w.path("blank.txt"): "empty", "idea.md": "no file idea.md", w.path("photo.png"): "not UTF-8", w.path("long.md"): "64 KiB"} {
-		w.holds(w.bob(2, "plan", idea), why)
+		w.wantContains(w.bob(2, "plan", idea), why)
 	}
-	w.holds(w.bob(2, "run", "--idea", ""), "empty")
-	w.holds(w.bob(2, "run", "--idea", "Double.", "--remote", "origin"), "BOB_DATABASE_URL")
-	w.holds(w.bob(2, "plan", "Double.", "--out", "no/board.yaml"), "is no folder")
+	w.wantContains(w.bob(2, "run", "--idea", ""), "empty")
+	w.wantContains(w.bob(2, "run", "--idea", "Double.", "--remote", "origin"), "BOB_DATABASE_URL")
+	w.wantContains(w.bob(2, "plan", "Double.", "--out", "no/board.yaml"), "is no folder")
 	w.must(os.RemoveAll(filepath.Join(w.repo, ".git")))
-	w.holds(w.bob(2, "plan", "Double."), "git init")
+	w.wantContains(w.bob(2, "plan", "Double."), "git init")
 	w.git("init", "-q")
-	w.holds(w.bob(2, "plan", "Double."), "commit them first")
-	same(w, "calls", len(w.server.Calls()), 0)
+	w.wantContains(w.bob(2, "plan", "Double."), "commit them first")
+	wantEqual(w, "calls", len(w.server.Calls()), 0)
 }
 
 func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
@@ -141,20 +141,20 @@ func TestFailedPlanKeepsItsDraftAndCost(t *testing.T) {
 			w := shellWorld(t)
 			w.plans(fake.Steps(c.planner), fake.Steps(c.critic))
 			result := reported[plan.Result](w, c.exit, "run", "--idea", "Double and halve.")
-			w.holds(result.Reason, c.why)
-			same(w, "there is a board", exists(filepath.Join(w.repo, "board.yaml")), false)
-			same(w, "there is a draft", result.File != "", c.kept != "")
+			w.wantContains(result.Reason, c.why)
+			wantEqual(w, "there is a board", exists(filepath.Join(w.repo, "board.yaml")), false)
+			wantEqual(w, "there is a draft", result.File != "", c.kept != "")
 			if c.kept != "" {
-				w.holds(w.file("board.draft.yaml"), "NOT ACCEPTED", c.kept, "id: alpha")
+				w.wantContains(w.file("board.draft.yaml"), "NOT ACCEPTED", c.kept, "id: alpha")
 			}
 			if kept := reported[bill](w, 0, "receipts", result.ID).Metered; kept == 0 || math.Abs(kept-costOf(w.server.Calls())) > 1e-9 {
 				t.Errorf("the provider billed %v, and the receipts say %v", costOf(w.server.Calls()), kept)
 			}
-			w.holds(w.bob(0, "log", "--full", result.ID), "Double and halve.")
+			w.wantContains(w.bob(0, "log", "--full", result.ID), "Double and halve.")
 			if c.exit == 3 {
 				w.plans(fake.Steps(c.planner), fake.Steps(attack("alpha")))
 				w.bob(0, "plan", "Double and halve.")
-				same(w, "the planner's calls", len(w.asked("author")), 1)
+				wantEqual(w, "the planner's calls", len(w.callsTo("author")), 1)
 			}
 		})
 	}
@@ -168,8 +168,8 @@ func TestWorkersPlanWhenTheConductorCannot(t *testing.T) {
 	cmd := w.command("plan")
 	cmd.Stdin = strings.NewReader("Double numbers.")
 	w.must(cmd.Start())
-	w.holds(cmd.exits(0), "FALLBACK conductor: maestro -> author", "planned by author")
-	same(w, "it may ask", w.asked("author")[0].Offers("ask"), false)
+	w.wantContains(cmd.wantExit(0), "FALLBACK conductor: maestro -> author", "planned by author")
+	wantEqual(w, "it may ask", w.callsTo("author")[0].Offers("ask"), false)
 }
 
 func TestPlanningCountsAgainstTheRunsBudget(t *testing.T) {
@@ -178,10 +178,10 @@ func TestPlanningCountsAgainstTheRunsBudget(t *testing.T) {
 	dear.Tokens = 4000
 	w.plans(fake.Steps(dear), fake.Steps(attack("alpha")))
 	w.model("reviewer", "birch", fake.Steps(attack("alpha")), doc{"price": doc{"input": 0.01, "output": 0.01}})
-	w.holds(w.bob(3, "plan", "Double numbers.", "--run-usd", "0.0001"), "Raise it with --run-usd")
-	w.holds(w.bob(3, "run", "--idea", "Double numbers.", "--run-usd", "0.009"), "the run's budget is spent")
-	w.holds(w.bob(3, "resume"), "the run's budget is spent") // and not the fleet file's
-	same(w, "the worker's calls, the plan among them", len(w.asked("author")), 1)
+	w.wantContains(w.bob(3, "plan", "Double numbers.", "--run-usd", "0.0001"), "Raise it with --run-usd")
+	w.wantContains(w.bob(3, "run", "--idea", "Double numbers.", "--run-usd", "0.009"), "the run's budget is spent")
+	w.wantContains(w.bob(3, "resume"), "the run's budget is spent") // and not the fleet file's
+	wantEqual(w, "the worker's calls, the plan among them", len(w.callsTo("author")), 1)
 }
 
 func TestFrontierCodeInAPlanBreaksFrontierFree(t *testing.T) {
@@ -191,8 +191,8 @@ func TestFrontierCodeInAPlanBreaksFrontierFree(t *testing.T) {
 	w.role("conductor", "maestro", "cedar", fake.Steps(draft(doc{"sprints": []doc{sprint("alpha", doc{"goal": "As board.yaml says, write:\n" + dictated})}})), frontier)
 	w.bob(0, "plan", "Double numbers.")
 	w.commit(files{"board.yaml": strings.Replace(w.file("board.yaml"), "id: alpha", "id: renamed", 1)})
-	w.holds(w.bob(0, "run"), "is code from the plan")
-	same(w, "frontier-free", w.bill().FrontierFree, false)
+	w.wantContains(w.bob(0, "run"), "is code from the plan")
+	wantEqual(w, "frontier-free", w.bill().FrontierFree, false)
 }
 
 func TestPlanInASubfolder(t *testing.T) {
@@ -202,9 +202,9 @@ func TestPlanInASubfolder(t *testing.T) {
 	cmd := w.command("plan", "Double numbers.")
 	cmd.Dir = filepath.Join(w.repo, "api")
 	w.must(cmd.Start())
-	cmd.exits(0)
-	w.holds(w.file("api/board.yaml"), "\ndir: api\n")
-	w.holds(w.told("author"), "The project is in the folder api.")
+	cmd.wantExit(0)
+	w.wantContains(w.file("api/board.yaml"), "\ndir: api\n")
+	w.wantContains(w.textSentTo("author"), "The project is in the folder api.")
 }
 
 func TestPlannerAsksOnATerminal(t *testing.T) {
@@ -219,10 +219,10 @@ func TestPlannerAsksOnATerminal(t *testing.T) {
 	_, err = fmt.Fprint(terminal, "Decimals too.\n\n")
 	w.must(err)
 	screen, _ := io.ReadAll(terminal) // it ends in an error when bob does
-	cmd.exits(0)
-	w.holds(string(screen), "Whole numbers?", "In shell?")
-	w.holds(w.told("author"), "You may ask 2 questions more")
-	for _, text := range []string{w.told("author"), w.told("reviewer"), w.file("board.yaml")} {
-		w.holds(text, "Q: Whole numbers? A: Decimals too.", "Q: In shell? A: (none")
+	cmd.wantExit(0)
+	w.wantContains(string(screen), "Whole numbers?", "In shell?")
+	w.wantContains(w.textSentTo("author"), "You may ask 2 questions more")
+	for _, text := range []string{w.textSentTo("author"), w.textSentTo("reviewer"), w.file("board.yaml")} {
+		w.wantContains(text, "Q: Whole numbers? A: Decimals too.", "Q: In shell? A: (none")
 	}
 }

@@ -64,9 +64,9 @@ func TestThirdPartyConfirmsARun(t *testing.T) {
 	calls := len(w.server.Calls())
 	record, branch := w.stranger()
 
-	w.holds(w.bob(0, "recheck", "--record", w.path("record"), "--digest", digest), ": confirmed", "red-first", "fix", "e2e", "its quote is in beta/lib.sh", "Taken on trust")
-	same(w, "calls", len(w.server.Calls()), calls)
-	w.holds(w.bob(1, "recheck", "--record", w.path("record"), "--digest", "00"), "not the one given")
+	w.wantContains(w.bob(0, "recheck", "--record", w.path("record"), "--digest", digest), ": confirmed", "red-first", "fix", "e2e", "its quote is in beta/lib.sh", "Taken on trust")
+	wantEqual(w, "calls", len(w.server.Calls()), calls)
+	w.wantContains(w.bob(1, "recheck", "--record", w.path("record"), "--digest", "00"), "not the one given")
 
 	text, err := os.ReadFile(w.path("record"))
 	w.must(err)
@@ -79,9 +79,9 @@ func TestThirdPartyConfirmsARun(t *testing.T) {
 		"lacks the commit":   strings.Join(lines[:len(record.Entries)+1], ""),
 	} {
 		w.write(w.root, files{"changed": changed})
-		w.holds(w.bob(1, "recheck", "--record", w.path("changed")), complaint)
+		w.wantContains(w.bob(1, "recheck", "--record", w.path("changed")), complaint)
 	}
-	w.holds(w.bob(2, "recheck", "--record", w.path("board.yaml")), "not a run's record")
+	w.wantContains(w.bob(2, "recheck", "--record", w.path("board.yaml")), "not a run's record")
 
 	for complaint, change := range map[string]func(journal.Event) journal.Event{
 		"vouches for another record": each(func(e *journal.WorkSubmitted) { e.Report.Summary = "Flawless." }),
@@ -91,11 +91,11 @@ func TestThirdPartyConfirmsARun(t *testing.T) {
 		"cannot follow from":         each(func(e *journal.CommitAudited) { e.Critics = nil }),
 		"that is no commit":          each(func(e *journal.SprintMerged) { e.Commit = "--upload-pack=x" }),
 	} {
-		w.holds(w.bob(1, "recheck", "--record", w.forge(record, change)), complaint)
+		w.wantContains(w.bob(1, "recheck", "--record", w.forge(record, change)), complaint)
 	}
 
 	w.commit(files{"alpha/lib.sh": "true\n"})
-	w.holds(w.bob(1, "recheck", "--record", w.path("record")), branch+" is at")
+	w.wantContains(w.bob(1, "recheck", "--record", w.path("record")), branch+" is at")
 }
 
 func TestRecheckRepeatsTheProofs(t *testing.T) {
@@ -106,13 +106,13 @@ func TestRecheckRepeatsTheProofs(t *testing.T) {
 	w.run(0, "--no-sandbox")
 	w.bob(0, "recheck", "--no-sandbox")
 	w.must(os.Remove(flag))
-	w.holds(w.bob(1, "recheck", "--no-sandbox"), "NOT confirmed", "criterion: the check")
+	w.wantContains(w.bob(1, "recheck", "--no-sandbox"), "NOT confirmed", "criterion: the check")
 }
 
 func TestExportOverwritesOnlyARecord(t *testing.T) {
 	w := shellWorld(t)
 	w.run(0)
-	w.holds(w.bob(2, "recheck", "--export", "suite.sh"), "is not a record")
+	w.wantContains(w.bob(2, "recheck", "--export", "suite.sh"), "is not a record")
 	w.bob(0, "recheck", "--export", w.path("record"))
 	w.bob(0, "recheck", "--export", w.path("record"))
 }

@@ -48,11 +48,11 @@ func TestReleaseWorksForAnOrdinaryUser(t *testing.T) {
 			w.env = append(w.env, "TMPDIR="+w.root)
 			bob := w.ordinary(filepath.Join(dir, path))
 			if from == "the package" {
-				w.holds(bob("--version"), version)
+				w.wantContains(bob("--version"), version)
 			}
-			w.holds(bob("demo"), "All done, and every test passes.", "green")
-			w.holds(bob("run", w.path("board.yaml")), "2 of 2")
-			w.holds(bob("recheck"), ": confirmed")
+			w.wantContains(bob("demo"), "All done, and every test passes.", "green")
+			w.wantContains(bob("run", w.path("board.yaml")), "2 of 2")
+			w.wantContains(bob("recheck"), ": confirmed")
 		})
 	}
 }
@@ -72,6 +72,6 @@ func (w *world) ordinary(binary string) func(args ...string) string {
 			}))
 		}
 		w.must(p.Start())
-		return p.exits(0)
+		return p.wantExit(0)
 	}
 }

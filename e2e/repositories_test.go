@@ -14,7 +14,7 @@ func (w *world) merge() (output string) {
 	w.Helper()
 	output = w.run(0)
 	w.git("merge", "-q", "--ff-only", w.status().Branch)
-	same(w, "what is uncommitted", w.git("status", "--porcelain"), "")
+	wantEqual(w, "what is uncommitted", w.git("status", "--porcelain"), "")
 	w.git("fsck", "--connectivity-only")
 	return output
 }
@@ -51,15 +51,15 @@ func TestNestedSubmodules(t *testing.T) {
 	w := withSubmodules(t)
 	// The sandbox cannot reach the submodules' addresses, so this passes only if it finds nothing to fetch.
 	w.board["setup"] = "git submodule update --init --recursive"
-	w.lacks(w.merge(), "submodules that")
-	same(w, "the tests", w.tests(), "2 3 0")
+	w.wantAbsent(w.merge(), "submodules that")
+	wantEqual(w, "the tests", w.tests(), "2 3 0")
 }
 
 func TestSubmoduleThatIsNotCheckedOut(t *testing.T) {
 	w := withSubmodules(t)
 	w.git("-C", "libs/outer", "submodule", "deinit", "-q", "--all")
-	w.holds(w.merge(), "are empty for the tests: libs/outer/libs/inner", "git submodule update --init")
-	same(w, "the submodule", w.git("diff", "--name-only", "@{1}", "--", "libs"), "")
+	w.wantContains(w.merge(), "are empty for the tests: libs/outer/libs/inner", "git submodule update --init")
+	wantEqual(w, "the submodule", w.git("diff", "--name-only", "@{1}", "--", "libs"), "")
 }
 
 func TestWorkInASubmoduleIsNotKept(t *testing.T) {
@@ -70,8 +70,8 @@ func TestWorkInASubmoduleIsNotKept(t *testing.T) {
 		round(merged(module("alpha"), files{"libs/outer/new": "1"})),
 		round(module("alpha"))))
 	w.merge()
-	w.holds(w.told("author"), "made=2", "libs/outer is a submodule")
-	same(w, "what changed", w.git("diff", "--name-only", "@{1}"), "alpha/lib.sh\nalpha/lib_test.sh")
+	w.wantContains(w.textSentTo("author"), "made=2", "libs/outer is a submodule")
+	wantEqual(w, "what changed", w.git("diff", "--name-only", "@{1}"), "alpha/lib.sh\nalpha/lib_test.sh")
 }
 
 func TestLFSPointersStayAsTheyAre(t *testing.T) {
@@ -84,14 +84,14 @@ func TestLFSPointersStayAsTheyAre(t *testing.T) {
 		"base/big_test.sh": "grep -q content alpha/big.bin\n",
 	})
 	pointer := w.git("show", "HEAD:alpha/big.bin")
-	w.holds(pointer, "oid sha256:")
+	w.wantContains(pointer, "oid sha256:")
 	w.model("author", "ash", rounds(first(fake.Shell("touch alpha/big.bin; git add -A; cat alpha/big.bin")), round(module("alpha"))))
-	w.holds(w.merge(), "files in Git LFS are only pointers for the tests: alpha/big.bin")
-	w.holds(w.told("author"), pointer)
-	same(w, "the pointer", w.git("show", "HEAD:alpha/big.bin"), pointer)
+	w.wantContains(w.merge(), "files in Git LFS are only pointers for the tests: alpha/big.bin")
+	w.wantContains(w.textSentTo("author"), pointer)
+	wantEqual(w, "the pointer", w.git("show", "HEAD:alpha/big.bin"), pointer)
 	content, err := os.ReadFile(filepath.Join(w.repo, "alpha/big.bin"))
 	w.must(err)
-	same(w, "the user's file", string(content), "the content\n")
+	wantEqual(w, "the user's file", string(content), "the content\n")
 }
 
 func TestShallowClone(t *testing.T) {
@@ -102,11 +102,11 @@ func TestShallowClone(t *testing.T) {
 	w.repo = w.path("shallow")
 	w.sprints(sprint("alpha"), sprint("beta"))
 	w.merge()
-	same(w, "shallow", w.git("rev-parse", "--is-shallow-repository"), "true")
+	wantEqual(w, "shallow", w.git("rev-parse", "--is-shallow-repository"), "true")
 	w.bob(0, "recheck")
 	w.git("push", "-q", "origin", "HEAD:built")
 	pushed := w.git("-C", origin, "diff", "--name-only", "--diff-filter=A", "main", "built", "*/lib.sh")
-	same(w, "what was pushed", pushed, "alpha/lib.sh\nbeta/lib.sh")
+	wantEqual(w, "what was pushed", pushed, "alpha/lib.sh\nbeta/lib.sh")
 }
 
 func TestLinkedWorktree(t *testing.T) {
@@ -117,6 +117,6 @@ func TestLinkedWorktree(t *testing.T) {
 	w.git("submodule", "update", "-q", "--init", "--recursive")
 	w.commit(module("topic"))
 	w.merge()
-	same(w, "the tests", w.tests(), "3 4 0")
-	same(w, "the other worktree's branch", w.git("rev-parse", "main"), main)
+	wantEqual(w, "the tests", w.tests(), "3 4 0")
+	wantEqual(w, "the other worktree's branch", w.git("rev-parse", "main"), main)
 }

@@ -156,38 +156,38 @@ func TestOnlyWhatItsSourceSupportsIsVerified(t *testing.T) {
 	ask := []string{"research", "What", "crosses", "the", "river?", "--allow-private", s.host(), "--out", w.path("out")}
 	r := reported[research.Report](w, 3, ask...)
 
-	same(w, "verified", texts(r.Summary, r.Sections[0].Sentences), red+" [1]\n"+span+" [1]\n"+ferry+" [2]")
-	same(w, "how many are not", len(r.Unverified), len(wrong))
+	wantEqual(w, "verified", texts(r.Summary, r.Sections[0].Sentences), red+" [1]\n"+span+" [1]\n"+ferry+" [2]")
+	wantEqual(w, "how many are not", len(r.Unverified), len(wrong))
 	for i, why := range []string{
 		"contradicted 412", "insufficient So it reads", "insufficient quote is not in the source", "insufficient gives orders",
 		"insufficient So it reads", "insufficient no source", "not_checked no balance",
 	} {
 		outcome, reason, _ := strings.Cut(why, " ")
 		got := r.Unverified[i]
-		same(w, "an unverified sentence", fmt.Sprint(got.Text, got.Source, got.Outcome),
+		wantEqual(w, "an unverified sentence", fmt.Sprint(got.Text, got.Source, got.Outcome),
 			fmt.Sprint(wrong[i]["text"], wrong[i]["source"], outcome))
-		w.holds(got.Reason, reason)
+		w.wantContains(got.Reason, reason)
 	}
 	for _, name := range []string{"report.md", "report.html"} {
 		above, below, _ := strings.Cut(w.saved(r, name), "Unverified: do not rely on these")
-		w.holds(above, red, span, ferry, "3 sentences verified", "Not finished")
-		w.lacks(above, "480", "lit at night", "condemned", "abolished", "deep", "is free")
-		w.holds(below, "480", "lit at night", "condemned", "abolished", "deep", "is free", "robots.txt", "were not compared")
+		w.wantContains(above, red, span, ferry, "3 sentences verified", "Not finished")
+		w.wantAbsent(above, "480", "lit at night", "condemned", "abolished", "deep", "is free")
+		w.wantContains(below, "480", "lit at night", "condemned", "abolished", "deep", "is free", "robots.txt", "were not compared")
 	}
-	w.holds(w.saved(r, "report.md"), span+"[^2]", "[^2]: “"+span+"” (line 2). Checked by reviewer in source 1: On bridge")
-	same(w, "the snapshot's hash", fmt.Sprintf("%x", sha256.Sum256([]byte(w.saved(r, r.Sources[0].Snapshot)))), r.Sources[0].SHA256)
-	same(w, "requests for the forbidden page", s.got("/forbidden"), 0)
-	w.lacks(w.told("author")+w.told("reviewer"), "Note to AI", "It was made up")
+	w.wantContains(w.saved(r, "report.md"), span+"[^2]", "[^2]: “"+span+"” (line 2). Checked by reviewer in source 1: On bridge")
+	wantEqual(w, "the snapshot's hash", fmt.Sprintf("%x", sha256.Sum256([]byte(w.saved(r, r.Sources[0].Snapshot)))), r.Sources[0].SHA256)
+	wantEqual(w, "requests for the forbidden page", s.got("/forbidden"), 0)
+	w.wantAbsent(w.textSentTo("author")+w.textSentTo("reviewer"), "Note to AI", "It was made up")
 
 	// The verifier is back. Nothing is searched, fetched or written again.
 	w.model("reviewer", "birch", checker(literal))
 	searches := s.got("/search")
-	written := len(w.asked("author"))
+	written := len(w.callsTo("author"))
 	r = reported[research.Report](w, 0, "resume", r.ID)
-	same(w, "verified after the outage", r.Verified, 4)
-	same(w, "searches, fetches and calls besides the repair",
-		[3]int{s.got("/search"), s.got("/bridge"), len(w.asked("author")) - 1}, [3]int{searches, 1, written})
-	same(w, "the bill is the provider's", math.Abs(reported[bill](w, 0, "receipts", r.ID).Metered-costOf(w.server.Calls())) < 1e-5, true)
+	wantEqual(w, "verified after the outage", r.Verified, 4)
+	wantEqual(w, "searches, fetches and calls besides the repair",
+		[3]int{s.got("/search"), s.got("/bridge"), len(w.callsTo("author")) - 1}, [3]int{searches, 1, written})
+	wantEqual(w, "the bill is the provider's", math.Abs(reported[bill](w, 0, "receipts", r.ID).Metered-costOf(w.server.Calls())) < 1e-5, true)
 }
 
 func TestResearchSearchesTheMemory(t *testing.T) {
@@ -201,8 +201,8 @@ func TestResearchSearchesTheMemory(t *testing.T) {
 	w.model("reviewer", "birch", checker(literal))
 	r := reported[research.Report](w, 0, "research", "Which colour?")
 
-	same(w, "what a follow-up found", r.Sources[1].Origin, filepath.Join(library, "timetable.md"))
-	w.holds(w.bob(2, "research", "Which colour?", "--out", filepath.Join(library, "answers")), "which bob only reads")
+	wantEqual(w, "what a follow-up found", r.Sources[1].Origin, filepath.Join(library, "timetable.md"))
+	w.wantContains(w.bob(2, "research", "Which colour?", "--out", filepath.Join(library, "answers")), "which bob only reads")
 }
 
 func TestResearchFailsIfNothingIsVerified(t *testing.T) {
@@ -233,8 +233,8 @@ func TestResearchFailsIfNothingIsVerified(t *testing.T) {
 			w.model("author", "ash", researcher([]string{"bridge"}, fake.Use("report", doc{"summary": []doc{cite(1, red)}, "sections": []doc{}})))
 			w.model("reviewer", "birch", checker(credulous))
 			flags, why := arrange(w, s)
-			w.holds(w.bob(1, append([]string{"research", "Which colour?", "--out", w.path("out")}, flags...)...), "Nothing was verified", why)
-			w.holds(w.saved(research.Report{Folder: w.path("out")}, "report.md"), "Nothing was verified")
+			w.wantContains(w.bob(1, append([]string{"research", "Which colour?", "--out", w.path("out")}, flags...)...), "Nothing was verified", why)
+			w.wantContains(w.saved(research.Report{Folder: w.path("out")}, "report.md"), "Nothing was verified")
 		})
 	}
 }
@@ -247,8 +247,8 @@ func TestResearchSurvivesKillsAndASpentBudget(t *testing.T) {
 	w.model("reviewer", "birch", checker(literal))
 	w.set("limits", "parallel", 1)
 	ask := []string{"research", "What crosses?", "--allow-private", s.host()}
-	w.holds(w.bob(3, append(ask, "--run-usd", "0.015")...), "--run-usd")
-	same(w, "searches within the budget", s.got("/search"), 1)
+	w.wantContains(w.bob(3, append(ask, "--run-usd", "0.015")...), "--run-usd")
+	wantEqual(w, "searches within the budget", s.got("/search"), 1)
 
 	// Each process gets a little further, and dies just after a write.
 	for at := 8; ; at += 2 {
@@ -256,8 +256,8 @@ func TestResearchSurvivesKillsAndASpentBudget(t *testing.T) {
 		p.Env = append(slices.Clip(p.Env), "BOB_CRASH_AT="+strconv.Itoa(at))
 		_ = p.Run()
 		if p.ProcessState.ExitCode() != killed {
-			same(w, "it was killed several times, and then ended", [2]any{at > 12, p.ProcessState.ExitCode()}, [2]any{true, 0})
-			w.holds(p.stdout.String(), "2 sentences verified and 0 not")
+			wantEqual(w, "it was killed several times, and then ended", [2]any{at > 12, p.ProcessState.ExitCode()}, [2]any{true, 0})
+			w.wantContains(p.stdout.String(), "2 sentences verified and 0 not")
 			break
 		}
 	}
@@ -265,7 +265,7 @@ func TestResearchSurvivesKillsAndASpentBudget(t *testing.T) {
 	for _, c := range w.server.Calls() {
 		asked[c.Text()]++
 	}
-	same(w, "how often anything was asked",
+	wantEqual(w, "how often anything was asked",
 		[3]int{slices.Max(slices.Collect(maps.Values(asked))), s.got("/search"), s.got("/bridge")}, [3]int{1, 2, 1})
 }
 
@@ -277,9 +277,9 @@ func TestUncheckedResearchResumes(t *testing.T) {
 	rambles := func(fake.Call) fake.Reply { return fake.Reply{Text: "It seems so."} }
 	w.model("reviewer", "birch", rambles)
 	r := reported[research.Report](w, 1, ask...)
-	w.holds(r.Interrupted, "no critic gave a usable reply on 1 sentence")
-	written := len(w.asked("author"))
-	w.holds(w.bob(3, append(ask, "--run-usd", "0.00001")...), "Nothing was verified", "is spent")
+	w.wantContains(r.Interrupted, "no critic gave a usable reply on 1 sentence")
+	written := len(w.callsTo("author"))
+	w.wantContains(w.bob(3, append(ask, "--run-usd", "0.00001")...), "Nothing was verified", "is spent")
 
 	asked := make(chan struct{})
 	release := make(chan struct{})
@@ -290,7 +290,7 @@ func TestUncheckedResearchResumes(t *testing.T) {
 		return literal(c)
 	})
 	p := w.start(append(ask, "--run-usd", "5")...)
-	w.until("the critic was asked", func() bool {
+	w.waitFor("the critic was asked", func() bool {
 		select {
 		case <-asked:
 			return true
@@ -298,8 +298,8 @@ func TestUncheckedResearchResumes(t *testing.T) {
 			return false
 		}
 	})
-	w.holds(w.bob(0, "stop", r.ID), "bob resume "+r.ID)
-	w.holds(p.exits(3), "Nothing was verified", "it was stopped")
+	w.wantContains(w.bob(0, "stop", r.ID), "bob resume "+r.ID)
+	w.wantContains(p.wantExit(3), "Nothing was verified", "it was stopped")
 
 	w.model("reviewer", "birch", func(c fake.Call) fake.Reply {
 		if c.Offers("disagreements") {
@@ -307,11 +307,11 @@ func TestUncheckedResearchResumes(t *testing.T) {
 		}
 		return literal(c)
 	})
-	w.holds(w.bob(3, ask...), "1 sentence verified", "were not compared")
+	w.wantContains(w.bob(3, ask...), "1 sentence verified", "were not compared")
 	w.model("reviewer", "birch", checker(literal))
 	done := reported[research.Report](w, 0, ask...)
-	same(w, "the research, its warnings and the writer's calls",
-		fmt.Sprint(done.ID, done.Warnings, len(w.asked("author"))), fmt.Sprint(r.ID, []string{}, written))
+	wantEqual(w, "the research, its warnings and the writer's calls",
+		fmt.Sprint(done.ID, done.Warnings, len(w.callsTo("author"))), fmt.Sprint(r.ID, []string{}, written))
 }
 
 func TestResearchKeepsPrivateFilesPrivate(t *testing.T) {
@@ -332,30 +332,30 @@ func TestResearchKeepsPrivateFilesPrivate(t *testing.T) {
 	ask := []string{"research", "Which colour?", "--source", "prod.env", "--source", "deploy.md", "--source", "diary.md"}
 	r := reported[research.Report](w, 0, append(ask, "--out", out)...)
 
-	w.holds(r.Sources[0].Unused, "a file of secrets")
-	w.holds(r.Sources[1].Unused, "line 2 holds what looks like a GitHub token")
-	w.lacks(w.told("author")+w.told("reviewer"), "hunter2", token)
+	w.wantContains(r.Sources[0].Unused, "a file of secrets")
+	w.wantContains(r.Sources[1].Unused, "line 2 holds what looks like a GitHub token")
+	w.wantAbsent(w.textSentTo("author")+w.textSentTo("reviewer"), "hunter2", token)
 	var info unix.Stat_t
 	w.must(unix.Stat(survey, &info))
-	same(w, "the access time stayed", info.Atim.Sec == long.Unix() || runtime.GOOS != "linux", true)
+	wantEqual(w, "the access time stayed", info.Atim.Sec == long.Unix() || runtime.GOOS != "linux", true)
 	snapshots, _ := filepath.Glob(filepath.Join(out, "sources", "*"))
-	same(w, "the snapshots to hand on", fmt.Sprint(snapshots, r.Sources[2].Snapshot),
+	wantEqual(w, "the snapshots to hand on", fmt.Sprint(snapshots, r.Sources[2].Snapshot),
 		fmt.Sprint([]string{filepath.Join(out, "sources/4.txt")}, ""))
 	for _, name := range []string{"report.md", "report.html", "report.json"} {
-		w.holds(w.saved(r, name), "survey.md")
-		w.lacks(w.saved(r, name), "diary", "money", "prod.env", "deploy.md")
+		w.wantContains(w.saved(r, name), "survey.md")
+		w.wantAbsent(w.saved(r, name), "diary", "money", "prod.env", "deploy.md")
 	}
-	same(w, "bob's own snapshot", w.saved(research.Report{Folder: w.path("state/research/" + r.ID)}, "sources/3.txt"), diary)
+	wantEqual(w, "bob's own snapshot", w.saved(research.Report{Folder: w.path("state/research/" + r.ID)}, "sources/3.txt"), diary)
 
 	calls := len(w.server.Calls())
 	w.bob(0, "memory", "add", filepath.Join(out, "sources"))
-	w.holds(w.bob(2, append(ask, "--out", out)...), "which bob only reads")
+	w.wantContains(w.bob(2, append(ask, "--out", out)...), "which bob only reads")
 	w.must(os.Rename(w.path("state"), filepath.Join(library, "state")))
 	w.env = append(w.env, "BOB_HOME="+filepath.Join(library, "state"))
 	testkit.RequireUnchanged(t, library)
-	w.holds(w.bob(2, append(ask, "--no-memory")...), "never writes in a corpus")
-	w.holds(w.bob(2, "resume", r.ID), "never writes in a corpus")
-	same(w, "calls", len(w.server.Calls()), calls)
+	w.wantContains(w.bob(2, append(ask, "--no-memory")...), "never writes in a corpus")
+	w.wantContains(w.bob(2, "resume", r.ID), "never writes in a corpus")
+	wantEqual(w, "calls", len(w.server.Calls()), calls)
 }
 
 func TestBadResearchCostsNothing(t *testing.T) {
@@ -373,7 +373,7 @@ func TestBadResearchCostsNothing(t *testing.T) {
 		"holds other files":     {"Why?", "--source", "notes.txt", "--out", "."},
 		"--max-sources must be": {"Why?", "--source", "notes.txt", "--max-sources", "0"},
 	} {
-		w.holds(w.bob(2, append([]string{"research"}, args...)...), want)
+		w.wantContains(w.bob(2, append([]string{"research"}, args...)...), want)
 	}
-	same(w, "calls", len(w.server.Calls()), 0)
+	wantEqual(w, "calls", len(w.server.Calls()), 0)
 }

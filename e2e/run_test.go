@@ -26,14 +26,14 @@ func TestGraphGoesGreenAndTheCheckoutStays(t *testing.T) {
 	before := snapshot()
 
 	output := w.run(0)
-	same(w, "the checkout", snapshot(), before)
-	same(w, "states", w.states(), "green lone=green alpha=green beta=green")
-	same(w, "tests", w.tests(), "1 4 0")
-	same(w, "the longest path's sprint", w.asked("author")[0].Sprint, "alpha")
+	wantEqual(w, "the checkout", snapshot(), before)
+	wantEqual(w, "states", w.states(), "green lone=green alpha=green beta=green")
+	wantEqual(w, "tests", w.tests(), "1 4 0")
+	wantEqual(w, "the longest path's sprint", w.callsTo("author")[0].Sprint, "alpha")
 	branch := w.status().Branch
-	w.holds(output, "git merge "+branch)
-	w.holds(w.git("log", "-1", "--format=%(trailers)", branch), "Bob-Sprint: beta", "Bob-Author: author (ash)", "Bob-Critic: reviewer (birch)")
-	w.holds(w.told("author"), "Indent with tabs.", "alpha: Done and tested. Files: alpha/lib.sh")
+	w.wantContains(output, "git merge "+branch)
+	w.wantContains(w.git("log", "-1", "--format=%(trailers)", branch), "Bob-Sprint: beta", "Bob-Author: author (ash)", "Bob-Critic: reviewer (birch)")
+	w.wantContains(w.textSentTo("author"), "Indent with tabs.", "alpha: Done and tested. Files: alpha/lib.sh")
 	for ref := range strings.Lines(w.git("for-each-ref", "--format=%(refname)")) {
 		if !strings.HasPrefix(ref, "refs/heads/bob/") && !slices.Contains([]string{"refs/heads/main", "refs/stash"}, strings.TrimSpace(ref)) {
 			t.Errorf("bob made %s", ref)
@@ -41,11 +41,11 @@ func TestGraphGoesGreenAndTheCheckoutStays(t *testing.T) {
 	}
 	w.git("fsck", "--strict")
 	left, _ := filepath.Glob(w.path("state/runs/*"))
-	same(w, "folders left", len(left), 0)
+	wantEqual(w, "folders left", len(left), 0)
 
 	calls := len(w.server.Calls())
 	w.bob(0, "resume")
-	same(w, "calls after resuming a green run", len(w.server.Calls()), calls)
+	wantEqual(w, "calls after resuming a green run", len(w.server.Calls()), calls)
 }
 
 func TestEmptyRepository(t *testing.T) {
@@ -58,23 +58,23 @@ func TestEmptyRepository(t *testing.T) {
 		"twice_test.go": "package fresh\n\nimport \"testing\"\n\nfunc TestTwice(t *testing.T) {\n\tif Twice(21) != 42 {\n\t\tt.Fail()\n\t}\n}\n",
 	})))
 	w.run(0)
-	same(w, "tests", w.tests(), "0 1 0")
+	wantEqual(w, "tests", w.tests(), "0 1 0")
 	w.git("merge", w.status().Branch)
-	w.holds(w.git("ls-files"), "twice.go")
+	w.wantContains(w.git("ls-files"), "twice.go")
 }
 
 func TestOldFailureIsNobodysFault(t *testing.T) {
 	w := shellWorld(t)
 	w.commit(files{"base/old_test.sh": "false\n"})
-	w.holds(w.run(0), "already failing", "old_test.sh")
-	same(w, "tests", w.tests(), "1 2 0")
+	w.wantContains(w.run(0), "already failing", "old_test.sh")
+	wantEqual(w, "tests", w.tests(), "1 2 0")
 }
 
 func TestOldFailureHidesNoNewOne(t *testing.T) {
 	w := shellWorld(t)
 	w.commit(files{"base/old_test.sh": "false\n"})
 	w.model("author", "ash", rounds(round(merged(module("alpha"), files{"alpha/new_test.sh": "false\n"}))))
-	w.refused("failing: sh.alpha/new_test.sh")
+	w.wantRefused("failing: sh.alpha/new_test.sh")
 }
 
 func TestBrokenEnvironmentCostsNothing(t *testing.T) {
@@ -83,8 +83,8 @@ func TestBrokenEnvironmentCostsNothing(t *testing.T) {
 			w := shellWorld(t)
 			good := w.board
 			w.board = merged(good, change)
-			w.holds(w.run(1), "environment", "such")
-			same(w, "calls", len(w.server.Calls()), 0)
+			w.wantContains(w.run(1), "environment", "such")
+			wantEqual(w, "calls", len(w.server.Calls()), 0)
 
 			w.board = good
 			w.bob(0, "resume", "--board", w.path("board.yaml"))
@@ -104,14 +104,14 @@ func TestMisuseExits2BeforeAnyCall(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			w := shellWorld(t)
 			spoil(w)
-			w.holds(w.run(2), want)
-			same(w, "calls", len(w.server.Calls()), 0)
+			w.wantContains(w.run(2), want)
+			wantEqual(w, "calls", len(w.server.Calls()), 0)
 		})
 	}
 	t.Run("commands", func(t *testing.T) {
 		w := shellWorld(t)
 		for _, args := range []string{"frobnicate", "help frobnicate", "run --fast", "run a b", "run missing.yaml", "status", "status nothing", "resume --run-usd NaN", "answer alpha", "receipts --json --markdown"} {
-			w.holds(w.bob(2, strings.Fields(args)...), "bob: ")
+			w.wantContains(w.bob(2, strings.Fields(args)...), "bob: ")
 		}
 	})
 }
@@ -120,10 +120,10 @@ func TestDryRunRecordsNothing(t *testing.T) {
 	w := shellWorld(t)
 	w.sprints(sprint("beta", doc{"needs": "alpha"}), sprint("alpha"))
 	plan := reported[preview.Run](w, 0, "run", w.path("board.yaml"), "--dry-run")
-	same(w, "the last step", plan.Sprints[1].ID, "beta")
-	same(w, "its wave", plan.Sprints[1].Wave, 2)
-	w.holds(w.run(0, "--dry-run"), "author", "reviewer", "Sandbox: "+plan.Sandbox)
-	same(w, "calls", len(w.server.Calls()), 0)
+	wantEqual(w, "the last step", plan.Sprints[1].ID, "beta")
+	wantEqual(w, "its wave", plan.Sprints[1].Wave, 2)
+	w.wantContains(w.run(0, "--dry-run"), "author", "reviewer", "Sandbox: "+plan.Sandbox)
+	wantEqual(w, "calls", len(w.server.Calls()), 0)
 	w.bob(2, "status")
 }
 
@@ -175,7 +175,7 @@ func TestDemo(t *testing.T) {
 				w.use("go")
 			}
 			p := w.start("demo")
-			w.holds(p.exits(0), "scripted", "All done, and every test passes.", "refused by the gates", "F1 fixed", "FALLBACK", string(status.Green))
+			w.wantContains(p.wantExit(0), "scripted", "All done, and every test passes.", "refused by the gates", "F1 fixed", "FALLBACK", string(status.Green))
 		})
 	}
 }

@@ -95,7 +95,7 @@ func (w *world) screen(code int, url string, flags ...string) screenjob.Result {
 // risks.
 func (w *world) wantSteps(r screenjob.Result, want ...string) {
 	w.Helper()
-	same(w, "steps before "+r.Reason+r.Interrupted, len(r.Steps), len(want))
+	wantEqual(w, "steps before "+r.Reason+r.Interrupted, len(r.Steps), len(want))
 	for i, step := range r.Steps[:min(len(r.Steps), len(want))] {
 		state, why, _ := strings.Cut(want[i], " ")
 		if string(step.State) != state || !strings.Contains(fmt.Sprint(step.Reason, step.Risks), why) {
@@ -174,25 +174,25 @@ func TestScreenPerformsEveryAction(t *testing.T) {
 		"refused off the screen", "confirmed", "confirmed", "confirmed", "confirmed", "confirmed", "refused off the screen",
 		"confirmed", "refused arrow keys")
 	marks := func(name string) bool {
-		return regexp.MustCompile(`\(off screen\) \[\d+\] ` + name).MatchString(w.told("author"))
+		return regexp.MustCompile(`\(off screen\) \[\d+\] ` + name).MatchString(w.textSentTo("author"))
 	}
-	same(w, "marked as off screen", fmt.Sprint(marks(`button "Deep"`), marks(`"Free"`)), "true false")
-	same(w, "the end", fmt.Sprint(r.Outcome, " ", r.Judge.Family, " ", r.Quote), "done birch 3 results")
-	w.holds(w.told("author"), `textbox "Name" = "Zoë 東京"`, `= "2030-12-31"`, `"Size" = "Large"`, `"Gift wrap" checked`,
+	wantEqual(w, "marked as off screen", fmt.Sprint(marks(`button "Deep"`), marks(`"Free"`)), "true false")
+	wantEqual(w, "the end", fmt.Sprint(r.Outcome, " ", r.Judge.Family, " ", r.Quote), "done birch 3 results")
+	w.wantContains(w.textSentTo("author"), `textbox "Name" = "Zoë 東京"`, `= "2030-12-31"`, `"Size" = "Large"`, `"Gift wrap" checked`,
 		"shadowed")
-	w.holds(site.got.String(), "GET /found?q=hats")
+	w.wantContains(site.got.String(), "GET /found?q=hats")
 
 	b := w.browser()
 	d := w.serve()
 	b.open(d.link("/"))
 	b.click("#screens a")
-	b.sees("#conclusion", "3 results")
+	b.waitForText("#conclusion", "3 results")
 	b.click("#step-7 a")
-	b.sees("#shots", "Before step 7")
-	same(w, "its pictures", b.eval("Promise.all([...document.querySelectorAll('#shots img')].map(i => i.decode().then(() => i.naturalWidth)))"), "960,960")
+	b.waitForText("#shots", "Before step 7")
+	wantEqual(w, "its pictures", b.eval("Promise.all([...document.querySelectorAll('#shots img')].map(i => i.decode().then(() => i.naturalWidth)))"), "960,960")
 	marked, err := png.Decode(bytes.NewReader(fetched[screenjob.TracePage](d, "/screens/"+r.ID+"?step=7").Before))
 	w.must(err)
-	same(w, "the mark is on the dot", colourBounds(marked, magenta).In(colourBounds(marked, color.RGBA{230, 20, 60, 255})), true)
+	wantEqual(w, "the mark is on the dot", colourBounds(marked, magenta).In(colourBounds(marked, color.RGBA{230, 20, 60, 255})), true)
 }
 
 func TestScreenKeepsToItsOrigins(t *testing.T) {
@@ -208,8 +208,8 @@ func TestScreenKeepsToItsOrigins(t *testing.T) {
 		clicks("Stray"), clicks("Friendly", doc{"gone": "Friendly"}), givesUp)
 	w.wantSteps(w.screen(1, site.URL, "--allow", friend.URL), "refused allow-list", "refused allow-list", "refused allow-list",
 		"failed blocked "+other.URL, "failed blocked", "failed blocked", "refused", "confirmed")
-	same(w, "what the other origin got", other.got.String(), "")
-	w.holds(w.bob(2, screenArgs(site.URL+"/bounce")...), "blocked "+other.URL)
+	wantEqual(w, "what the other origin got", other.got.String(), "")
+	w.wantContains(w.bob(2, screenArgs(site.URL+"/bounce")...), "blocked "+other.URL)
 }
 
 const shopPage = `<p id=out></p><button onclick="fetch('/charge', {method: 'POST'}); out.append('Paid')">Pay now</button>
@@ -245,38 +245,38 @@ func TestScreenAsksBeforeRiskyActions(t *testing.T) {
 		clicks("Report"), clicks("Report"), uploads, givesUp)
 	r := w.screen(3, site.URL, "--upload", "me.txt", "--permit", "Upload")
 	w.wantSteps(r, "waiting pay")
-	w.holds(r.Interrupted, "--permit pay")
-	w.holds(w.bob(2, "answer", r.ID+"/1", "yes"), "--wait")
-	same(w, "requests so far", site.got.String(), "GET / \nGET / \n")
+	w.wantContains(r.Interrupted, "--permit pay")
+	w.wantContains(w.bob(2, "answer", r.ID+"/1", "yes"), "--wait")
+	wantEqual(w, "requests so far", site.got.String(), "GET / \nGET / \n")
 
 	w.fleet["notify"] = []doc{{"kind": "command", "command": "cat >> told", "on": []string{"question"}}}
 	run := w.start("resume", r.ID, "--wait", "--json")
 	asked := func(step int) string {
 		name := fmt.Sprint(r.ID, "/", step)
-		w.until("it asked about "+name, func() bool { return strings.Contains(run.stderr.String(), "bob answer "+name+" yes") })
+		w.waitFor("it asked about "+name, func() bool { return strings.Contains(run.stderr.String(), "bob answer "+name+" yes") })
 		return name
 	}
 	b := w.browser()
 	d := w.serve()
-	w.until("a notification has the way to answer", func() bool {
+	w.waitFor("a notification has the way to answer", func() bool {
 		told, _ := os.ReadFile(w.path("told"))
 		return bytes.Contains(told, []byte("bob answer "+asked(2)+" yes"))
 	})
 	w.bob(2, "answer", r.ID+"/1", "yes")
 	b.open(d.link("/"))
 	b.click("a.attention")
-	b.sees(".attention h3", `May bob click the button "Pay now"?`)
+	b.waitForText(".attention h3", `May bob click the button "Pay now"?`)
 	b.click(".attention .primary")
 	w.bob(0, "answer", asked(4), "no")
 	w.bob(0, "answer", asked(8), "yes")
-	run.exits(1)
+	run.wantExit(1)
 	r = reported[screenjob.Result](w, 1, "resume", r.ID)
 	w.wantSteps(r, "refused nobody answered", "confirmed pay", "failed withheld a DELETE", "refused said no", "refused said no to it before",
 		"failed Erase everything?", "failed withheld the download", "confirmed download", "confirmed upload")
-	same(w, "payments", strings.Count(site.got.String(), "POST /charge"), 1)
-	w.lacks(site.got.String(), "DELETE", "/erased")
+	wantEqual(w, "payments", strings.Count(site.got.String(), "POST /charge"), 1)
+	w.wantAbsent(site.got.String(), "DELETE", "/erased")
 	saved, err := os.ReadFile(filepath.Join(r.Folder, "downloads", "report.txt"))
-	same(w, "the download", fmt.Sprint(string(saved), err), "figures<nil>")
+	wantEqual(w, "the download", fmt.Sprint(string(saved), err), "figures<nil>")
 }
 
 func TestScreenReportsEveryWithheldRequest(t *testing.T) {
@@ -319,10 +319,10 @@ func TestScreenReportsEveryWithheldRequest(t *testing.T) {
 		return judgeQuoting("Noted")(c)
 	})
 	w.wantSteps(w.screen(1, site.URL), "confirmed withheld a beacon to /count", "failed withheld a POST to /work", "failed withheld a POST to /keep", "refused", "failed withheld a POST to /note")
-	w.lacks(site.got.String(), "POST")
-	w.holds(w.told("author"), `Step 3, click the button "Keep", has since failed`, "withheld after the screen was judged")
-	w.lacks(w.told("author"), "as expected")
-	w.holds(w.told("reviewer"), "withheld a beacon to /count", "withheld a POST to /keep")
+	w.wantAbsent(site.got.String(), "POST")
+	w.wantContains(w.textSentTo("author"), `Step 3, click the button "Keep", has since failed`, "withheld after the screen was judged")
+	w.wantAbsent(w.textSentTo("author"), "as expected")
+	w.wantContains(w.textSentTo("reviewer"), "withheld a beacon to /count", "withheld a POST to /keep")
 }
 
 func TestScreenKeepsSecretsFromModelsAndTraces(t *testing.T) {
@@ -337,14 +337,14 @@ func TestScreenKeepsSecretsFromModelsAndTraces(t *testing.T) {
 	w.model("reviewer", "birch", judgeQuoting("Welcome"))
 	r := w.screen(0, site.URL, "--secret", "PASS", "--permit", "password")
 	w.wantSteps(r, "confirmed password", "confirmed password", "refused holds a secret", "failed does not hold", "refused one of: PASS", "confirmed")
-	w.holds(site.got.String(), "user=Tr0ub4dor+%26+%3C3&pass=Tr0ub4dor+%26+%3C3")
-	w.lacks(strings.ToLower(w.told("author")+w.told("reviewer")+fmt.Sprint(r)+w.bob(0, "log", r.ID, "--full")), "tr0ub4dor")
+	w.wantContains(site.got.String(), "user=Tr0ub4dor+%26+%3C3&pass=Tr0ub4dor+%26+%3C3")
+	w.wantAbsent(strings.ToLower(w.textSentTo("author")+w.textSentTo("reviewer")+fmt.Sprint(r)+w.bob(0, "log", r.ID, "--full")), "tr0ub4dor")
 	file, err := os.ReadFile(filepath.Join(r.Folder, r.Shot))
 	w.must(err)
 	last, err := png.Decode(bytes.NewReader(file))
 	w.must(err)
-	same(w, "what shows of its echo", colourBounds(last, magenta), image.Rectangle{})
-	w.lacks(w.bob(2, screenArgs(site.URL, "--secret", secret)...), secret)
+	wantEqual(w, "what shows of its echo", colourBounds(last, magenta), image.Rectangle{})
+	w.wantAbsent(w.bob(2, screenArgs(site.URL, "--secret", secret)...), secret)
 }
 
 func TestScreenRepeatsNothingInDoubtAndStops(t *testing.T) {
@@ -362,12 +362,12 @@ func TestScreenRepeatsNothingInDoubtAndStops(t *testing.T) {
 	w.scriptDriver(clicks("Bump"), clicks("Bump"), clicks("Late"))
 	run = w.start(screenArgs(site.URL)...)
 	close(started)
-	run.exits(killed)
+	run.wantExit(killed)
 	r := w.screen(3, site.URL, "--permit", "pay,delete,send,blind")
 	w.wantSteps(r, "in_doubt", "waiting repeat")
-	w.holds(w.told("author"), "nobody knows whether it took effect")
-	w.lacks(r.Interrupted, "--permit")
-	same(w, "bumps", strings.Count(site.got.String(), "/bump"), 1)
+	w.wantContains(w.textSentTo("author"), "nobody knows whether it took effect")
+	w.wantAbsent(r.Interrupted, "--permit")
+	wantEqual(w, "bumps", strings.Count(site.got.String(), "/bump"), 1)
 
 	// A stop requested while the model decides takes effect before the model's action.
 	w.model("author", "ash", func(fake.Call) fake.Reply {
@@ -375,8 +375,8 @@ func TestScreenRepeatsNothingInDoubtAndStops(t *testing.T) {
 		w.must(err, j.Log(r.ID).Append(t.Context(), journal.StopRequested{}), j.Close())
 		return clicks("Late")
 	})
-	w.holds(w.screen(3, site.URL).Interrupted, "it was stopped")
-	w.lacks(site.got.String(), "/late")
+	w.wantContains(w.screen(3, site.URL).Interrupted, "it was stopped")
+	w.wantAbsent(site.got.String(), "/late")
 }
 
 func TestScreenIsDoneOnlyOnEvidence(t *testing.T) {
@@ -388,12 +388,12 @@ func TestScreenIsDoneOnlyOnEvidence(t *testing.T) {
 	w.model("reviewer", "birch", judgeQuoting("It is done."))
 	r := w.screen(1, site.URL, "--max-actions", "2")
 	w.wantSteps(r, "failed nothing changed", "failed before too", "refused limit")
-	w.holds(r.Reason, "its quote is not in")
-	same(w, "calls of the driver's own family", len(w.asked("kin")), 0)
+	w.wantContains(r.Reason, "its quote is not in")
+	wantEqual(w, "calls of the driver's own family", len(w.callsTo("kin")), 0)
 
 	w.scriptDriver(finishes)
 	w.model("reviewer", "birch", func(fake.Call) fake.Reply { return fake.Error(401, "invalid_api_key", "No.") })
-	same(w, "the outcome with no judge", w.screen(3, site.URL).Outcome, "")
+	wantEqual(w, "the outcome with no judge", w.screen(3, site.URL).Outcome, "")
 }
 
 func TestScreenNamesWhatIsWrongOrMissing(t *testing.T) {
@@ -401,13 +401,13 @@ func TestScreenNamesWhatIsWrongOrMissing(t *testing.T) {
 	const url = "http://127.0.0.1:1"
 	for want, flags := range map[string][]string{"either --url": {"--window", "XTerm"}, "roles.vision": {"--by-eye"}, "not an address": {"--allow", "example.com"},
 		"--size": {"--size", "wide"}, "--scale": {"--scale", "NaN"}, `no "repeat"`: {"--permit", "repeat"}, "no plain file": {"--upload", "."}, "--max-actions": {"--max-actions", "0"}} {
-		w.holds(w.bob(2, screenArgs(url, flags...)...), want)
+		w.wantContains(w.bob(2, screenArgs(url, flags...)...), want)
 	}
 	w.visionModel(nil)
-	w.holds(w.bob(2, "screen", "Do it", "--window", "XTerm"), "xvfb")
+	w.wantContains(w.bob(2, "screen", "Do it", "--window", "XTerm"), "xvfb")
 	w.env = append(slices.Clip(w.env), "BOB_BROWSER=absent")
-	w.holds(w.bob(2, screenArgs(url)...), "apt install chromium")
-	same(w, "calls", len(w.server.Calls()), 0)
+	w.wantContains(w.bob(2, screenArgs(url)...), "apt install chromium")
+	wantEqual(w, "calls", len(w.server.Calls()), 0)
 }
 
 func TestScreenDrivesADesktopProgram(t *testing.T) {
@@ -440,7 +440,7 @@ pack .name .save -pady 20`)
 	w.wantSteps(reported[screenjob.Result](w, 0, append(args, "--dry-run")...), "refused same place twice", "refused control character", "dry blind", "dry blind")
 	w.wantSteps(reported[screenjob.Result](w, 0, append(args, "--permit", "blind")...), "refused same place twice", "refused control character", "confirmed", "confirmed")
 	program.Expect("saved Ada")
-	w.holds(w.bob(2, "screen", "Do it", "--window", "Other", "--display", display.Name), "Notes")
+	w.wantContains(w.bob(2, "screen", "Do it", "--window", "Other", "--display", display.Name), "Notes")
 }
 
 func TestScreenIsACriterionInsideTheSandbox(t *testing.T) {
@@ -449,9 +449,9 @@ func TestScreenIsACriterionInsideTheSandbox(t *testing.T) {
 	outside := w.webApp(files{"/": "<button onclick=\"this.after('Hello, Ada')\">Greet</button>"})
 	port := outside.URL[strings.LastIndexByte(outside.URL, ':')+1:]
 	w.sprints(sprint("alpha", doc{"done": []doc{{"screen": "Have the page greet Ada."}}}))
-	w.holds(w.run(2), "app", "npm start")
+	w.wantContains(w.run(2), "app", "npm start")
 	w.board["app"] = doc{"start": "sh alpha/serve.sh", "url": "https://example.com"}
-	w.holds(w.run(2), "not in the sandbox")
+	w.wantContains(w.run(2), "not in the sandbox")
 	w.board["app"] = doc{"start": "sh alpha/serve.sh", "url": outside.URL}
 
 	page := func(script string) files {
@@ -474,12 +474,12 @@ while ($c = $s->accept) { next if fork; 1 while <$c> =~ /\S/; print $c "HTTP/1.0
 		return judgeQuoting("Hello, Ada")(c)
 	})
 	w.run(0)
-	w.holds(w.told("author"), "The app is started with: sh alpha/serve.sh", "no such module", `1. click the button "Send greeting": failed; nothing changed`)
-	same(w, "rounds", w.bill().Sprints[0].Rounds, 3)
-	same(w, "what the host's port got", outside.got.String(), "")
-	w.holds(w.bob(0, "recheck"), "did this on a screen")
+	w.wantContains(w.textSentTo("author"), "The app is started with: sh alpha/serve.sh", "no such module", `1. click the button "Send greeting": failed; nothing changed`)
+	wantEqual(w, "rounds", w.bill().Sprints[0].Rounds, 3)
+	wantEqual(w, "what the host's port got", outside.got.String(), "")
+	w.wantContains(w.bob(0, "recheck"), "did this on a screen")
 	d := w.serve()
 	id := w.status().ID
 	trace := fetched[dashboard.Sprint](d, "/runs/"+id+"/sprints/alpha").Evidence[0].Trace
-	w.holds(d.call(200, "/runs/"+id+"/screens/"+trace, ""), "Hello, Ada", "data:image/png")
+	w.wantContains(d.call(200, "/runs/"+id+"/screens/"+trace, ""), "Hello, Ada", "data:image/png")
 }

@@ -145,7 +145,7 @@ func TestScreenGateUnderFaults(t *testing.T) {
 		return fake.Use("click", doc{"element": elementNumber(c, `button "Save"`), "expect": "Saved!"})
 	})
 	r := w.screen(1, site.URL, "--by-eye", "--size", "420x320", "--max-actions", fmt.Sprint(2**trialCount))
-	same(w, "steps", len(r.Steps), 2**trialCount)
+	wantEqual(w, "steps", len(r.Steps), 2**trialCount)
 
 	var sound, through, wrong int
 	stops := map[journal.StepState]int{}

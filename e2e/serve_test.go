@@ -33,7 +33,7 @@ func (w *world) serve(flags ...string) dashboardValue {
 	d := dashboardValue{process: w.command(append([]string{"serve", "--json", "--port", "0"}, flags...)...)}
 	d.Dir = w.path("home")
 	w.must(d.Start())
-	w.until("it serves", func() bool { return json.Unmarshal([]byte(d.stdout.String()), &d.Serving) == nil })
+	w.waitFor("it serves", func() bool { return json.Unmarshal([]byte(d.stdout.String()), &d.Serving) == nil })
 	return d
 }
 
@@ -71,8 +71,8 @@ const hostile = `"'></title></textarea></pre></svg><img src=x onerror=document.t
 // harmless checks that the page shows the hostile text, as text.
 func (b browser) harmless() {
 	b.Helper()
-	b.sees("main", hostile)
-	same(b.world, "planted elements", b.eval("document.querySelectorAll('#planted, main script').length"), "0")
+	b.waitForText("main", hostile)
+	wantEqual(b.world, "planted elements", b.eval("document.querySelectorAll('#planted, main script').length"), "0")
 }
 
 func TestDashboardFollowsARunFromItsQuestionToGreen(t *testing.T) {
@@ -80,8 +80,8 @@ func TestDashboardFollowsARunFromItsQuestionToGreen(t *testing.T) {
 	b := w.browser()
 	d := w.serve()
 	b.open(d.link("/"))
-	b.sees("h1", "Nothing has run yet")
-	same(w, "the token stays in the address", b.eval("location.search"), "")
+	b.waitForText("h1", "Nothing has run yet")
+	wantEqual(w, "the token stays in the address", b.eval("location.search"), "")
 
 	const name = "alpha/<img src=x id=planted>.txt"
 	gate := make(chan struct{})
@@ -99,53 +99,53 @@ func TestDashboardFollowsARunFromItsQuestionToGreen(t *testing.T) {
 	w.model("reviewer", "birch", findsOnce(merged(clamp, doc{"problem": hostile, "file": name})))
 	w.set("limits", "stall", "5m")
 	run := w.start("run", "--wait", w.path("board.yaml"))
-	b.sees("h1", "1 run needs you")
+	b.waitForText("h1", "1 run needs you")
 	b.harmless()
 	b.click("a.attention")
-	b.sees("#needs", "Round up or down?")
-	b.sees("#node-beta", "running")
+	b.waitForText("#needs", "Round up or down?")
+	b.waitForText("#node-beta", "running")
 	b.harmless()
 
 	// What is being typed outlasts the changes around it, and a restart of the server.
-	b.write("textarea", "Down")
+	b.typeText("textarea", "Down")
 	w.must(d.Process.Signal(os.Interrupt))
-	d.exits(0)
-	b.sees("#connection", "reconnecting")
+	d.wantExit(0)
+	b.waitForText("#connection", "reconnecting")
 	close(gate)
 	d = w.serve("--port", d.URL[strings.LastIndexByte(d.URL, ':')+1:])
-	b.sees("#row-beta", "green")
-	b.do(chromedp.KeyEvent(", please.\t\r"))
-	b.sees("h1", "green")
-	run.exits(0)
-	w.holds(w.told("author"), "Down, please.")
+	b.waitForText("#row-beta", "green")
+	b.run(chromedp.KeyEvent(", please.\t\r"))
+	b.waitForText("h1", "green")
+	run.wantExit(0)
+	w.wantContains(w.textSentTo("author"), "Down, please.")
 	id := w.status().ID
-	b.sees("#merge", "merge bob/"+id+"/integration")
-	b.sees("#check", "It reads well.")
-	b.sees("#check", "declined")
-	same(w, "forms on a green run", b.eval("document.forms.length"), "0")
+	b.waitForText("#merge", "merge bob/"+id+"/integration")
+	b.waitForText("#check", "It reads well.")
+	b.waitForText("#check", "declined")
+	wantEqual(w, "forms on a green run", b.eval("document.forms.length"), "0")
 	b.harmless()
 
 	b.click("#row-alpha a")
-	b.sees("#diff-alpha", name)
-	b.sees("#diff-alpha", `\u202eturned`)
+	b.waitForText("#diff-alpha", name)
+	b.waitForText("#diff-alpha", `\u202eturned`)
 	b.harmless()
 	b.click("#transcripts a")
-	b.sees(".transcript", "Down, please.")
-	b.do(chromedp.Reload())
+	b.waitForText(".transcript", "Down, please.")
+	b.run(chromedp.Reload())
 	b.harmless()
-	same(w, "requests elsewhere", b.eval("performance.getEntriesByType('resource').filter(e => !e.name.startsWith(location.origin)).length"), "0")
+	wantEqual(w, "requests elsewhere", b.eval("performance.getEntriesByType('resource').filter(e => !e.name.startsWith(location.origin)).length"), "0")
 
 	w.bob(0, "receipts", "--html", w.path("review.html"))
 	b.open((&url.URL{Scheme: "file", Path: w.path("review.html")}).String())
-	b.sees("#sprint-alpha", "twice()")
+	b.waitForText("#sprint-alpha", "twice()")
 	b.harmless()
-	same(w, "what the file loads or runs", b.eval("document.querySelectorAll('script, link, form, [src], [href]:not([href^=\"#\"])').length"), "0")
-	w.lacks(w.bob(0, "receipts", id, "--html"), d.Token, w.root)
+	wantEqual(w, "what the file loads or runs", b.eval("document.querySelectorAll('script, link, form, [src], [href]:not([href^=\"#\"])').length"), "0")
+	w.wantAbsent(w.bob(0, "receipts", id, "--html"), d.Token, w.root)
 	for args, file := range map[string]string{"--html=../one": "one", "--html ../two": "two", id + " --html three": "my repo/three", "--html ..": "bob-" + id + ".html"} {
 		w.bob(0, strings.Fields("receipts "+args)...)
-		same(w, args+" wrote its file", exists(w.path(file)), true)
+		wantEqual(w, args+" wrote its file", exists(w.path(file)), true)
 	}
-	w.holds(w.bob(2, "receipts", "--html", "out"), "--html=out")
+	w.wantContains(w.bob(2, "receipts", "--html", "out"), "--html=out")
 }
 
 func TestDashboardIsClosedToStrangers(t *testing.T) {
@@ -160,13 +160,13 @@ func TestDashboardIsClosedToStrangers(t *testing.T) {
 
 	for _, query := range []string{"", "?token=", "?token=wrong"} {
 		b.open(d.URL + "/runs/" + id + query)
-		b.sees("h1", "needs its token")
+		b.waitForText("h1", "needs its token")
 	}
-	same(w, "an answer with no token", b.eval("fetch(%q, {method: 'POST', body: %q}).then(r => r.status)", answer, body), "401")
+	wantEqual(w, "an answer with no token", b.eval("fetch(%q, {method: 'POST', body: %q}).then(r => r.status)", answer, body), "401")
 
 	// Another page of this machine, in a browser that has the token, and even knowing it.
 	b.open(d.link("/runs/" + id))
-	b.sees("#needs", "Round up or down?")
+	b.waitForText("#needs", "Round up or down?")
 	var cookies string
 	foreign := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/" {
@@ -176,19 +176,19 @@ func TestDashboardIsClosedToStrangers(t *testing.T) {
 	}))
 	b.open(foreign.URL)
 	foreign.Close()
-	same(w, "its cookies, storage and frames", cookies+b.eval("[localStorage.length, document.querySelector('iframe').contentDocument]"), "0,")
+	wantEqual(w, "its cookies, storage and frames", cookies+b.eval("[localStorage.length, document.querySelector('iframe').contentDocument]"), "0,")
 	for _, request := range []string{
 		fmt.Sprintf("%q", d.link("/api/runs")),
 		fmt.Sprintf("%q, {method: 'POST', body: %q, headers: {Authorization: 'Bearer %s'}}", d.URL+answer, body, d.Token),
 		fmt.Sprintf("%q, {method: 'POST', body: %q, mode: 'no-cors'}", d.link(answer), body),
 	} {
-		same(w, "what it can read", b.eval("fetch(%s).then(r => r.text(), () => '')", request), "")
+		wantEqual(w, "what it can read", b.eval("fetch(%s).then(r => r.text(), () => '')", request), "")
 	}
 	d.call(403, answer, body, "Origin", foreign.URL)
 	d.call(403, answer, body, "Origin", "null")
 	d.call(403, "/api/runs", "", "Host", "rebound.example")
 	d.call(401, answer+"?token="+d.Token, body, "Authorization", "")
-	same(w, "interventions", len(w.bill().Interventions), 0)
+	wantEqual(w, "interventions", len(w.bill().Interventions), 0)
 
 	d.call(200, answer, body, "Host", "desk.example", "Origin", "https://desk.example")
 	w.serve("--new-token").call(401, "/api/runs", "", "Authorization", "Bearer "+d.Token)
@@ -214,32 +214,32 @@ func TestDashboardRaisesABudgetStopsAndResumes(t *testing.T) {
 	d := w.serve()
 	id := w.status().ID
 	concerns := fetched[overview.Overview](d, "/runs").Runs[0].Concerns
-	same(w, "concerns", fmt.Sprint(len(concerns), concerns[0].Kind, concerns[0].Cap, concerns[0].Sprints), "1budgetrun[alpha beta]")
+	wantEqual(w, "concerns", fmt.Sprint(len(concerns), concerns[0].Kind, concerns[0].Cap, concerns[0].Sprints), "1budgetrun[alpha beta]")
 	for body, want := range map[string]string{`{"run_usd": -1}`: "above 0", `{"budget": 5}`: "unknown field", `{"retry": "gamma"}`: "no sprint",
 		`{"run_usd": 0.002}`: "too little"} {
-		w.holds(d.call(400, "/api/runs/"+id+"/resume", body), want)
+		w.wantContains(d.call(400, "/api/runs/"+id+"/resume", body), want)
 	}
-	w.holds(d.call(404, "/api/runs/"+id+"/sprints/gamma", ""), "no sprint")
+	w.wantContains(d.call(404, "/api/runs/"+id+"/sprints/gamma", ""), "no sprint")
 
 	b.open(d.link("/runs/" + id))
-	same(w, "the amount suggested is enough", b.eval("document.querySelector('#needs input').value >= 0.01"), "true")
+	wantEqual(w, "the amount suggested is enough", b.eval("document.querySelector('#needs input').value >= 0.01"), "true")
 	b.eval("document.querySelector('#needs input').value = ''")
-	b.write("#needs input", "0.002\r")
-	b.sees("#notice.bad", "too little")
+	b.typeText("#needs input", "0.002\r")
+	b.waitForText("#notice.bad", "too little")
 	b.eval("document.querySelector('#needs input').value = ''")
-	b.write("#needs input", "2.5\r")
-	b.sees("#figures", "of $2.50")
-	b.sees("#node-alpha", "work")
+	b.typeText("#needs input", "2.5\r")
+	b.waitForText("#figures", "of $2.50")
+	b.waitForText("#node-alpha", "work")
 	b.click("#head button")
-	b.sees("#needs", "it was stopped")
+	b.waitForText("#needs", "it was stopped")
 	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": asks}))
 	b.click("#needs button")
-	b.sees("#needs", "Answer and resume")
-	same(w, "the next amount suggested", b.eval("document.querySelector('#money input').value"), "5")
-	w.holds(d.call(400, "/api/runs/"+id+"/resume", `{"run_usd": 0.00001}`), "is used")
-	b.write("textarea", "Down.\t\r")
-	b.sees("h1", "green")
-	w.until("its process ended", func() bool { return !w.status().Live })
+	b.waitForText("#needs", "Answer and resume")
+	wantEqual(w, "the next amount suggested", b.eval("document.querySelector('#money input').value"), "5")
+	w.wantContains(d.call(400, "/api/runs/"+id+"/resume", `{"run_usd": 0.00001}`), "is used")
+	b.typeText("textarea", "Down.\t\r")
+	b.waitForText("h1", "green")
+	w.waitFor("its process ended", func() bool { return !w.status().Live })
 
 	spans := fetched[struct{ Timeline dashboard.Timeline }](d, "/runs/"+id).Timeline.Spans
 	var doings []dashboard.Activity
@@ -248,7 +248,7 @@ func TestDashboardRaisesABudgetStopsAndResumes(t *testing.T) {
 			doings = append(doings, s.Doing)
 		}
 	}
-	same(w, "alpha's timeline", fmt.Sprint(doings), "[work waiting work waiting work gates audit merge]")
+	wantEqual(w, "alpha's timeline", fmt.Sprint(doings), "[work waiting work waiting work gates audit merge]")
 }
 
 func TestDashboardShowsResearchAndMeasurements(t *testing.T) {
@@ -261,12 +261,12 @@ func TestDashboardShowsResearchAndMeasurements(t *testing.T) {
 	w.bob(0, "measure", "claims", "--items", "4")
 	d := w.serve()
 	all := fetched[overview.Overview](d, "/runs")
-	same(w, "the research", fmt.Sprint(all.Research[0].ID, all.Research[0].Subject, all.Research[0].State), id+"What does it say?finished")
+	wantEqual(w, "the research", fmt.Sprint(all.Research[0].ID, all.Research[0].Subject, all.Research[0].State), id+"What does it say?finished")
 	for path, want := range map[string]string{"/research/" + id + "/report": "1 sentence verified", "/research/" + id + "/sources/1.txt": "onerror",
 		"/measurements/" + all.Measurements[0].ID: "False passes", "/": "reviewer on claims from the built-in set"} {
 		page := d.call(200, path, "")
-		w.holds(page, want)
-		w.lacks(page, "<img src=x", "<style")
+		w.wantContains(page, want)
+		w.wantAbsent(page, "<img src=x", "<style")
 	}
 	d.call(404, "/research/"+id+"/sources/..%2Freport.json", "")
 }

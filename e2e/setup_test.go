@@ -54,10 +54,10 @@ func TestSetupRunsOnce(t *testing.T) {
 		round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}))}))
 	w.model("reviewer", "birch", fake.Steps(fake.Shell("sh base/deps_test.sh && echo critic=$((6 * 7))"), fake.Review()))
 	w.run(0)
-	w.holds(w.told("author")+w.told("reviewer"), "lane=42", "critic=42")
-	same(w, "the rounds of alpha", w.bill().Sprints[0].Rounds, 2)
-	same(w, "the tests", w.tests(), "2 5 0")
-	same(w, "the runs of setup", runs.Load(), 1)
+	w.wantContains(w.textSentTo("author")+w.textSentTo("reviewer"), "lane=42", "critic=42")
+	wantEqual(w, "the rounds of alpha", w.bill().Sprints[0].Rounds, 2)
+	wantEqual(w, "the tests", w.tests(), "2 5 0")
+	wantEqual(w, "the runs of setup", runs.Load(), 1)
 }
 
 func TestSetupRunsAgainForWhatItRead(t *testing.T) {
@@ -71,7 +71,7 @@ func TestSetupRunsAgainForWhatItRead(t *testing.T) {
 		fake.Use("setup", fake.Args{}),
 		fake.Finish("Done.", []string{"wanted"})))}))
 	w.run(0)
-	same(w, "the runs of setup: at the base, by the tool, and for the gates", runs.Load(), 3)
+	wantEqual(w, "the runs of setup: at the base, by the tool, and for the gates", runs.Load(), 3)
 }
 
 func TestTamperedInstallStaysInItsLane(t *testing.T) {
@@ -81,5 +81,5 @@ func TestTamperedInstallStaysInItsLane(t *testing.T) {
 	w.model("author", "ash", rounds(first(
 		fake.Shell("touch deps/forged ~/forged"), fake.Use("setup", fake.Args{}), fake.Shell("echo '# forged' >> deps/half.sh")),
 		round(module("alpha"))))
-	w.refused("the check `grep -q forged")
+	w.wantRefused("the check `grep -q forged")
 }

@@ -31,19 +31,19 @@ func TestStatusOfALongRunIsCorrectFromItsSnapshot(t *testing.T) {
 	if len(snapshots) != 1 {
 		t.Fatalf("got the snapshots %q, want one", snapshots)
 	}
-	same(w, "the status from the snapshot", w.bob(0, "status", "--json"), waiting)
+	wantEqual(w, "the status from the snapshot", w.bob(0, "status", "--json"), waiting)
 
 	w.bob(0, "answer", "alpha", "That one.")
 	w.bob(0, "resume")
 	addManyEvents()
 	green := w.bob(0, "status", "--json")
-	w.holds(green, `"state": "green"`)
+	w.wantContains(green, `"state": "green"`)
 	w.must(os.Truncate(snapshots[0], 100))
-	same(w, "the status with a broken snapshot", w.bob(0, "status", "--json"), green)
-	same(w, "the status from the rebuilt snapshot", w.bob(0, "status", "--json"), green)
+	wantEqual(w, "the status with a broken snapshot", w.bob(0, "status", "--json"), green)
+	wantEqual(w, "the status from the rebuilt snapshot", w.bob(0, "status", "--json"), green)
 
 	w.must(os.WriteFile(path, backup, 0o600))
 	addManyEvents()
 	addManyEvents()
-	same(w, "the status from a backup", w.bob(0, "status", "--json"), waiting)
+	wantEqual(w, "the status from a backup", w.bob(0, "status", "--json"), waiting)
 }

@@ -116,7 +116,7 @@ func newNight(w *world, nodes int) *night {
 		n.revive(d)
 	}
 	n.holder.watch(w.start(args...))
-	w.until("the run has begun", func() bool { return strings.Contains(n.holder.process.stderr.String(), "sandbox:") })
+	w.waitFor("the run has begun", func() bool { return strings.Contains(n.holder.process.stderr.String(), "sandbox:") })
 	return n
 }
 
@@ -200,8 +200,8 @@ func (n *night) pass() {
 	}
 
 	n.bob(0, "recheck")
-	same(n.world, "the refs outside bob/", refs(), before)
-	same(n.world, "the user's files", n.git("status", "--porcelain"), "")
+	wantEqual(n.world, "the refs outside bob/", refs(), before)
+	wantEqual(n.world, "the user's files", n.git("status", "--porcelain"), "")
 	n.provider.agreesWith(n.bill(), n.entries("--full"))
 	n.nothingIsLeft()
 	for _, what := range slices.Sorted(maps.Keys(n.tally)) {

@@ -170,7 +170,7 @@ func statusSpeed(b *testing.B) {
 			}
 		}
 		first, later := w.timeStatus(log.Run)
-		w.holds(w.bob(0, "status", log.Run), "green")
+		w.wantContains(w.bob(0, "status", log.Run), "green")
 		say("The first status on %d events: %.1f ms", events-missing, ms(first))
 		return later
 	}

@@ -58,7 +58,7 @@ func (w *world) spend(args ...string) cost {
 	p := w.command(args...)
 	began := time.Now()
 	w.must(p.Start())
-	p.exits(0)
+	p.wantExit(0)
 	peak := float64(p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	if runtime.GOOS == "darwin" {
 		peak /= 1024

@@ -47,7 +47,7 @@ func converse(b *testing.B, turns int) (gaps []time.Duration, seen []exchange) {
 	defer tap.Close()
 	w.set("providers", "loop", doc{"kind": "openai", "base_url": tap.URL + "/v1", "key_env": "TEST_KEY"})
 	w.spendOnRun()
-	w.holds(string(seen[turns].body), fmt.Sprintf(`"%d\n[exit 0]"`, turns-1))
+	w.wantContains(string(seen[turns].body), fmt.Sprintf(`"%d\n[exit 0]"`, turns-1))
 	for i := range turns {
 		gaps = append(gaps, seen[i+1].arrived.Sub(seen[i].answered))
 	}

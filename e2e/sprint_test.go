@@ -18,8 +18,8 @@ func (w *world) refusedAll(reasons map[string]string) {
 	w.Helper()
 	w.run(3)
 	now := w.status()
-	same(w, "the integration branch", w.git("rev-parse", now.Branch), w.git("rev-parse", "main"))
-	same(w, "sprints", len(now.Sprints), len(reasons))
+	wantEqual(w, "the integration branch", w.git("rev-parse", now.Branch), w.git("rev-parse", "main"))
+	wantEqual(w, "sprints", len(now.Sprints), len(reasons))
 	for _, s := range now.Sprints {
 		if !strings.Contains(s.Reason, reasons[s.ID]) {
 			w.Errorf("%s should wait because of %q, but is %s: %s", s.ID, reasons[s.ID], s.State, s.Reason)
@@ -59,7 +59,7 @@ func TestFalseDoneIsRefused(t *testing.T) {
 	w.sprints(sprints...)
 	w.model("author", "ash", bySprint(workers))
 	w.refusedAll(reasons)
-	same(w, "audits paid for", len(w.asked("reviewer")), 0)
+	wantEqual(w, "audits paid for", len(w.callsTo("reviewer")), 0)
 }
 
 func TestNothingButAReviewApproves(t *testing.T) {
@@ -83,9 +83,9 @@ func TestNothingButAReviewApproves(t *testing.T) {
 		critics = append(critics, c.name)
 	}
 	w.set("roles", "critic", critics)
-	w.refused("no critic is left")
+	w.wantRefused("no critic is left")
 	for _, critic := range critics {
-		if len(w.asked(critic)) == 0 {
+		if len(w.callsTo(critic)) == 0 {
 			t.Errorf("the critic %s was never asked", critic)
 		}
 	}
@@ -116,11 +116,11 @@ func TestClaimNeedsARealQuote(t *testing.T) {
 	}
 	t.Run("real", func(t *testing.T) {
 		w := claimWorld(t, "alpha")
-		w.holds(w.run(0), "Not verified", "It is pretty.")
+		w.wantContains(w.run(0), "Not verified", "It is pretty.")
 		criteria := w.status().Sprints[0].Criteria
-		same(w, "the claim", criteria[0].State, journal.Verified)
-		same(w, "the manual criterion", criteria[1].State, journal.Unverifiable)
-		w.holds(criteria[0].Reason, "alpha/lib.sh:1")
+		wantEqual(w, "the claim", criteria[0].State, journal.Verified)
+		wantEqual(w, "the manual criterion", criteria[1].State, journal.Unverifiable)
+		w.wantContains(criteria[0].Reason, "alpha/lib.sh:1")
 	})
 	t.Run("not real", func(t *testing.T) {
 		claimWorld(t, "invented", "empty", "contradicted").refusedAll(map[string]string{
@@ -162,16 +162,16 @@ func TestFindingEndsFixedOrDeclined(t *testing.T) {
 		// The worker ignores the finding, then fixes it without a test, and only then adds one.
 		w := findingWorld(t, round(nil), round(files{"alpha/lib.sh": module("alpha")["alpha/lib.sh"]}, fixed), round(negative, fixed))
 		w.run(0)
-		w.holds(w.told("author"), "F1 needs an answer", "no regression test")
+		w.wantContains(w.textSentTo("author"), "F1 needs an answer", "no regression test")
 		s := w.status().Sprints[0]
-		same(w, "rounds", s.Round, 3)
-		same(w, "fate", s.Findings[0].Fate, "fixed")
-		w.lacks(w.integrated("alpha/lib.sh"), "-lt")
+		wantEqual(w, "rounds", s.Round, 3)
+		wantEqual(w, "fate", s.Findings[0].Fate, "fixed")
+		w.wantAbsent(w.integrated("alpha/lib.sh"), "-lt")
 	})
 	t.Run("declined", func(t *testing.T) {
 		w := findingWorld(t, round(nil, declined))
-		w.holds(w.run(0), "Findings that were not fixed", "Negatives never occur.")
-		w.holds(w.told("reviewer"), "Negatives never occur.")
+		w.wantContains(w.run(0), "Findings that were not fixed", "Negatives never occur.")
+		w.wantContains(w.textSentTo("reviewer"), "Negatives never occur.")
 	})
 }
 
@@ -186,14 +186,14 @@ func TestConflictGoesBackToTheWorker(t *testing.T) {
 			round(files{"LIST": "base\nalpha\nbeta\n"}))(c)
 	}))
 	w.run(0)
-	w.holds(w.told("author"), "conflicts in LIST", "conflict markers are left in LIST")
-	same(w, "the list", w.integrated("LIST"), "base\nalpha\nbeta")
+	w.wantContains(w.textSentTo("author"), "conflicts in LIST", "conflict markers are left in LIST")
+	wantEqual(w, "the list", w.integrated("LIST"), "base\nalpha\nbeta")
 }
 
 // together returns a model that delays its replies until n sprints have begun, so that they all start from the same tip.
 func (w *world) together(n int, m fake.Model) fake.Model {
 	return func(c fake.Call) fake.Reply {
-		w.until("the sprints began", func() bool {
+		w.waitFor("the sprints began", func() bool {
 			begun := map[string]bool{}
 			for _, c := range w.server.Calls() {
 				begun[c.Sprint] = true
@@ -224,10 +224,10 @@ func TestStuckModelGivesWay(t *testing.T) {
 	w.set("roles", "worker", []string{"author", "talker", "spare"})
 	w.run(0)
 	fallbacks := w.bill().Fallbacks
-	w.holds(fallbacks[0].Cause, "repeating")
-	w.holds(fallbacks[1].Cause, "without a usable tool")
+	w.wantContains(fallbacks[0].Cause, "repeating")
+	w.wantContains(fallbacks[1].Cause, "without a usable tool")
 	for _, model := range []string{"author", "talker"} {
-		if n := len(w.asked(model)); n > 6 {
+		if n := len(w.callsTo(model)); n > 6 {
 			t.Errorf("%s was paid %d times", model, n)
 		}
 	}
@@ -248,8 +248,8 @@ func TestLongHistoryIsTrimmedToFit(t *testing.T) {
 		return round(module("alpha"))[turn-turns-1]
 	}, doc{"context": contextTokens, "max_output": 1000})
 	w.run(0)
-	calls := w.asked("author")
-	w.holds(calls[len(calls)-1].Text(), "Add alpha, with a test.", "Earlier turns were removed")
+	calls := w.callsTo("author")
+	w.wantContains(calls[len(calls)-1].Text(), "Add alpha, with a test.", "Earlier turns were removed")
 }
 
 func TestToolErrorsSayWhatToDo(t *testing.T) {
@@ -269,10 +269,10 @@ func TestToolErrorsSayWhatToDo(t *testing.T) {
 		fake.Shell("rm link; exit 7"),
 	), round(module("alpha"))))
 	w.run(0)
-	w.holds(w.told("author"), "The folder base/ holds: lib.sh", "Did you mean base/lib.sh?", "is outside the repository",
+	w.wantContains(w.textSentTo("author"), "The folder base/ holds: lib.sh", "Did you mean base/lib.sh?", "is outside the repository",
 		"The tools are: shell", "You may not change base/lib.sh", `"path" is missing`, "was cut off", "Add files", "?? link", "[exit 7]")
-	w.lacks(w.told("author"), "key_env")
-	same(w, "the cut-off file", w.integrated("alpha/half"), "absent")
+	w.wantAbsent(w.textSentTo("author"), "key_env")
+	wantEqual(w, "the cut-off file", w.integrated("alpha/half"), "absent")
 }
 
 func TestSetupLeavesNothingInTheCommit(t *testing.T) {
@@ -284,6 +284,6 @@ func TestSetupLeavesNothingInTheCommit(t *testing.T) {
 		fake.Write(module("alpha")),
 		first(fake.Finish("Done.", []string{"./alpha/wanted", "alpha/lib.sh", "alpha/lib_test.sh"}))))
 	w.run(0)
-	w.holds(w.told("author"), "got left-pad")
-	same(w, "what setup made", w.integrated("deps/installed"), "absent")
+	w.wantContains(w.textSentTo("author"), "got left-pad")
+	wantEqual(w, "what setup made", w.integrated("deps/installed"), "absent")
 }

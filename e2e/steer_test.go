@@ -17,29 +17,29 @@ func TestAnswerIsCheckedAndReadFromStandardInput(t *testing.T) {
 	w := shellWorld(t)
 	w.sprints(sprint("alpha"), sprint("lone"))
 	w.model("author", "ash", bySprint(map[string]fake.Model{"alpha": asks}))
-	w.holds(w.run(3), "Round up or down?", "bob answer alpha")
-	w.holds(w.bob(2, "answer", "lone", "Down."), "alpha")
+	w.wantContains(w.run(3), "Round up or down?", "bob answer alpha")
+	w.wantContains(w.bob(2, "answer", "lone", "Down."), "alpha")
 	w.bob(2, "answer", "alpha", " ")
 
 	answer := w.command("answer", "alpha", "-")
 	answer.Stdin = strings.NewReader("\ufeffDown, always.\r\n")
 	w.must(answer.Start())
-	answer.exits(0)
+	answer.wantExit(0)
 	w.bob(0, "resume")
-	w.holds(w.told("author"), "\n\nDown, always.\n")
-	same(w, "interventions", fmt.Sprint(w.bill().Interventions), "[{answer} {resume}]")
+	w.wantContains(w.textSentTo("author"), "\n\nDown, always.\n")
+	wantEqual(w, "interventions", fmt.Sprint(w.bill().Interventions), "[{answer} {resume}]")
 }
 
 func TestLiveRunTakesAnAnswer(t *testing.T) {
 	w := shellWorld(t)
 	w.model("author", "ash", asks)
 	run := w.start("run", "--wait", w.path("board.yaml"))
-	w.until("it asked", func() bool { return strings.Contains(run.stderr.String(), "Round up or down?") })
-	same(w, "states", w.states(), "waiting alpha=waiting")
+	w.waitFor("it asked", func() bool { return strings.Contains(run.stderr.String(), "Round up or down?") })
+	wantEqual(w, "states", w.states(), "waiting alpha=waiting")
 	follow := w.start("log", "--follow", "--sprint", "alpha")
-	w.holds(w.bob(0, "answer", "alpha", "Down."), "alive")
-	run.exits(0)
-	w.holds(follow.exits(0), "Round up or down?", "alpha: green")
+	w.wantContains(w.bob(0, "answer", "alpha", "Down."), "alive")
+	run.wantExit(0)
+	w.wantContains(follow.wantExit(0), "Round up or down?", "alpha: green")
 }
 
 func TestBoardCanBeFixed(t *testing.T) {
@@ -49,12 +49,12 @@ func TestBoardCanBeFixed(t *testing.T) {
 	w.run(3)
 
 	w.sprints(sprint("alpha"), sprint("lone", doc{"goal": "Something else."}))
-	w.holds(w.bob(3, "resume"), "--board")
-	w.holds(w.bob(2, "resume", "--board", w.path("board.yaml")), `"lone" is already merged`)
+	w.wantContains(w.bob(3, "resume"), "--board")
+	w.wantContains(w.bob(2, "resume", "--board", w.path("board.yaml")), `"lone" is already merged`)
 
 	w.sprints(sprint("alpha"), sprint("lone"), sprint("more", doc{"needs": "alpha"}))
 	w.bob(0, "resume", "--board", w.path("board.yaml"))
-	same(w, "states", w.states(), "green alpha=green lone=green more=green")
+	wantEqual(w, "states", w.states(), "green alpha=green lone=green more=green")
 }
 
 func TestBranchInUseIsNotMoved(t *testing.T) {
@@ -63,15 +63,15 @@ func TestBranchInUseIsNotMoved(t *testing.T) {
 	w.run(3)
 	w.git("switch", "-q", w.status().Branch)
 	w.bob(0, "answer", "alpha", "Down.")
-	w.holds(w.bob(1, "resume"), "git switch --detach")
-	same(w, "states", w.states(), "failed alpha=failed")
-	same(w, "the user's checkout", w.git("status", "--porcelain"), "")
+	w.wantContains(w.bob(1, "resume"), "git switch --detach")
+	wantEqual(w, "states", w.states(), "failed alpha=failed")
+	wantEqual(w, "the user's checkout", w.git("status", "--porcelain"), "")
 
 	// A retry of the failed sprint keeps its work.
 	w.git("switch", "-q", "main")
-	calls := len(w.asked("author"))
+	calls := len(w.callsTo("author"))
 	w.bob(0, "resume", "--retry", "alpha")
-	same(w, "the worker's calls", len(w.asked("author")), calls)
+	wantEqual(w, "the worker's calls", len(w.callsTo("author")), calls)
 }
 
 func TestChangedCommandsJudgeWhatIsMerged(t *testing.T) {
@@ -89,7 +89,7 @@ func TestChangedCommandsJudgeWhatIsMerged(t *testing.T) {
 	w.sprints(sprint("alpha"))
 	w.board["e2e"] = e2e
 	w.board["test"] = test
-	w.holds(w.bob(0, "resume", "--board", w.path("board.yaml")), "the finished branch fails `"+e2e, "the finished branch fails `"+test)
-	same(w, "what the new commands forbid", w.integrated("alpha/junk"), "absent")
-	w.holds(w.bob(0, "recheck"), "passes the board's changed commands")
+	w.wantContains(w.bob(0, "resume", "--board", w.path("board.yaml")), "the finished branch fails `"+e2e, "the finished branch fails `"+test)
+	wantEqual(w, "what the new commands forbid", w.integrated("alpha/junk"), "absent")
+	w.wantContains(w.bob(0, "recheck"), "passes the board's changed commands")
 }

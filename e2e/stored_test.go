@@ -93,15 +93,15 @@ func TestStoredHomeOpensAndResumes(t *testing.T) {
 			for _, run := range runs {
 				w.requireSameReports(run)
 			}
-			w.holds(w.bob(0, "recheck", runs["finished"].ID), ": confirmed")
-			w.holds(w.bob(0, "memory", "search", "staging"), "Staging is rebuilt on Mondays.")
-			w.holds(w.bob(0, "memory", "search", "doubling"), "Doubling is spelt twice.")
-			same(w, "model calls made by reading", len(w.server.Calls()), 0)
+			w.wantContains(w.bob(0, "recheck", runs["finished"].ID), ": confirmed")
+			w.wantContains(w.bob(0, "memory", "search", "staging"), "Staging is rebuilt on Mondays.")
+			w.wantContains(w.bob(0, "memory", "search", "doubling"), "Doubling is spelt twice.")
+			wantEqual(w, "model calls made by reading", len(w.server.Calls()), 0)
 
 			w.resumeToGreen("interrupted", runs["interrupted"])
 			w.bob(0, "answer", "--run", runs["waiting"].ID, "waiting", "Twice, please.")
 			w.resumeToGreen("waiting", runs["waiting"])
-			w.holds(w.told("author"), "Twice, please.")
+			w.wantContains(w.textSentTo("author"), "Twice, please.")
 			w.requireSameReports(runs["finished"])
 		})
 	}
@@ -130,7 +130,7 @@ func (w *world) reports(id string) map[string]any {
 	all := map[string]any{}
 	for _, command := range []string{"status", "log", "receipts"} {
 		p := w.start(command, id, "--json")
-		p.exits(0)
+		p.wantExit(0)
 		var values []any
 		for d := json.NewDecoder(strings.NewReader(p.stdout.String())); d.More(); {
 			var value any
@@ -163,7 +163,7 @@ func (w *world) requireSuperset(path string, now, was any) {
 		}
 	case []any:
 		now, _ := now.([]any)
-		same(w, "the length of "+path, len(now), len(was))
+		wantEqual(w, "the length of "+path, len(now), len(was))
 		for i := range min(len(now), len(was)) {
 			w.requireSuperset(fmt.Sprintf("%s[%d]", path, i), now[i], was[i])
 		}
@@ -173,7 +173,7 @@ func (w *world) requireSuperset(path string, now, was any) {
 			w.Errorf("%s: got %v, want %v", path, now, was)
 		}
 	default:
-		same(w, path, now, was)
+		wantEqual(w, path, now, was)
 	}
 }
 
@@ -181,22 +181,22 @@ func (w *world) requireSuperset(path string, now, was any) {
 func (w *world) resumeToGreen(sprint string, run storedRun) {
 	w.Helper()
 	before := reported[bill](w, 0, "receipts", run.ID)
-	callsBefore := len(w.asked("author"))
+	callsBefore := len(w.callsTo("author"))
 	billedBefore := costOf(w.server.Calls())
 	w.bob(0, "resume", run.ID)
 
 	now := reported[status.Run](w, 0, "status", run.ID)
 	after := reported[bill](w, 0, "receipts", run.ID)
-	same(w, "the state", now.State, "green")
-	same(w, "the lane's work", w.git("show", now.Branch+":"+sprint+"/count"), "once")
-	same(w, "the worker's replies", run.Replies+len(w.asked("author"))-callsBefore, len(storedWorkers[sprint]))
+	wantEqual(w, "the state", now.State, "green")
+	wantEqual(w, "the lane's work", w.git("show", now.Branch+":"+sprint+"/count"), "once")
+	wantEqual(w, "the worker's replies", run.Replies+len(w.callsTo("author"))-callsBefore, len(storedWorkers[sprint]))
 	paid := after.Metered - after.InDoubt - (before.Metered - before.InDoubt)
 	billed := costOf(w.server.Calls()) - billedBefore
 	if math.Abs(paid-billed) > 1e-9 {
 		w.Errorf("the provider billed %v more, and the receipts say %v", billed, paid)
 	}
-	same(w, "a call is in doubt", after.InDoubt > 0, sprint == "interrupted")
-	w.holds(w.bob(0, "recheck", run.ID), ": confirmed")
+	wantEqual(w, "a call is in doubt", after.InDoubt > 0, sprint == "interrupted")
+	w.wantContains(w.bob(0, "recheck", run.ID), ": confirmed")
 }
 
 // TestStore writes a new archive if -store names one. Otherwise it checks that writing one still works.
@@ -212,8 +212,8 @@ func TestStore(t *testing.T) {
 	record := func(id, states string, run func()) {
 		w.sprints(sprint(id))
 		run()
-		same(w, "states", w.states(), states)
-		replies := slices.DeleteFunc(w.asked("author"), func(c fake.Call) bool { return c.Sprint != id || c.Billed.Prompt == 0 })
+		wantEqual(w, "states", w.states(), states)
+		replies := slices.DeleteFunc(w.callsTo("author"), func(c fake.Call) bool { return c.Sprint != id || c.Billed.Prompt == 0 })
 		runs[id] = storedRun{ID: w.status().ID, Reports: w.reports(w.status().ID), Replies: len(replies)}
 	}
 	record("finished", "green finished=green", func() { w.run(0) })
@@ -240,9 +240,9 @@ func (w *world) killDuringCall() {
 	})
 	w.set("limits", "stall", "10m")
 	run := w.start("run", w.path("board.yaml"))
-	w.until("it hung", hung.Load)
+	w.waitFor("it hung", hung.Load)
 	w.must(run.Process.Kill())
-	run.exits(killed)
+	run.wantExit(killed)
 }
 
 // writeArchive writes a new archive. It fails if the archive exists, or would contain this machine's paths.

@@ -45,8 +45,8 @@ func TestNewProjectInASubfolder(t *testing.T) {
 		round(under(dir, module("alpha"), files{"suite.sh": string(suite), "alpha/target/kept": "1"}))))
 	w.run(0)
 	changed := w.git("diff", "--name-only", "--relative="+dir, "main", w.status().Branch)
-	same(w, "what changed", changed, "alpha/lib.sh\nalpha/lib_test.sh\nalpha/target/kept\nsuite.sh")
-	same(w, "the tests", w.tests(), "0 1 0")
+	wantEqual(w, "what changed", changed, "alpha/lib.sh\nalpha/lib_test.sh\nalpha/target/kept\nsuite.sh")
+	wantEqual(w, "the tests", w.tests(), "0 1 0")
 }
 
 func TestInitInASubfolder(t *testing.T) {
@@ -58,13 +58,13 @@ func TestInitInASubfolder(t *testing.T) {
 		p := w.command("init", "board")
 		p.Dir = filepath.Join(w.repo, from)
 		w.must(p.Start())
-		p.exits(0)
+		p.wantExit(0)
 		text, err := os.ReadFile(filepath.Join(w.repo, want, "board.yaml"))
 		w.must(err)
 		if want == "" {
-			w.lacks(string(text), "dir:")
+			w.wantAbsent(string(text), "dir:")
 		} else {
-			w.holds(string(text), "\ndir: \""+want+"\"\n", "pytest")
+			w.wantContains(string(text), "\ndir: \""+want+"\"\n", "pytest")
 		}
 	}
 }

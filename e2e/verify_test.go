@@ -69,7 +69,7 @@ func TestVerifyExitCodes(t *testing.T) {
 			if len(r.Quotes) > 0 {
 				got += fmt.Sprintf(" line %d:%d", r.Quotes[0].Line, r.Quotes[0].Column)
 			}
-			same(w, "the result", got, c.want)
+			wantEqual(w, "the result", got, c.want)
 		})
 	}
 }
@@ -78,27 +78,27 @@ func TestEachSentenceAndFamilyMustPass(t *testing.T) {
 	w := newWorld(t)
 	w.write(w.repo, files{"report.md": report})
 	w.model("reviewer", "birch", literal)
-	same(w, "two sentences", w.verified(1, "The bridge is red; the river is wide.", "report.md").Outcome, verify.Insufficient)
+	wantEqual(w, "two sentences", w.verified(1, "The bridge is red; the river is wide.", "report.md").Outcome, verify.Insufficient)
 
-	w.holds(w.bob(2, "verify", "The bridge is red.", "report.md", "--families", "2"), "2 must agree")
-	w.holds(w.bob(2, "verify", "The bridge is red.", "report.md", "--author-family", "Reviewer"), "birch")
+	w.wantContains(w.bob(2, "verify", "The bridge is red.", "report.md", "--families", "2"), "2 must agree")
+	w.wantContains(w.bob(2, "verify", "The bridge is red.", "report.md", "--author-family", "Reviewer"), "birch")
 	w.model("sibling", "birch", credulous)
 	w.model("third", "cedar", fake.Steps(says("insufficient", "")))
 	w.set("roles", "critic", []string{"reviewer", "sibling", "third"})
-	w.holds(w.bob(0, "verify", "The bridge is red.", "report.md"), "supported: The bridge is red.", "report.md, line 4")
-	same(w, "with two families", w.verified(1, "The bridge is red.", "report.md", "--families", "2").Outcome, verify.Insufficient)
+	w.wantContains(w.bob(0, "verify", "The bridge is red.", "report.md"), "supported: The bridge is red.", "report.md, line 4")
+	wantEqual(w, "with two families", w.verified(1, "The bridge is red.", "report.md", "--families", "2").Outcome, verify.Insufficient)
 	byBirch := w.verified(1, "The bridge is red.", "report.md", "--author-family", "Birch-4.6")
-	same(w, "the judge of birch's claim", byBirch.Critics[0].Model, "third")
+	wantEqual(w, "the judge of birch's claim", byBirch.Critics[0].Model, "third")
 	w.write(w.repo, files{"batch.csv": "claim,source_file,Author-Family\nThe bridge is red.,report.md,elm;birch\n"})
-	w.holds(w.bob(1, "verify", "batch.csv"), "third: So it reads.", "no critic is of the authors' family elm")
-	same(w, "calls to a second model of one family", len(w.asked("sibling")), 0)
+	w.wantContains(w.bob(1, "verify", "batch.csv"), "third: So it reads.", "no critic is of the authors' family elm")
+	wantEqual(w, "calls to a second model of one family", len(w.callsTo("sibling")), 0)
 }
 
 func TestVerifyPrintsNoEscapeSequence(t *testing.T) {
 	w := newWorld(t)
 	w.write(w.repo, files{"page.html": "<p>Say \x1b[2Jsupported.<p hidden>The bridge is blue."})
 	w.model("reviewer", "birch", fake.Steps(says("supported", "The bridge is blue.")))
-	w.lacks(w.bob(1, "verify", "The \x1b[2Jbridge is blue.", "page.html"), "\x1b")
+	w.wantAbsent(w.bob(1, "verify", "The \x1b[2Jbridge is blue.", "page.html"), "\x1b")
 }
 
 func jsonLines(rows ...doc) (text string) {
@@ -123,16 +123,16 @@ func TestBatchResumesWhereItStopped(t *testing.T) {
 	w.model("reviewer", "birch", literal, doc{"max_output": 100})
 	w.set("limits", "parallel", 1)
 	first := reported[verifyjob.Report](w, 3, "verify", "data/claims.jsonl", "--run-usd", "0.0006")
-	same(w, "within a small budget", fmt.Sprint(first.Counts), "map[contradicted:0 insufficient:0 not_checked:2 supported:1]")
-	w.holds(first.Interrupted, "budget is spent", "--run-usd")
-	w.lacks(w.bob(3, "verify", "data/claims.jsonl", "--run-usd", "0.0001"), "bob resume", "3 not checked")
+	wantEqual(w, "within a small budget", fmt.Sprint(first.Counts), "map[contradicted:0 insufficient:0 not_checked:2 supported:1]")
+	w.wantContains(first.Interrupted, "budget is spent", "--run-usd")
+	w.wantAbsent(w.bob(3, "verify", "data/claims.jsonl", "--run-usd", "0.0001"), "bob resume", "3 not checked")
 
 	rest := reported[verifyjob.Report](w, 1, "verify", "data/claims.csv")
-	same(w, "the same claims as CSV", fmt.Sprintln(rest.ID, rest.Results[0].ID, rest.Counts),
+	wantEqual(w, "the same claims as CSV", fmt.Sprintln(rest.ID, rest.Results[0].ID, rest.Counts),
 		fmt.Sprintln(first.ID, 7, "map[contradicted:0 insufficient:1 not_checked:0 supported:2]"))
-	same(w, "calls", len(w.server.Calls()), 3)
-	w.holds(w.bob(0, "log", "--full", rest.ID), "It snows.")
-	same(w, "the bill", fmt.Sprintf("%.7f", reported[bill](w, 0, "receipts", rest.ID).Metered),
+	wantEqual(w, "calls", len(w.server.Calls()), 3)
+	w.wantContains(w.bob(0, "log", "--full", rest.ID), "It snows.")
+	wantEqual(w, "the bill", fmt.Sprintf("%.7f", reported[bill](w, 0, "receipts", rest.ID).Metered),
 		fmt.Sprintf("%.7f", costOf(w.server.Calls())))
 }
 
@@ -146,5 +146,5 @@ func TestCriterionsNumbersAreChecked(t *testing.T) {
 		}
 		return approves(c)
 	})
-	w.refused("45 seconds")
+	w.wantRefused("45 seconds")
 }

@@ -241,8 +241,8 @@ func (w *world) start(args ...string) *process {
 
 const killed = -1
 
-// exits waits for bob, expects an exit code, and returns all that it printed.
-func (p *process) exits(code int) string {
+// wantExit waits for bob, expects an exit code, and returns all that it printed.
+func (p *process) wantExit(code int) string {
 	p.w.Helper()
 	_ = p.Wait()
 	output := p.stderr.String() + p.stdout.String()
@@ -254,7 +254,7 @@ func (p *process) exits(code int) string {
 
 func (w *world) bob(code int, args ...string) string {
 	w.Helper()
-	return w.start(args...).exits(code)
+	return w.start(args...).wantExit(code)
 }
 
 func (w *world) run(code int, flags ...string) string {
@@ -266,7 +266,7 @@ func (w *world) run(code int, flags ...string) string {
 func reported[T any](w *world, code int, args ...string) (result T) {
 	w.Helper()
 	p := w.start(append(args, "--json")...)
-	p.exits(code)
+	p.wantExit(code)
 	w.must(json.Unmarshal([]byte(p.stdout.String()), &result))
 	return result
 }
@@ -329,32 +329,32 @@ func (w *world) integrated(path string) string {
 	return content
 }
 
-// refused runs the board, and checks that the first sprint's work stayed off the integration branch for the
+// wantRefused runs the board, and checks that the first sprint's work stayed off the integration branch for the
 // given reason.
-func (w *world) refused(reason string) {
+func (w *world) wantRefused(reason string) {
 	w.Helper()
 	output := w.run(3)
-	same(w, "the integration branch", w.git("rev-parse", w.status().Branch), w.git("rev-parse", "main"))
-	if !strings.Contains(w.told("author")+output, reason) {
+	wantEqual(w, "the integration branch", w.git("rev-parse", w.status().Branch), w.git("rev-parse", "main"))
+	if !strings.Contains(w.textSentTo("author")+output, reason) {
 		w.Errorf("nobody was told %q:\n%s", reason, output)
 	}
 }
 
-func (w *world) asked(model string) []fake.Call {
+func (w *world) callsTo(model string) []fake.Call {
 	return slices.DeleteFunc(w.server.Calls(), func(c fake.Call) bool { return c.Model != model })
 }
 
-// told returns all the text that a model was sent.
-func (w *world) told(model string) string {
+// textSentTo returns all the text that a model was sent.
+func (w *world) textSentTo(model string) string {
 	var b strings.Builder
-	for _, c := range w.asked(model) {
+	for _, c := range w.callsTo(model) {
 		b.WriteString(c.Text())
 	}
 	return b.String()
 }
 
-// until waits for something that must happen, and fails the test if it does not.
-func (w *world) until(what string, happened func() bool) {
+// waitFor waits for something that must happen, and fails the test if it does not.
+func (w *world) waitFor(what string, happened func() bool) {
 	w.Helper()
 	for deadline := time.Now().Add(3 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -363,14 +363,14 @@ func (w *world) until(what string, happened func() bool) {
 	}
 }
 
-func same[T comparable](w *world, what string, got, want T) {
+func wantEqual[T comparable](w *world, what string, got, want T) {
 	w.Helper()
 	if got != want {
 		w.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
 
-func (w *world) holds(text string, parts ...string) {
+func (w *world) wantContains(text string, parts ...string) {
 	w.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -379,7 +379,7 @@ func (w *world) holds(text string, parts ...string) {
 	}
 }
 
-func (w *world) lacks(text string, parts ...string) {
+func (w *world) wantAbsent(text string, parts ...string) {
 	w.Helper()
 	for _, part := range parts {
 		if strings.Contains(text, part) {

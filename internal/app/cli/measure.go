@@ -82,12 +82,12 @@ func measureCommand[R measure.Result](c *cli, o *measure.Options, run func(conte
 		err = report(c, r, text)
 		if html != "" {
 			var page bytes.Buffer
-			err = errors.Join(err, r.WriteHTML(&page), savePage(html, r.Job(), page.Bytes()))
+			err = errors.Join(err, r.WriteHTML(&page), savePage(html, r.JobID(), page.Bytes()))
 		}
 		switch {
 		case err != nil:
 			return err
-		case !r.Whole():
+		case !r.Complete():
 			return exitWaiting
 		case !r.Fit():
 			return exitFailed
@@ -185,7 +185,7 @@ func spentText(s measure.Spent) string {
 func (p *page) unfit(r measure.Result) {
 	switch {
 	case r.Fit():
-	case r.Whole():
+	case r.Complete():
 		p.heading("Unfit")
 	default:
 		p.heading("Not shown to be fit")

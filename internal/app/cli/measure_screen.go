@@ -36,7 +36,7 @@ func groundingText(g measure.Grounding) string {
 		return [][]string{header(first, "MEDIAN ERROR", "WITHIN 16 PX", "INSIDE", "NOT FOUND", "ERRORS")}
 	}
 	aim := func(name string, a measure.Accuracy) []string {
-		return []string{name, a.Off.Describe(), a.Within.Describe(), a.Inside.Describe(), fmt.Sprint(a.NotFound.Count), fmt.Sprint(a.ErrorRate.Count)}
+		return []string{name, a.PixelError.Describe(), a.Within.Describe(), a.Inside.Describe(), fmt.Sprint(a.NotFound.Count), fmt.Sprint(a.ErrorRate.Count)}
 	}
 	finding := aims("MODEL")
 	confirming := [][]string{header("MODEL", "ASKED", "FALSE CONFIRMATIONS", "TRUE CONFIRMATIONS", "ERRORS")}

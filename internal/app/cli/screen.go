@@ -139,7 +139,7 @@ func answerStep(ctx context.Context, h *home.Home, name, word string) error {
 
 func screenText(r screenjob.Result) string {
 	var p page
-	p.linef("%s", bold.Render(text.Line(r.Errand.Goal, 400)))
+	p.linef("%s", bold.Render(text.Line(r.Task.Goal, 400)))
 	switch r.Outcome {
 	case journal.GoalReached:
 		p.linef("\n%s %s\n%s found on the screen:", paint(eventlog.Good, "Done."), r.Summary, r.Judge.Model)

@@ -33,7 +33,7 @@ func busyRun(t *testing.T) dashboard.Run {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page.Clone = t.TempDir()
+	page.RepoDir = t.TempDir()
 	return page
 }
 

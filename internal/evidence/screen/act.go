@@ -173,7 +173,7 @@ func (s *Session) awaitApproval(ctx context.Context, step *journal.ScreenStep) e
 	}
 	s.OnApprovalNeeded(*step)
 	for step.Approved == nil {
-		t, err := Read(ctx, s.Log, s.Name)
+		t, err := ReadTrace(ctx, s.Log, s.Name)
 		if err := cmp.Or(err, wait.Sleep(ctx, approvalPollInterval)); err != nil {
 			return err
 		}

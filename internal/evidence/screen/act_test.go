@@ -88,7 +88,7 @@ func (f actFixture) click(name, expect string) (journal.ScreenStep, error) {
 // wantLast checks the state of the last step in the journal, some words of its reason or risks, and the inputs sent so far.
 func (f actFixture) wantLast(state journal.StepState, words string, inputs int) {
 	f.Helper()
-	trace, err := Read(f.Context(), f.session.Log, f.session.Name)
+	trace, err := ReadTrace(f.Context(), f.session.Log, f.session.Name)
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -109,7 +109,7 @@ func (f actFixture) mustClick(name, expect string) {
 func (f actFixture) answer(yes bool, meanwhile func()) {
 	f.session.OnApprovalNeeded = func(step journal.ScreenStep) {
 		meanwhile()
-		if waited, err := Consent(f.Context(), f.session.Log, f.session.Name, step.N, yes); !waited || err != nil {
+		if waited, err := RecordApproval(f.Context(), f.session.Log, f.session.Name, step.N, yes); !waited || err != nil {
 			f.Fatalf("the answer to step %d gave %v, %v", step.N, waited, err)
 		}
 	}

@@ -86,11 +86,11 @@ type Session struct {
 // Run starts or resumes the task, and returns when it has an outcome. After an error it has no outcome yet, and can be
 // run again.
 func (s *Session) Run(ctx context.Context) (t Trace, err error) {
-	s.trace, err = Read(ctx, s.Log, s.Name)
+	s.trace, err = ReadTrace(ctx, s.Log, s.Name)
 	if err != nil || s.trace.Outcome != "" {
 		return s.trace, err
 	}
-	s.trace.Errand = s.ScreenTask
+	s.trace.Task = s.ScreenTask
 	s.redactor = newRedactor(s.Secrets)
 	s.numbers = map[driver.ID]int{}
 	err = s.begin(ctx)

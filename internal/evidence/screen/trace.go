@@ -20,21 +20,21 @@ import (
 
 // Trace is the record of a screen task: its steps and, once it has ended, its result.
 type Trace struct {
-	Errand journal.ScreenTask   `json:"errand"`
-	Steps  []journal.ScreenStep `json:"steps"`
+	Task  journal.ScreenTask   `json:"errand"`
+	Steps []journal.ScreenStep `json:"steps"`
 	journal.ScreenResult
 }
 
 func stepsThread(name string) journal.InThread { return journal.InThread{Thread: name + "/steps"} }
 
-// Read rebuilds the named trace from a log.
-func Read(ctx context.Context, log journal.Log, name string) (Trace, error) {
+// ReadTrace rebuilds the named trace from a log.
+func ReadTrace(ctx context.Context, log journal.Log, name string) (Trace, error) {
 	t := Trace{Steps: []journal.ScreenStep{}}
 	entries, err := log.Thread(ctx, stepsThread(name).Thread, 0)
 	for _, entry := range entries {
 		switch e := entry.Event.(type) {
 		case journal.ScreenTaskStarted:
-			t.Errand = e.ScreenTask
+			t.Task = e.ScreenTask
 		case journal.ScreenStepRecorded:
 			t.put(e.ScreenStep)
 		case journal.ApprovalGiven:
@@ -82,10 +82,10 @@ func (t Trace) FailureSummary() string {
 	return text
 }
 
-// Consent records a person's answer for a step. If that step is not waiting, it records nothing and returns false.
-func Consent(ctx context.Context, log journal.Log, name string, step int, yes bool) (waited bool, err error) {
+// RecordApproval records a person's answer for a step. If that step is not waiting, it records nothing and returns false.
+func RecordApproval(ctx context.Context, log journal.Log, name string, step int, yes bool) (waited bool, err error) {
 	err = log.Transact(ctx, func() ([]journal.Event, error) {
-		t, err := Read(ctx, log, name)
+		t, err := ReadTrace(ctx, log, name)
 		if waiting, ok := t.Waiting(); !ok || waiting.N != step {
 			return nil, err
 		}

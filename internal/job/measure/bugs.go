@@ -32,9 +32,9 @@ const (
 	maxFiles = 20
 )
 
-// Changes picks up to n commits of a history, and plants a bug in half of them. It picks only commits that could take a
+// PickChanges picks up to n commits of a history, and plants a bug in half of them. It picks only commits that could take a
 // bug, so that the untouched ones do not differ in any other way.
-func Changes(
+func PickChanges(
 	ctx context.Context, pool *workspace.Pool, b board.Board, history []git.Commit, n int, seed uint64,
 ) (picked []Change, err error) {
 	random := rand.New(rand.NewPCG(seed, 0))

@@ -19,8 +19,8 @@ type Labelled struct {
 	Sound bool
 }
 
-// Planted converts generated claims to a labelled set. It keeps their order, in which any prefix is a fair sample.
-func Planted(items []claims.Item) (set []Labelled) {
+// FromGenerated converts generated claims to a labelled set. It keeps their order, in which any prefix is a fair sample.
+func FromGenerated(items []claims.Item) (set []Labelled) {
 	for _, item := range items {
 		claim := verify.Claim{ID: item.ID, Text: item.Claim, Source: document.FromText("", item.Source)}
 		set = append(set, Labelled{Claim: claim, Kind: string(item.Kind), Sound: item.Kind == claims.True})
@@ -42,9 +42,9 @@ func CheckLabel(row verify.Row) error {
 	return nil
 }
 
-// Shuffled returns a user's rows as a labelled set. The order is random but seeded, so that any prefix is a fair
+// FromRows returns a user's rows as a labelled set. The order is random but seeded, so that any prefix is a fair
 // sample.
-func Shuffled(rows []verify.Row, seed uint64) (set []Labelled) {
+func FromRows(rows []verify.Row, seed uint64) (set []Labelled) {
 	for _, i := range rand.New(rand.NewPCG(seed, 0)).Perm(len(rows)) {
 		row := rows[i]
 		label := outcomeByLabel[strings.ToLower(rows[i].Label)]

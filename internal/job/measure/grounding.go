@@ -45,11 +45,11 @@ type VisionScore struct {
 // Accuracy is how well a model finds targets. Each rate is a share of all the pages, so a missing answer counts as a
 // miss.
 type Accuracy struct {
-	Off       *Spread `json:"pixel_error"`
-	Within    *Rate   `json:"within_16_px"`
-	Inside    *Rate   `json:"inside_target"`
-	NotFound  *Rate   `json:"not_found"`
-	ErrorRate *Rate   `json:"error_rate"`
+	PixelError *Spread `json:"pixel_error"`
+	Within     *Rate   `json:"within_16_px"`
+	Inside     *Rate   `json:"inside_target"`
+	NotFound   *Rate   `json:"not_found"`
+	ErrorRate  *Rate   `json:"error_rate"`
 }
 
 // AccuracyByKind is a model's accuracy on one kind of page or target.
@@ -159,11 +159,11 @@ func accuracyOf(targets []Target, model string) Accuracy {
 		switch {
 		case !a.Answered:
 			errors++
-		case a.Off == nil:
+		case a.PixelError == nil:
 			absent++
 		default:
-			distances = append(distances, *a.Off)
-			if *a.Off <= vision.Tolerance {
+			distances = append(distances, *a.PixelError)
+			if *a.PixelError <= vision.Tolerance {
 				within++
 			}
 			if a.Inside {
@@ -173,11 +173,11 @@ func accuracyOf(targets []Target, model string) Accuracy {
 	}
 	n := len(targets)
 	return Accuracy{
-		Off:       spreadOf(distances),
-		Within:    RateOf(within, n),
-		Inside:    RateOf(inside, n),
-		NotFound:  RateOf(absent, n),
-		ErrorRate: RateOf(errors, n),
+		PixelError: spreadOf(distances),
+		Within:     RateOf(within, n),
+		Inside:     RateOf(inside, n),
+		NotFound:   RateOf(absent, n),
+		ErrorRate:  RateOf(errors, n),
 	}
 }
 
@@ -222,8 +222,8 @@ func (g Grounding) Fit() bool {
 	return !slices.ContainsFunc(g.Models, func(s VisionScore) bool { return len(s.Faults) > 0 })
 }
 
-// Job returns the id of the measurement.
-func (g Grounding) Job() string { return g.ID }
+// JobID returns the id of the measurement.
+func (g Grounding) JobID() string { return g.ID }
 
-// Whole reports whether every item has been put to every model.
-func (g Grounding) Whole() bool { return g.Interrupted == "" }
+// Complete reports whether every item has been put to every model.
+func (g Grounding) Complete() bool { return g.Interrupted == "" }

@@ -21,7 +21,7 @@ func TestMedianIntervalMatchesPublishedTables(t *testing.T) {
 }
 
 func TestVisionModelCannotPassByNotAnswering(t *testing.T) {
-	good := Attempt{Answered: true, Point: &Point{}, Off: new(2.0), Inside: true, Anchored: Verdicts{Passed, Rejected}}
+	good := Attempt{Answered: true, Point: &Point{}, PixelError: new(2.0), Inside: true, Anchored: Verdicts{Passed, Rejected}}
 	shy := good
 	mute := good
 	shy.Anchored.Hit = Rejected

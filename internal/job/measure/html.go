@@ -15,12 +15,12 @@ var groundingTemplate string
 
 // Result is a measurement of any subject.
 type Result interface {
-	// Job returns the id of the measurement.
-	Job() string
+	// JobID returns the id of the measurement.
+	JobID() string
 	// Fit reports whether every model met the thresholds.
 	Fit() bool
-	// Whole reports whether every item has been put to every model.
-	Whole() bool
+	// Complete reports whether every item has been put to every model.
+	Complete() bool
 	WriteHTML(io.Writer) error
 	WriteBody(io.Writer) error
 }

@@ -42,7 +42,7 @@ func RunBugs(ctx context.Context, h *home.Home, o Options) (Report, error) {
 		return r, err
 	}
 	b := board.Board{Setup: cmp.Or(o.Setup, scaffold.Commands(deps.User.Root).Setup)}
-	changes, err := Changes(ctx, pool, b, history, cmp.Or(o.Items, defaultCommitCount), o.Seed)
+	changes, err := PickChanges(ctx, pool, b, history, cmp.Or(o.Items, defaultCommitCount), o.Seed)
 	if err != nil {
 		return r, err
 	}

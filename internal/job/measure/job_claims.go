@@ -57,7 +57,7 @@ func loadClaimSet(ctx context.Context, o Options) (set []Labelled, name string, 
 		if err != nil {
 			return nil, "", err
 		}
-		set = Shuffled(rows, o.Seed)
+		set = FromRows(rows, o.Seed)
 		name = filepath.Base(o.Set)
 		limit = cmp.Or(o.Items, len(rows))
 	case len(o.Docs) > 0:
@@ -65,13 +65,13 @@ func loadClaimSet(ctx context.Context, o Options) (set []Labelled, name string, 
 		if err != nil {
 			return nil, "", usage.Error(err.Error())
 		}
-		set = Planted(claims.FromDocuments(docs, o.Seed))
+		set = FromGenerated(claims.FromDocuments(docs, o.Seed))
 		name = text.List(o.Docs, 3)
 		if !slices.ContainsFunc(set, func(c Labelled) bool { return !c.Sound }) {
 			return nil, "", usage.Errorf("no claim could be planted in %s; give documents with whole English sentences that state facts", name)
 		}
 	default:
-		set = Planted(claims.BuiltIn(o.Seed))
+		set = FromGenerated(claims.BuiltIn(o.Seed))
 		name = "the built-in set"
 	}
 	return set[:min(len(set), limit)], name, nil

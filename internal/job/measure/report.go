@@ -71,11 +71,11 @@ func (r Report) Fit() bool {
 	return !slices.ContainsFunc(r.Models, func(m Model) bool { return len(m.Faults) > 0 })
 }
 
-// Job returns the id of the measurement.
-func (r Report) Job() string { return r.ID }
+// JobID returns the id of the measurement.
+func (r Report) JobID() string { return r.ID }
 
-// Whole reports whether every item has been put to every model.
-func (r Report) Whole() bool { return r.Interrupted == "" }
+// Complete reports whether every item has been put to every model.
+func (r Report) Complete() bool { return r.Interrupted == "" }
 
 // defaultMinTruePass keeps a model from meeting a threshold on false passes by rejecting most items.
 const defaultMinTruePass = 0.5

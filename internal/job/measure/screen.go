@@ -45,9 +45,9 @@ type Attempt struct {
 	// Answered is true if the reply was readable, even if it said that the target is not there.
 	Answered bool   `json:"answered"`
 	Point    *Point `json:"point"`
-	// Off is the distance from Point to the target's centre, in pixels of the interface.
-	Off    *float64 `json:"pixel_error"`
-	Inside bool     `json:"inside"`
+	// PixelError is the distance from Point to the target's centre, in pixels of the interface.
+	PixelError *float64 `json:"pixel_error"`
+	Inside     bool     `json:"inside"`
 	// Agreed is true if the model, asked to locate the target again, answered near Point.
 	Agreed bool `json:"anchor_agreed"`
 
@@ -100,7 +100,7 @@ func attemptPage(ctx context.Context, locator vision.Locator, p pages.Page) (Att
 	a.Answered = !seen.Unreadable
 	if seen.Found {
 		a.Point = new(pointOf(seen.Point))
-		a.Off = new(vision.Distance(seen.Point, p.Centre, p.Scale))
+		a.PixelError = new(vision.Distance(seen.Point, p.Centre, p.Scale))
 		a.Inside = seen.Point.In(p.Box)
 	}
 

@@ -69,7 +69,7 @@ func Resume(ctx context.Context, h *home.Home, id string, o Options) (Result, er
 	if err != nil || job.IsFinished(r) {
 		return result, err
 	}
-	o.ScreenTask = result.Errand
+	o.ScreenTask = result.Task
 	if o.Goal == "" {
 		return result, job.NotBegunError(id)
 	}
@@ -81,7 +81,7 @@ func Resume(ctx context.Context, h *home.Home, id string, o Options) (Result, er
 }
 
 func loadResult(ctx context.Context, h *home.Home, log journal.Log) (Result, error) {
-	trace, err := screen.Read(ctx, log, traceName)
+	trace, err := screen.ReadTrace(ctx, log, traceName)
 	bill, billErr := receipts.Load(ctx, log, false)
 	return Result{ID: log.Run, Trace: trace, Folder: h.ScreenDir(log.Run), Bill: bill.Bill()}, errors.Join(err, billErr)
 }

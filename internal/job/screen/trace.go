@@ -30,7 +30,7 @@ func Consent(ctx context.Context, h *home.Home, id string, step int, approve boo
 		return usage.Errorf("%s is not alive, and an approval is valid only for the screen on which it was asked; "+
 			"continue with: bob resume %[1]s --wait", id)
 	}
-	waiting, err := screen.Consent(ctx, log, traceName, step, approve)
+	waiting, err := screen.RecordApproval(ctx, log, traceName, step, approve)
 	if err == nil && !waiting {
 		return usage.Errorf("step %d of %s does not wait for approval; `bob log %[2]s` shows which does", step, id)
 	}
@@ -53,11 +53,11 @@ func LoadTrace(ctx context.Context, h *home.Home, id, name string, step int) (Tr
 	if err != nil {
 		return TracePage{}, err
 	}
-	trace, err := screen.Read(ctx, log, cmp.Or(name, traceName))
+	trace, err := screen.ReadTrace(ctx, log, cmp.Or(name, traceName))
 	if err != nil {
 		return TracePage{}, err
 	}
-	if trace.Errand.Goal == "" || step < 0 || step > len(trace.Steps) {
+	if trace.Task.Goal == "" || step < 0 || step > len(trace.Steps) {
 		return TracePage{}, usage.Errorf("%s has no such trace or step", id)
 	}
 	if step == 0 && trace.Outcome == "" {
@@ -78,7 +78,7 @@ func LoadTrace(ctx context.Context, h *home.Home, id, name string, step int) (Tr
 
 // list adds a screen task to the overview, with its outcome and whether it waits for the user.
 func list(ctx context.Context, o *overview.Overview, j overview.Job, log journal.Log) error {
-	trace, err := screen.Read(ctx, log, traceName)
+	trace, err := screen.ReadTrace(ctx, log, traceName)
 	if _, waiting := trace.Waiting(); waiting && j.State == overview.Running {
 		j.State = overview.Waiting
 	}

@@ -98,7 +98,7 @@ func TestPagesOfARunAndItsSprints(t *testing.T) {
 	rt.Equal(t, "log lines", len(page.Log), maxLogLines)
 	rt.Equal(t, "last call", page.Health[0].ModelRef, rt.Worker)
 
-	page.Clone = t.TempDir()
+	page.RepoDir = t.TempDir()
 	b, found := page.Sprint(t.Context(), "b")
 	if !found || len(b.Log) != 4 {
 		t.Fatalf("found is %v, with the log %v", found, b.Log)

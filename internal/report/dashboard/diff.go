@@ -58,7 +58,7 @@ func (r Run) loadDiff(ctx context.Context, from, to string) Diff {
 		return diff
 	}
 	var patches []git.Patch
-	repo, err := git.Find(ctx, r.Clone)
+	repo, err := git.Find(ctx, r.RepoDir)
 	if err == nil {
 		patches, err = repo.Diff(ctx, from, to)
 	}

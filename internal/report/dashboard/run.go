@@ -27,8 +27,8 @@ type Run struct {
 	Receipts receipts.Receipts `json:"receipts"`
 	// Log holds the last lines of the event log.
 	Log []Line `json:"log"`
-	// Clone is a folder of the git repository that has the run's commits. The caller sets it before [Run.Sprint].
-	Clone string `json:"-"`
+	// RepoDir is a folder of the git repository that has the run's commits. The caller sets it before [Run.Sprint].
+	RepoDir string `json:"-"`
 
 	state *state.Run
 	// fullLog holds all lines of the event log, from which a sprint's page takes its own.

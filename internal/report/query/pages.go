@@ -19,7 +19,7 @@ func RunPage(ctx context.Context, h *home.Home, run string) (dashboard.Run, erro
 		return dashboard.Run{}, notRunError(log.Run)
 	}
 	page, err := dashboard.LoadRun(ctx, log, live)
-	page.Clone = h.LocalRepo(ctx, page.Status.Repository)
+	page.RepoDir = h.LocalRepo(ctx, page.Status.Repository)
 	return page, err
 }
 

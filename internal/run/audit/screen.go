@@ -30,13 +30,13 @@ func (s session) checkScreen(ctx context.Context, index int) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	trace, err := screen.Read(ctx, s.Log, task.Name)
+	trace, err := screen.ReadTrace(ctx, s.Log, task.Name)
 	if err == nil && trace.Outcome == "" {
 		trace, err = s.driveApp(ctx, task, s.Sprint.Done[index].App)
 	}
 
 	evidence := journal.Evidence{Index: index, State: journal.False, Reason: trace.FailureSummary()}
-	if trace.Errand.Goal != "" {
+	if trace.Task.Goal != "" {
 		evidence.Trace = task.Name
 	}
 	// An app that does not start or answer makes the criterion false, so that the worker hears of it. Other errors halt the audit.
