@@ -1,7 +1,11 @@
 // Package board reads and checks board.yaml, which says what to build. Start reading at [Board] and [Load].
 package board
 
-import "slices"
+import (
+	"slices"
+
+	"bob/internal/config/project"
+)
 
 // Board is a validated board. It is stored in the journal as JSON.
 // Its commands and paths are relative to the top of the repository, whatever Dir is.
@@ -9,12 +13,9 @@ type Board struct {
 	// Dir is the project's folder, or empty for the top of the repository.
 	Dir string `json:"dir,omitempty"`
 	// Plan names the plan that wrote the board, if one did.
-	Plan  string `json:"plan,omitempty"`
-	Setup string `json:"setup,omitempty"`
-	Test  string `json:"test"`
-	// TestReport is a path or glob of the JUnit XML files that Test writes.
-	TestReport string `json:"test_report,omitempty"`
-	E2E        string `json:"e2e,omitempty"`
+	Plan string `json:"plan,omitempty"`
+	project.Project
+	E2E string `json:"e2e,omitempty"`
 	// Corpora lists the absolute paths of the user's live folders that tests may read.
 	Corpora []string `json:"corpora,omitempty"`
 	// Memory names the indexed corpora that models may search.

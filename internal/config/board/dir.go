@@ -5,8 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
+	"bob/internal/config/project"
 	"bob/internal/config/yamlfile"
 )
 
@@ -15,7 +14,7 @@ var invalidInDir = regexp.MustCompile(`[*?\[\]{}\\[:cntrl:]]|^-|(^|/)\.git(/|$)`
 // readDir returns the project's folder, which need not exist yet, or "" for the top.
 func readDir(v *yamlfile.Value) string {
 	dir := v.Text()
-	if absolutePath.MatchString(dir) || parentReference.MatchString(dir) || invalidInDir.MatchString(path.Clean(dir)) {
+	if yamlfile.IsOutside(dir) || invalidInDir.MatchString(path.Clean(dir)) {
 		v.Failf("has %s; name one folder from the top of the repository, such as services/api, with no .., glob or leading -",
 			yamlfile.Quote(dir))
 	}
@@ -34,18 +33,14 @@ func (b *Board) applyDir(dir string) {
 	if dir == "" {
 		return
 	}
-	// The cd shares the command's first line. A line of its own would make every script one of several lines,
-	// which runs under set -e.
-	command := func(script *string) { prefix(script, "cd "+shellescape.Quote(dir)+" || exit; ") }
+	command := func(script *string) { *script = project.CommandIn(dir, *script) }
 	globs := func(all []string) {
 		for i := range all {
-			prefix(&all[i], dir+"/")
+			all[i] = dir + "/" + all[i]
 		}
 	}
-	command(&b.Setup)
-	command(&b.Test)
+	b.Project = b.In(dir)
 	command(&b.E2E)
-	prefix(&b.TestReport, dir+"/")
 	for _, s := range b.Sprints {
 		globs(s.Paths)
 		globs(s.Exempt)
@@ -58,12 +53,6 @@ func (b *Board) applyDir(dir string) {
 		for i := range s.HeldOut {
 			command(&s.HeldOut[i].Run)
 		}
-	}
-}
-
-func prefix(text *string, with string) {
-	if *text != "" {
-		*text = with + *text
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bob/internal/config/project"
 	"bob/internal/config/yamlfile"
 )
 
@@ -22,17 +23,14 @@ func Load(path string) (Board, error) {
 
 // read builds a board from a parsed file. Folders that it names are relative to dir, which contains the file.
 func read(file *yamlfile.Value, dir string) (Board, error) {
-	file.Only("plan", "dir", "setup", "test", "test_report", "e2e", "app", "corpora", "memory", "sprints")
+	file.Only(slices.Concat(project.Fields, []string{"plan", "dir", "e2e", "app", "corpora", "memory", "sprints"})...)
 	b := Board{
 		Plan:    file.Get("plan").Text(),
-		Setup:   file.Get("setup").Text(),
-		Test:    file.Get("test").RequireText("give the command that runs the full suite, such as: go test -json ./..."),
+		Project: project.Read(file),
 		E2E:     file.Get("e2e").Text(),
 		Sprints: readSprints(file.Get("sprints"), dir),
 	}
-	if report := file.Get("test_report"); report.Text() != "" {
-		b.TestReport = readGlob(report)
-	}
+	file.Get("test").RequireText("give the command that runs the full suite, such as: go test -json ./...")
 	for _, v := range file.Get("corpora").Texts() {
 		folder := readFolder(v, dir)
 		sameName := func(other string) bool { return strings.EqualFold(filepath.Base(other), filepath.Base(folder)) }
@@ -85,7 +83,7 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 		s.Needs = append(s.Needs, need.RequireText("name a sprint, or remove the entry"))
 	}
 	for _, glob := range v.Get("paths").Texts() {
-		s.Paths = append(s.Paths, readGlob(glob))
+		s.Paths = append(s.Paths, glob.Glob())
 	}
 	if len(s.Paths) == 0 {
 		v.Get("paths").Missing(`list the files, folders or globs that it may change, or "**" for all`)
@@ -94,7 +92,7 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 		s.ChangesTests = append(s.ChangesTests, test.RequireText("name a test or a file, or remove the entry"))
 	}
 	for _, glob := range v.Get("exempt").Texts() {
-		s.Exempt = append(s.Exempt, readGlob(glob))
+		s.Exempt = append(s.Exempt, glob.Glob())
 	}
 	for _, item := range v.Get("held_out").List() {
 		item.Only("run", "files")

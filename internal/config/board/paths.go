@@ -4,7 +4,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -42,30 +41,6 @@ func covers(pattern, file string) bool {
 	}
 	matched, err := doublestar.Match(glob, file)
 	return matched && err == nil
-}
-
-var (
-	absolutePath    = regexp.MustCompile(`^(/|~/|~$|[A-Za-z]:[/\\])`)
-	parentReference = regexp.MustCompile(`(^|[/{,])\.\.($|[/},])`)
-	backslashPath   = regexp.MustCompile(`\\($|[^\[\]{}])`)
-)
-
-func readGlob(v *yamlfile.Value) string {
-	glob := v.RequireText("name a file, folder or glob, or remove the entry")
-	shown := yamlfile.Quote(glob)
-	switch {
-	case absolutePath.MatchString(glob):
-		v.Failf("has the absolute path %s; write it from the top of the repository", shown)
-	case parentReference.MatchString(glob):
-		v.Failf(`has ".." in %s; write it from the top of the repository`, shown)
-	case backslashPath.MatchString(glob):
-		v.Failf("has a backslash in %s; separate folders with /", shown)
-	case strings.HasPrefix(glob, "!"):
-		v.Failf("has %s, but a glob cannot exclude; list only what is included", shown)
-	case !doublestar.ValidatePattern(glob):
-		v.Failf(`has the malformed glob %s; close each [ and {, or put \ before it`, shown)
-	}
-	return glob
 }
 
 // readFolder returns the absolute path of a folder of this machine. A relative path starts at dir, and ~/ at
