@@ -8,6 +8,7 @@ import (
 
 	"bob/internal/base/testkit/pg"
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/job"
 	"bob/internal/job/plan"
 	"bob/internal/job/review"
@@ -25,7 +26,7 @@ func TestSecondMachineCannotRunTheSameJob(t *testing.T) {
 			return err
 		},
 		"review": func(ctx context.Context, h *home.Home) error {
-			_, err := review.Run(ctx, h, review.Options{Range: "HEAD~1", Commands: board.Board{Test: "true"}, NoSandbox: true})
+			_, err := review.Run(ctx, h, review.Options{Range: "HEAD~1", Commands: board.Board{Project: project.Project{Test: "true"}}, NoSandbox: true})
 			return err
 		},
 	} {

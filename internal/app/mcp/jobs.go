@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/evidence/memory"
 	"bob/internal/evidence/verify"
 	"bob/internal/job"
@@ -78,7 +79,7 @@ func (s server) addJobTools() {
 			"The work passes if findings and unaudited are both empty. It may take minutes.",
 	}, func(ctx context.Context, c call, in reviewInput) (review.Report, error) {
 		return review.Run(ctx, c.home, review.Options{Range: in.Range,
-			Commands: board.Board{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport},
+			Commands: board.Board{Project: project.Project{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport}},
 			Authors:  in.families(), NoAudit: in.NoAudit, Settings: job.Settings{OnEvent: c.event}})
 	})
 

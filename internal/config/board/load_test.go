@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"bob/internal/base/testkit"
+	"bob/internal/config/project"
 	"bob/internal/config/yamlfile"
 )
 
@@ -80,7 +81,7 @@ sprints:
 	second.Needs = []string{"1"}
 	second.Kind = Refactor
 	second.ChangesTests = []string{"test_x[1", "old_test.go"}
-	want := Board{Setup: "npm ci", Test: "true", TestReport: "out/*.xml", E2E: "./smoke.sh", Sprints: []Sprint{first, second}}
+	want := Board{Project: project.Project{Setup: "npm ci", Test: "true", TestReport: "out/*.xml"}, E2E: "./smoke.sh", Sprints: []Sprint{first, second}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v, %v\nwant %+v", got, err, want)
 	}
@@ -109,7 +110,7 @@ sprints:
 `)
 	const cd = "cd services/api || exit; "
 	want := Board{
-		Dir: "services/api", Test: cd + "make test", TestReport: "services/api/out/*.xml", E2E: cd + "./smoke.sh",
+		Dir: "services/api", Project: project.Project{Test: cd + "make test", TestReport: "services/api/out/*.xml"}, E2E: cd + "./smoke.sh",
 		Sprints: []Sprint{{
 			ID: "one", Goal: "One.", Kind: Feature, ChangesTests: []string{"TestOld"},
 			Paths:   []string{"services/api/**"},

@@ -4,6 +4,7 @@ package project
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -77,6 +78,12 @@ func (p Project) Over(defaults Project) Project {
 		p.Services = slices.Clone(defaults.Services)
 	}
 	return p
+}
+
+// Fingerprint returns a text that is the same for two projects exactly if all their settings are.
+func (p Project) Fingerprint() string {
+	encoded, _ := json.Marshal(p) // Text and lists of text always encode.
+	return string(encoded)
 }
 
 // In returns p for a project in the folder dir, with commands and paths that work from the top of the repository.

@@ -9,6 +9,7 @@ import (
 	"bob/internal/base/text"
 	"bob/internal/base/usage"
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/job/scaffold"
 	"bob/internal/run/preflight"
 	"bob/internal/workspace/home"
@@ -41,7 +42,7 @@ func RunBugs(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	b := board.Board{Setup: cmp.Or(o.Setup, scaffold.Commands(deps.User.Root).Setup)}
+	b := board.Board{Project: project.Project{Setup: cmp.Or(o.Setup, scaffold.Commands(deps.User.Root).Setup)}}
 	changes, err := PickChanges(ctx, pool, b, history, cmp.Or(o.Items, defaultCommitCount), o.Seed)
 	if err != nil {
 		return r, err

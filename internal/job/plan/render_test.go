@@ -11,6 +11,7 @@ import (
 
 	"bob/internal/base/text"
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/job/plan"
 )
 
@@ -27,7 +28,7 @@ func TestAnyTextStaysInItsField(t *testing.T) {
 		page := plan.BoardFile{Idea: text, Remarks: []string{text}, Draft: plan.Draft{Test: text, E2E: text, Assumptions: []string{text},
 			Sprints: []board.Draft{{ID: "one", Goal: text, Paths: []string{"src/**"}, ChangesTests: []string{text}, Done: []board.DraftCriterion{{Run: text}, {Claim: text}}}}}}
 		text = clean(text)
-		want := board.Board{Test: text, E2E: text, Sprints: []board.Sprint{{ID: "one", Goal: text, Kind: board.Feature, Paths: []string{"src/**"},
+		want := board.Board{Project: project.Project{Test: text}, E2E: text, Sprints: []board.Sprint{{ID: "one", Goal: text, Kind: board.Feature, Paths: []string{"src/**"},
 			ChangesTests: []string{text}, Done: []board.Criterion{{Means: board.Run, Text: text}, {Means: board.Claim, Text: text}}}}}
 		if got, err := board.Parse([]byte(page.YAML())); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %#v, %v from:\n%s", got, err, page.YAML())

@@ -7,13 +7,14 @@ import (
 
 	"bob/internal/base/usage"
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/workspace/git"
 )
 
 func TestBadOptionsAreRefusedBeforeAnythingIsLoaded(t *testing.T) {
 	for want, o := range map[string]Options{
 		"--kind":                     {Sprint: board.Sprint{Kind: "chore"}},
-		"--test-report needs --test": {Commands: board.Board{TestReport: "report.xml"}},
+		"--test-report needs --test": {Commands: board.Board{Project: project.Project{TestReport: "report.xml"}}},
 	} {
 		if _, err := Run(t.Context(), nil, o); !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

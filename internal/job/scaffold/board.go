@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/lang"
 	"bob/internal/lang/spec"
 )
@@ -43,7 +44,7 @@ func newStarterBoard(path, dir string) starterBoard {
 // have, for the project in a folder. Test is empty if no runner is recognised.
 func Commands(dir string) board.Board {
 	c := detect(dir)
-	return board.Board{Setup: strings.Join(c.Setup, "\n"), Test: c.Test, TestReport: c.Report}
+	return board.Board{Project: project.Project{Setup: strings.Join(c.Setup, "\n"), Test: c.Test, TestReport: c.Report}}
 }
 
 // detect returns the commands of the likeliest runner of the project in a folder, with a note on any others.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bob/internal/base/text"
+	"bob/internal/config/project"
 )
 
 // Commands is how one kind of project is set up and tested. They go into a starter board.
@@ -19,6 +20,10 @@ type Commands struct {
 	Setup  []string
 	Test   string
 	Report string
+	// Format, Checks and Env are as in [project.Project].
+	Format string
+	Checks []project.Check
+	Env    map[string]string
 
 	// ExamplePaths and ExampleCheck fill in the starter board's example sprint, which adds a parser of durations.
 	ExamplePaths, ExampleCheck string

@@ -76,7 +76,7 @@ func (r *Run) Root(id string) string {
 }
 
 // Commands returns the settings of a board that all of its sprints share, in a form that can be compared.
-func Commands(b board.Board) [4]string { return [4]string{b.Setup, b.Test, b.TestReport, b.E2E} }
+func Commands(b board.Board) string { return fmt.Sprintf("%q %q", b.E2E, b.Fingerprint()) }
 
 // setBoard gives the run a board. A sprint that changes loses its verdicts.
 // One that is dropped keeps its history, in case it comes back.

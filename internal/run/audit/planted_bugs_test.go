@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/run/roletest"
 )
 
@@ -46,7 +47,7 @@ func TestPlantedBugMustCompile(t *testing.T) {
 	if bug != nil || err != nil {
 		t.Fatalf("got %+v and the error %v, although nothing compiles", bug, err)
 	}
-	bug, err = PlantBug(ctx, pool, board.Board{Setup: "touch compiles"}, base, commit, 1)
+	bug, err = PlantBug(ctx, pool, board.Board{Project: project.Project{Setup: "touch compiles"}}, base, commit, 1)
 	if bug == nil || err != nil {
 		t.Fatalf("got no bug, and the error %v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/lang/testreport"
 	"bob/internal/record/journal"
 )
@@ -261,7 +262,7 @@ func TestJudgingFiles(t *testing.T) {
 	files, _ := repo.Files(t.Context(), commit)
 	criterion := board.Criterion{Means: board.Run, Text: "sh src/a_test.sh src/a.sh data/missing.csv"}
 	stuck := board.Sprint{Paths: []string{"src"}, Done: []board.Criterion{criterion}}
-	got, err := judgingFiles(t.Context(), repo, files, board.Board{Test: "make check", Sprints: []board.Sprint{stuck}}, stuck)
+	got, err := judgingFiles(t.Context(), repo, files, board.Board{Project: project.Project{Test: "make check"}, Sprints: []board.Sprint{stuck}}, stuck)
 	must(t, err)
 	wantEqual(t, "the files", strings.Join(got, " "), "Makefile data/missing.csv src/a_test.sh verify.sh")
 }

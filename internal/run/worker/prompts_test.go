@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/evidence/verify/verifytest"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
@@ -22,7 +23,7 @@ type promptCase struct {
 var promptCases = map[string]promptCase{
 	"every part of an assignment": {
 		func(a *assignment, s *state.Sprint) {
-			a.Board = board.Board{Test: "make test", TestReport: "report.xml", E2E: "make live"}
+			a.Board = board.Board{Project: project.Project{Test: "make test", TestReport: "report.xml"}, E2E: "make live"}
 			a.Failing = []string{"TestOld"}
 			a.Delivered = []deliveredSprint{{ID: "core", Summary: "The core.", Files: []string{"core.go"}}}
 			s.Except = []string{"alpha/api"}

@@ -16,6 +16,7 @@ import (
 	"bob/internal/base/llm"
 	"bob/internal/config/board"
 	"bob/internal/config/fleet"
+	"bob/internal/config/project"
 	"bob/internal/model/route"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
@@ -63,7 +64,7 @@ func New(t *testing.T) *Harness {
 	t.Parallel()
 	h := &Harness{
 		TB:    t,
-		Board: board.Board{Test: "true", Sprints: []board.Sprint{Sprint("alpha")}},
+		Board: board.Board{Project: project.Project{Test: "true"}, Sprints: []board.Sprint{Sprint("alpha")}},
 		Fleet: &fleet.Fleet{
 			Models: map[string]*fleet.Model{},
 			Roles:  map[llm.Role][]*fleet.Model{},
