@@ -3,7 +3,9 @@ package spec
 import (
 	"io"
 	"io/fs"
+	"path"
 	"slices"
+	"strings"
 
 	"bob/internal/base/text"
 	"bob/internal/config/project"
@@ -13,10 +15,11 @@ import (
 type Commands struct {
 	// Name is the kind of project, as users know it.
 	Name string
-	// Note is advice for the user.
+	// Note is advice for the user, in one sentence or several. Each line is shown as a note of its own.
 	Note string
 
-	// Setup, Test and Report are the board's setup, test and test_report.
+	// Setup, Test and Report are the board's setup, test and test_report, for a shell in the project's folder.
+	// Test is empty for a project that has only checks, or only a note.
 	Setup  []string
 	Test   string
 	Report string
@@ -24,6 +27,14 @@ type Commands struct {
 	Format string
 	Checks []project.Check
 	Env    map[string]string
+
+	// Tools are the linters and formatters that can run after Setup. Each becomes a check if a [Step] runs it.
+	Tools []Tool
+	// Shell is a shell assignment, such as one to PATH, with which the project's own scripts find those tools.
+	Shell string
+	// IsSeparate reports whether a project of the same runner in a folder below needs commands of its own.
+	// If it is nil, that is so only if Test is empty.
+	IsSeparate func(dir string) bool
 
 	// ExamplePaths and ExampleCheck fill in the starter board's example sprint, which adds a parser of durations.
 	ExamplePaths, ExampleCheck string
@@ -35,7 +46,55 @@ const JUnitFile = "bob-junit.xml"
 const maxManifestBytes = 1 << 20
 
 // Project is the top folder of a project.
-type Project struct{ FS fs.FS }
+type Project struct {
+	FS fs.FS
+	// Steps are the commands that the repository's CI, Makefile, hooks and scripts run in this folder or below.
+	Steps []Step
+}
+
+// maxWalkedEntries bounds the search of a huge folder.
+const maxWalkedEntries = 100_000
+
+// foreignFolders contain what is installed, generated or copied, and not the project's own code.
+var foreignFolders = []string{
+	"node_modules", "vendor", "third_party", "third-party", "venv", "site-packages", "__pycache__", "target", "dist", "testdata",
+}
+
+// Files returns the paths of the project's own files, without those in hidden folders and in folders of dependencies.
+func (p Project) Files() (names []string) {
+	entries := 0
+	// The error is ignored because a folder that cannot be read has nothing to detect.
+	_ = fs.WalkDir(p.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+		entries++
+		switch {
+		case entries > maxWalkedEntries:
+			return fs.SkipAll
+		case err != nil || name == ".":
+		case !entry.IsDir():
+			names = append(names, name)
+		case entry.Name()[0] == '.' || slices.Contains(foreignFolders, entry.Name()) || p.Has(name+"/pyvenv.cfg"):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return names
+}
+
+// Sub returns the project in a folder below, with the steps that run there.
+func (p Project) Sub(dir string) Project {
+	files, err := fs.Sub(p.FS, dir)
+	if err != nil || dir == "." {
+		return p
+	}
+	sub := Project{FS: files}
+	for _, step := range p.Steps {
+		if rest, below := strings.CutPrefix(step.Dir+"/", dir+"/"); below {
+			step.Dir = path.Clean(rest)
+			sub.Steps = append(sub.Steps, step)
+		}
+	}
+	return sub
+}
 
 // Has reports whether any of the named files exists.
 func (p Project) Has(names ...string) bool {

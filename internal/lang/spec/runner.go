@@ -14,11 +14,16 @@ import (
 type Runner struct {
 	// Detect returns the commands for a project that shows signs of this runner.
 	Detect func(Project) (Commands, bool)
-	// DetectOrder decides between runners that are detected in the same project: the lowest wins.
-	// It is above 0 for languages whose files are often there only for tooling.
+	// DetectOrder orders the runners that are detected in the same folder. Of one language's runners, the lowest wins.
+	// It is above 0 for languages whose files are often there only for tooling. Beside another suite, such a runner
+	// counts only if the folder has test files of its language.
 	DetectOrder int
 	// ProjectFiles are the names of files that mark the top folder of a project.
 	ProjectFiles []string
+	// Scripts returns the commands in the files of the language's own task runners, such as tox.
+	Scripts func(Project) []Script
+	// Unwrap returns the step that a launcher starts, such as "mypy" for "uv run mypy". It returns false for any other step.
+	Unwrap func(Step) (Step, bool)
 
 	// Select returns a shell assignment to an environment variable, which makes the runner run only the named tests.
 	// The names contain only letters, digits, _ and dots. Running more than was asked is safe.
