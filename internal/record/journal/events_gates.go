@@ -17,6 +17,8 @@ type BaselineRecorded struct {
 	Failing []string `json:"failing,omitempty"`
 	// Flaky lists the tests that both failed and passed.
 	Flaky []string `json:"flaky,omitempty"`
+	// FailingChecks names the project's checks that already fail. They guard nothing until a sprint mends them.
+	FailingChecks []string `json:"failing_checks,omitempty"`
 }
 
 // SuiteSummary sums up one run of the suite.
@@ -30,7 +32,7 @@ type SuiteSummary struct {
 	Failed int `json:"failed"`
 }
 
-// SuiteRan records the result of the suite on one tree.
+// SuiteRan records the result of the suite, or of one of the project's checks, on one tree.
 type SuiteRan struct {
 	InThread
 	// Exit is the exit code of the test command.
@@ -102,6 +104,9 @@ const (
 	GateConflict  Gate = "conflict"  // It has no unresolved merge conflict.
 	GateSetup     Gate = "setup"     // The board's setup succeeds.
 	GateSuite     Gate = "suite"     // The test suite passes.
+	GateCheck     Gate = "check"     // It passes each of the project's checks that the base passes.
+	GateLock      Gate = "lock"      // The lock files of the manifests that it changes are current.
+	GateProtected Gate = "protected" // It changes no CI file or linter setting that the sprint does not name.
 	GateCriterion Gate = "criterion" // The sprint's run criteria pass.
 	GateHazard    Gate = "hazard"    // It adds no secret, or other file that is unsafe to merge.
 	GateOldTests  Gate = "old-tests" // The tests of the base still pass as they were written.
@@ -117,6 +122,8 @@ const (
 type Check struct {
 	// Gate is the gate that gave the result.
 	Gate Gate `json:"gate"`
+	// Name is set for the gate check, to the name of the project's check.
+	Name string `json:"name,omitempty"`
 	// Passed is set if the commit passed.
 	Passed bool `json:"passed"`
 	// Detail explains the result. Its first line can be shown alone. For a failure, it says what to do.

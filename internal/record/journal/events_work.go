@@ -23,6 +23,8 @@ type WorkSubmitted struct {
 	TaskResults []TaskResult `json:"shares,omitempty"`
 	// Dictated lists the code in the commit that was copied from advice.
 	Dictated []Dictation `json:"dictated,omitempty"`
+	// Tidied lists the files that bob formatted, and the lock files that it updated, after the worker had finished.
+	Tidied []string `json:"tidied,omitempty"`
 }
 
 // WorkReport is what the worker says it did. It is also the argument of the worker's finish tool.

@@ -47,6 +47,10 @@ func (r *Runner) runBaseline(ctx context.Context, b board.Board, commit string) 
 	if err != nil {
 		return journal.BaselineRecorded{}, err
 	}
+	failingChecks, err := t.failingChecks(ctx)
+	if err != nil {
+		return journal.BaselineRecorded{}, err
+	}
 	// A stored result that is unusable is not trusted, because the user may have fixed the machine since.
 	unusable := func(run suiteRun) bool { return hasCode && baselineAdvice(run) != "" }
 	run, err := t.storedSuite(ctx, failedTests, unusable)
@@ -60,6 +64,7 @@ func (r *Runner) runBaseline(ctx context.Context, b board.Board, commit string) 
 	}
 
 	baseline := journal.BaselineRecorded{Base: commit, Suite: run.summary(), Failing: testIDs(run.failures())}
+	baseline.FailingChecks = failingChecks
 	for _, f := range run.Flaky {
 		baseline.Flaky = append(baseline.Flaky, f.ID)
 	}

@@ -21,8 +21,11 @@ func (r *Runner) CheckChangedCommands(ctx context.Context, b board.Board, base, 
 	var findings []journal.Finding
 	for _, check := range journal.Failures(v.Checks) {
 		command := b.Test
-		if check.Gate == journal.GateE2E {
+		switch check.Gate {
+		case journal.GateE2E:
 			command = b.E2E
+		case journal.GateCheck:
+			command = commandOfCheck(b, check)
 		}
 		problem := fmt.Sprintf("The board's commands were changed, and the finished branch fails `%s`.", text.Line(command, 200))
 		findings = append(findings, failedCommandFinding(command, check.Detail, problem))

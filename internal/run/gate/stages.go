@@ -31,6 +31,9 @@ func sprintGates(ctx context.Context, sub submission, t *tester, v *verdict) err
 	if err != nil {
 		return err
 	}
+	if err := v.add(checkProjectChecks(ctx, c, t)); err != nil {
+		return err
+	}
 	if err := v.addSuites(checkSuite(ctx, c, t)); err != nil {
 		return err
 	}
@@ -89,6 +92,9 @@ func mergeGates(ctx context.Context, sub submission, t *tester, v *verdict) erro
 	if err := v.add(checkPaths(ctx, sub)); err != nil {
 		return err
 	}
+	if err := v.add(checkProjectChecks(ctx, c, t)); err != nil {
+		return err
+	}
 	if err := v.addSuites(checkSuite(ctx, c, t)); err != nil {
 		return err
 	}
@@ -122,6 +128,9 @@ func mergeGates(ctx context.Context, sub submission, t *tester, v *verdict) erro
 func commandGates(ctx context.Context, sub submission, t *tester, v *verdict) error {
 	c, err := classifyChange(ctx, sub)
 	if err != nil {
+		return err
+	}
+	if err := v.add(checkProjectChecks(ctx, c, t)); err != nil {
 		return err
 	}
 	if err := v.addSuites(checkSuite(ctx, c, t)); err != nil {
