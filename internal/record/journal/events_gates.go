@@ -17,8 +17,16 @@ type BaselineRecorded struct {
 	Failing []string `json:"failing,omitempty"`
 	// Flaky lists the tests that both failed and passed.
 	Flaky []string `json:"flaky,omitempty"`
-	// FailingChecks names the project's checks that already fail. They guard nothing until a sprint mends them.
-	FailingChecks []string `json:"failing_checks,omitempty"`
+	// FailingChecks lists the project's checks that already fail. They guard nothing until a sprint mends them.
+	FailingChecks []FailedCheck `json:"failing_checks,omitempty"`
+}
+
+// FailedCheck is one of the project's checks that fails on the base commit.
+type FailedCheck struct {
+	// Name is the check's name.
+	Name string `json:"name"`
+	// Output says how its command ended, and has the start and the end of what it printed.
+	Output string `json:"output,omitempty"`
 }
 
 // SuiteSummary sums up one run of the suite.

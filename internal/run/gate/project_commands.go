@@ -45,20 +45,20 @@ func (r *Runner) TryFormat(ctx context.Context, b board.Board, commit string) (C
 	return CommandResult{Command: b.Format, Result: ran}, err
 }
 
-// failingChecks runs the project's checks on the base commit, and returns the names of those that fail.
+// failingChecks runs the project's checks on the base commit, and returns those that fail.
 // A stored failure is not trusted, because the user may have fixed the machine since.
-func (t *tester) failingChecks(ctx context.Context) ([]string, error) {
-	var names []string
+func (t *tester) failingChecks(ctx context.Context) ([]journal.FailedCheck, error) {
+	var failing []journal.FailedCheck
 	for _, check := range t.board.Checks {
 		run, err := t.storedCheck(ctx, check.Run, func(stored suiteRun) bool { return !stored.ok() })
 		if err != nil {
 			return nil, err
 		}
 		if !run.ok() {
-			names = append(names, check.Name)
+			failing = append(failing, journal.FailedCheck{Name: check.Name, Output: describeFailure("the check", check.Run, run.result())})
 		}
 	}
-	return names, nil
+	return failing, nil
 }
 
 // storedCheck is like storedSuite, for the command of one of the project's checks.
