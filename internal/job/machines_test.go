@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"bob/internal/base/testkit/pg"
-	"bob/internal/config/board"
 	"bob/internal/config/project"
 	"bob/internal/job"
 	"bob/internal/job/plan"
@@ -26,7 +25,7 @@ func TestSecondMachineCannotRunTheSameJob(t *testing.T) {
 			return err
 		},
 		"review": func(ctx context.Context, h *home.Home) error {
-			_, err := review.Run(ctx, h, review.Options{Range: "HEAD~1", Commands: board.Board{Project: project.Project{Test: "true"}}, NoSandbox: true})
+			_, err := review.Run(ctx, h, review.Options{Range: "HEAD~1", Commands: project.Project{Test: "true"}, NoSandbox: true})
 			return err
 		},
 	} {

@@ -44,7 +44,7 @@ claims that you have labelled.`,
 		Example: "  bob measure bugs\n  bob measure bugs --items 60 --html bugs.html",
 	})
 	bugs.Flags().IntVar(&o.Items, "items", 0, "how many commits (default 20)")
-	bugs.Flags().StringVar(&o.Setup, "setup", "", "the `command` that installs dependencies (default detected from the project's files)")
+	bugs.Flags().StringVar(&o.Setup, "setup", "", "the `command` that installs dependencies (default from bob.yaml, or detected)")
 	bugs.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "run the commits' code and the critics' commands without the sandbox")
 
 	cmd := &cobra.Command{

@@ -59,7 +59,7 @@ branch. The exit code is 1 if anything is found, and 3 if the audit could not be
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default detected from the project's files)")
+	flags.StringVar(&o.Commands.Test, "test", "", "the `command` that runs the suite (default from the base's bob.yaml, or detected)")
 	flags.StringVar(&o.Commands.Setup, "setup", "", "the `command` that installs dependencies; only this command has the network")
 	flags.StringVar(&o.Commands.TestReport, "test-report", "", "the JUnit XML `files` that --test writes")
 	flags.StringVar((*string)(&o.Sprint.Kind), "kind", "",
@@ -90,6 +90,7 @@ func reviewText(r review.Report) string {
 	p.linef("%s %s", bold.Render(title), verdict)
 
 	p.heading("Gates, with: " + text.Line(r.Test, 200))
+	p.linef("  The commands are from %s.", text.Line(r.CommandsFrom, 200))
 	var rows [][]string
 	for _, c := range r.Checks {
 		first, _, _ := strings.Cut(c.Detail, "\n")

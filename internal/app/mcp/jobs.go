@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bob/internal/config/board"
 	"bob/internal/config/project"
 	"bob/internal/evidence/memory"
 	"bob/internal/evidence/verify"
@@ -36,7 +35,7 @@ func (a authorInput) families() []string { return verify.Families(strings.Join(a
 
 type reviewInput struct {
 	Range      string `json:"range,omitempty" jsonschema:"BASE..HEAD, or one branch. The default is what HEAD adds to the trunk."`
-	Test       string `json:"test,omitempty" jsonschema:"The command that runs the suite. The default is told from the project's files."`
+	Test       string `json:"test,omitempty" jsonschema:"The command that runs the suite. The default is from bob.yaml, or else detected."`
 	Setup      string `json:"setup,omitempty" jsonschema:"The command that installs what the suite needs."`
 	TestReport string `json:"test_report,omitempty" jsonschema:"The JUnit XML files that test writes."`
 	NoAudit    bool   `json:"no_audit,omitempty" jsonschema:"Run only the gates, with no model and at no cost."`
@@ -79,7 +78,7 @@ func (s server) addJobTools() {
 			"The work passes if findings and unaudited are both empty. It may take minutes.",
 	}, func(ctx context.Context, c call, in reviewInput) (review.Report, error) {
 		return review.Run(ctx, c.home, review.Options{Range: in.Range,
-			Commands: board.Board{Project: project.Project{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport}},
+			Commands: project.Project{Test: in.Test, Setup: in.Setup, TestReport: in.TestReport},
 			Authors:  in.families(), NoAudit: in.NoAudit, Settings: job.Settings{OnEvent: c.event}})
 	})
 

@@ -9,6 +9,15 @@ import (
 	"bob/internal/base/text"
 )
 
+// Equal reports whether two boards are the same once they are stored.
+func Equal(a, b Board) bool {
+	if a.Fingerprint() != b.Fingerprint() {
+		return false
+	}
+	a.Project = b.Project
+	return reflect.DeepEqual(a, b)
+}
+
 // Changes describes for the user how one board differs from another. It returns "" if they are the same.
 func Changes(old, updated Board) string {
 	var added, changed, dropped []string
@@ -28,7 +37,7 @@ func Changes(old, updated Board) string {
 	}
 	old.Sprints = nil
 	updated.Sprints = nil
-	if !reflect.DeepEqual(old, updated) {
+	if !Equal(old, updated) {
 		changed = append(changed, "the top level")
 	}
 

@@ -43,9 +43,8 @@ func CheckDrafts(drafts []Draft) ([]Sprint, error) {
 		return nil, nil
 	}
 	text, err := json.Marshal(struct {
-		Test    string  `json:"test"`
 		Sprints []Draft `json:"sprints"`
-	}{"true", drafts})
+	}{drafts})
 	if err != nil {
 		return nil, err
 	}

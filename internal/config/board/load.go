@@ -12,7 +12,8 @@ import (
 
 const maxSprints = 10_000
 
-// Load reads and checks a board. Its error is a [*yamlfile.Error].
+// Load reads and checks a board, which has only its own settings of the project and so may lack a test.
+// Its error is a [*yamlfile.Error].
 func Load(path string) (Board, error) {
 	file, err := yamlfile.Read(path, "write a board as docs/board.md describes, or name another file")
 	if err != nil {
@@ -30,7 +31,6 @@ func read(file *yamlfile.Value, dir string) (Board, error) {
 		E2E:     file.Get("e2e").Text(),
 		Sprints: readSprints(file.Get("sprints"), dir),
 	}
-	file.Get("test").RequireText("give the command that runs the full suite, such as: go test -json ./...")
 	for _, v := range file.Get("corpora").Texts() {
 		folder := readFolder(v, dir)
 		sameName := func(other string) bool { return strings.EqualFold(filepath.Base(other), filepath.Base(folder)) }

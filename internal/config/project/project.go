@@ -32,6 +32,9 @@ type Project struct {
 	Services []Service `json:"services,omitempty"`
 	// AcceptBaseline lets a run start although the suite's result on the base suggests a faulty environment.
 	AcceptBaseline bool `json:"accept_baseline,omitempty"`
+
+	// off has the fields that a file switches off, as in `format: ""`. It only matters to [Project.Over].
+	off struct{ setup, format, acceptBaseline bool }
 }
 
 // Check is a command that must exit with 0 if it did so at the base.
@@ -65,9 +68,17 @@ func (p Project) Over(defaults Project) Project {
 		p.Test = defaults.Test
 		p.TestReport = cmp.Or(p.TestReport, defaults.TestReport)
 	}
-	p.Setup = cmp.Or(p.Setup, defaults.Setup)
-	p.Format = cmp.Or(p.Format, defaults.Format)
-	p.AcceptBaseline = p.AcceptBaseline || defaults.AcceptBaseline
+	if p.Setup == "" && !p.off.setup {
+		p.Setup = defaults.Setup
+		p.off.setup = defaults.off.setup
+	}
+	if p.Format == "" && !p.off.format {
+		p.Format = defaults.Format
+		p.off.format = defaults.off.format
+	}
+	if !p.AcceptBaseline && !p.off.acceptBaseline {
+		p.AcceptBaseline = defaults.AcceptBaseline
+	}
 	if p.Checks == nil {
 		p.Checks = slices.Clone(defaults.Checks)
 	}

@@ -44,6 +44,9 @@ func Read(file *yamlfile.Value) Project {
 	if report := file.Get("test_report"); report.Text() != "" {
 		p.TestReport = report.Glob()
 	}
+	p.off.setup = file.Get("setup").Present() && p.Setup == ""
+	p.off.format = file.Get("format").Present() && p.Format == ""
+	p.off.acceptBaseline = file.Get("accept_baseline").Present() && !p.AcceptBaseline
 	return p
 }
 

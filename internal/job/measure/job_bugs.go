@@ -10,7 +10,6 @@ import (
 	"bob/internal/base/usage"
 	"bob/internal/config/board"
 	"bob/internal/config/project"
-	"bob/internal/job/scaffold"
 	"bob/internal/run/preflight"
 	"bob/internal/workspace/home"
 )
@@ -32,6 +31,11 @@ func RunBugs(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	if err != nil {
 		return r, err
 	}
+	query := preflight.ProjectQuery{Own: project.Project{Setup: o.Setup}, Commit: deps.User.Head}
+	settings, err := preflight.ResolveProject(ctx, deps.User, query)
+	if err != nil {
+		return r, err
+	}
 	// The pool is made before the job, because the job's key depends on the commits that take a bug.
 	pool, removePool, err := h.NewScratchPool(ctx, "bugs", deps.Scratch(deps.User.Head))
 	if err != nil {
@@ -42,7 +46,7 @@ func RunBugs(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	b := board.Board{Project: project.Project{Setup: cmp.Or(o.Setup, scaffold.Commands(deps.User.Root).Setup)}}
+	b := board.Board{Project: settings.Project}
 	changes, err := PickChanges(ctx, pool, b, history, cmp.Or(o.Items, defaultCommitCount), o.Seed)
 	if err != nil {
 		return r, err

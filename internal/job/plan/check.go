@@ -60,6 +60,9 @@ func staticFaults(b board.Board, d Draft) (faults []string) {
 	if len(b.Sprints) > maxSprints {
 		faults = append(faults, fmt.Sprintf("It has more than %d sprints. Join some.", maxSprints))
 	}
+	if b.Test == "" {
+		faults = append(faults, "test is empty. Give the command that runs the whole suite.")
+	}
 	if b.E2E == "" {
 		faults = append(faults, "e2e is empty. Give a command that uses the real product.")
 	}

@@ -14,11 +14,10 @@ import (
 	"bob/internal/base/usage"
 	"bob/internal/config/board"
 	"bob/internal/config/fleet"
+	"bob/internal/config/project"
 	"bob/internal/job"
-	"bob/internal/job/scaffold"
 	"bob/internal/record/journal"
 	"bob/internal/run/preflight"
-	"bob/internal/workspace"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/home"
 	"bob/internal/workspace/sandbox"
@@ -30,8 +29,8 @@ func JobKind() job.Kind { return job.Kind{Name: journal.ReviewJob, Continues: jo
 // Options say what to review, and how.
 type Options struct {
 	Range string
-	// Commands has the setup, the test and its report. If Test is empty, they are detected from the project's files.
-	Commands board.Board
+	// Commands has the settings that the user gave, which win over those of the project.
+	Commands project.Project
 	// Sprint says what the change may do. Only its Kind, ChangesTests and Exempt are used.
 	Sprint board.Sprint
 	// Authors lists the families that wrote the change, besides those that its commits name.
@@ -70,6 +69,11 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	settings, err := resolveProject(ctx, deps.User, r.commits, o.Commands)
+	if err != nil {
+		return Report{}, err
+	}
+	r.commands = board.Board{Project: settings.Project}
 	if !o.NoAudit {
 		r.authors, err = authorFamilies(deps.Fleet, r.commits, o.Authors)
 		if err != nil {
@@ -79,10 +83,14 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 
 	spec := job.Spec{Kind: JobKind(), Key: jobKey(r.commits, o), Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
 	return job.Run(ctx, h, spec, func(ctx context.Context, env *job.Env) (Report, error) {
+		if err := env.Log.Append(ctx, preflight.Warnings(settings.Notes)...); err != nil {
+			return Report{}, err
+		}
 		if err := r.open(ctx, env, deps.Repo, o); err != nil {
 			return Report{}, err
 		}
 		report, err := r.run(ctx)
+		report.CommandsFrom = settings.Source
 		interruption := err
 		if report.Unaudited != "" {
 			interruption = errors.New(report.Unaudited)
@@ -91,6 +99,17 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 		report.Bill = bill.Bill()
 		return report, errors.Join(err, endErr)
 	})
+}
+
+// resolveProject returns the settings that judge a range of commits.
+func resolveProject(ctx context.Context, user git.UserRepo, commits git.Range, given project.Project) (preflight.Project, error) {
+	p, err := preflight.ResolveProject(ctx, user, preflight.ProjectQuery{Own: given, OwnSource: "the flags", Review: &commits})
+	if err == nil && p.Test == "" {
+		const advice = "bob cannot tell how this project is tested; name the command with --test, " +
+			"and if need be --setup and --test-report, or give them in an untracked " + project.FileName
+		err = usage.Error(strings.Join(append([]string{advice}, p.Notes...), "\n"))
+	}
+	return p, err
 }
 
 // jobKey identifies a review by its commits and options. It has no path, so it is the same in every clone.
@@ -130,7 +149,7 @@ func authorFamilies(f *fleet.Fleet, commits git.Range, named []string) ([]string
 	return families, nil
 }
 
-// open gives the reviewer its log, models, checkouts and commands.
+// open gives the reviewer its log, models and checkouts.
 func (r *reviewer) open(ctx context.Context, env *job.Env, repo home.Repo, o Options) (err error) {
 	r.log = env.Log
 	timeout := fleet.DefaultCommandTimeout
@@ -149,32 +168,5 @@ func (r *reviewer) open(ctx context.Context, env *job.Env, repo home.Repo, o Opt
 	if err != nil {
 		return err
 	}
-	if err := r.pool.Clone.Fetch(ctx, r.commits.Base); err != nil {
-		return err
-	}
-	r.commands, err = detectCommands(ctx, r.pool, r.commits, o.Commands)
-	return err
-}
-
-// detectCommands returns the commands that test the project, unless the user gave them. It looks at the base first, so
-// that a branch cannot choose how it is tested.
-func detectCommands(ctx context.Context, pool *workspace.Pool, commits git.Range, given board.Board) (board.Board, error) {
-	if given.Test != "" {
-		return given, nil
-	}
-	for _, commit := range []string{commits.Base, commits.Head} {
-		checkout, err := pool.Checkout(ctx, commit)
-		if err != nil {
-			return given, err
-		}
-		detected := scaffold.Commands(checkout.Dir)
-		if err := checkout.Close(); err != nil {
-			return given, err
-		}
-		if detected.Test != "" {
-			detected.Setup = cmp.Or(given.Setup, detected.Setup)
-			return detected, nil
-		}
-	}
-	return given, usage.Error("bob cannot tell how this project is tested; name the command with --test, and if need be --setup and --test-report")
+	return r.pool.Clone.Fetch(ctx, r.commits.Base)
 }

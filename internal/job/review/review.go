@@ -30,6 +30,8 @@ type Report struct {
 	Commits int    `json:"commits"`
 	Setup   string `json:"setup"`
 	Test    string `json:"test"`
+	// CommandsFrom says where the commands came from.
+	CommandsFrom string `json:"commands_from"`
 
 	Findings  []Finding        `json:"findings"`
 	Checks    []journal.Check  `json:"checks"`

@@ -14,7 +14,7 @@ import (
 func TestBadOptionsAreRefusedBeforeAnythingIsLoaded(t *testing.T) {
 	for want, o := range map[string]Options{
 		"--kind":                     {Sprint: board.Sprint{Kind: "chore"}},
-		"--test-report needs --test": {Commands: board.Board{Project: project.Project{TestReport: "report.xml"}}},
+		"--test-report needs --test": {Commands: project.Project{TestReport: "report.xml"}},
 	} {
 		if _, err := Run(t.Context(), nil, o); !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

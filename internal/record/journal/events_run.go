@@ -12,6 +12,8 @@ type RunStarted struct {
 	Board board.Board `json:"board"`
 	// BoardPath is the file that the board was read from.
 	BoardPath string `json:"board_path"`
+	// CommandsFrom says for the user where the board's commands came from.
+	CommandsFrom string `json:"commands_from,omitempty"`
 	// Remote is the git remote through which nodes get the run's commits.
 	Remote string `json:"remote,omitempty"`
 	// Capped holds the caps that the user set for this run. They override those of the fleet file.

@@ -74,6 +74,8 @@ type BoardChanged struct {
 	Path string `json:"path"`
 	// Changes describes in words how the board differs from the one before.
 	Changes string `json:"changes,omitempty"`
+	// CommandsFrom says for the user where the board's commands came from.
+	CommandsFrom string `json:"commands_from,omitempty"`
 }
 
 // StopRequested asks the process that owns the run to stop.

@@ -13,7 +13,8 @@ func runLine(event journal.Event) Line {
 	switch e := event.(type) {
 	case journal.RunStarted:
 		base := cmp.Or(text.ShortCommit(e.Commit), "an empty repository")
-		return linef(Neutral, "%s, from %s; uncommitted changes are left out", text.Count(len(e.Board.Sprints), "sprint"), base)
+		sprints := text.Count(len(e.Board.Sprints), "sprint")
+		return linef(Neutral, "%s, from %s%s; uncommitted changes are left out", sprints, base, commandsFrom(e.CommandsFrom))
 	case journal.ProcessStarted:
 		// A job that runs no code has no sandbox.
 		if e.Sandbox != "" {
@@ -27,7 +28,8 @@ func runLine(event journal.Event) Line {
 	case journal.StopRequested:
 		return linef(Warning, "asked to stop%s", byActor(e.By))
 	case journal.BoardChanged:
-		return linef(Neutral, "the board was changed, and has %s", text.Count(len(e.Board.Sprints), "sprint")).withDetail(e.Changes)
+		sprints := text.Count(len(e.Board.Sprints), "sprint")
+		return linef(Neutral, "the board was changed, and has %s%s", sprints, commandsFrom(e.CommandsFrom)).withDetail(e.Changes)
 	case journal.BaselineRecorded:
 		return baselineLine(e)
 	case journal.CorporaCloned:
@@ -45,6 +47,14 @@ func runLine(event journal.Event) Line {
 		}
 	}
 	return Line{}
+}
+
+// commandsFrom continues a sentence about a board with the source of its commands, if that was recorded.
+func commandsFrom(source string) string {
+	if source == "" {
+		return ""
+	}
+	return ", with commands from " + source
 }
 
 func baselineLine(e journal.BaselineRecorded) Line {

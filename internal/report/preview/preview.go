@@ -8,6 +8,7 @@ import (
 	"bob/internal/base/llm"
 	"bob/internal/config/board"
 	"bob/internal/config/fleet"
+	"bob/internal/config/project"
 	"bob/internal/model/route"
 	"bob/internal/record/journal"
 )
@@ -21,12 +22,21 @@ type Run struct {
 	Budget     journal.Dollars `json:"budget_usd"`
 	Estimate   CostRange       `json:"estimate"`
 	Parallel   int             `json:"parallel"`
+	Commands   Commands        `json:"commands"`
 	// Sprints are in order of priority.
 	Sprints []Sprint `json:"sprints"`
 	// Workers are in order of preference.
 	Workers  []Worker  `json:"crews"`
 	Advisors []Advisor `json:"judges"`
 	Warnings []string  `json:"warnings"`
+}
+
+// Commands says how the project would be built and tested.
+type Commands struct {
+	project.Project
+	// From says where the settings came from.
+	From  string   `json:"from"`
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Sprint is a sprint with its place in the order.
@@ -49,7 +59,7 @@ type Advisor struct {
 	Models []string `json:"models"`
 }
 
-// Of returns what a fleet would do with a board. The caller fills in the repository and the sandbox.
+// Of returns what a fleet would do with a board. The caller fills in the repository, the commands and the sandbox.
 func Of(f *fleet.Fleet, b board.Board) Run {
 	r := Run{
 		Budget:   journal.Dollars(journal.USD(f.Budget.RunUSD)),

@@ -2,6 +2,7 @@ package control
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,5 +93,34 @@ func TestLiveRunMayChangeOnlyItsSprints(t *testing.T) {
 		if got := needsRestart(r, hometest.ParseBoard(t, edited), ""); got != want {
 			t.Errorf("got %t for:\n%s", got, edited)
 		}
+	}
+}
+
+func TestEditedProjectFileIsLikeAnEditedBoard(t *testing.T) {
+	ctx := t.Context()
+	h := hometest.Open(t)
+	hometest.WriteFleet(t, h, hometest.NoProvider)
+	sprints := strings.TrimPrefix(hometest.Board, `test: "true"`)
+	hometest.CreateRepo(t, h, map[string]string{"board.yaml": sprints, "bob.yaml": "test: first\nchecks: {}\nformat: ''\n"})
+	path := filepath.Join(h.WorkDir, "board.yaml")
+	e, err := Start(ctx, h, Options{Board: path, NoSandbox: true})
+	hometest.Check(t, err)
+	defer e.close(nil)
+	r, err := state.Load(ctx, e.process.Log)
+	hometest.Check(t, err)
+	reload := func(path string) string {
+		events, err := reloadBoard(ctx, r, h.WorkDir, path)
+		hometest.Check(t, err)
+		return fmt.Sprintf("%+v", events)
+	}
+	if r.Board.Test != "first" || reload("") != "[]" || reload(path) != "[]" {
+		t.Errorf("with no edit, the test is %q, and the events are %s and %s", r.Board.Test, reload(""), reload(path))
+	}
+	hometest.WriteFiles(t, h.WorkDir, map[string]string{"bob.yaml": "test: second\n"})
+	if got := reload(""); !strings.Contains(got, "bob.yaml has changed") || strings.Contains(got, "second") {
+		t.Errorf("resume gives %s", got)
+	}
+	if got := reload(path); !strings.Contains(got, "Test:second") || !strings.Contains(got, "CommandsFrom:bob.yaml") {
+		t.Errorf("resume --board gives %s", got)
 	}
 }

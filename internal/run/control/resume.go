@@ -65,7 +65,11 @@ func (e *Execution) resume(ctx context.Context, o Options) error {
 		return err
 	}
 	e.Seq = r.Seq
-	boardEvents, err := reloadBoard(ctx, h, r, o.Board)
+	repo, fleetPath, err := resumeLocation(ctx, h, r)
+	if err != nil {
+		return err
+	}
+	boardEvents, err := reloadBoard(ctx, r, repo, o.Board)
 	if err != nil {
 		return err
 	}
@@ -77,10 +81,6 @@ func (e *Execution) resume(ctx context.Context, o Options) error {
 		if err := checkShareable(r.Board); err != nil {
 			return err
 		}
-	}
-	repo, fleetPath, err := resumeLocation(ctx, h, r)
-	if err != nil {
-		return err
 	}
 	f, err := h.LoadFleetAt(fleetPath)
 	if err != nil {

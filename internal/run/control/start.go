@@ -48,7 +48,7 @@ func Start(ctx context.Context, h *home.Home, o Options) (_ *Execution, err erro
 			e.close(nil)
 		}
 	}()
-	started, err := e.prepare(ctx, o)
+	started, notes, err := e.prepare(ctx, o)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func Start(ctx context.Context, h *home.Home, o Options) (_ *Execution, err erro
 	if err != nil {
 		return nil, err
 	}
-	events := slices.Concat(lifecycle.StartEvents(e.deps.Fleet, e.deps.Sandbox), planEvents)
+	events := slices.Concat(lifecycle.StartEvents(e.deps.Fleet, e.deps.Sandbox), planEvents, preflight.Warnings(notes))
 	if _, err := h.Journal.Begin(ctx, e.ID, started, charges, events...); err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func Start(ctx context.Context, h *home.Home, o Options) (_ *Execution, err erro
 func Preview(ctx context.Context, h *home.Home, o Options) (preview.Run, error) {
 	e := newExecution(h, o)
 	defer e.close(nil)
-	started, err := e.prepare(ctx, o)
+	started, notes, err := e.prepare(ctx, o)
 	if err != nil {
 		return preview.Run{}, err
 	}
@@ -86,6 +86,7 @@ func Preview(ctx context.Context, h *home.Home, o Options) (preview.Run, error) 
 	p := preview.Of(e.deps.Fleet, started.Board)
 	p.Repository = started.Repo
 	p.Commit = started.Commit
+	p.Commands = preview.Commands{Project: started.Board.Project, From: started.CommandsFrom, Notes: notes}
 	p.Sandbox = string(e.deps.Sandbox.Backend())
 	p.Gaps = e.deps.Sandbox.Gaps()
 	return p, nil
@@ -114,31 +115,40 @@ func newExecution(h *home.Home, o Options) *Execution {
 	return &Execution{home: h, store: recall.NewStore(h.Root), wait: o.Wait}
 }
 
-// prepare loads and checks all that a new run needs, and returns the event that would begin it.
-func (e *Execution) prepare(ctx context.Context, o Options) (started journal.RunStarted, err error) {
+// prepare loads and checks all that a new run needs, and returns the event that would begin it and the notes on its commands.
+func (e *Execution) prepare(ctx context.Context, o Options) (started journal.RunStarted, notes []string, err error) {
 	h := e.home
-	b, path, err := preflight.LoadBoard(ctx, h.WorkDir, o.Board)
-	if err != nil {
-		return started, err
+	if _, err := git.CheckGit(ctx); err != nil {
+		return started, nil, err
 	}
+	user, err := git.Find(ctx, h.WorkDir)
+	if err != nil {
+		return started, nil, err
+	}
+	file, err := preflight.LoadBoard(ctx, user, user.Head, o.Board)
+	if err != nil {
+		return started, nil, err
+	}
+	b, path := file.Board, file.Path
 	f, err := h.LoadFleet()
 	if err != nil {
-		return started, err
+		return started, nil, err
 	}
 	e.deps, err = preflight.Load(ctx, h, f, h.WorkDir, o.NoSandbox, preflight.HiddenPaths(b, path)...)
 	if err != nil {
-		return started, err
+		return started, nil, err
 	}
-	user := e.deps.User
 	if err := e.deps.CheckBoard(ctx, user.Head, b, path); err != nil {
-		return started, err
+		return started, nil, err
 	}
 	e.memory, err = e.store.ForBoard(ctx, e.deps, b, path, time.Now())
 	if err != nil {
-		return started, err
+		return started, nil, err
 	}
 	remote, err := resolveRemote(ctx, h, user, b, o.Remote)
-	return journal.RunStarted{Repo: user.Root, Commit: user.Head, Board: b, BoardPath: path, Capped: o.Caps, Remote: remote}, err
+	return journal.RunStarted{
+		Repo: user.Root, Commit: user.Head, Board: b, BoardPath: path, CommandsFrom: file.Source, Capped: o.Caps, Remote: remote,
+	}, file.Notes, err
 }
 
 // inheritPlan returns the event that tells a run which model wrote its board, if planID names a plan.

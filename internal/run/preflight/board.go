@@ -10,6 +10,7 @@ import (
 
 	"bob/internal/base/usage"
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/evidence/screen/driver/chromium"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/sandbox"
@@ -18,32 +19,51 @@ import (
 // DefaultBoard is the default name of a board's file.
 const DefaultBoard = "board.yaml"
 
-// LoadBoard reads a board, and returns it with its absolute path. An empty path means [DefaultBoard] in the working
-// directory, or else at the top of the repository.
-func LoadBoard(ctx context.Context, workDir, path string) (b board.Board, abs string, err error) {
+// BoardFile is a board as a run gets it, with all of the project's settings.
+type BoardFile struct {
+	Board board.Board
+	// Path is the absolute path of the board's file.
+	Path string
+	// Source and Notes are those of the board's [Project].
+	Source string
+	Notes  []string
+}
+
+// LoadBoard reads a board, and completes it with [ResolveProject] for a run from a commit. An empty path means
+// [DefaultBoard] in the working directory, or else at the top of the repository.
+func LoadBoard(ctx context.Context, user git.UserRepo, commit, path string) (BoardFile, error) {
 	if path == "" {
-		path = defaultBoardPath(ctx, workDir)
+		path = defaultBoardPath(user)
 	}
-	b, err = board.Load(path)
+	b, err := board.Load(path)
 	if err != nil {
-		return b, "", err
+		return BoardFile{}, err
 	}
-	abs, err = filepath.Abs(path)
+	p, err := ResolveProject(ctx, user, ProjectQuery{Own: b.Project, OwnSource: "the board", Dir: b.Dir, Commit: commit})
+	if err != nil {
+		return BoardFile{}, err
+	}
+	if p.Test == "" {
+		return BoardFile{}, usage.Errorf("%s: test is missing, and bob recognises no test runner in the committed files; "+
+			"give the command that runs the full suite, here or in %s, such as: test: make test", path, project.FileName)
+	}
+	b.Project = p.Project
+	abs, err := filepath.Abs(path)
 	// This fails for a pipe, which has no real path.
 	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
 		abs = resolved
 	}
-	return b, abs, err
+	return BoardFile{Board: b, Path: abs, Source: p.Source, Notes: p.Notes}, err
 }
 
-func defaultBoardPath(ctx context.Context, workDir string) string {
+func defaultBoardPath(user git.UserRepo) string {
 	if _, err := os.Stat(DefaultBoard); err == nil {
 		return DefaultBoard
 	}
-	if user, err := git.Find(ctx, workDir); err == nil && user.Root != workDir {
-		return filepath.Join(user.Root, DefaultBoard)
+	if here, _ := os.Getwd(); here == user.Root {
+		return DefaultBoard
 	}
-	return DefaultBoard
+	return filepath.Join(user.Root, DefaultBoard)
 }
 
 // HiddenPaths lists what the models must not read: the board's live corpora, its held-out files, and the board's own

@@ -27,14 +27,16 @@ func TestHeldOutChecksAreHiddenAndNotCommitted(t *testing.T) {
 	for name, want := range map[string]struct{ hidden, refused bool }{
 		DefaultBoard: {false, false}, "private.yaml": {true, false}, "committed.yaml": {true, true},
 	} {
-		b, path, err := LoadBoard(ctx, h.WorkDir, filepath.Join(h.WorkDir, name))
+		file, err := LoadBoard(ctx, user, user.Head, filepath.Join(h.WorkDir, name))
 		hometest.Check(t, err)
+		b, path := file.Board, file.Path
 		hidden := slices.Contains(HiddenPaths(b, path), path)
 		if err := deps.CheckBoard(ctx, user.Head, b, path); hidden != want.hidden || usage.Is(err) != want.refused {
 			t.Errorf("%s: hidden is %t, and the check gave %v", name, hidden, err)
 		}
 	}
-	if _, path, err := LoadBoard(ctx, filepath.Join(h.WorkDir, "sub"), ""); err != nil || path != filepath.Join(h.WorkDir, DefaultBoard) {
-		t.Errorf("from a subfolder, got %s, %v", path, err)
+	t.Chdir(filepath.Join(h.WorkDir, "sub"))
+	if file, err := LoadBoard(ctx, user, user.Head, ""); err != nil || file.Path != filepath.Join(h.WorkDir, DefaultBoard) {
+		t.Errorf("from a subfolder, got %s, %v", file.Path, err)
 	}
 }

@@ -12,6 +12,8 @@ import (
 type Range struct {
 	Base, Head string
 	Commits    []Commit // oldest first
+	// Target is the commit that the branch is compared with. It is later than Base if it has moved on since the fork.
+	Target string
 }
 
 // Commit is one commit of a range.
@@ -70,6 +72,7 @@ func (u UserRepo) Range(ctx context.Context, spec string) (r Range, err error) {
 		}
 	}
 	g := withUserConfig(u.Root)
+	r.Target = ends[0]
 	r.Head = ends[1]
 	r.Base, err = g.line(ctx, "merge-base", ends[0], ends[1])
 	if isExitOne(err) {
