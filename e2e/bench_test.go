@@ -61,7 +61,7 @@ func BenchmarkGates(b *testing.B) {
 			c, err = yard.Checkout(ctx, r.Head)
 			must(err)
 			began := time.Now()
-			_, err = c.Setup(ctx, commands.Setup)
+			_, err = c.Setup(ctx, commands.Project)
 			must(err)
 			set = time.Since(began)
 		}

@@ -7,12 +7,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"bob/internal/base/proc"
+	"bob/internal/config/project"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/sandbox"
 )
@@ -26,11 +27,14 @@ type Pool struct {
 	Timeout time.Duration // the limit for any one command
 
 	setups setupCache
+	// templates lets one checkout at a time create the data from which a service starts.
+	templates sync.Mutex
 }
 
 func (p *Pool) checkoutsDir() string { return filepath.Join(p.Dir, "copies") }
 func (p *Pool) lanesDir() string     { return filepath.Join(p.Dir, "lanes") }
 func (p *Pool) seedDir() string      { return filepath.Join(p.Dir, "seed") }
+func (p *Pool) templatesDir() string { return filepath.Join(p.Dir, "templates") }
 
 // RemoveLeftovers removes all throwaway checkouts, such as those that a killed process left. Lanes stay.
 func (p *Pool) RemoveLeftovers() error {
@@ -45,8 +49,12 @@ type Checkout struct {
 	// root is the folder that contains the working copy, its git index and the box's private files.
 	root string
 	box  sandbox.Box
-	// shell is set while KeepSandbox keeps the box running.
-	shell *sandbox.Shell
+	// project has the variables and services that commands get. The box has them once projectApplied is set.
+	project        project.Project
+	projectApplied bool
+	// keepsSandbox is set while KeepSandbox keeps the box running. The first command then creates shell.
+	keepsSandbox bool
+	shell        *sandbox.Shell
 	// pristineRev is the commit or tree that was checked out. It is cleared as soon as a command could have changed the files.
 	pristineRev string
 }
@@ -105,13 +113,20 @@ func (c *Checkout) SaveCaches() error {
 // SandboxPath returns the path at which commands see the working copy.
 func (c *Checkout) SandboxPath() string { return c.pool.Sandbox.InsidePath(c.box) }
 
-// Run runs a command in the sandbox, for no longer than the pool's Timeout.
+// Run runs a command in the sandbox, for no longer than the pool's Timeout. The command gets the variables and services
+// of the project that [Checkout.Setup] was given. If a service does not come up, the error is a [*sandbox.ServiceError].
 func (c *Checkout) Run(ctx context.Context, cmd sandbox.Command) (proc.Result, error) {
 	c.pristineRev = ""
 	if cmd.Timeout <= 0 || cmd.Timeout > c.pool.Timeout {
 		cmd.Timeout = c.pool.Timeout
 	}
-	if c.shell != nil {
+	if err := c.applyProject(ctx); err != nil {
+		return proc.Result{}, err
+	}
+	if c.keepsSandbox {
+		if c.shell == nil {
+			c.shell = c.pool.Sandbox.Shell(c.box)
+		}
 		return c.shell.Run(ctx, cmd)
 	}
 	// On a full disk good work would fail, and any test would seem to catch any fault. So a full disk is an
@@ -139,20 +154,23 @@ func checkDiskSpace(dir string) error {
 }
 
 // KeepSandbox keeps the box running between commands until stop is called, which makes a model's many short
-// commands faster. Gates do not use it: each of their commands gets a newly started box.
+// commands faster, and keeps the services up. Gates do not use it: each of their commands gets a newly started box.
 func (c *Checkout) KeepSandbox() (stop func()) {
-	c.shell = c.pool.Sandbox.Shell(c.box)
+	c.keepsSandbox = true
 	return func() {
+		c.closeShell()
+		c.keepsSandbox = false
+	}
+}
+
+func (c *Checkout) closeShell() {
+	if c.shell != nil {
 		c.shell.Close()
 		c.shell = nil
 	}
 }
 
-// Script returns the command for one of the board's scripts. A script of several lines stops at the first
-// line that fails, because otherwise only its last line would decide the result.
+// Script returns the command for one of the board's scripts.
 func Script(script string) sandbox.Command {
-	if strings.Contains(strings.TrimSpace(script), "\n") {
-		script = "set -e\n" + script
-	}
-	return sandbox.Command{Script: script}
+	return sandbox.Command{Script: project.StopAtFailure(script)}
 }

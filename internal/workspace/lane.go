@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"bob/internal/base/proc"
+	"bob/internal/config/project"
 	"bob/internal/record/journal"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/sandbox"
@@ -38,8 +39,8 @@ type LaneSpec struct {
 	Base string
 	// Tree is the work so far, or empty if there is none.
 	Tree string
-	// Setup is the board's setup command.
-	Setup string
+	// Project has the board's setup command, variables and services.
+	Project project.Project
 	// Ignore reports whether a file must never be committed.
 	Ignore func(path string) bool
 
@@ -88,6 +89,7 @@ func (p *Pool) Lane(ctx context.Context, spec LaneSpec) (*Lane, error) {
 // loadLane returns the lane as it is on disk, and reports whether it is complete.
 func (p *Pool) loadLane(spec LaneSpec) (l *Lane, complete bool, err error) {
 	l = &Lane{Checkout: p.checkoutAt(filepath.Join(p.lanesDir(), spec.Sprint)), spec: spec, setupStamps: map[string]string{}}
+	l.useProject(spec.Project)
 	data, err := os.ReadFile(l.file(setupStampsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, false, nil
@@ -110,7 +112,7 @@ func (l *Lane) removeFiles() error {
 // Setup runs the board's setup in the lane. A file that it changes counts as the worker's work only if keep
 // returns true, as for a lock file that must list a new dependency.
 func (l *Lane) Setup(ctx context.Context, keep func(path string) bool) (proc.Result, error) {
-	result, err := l.Checkout.Setup(ctx, l.spec.Setup)
+	result, err := l.Checkout.Setup(ctx, l.spec.Project)
 	if err != nil {
 		return result, err
 	}
@@ -292,5 +294,5 @@ func (p *Pool) RemoveLane(sprint string) error {
 
 // RemoveCaches removes the throwaway checkouts and the caches that all checkouts share.
 func (p *Pool) RemoveCaches() error {
-	return errors.Join(p.RemoveLeftovers(), sandbox.Remove(p.seedDir()))
+	return errors.Join(p.RemoveLeftovers(), sandbox.Remove(p.seedDir()), sandbox.Remove(p.templatesDir()))
 }

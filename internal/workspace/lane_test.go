@@ -117,7 +117,7 @@ func TestFilesFromSetupAreNotTheWorkersWork(t *testing.T) {
 	f := newFixture(t, files{"a": "base"})
 	f.useSandbox(sandbox.Options{Off: true})
 	spec := f.laneSpec(nil)
-	spec.Setup = "printf x >> generated; printf x >> lock; printf x >> edited"
+	spec.Project.Setup = "printf x >> generated; printf x >> lock; printf x >> edited"
 	l := f.openLane(spec)
 	f.assertWork(f.snapshot(l), files{})
 

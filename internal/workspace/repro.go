@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"time"
 
+	"bob/internal/base/text"
 	"bob/internal/record/journal"
 	"bob/internal/workspace/sandbox"
 )
@@ -17,6 +18,8 @@ var shellError = regexp.MustCompile(`(?m)^(/\S*/)?(ba)?sh: .*(syntax error|Synta
 func (c *Checkout) Reproduce(ctx context.Context, repro string) (_ journal.Repro, output string, err error) {
 	result, err := c.Run(ctx, sandbox.Command{Script: repro, Timeout: 3 * time.Minute, MaxOutput: 1500})
 	switch {
+	case sandbox.IsProjectServiceError(err):
+		return journal.ReproUnclear, text.Clip(err.Error(), 1500), nil
 	case result.OK():
 		return journal.ReproPasses, result.Output, err
 	case result.TimedOut || result.Exit == 126 || result.Exit == 127 || shellError.MatchString(result.Output):

@@ -8,19 +8,25 @@ import (
 	"time"
 
 	"bob/internal/base/proc"
+	"bob/internal/config/project"
 	"bob/internal/workspace/sandbox"
 )
 
-// Setup runs the board's setup, which is the only command that has the network.
+// Setup prepares the checkout for a project. It runs the project's setup, which is the only command that has the network.
+// Every command from here on gets the project's variables and services.
 //
 // A checkout in which nothing has run yet gets a copy of an earlier result instead, if there is one with the
 // same inputs. Only such a checkout's result is cached, because any other may contain what a worker planted
 // there.
-func (c *Checkout) Setup(ctx context.Context, script string) (proc.Result, error) {
-	if script == "" {
-		return proc.Result{}, nil
+func (c *Checkout) Setup(ctx context.Context, p project.Project) (proc.Result, error) {
+	c.useProject(p)
+	// A missing program is reported before setup takes its time.
+	if err := c.applyProject(ctx); err != nil || p.Setup == "" {
+		return proc.Result{}, err
 	}
-	cmd := Script(script)
+	// A result depends on the variables too.
+	script := p.Setup + p.EnvironmentFingerprint()
+	cmd := Script(p.Setup)
 	cmd.Network = true
 	// Installed files contain absolute paths, so they can be reused only if every checkout appears at the
 	// same path.
@@ -89,7 +95,7 @@ func (c *Checkout) startWatcher(ctx context.Context) (stamps, watcher, error) {
 	if err != nil {
 		return nil, watcher{}, err
 	}
-	if _, err := c.Run(ctx, sandbox.Command{Script: refreshIndexScript}); err != nil {
+	if _, err := c.Run(ctx, sandbox.Command{Script: refreshIndexScript, Services: sandbox.NoServices}); err != nil {
 		return nil, watcher{}, err
 	}
 	w, err := newWatcher(c.Dir, append(before.folders(), ".git"))
@@ -98,7 +104,7 @@ func (c *Checkout) startWatcher(ctx context.Context) (stamps, watcher, error) {
 	}
 	// Open one file to test that the watcher sees into the sandbox. If the command fails, so does the check
 	// below.
-	_, _ = c.Run(ctx, sandbox.Command{Script: ": <" + gitHead})
+	_, _ = c.Run(ctx, sandbox.Command{Script: ": <" + gitHead, Services: sandbox.NoServices})
 	if opened, _ := w.opened(); !opened[gitHead] {
 		w.close()
 		return nil, w, errors.New("this file system does not report which files are opened")

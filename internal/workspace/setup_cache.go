@@ -17,7 +17,7 @@ import (
 // tamper with them: each checkout gets a copy.
 type setupResult struct {
 	setupInputs
-	// script and rev are the setup command and the commit or tree on which it ran.
+	// script is the setup command with its variables, and rev the commit or tree on which it ran.
 	script, rev string
 	// written lists what setup created or changed in the working copy.
 	written []string

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"bob/internal/base/testkit"
+	"bob/internal/config/project"
 	"bob/internal/workspace/sandbox"
 )
 
@@ -13,7 +14,7 @@ func (f *fixture) setUp(commit, script string) (c *Checkout, ran bool) {
 	f.Helper()
 	c, err := f.pool.Checkout(f.Context(), commit)
 	f.check(err)
-	result, err := c.Setup(f.Context(), "echo ran; "+script)
+	result, err := c.Setup(f.Context(), project.Project{Setup: "echo ran; " + script})
 	f.check(err)
 	if !result.OK() {
 		f.Fatalf("setup failed: %+v", result)
@@ -56,7 +57,7 @@ func TestSetupInAUsedCheckoutIsNotShared(t *testing.T) {
 	used, err := f.pool.Checkout(t.Context(), f.base)
 	f.check(err)
 	f.assertPrints(used, "printf forged > wanted", "")
-	_, err = used.Setup(t.Context(), "echo ran; "+installScript)
+	_, err = used.Setup(t.Context(), project.Project{Setup: "echo ran; " + installScript})
 	f.check(err)
 
 	c, _ := f.setUp(f.base, installScript)

@@ -30,7 +30,7 @@ func Search(open Opener, maxBytes int) agent.Tool {
 				return "", err
 			}
 			script := "git grep -nIiE -e " + text.ShellQuote(a.Pattern) + " -- " + text.ShellQuote(path)
-			result, err := c.Run(ctx, sandbox.Command{Script: script, Timeout: time.Minute, MaxOutput: maxBytes})
+			result, err := c.Run(ctx, sandbox.Command{Script: script, Timeout: time.Minute, MaxOutput: maxBytes, Services: sandbox.NoServices})
 			if result.Exit == 1 && result.Output == "" {
 				return "No line matches.", err
 			}

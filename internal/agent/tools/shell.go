@@ -34,7 +34,7 @@ func Shell(open Opener, maxBytes int) agent.Tool {
 			if a.Timeout > 0 {
 				timeout = time.Duration(min(a.Timeout, 1e6)) * time.Second
 			}
-			result, err := c.Run(ctx, sandbox.Command{Script: a.Command, Timeout: timeout, MaxOutput: maxBytes})
+			result, err := c.Run(ctx, sandbox.Command{Script: a.Command, Timeout: timeout, MaxOutput: maxBytes, Services: sandbox.TryServices})
 			return FormatResult(result), err
 		})
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -97,6 +98,14 @@ func (p Project) Fingerprint() string {
 	return string(encoded)
 }
 
+// EnvironmentFingerprint is like [Project.Fingerprint] for Env and Services alone. It is empty if there are neither.
+func (p Project) EnvironmentFingerprint() string {
+	if len(p.Env)+len(p.Services) == 0 {
+		return ""
+	}
+	return Project{Env: p.Env, Services: p.Services}.Fingerprint()
+}
+
 // In returns p for a project in the folder dir, with commands and paths that work from the top of the repository.
 func (p Project) In(dir string) Project {
 	if dir == "" {
@@ -118,6 +127,15 @@ func (p Project) In(dir string) Project {
 		p.Services[i].Ready = CommandIn(dir, s.Ready)
 	}
 	return p
+}
+
+// StopAtFailure returns a script as bob runs it. One of several lines stops at the first line that fails, because
+// otherwise only its last line would decide the result.
+func StopAtFailure(script string) string {
+	if strings.Contains(strings.TrimSpace(script), "\n") {
+		return "set -e\n" + script
+	}
+	return script
 }
 
 // CommandIn returns a script that runs in the folder dir. An empty script stays empty.

@@ -98,7 +98,7 @@ func (c *checker) runCommands(ctx context.Context, b board.Board) (faults, trueA
 		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, checkout.Close()) }()
-	if _, err := checkout.Setup(ctx, b.Setup); err != nil {
+	if _, err := checkout.Setup(ctx, b.Project); err != nil {
 		return nil, nil, err
 	}
 
@@ -127,7 +127,7 @@ func (c *checker) runCommands(ctx context.Context, b board.Board) (faults, trueA
 		}
 	}
 	for _, script := range scripts {
-		parsed, err := checkout.Run(ctx, sandbox.Command{Script: "sh -n -c " + text.ShellQuote(script)})
+		parsed, err := checkout.Run(ctx, sandbox.Command{Script: "sh -n -c " + text.ShellQuote(script), Services: sandbox.NoServices})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -58,7 +58,7 @@ func (s session) runRepros(ctx context.Context, findings []journal.Finding) ([]j
 		}
 		ran++
 		var err error
-		f.Reproduced, f.Output, err = s.workspace().RunRepro(ctx, s.commit, s.Board.Setup, f.Repro)
+		f.Reproduced, f.Output, err = s.workspace().RunRepro(ctx, s.commit, s.Board.Project, f.Repro)
 		if err != nil {
 			return nil, err
 		}

@@ -69,7 +69,7 @@ func PlantBug(ctx context.Context, pool *workspace.Pool, b board.Board, base, co
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, checkout.Close()) }()
-	if _, err := checkout.Setup(ctx, b.Setup); err != nil {
+	if _, err := checkout.Setup(ctx, b.Project); err != nil {
 		return nil, err
 	}
 	for _, m := range candidates {

@@ -49,7 +49,7 @@ func (s session) excluding(families ...string) session {
 func (s session) promptBytes() int { return s.Models.PromptBytes(s.caller.Role, s.excludedFamilies) }
 
 func (s session) newCheckout() *lazyCheckout {
-	return &lazyCheckout{workspace: s.workspace(), commit: s.commit, setup: s.Board.Setup}
+	return &lazyCheckout{workspace: s.workspace(), commit: s.commit, project: s.Board.Project}
 }
 
 // question opens a conversation.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bob/internal/agent/edit"
+	"bob/internal/config/project"
 	"bob/internal/record/journal"
 	"bob/internal/workspace"
 	"bob/internal/workspace/git"
@@ -25,8 +26,8 @@ type commitWorkspace interface {
 	Repository
 	// Checkout returns a throwaway checkout of a commit, which the caller closes.
 	Checkout(ctx context.Context, commit string) (*workspace.Checkout, error)
-	// RunRepro runs a setup script and then a repro in a fresh checkout of a commit. It returns the repro's result and output.
-	RunRepro(ctx context.Context, commit, setup, repro string) (journal.Repro, string, error)
+	// RunRepro runs a project's setup and then a repro in a fresh checkout of a commit. It returns the repro's result and output.
+	RunRepro(ctx context.Context, commit string, p project.Project, repro string) (journal.Repro, string, error)
 }
 
 func (a Audit) workspace() commitWorkspace {
@@ -46,8 +47,8 @@ func (w poolWorkspace) Checkout(ctx context.Context, commit string) (*workspace.
 	return w.pool.Checkout(ctx, commit)
 }
 
-func (w poolWorkspace) RunRepro(ctx context.Context, commit, setup, repro string) (_ journal.Repro, _ string, err error) {
-	lazy := &lazyCheckout{workspace: w, commit: commit, setup: setup}
+func (w poolWorkspace) RunRepro(ctx context.Context, commit string, p project.Project, repro string) (_ journal.Repro, _ string, err error) {
+	lazy := &lazyCheckout{workspace: w, commit: commit, project: p}
 	defer func() { err = errors.Join(err, lazy.close()) }()
 	checkout, err := lazy.openWithSetup(ctx)
 	if err != nil {
@@ -60,8 +61,7 @@ func (w poolWorkspace) RunRepro(ctx context.Context, commit, setup, repro string
 type lazyCheckout struct {
 	workspace commitWorkspace
 	commit    string
-	// setup is the board's setup script.
-	setup string
+	project   project.Project
 
 	checkout *workspace.Checkout
 	setupRan bool
@@ -80,7 +80,7 @@ func (l *lazyCheckout) openWithSetup(ctx context.Context) (*workspace.Checkout, 
 	checkout, err := l.open(ctx)
 	if err == nil && !l.setupRan {
 		l.setupRan = true
-		_, err = checkout.Setup(ctx, l.setup)
+		_, err = checkout.Setup(ctx, l.project)
 	}
 	return checkout, err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bob/internal/base/proc"
+	"bob/internal/config/project"
 	"bob/internal/record/journal"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/sandbox"
@@ -41,8 +42,8 @@ type commandRunner interface {
 // checkout runs commands on one commit, or on a variant of it. sandboxCheckout implements it.
 type checkout interface {
 	commandRunner
-	// Setup runs the board's setup script.
-	Setup(ctx context.Context, script string) (proc.Result, error)
+	// Setup runs the project's setup script, and gives later commands the project's variables and services.
+	Setup(ctx context.Context, p project.Project) (proc.Result, error)
 	// Reproduce runs a critic's repro.
 	Reproduce(ctx context.Context, repro string) (_ journal.Repro, output string, err error)
 

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"bob/internal/base/proc"
+	"bob/internal/config/project"
 	"bob/internal/record/journal"
 	"bob/internal/workspace"
 	"bob/internal/workspace/git"
@@ -222,11 +223,11 @@ func (c *replayCheckout) Run(ctx context.Context, cmd sandbox.Command) (proc.Res
 	return result, nil
 }
 
-func (c *replayCheckout) Setup(ctx context.Context, script string) (proc.Result, error) {
-	if script == "" {
+func (c *replayCheckout) Setup(ctx context.Context, p project.Project) (proc.Result, error) {
+	if p.Setup == "" {
 		return proc.Result{}, nil
 	}
-	return c.Run(ctx, workspace.Script(script))
+	return c.Run(ctx, workspace.Script(p.Setup))
 }
 
 func (c *replayCheckout) Reproduce(ctx context.Context, repro string) (journal.Repro, string, error) {

@@ -85,7 +85,7 @@ func (t *tester) open(ctx context.Context) (checkout, error) {
 
 // setUp runs the board's setup, and notes a failure in setupErr. Setup may fail in a project that has no code yet.
 func (t *tester) setUp(ctx context.Context) error {
-	result, err := t.checkout.Setup(ctx, t.board.Setup)
+	result, err := t.checkout.Setup(ctx, t.board.Project)
 	if err != nil || result.OK() {
 		return err
 	}

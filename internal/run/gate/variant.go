@@ -70,7 +70,7 @@ func (t *tester) withEdits(ctx context.Context, edits []git.File, do func() erro
 		err := c.Replace(ctx, files)
 		if err == nil && t.setupCopiesCode {
 			// Setup's exit code is ignored, because if setup fails, the suite will too.
-			_, err = c.Setup(ctx, t.board.Setup)
+			_, err = c.Setup(ctx, t.board.Project)
 		}
 		return err
 	}

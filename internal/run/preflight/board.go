@@ -14,6 +14,7 @@ import (
 	"bob/internal/evidence/screen/driver/chromium"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/sandbox"
+	"bob/internal/workspace/services"
 )
 
 // DefaultBoard is the default name of a board's file.
@@ -77,10 +78,13 @@ func HiddenPaths(b board.Board, path string) []string {
 	return hidden
 }
 
-// CheckBoard refuses a board that cannot be run safely from a commit: one that needs a browser that is missing, one
-// whose corpora contain something hidden, or one whose held-out checks are committed and so would be in every lane.
+// CheckBoard refuses a board that cannot be run safely from a commit: one that needs a browser or a server that is missing,
+// one whose corpora contain something hidden, or one whose held-out checks are committed and so would be in every lane.
 func (d Deps) CheckBoard(ctx context.Context, commit string, b board.Board, path string) error {
 	if err := CheckBrowser(b, d.Sandbox); err != nil {
+		return err
+	}
+	if err := services.Check(d.Sandbox, b.Project); err != nil {
 		return err
 	}
 	for _, corpus := range b.Corpora {

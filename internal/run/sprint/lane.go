@@ -27,11 +27,11 @@ func taskLaneName(s state.Sprint, task string) string {
 
 func (l Loop) namedLaneSpec(b board.Board, s state.Sprint, name string) workspace.LaneSpec {
 	spec := workspace.LaneSpec{
-		Sprint: name,
-		Base:   s.Workspace.Base,
-		Tree:   s.Workspace.Tree,
-		Setup:  b.Setup,
-		Ignore: func(path string) bool { return b.TestReport != "" && board.Match([]string{b.TestReport}, path) },
+		Sprint:  name,
+		Base:    s.Workspace.Base,
+		Tree:    s.Workspace.Tree,
+		Project: b.Project,
+		Ignore:  func(path string) bool { return b.TestReport != "" && board.Match([]string{b.TestReport}, path) },
 		Save: func(ctx context.Context, tree string) error {
 			_, err := l.commitLane(ctx, s, name, tree, "unfinished work")
 			return err

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -99,6 +100,21 @@ func (e environment) list() []string {
 	}
 	slices.Sort(pairs)
 	return pairs
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// WithEnv returns the arguments that run a program with more variables.
+func WithEnv(env map[string]string, argv ...string) ([]string, error) {
+	if len(env) == 0 {
+		return argv, nil
+	}
+	for name, value := range env {
+		if !variableName.MatchString(name) || strings.ContainsRune(value, 0) {
+			return nil, fmt.Errorf("`env` cannot set %q: a name has only letters, digits and _, and a value has no NUL byte", name)
+		}
+	}
+	return slices.Concat([]string{"/usr/bin/env"}, environment(env).list(), argv), nil
 }
 
 // environment returns the variables that a command starts with, given its home and temporary folders.

@@ -17,11 +17,12 @@ import (
 // These are the paths inside a box, on a backend that can mount. No mount point lies in the working folder,
 // where a command could replace it with a link.
 const (
-	workDirInside = "/lane"
-	homeInside    = "/bob/home"
-	scriptInside  = "/bob/script"
-	helperInside  = "/bob/helper"
-	cachesInside  = "/bob/cache"
+	workDirInside  = "/lane"
+	homeInside     = "/bob/home"
+	scriptInside   = "/bob/script"
+	helperInside   = "/bob/helper"
+	cachesInside   = "/bob/cache"
+	servicesInside = "/bob/services"
 )
 
 // tempFolders maps each temporary folder inside a box to its name in Box.Private.
@@ -38,8 +39,13 @@ type plan struct {
 	Network bool
 	// Serve is set for a [Shell]. The helper then runs Argv once for each command that it is sent.
 	Serve bool
+	// ServicesArgv replaces Argv for a [Shell]'s command that manages the services, which Box.Env must not disturb.
+	ServicesArgv []string
+	// HasServices is set if the box has services.
+	HasServices bool
 	// Stage is an empty host folder on which the new root is built.
-	Stage  string
+	Stage string
+	// Env is also the environment of the programs that set the box up, so it has nothing that a repository chose.
 	Env    []string
 	limits limits
 }
@@ -147,10 +153,19 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, overlays, copyC
 	if err := s.addClones(ctx, &p, env, b, overlays && !copyClones); err != nil {
 		return plan{}, err
 	}
+	env["PATH"] = strings.Join(append([]string{env["PATH"]}, b.Bins...), ":")
 	p.Env = env.list()
-	// The kernel's process limit is a backstop for the one that bob samples. It is higher because, outside a
-	// namespace, it counts all of the user's threads.
-	p.Argv = []string{"/bin/sh", "-c", fmt.Sprintf(prelude, 4*s.limits.tasks), "sh", s.host.shell, script}
+	servicesDir := ""
+	if b.Services != nil && !c.Network {
+		if err := resetServicesFolder(private("services"), b.Services.Script); err != nil {
+			return plan{}, err
+		}
+		servicesDir = place(mount{Kind: writable, At: servicesInside, From: private("services")})
+		p.HasServices = true
+	}
+	if err := s.addArgv(&p, b, c, script, servicesDir); err != nil {
+		return plan{}, err
+	}
 
 	view := s.host.view
 	if c.Network {
@@ -167,6 +182,31 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, overlays, copyC
 		err = clearMountPoints(b.Private, p.Mounts)
 	}
 	return p, err
+}
+
+// addArgv gives the plan the programs that run the script. Both paths are as the command sees them.
+func (s *Sandbox) addArgv(p *plan, b Box, c Command, script, servicesDir string) error {
+	env := b.Env
+	if b.Services != nil && !b.startsServices(c) && (c.Network || !s.driver.canMount) {
+		env = b.Services.EnvWithout
+	}
+	command, err := WithEnv(env, s.host.shell, script)
+	if err != nil {
+		return err
+	}
+	// The kernel's process limit is a backstop for the one that bob samples. It is higher because, outside a
+	// namespace, it counts all of the user's threads.
+	maxProcesses := 4 * s.limits.tasks
+	start := []string{"/bin/sh", "-c", fmt.Sprintf(prelude, maxProcesses), "sh"}
+	p.ServicesArgv = slices.Concat(start, []string{s.host.shell, script})
+	if b.startsServices(c) {
+		start = []string{
+			"/bin/sh", "-c", fmt.Sprintf(servicesPrelude, maxProcesses, int(serviceTimeout.Seconds())), "sh",
+			s.host.shell, filepath.Join(servicesDir, servicesScriptName), servicesDir,
+		}
+	}
+	p.Argv = slices.Concat(start, command)
+	return nil
 }
 
 // arrangeMounts sorts mounts with parents first, and drops those that would change nothing, since each mount costs

@@ -59,6 +59,12 @@ type Box struct {
 	Read []string
 	// Clones lists what commands see in place of the user's live folders.
 	Clones []CorpusClone
+	// Env has the project's variables, which take precedence over all others. They are set only once a command is confined.
+	Env map[string]string
+	// Bins lists readable folders that are added to the end of PATH.
+	Bins []string
+	// Services is nil if the box has none.
+	Services *Services
 }
 
 // Command is a script to run under bash, or under sh where there is no bash.
@@ -67,6 +73,8 @@ type Command struct {
 	Timeout time.Duration
 	// Network gives the command the host's network, with the user's proxy and mirror settings.
 	Network bool
+	// Services says whether the box's services must be up. The time that they take to start is not the command's.
+	Services ServiceNeed
 
 	// The remaining fields are as in [proc.Cmd].
 	Stdin     io.Reader
@@ -171,6 +179,17 @@ func (s *Sandbox) InsidePath(b Box) string {
 	}
 	return realPath(b.Dir)
 }
+
+// LookPath returns the path of a program on the PATH of commands, or "" if there is none.
+func (s *Sandbox) LookPath(name string) string { return s.host.lookPath(name) }
+
+// CanRun reports whether path is a program that commands can see.
+func (s *Sandbox) CanRun(path string) bool {
+	return isExecutable(path) && s.host.view.shows(realPath(path))
+}
+
+// Shell returns a shell in b. Nothing else may run there until it is closed.
+func (s *Sandbox) Shell(b Box) *Shell { return &Shell{sandbox: s, box: b} }
 
 // usesOverlays reports whether boxes use overlay mounts, as far as is known.
 func (s *Sandbox) usesOverlays() bool { return s.driver.canMount && !s.overlaysRefused.Load() }

@@ -39,6 +39,10 @@ func seatbeltArgs(p plan) []string {
 	if p.Network {
 		profile.WriteString(seatbeltNetwork)
 	}
+	if p.HasServices {
+		// Postgres locks its data with a segment of System V shared memory.
+		profile.WriteString("(allow ipc-sysv-shm ipc-sysv-sem)\n")
+	}
 	for i, m := range p.Mounts {
 		var rule string
 		switch m.Kind {

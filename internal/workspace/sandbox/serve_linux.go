@@ -3,10 +3,13 @@ package sandbox
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"bob/internal/base/proc"
 )
 
 // serve is the helper's side of a [Shell]. The helper is process 1 of the box, so it outlives each command
@@ -23,21 +26,39 @@ func serve(request helperRequest) error {
 	}
 	defer null.Close()
 	// A closed connection keeps its port in TIME_WAIT for a minute, which could make the next command fail.
-	// If there is one, the helper exits, and the next command gets a new box with a new network.
-	for strings.Contains(readFirst("/proc/net/sockstat"), " tw 0 ") {
+	// If there is one, the helper exits, and the next command gets a new box with a new network. A box with services
+	// stays, or they would lose their data after every connection.
+	services := map[int]bool{}
+	for len(services) > 0 || strings.Contains(readFirst("/proc/net/sockstat"), " tw 0 ") {
 		if _, err := unix.Write(socket, []byte{0}); err != nil {
 			return err
 		}
-		output, err := receiveFD(socket)
+		kind, output, err := receiveCommand(socket)
 		if err != nil {
 			return err
 		}
-		child, err := startCommand(request, null.Fd(), uintptr(output), uintptr(output), null.Fd())
+		next := request
+		if kind != userCommand {
+			next.Plan.Argv = request.Plan.ServicesArgv
+		}
+		child, err := startCommand(next, null.Fd(), uintptr(output), uintptr(output), null.Fd())
 		err = errors.Join(err, unix.Close(output))
 		if err != nil {
 			return err
 		}
-		exit := reap(child)
+		var exit int
+		switch {
+		case kind == startServices:
+			exit = awaitChild(child, services)
+			for _, p := range readProcessTree()[os.Getpid()] {
+				services[p.pid] = true
+			}
+		case len(services) > 0:
+			exit = awaitChild(child, services)
+			killAllBut(services)
+		default:
+			exit = reap(child)
+		}
 		if _, err := unix.Write(socket, []byte{byte(exit)}); err != nil {
 			return err
 		}
@@ -45,17 +66,54 @@ func serve(request helperRequest) error {
 	return nil
 }
 
-// receiveFD waits for a file descriptor to arrive on a socket, and returns it.
-func receiveFD(socket int) (int, error) {
+// awaitChild waits for child and returns its exit code. It removes each process that ends meanwhile from services,
+// since its id may be used again.
+func awaitChild(child int, services map[int]bool) (exit int) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		if errors.Is(err, syscall.ECHILD) {
+			return helperFailed
+		}
+		delete(services, pid)
+		if pid == child {
+			return proc.ExitCode(status)
+		}
+	}
+}
+
+// killAllBut kills every process in the box, except for the given children of the helper and their descendants.
+// Every other process is or descends from another child of the helper, so none is left once no such child is.
+func killAllBut(services map[int]bool) {
+	for {
+		tree := readProcessTree()
+		others := slices.DeleteFunc(slices.Clone(tree[os.Getpid()]), func(p process) bool { return services[p.pid] })
+		if len(others) == 0 {
+			return
+		}
+		for _, child := range others {
+			for _, p := range append(tree.descendants(child.pid), child) {
+				_ = syscall.Kill(p.pid, syscall.SIGKILL) // The process may have ended already.
+			}
+		}
+		for _, child := range others {
+			_, _ = syscall.Wait4(child.pid, nil, 0, nil) // After an interruption, the next pass finds the child again.
+		}
+	}
+}
+
+// receiveCommand waits for bob's next request, and returns its kind and the file descriptor for its output.
+func receiveCommand(socket int) (kind commandKind, output int, err error) {
+	data := make([]byte, 1)
 	control := make([]byte, unix.CmsgSpace(4))
-	_, n, _, _, err := unix.Recvmsg(socket, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+	_, n, _, _, err := unix.Recvmsg(socket, data, control, unix.MSG_CMSG_CLOEXEC)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	if messages, _ := unix.ParseSocketControlMessage(control[:n]); len(messages) == 1 {
 		if fds, _ := unix.ParseUnixRights(&messages[0]); len(fds) == 1 {
-			return fds[0], nil
+			return commandKind(data[0]), fds[0], nil
 		}
 	}
-	return 0, syscall.EPIPE
+	return 0, 0, syscall.EPIPE
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"net"
@@ -17,13 +18,25 @@ import (
 
 // Shell runs one command after another in a box that keeps running between them, because starting a box takes
 // longer than most commands do. Each command still gets a new shell process, and all that it starts is killed
-// when it ends.
+// when it ends. The box's services stay up, with their data, for as long as the box does.
 type Shell struct {
 	sandbox *Sandbox
 	box     Box
 	// session is nil while the box is not running.
 	session *session
+	// hadServices is set once the services have been up, and servicesFailed while the last try to start them has failed.
+	hadServices, servicesFailed bool
 }
+
+// commandKind tells the helper of a [Shell] how to treat a script.
+type commandKind byte
+
+const (
+	userCommand commandKind = iota
+	// startServices is a script whose processes stay when it ends.
+	startServices
+	checkServices
+)
 
 // session is a running box whose helper waits for commands. For each command the helper sends a byte to say that it is ready,
 // receives a pipe for the output, and answers with the exit code.
@@ -34,14 +47,13 @@ type session struct {
 	// viewMounts is how many mounts the host's view had when the box started. The number grows when a hidden path is created,
 	// and the box must then restart in order to mask it.
 	viewMounts int
-	stop       context.CancelFunc
+	// servicesStarted is set once the services' script has been told to start them, whatever came of it.
+	servicesStarted bool
+	stop            context.CancelFunc
 	// stopped is closed once the helper has exited and result is set.
 	stopped chan struct{}
 	result  proc.Result
 }
-
-// Shell returns a shell in b. Nothing else may run there until it is closed.
-func (s *Sandbox) Shell(b Box) *Shell { return &Shell{sandbox: s, box: b} }
 
 // Close stops the box, if it is running.
 func (sh *Shell) Close() {
@@ -65,6 +77,66 @@ func (sh *Shell) Run(ctx context.Context, c Command) (proc.Result, error) {
 		sh.Close()
 		return sh.sandbox.Run(ctx, sh.box, c)
 	}
+	if !sh.box.startsServices(c) {
+		return sh.execute(ctx, userCommand, c)
+	}
+	note, err := sh.ensureServices(ctx)
+	if c.Services == TryServices && IsProjectServiceError(err) {
+		note = err.Error()
+	} else if err != nil {
+		return proc.Result{}, err
+	}
+	if !sh.awaitReady(ctx) {
+		sh.Close()
+		return sh.sandbox.Run(ctx, sh.box, c)
+	}
+	result, err := sh.execute(ctx, userCommand, c)
+	return withNote(result, note), err
+}
+
+// ensureServices starts the services unless they are all up. It returns a note for the reader of the next command's output
+// if they have lost their data. The helper must be ready for a command, and is not afterwards.
+func (sh *Shell) ensureServices(ctx context.Context) (note string, err error) {
+	if sh.session.servicesStarted {
+		if !sh.servicesFailed {
+			checked, err := sh.execute(ctx, checkServices, servicesCommand("check", 0, serviceRetryTimeout))
+			if err != nil || checked.OK() {
+				return "", err
+			}
+		}
+		// A new box is rid of the services that are left, and of their data.
+		sh.Close()
+		if !sh.awaitReady(ctx) {
+			return "", ctx.Err()
+		}
+	}
+	each := serviceTimeout
+	if sh.servicesFailed {
+		each = serviceRetryTimeout
+	}
+	sh.session.servicesStarted = true
+	started, err := sh.execute(ctx, startServices, servicesCommand("start", each, sh.box.Services.startTimeout(each)))
+	sh.servicesFailed = err != nil || !started.OK()
+	switch {
+	case err != nil:
+		return "", err
+	case sh.servicesFailed:
+		return "", newServiceError(started)
+	case sh.hadServices:
+		return "The project's services were started again, so they have none of their earlier data.", nil
+	}
+	sh.hadServices = true
+	return "", nil
+}
+
+// servicesCommand returns the command that gives a verb to the services' script. each is the limit for one service.
+func servicesCommand(verb string, each, timeout time.Duration) Command {
+	script := fmt.Sprintf(`exec "$SHELL" %[1]s/%[2]s %[3]s %[1]s %[4]d`, servicesInside, servicesScriptName, verb, int(each.Seconds()))
+	return Command{Script: script, Timeout: timeout}
+}
+
+// execute has the helper, which must be ready, run a command.
+func (sh *Shell) execute(ctx context.Context, kind commandKind, c Command) (proc.Result, error) {
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	sess := sh.session
@@ -72,7 +144,7 @@ func (sh *Shell) Run(ctx context.Context, c Command) (proc.Result, error) {
 	began := time.Now()
 	cancelStop := context.AfterFunc(limited, sess.stop)
 	defer cancelStop()
-	if err := sess.send(c.Script, output); err != nil {
+	if err := sess.send(kind, c.Script, output); err != nil {
 		sh.Close()
 		return proc.Result{}, err
 	}
@@ -121,7 +193,7 @@ func (sh *Shell) awaitReady(ctx context.Context) bool {
 
 // startSession starts a box whose helper waits for commands. The box outlives ctx.
 func (s *Sandbox) startSession(ctx context.Context, b Box) (*session, error) {
-	p, err := s.prepare(ctx, b, Command{}, s.usesOverlays(), false)
+	p, err := s.prepare(ctx, b, Command{Services: NoServices}, s.usesOverlays(), false)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +235,7 @@ func socketPair() (*net.UnixConn, *os.File, error) {
 }
 
 // send makes the helper run a script, and copies its output until all of its processes have ended.
-func (sess *session) send(script string, output io.Writer) error {
+func (sess *session) send(kind commandKind, script string, output io.Writer) error {
 	// The file is mounted in the box, so it cannot be replaced. It is truncated last, because emptying it
 	// first would make ext4 flush it.
 	file, err := os.OpenFile(sess.script, os.O_WRONLY, 0)
@@ -179,7 +251,7 @@ func (sess *session) send(script string, output io.Writer) error {
 		return err
 	}
 	defer r.Close()
-	_, _, err = sess.conn.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(w.Fd())), nil)
+	_, _, err = sess.conn.WriteMsgUnix([]byte{byte(kind)}, syscall.UnixRights(int(w.Fd())), nil)
 	err = errors.Join(err, w.Close())
 	if err == nil {
 		_, err = io.Copy(output, r)
