@@ -13,6 +13,7 @@ import (
 
 	"bob/internal/base/llm"
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/evidence/verify/verifytest"
 	"bob/internal/model/route"
 	"bob/internal/record/journal"
@@ -110,7 +111,7 @@ func (w *memoryWorkspace) Checkout(context.Context, string) (*workspace.Checkout
 }
 
 // RunRepro understands the scripts "true" and "echo TEXT". Any other fails.
-func (w *memoryWorkspace) RunRepro(_ context.Context, _, _, repro string) (journal.Repro, string, error) {
+func (w *memoryWorkspace) RunRepro(_ context.Context, _ string, _ project.Project, repro string) (journal.Repro, string, error) {
 	w.repros = append(w.repros, repro)
 	if output, ok := strings.CutPrefix(repro, "echo "); ok {
 		return journal.ReproPasses, output, nil

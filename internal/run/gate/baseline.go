@@ -30,7 +30,8 @@ func (r *Runner) Baseline(ctx context.Context, b board.Board, commit string) (jo
 	if err := r.warnOfMissingFiles(ctx, commit); err != nil {
 		return journal.BaselineRecorded{}, err
 	}
-	return r.runBaseline(ctx, b, commit)
+	baseline, err := r.runBaseline(ctx, b, commit)
+	return baseline, asBaselineError(err)
 }
 
 func (r *Runner) runBaseline(ctx context.Context, b board.Board, commit string) (journal.BaselineRecorded, error) {

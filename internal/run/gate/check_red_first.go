@@ -11,6 +11,7 @@ import (
 	"bob/internal/lang/testreport"
 	"bob/internal/record/journal"
 	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // redTests says how the tests that pass on the commit fared without some of its code.
@@ -122,7 +123,7 @@ func runWithoutCode(ctx context.Context, t *tester, s suites, files []changedFil
 	fresh := t.at(commit)
 	defer fresh.close()
 	run, err = fresh.runSuite(ctx, variant{})
-	if isSetupError(err) {
+	if isSetupError(err) || sandbox.IsProjectServiceError(err) {
 		t.setupCopiesCode = true
 		return redTests{found: true}, nil
 	}

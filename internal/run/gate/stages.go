@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bob/internal/record/journal"
+	"bob/internal/workspace/sandbox"
 )
 
 // gateSequence runs some gates in order, and adds their results to a verdict. The gates come in stages.
@@ -154,6 +155,12 @@ func (r *Runner) runGates(ctx context.Context, sub submission, gates gateSequenc
 	case isSetupError(err):
 		v.Checks = append(v.Checks, fail(journal.GateSetup, "%v", err))
 		return v, nil
+	case sandbox.IsProjectServiceError(err):
+		check, err := blameServiceFailure(ctx, t, sub.base, err)
+		if err == nil {
+			v.Checks = append(v.Checks, check)
+		}
+		return v, err
 	case err != nil:
 		return v, err
 	}

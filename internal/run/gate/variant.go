@@ -77,6 +77,8 @@ func (t *tester) withEdits(ctx context.Context, edits []git.File, do func() erro
 	if err := replace(edits); err != nil {
 		return err
 	}
+	t.checkout = variantCheckout{c}
 	err = do()
+	t.checkout = c
 	return errors.Join(err, replace(originals))
 }
