@@ -62,6 +62,14 @@ func IsDependencyFolder(name string) bool {
 	return slices.ContainsFunc(all, func(l *spec.Language) bool { return slices.Contains(l.DependencyFolders, name) })
 }
 
+// IsForeign reports whether a file belongs to a dependency, or to a sample project that tests use as data.
+func IsForeign(name string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+		foreign := []string{"vendor", "third_party", "testdata", "test-data", "test_data", "fixtures", "__fixtures__"}
+		return slices.Contains(foreign, folder) || IsDependencyFolder(folder)
+	})
+}
+
 // Artifacts returns gitignore patterns for the build artifacts of every language, in a repository whose project is in dir.
 func Artifacts(dir string) []string {
 	patterns := collect(func(l *spec.Language) []string { return l.Artifacts })

@@ -25,6 +25,8 @@ type Pool struct {
 	Sandbox *sandbox.Sandbox
 	Corpora []sandbox.CorpusClone
 	Timeout time.Duration // the limit for any one command
+	// UserInstructions is the user's own AGENTS.md, for the models that work in these checkouts.
+	UserInstructions string
 
 	setups setupCache
 	// templates lets one checkout at a time create the data from which a service starts.

@@ -189,8 +189,8 @@ func addFacts(s *sheet, r receipts.Receipts) {
 		s.fact("Planning", fmt.Sprintf("%s of the metered sum, in %s", p.Metered, text.Count(p.Calls, "call")))
 	}
 	s.fact("Tests", testsCell(r.Tests))
-	if len(r.Tests.Failing) > 0 {
-		s.fact("Failing at the base", text.List(r.Tests.Failing, 5))
+	for _, gap := range r.Tests.Unguarded {
+		s.fact("Not guarded", gap.Text)
 	}
 	if len(r.Tests.Retired) > 0 {
 		s.fact("Renamed, or removed under changes_tests", text.List(r.Tests.Retired, 5))

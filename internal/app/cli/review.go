@@ -97,12 +97,10 @@ func reviewText(r review.Report) string {
 		rows = append(rows, []string{checkMark(c.Passed, c.NotApplicable), string(c.Gate), text.Line(first, 160)})
 	}
 	p.table(rows)
-	if len(r.Failing) > 0 {
-		p.linef("  Failing at the base too: %s", text.Line(text.List(r.Failing, 5), 400))
-	}
 	for _, m := range r.Survivors {
-		p.linef("  No test noticed %s", text.Line(m.String(), 300))
+		p.linef("  The change's tests did not notice %s", text.Line(m.String(), 300))
 	}
+	p.unguarded(r.Unguarded)
 
 	p.heading("Audit")
 	switch {

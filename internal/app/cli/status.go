@@ -51,6 +51,7 @@ func statusPage(r status.Run, runArg string) string {
 	p.built(r)
 	p.decisions(r)
 	p.unverified(r)
+	p.unguarded(r.Unguarded)
 	p.halts(r, runArg)
 	p.next(r, runArg)
 	return p.String()
@@ -170,6 +171,19 @@ func (p *page) unverified(r status.Run) {
 			}
 		}
 	})
+}
+
+// unguarded lists what the project's tests and checks could not have caught.
+func (p *page) unguarded(gaps []journal.Gap) {
+	if len(gaps) > 0 {
+		p.heading("Not guarded")
+	}
+	for _, gap := range gaps {
+		p.linef("  %s", gap.Text)
+		for _, detail := range gap.Details {
+			p.linef("    %s", text.Line(detail, 600))
+		}
+	}
 }
 
 func (p *page) halts(r status.Run, runArg string) {

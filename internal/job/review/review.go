@@ -38,6 +38,8 @@ type Report struct {
 	Survivors []journal.Mutant `json:"surviving_mutants"`
 	Flaky     []string         `json:"flaky"`
 	Failing   []string         `json:"failing_at_base"`
+	// Unguarded lists what the project's suite and checks could not have caught.
+	Unguarded []journal.Gap `json:"unguarded,omitempty"`
 
 	Authors []string `json:"author_families"`
 	// Critics is empty if there was no audit.
@@ -67,6 +69,8 @@ type reviewer struct {
 	commits  git.Range
 	commands board.Board
 	sprint   board.Sprint
+	// baseline is set once the gates have run.
+	baseline journal.BaselineRecorded
 
 	// models is nil if only the gates are run.
 	models *route.Router
@@ -143,6 +147,8 @@ func (r *reviewer) runGates(ctx context.Context, s state.Sprint, report *Report)
 	report.Survivors = append([]journal.Mutant{}, gated.Survivors...)
 	report.Flaky = append([]string{}, gated.Flaky...)
 	report.Failing = append([]string{}, baseline.Failing...)
+	report.Unguarded = baseline.Unguarded()
+	r.baseline = baseline
 	for i, c := range journal.Failures(report.Checks) {
 		finding := journal.Finding{ID: fmt.Sprint("G", i+1), File: c.File, Line: c.Line, Severity: journal.Blocker, Problem: c.Detail, Harness: true}
 		report.Findings = append(report.Findings, Finding{string(c.Gate), finding})
@@ -154,6 +160,7 @@ func (r *reviewer) runGates(ctx context.Context, s state.Sprint, report *Report)
 // findings that need no model.
 func (r *reviewer) runAudit(ctx context.Context, s state.Sprint, report *Report) error {
 	a := audit.Audit{Models: r.models, Families: r.criticFamilies, Log: r.log.For(sprintID), Pool: r.pool, Board: r.commands, Sprint: s}
+	a.Baseline = r.baseline
 	if r.models != nil {
 		audited, err := a.Run(ctx)
 		if err == nil {

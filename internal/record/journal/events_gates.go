@@ -27,6 +27,15 @@ type FailedCheck struct {
 	Name string `json:"name"`
 	// Output says how its command ended, and has the start and the end of what it printed.
 	Output string `json:"output,omitempty"`
+	// Causes lists the commonest errors of the failing tests, the commonest first.
+	Causes []FailureCause `json:"causes,omitempty"`
+	// Withheld has a sentence for each thing that bob keeps from commands, and that the failing tests may need.
+	// It is for the user, and no model is shown it.
+	Withheld []string `json:"withheld,omitempty"`
+	// Uncollected lists the test files from which the suite reported no test.
+	Uncollected []string `json:"uncollected,omitempty"`
+	// Accepted says why the baseline would have been refused, if it was accepted all the same.
+	Accepted string `json:"accepted,omitempty"`
 }
 
 // SuiteSummary sums up one run of the suite.
@@ -81,7 +90,7 @@ type GatesRan struct {
 	Criteria []Evidence `json:"criteria,omitempty"`
 	// Flaky lists the tests that both failed and passed.
 	Flaky []string `json:"flaky,omitempty"`
-	// Survivors lists the mutants that no test noticed.
+	// Survivors lists the mutants that the sprint's tests did not notice.
 	Survivors []Mutant `json:"survivors,omitempty"`
 	// Repros holds, by finding id, the result of the repro of each finding that the worker says is fixed.
 	Repros map[string]Repro `json:"repros,omitempty"`

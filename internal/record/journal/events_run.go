@@ -18,6 +18,9 @@ type RunStarted struct {
 	Remote string `json:"remote,omitempty"`
 	// Capped holds the caps that the user set for this run. They override those of the fleet file.
 	Capped Caps `json:"caps,omitzero"`
+	// StrictBaseline is set if the run's suite must earn trust, and must build every module that a sprint changes.
+	// A stored run without it began under no such rule, and is resumed and rechecked without it.
+	StrictBaseline bool `json:"strict_baseline,omitempty"`
 }
 
 // ProcessStarted records that a process now owns the run or job, either at its start or to resume it.

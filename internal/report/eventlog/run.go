@@ -69,10 +69,16 @@ func baselineLine(e journal.BaselineRecorded) Line {
 		line = linef(Warning, "baseline: the suite gives no per-test results, so only its exit code is checked; "+
 			"use `go test -json`, or JUnit XML at test_report")
 	}
-	if len(e.Flaky) > 0 {
-		return line.withDetail("flaky: " + text.List(e.Flaky, 10))
+	details := e.Explanations()
+	for _, gap := range e.Unguarded() {
+		if gap.Kind == journal.GapAccepted || gap.Kind == journal.GapUncollected {
+			details = append(details, gap.Text)
+		}
 	}
-	return line
+	if len(e.Flaky) > 0 {
+		details = append(details, "flaky: "+text.List(e.Flaky, 10))
+	}
+	return line.withDetail(details...)
 }
 
 // nodeLine describes an event about other machines. It returns the zero Line for any other event.

@@ -22,6 +22,8 @@ type Tests struct {
 	// Retired lists the tests that a sprint renamed, or that changes_tests allowed it to remove.
 	Retired []string `json:"retired"`
 	Flaky   []string `json:"flaky"`
+	// Unguarded lists what the suite and the checks could not have caught. It has no details, which may name paths of this machine.
+	Unguarded []journal.Gap `json:"unguarded,omitempty"`
 }
 
 // compareTests compares the stored results of the two suites itself, so that it does not depend on the gates' verdict.
@@ -32,6 +34,9 @@ func compareTests(ctx context.Context, log journal.Log, run *state.Run) (Tests, 
 	}
 	t.Failing = append(t.Failing, run.Baseline.Failing...)
 	t.Flaky = append(t.Flaky, run.Baseline.Flaky...)
+	for _, gap := range run.Baseline.Unguarded() {
+		t.Unguarded = append(t.Unguarded, journal.Gap{Kind: gap.Kind, Text: gap.Text})
+	}
 	before := run.Baseline.Suite
 	after := run.Baseline.Suite
 	for _, id := range run.Merges {

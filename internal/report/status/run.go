@@ -54,6 +54,8 @@ type Run struct {
 	// Review is the final review, including its repairs.
 	Review    Sprint     `json:"review"`
 	Decisions []Decision `json:"decisions"`
+	// Unguarded lists what the project's suite and checks could not have caught.
+	Unguarded []journal.Gap `json:"unguarded,omitempty"`
 
 	// Remote is the git remote through which the run is shared with nodes, if it is shared.
 	Remote string `json:"remote,omitempty"`
@@ -78,6 +80,7 @@ func Of(run *state.Run, live bool) Run {
 	}
 	if run.Baseline != nil {
 		r.Base = run.Baseline.Base
+		r.Unguarded = run.Baseline.Unguarded()
 	}
 	if r.Live {
 		r.Nodes = nodesOf(run)

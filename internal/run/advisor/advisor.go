@@ -84,6 +84,11 @@ func (c Conversation) Run(ctx context.Context, system, task string, answers []ag
 	if err != nil {
 		return agent.Outcome{}, err
 	}
+	scope := tools.InstructionScope{Commit: c.Commit, User: c.Pool.UserInstructions, Touches: c.FocusFiles}
+	overview.Instructions, err = tools.Instructions(ctx, c.Pool.Clone, scope, c.PromptBytes())
+	if err != nil {
+		return agent.Outcome{}, err
+	}
 
 	outputLimit := tools.OutputLimit(c.PromptBytes())
 	var fileTools []agent.Tool

@@ -51,6 +51,8 @@ type Audit struct {
 	// BoardFile is the board's path in the repository, or "" if the board lies elsewhere.
 	BoardFile string
 	Sprint    state.Sprint
+	// Baseline says what already failed on the run's base commit, and why.
+	Baseline journal.BaselineRecorded
 
 	// fakeWorkspace replaces Pool in tests.
 	fakeWorkspace commitWorkspace

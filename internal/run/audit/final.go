@@ -34,7 +34,7 @@ func (a Audit) Final(ctx context.Context, b Branch) (journal.BranchReviewed, err
 	}
 	// One family is enough, because the sprints' audits have already given each line the full number.
 	a.Families = 1
-	s := session{Audit: a, commit: b.Tip, caller: llm.Caller{Run: a.Log.Run, Role: llm.Critic, Task: "review/" + b.Tip}}
+	s := session{Audit: a, base: b.Base, commit: b.Tip, caller: llm.Caller{Run: a.Log.Run, Role: llm.Critic, Task: "review/" + b.Tip}}
 	found, err := runSteps(s.finalSteps(ctx, history))
 	if err != nil {
 		return journal.BranchReviewed{}, err
@@ -196,7 +196,7 @@ func sprintLeads(s state.Sprint, files []string) []string {
 	}
 	for _, m := range s.Verdicts.Gated.Survivors {
 		if slices.Contains(files, m.File) {
-			leads = append(leads, fmt.Sprintf("No test noticed this planted fault: %s", m))
+			leads = append(leads, fmt.Sprintf("The sprint's tests did not notice this planted fault: %s", m))
 		}
 	}
 	return leads

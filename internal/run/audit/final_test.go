@@ -105,7 +105,7 @@ func TestFinalReviewIsGivenLeads(t *testing.T) {
 		"A critic let the author decline F1 of alpha.",
 		"F2 of alpha is settled, so do not report it",
 		"Nothing has checked this condition of alpha: It is pretty.",
-		"No test noticed this planted fault: run.go:1",
+		"The sprint's tests did not notice this planted fault: run.go:1",
 		"run.go was changed by more than one task",
 		"run.go runs commands, or touches files, network or secrets, at line 2")
 	wantNone(t, f.Prompts("reviewer"), "F3", "run_test.go runs commands")

@@ -159,7 +159,12 @@ const (
 func (s session) reviewSlice(ctx context.Context, input reviewInput, slice diff) (result, error) {
 	size := len(slice.String())
 	canSplit := len(slice) > 1
+	background, err := s.background(ctx)
+	if err != nil {
+		return result{}, err
+	}
 	outcome, err := s.ask(ctx, question{
+		background:  background,
 		systemFile:  "review_system.md",
 		prompt:      input.prompt(input, slice),
 		answer:      reviewTool,

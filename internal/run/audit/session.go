@@ -16,7 +16,8 @@ import (
 // session holds what the conversations about one commit have in common.
 type session struct {
 	Audit
-	commit string
+	// commit is what is judged, and base what it was built on.
+	base, commit string
 	// excludedFamilies lists the families that may not answer. It always includes those of the authors.
 	excludedFamilies []string
 	caller           llm.Caller
@@ -26,6 +27,7 @@ type session struct {
 func (a Audit) newSession() session {
 	return session{
 		Audit:            a,
+		base:             a.Sprint.Workspace.Base,
 		commit:           a.Sprint.Verdicts.Submitted.Commit,
 		excludedFamilies: a.Sprint.AuthorFamilies(),
 		caller: llm.Caller{
@@ -61,6 +63,8 @@ type question struct {
 	answer agent.Tool
 	// useMemory offers the lessons of earlier runs. A claim or a dispute does without, because the commit alone must settle it.
 	useMemory bool
+	// background goes before the prompt. It is not part of the conversation's name, so a recorded one is found without it.
+	background string
 	// canSplit and failOnStall are passed on to agent.Agent.
 	canSplit, failOnStall bool
 }
@@ -98,7 +102,7 @@ func (s session) ask(ctx context.Context, q question) (agent.Outcome, error) {
 	}
 	notes := []agent.Note{
 		{Key: "system", System: true, Text: prompts.Render(q.systemFile, nil)},
-		{Key: "task", Keep: true, Text: q.prompt},
+		{Key: "task", Keep: true, Text: strings.TrimLeft(q.background+"\n\n"+q.prompt, "\n")},
 	}
 	if q.useMemory {
 		critic.Tools = append(critic.Tools, s.Memory.Tools(outputLimit)...)

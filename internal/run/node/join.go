@@ -21,6 +21,7 @@ import (
 	"bob/internal/run/sprint"
 	"bob/internal/workspace"
 	"bob/internal/workspace/git"
+	"bob/internal/workspace/home"
 )
 
 var errClosed = errors.New("the run is closed to nodes")
@@ -109,6 +110,9 @@ func (n node) newScheduler(ctx context.Context, r *state.Run, f *fleet.Fleet, lo
 		return nil, err
 	}
 	pool := &workspace.Pool{Dir: dir, Clone: clone, Sandbox: box, Timeout: f.Limits.Command}
+	if pool.UserInstructions, err = home.UserInstructions(f.Path, r.Repo); err != nil {
+		return nil, err
+	}
 	scheduler := &run.Scheduler{
 		Sprints: sprint.Runner{Log: log, Pool: pool, Limits: f.Limits, Shared: true},
 		Remote:  preflight.RemoteOf(r),

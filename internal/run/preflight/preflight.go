@@ -21,6 +21,9 @@ type Deps struct {
 // Load finds the repository around dir, and opens a sandbox that hides the fleet's file and keys besides the paths in hide.
 func Load(ctx context.Context, h *home.Home, f *fleet.Fleet, dir string, noSandbox bool, hide ...string) (Deps, error) {
 	repo, err := h.OpenRepo(ctx, dir, sandbox.Options{Hide: append(hide, f.Path), Keys: f.KeyEnvs(), Off: noSandbox})
+	if err == nil {
+		repo.UserInstructions, err = home.UserInstructions(f.Path, repo.User.Root)
+	}
 	return Deps{Repo: repo, Fleet: f}, err
 }
 

@@ -19,8 +19,8 @@ type Input struct {
 	BoardFile string
 	// Base and Tip are the first and the latest commit of the integration branch.
 	Base, Tip string
-	// Failing lists the tests that failed at Base.
-	Failing []string
+	// Baseline says what failed at Base, and why.
+	Baseline journal.BaselineRecorded
 	// DemotedCritics lists the critic models that missed too many planted bugs.
 	DemotedCritics []string
 	// Merged lists the sprints that are on the integration branch.
@@ -47,7 +47,7 @@ func InputFor(r *state.Run, s state.Sprint) Input {
 		Board:           r.Board,
 		Base:            r.Baseline.Base,
 		Tip:             r.Tip,
-		Failing:         r.Baseline.Failing,
+		Baseline:        *r.Baseline,
 		DemotedCritics:  r.DemotedCritics,
 		Merged:          slices.Clip(r.Merges),
 		CommandsChanged: r.CommandsChanged,

@@ -100,7 +100,7 @@ func (w realWorker) newWorker(in Input, models llm.Model) worker.Worker {
 		Board:       in.Board,
 		Sprint:      in.Sprint,
 		Needs:       in.Needs,
-		Failing:     in.Failing,
+		Baseline:    in.Baseline,
 	}
 }
 
@@ -155,6 +155,7 @@ func (a realAuditor) newAudit(in Input) audit.Audit {
 		Screens:   a.deps.Screens,
 		Board:     in.Board,
 		BoardFile: in.BoardFile,
+		Baseline:  in.Baseline,
 		Sprint:    in.Sprint,
 	}
 }

@@ -26,8 +26,8 @@ type assignment struct {
 	Board  board.Board
 	Sprint state.Sprint
 	Task   *journal.Task
-	// Failing lists the tests that already failed on the base commit.
-	Failing []string
+	// Baseline says what already failed on the base commit, and why.
+	Baseline journal.BaselineRecorded
 	// Delivered describes the sprints that this one builds on.
 	Delivered []deliveredSprint
 	Overview  tools.Overview
@@ -134,7 +134,7 @@ const (
 )
 
 func (w Worker) loadAssignment(ctx context.Context) (assignment, error) {
-	a := assignment{Board: w.Board, Sprint: w.Sprint, Task: w.Task, Failing: w.Failing}
+	a := assignment{Board: w.Board, Sprint: w.Sprint, Task: w.Task, Baseline: w.Baseline}
 	if w.Task != nil {
 		a.Sprint.Paths = w.Task.Files
 	}
@@ -152,6 +152,16 @@ func (w Worker) loadAssignment(ctx context.Context) (assignment, error) {
 		return a, err
 	}
 	a.Overview, err = tools.NewOverview(w.Lane.Checkout, tracked, w.Allows, maxMapBytes, w.PromptBytes)
+	if err != nil {
+		return a, err
+	}
+	scope := tools.InstructionScope{
+		Commit:  w.Sprint.Workspace.Base,
+		User:    w.Pool.UserInstructions,
+		Paths:   append([]string{w.Board.Dir}, a.Sprint.Paths...),
+		Touches: w.Allows,
+	}
+	a.Overview.Instructions, err = tools.Instructions(ctx, clone, scope, w.PromptBytes)
 	return a, err
 }
 

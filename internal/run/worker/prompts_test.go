@@ -24,7 +24,7 @@ var promptCases = map[string]promptCase{
 	"every part of an assignment": {
 		func(a *assignment, s *state.Sprint) {
 			a.Board = board.Board{Project: project.Project{Test: "make test", TestReport: "report.xml"}, E2E: "make live"}
-			a.Failing = []string{"TestOld"}
+			a.Baseline.Failing = []string{"TestOld"}
 			a.Delivered = []deliveredSprint{{ID: "core", Summary: "The core.", Files: []string{"core.go"}}}
 			s.Except = []string{"alpha/api"}
 			s.ChangesTests = []string{"TestTwice"}

@@ -35,8 +35,8 @@ type Worker struct {
 	Sprint state.Sprint
 	// Needs lists the merged sprints that this one builds on.
 	Needs []state.Sprint
-	// Failing lists the tests that already failed on the base commit.
-	Failing []string
+	// Baseline says what already failed on the base commit, and why.
+	Baseline journal.BaselineRecorded
 	// Task is the worker's part of a divided sprint. It is nil if the worker has the whole sprint.
 	Task *journal.Task
 }

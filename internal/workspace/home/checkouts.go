@@ -15,6 +15,8 @@ import (
 type Repo struct {
 	User    git.UserRepo
 	Sandbox *sandbox.Sandbox
+	// UserInstructions is the result of [UserInstructions], if there is a fleet.
+	UserInstructions string
 }
 
 // OpenRepo finds the repository around dir, and opens a sandbox that hides it and BOB_HOME besides what o hides.
@@ -38,7 +40,7 @@ func (h *Home) RunPool(ctx context.Context, run string, repo Repo, commit string
 
 func openPool(ctx context.Context, dir string, repo Repo, commit string) (*workspace.Pool, error) {
 	clone, err := git.Open(ctx, filepath.Join(dir, "git"), repo.User, commit)
-	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: repo.Sandbox}, err
+	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: repo.Sandbox, UserInstructions: repo.UserInstructions}, err
 }
 
 // Scratch describes a temporary pool of checkouts.
