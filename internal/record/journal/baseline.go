@@ -65,6 +65,10 @@ func (b BaselineRecorded) Unguarded() []Gap {
 	if !b.Suite.PerTest {
 		add(GapExitCodeOnly, "The suite gives only an exit code, so a test that is lost or skipped goes unseen")
 	}
+	for _, check := range b.FailingChecks {
+		add(GapFailingCheck, fmt.Sprintf("The check %s failed at the base, so it blocks nothing", check.Name),
+			append([]string{text.Line(check.Output, 300)}, check.Withheld...)...)
+	}
 	return gaps
 }
 

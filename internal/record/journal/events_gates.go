@@ -19,14 +19,6 @@ type BaselineRecorded struct {
 	Flaky []string `json:"flaky,omitempty"`
 	// FailingChecks lists the project's checks that already fail. They guard nothing until a sprint mends them.
 	FailingChecks []FailedCheck `json:"failing_checks,omitempty"`
-}
-
-// FailedCheck is one of the project's checks that fails on the base commit.
-type FailedCheck struct {
-	// Name is the check's name.
-	Name string `json:"name"`
-	// Output says how its command ended, and has the start and the end of what it printed.
-	Output string `json:"output,omitempty"`
 	// Causes lists the commonest errors of the failing tests, the commonest first.
 	Causes []FailureCause `json:"causes,omitempty"`
 	// Withheld has a sentence for each thing that bob keeps from commands, and that the failing tests may need.
@@ -36,6 +28,16 @@ type FailedCheck struct {
 	Uncollected []string `json:"uncollected,omitempty"`
 	// Accepted says why the baseline would have been refused, if it was accepted all the same.
 	Accepted string `json:"accepted,omitempty"`
+}
+
+// FailedCheck is one of the project's checks that fails on the base commit.
+type FailedCheck struct {
+	// Name is the check's name.
+	Name string `json:"name"`
+	// Output says how its command ended, and has the start and the end of what it printed.
+	Output string `json:"output,omitempty"`
+	// Withheld is as in [BaselineRecorded].
+	Withheld []string `json:"withheld,omitempty"`
 }
 
 // SuiteSummary sums up one run of the suite.

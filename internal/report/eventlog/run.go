@@ -71,7 +71,7 @@ func baselineLine(e journal.BaselineRecorded) Line {
 	}
 	details := e.Explanations()
 	for _, gap := range e.Unguarded() {
-		if gap.Kind == journal.GapAccepted || gap.Kind == journal.GapUncollected {
+		if gap.Kind != journal.GapFailingTests && gap.Kind != journal.GapExitCodeOnly {
 			details = append(details, gap.Text)
 		}
 	}

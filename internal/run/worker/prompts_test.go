@@ -25,6 +25,7 @@ var promptCases = map[string]promptCase{
 		func(a *assignment, s *state.Sprint) {
 			a.Board = board.Board{Project: project.Project{Test: "make test", TestReport: "report.xml"}, E2E: "make live"}
 			a.Baseline.Failing = []string{"TestOld"}
+			a.Baseline.Causes = []journal.FailureCause{{Error: "connection refused", Count: 1, Example: "TestOld"}}
 			a.Delivered = []deliveredSprint{{ID: "core", Summary: "The core.", Files: []string{"core.go"}}}
 			s.Except = []string{"alpha/api"}
 			s.ChangesTests = []string{"TestTwice"}
@@ -43,7 +44,7 @@ var promptCases = map[string]promptCase{
 			"at http://localhost:3000: Log in.\n  The app is started with: npm start",
 			"A person will judge: It is pretty.", "A reviewer finds this true: It is documented.",
 			"The check runs: make test\n  (report.xml is never committed)", "exits 0: make live",
-			"only: alpha (but not alpha/api)", "existing tests: TestTwice", "says so: TestOld", "- core: The core. Files: core.go",
+			"only: alpha (but not alpha/api)", "existing tests: TestTwice", "says so: TestOld\n- TestOld: connection refused", "- core: The core. Files: core.go",
 		},
 	},
 	"a refactor": {func(_ *assignment, s *state.Sprint) { s.Kind = board.Refactor }, "", []string{"This is a refactor"}},
