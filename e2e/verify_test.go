@@ -12,8 +12,8 @@ import (
 )
 
 // says returns a critic's verdict.
-func says(verdict, quote string, more ...doc) fake.Reply {
-	return fake.Use("verdict", merged(append([]doc{{"verdict": verdict, "quote": quote, "reason": "So it reads."}}, more...)...))
+func says(verdict, quote string) fake.Reply {
+	return fake.Use("verdict", doc{"verdict": verdict, "quote": quote, "reason": "So it reads."})
 }
 
 // fenced returns the source and the claim that a verifier was given.

@@ -56,7 +56,7 @@ func TestSecondMachineCannotRunTheSameJob(t *testing.T) {
 				case <-called:
 					return func() {
 						cancel()
-						<-ended
+						t.Log("the stopped job ended with:", <-ended)
 					}, nil
 				case err := <-ended:
 					return cancel, errors.Join(errors.New("it called no model"), err)

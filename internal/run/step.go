@@ -154,9 +154,8 @@ func (l *loop) record(ctx context.Context, s state.Sprint, events []journal.Even
 		switch result := events[0].(type) {
 		case journal.MoveDecided:
 			// A move on another sprint may have made this one illegal since it was checked.
-			illegal := r.CheckMove(s.ID, result) != nil
-			if illegal {
-				return nil, nil
+			if r.CheckMove(s.ID, result) != nil {
+				return nil, nil //nolint:nilerr // The step is taken again, and the conductor chooses another move.
 			}
 		case journal.Canary:
 			return slices.Concat(events, l.announceDemotion(r, s, result)), nil

@@ -10,11 +10,12 @@ import (
 	"bob/internal/record/state"
 )
 
-func sprintOf(t *testing.T, r *state.Run, id string) state.Sprint {
+// sprintA returns the sprint whose id is a.
+func sprintA(t *testing.T, r *state.Run) state.Sprint {
 	t.Helper()
-	s, ok := r.Sprint(id)
+	s, ok := r.Sprint("a")
 	if !ok {
-		t.Fatalf("there is no sprint %s", id)
+		t.Fatal("there is no sprint a")
 	}
 	return s
 }
@@ -46,7 +47,7 @@ func TestStagesOfASprint(t *testing.T) {
 		{journal.MergePublished{}, state.Done},
 	} {
 		apply("a", step.event)
-		if got := sprintOf(t, r, "a").Stage(); got != step.next {
+		if got := sprintA(t, r).Stage(); got != step.next {
 			t.Fatalf("after event %d, a %T, the stage is %s, want %s", i, step.event, got, step.next)
 		}
 	}
@@ -56,7 +57,7 @@ func TestRetryStartsOverOnlyIfTheSprintWasStuck(t *testing.T) {
 	for why, want := range map[journal.HaltReason]state.Stage{journal.Stalemate: state.Rebase, journal.BudgetSpent: state.Work} {
 		r, apply := startRun(board.Sprint{ID: "a"})
 		apply("a", journal.RoundStarted{Round: 1}, journal.SprintHalted{Why: why}, journal.RetryRequested{})
-		if s := sprintOf(t, r, "a"); s.Stage() != want || !s.Active() {
+		if s := sprintA(t, r); s.Stage() != want || !s.Active() {
 			t.Errorf("after a halt for %s, the stage is %s and the halt %v", why, s.Stage(), s.Halt)
 		}
 	}
@@ -71,7 +72,7 @@ func TestNewAttemptKeepsAuthorsAndFindings(t *testing.T) {
 		journal.CommitAudited{Commit: "one", Findings: []journal.Finding{{ID: "F1", Severity: journal.Major}}},
 		journal.RoundStarted{Round: 2}, journal.WorkSubmitted{Commit: "two", Tree: "two", Report: fixed},
 		journal.LaneRebased{Base: "tip"})
-	s := sprintOf(t, r, "a")
+	s := sprintA(t, r)
 	if !s.BeforeFirstRound() || s.Rounds.Attempt != 1 || s.Advice.Briefed != nil || s.Verdicts.Summary != "" || s.Verdicts.Submitted != nil {
 		t.Errorf("the earlier attempt is still there: %+v", s)
 	}
@@ -85,7 +86,7 @@ func TestCallsAndWarningsLeaveARunningStepValid(t *testing.T) {
 	apply("a", journal.RoundStarted{Round: 1})
 	started := r.Seq
 	apply("a", journal.CallStarted{Call: "c", Billing: journal.Metered}, journal.CallEnded{Call: "c", Cost: 7}, journal.Warned{})
-	if s := sprintOf(t, r, "a"); s.ChangedAt != started || s.Usage.Spent != 7 {
+	if s := sprintA(t, r); s.ChangedAt != started || s.Usage.Spent != 7 {
 		t.Errorf("the sprint changed at %d, want %d, and spent %d", s.ChangedAt, started, s.Usage.Spent)
 	}
 }

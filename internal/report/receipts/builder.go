@@ -161,10 +161,12 @@ func (b *builder) addCall(call state.Call, ended journal.CallEnded) {
 		return
 	}
 	// The other roles only advise, so a frontier model in one of them leaves the run frontier-free.
-	if call.Role == llm.Worker {
+	switch call.Role {
+	case llm.Worker:
 		b.addAuthor(s, call.ModelRef)
-	} else if call.Role == llm.Critic {
+	case llm.Critic:
 		b.addCritic(s, call)
+	default:
 	}
 }
 
