@@ -20,8 +20,8 @@ var (
 		"**/{test,tests}/{common,helper,helpers,util,utils}.*")
 	matchesNotCode = matcher(func(l *spec.Language) []string { return l.NotCode },
 		"**/.*/**", "**/.*", "{docs,doc,examples,example,benches,benchmarks}/**")
-	matchesManifest  = matcher(func(l *spec.Language) []string { return l.Manifests })
-	matchesPaperwork = matcher(func(l *spec.Language) []string { return l.Paperwork },
+	matchesManifest    = matcher(func(l *spec.Language) []string { return l.Manifests })
+	matchesStarterFile = matcher(func(l *spec.Language) []string { return l.StarterFiles },
 		".*", ".*/**", "*.{yaml,yml,toml,json,cfg,txt}")
 )
 
@@ -39,7 +39,7 @@ func IsSource(name string) bool { return Of(name) != unknown }
 // IsCode reports whether a file is source that tests are expected to run.
 func IsCode(name string) bool { return IsSource(name) && !matchesNotCode(name) }
 
-// IsProse reports whether a file is documentation, which no test can fault.
+// IsProse reports whether a file is documentation, which no test checks.
 // A text file that steers a build is not, and a language says so by listing it among its manifests.
 func IsProse(name string) bool {
 	const documents, paperwork = "**/*.{md,markdown,mdx,rst,adoc,txt}", "**/{readme,license,licence,notice,copying,authors,changelog}"
@@ -54,8 +54,10 @@ func IsLock(name string) bool {
 // IsManifest reports whether a file names a project's dependencies or describes its build.
 func IsManifest(name string) bool { return IsLock(name) || matchesManifest(name) }
 
-// IsPaperwork reports whether a repository could have a file before it has any code.
-func IsPaperwork(name string) bool { return IsProse(name) || IsLock(name) || matchesPaperwork(name) }
+// IsStarterFile reports whether a repository could have a file before it has any code.
+func IsStarterFile(name string) bool {
+	return IsProse(name) || IsLock(name) || matchesStarterFile(name)
+}
 
 // IsDependencyFolder reports whether a folder of this name contains installed packages, as node_modules does.
 func IsDependencyFolder(name string) bool {
@@ -99,18 +101,18 @@ func TestPlaces(name string) (places []string) {
 		return ownPlaces(name)
 	}
 	dir := path.Dir(name)
-	folders := []string{dir, "tests", "test", path.Join(dir, "tests"), path.Join(dir, "__tests__"), strings.Replace(dir, "src/main", "src/test", 1)}
+	folders := []string{dir, "tests", "test", "spec", path.Join(dir, "tests"), path.Join(dir, "__tests__"), strings.Replace(dir, "src/main", "src/test", 1)}
 	base := stem(name)
 	for _, folder := range folders {
-		for _, file := range []string{"test_" + base, base + "_test", base + ".test", base + ".spec", base + "Test"} {
+		for _, file := range []string{"test_" + base, base + "_test", base + "_spec", base + ".test", base + ".spec", base + "Test"} {
 			places = append(places, path.Join(folder, file+path.Ext(name)))
 		}
 	}
 	return places
 }
 
-// MaySteerTests reports whether a file of this name can have a [RunnerPart].
-func MaySteerTests(name string) bool {
+// MayConfigureTests reports whether a file of this name can have a [RunnerPart].
+func MayConfigureTests(name string) bool {
 	_, found := runnerConfigOf(name)
 	return found
 }

@@ -49,5 +49,10 @@ func TestIsCode(t *testing.T) {
 }
 
 func TestIsPaperwork(t *testing.T) {
-	expectKind(t, IsPaperwork, `README.md go.mod go.sum .gitignore board.yaml requirements.txt`, `a.go src/data.json`)
+	expectKind(t, IsStarterFile, `README.md go.mod go.sum .gitignore board.yaml requirements.txt`, `a.go src/data.json`)
+}
+
+func TestSourceIsKnownByExtensionOrName(t *testing.T) {
+	expectKind(t, IsSource, "a.rb Rakefile gems/a/Rakefile", "Rakefile.md notes")
+	expectKind(t, IsCode, "a.rb", "Rakefile")
 }

@@ -15,6 +15,8 @@ var otherLanguages = []*spec.Language{
 	{
 		Name:            "Ruby",
 		Extensions:      []string{".rb"},
+		FileNames:       []string{"Rakefile"},
+		NotCode:         []string{"**/Rakefile"},
 		Tests:           []string{"**/test_*.rb", "**/spec/**/*.rb"},
 		Locks:           []string{"Gemfile.lock"},
 		VersionCommands: []string{"ruby --version"},

@@ -41,11 +41,11 @@ func All() []*spec.Language { return all }
 // unknown is the language of a file that no language claims. It has no capabilities.
 var unknown = &spec.Language{}
 
-// Of returns the language of a file, by its extension. It is never nil: an unknown language has no name.
+// Of returns the language of a file, by its extension or name. It is never nil: an unknown language has no name.
 func Of(name string) *spec.Language {
 	extension := path.Ext(name)
 	for _, l := range all {
-		if slices.Contains(l.Extensions, extension) {
+		if slices.Contains(l.Extensions, extension) || slices.Contains(l.FileNames, path.Base(name)) {
 			return l
 		}
 	}

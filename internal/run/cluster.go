@@ -20,7 +20,7 @@ import (
 // nodeCluster is the cluster of a run that is shared between machines. It runs in the scheduler's process.
 // [Node] is its counterpart on each of the other machines.
 type nodeCluster struct {
-	deps        sprint.Runner
+	deps        sprint.Deps
 	state       *state.Tracker
 	transport   *remoteTransport
 	checkpoints string

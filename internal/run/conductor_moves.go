@@ -29,16 +29,16 @@ const (
 
 // helpStuckSprint tries to keep a sprint from halting. A worker's question goes to the manager first, and then the
 // conductor gets one move. It returns the events to record, which end in the halt if neither can help.
-func (l *loop) helpStuckSprint(ctx context.Context, in sprint.Input, halt journal.SprintHalted) ([]journal.Event, error) {
+func (d *dispatcher) helpStuckSprint(ctx context.Context, in sprint.Input, halt journal.SprintHalted) ([]journal.Event, error) {
 	if halt.Why == journal.Asked {
-		event, err := l.sprints.AnswerWorker(ctx, in, halt)
+		event, err := d.sprints.AnswerWorker(ctx, in, halt)
 		unanswered, ok := event.(journal.SprintHalted)
 		if !ok || err != nil {
 			return []journal.Event{event}, err
 		}
 		halt = unanswered
 	}
-	return l.askForMove(ctx, in, halt)
+	return d.askForMove(ctx, in, halt)
 }
 
 // moveOptions says what the conductor may do about one stuck sprint.
@@ -52,8 +52,8 @@ type moveOptions struct {
 	exhausted bool
 }
 
-func (l *loop) readMoveOptions(ctx context.Context, s state.Sprint, why journal.HaltReason) (moveOptions, error) {
-	options, err := state.Read(ctx, l.state, func(r *state.Run) moveOptions {
+func (d *dispatcher) readMoveOptions(ctx context.Context, s state.Sprint, why journal.HaltReason) (moveOptions, error) {
+	options, err := state.Read(ctx, d.state, func(r *state.Run) moveOptions {
 		unrelated := func(d state.Decision) bool { return r.Root(d.Sprint) != r.Root(s.ID) }
 		return moveOptions{
 			moves:     r.Moves(s.ID, why),
@@ -65,7 +65,7 @@ func (l *loop) readMoveOptions(ctx context.Context, s state.Sprint, why journal.
 		return options, err
 	}
 	tried := append(slices.Clip(s.Advice.DemotedWorkers), s.Usage.LastWorker)
-	if next, ok := l.models.NextWorker(tried, s.AuthorFamilies()); ok {
+	if next, ok := d.models.NextWorker(tried, s.AuthorFamilies()); ok {
 		options.nextWorker = next
 	} else {
 		options.moves = slices.DeleteFunc(options.moves, func(m journal.Move) bool { return m == journal.NextWorker })
@@ -81,21 +81,21 @@ type moveArgs struct {
 }
 
 // askForMove asks the conductor for a move, and returns the events that record it. Without a legal move it returns the halt.
-func (l *loop) askForMove(ctx context.Context, in sprint.Input, halt journal.SprintHalted) ([]journal.Event, error) {
+func (d *dispatcher) askForMove(ctx context.Context, in sprint.Input, halt journal.SprintHalted) ([]journal.Event, error) {
 	s := in.Sprint
-	options, err := l.readMoveOptions(ctx, s, halt.Why)
+	options, err := d.readMoveOptions(ctx, s, halt.Why)
 	if err != nil {
 		return nil, err
 	}
 	if len(options.moves) == 0 {
-		if options.exhausted && l.hasConductor() {
+		if options.exhausted && d.hasConductor() {
 			halt.Text += fmt.Sprintf("\n\nThe conductor was not asked: it has had its %d moves for this sprint, "+
 				"or limits.decisions for the run.", state.MaxMoves)
 		}
 		return []journal.Event{halt}, nil
 	}
 	check := func(ctx context.Context, args moveArgs) (journal.MoveDecided, error) {
-		return l.checkMove(ctx, in, halt.Why, options.moves, args)
+		return d.checkMove(ctx, in, halt.Why, options.moves, args)
 	}
 
 	c := in.Consultation(llm.Conductor)
@@ -105,7 +105,7 @@ func (l *loop) askForMove(ctx context.Context, in sprint.Input, halt journal.Spr
 	c.System = movesSystem
 	c.Prompt = movePrompt(in, halt, options.earlier)
 	c.Tools = []agent.Tool{moveTool(options.moves, check)}
-	proposal, err := sprint.Propose[moveArgs](ctx, l.conductor, c)
+	proposal, err := sprint.Propose[moveArgs](ctx, d.conductor, c)
 	if proposal.Tool == "" || err != nil {
 		return []journal.Event{halt}, err
 	}
@@ -142,8 +142,8 @@ func movePrompt(in sprint.Input, halt journal.SprintHalted, earlier []state.Deci
 		prompt += in.DescribeFailedChecks() + "\n\nThe worker has stopped with a question, so retry is not legal."
 	}
 	prompt += "\n\n" + agent.Quote(text.Clip(halt.Text, 12_000))
-	for _, d := range earlier {
-		prompt += fmt.Sprintf("\n\nAn earlier move on %s was %s: %s %s", d.Sprint, d.Move, d.Reason, text.Line(d.Guidance, 600))
+	for _, move := range earlier {
+		prompt += fmt.Sprintf("\n\nAn earlier move on %s was %s: %s %s", move.Sprint, move.Move, move.Reason, text.Line(move.Guidance, 600))
 	}
 	return prompt + "\n\n" + in.DescribeOtherSprints(200)
 }
@@ -165,7 +165,7 @@ func moveTool(moves []journal.Move, check func(context.Context, moveArgs) (journ
 
 // checkMove returns the event for a proposed move, or an [agent.ToolError] if the move is illegal.
 // [state.Run.CheckMove] has most of the rules. Those that need the repository's files are in restrictAddedSprint.
-func (l *loop) checkMove(
+func (d *dispatcher) checkMove(
 	ctx context.Context, in sprint.Input, why journal.HaltReason, offered []journal.Move, args moveArgs,
 ) (journal.MoveDecided, error) {
 	move := journal.MoveDecided{
@@ -183,7 +183,7 @@ func (l *loop) checkMove(
 	if err != nil {
 		return move, agent.ToolErrorf("Refused: %v.", err)
 	}
-	refusal, err := state.Read(ctx, l.state, func(r *state.Run) error { return r.CheckMove(in.Sprint.ID, move) })
+	refusal, err := state.Read(ctx, d.state, func(r *state.Run) error { return r.CheckMove(in.Sprint.ID, move) })
 	if err != nil {
 		return move, err
 	}
@@ -191,7 +191,7 @@ func (l *loop) checkMove(
 		return move, agent.ToolErrorf("Refused: %v.", refusal)
 	}
 	for i := range move.Sprints {
-		if err := l.restrictAddedSprint(ctx, in, move.Move, &move.Sprints[i]); err != nil {
+		if err := d.restrictAddedSprint(ctx, in, move.Move, &move.Sprints[i]); err != nil {
 			return move, err
 		}
 	}
@@ -201,8 +201,8 @@ func (l *loop) checkMove(
 // restrictAddedSprint keeps a sprint that the conductor adds away from two kinds of file. It refuses a prerequisite that could
 // change an existing file which no sprint of the board may change. It also keeps any added sprint from the scripts that the
 // board's checks run: a sprint that names one is refused, and one whose paths only cover it gets an exception for it.
-func (l *loop) restrictAddedSprint(ctx context.Context, in sprint.Input, move journal.Move, added *board.Sprint) error {
-	files, err := l.git.Files(ctx, in.Tip)
+func (d *dispatcher) restrictAddedSprint(ctx context.Context, in sprint.Input, move journal.Move, added *board.Sprint) error {
+	files, err := d.git.Files(ctx, in.Tip)
 	if err != nil {
 		return err
 	}
@@ -214,7 +214,7 @@ func (l *loop) restrictAddedSprint(ctx context.Context, in sprint.Input, move jo
 			return agent.ToolErrorf("Refused: %s could change %s, which no sprint of the board may. Narrow its paths, or ask.", added.ID, f.Path)
 		}
 	}
-	scripts, err := l.gates.CheckScripts(ctx, files, in.Board, in.Sprint.Sprint)
+	scripts, err := d.gates.CheckScripts(ctx, files, in.Board, in.Sprint.Sprint)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ type orderQuestion struct {
 	number int
 }
 
-func (l *loop) hasConductor() bool { return l.models.PromptBytes(llm.Conductor, nil) > 0 }
+func (d *dispatcher) hasConductor() bool { return d.models.PromptBytes(llm.Conductor, nil) > 0 }
 
 // newOrderQuestion returns the question for the conductor.
 // It returns nil if there is no choice to make, if the conductor has already made it, or if it may make no more.
@@ -91,8 +91,8 @@ type orderArgs struct {
 
 // chooseOrder puts the question to the conductor and records the order.
 // If no conductor answers it records the default order, so that the question is not asked again.
-func (l *loop) chooseOrder(ctx context.Context, q orderQuestion) error {
-	proposal, err := sprint.Propose[orderArgs](ctx, l.conductor, sprint.Consultation{
+func (d *dispatcher) chooseOrder(ctx context.Context, q orderQuestion) error {
+	proposal, err := sprint.Propose[orderArgs](ctx, d.conductor, sprint.Consultation{
 		Role:       llm.Conductor,
 		Thread:     fmt.Sprint("choice/", q.number),
 		Commit:     q.tip,
@@ -110,7 +110,7 @@ func (l *loop) chooseOrder(ctx context.Context, q orderQuestion) error {
 			chosen.Order = append(chosen.Order, id)
 		}
 	}
-	return l.log.Append(ctx, chosen)
+	return d.log.Append(ctx, chosen)
 }
 
 func orderTool(candidates []string) agent.Tool {

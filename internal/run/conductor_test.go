@@ -38,8 +38,8 @@ func addedSprint(id, folder string, more ...toolArgs) toolArgs {
 var addedGamma = addedSprint("gamma", "gamma", toolArgs{"done": []toolArgs{{"run": "test -e gamma/lib.sh"}}})
 
 // newStuckHarness returns a harness with a scripted conductor, in which alpha has one round and the given worker.
-func newStuckHarness(t *testing.T, worker func(*sprinttest.Turn), conductor ...llm.ToolCall) *loopHarness {
-	h := newLoopHarness(t)
+func newStuckHarness(t *testing.T, worker func(*sprinttest.Turn), conductor ...llm.ToolCall) *dispatcherHarness {
+	h := newDispatcherHarness(t)
 	h.Fleet.Limits.Rounds = 1
 	h.setWorker("alpha", worker)
 	h.AddAdvisor(llm.Conductor, sprinttest.Replies(conductor...))
@@ -180,7 +180,7 @@ func TestIllegalMovesAreRefused(t *testing.T) {
 	}
 	// The conductor repeats one illegal move until it is taken off, and the user's answer makes the sprint stuck again.
 	var current llm.ToolCall
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.Fleet.Limits.Rounds = 1
 	h.Worker = breakSuite
 	h.AddAdvisor(llm.Conductor, func(llm.Request) (llm.ToolCall, error) { return current, nil })
@@ -227,7 +227,7 @@ func TestNoModelEndsADispute(t *testing.T) {
 }
 
 func TestConductorChoosesAndThenVanishes(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.SetSprints(sprinttest.Sprint("alpha"), sprinttest.Sprint("beta"), sprinttest.Sprint("gamma"), sprinttest.Sprint("delta", "gamma"))
 	h.Fleet.Limits.Parallel = 1
 	h.Fleet.Limits.Rounds = 1
@@ -258,7 +258,7 @@ func TestConductorChoosesAndThenVanishes(t *testing.T) {
 }
 
 func TestConductorIsNotAskedForAnOrderWhenAllCanStart(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.SetSprints(sprinttest.Sprint("alpha"), sprinttest.Sprint("beta"))
 	h.AddAdvisor(llm.Conductor, func(llm.Request) (llm.ToolCall, error) { return llm.ToolCall{}, errors.New("the conductor was asked") })
 	h.run("green alpha=green beta=green")

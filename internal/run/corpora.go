@@ -39,19 +39,19 @@ func (s *Scheduler) openGates(ctx context.Context) (corpus.Set, error) {
 }
 
 // recordCorporaUnchanged checks that the run has left its corpora as they were, and records that.
-func (l *loop) recordCorporaUnchanged(ctx context.Context) error {
-	if len(l.corpora) == 0 {
+func (d *dispatcher) recordCorporaUnchanged(ctx context.Context) error {
+	if len(d.corpora) == 0 {
 		return nil
 	}
-	green, err := state.Read(ctx, l.state, (*state.Run).Green)
+	green, err := state.Read(ctx, d.state, (*state.Run).Green)
 	if err != nil {
 		return err
 	}
 	// A green run's last step has just checked them.
 	if !green {
-		if err := l.corpora.Check(ctx); err != nil {
+		if err := d.corpora.Check(ctx); err != nil {
 			return err
 		}
 	}
-	return l.log.Append(ctx, journal.CorporaChecked{})
+	return d.log.Append(ctx, journal.CorporaChecked{})
 }

@@ -14,19 +14,19 @@
 // The journal is the only state. Each step reads it, does one thing, and records an event, so a run that is resumed
 // simply takes its next step. Start reading at [Scheduler.Run]:
 //
-//  1. Scheduler.Run (scheduler.go) opens the gates, and wires the real dependencies into a loop.
-//  2. loop.run (loop.go) runs the suite on the base commit, and calls loop.schedule.
-//  3. loop.schedule asks [state.Run.Starts] which sprints can start, and starts a workflow of the engine for each.
-//  4. The workflow calls loop.step (step.go) again and again. Up to the merge, that passes each step to
+//  1. Scheduler.Run (scheduler.go) opens the gates, and wires the real dependencies into a dispatcher.
+//  2. dispatcher.run (dispatcher.go) runs the suite on the base commit, and calls dispatcher.schedule.
+//  3. dispatcher.schedule asks [state.Run.Starts] which sprints can start, and starts a workflow of the engine for each.
+//  4. The workflow calls dispatcher.step (step.go) again and again. Up to the merge, that passes each step to
 //     [sprint.Loop.Step]; the comment of package sprint lists those steps.
 //  5. When the sprint has converged, its workflow ends and frees its slot. A second workflow takes the last two steps.
-//  6. loop.merge (merge.go) merges the work with the tip, and runs the gates on the result. A conflict or a failure
+//  6. dispatcher.merge (merge.go) merges the work with the tip, and runs the gates on the result. A conflict or a failure
 //     sends the sprint back to its worker.
-//  7. loop.publish moves the integration branch in the user's repository. The sprint is then green.
+//  7. dispatcher.publish moves the integration branch in the user's repository. The sprint is then green.
 //
 // The final review is one more sprint, which needs all the others. A sprint that is about to halt first goes to
-// loop.helpStuckSprint (conductor_moves.go), which consults the manager and the conductor if the fleet has them.
+// dispatcher.helpStuckSprint (conductor_moves.go), which consults the manager and the conductor if the fleet has them.
 //
-// The loop uses the interfaces in deps.go, so its tests run in process with the fakes of package sprinttest.
+// The dispatcher uses the interfaces in deps.go, so its tests run in process with the fakes of package sprinttest.
 // Only a run that is shared between machines needs transport.go, cluster.go and node_steps.go.
 package run

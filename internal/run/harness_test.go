@@ -13,19 +13,21 @@ import (
 	"bob/internal/run/sprint/sprinttest"
 )
 
-// loopHarness runs the real scheduler loop and the real sprint loop on the fakes of package sprinttest.
-type loopHarness struct {
+// dispatcherHarness runs the real dispatcher and the real sprint loop on the fakes of package sprinttest.
+type dispatcherHarness struct {
 	*sprinttest.Harness
 	waitForUser bool
 }
 
-func newLoopHarness(t *testing.T) *loopHarness { return &loopHarness{Harness: sprinttest.New(t)} }
+func newDispatcherHarness(t *testing.T) *dispatcherHarness {
+	return &dispatcherHarness{Harness: sprinttest.New(t)}
+}
 
-// start starts or resumes the run, and returns its loop.
-func (h *loopHarness) start() *loop {
+// start starts or resumes the run, and returns its dispatcher.
+func (h *dispatcherHarness) start() *dispatcher {
 	h.Helper()
 	sprints := h.Start()
-	return &loop{
+	return &dispatcher{
 		log:         h.Log,
 		state:       h.State,
 		slots:       h.Fleet.Limits.Parallel,
@@ -44,7 +46,7 @@ func (h *loopHarness) start() *loop {
 }
 
 // run starts or resumes the run. When no sprint can go on, it checks the states, as in "waiting alpha=waiting".
-func (h *loopHarness) run(wantStates string) {
+func (h *dispatcherHarness) run(wantStates string) {
 	h.Helper()
 	h.Must(runUntilStopped(h.Context(), h.State, h.start().run))
 	h.Record("", journal.ProcessEnded{})
@@ -57,7 +59,7 @@ func (h *loopHarness) run(wantStates string) {
 }
 
 // integrated returns a file on the integration branch, or "absent".
-func (h *loopHarness) integrated(path string) string {
+func (h *dispatcherHarness) integrated(path string) string {
 	content, ok := h.Branch(state.Integration)[path]
 	if !ok {
 		return "absent"
@@ -66,7 +68,7 @@ func (h *loopHarness) integrated(path string) string {
 }
 
 // history returns the commits of the integration branch, the newest first.
-func (h *loopHarness) history() []sprinttest.Commit {
+func (h *dispatcherHarness) history() []sprinttest.Commit {
 	var commits []sprinttest.Commit
 	for _, id := range h.Repo.History(h.Repo.Head(state.Branch(h.Log.Run, state.Integration))) {
 		commits = append(commits, h.Repo.Show(id))
@@ -75,7 +77,7 @@ func (h *loopHarness) history() []sprinttest.Commit {
 }
 
 // startOrder returns the sprint of each call to the worker's model.
-func (h *loopHarness) startOrder() []string {
+func (h *dispatcherHarness) startOrder() []string {
 	var ids []string
 	for _, req := range h.Requests("author") {
 		ids = append(ids, req.Caller.Sprint)
@@ -84,7 +86,7 @@ func (h *loopHarness) startOrder() []string {
 }
 
 // moves returns the conductor's moves, as in "alpha split half".
-func (h *loopHarness) moves() string {
+func (h *dispatcherHarness) moves() string {
 	var moves []string
 	for _, d := range h.Load().Decisions {
 		moves = append(moves, strings.TrimSpace(fmt.Sprint(d.Sprint, " ", d.Move, " ", strings.Join(d.Needs(), ","))))
@@ -92,7 +94,7 @@ func (h *loopHarness) moves() string {
 	return strings.Join(moves, "; ")
 }
 
-func (h *loopHarness) interventions() []string {
+func (h *dispatcherHarness) interventions() []string {
 	var kinds []string
 	for _, i := range h.Receipts().Interventions {
 		kinds = append(kinds, string(i.Kind))
@@ -101,7 +103,7 @@ func (h *loopHarness) interventions() []string {
 }
 
 // setWorker gives one sprint a worker of its own. The others keep theirs.
-func (h *loopHarness) setWorker(sprintID string, worker func(*sprinttest.Turn)) {
+func (h *dispatcherHarness) setWorker(sprintID string, worker func(*sprinttest.Turn)) {
 	others := h.Worker
 	h.Worker = func(t *sprinttest.Turn) {
 		if t.Sprint.ID == sprintID {

@@ -20,16 +20,16 @@ type mergeTarget struct {
 
 // merge merges a converged sprint with the tip, and runs the gates on the result. It returns a [journal.SprintMerged],
 // or a [journal.MergeRejected] that sends the sprint back to its worker with the other sprints' work in its lane.
-func (l *loop) merge(ctx context.Context, in sprint.Input) (journal.Event, error) {
+func (d *dispatcher) merge(ctx context.Context, in sprint.Input) (journal.Event, error) {
 	s := in.Sprint
 	// The tip is read again, because in.Tip is from before this step had mergeMu.
-	target, err := state.Read(ctx, l.state, func(r *state.Run) mergeTarget {
+	target, err := state.Read(ctx, d.state, func(r *state.Run) mergeTarget {
 		return mergeTarget{tip: r.Tip, digest: r.Digest, others: r.MergedSince(s.Workspace.Base)}
 	})
 	if err != nil {
 		return nil, err
 	}
-	tree, conflicts, err := l.git.Merge(ctx, s.Verdicts.Submitted.Commit, target.tip)
+	tree, conflicts, err := d.git.Merge(ctx, s.Verdicts.Submitted.Commit, target.tip)
 	if err != nil {
 		return nil, err
 	}
@@ -38,11 +38,11 @@ func (l *loop) merge(ctx context.Context, in sprint.Input) (journal.Event, error
 		return journal.MergeRejected{Base: target.tip, Tree: tree, Conflicts: conflicts, Checks: checks}, nil
 	}
 
-	commit, err := l.commitMerge(ctx, s, target, tree)
+	commit, err := d.commitMerge(ctx, s, target, tree)
 	if err != nil {
 		return nil, err
 	}
-	merged, err := l.gates.CheckMerge(ctx, in.Board, s, target.tip, commit, target.others)
+	merged, err := d.gates.CheckMerge(ctx, in.Board, s, target.tip, commit, target.others)
 	failures := journal.Failures(merged.Checks)
 	if len(failures) == 0 {
 		return merged, err
@@ -64,38 +64,38 @@ func (t mergeTarget) describeOthers() string {
 
 // commitMerge returns the sprint's one commit on top of the tip. The final review gets no commit
 // if it changed nothing, which happens when all of its findings were declined.
-func (l *loop) commitMerge(ctx context.Context, s state.Sprint, target mergeTarget, tree string) (string, error) {
-	tipTree, err := l.git.Tree(ctx, target.tip)
+func (d *dispatcher) commitMerge(ctx context.Context, s state.Sprint, target mergeTarget, tree string) (string, error) {
+	tipTree, err := d.git.Tree(ctx, target.tip)
 	if err != nil {
 		return "", err
 	}
 	if s.Final && tree == tipTree {
 		return target.tip, nil
 	}
-	return l.git.Commit(ctx, tree, target.tip, sprint.MergeMessage(l.log.Run, target.digest, s))
+	return d.git.Commit(ctx, tree, target.tip, sprint.MergeMessage(d.log.Run, target.digest, s))
 }
 
 // publish makes a merged sprint green. It moves the user's integration branch, removes the lane, and stores the sprint's lessons.
-func (l *loop) publish(ctx context.Context, s state.Sprint) ([]journal.Event, error) {
-	if err := l.publishTip(ctx); err != nil {
+func (d *dispatcher) publish(ctx context.Context, s state.Sprint) ([]journal.Event, error) {
+	if err := d.publishTip(ctx); err != nil {
 		return nil, err
 	}
-	if err := l.lanes.Remove(s.ID); err != nil {
+	if err := d.lanes.Remove(s.ID); err != nil {
 		return nil, err
 	}
-	return append([]journal.Event{journal.MergePublished{}}, l.learn(ctx, s)...), nil
+	return append([]journal.Event{journal.MergePublished{}}, d.learn(ctx, s)...), nil
 }
 
 // publishTip moves the integration branch to the run's tip, in the user's repository and on any remote.
-func (l *loop) publishTip(ctx context.Context) error {
-	l.publishMu.Lock()
-	defer l.publishMu.Unlock()
-	tip, err := state.Read(ctx, l.state, func(r *state.Run) string { return r.Tip })
+func (d *dispatcher) publishTip(ctx context.Context) error {
+	d.publishMu.Lock()
+	defer d.publishMu.Unlock()
+	tip, err := state.Read(ctx, d.state, func(r *state.Run) string { return r.Tip })
 	if err != nil {
 		return err
 	}
-	if err := l.git.Publish(ctx, state.Branch(l.log.Run, state.Integration), tip); err != nil {
+	if err := d.git.Publish(ctx, state.Branch(d.log.Run, state.Integration), tip); err != nil {
 		return err
 	}
-	return l.transport.pushTip(ctx, tip)
+	return d.transport.pushTip(ctx, tip)
 }

@@ -12,8 +12,8 @@ import (
 )
 
 // newRivalsHarness returns a harness in which alpha and beta start from the same tip, and may change any file.
-func newRivalsHarness(t *testing.T, worker func(*sprinttest.Turn)) *loopHarness {
-	h := newLoopHarness(t)
+func newRivalsHarness(t *testing.T, worker func(*sprinttest.Turn)) *dispatcherHarness {
+	h := newDispatcherHarness(t)
 	h.SetSprints(sprinttest.Sprint("alpha"), sprinttest.Sprint("beta"))
 	for i := range h.Board.Sprints {
 		h.Board.Sprints[i].Paths = []string{"**"}
@@ -74,7 +74,7 @@ func TestLanesThatBreakOnlyTogether(t *testing.T) {
 func TestFailedPublicationKeepsTheWork(t *testing.T) {
 	for _, how := range []string{"resume", "retry"} {
 		t.Run(how, func(t *testing.T) {
-			h := newLoopHarness(t)
+			h := newDispatcherHarness(t)
 			h.Worker = func(t *sprinttest.Turn) {
 				t.Build()
 				h.Repo.FailPublishing(errors.New("the branch is checked out"))
@@ -102,7 +102,7 @@ func faultBranchOnce(in sprint.Input) []journal.Finding {
 }
 
 func TestFinalReviewsFindingIsFixed(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.SetSprints(sprinttest.Sprint("alpha"), sprinttest.Sprint("beta"))
 	h.Critic = faultBranchOnce
 	var in sprint.Input
@@ -119,7 +119,7 @@ func TestFinalReviewsFindingIsFixed(t *testing.T) {
 }
 
 func TestFinalReviewThatChangesNothingAddsNoCommit(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.Critic = faultBranchOnce
 	h.setWorker(state.FinalReview, func(t *sprinttest.Turn) { t.Respond(journal.Declined, "That is intended.") })
 	h.run("green alpha=green")
@@ -128,7 +128,7 @@ func TestFinalReviewThatChangesNothingAddsNoCommit(t *testing.T) {
 }
 
 func TestFinalReviewRestoresABrokenCriterion(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.SetSprints(sprinttest.Sprint("alpha"), sprinttest.Sprint("beta", "alpha"))
 	h.Board.Sprints[1].Paths = []string{"**"}
 	h.setWorker("beta", func(t *sprinttest.Turn) {

@@ -52,10 +52,10 @@ type Node struct {
 	// handled has the Seq of each placement whose workflow has arrived, or is no longer waited for.
 	handled sync.Map
 
-	// serving is closed once Serve has set loop and pool.
-	serving chan struct{}
-	loop    *loop
-	pool    *workspace.Pool
+	// serving is closed once Serve has set dispatcher and pool.
+	serving    chan struct{}
+	dispatcher *dispatcher
+	pool       *workspace.Pool
 }
 
 // Listen opens a node's queue. Call it before the node joins the run, so that no sprint is placed on a node without a queue.
@@ -72,10 +72,10 @@ func (n *Node) Close() error { return n.engine.Stop() }
 // Serve takes steps with the dependencies of s, whose log must have the node's lease. It returns when the node is dismissed,
 // or the run's scheduler is gone. A sprint whose workflow does not arrive within the timeout is released.
 func (n *Node) Serve(ctx context.Context, s *Scheduler, timeout time.Duration) error {
-	n.loop = s.newLoop(nil)
+	n.dispatcher = s.newDispatcher(nil)
 	n.pool = s.Sprints.Pool
 	close(n.serving)
-	log := n.loop.log
+	log := n.dispatcher.log
 	for {
 		select {
 		case <-ctx.Done():
@@ -107,7 +107,7 @@ func (n *Node) Serve(ctx context.Context, s *Scheduler, timeout time.Duration) e
 func (n *Node) collectOverdue(r *state.Run, timeout time.Duration) []string {
 	var overdue []string
 	for id, p := range r.Placed {
-		if p.Node != n.loop.log.Node || time.Since(p.Since) <= timeout {
+		if p.Node != n.dispatcher.log.Node || time.Since(p.Since) <= timeout {
 			continue
 		}
 		if _, handled := n.handled.LoadOrStore(p.Seq, true); !handled {
@@ -129,12 +129,12 @@ func (n *Node) runPlacement(ctx context.Context, w engine.Workflow) (done bool, 
 	if _, handled := n.handled.LoadOrStore(int64(w.Generation), true); handled {
 		return true, nil
 	}
-	w.Generation, err = state.Read(ctx, n.loop.state, func(r *state.Run) int {
+	w.Generation, err = state.Read(ctx, n.dispatcher.state, func(r *state.Run) int {
 		s, _ := r.Sprint(w.Sprint)
 		return s.Steering.Wakeups
 	})
 	for !done && err == nil {
-		done, err = n.loop.step(ctx, w)
+		done, err = n.dispatcher.step(ctx, w)
 	}
 	if failure, ok := errors.AsType[nodeError](err); ok {
 		return true, n.release(ctx, w.Sprint, failure.Error())
@@ -151,9 +151,9 @@ func (e nodeError) Error() string { return string(e) }
 
 // release gives a sprint back to the scheduler. The failure is empty unless the node could not take one of its steps.
 func (n *Node) release(ctx context.Context, sprintID, failure string) error {
-	n.loop.transport.forget(sprintID)
+	n.dispatcher.transport.forget(sprintID)
 	// If a lane cannot be removed, that is reported when the sprint is next received here.
 	_ = n.pool.RemoveSprintLanes(sprintID)
-	log := n.loop.log
+	log := n.dispatcher.log
 	return log.For(sprintID).Append(ctx, journal.SprintReleased{Node: log.Node, Trouble: failure})
 }

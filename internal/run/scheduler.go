@@ -15,11 +15,11 @@ import (
 	"bob/internal/workspace/git"
 )
 
-// Scheduler contains the real dependencies of one run, and wires them into the loop that schedules its sprints.
+// Scheduler contains the real dependencies of one run, and wires them into the dispatcher that schedules its sprints.
 // Only the process that has the run's lock and lease may call Run.
 type Scheduler struct {
 	// Sprints has the dependencies that the scheduler shares with the sprint loop. Run or CheckBaseline sets its Gates.
-	Sprints sprint.Runner
+	Sprints sprint.Deps
 	State   *state.Tracker
 	// Checkpoints is the path of the engine's SQLite file.
 	Checkpoints string
@@ -45,7 +45,7 @@ func (s *Scheduler) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.newLoop(corpora).run(ctx)
+		return s.newDispatcher(corpora).run(ctx)
 	})
 }
 
@@ -77,11 +77,11 @@ func watchForStop(ctx context.Context, tracker *state.Tracker, cancel context.Ca
 	}
 }
 
-// newLoop returns a loop that uses the scheduler's dependencies as they are now.
-func (s *Scheduler) newLoop(corpora corpus.Set) *loop {
+// newDispatcher returns a dispatcher that uses the scheduler's dependencies as they are now.
+func (s *Scheduler) newDispatcher(corpora corpus.Set) *dispatcher {
 	deps := s.Sprints
 	sprints := deps.Loop()
-	l := &loop{
+	l := &dispatcher{
 		log:         deps.Log,
 		state:       s.State,
 		slots:       deps.Limits.Parallel,
@@ -89,7 +89,7 @@ func (s *Scheduler) newLoop(corpora corpus.Set) *loop {
 		corpora:     corpora,
 
 		sprints:     sprints,
-		gates:       realGates{deps.Gates, deps.Pool.Clone},
+		gates:       realMergeGates{deps.Gates, deps.Pool.Clone},
 		git:         deps.Pool.Clone,
 		lanes:       sprints.Lanes,
 		models:      deps.Models,
@@ -109,11 +109,11 @@ func (s *Scheduler) newLoop(corpora corpus.Set) *loop {
 	return l
 }
 
-type realGates struct {
+type realMergeGates struct {
 	*gate.Runner
 	clone *git.Clone
 }
 
-func (g realGates) CheckScripts(ctx context.Context, files []git.File, b board.Board, stuck board.Sprint) ([]string, error) {
+func (g realMergeGates) CheckScripts(ctx context.Context, files []git.File, b board.Board, stuck board.Sprint) ([]string, error) {
 	return gate.CheckScripts(ctx, g.clone, files, b, stuck)
 }

@@ -20,41 +20,41 @@ var errSprintChanged = errors.New("the sprint was changed during the step")
 
 // step takes a sprint's next step and records it. It is the [engine.Step] of every workflow.
 // A step that fails halts only its own sprint. An error from step itself ends the whole run.
-func (l *loop) step(ctx context.Context, w engine.Workflow) (done bool, err error) {
-	in, err := l.readInput(ctx, w)
+func (d *dispatcher) step(ctx context.Context, w engine.Workflow) (done bool, err error) {
+	in, err := d.readInput(ctx, w)
 	if in == nil {
-		l.transport.forget(w.Sprint)
+		d.transport.forget(w.Sprint)
 		return err == nil, err
 	}
 	if in.Sprint.Stage() == state.Merge {
-		l.mergeMu.Lock()
-		defer l.mergeMu.Unlock()
+		d.mergeMu.Lock()
+		defer d.mergeMu.Unlock()
 	}
 
-	events, err := l.runStage(ctx, *in)
+	events, err := d.runStage(ctx, *in)
 	switch {
 	case ctx.Err() != nil:
 		// The interruption may have caused whatever the step found, so nothing is recorded.
 		return false, ctx.Err()
 	case errors.Is(err, errSprintChanged):
 		return false, nil
-	case errors.Is(err, journal.ErrFenced):
+	case errors.Is(err, journal.ErrLeaseRevoked):
 		return false, err
 	case err != nil:
 		halt := haltFor(err)
-		if l.log.Node != "" && halt.Why != journal.BudgetSpent {
+		if d.log.Node != "" && halt.Why != journal.BudgetSpent {
 			return false, nodeError(halt.Text)
 		}
 		events = []journal.Event{halt}
 	}
-	return false, l.record(ctx, in.Sprint, events)
+	return false, d.record(ctx, in.Sprint, events)
 }
 
 // readInput returns the input for a workflow's next step, or nil if the workflow is over. It is over when its
-// sprint is done, halted, dropped or waits for a need, and when the sprint's next stage belongs to another workflow.
-func (l *loop) readInput(ctx context.Context, w engine.Workflow) (*sprint.Input, error) {
+// sprint is done, halted, dropped or waits for another sprint, and when the sprint's next stage belongs to another workflow.
+func (d *dispatcher) readInput(ctx context.Context, w engine.Workflow) (*sprint.Input, error) {
 	var resumes int
-	in, err := state.Read(ctx, l.state, func(r *state.Run) *sprint.Input {
+	in, err := state.Read(ctx, d.state, func(r *state.Run) *sprint.Input {
 		resumes = r.Resumes
 		s, ok := r.Sprint(w.Sprint)
 		if !ok || !r.CanStep(s) || s.Steering.Wakeups != w.Generation || s.Stage().UsesIntegrationBranch() != w.IntegrationOnly {
@@ -65,16 +65,16 @@ func (l *loop) readInput(ctx context.Context, w engine.Workflow) (*sprint.Input,
 	if in == nil {
 		return nil, err
 	}
-	l.models.Resumed(resumes)
+	d.models.Resumed(resumes)
 	in.CheckCurrent = func(ctx context.Context) error {
-		changed, err := state.Read(ctx, l.state, func(r *state.Run) bool { return changedSince(r, in.Sprint) })
+		changed, err := state.Read(ctx, d.state, func(r *state.Run) bool { return changedSince(r, in.Sprint) })
 		if changed {
 			return errSprintChanged
 		}
 		return err
 	}
 	in.CurrentAuthors = func(ctx context.Context) ([]journal.ModelRef, error) {
-		return state.Read(ctx, l.state, func(r *state.Run) []journal.ModelRef {
+		return state.Read(ctx, d.state, func(r *state.Run) []journal.ModelRef {
 			s, _ := r.Sprint(w.Sprint)
 			return s.Usage.Authors
 		})
@@ -89,19 +89,19 @@ func changedSince(r *state.Run, before state.Sprint) bool {
 }
 
 // runStage does the work of a sprint's current stage, and returns the events to record. The first is the step's result.
-func (l *loop) runStage(ctx context.Context, in sprint.Input) ([]journal.Event, error) {
-	if err := l.transport.receive(ctx, in); err != nil {
+func (d *dispatcher) runStage(ctx context.Context, in sprint.Input) ([]journal.Event, error) {
+	if err := d.transport.receive(ctx, in); err != nil {
 		return nil, err
 	}
 	var event journal.Event
 	var err error
 	switch in.Sprint.Stage() {
 	case state.Publish:
-		return l.publish(ctx, in.Sprint)
+		return d.publish(ctx, in.Sprint)
 	case state.Merge:
-		event, err = l.merge(ctx, in)
+		event, err = d.merge(ctx, in)
 	default:
-		event, err = l.sprints.Step(ctx, in)
+		event, err = d.sprints.Step(ctx, in)
 	}
 	if allWorkersStuck(in.Sprint, err) {
 		event = haltFor(err)
@@ -113,9 +113,9 @@ func (l *loop) runStage(ctx context.Context, in sprint.Input) ([]journal.Event, 
 		if err := in.CheckCurrent(ctx); err != nil {
 			return nil, err
 		}
-		return l.helpStuckSprint(ctx, in, halt)
+		return d.helpStuckSprint(ctx, in, halt)
 	}
-	sent, err := l.transport.send(ctx, in.Sprint, event)
+	sent, err := d.transport.send(ctx, in.Sprint, event)
 	return append([]journal.Event{event}, sent...), err
 }
 
@@ -139,15 +139,15 @@ func haltFor(err error) journal.SprintHalted {
 
 // record writes a step's events to the journal. It discards them if the sprint has changed since the step began,
 // because a verdict counts only for the goal and criteria that it judged. The workflow then takes the step again.
-func (l *loop) record(ctx context.Context, s state.Sprint, events []journal.Event) error {
+func (d *dispatcher) record(ctx context.Context, s state.Sprint, events []journal.Event) error {
 	switch events[0].(type) {
 	case journal.SprintMerged, journal.BranchReviewed:
 		// Nothing may turn green after a corpus has changed.
-		if err := l.corpora.Check(ctx); err != nil {
+		if err := d.corpora.Check(ctx); err != nil {
 			return err
 		}
 	}
-	return state.Update(ctx, l.state, s.ID, func(r *state.Run) ([]journal.Event, error) {
+	return state.Update(ctx, d.state, s.ID, func(r *state.Run) ([]journal.Event, error) {
 		if changedSince(r, s) {
 			return nil, nil
 		}
@@ -158,14 +158,14 @@ func (l *loop) record(ctx context.Context, s state.Sprint, events []journal.Even
 				return nil, nil //nolint:nilerr // The step is taken again, and the conductor chooses another move.
 			}
 		case journal.Canary:
-			return slices.Concat(events, l.announceDemotion(r, s, result)), nil
+			return slices.Concat(events, d.announceDemotion(r, s, result)), nil
 		}
 		return events, nil
 	})
 }
 
 // announceDemotion returns the event that tells the user of a critic's demotion, if this canary causes one.
-func (l *loop) announceDemotion(r *state.Run, s state.Sprint, canary journal.Canary) []journal.Event {
+func (d *dispatcher) announceDemotion(r *state.Run, s state.Sprint, canary journal.Canary) []journal.Event {
 	before := r.CanaryScore(canary.Critic)
 	after := before.After(canary)
 	if before.Demoted || !after.Demoted {
@@ -173,7 +173,7 @@ func (l *loop) announceDemotion(r *state.Run, s state.Sprint, canary journal.Can
 	}
 	cause := fmt.Sprintf("demoted: it caught %d of %d planted bugs", after.Caught, after.Planted)
 	demoted := append(slices.Clip(r.DemotedCritics), after.Model)
-	if next := l.models.First(llm.Critic, s.AuthorFamilies(), demoted); next != after.Model {
+	if next := d.models.First(llm.Critic, s.AuthorFamilies(), demoted); next != after.Model {
 		return []journal.Event{journal.FallbackUsed{Role: llm.Critic, From: after.Model, To: next, Cause: cause}}
 	}
 	warning := fmt.Sprintf("the critic %s is %s. No other can take its place, so trust its audits little", after.Model, cause)

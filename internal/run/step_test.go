@@ -14,7 +14,7 @@ import (
 // These tests steer a run from inside a fake, so the change arrives at a known point in the middle of a step.
 
 // duringFirst makes the critic call steer the first time that it judges a sprint in the given stage.
-func (h *loopHarness) duringFirst(stage state.Stage, steer func()) {
+func (h *dispatcherHarness) duringFirst(stage state.Stage, steer func()) {
 	once := sync.OnceFunc(steer)
 	h.Critic = func(in sprint.Input) []journal.Finding {
 		if in.Sprint.Stage() == stage {
@@ -25,7 +25,7 @@ func (h *loopHarness) duringFirst(stage state.Stage, steer func()) {
 }
 
 func TestApprovalOfAChangedSprintIsDiscarded(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.SetSprints(sprinttest.Sprint("alpha"), sprinttest.Sprint("gone", "alpha"))
 	stricter := sprinttest.Sprint("alpha")
 	stricter.Done = sprinttest.Exists("alpha/lib.sh", "alpha/NOTES.md")
@@ -43,7 +43,7 @@ func TestApprovalOfAChangedSprintIsDiscarded(t *testing.T) {
 }
 
 func TestSprintDroppedDuringItsMergeStaysOut(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	// The suite runs first in alpha's gates, and then in its merge.
 	runs := 0
 	h.Suite = func(files sprinttest.Files) error {
@@ -61,7 +61,7 @@ func TestSprintDroppedDuringItsMergeStaysOut(t *testing.T) {
 }
 
 func TestSprintAddedDuringTheFinalReviewIsReviewed(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.duringFirst(state.Review, func() { h.Amend(sprinttest.Sprint("alpha"), sprinttest.Sprint("late")) })
 	h.run("green alpha=green late=green")
 	reviewed := h.Sprint(state.FinalReview).Verdicts.Reviewed.Commit
@@ -72,7 +72,7 @@ func TestNoteIsReadBeforeTheWorkMerges(t *testing.T) {
 	const note = "Describe it in NOTES.md."
 	for _, busy := range []string{"worker", "critic"} {
 		t.Run("while the "+busy+" is at work", func(t *testing.T) {
-			h := newLoopHarness(t)
+			h := newDispatcherHarness(t)
 			addNote := func() { h.Record("alpha", journal.NoteAdded{Text: note}) }
 			if busy == "critic" {
 				h.duringFirst(state.Audit, addNote)
@@ -95,7 +95,7 @@ func TestNoteIsReadBeforeTheWorkMerges(t *testing.T) {
 }
 
 func TestStuckSprintIsRetriedAfresh(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.Fleet.Limits.Rounds = 1
 	h.Worker = func(t *sprinttest.Turn) { t.Files["alpha/junk"] = "junk" }
 	h.run("waiting alpha=waiting")
@@ -117,7 +117,7 @@ func askForGamma(t *sprinttest.Turn) {
 }
 
 func TestBegunSprintGainsANeed(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.setWorker("alpha", askForGamma)
 	h.run("waiting alpha=waiting")
 	h.Amend(sprinttest.Sprint("alpha", "gamma"), sprinttest.Sprint("gamma"))
@@ -129,7 +129,7 @@ func TestChangedCommandsJudgeWhatIsMerged(t *testing.T) {
 	const command = "test ! -e alpha/junk"
 	for _, field := range []string{"test", "e2e"} {
 		t.Run(field, func(t *testing.T) {
-			h := newLoopHarness(t)
+			h := newDispatcherHarness(t)
 			h.SetSprints(sprinttest.Sprint("alpha"), sprinttest.Sprint("beta"))
 			h.setWorker("alpha", func(t *sprinttest.Turn) {
 				t.Build()

@@ -17,7 +17,7 @@ import (
 // remoteTransport is the transport of a run that is shared between machines.
 // Merged commits move through a git remote, and unfinished work through the journal.
 type remoteTransport struct {
-	deps   sprint.Runner
+	deps   sprint.Deps
 	remote git.Remote
 	// received has the ids of the sprints whose lanes on this machine are up to date.
 	received sync.Map

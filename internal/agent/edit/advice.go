@@ -42,12 +42,12 @@ func wrongSpacingError(view string, first, last int) error {
 }
 
 // notFoundError returns advice for an old that matches nowhere. It shows the most similar lines, if there are any.
-func notFoundError(content, squeezed string, old, new []string) error {
+func notFoundError(content, spaceNormalized string, old, new []string) error {
 	const problem = "`old` is not in the file, so nothing was written."
 	first, similar := findSimilar(splitLines(content), old)
 	// A short replacement, such as a lone brace, can occur by chance, so it does not show that the edit was
 	// applied.
-	at := findLines(squeezed, new)
+	at := findLines(spaceNormalized, new)
 	if len(at) == 1 && len(squeeze(new)) > 6 {
 		last := at[0] + len(new) - 1
 		if !similar || at[0] <= first+len(old) && first <= last+1 {
@@ -59,7 +59,7 @@ func notFoundError(content, squeezed string, old, new []string) error {
 	}
 	missing := ""
 	for _, line := range old[:min(len(old), maxComparedLines)] {
-		if !strings.Contains(squeezed, strings.Join(strings.Fields(line), " ")) {
+		if !strings.Contains(spaceNormalized, strings.Join(strings.Fields(line), " ")) {
 			missing = "\nThis line of `old` is nowhere in the file: " + text.Line(line, maxQuotedWidth)
 			break
 		}

@@ -5,4 +5,4 @@ package proc
 import "syscall"
 
 // setParentDeathSignal does nothing, because only Linux has a parent-death signal.
-func setParentDeathSignal(*syscall.SysProcAttr) (cleansUp bool) { return false }
+func setParentDeathSignal(*syscall.SysProcAttr) (cleansUpItself bool) { return false }

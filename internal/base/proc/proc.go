@@ -80,7 +80,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	cmd.Env = append([]string{}, c.Env...)
 	// A new session is a process group that also has no terminal to prompt on.
 	c.Attr.Setsid = true
-	cleansUp := setParentDeathSignal(&c.Attr)
+	cleansUpItself := setParentDeathSignal(&c.Attr)
 
 	stopped := false
 	cmd.WaitDelay = stopGrace
@@ -99,7 +99,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	start := time.Now()
 	err := pipes.connect(cmd, c.Stdin, c.Stdout, output)
 	if err == nil {
-		err = execute(cmd, cleansUp, c.Started)
+		err = execute(cmd, cleansUpItself, c.Started)
 	}
 	pipes.finish()
 
@@ -126,7 +126,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 
 // execute starts cmd and waits for it. Unless the program cleans up after itself, the watchdog guards its
 // group.
-func execute(cmd *exec.Cmd, cleansUp bool, started func(pid int)) error {
+func execute(cmd *exec.Cmd, cleansUpItself bool, started func(pid int)) error {
 	// The parent-death signal fires when the thread that started the child exits, so that thread must stay.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -137,7 +137,7 @@ func execute(cmd *exec.Cmd, cleansUp bool, started func(pid int)) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if !cleansUp {
+	if !cleansUpItself {
 		watchdog.addGroup(cmd.Process.Pid)
 		defer watchdog.removeGroup(cmd.Process.Pid)
 	}

@@ -50,7 +50,7 @@ func (s *Searcher) statusFailure(res *http.Response, body []byte) *llm.Failure {
 }
 
 // retryDelay returns how long the service asks bob to wait, or one second if it does not say. It reads
-// Retry-After and Brave's headers, which each list one figure for the second and one for the month.
+// Retry-After and Brave's headers, which each list a per-second and a per-month figure.
 func retryDelay(h http.Header) time.Duration {
 	seconds := wait.RetryAfter(h, time.Now()).Seconds()
 	limits := parseNumbers(h.Get("X-RateLimit-Limit"))

@@ -14,7 +14,7 @@ import (
 	"bob/internal/workspace/home"
 )
 
-// JobKind describes a command's calls to the embedder to the lifecycle.
+// JobKind returns the kind of the job in which a memory command calls the embedding model.
 func JobKind() job.Kind { return job.Kind{Name: journal.MemoryJob} }
 
 // Cost is what a command's calls to the embedder cost.

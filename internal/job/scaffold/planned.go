@@ -53,7 +53,7 @@ func IsEmptyProject(dir string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		isNote := lang.IsPaperwork(e.Name()) || filepath.Ext(e.Name()) == ".bak"
+		isNote := lang.IsStarterFile(e.Name()) || filepath.Ext(e.Name()) == ".bak"
 		return e.Name() != ".git" && (e.IsDir() || lang.IsManifest(e.Name()) || !isNote)
 	})
 }

@@ -11,13 +11,13 @@ import (
 
 // Language is Go.
 var Language = spec.Language{
-	Name:        "Go",
-	Extensions:  []string{".go"},
-	Tests:       []string{"**/*_test.go"},
-	TestHelpers: []string{"**/{,*_}{common,helper,helpers,util,utils}_test.go"},
-	Manifests:   []string{"**/{go.mod,go.work,vendor/modules.txt}"},
-	Locks:       []string{"go.sum", "go.work.sum"},
-	Paperwork:   []string{"go.mod"},
+	Name:         "Go",
+	Extensions:   []string{".go"},
+	Tests:        []string{"**/*_test.go"},
+	TestHelpers:  []string{"**/{,*_}{common,helper,helpers,util,utils}_test.go"},
+	Manifests:    []string{"**/{go.mod,go.work,vendor/modules.txt}"},
+	Locks:        []string{"go.sum", "go.work.sum"},
+	StarterFiles: []string{"go.mod"},
 
 	PackageIsFolder: true,
 	TestPlaces:      func(name string) []string { return []string{strings.TrimSuffix(path.Clean(name), ".go") + "_test.go"} },

@@ -22,6 +22,8 @@ type Language struct {
 	Name string
 	// Extensions are those of its source files, with the dot.
 	Extensions []string
+	// FileNames are the names of its source files that have no such extension, such as Rakefile.
+	FileNames []string
 
 	// Tests are globs of tests, and of their fixtures and helpers. Package lang has those that all languages share.
 	Tests []string
@@ -33,8 +35,8 @@ type Language struct {
 	Manifests []string
 	// Locks are the names of the files that a tool writes to pin dependencies.
 	Locks []string
-	// Paperwork are globs of further files that a project may have before it has any code.
-	Paperwork []string
+	// StarterFiles are globs of further files that a project may have before it has any code.
+	StarterFiles []string
 	// RunnerConfigs are the files that can decide how tests are run and judged.
 	RunnerConfigs []RunnerConfig
 	// Recipes is the file that defines commands such as "npm run check".
@@ -52,7 +54,8 @@ type Language struct {
 	// PackageIsFolder is set if the files of a folder are compiled and tested as one, without importing each other.
 	// A test's suite then ends in the folder's name.
 	PackageIsFolder bool
-	// FindTestsByName is set if a suite that is named after a file does not prove that the file defines the test.
+	// FindTestsByName is set if bob must search a file for a test's name, because a suite that is named after the file may have
+	// tests from other files too.
 	FindTestsByName bool
 	// TestPlaces, if set, returns where the tests of a source file go, in place of the usual guesses.
 	TestPlaces func(name string) []string

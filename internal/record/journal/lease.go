@@ -28,8 +28,8 @@ type LeaseSpec struct {
 var (
 	// ErrLeased says that another machine has a live lease on the same run and node.
 	ErrLeased = errors.New("a process on another machine is running it")
-	// ErrFenced says that the log's lease was revoked or taken over, so the log may no longer write.
-	ErrFenced = errors.New("this process missed its heartbeat, and its work was taken over")
+	// ErrLeaseRevoked says that the log's lease was revoked or taken over, so the log may no longer write.
+	ErrLeaseRevoked = errors.New("this process missed its heartbeat, and its work was taken over")
 )
 
 // heartbeatsPerTimeout is how many heartbeats are sent within a lease's timeout.
@@ -90,7 +90,7 @@ func (l Log) sendHeartbeats(ctx context.Context, interval time.Duration, onLost 
 	for wait.Sleep(ctx, interval) == nil {
 		err := l.journal.db.QueryRowContext(ctx, renew, l.token).Scan(new(bool))
 		if errors.Is(err, sql.ErrNoRows) {
-			onLost(ErrFenced)
+			onLost(ErrLeaseRevoked)
 			return
 		}
 	}
@@ -108,7 +108,7 @@ func (l Log) fence(ctx context.Context, tx *sql.Tx) error {
 	}
 	err := tx.QueryRowContext(ctx, `SELECT true FROM leases WHERE token = $1`, l.token).Scan(new(bool))
 	if errors.Is(err, sql.ErrNoRows) {
-		return ErrFenced
+		return ErrLeaseRevoked
 	}
 	return err
 }

@@ -35,14 +35,14 @@ func TestLeases(t *testing.T) {
 	}
 	wantFenced := func(t *testing.T, log Log, leaseCtx context.Context) {
 		t.Helper()
-		if err := log.For("sprint").Charge(t.Context(), []Charge{{"fenced", 1, 0}}, Warned{}); !errors.Is(err, ErrFenced) {
+		if err := log.For("sprint").Charge(t.Context(), []Charge{{"fenced", 1, 0}}, Warned{}); !errors.Is(err, ErrLeaseRevoked) {
 			t.Errorf("a write gave %v", err)
 		}
 		if balance, err := log.Balance(t.Context(), "fenced"); balance != 0 || err != nil {
 			t.Errorf("it was charged %d, %v", balance, err)
 		}
 		<-leaseCtx.Done()
-		if !errors.Is(context.Cause(leaseCtx), ErrFenced) {
+		if !errors.Is(context.Cause(leaseCtx), ErrLeaseRevoked) {
 			t.Errorf("it ended with %v", context.Cause(leaseCtx))
 		}
 	}

@@ -133,7 +133,7 @@ func (sim *simulation) audit(s state.Sprint, f *facts) {
 func (sim *simulation) step(s state.Sprint) {
 	f := sim.facts[s.ID]
 	switch s.Stage() {
-	case state.Brief:
+	case state.StartRound:
 		if slices.ContainsFunc(s.Verdicts.Findings, state.Finding.Deadlocked) {
 			sim.apply(s.ID, journal.SprintHalted{Why: journal.Stalemate}, journal.AnswerGiven{Text: "Go on."})
 		}

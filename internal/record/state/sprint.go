@@ -73,7 +73,7 @@ func (s *Sprint) applyHalts(event journal.Event) {
 	case journal.SprintHalted:
 		s.Halt = &e
 	case journal.AnswerGiven:
-		// An agent's answer earns no more rounds, and sets no ruling aside.
+		// An agent's answer adds no rounds, and overrules no finding.
 		if e.By == journal.Agent {
 			s.endHalt()
 		} else {

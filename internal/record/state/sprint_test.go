@@ -30,16 +30,16 @@ func TestStagesOfASprint(t *testing.T) {
 		event journal.Event
 		next  state.Stage
 	}{
-		{journal.BriefWritten{}, state.Brief},
+		{journal.BriefWritten{}, state.StartRound},
 		{journal.RoundStarted{Round: 1}, state.Work},
 		{journal.WorkSubmitted{Commit: "one"}, state.Gates},
-		{journal.GatesRan{Commit: "one", Checks: []journal.Check{{Passed: false}}}, state.Brief},
+		{journal.GatesRan{Commit: "one", Checks: []journal.Check{{Passed: false}}}, state.StartRound},
 		{journal.RoundStarted{Round: 2}, state.Work},
 		{journal.WorkSubmitted{Commit: "two"}, state.Gates},
 		{passed("one"), state.Gates},
 		{passed("two"), state.Audit},
 		{approved, state.Merge},
-		{journal.NoteAdded{Text: "Wait."}, state.Brief},
+		{journal.NoteAdded{Text: "Wait."}, state.StartRound},
 		{journal.WorkSubmitted{Commit: "two"}, state.Gates},
 		{passed("two"), state.Audit},
 		{approved, state.Merge},

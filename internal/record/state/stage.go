@@ -15,8 +15,8 @@ const (
 	Review Stage = "review"
 	// Rebase moves the lane to the tip of the integration branch.
 	Rebase Stage = "rebase"
-	// Brief prepares the next round, or halts the sprint if it is stuck.
-	Brief Stage = "brief"
+	// StartRound prepares the next round, or halts the sprint if it is stuck.
+	StartRound Stage = "brief"
 	// Work is the worker's turn.
 	Work Stage = "work"
 	// Gates runs the mechanical checks on the submitted commit.
@@ -50,7 +50,7 @@ func (s Sprint) Stage() Stage {
 	case s.Rounds.Working:
 		return Work
 	case v.Submitted == nil || v.hasFinding(Finding.Deadlocked):
-		return Brief
+		return StartRound
 	case v.hasFinding(Finding.Appealed):
 		// An appeal is settled before the next audit, which could close the finding just by not raising it again.
 		return Settle
@@ -63,7 +63,7 @@ func (s Sprint) Stage() Stage {
 	case s.Converged():
 		return Merge
 	default:
-		return Brief
+		return StartRound
 	}
 }
 

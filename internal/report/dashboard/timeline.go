@@ -47,16 +47,16 @@ const (
 )
 
 var activityOfStage = map[state.Stage]Activity{
-	state.Rebase:  Working,
-	state.Brief:   Working,
-	state.Work:    Working,
-	state.Gates:   Gating,
-	state.Audit:   Auditing,
-	state.Settle:  Auditing,
-	state.Review:  Auditing,
-	state.Merge:   Merging,
-	state.Publish: Merging,
-	state.Done:    noActivity,
+	state.Rebase:     Working,
+	state.StartRound: Working,
+	state.Work:       Working,
+	state.Gates:      Gating,
+	state.Audit:      Auditing,
+	state.Settle:     Auditing,
+	state.Review:     Auditing,
+	state.Merge:      Merging,
+	state.Publish:    Merging,
+	state.Done:       noActivity,
 }
 
 // timelineBuilder builds a Timeline from a run's entries.

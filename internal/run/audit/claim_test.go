@@ -51,7 +51,7 @@ func TestUnsupportedClaimGoesBackToTheWorker(t *testing.T) {
 	for _, outcome := range []string{"contradicted", "insufficient"} {
 		f := newClaimFixture(t, verifytest.Verdict(outcome, ""))
 		wantEqual(t, "the evidence", f.audit().Criteria[0], journal.Evidence{Index: 1, State: journal.False, Reason: outcome + ": So it reads."})
-		f.wantStage(state.Brief)
+		f.wantStage(state.StartRound)
 	}
 }
 

@@ -35,7 +35,7 @@ func (f *fixture) wantRuling(verdict journal.Verdict, by string) {
 // wantUserMustDecide checks that the finding blocks the sprint, and that only the user can settle it.
 func (f *fixture) wantUserMustDecide() {
 	f.t.Helper()
-	f.wantStage(state.Brief)
+	f.wantStage(state.StartRound)
 	wantEqual(f.t, "the finding is deadlocked", f.sprint().Verdicts.Findings[0].Deadlocked(), true)
 }
 

@@ -47,7 +47,7 @@ func TestEachRequiredFamilyAudits(t *testing.T) {
 	t.Run("one objects", func(t *testing.T) {
 		f := twoFamilies(t, findsClamp(""))
 		wantEqual(t, "the problem", f.audit().Findings[0].Problem, "twice -1 is 0.")
-		f.wantStage(state.Brief)
+		f.wantStage(state.StartRound)
 	})
 	t.Run("one is gone", func(t *testing.T) { twoFamilies(t, verifytest.Fail(llm.Permanent, "bad key")).wantNoCritic() })
 }

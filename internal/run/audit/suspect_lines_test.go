@@ -55,7 +55,7 @@ func TestDecliningClearsASuspectLineUnlessItAddressesTheCritic(t *testing.T) {
 		static, err := f.newAudit().StaticFindings(t.Context())
 		must(t, err)
 		wantEqual(t, "the finding", f.audit().Findings[0], static[0])
-		f.wantStage(state.Brief)
+		f.wantStage(state.StartRound)
 
 		f.submit(nil, declined)
 		f.audit()

@@ -113,7 +113,7 @@ func archiveLanes(ctx context.Context, h *home.Home, log journal.Log, user git.U
 	if err != nil {
 		return err
 	}
-	runner := sprint.Runner{Log: log, Pool: pool}
+	runner := sprint.Deps{Log: log, Pool: pool}
 	errs := []error{pool.RemoveCaches()}
 	for _, s := range r.Sprints() {
 		if s.Rounds.Current == 0 || s.Verdicts.Published {

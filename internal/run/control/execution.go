@@ -14,7 +14,6 @@ import (
 	"bob/internal/run/preflight"
 	"bob/internal/run/recall"
 	"bob/internal/run/sprint"
-	"bob/internal/workspace/git"
 	"bob/internal/workspace/home"
 	"bob/internal/workspace/sandbox"
 )
@@ -81,7 +80,8 @@ func endEvent(ctx context.Context, err error) journal.ProcessEnded {
 // That happens if the user answers at the last moment, and that user has been told that the run continues.
 func recordEnd(ctx context.Context, tracker *state.Tracker, ended journal.ProcessEnded) (recorded bool, err error) {
 	err = state.Update(ctx, tracker, "", func(r *state.Run) ([]journal.Event, error) {
-		recorded = ended != journal.ProcessEnded{} || len(r.Ready()) == 0
+		interrupted := ended != journal.ProcessEnded{}
+		recorded = interrupted || len(r.Ready()) == 0
 		if !recorded {
 			return nil, nil
 		}
@@ -102,11 +102,11 @@ func (e *Execution) schedule(ctx context.Context, tracker *state.Tracker) error 
 	if err != nil {
 		return err
 	}
-	var remote git.Remote
-	commit, err := state.Read(ctx, tracker, func(r *state.Run) string {
-		remote = preflight.RemoteOf(r)
-		return r.Commit
-	})
+	remote, err := state.Read(ctx, tracker, preflight.RemoteOf)
+	if err != nil {
+		return err
+	}
+	commit, err := state.Read(ctx, tracker, func(r *state.Run) string { return r.Commit })
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (e *Execution) schedule(ctx context.Context, tracker *state.Tracker) error 
 	e.memory.Log = log
 	e.memory.Embedder = recall.Embedder(f, models, e.ID)
 	scheduler := &run.Scheduler{
-		Sprints: sprint.Runner{
+		Sprints: sprint.Deps{
 			Models:  router,
 			Log:     log,
 			Pool:    pool,

@@ -62,7 +62,7 @@ func classifyFiles(ctx context.Context, sub submission, changes []git.Change) ([
 	var files []changedFile
 	for _, c := range changes {
 		f := changedFile{Change: c, name: sub.board.ProjectPath(c.Path)}
-		if lang.IsSource(f.name) || lang.MaySteerTests(f.name) {
+		if lang.IsSource(f.name) || lang.MayConfigureTests(f.name) {
 			if f.old, err = sub.repo.Read(ctx, c.Was); err != nil {
 				return nil, err
 			}

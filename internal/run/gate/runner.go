@@ -89,7 +89,7 @@ func (r *Runner) CheckMerge(
 	}, err
 }
 
-// lockSuite keeps two sprints from running the suite for the same thread at once.
+// lockSuite keeps two sprints from running the suite on the same tree at once. thread is the journal thread of its result.
 func (r *Runner) lockSuite(thread string) (unlock func()) {
 	stored, _ := r.suiteLocks.LoadOrStore(thread, new(sync.Mutex))
 	mu := stored.(*sync.Mutex)

@@ -117,7 +117,7 @@ func (t *tester) projectFiles(ctx context.Context) ([]git.File, error) {
 // hasCode reports whether the project contains anything to set up or test.
 func (t *tester) hasCode(ctx context.Context) (bool, error) {
 	files, err := t.projectFiles(ctx)
-	return slices.ContainsFunc(files, func(f git.File) bool { return !lang.IsPaperwork(t.board.ProjectPath(f.Path)) }), err
+	return slices.ContainsFunc(files, func(f git.File) bool { return !lang.IsStarterFile(t.board.ProjectPath(f.Path)) }), err
 }
 
 // runScript runs one of the board's scripts, such as a criterion.

@@ -114,7 +114,7 @@ func (n node) newScheduler(ctx context.Context, r *state.Run, f *fleet.Fleet, lo
 		return nil, err
 	}
 	scheduler := &run.Scheduler{
-		Sprints: sprint.Runner{Log: log, Pool: pool, Limits: f.Limits, Shared: true},
+		Sprints: sprint.Deps{Log: log, Pool: pool, Limits: f.Limits, Shared: true},
 		Remote:  preflight.RemoteOf(r),
 	}
 	return scheduler, scheduler.CheckBaseline(ctx, r, route.FamiliesOf(f), n.Name)

@@ -158,7 +158,7 @@ func (n node) reportLeaving(ctx context.Context, log journal.Log, err error) (fa
 	case ctx.Err() != nil || errors.Is(err, errClosed) || db.IsUnreachable(err):
 	case err == nil:
 		n.Report(log.Run, "left")
-	case errors.Is(err, journal.ErrFenced):
+	case errors.Is(err, journal.ErrLeaseRevoked):
 		n.Report(log.Run, "left: the run is over, or took this node for lost")
 	default:
 		reason := "cannot serve this run: " + err.Error()

@@ -134,7 +134,7 @@ func detectIn(files fs.FS, dir string) detect.Result {
 func HasCode(files fs.FS) (found bool) {
 	// A folder that cannot be listed has no file to find.
 	_ = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !lang.IsPaperwork(name) {
+		if err == nil && !entry.IsDir() && !lang.IsStarterFile(name) {
 			found = true
 			return fs.SkipAll
 		}

@@ -3,26 +3,25 @@
 // The package keeps no state. [state.Sprint.Stage] says what comes next, [Loop.Step] does that one thing and
 // returns an event, and the scheduler in package run records the event and calls again. These are the stages:
 //
-//	Stage    Function         Event
-//	Brief    Loop.startRound  RoundStarted, or SprintHalted at an impasse
-//	                          (before an attempt's first round also BriefWritten and SprintDivided)
-//	Work     Loop.work        WorkSubmitted, TasksJoined, or SprintHalted with the worker's question
-//	Gates    Loop.runGates    GatesRan
-//	Audit    Loop.audit       CommitAudited (for some commits first Canary)
-//	Settle   Auditor.Settle   DisputesSettled
-//	Rebase   Loop.rebase      LaneRebased, when the sprint has gained a need or starts afresh
-//	Review   Loop.review      BranchReviewed, only for the final review of the whole branch
+//	Stage       Function         Event
+//	StartRound  Loop.startRound  RoundStarted, or SprintHalted at an impasse
+//	                             (before an attempt's first round also BriefWritten and SprintDivided)
+//	Work        Loop.work        WorkSubmitted, TasksJoined, or SprintHalted with the worker's question
+//	Gates       Loop.runGates    GatesRan
+//	Audit       Loop.audit       CommitAudited (for some commits first Canary)
+//	Settle      Auditor.Settle   DisputesSettled
+//	Rebase      Loop.rebase      LaneRebased, when the sprint has gained a need or starts afresh
+//	Review      Loop.review      BranchReviewed, only for the final review of the whole branch
 //
-// A failed gate or an open finding leads back to Brief. A sprint that has converged reaches the stages Merge and
+// A failed gate or an open finding leads back to StartRound. A sprint that has converged reaches the stages Merge and
 // Publish, which belong to the scheduler because all sprints share the integration branch.
 //
 // Start reading at [Loop.Step]. The loop reaches models, git and checkouts through the interfaces in deps.go.
-// [Runner] connects those to the real packages, and package sprinttest has fakes of them.
+// [Deps] connects those to the real packages, and package sprinttest has fakes of them.
 package sprint
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -55,7 +54,7 @@ type Loop struct {
 // A step is taken again if a crash keeps its event from the journal, so each one is safe to repeat.
 func (l Loop) Step(ctx context.Context, in Input) (journal.Event, error) {
 	switch stage := in.Sprint.Stage(); stage {
-	case state.Brief:
+	case state.StartRound:
 		return l.startRound(ctx, in)
 	case state.Work:
 		return l.work(ctx, in)
@@ -96,7 +95,10 @@ func (l Loop) startRound(ctx context.Context, in Input) (journal.Event, error) {
 		s.Workspace.Base = in.Tip
 	}
 	lane := l.laneSpec(in.Board, s)
-	if err := errors.Join(l.removeTaskLanes(s), l.Lanes.Prepare(ctx, lane)); err != nil {
+	if err := l.removeTaskLanes(s); err != nil {
+		return nil, err
+	}
+	if err := l.Lanes.Prepare(ctx, lane); err != nil {
 		return nil, err
 	}
 	started := journal.RoundStarted{Round: s.Rounds.Current + 1, Base: s.Workspace.Base}
@@ -127,7 +129,8 @@ func (l Loop) runGates(ctx context.Context, in Input) (journal.Event, error) {
 		return nil, err
 	}
 	saved := journal.CommitSaved{InThread: journal.InThread{Thread: journal.SavedCommitsThread}, Pack: pack}
-	return result, l.Log.For(s.ID).Append(ctx, saved)
+	err = l.Log.For(s.ID).Append(ctx, saved)
+	return result, err
 }
 
 // audit has the critics judge the submitted commit. If the round is drawn for a canary, that takes a step first.

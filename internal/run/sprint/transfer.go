@@ -16,7 +16,7 @@ import (
 
 // Send returns the events that must be recorded with a step's event, so that other machines can get the work
 // that it names.
-func (r Runner) Send(ctx context.Context, s state.Sprint, event journal.Event) (_ []journal.Event, err error) {
+func (r Deps) Send(ctx context.Context, s state.Sprint, event journal.Event) (_ []journal.Event, err error) {
 	var pack []byte
 	switch e := event.(type) {
 	case journal.WorkSubmitted:
@@ -42,7 +42,7 @@ func (r Runner) Send(ctx context.Context, s state.Sprint, event journal.Event) (
 
 // Receive makes this machine's copy of a sprint's work match the journal, wherever the work was done. It
 // returns the tree of the sprint's own lane, or "" if that contains no work.
-func (r Runner) Receive(ctx context.Context, s state.Sprint) (tree string, err error) {
+func (r Deps) Receive(ctx context.Context, s state.Sprint) (tree string, err error) {
 	sent, err := journal.All[journal.WorkSent](ctx, r.Log, journal.WorkSentThread(s.ID).Thread)
 	if err != nil {
 		return "", err
@@ -68,7 +68,7 @@ func (r Runner) Receive(ctx context.Context, s state.Sprint) (tree string, err e
 }
 
 // PublishLane puts work that was done on a node on its lane's branch, for the user to look at.
-func (r Runner) PublishLane(ctx context.Context, s state.Sprint) error {
+func (r Deps) PublishLane(ctx context.Context, s state.Sprint) error {
 	tree, err := r.Receive(ctx, s)
 	if tree != "" && err == nil {
 		_, err = r.Loop().commitLane(ctx, s, s.ID, tree, "unfinished work")

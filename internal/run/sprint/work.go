@@ -26,7 +26,8 @@ func (l Loop) work(ctx context.Context, in Input) (journal.Event, error) {
 		return nil, err
 	}
 	if result.Question != "" {
-		return journal.SprintHalted{Why: journal.Asked, Text: result.Question}, l.laneSpec(in.Board, in.Sprint).Save(ctx, tree)
+		err := l.laneSpec(in.Board, in.Sprint).Save(ctx, tree)
+		return journal.SprintHalted{Why: journal.Asked, Text: result.Question}, err
 	}
 	return l.submit(ctx, in, journal.WorkSubmitted{Tree: tree, Report: result.Report})
 }
@@ -66,7 +67,8 @@ func (l Loop) workOnTasks(ctx context.Context, in Input, models llm.Model) (jour
 	}
 	asked := slices.ContainsFunc(joined.TaskResults, func(r journal.TaskResult) bool { return r.Question != "" })
 	if asked || s.Division.Divided.Rest != "" || s.Workspace.Behind || len(s.Verdicts.Findings) > 0 {
-		return joined, l.laneSpec(in.Board, in.Sprint).Save(ctx, joined.Tree)
+		err := l.laneSpec(in.Board, in.Sprint).Save(ctx, joined.Tree)
+		return joined, err
 	}
 	report := journal.WorkReport{Summary: joined.Summary()}
 	for _, result := range joined.TaskResults {

@@ -55,7 +55,9 @@ func (u UserRepo) ResolveRemote(ctx context.Context, dir, remote string) (string
 		return "", errors.New("its address contains a login, which every node could read in the journal; " +
 			"keep the login in a git credential helper")
 	}
-	return remote, isolated(u.GitDir).withRemoteAccess().exec(ctx, "ls-remote", "--quiet", "--", remote, "refs/heads/bob/none")
+	// Listing a ref that does not exist shows cheaply that the remote can be reached.
+	err := isolated(u.GitDir).withRemoteAccess().exec(ctx, "ls-remote", "--quiet", "--", remote, "refs/heads/bob/none")
+	return remote, err
 }
 
 func (r Remote) push(ctx context.Context, g runner, refspecs ...string) error {

@@ -17,13 +17,13 @@ import (
 // pollInterval is how often the journal is read for what other processes write, such as an answer or a request to stop.
 const pollInterval = 200 * time.Millisecond
 
-// loop schedules a run's sprints and takes their steps. It needs all of its dependencies.
-type loop struct {
+// dispatcher schedules a run's sprints and takes their steps. It needs all of its dependencies.
+type dispatcher struct {
 	log   journal.Log
 	state *state.Tracker
 	// slots is how many sprints may work on this machine at once.
 	slots int
-	// waitForUser keeps the loop alive while sprints wait for the user.
+	// waitForUser keeps the dispatcher alive while sprints wait for the user.
 	waitForUser bool
 	corpora     corpus.Set
 
@@ -46,70 +46,70 @@ type loop struct {
 }
 
 // run records the baseline, and then takes steps until no sprint can go on.
-func (l *loop) run(ctx context.Context) error {
-	if err := l.recordBaseline(ctx); err != nil {
+func (d *dispatcher) run(ctx context.Context) error {
+	if err := d.recordBaseline(ctx); err != nil {
 		return err
 	}
-	if err := l.schedule(ctx); err != nil {
+	if err := d.schedule(ctx); err != nil {
 		return err
 	}
-	return l.recordCorporaUnchanged(ctx)
+	return d.recordCorporaUnchanged(ctx)
 }
 
 // recordBaseline runs the suite on the base commit and creates the integration branch, before any money is spent.
 // A resumed run keeps its baseline, unless its commands or its corpora have changed.
-func (l *loop) recordBaseline(ctx context.Context) error {
-	r, err := state.Load(ctx, l.log)
+func (d *dispatcher) recordBaseline(ctx context.Context) error {
+	r, err := state.Load(ctx, d.log)
 	if err != nil {
 		return err
 	}
-	if err := l.transport.fetchRun(ctx, r); err != nil {
+	if err := d.transport.fetchRun(ctx, r); err != nil {
 		return err
 	}
 	if r.Baseline != nil {
 		return nil
 	}
-	base, err := l.git.Base(ctx, r.Started)
+	base, err := d.git.Base(ctx, r.Started)
 	if err != nil {
 		return err
 	}
-	baseline, suiteErr := l.gates.Baseline(ctx, r.Board, base)
-	if err := errors.Join(suiteErr, l.corpora.Check(ctx)); err != nil {
+	baseline, suiteErr := d.gates.Baseline(ctx, r.Board, base)
+	if err := errors.Join(suiteErr, d.corpora.Check(ctx)); err != nil {
 		return err
 	}
-	if err := l.git.Publish(ctx, state.Branch(r.ID, state.Integration), cmp.Or(r.Tip, base)); err != nil {
+	if err := d.git.Publish(ctx, state.Branch(r.ID, state.Integration), cmp.Or(r.Tip, base)); err != nil {
 		return err
 	}
-	return l.log.Append(ctx, baseline)
+	return d.log.Append(ctx, baseline)
 }
 
 // schedule starts the sprints that are ready, on this machine or on nodes, until none is ready or running.
-func (l *loop) schedule(ctx context.Context) (err error) {
-	if err := l.cluster.open(ctx); err != nil {
+func (d *dispatcher) schedule(ctx context.Context) (err error) {
+	if err := d.cluster.open(ctx); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.cluster.close(ctx)) }()
-	workflows, err := l.startEngine(l.step)
+	defer func() { err = errors.Join(err, d.cluster.close(ctx)) }()
+	workflows, err := d.startEngine(d.step)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, workflows.Stop()) }()
 
-	// This context ends with the loop, which frees the goroutines that still wait to report.
+	// This context ends with the dispatcher, which frees the goroutines that still wait to report.
 	loopCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	ended := make(chan workflowEnd)
 	running := map[string]state.Start{}
 	for {
-		if err := l.cluster.poll(ctx); err != nil {
+		if err := d.cluster.poll(ctx); err != nil {
 			return err
 		}
-		next, err := l.readAgenda(ctx, running)
+		next, err := d.readAgenda(ctx, running)
 		if err != nil {
 			return err
 		}
 		if next.question != nil {
-			if err := l.chooseOrder(ctx, *next.question); err != nil {
+			if err := d.chooseOrder(ctx, *next.question); err != nil {
 				return err
 			}
 			continue
@@ -118,14 +118,14 @@ func (l *loop) schedule(ctx context.Context) (err error) {
 			if start.Node == "" {
 				running[start.Sprint.ID] = start
 				go runWorkflow(loopCtx, workflows, start, ended)
-			} else if err := l.cluster.place(ctx, start.Sprint, start.Node); err != nil {
+			} else if err := d.cluster.place(ctx, start.Sprint, start.Node); err != nil {
 				return err
 			}
 		}
 		idle := len(running)+len(next.starts)+next.onNodes == 0
-		if idle && (next.green || !l.waitForUser) {
+		if idle && (next.green || !d.waitForUser) {
 			// The last sprint may have come back from its node since the poll above.
-			return l.cluster.poll(ctx)
+			return d.cluster.poll(ctx)
 		}
 
 		select {
@@ -153,10 +153,10 @@ type agenda struct {
 	green   bool
 }
 
-func (l *loop) readAgenda(ctx context.Context, running map[string]state.Start) (agenda, error) {
-	return state.Read(ctx, l.state, func(r *state.Run) agenda {
-		next := agenda{starts: r.Starts(running, l.slots, time.Now()), onNodes: len(r.Placed), green: r.Green()}
-		if l.hasConductor() {
+func (d *dispatcher) readAgenda(ctx context.Context, running map[string]state.Start) (agenda, error) {
+	return state.Read(ctx, d.state, func(r *state.Run) agenda {
+		next := agenda{starts: r.Starts(running, d.slots, time.Now()), onNodes: len(r.Placed), green: r.Green()}
+		if d.hasConductor() {
 			next.question = newOrderQuestion(r, running, next.starts)
 		}
 		return next

@@ -22,8 +22,8 @@ import (
 	"bob/internal/workspace/scan"
 )
 
-// Runner contains the real dependencies that the sprints of a run share, and wires them into a [Loop].
-type Runner struct {
+// Deps contains the real dependencies that the sprints of a run share, and wires them into a [Loop].
+type Deps struct {
 	Models  *route.Router
 	Log     journal.Log
 	Pool    *workspace.Pool
@@ -35,8 +35,8 @@ type Runner struct {
 	Shared bool
 }
 
-// Loop returns a sprint loop that uses the runner's dependencies as they are now.
-func (r Runner) Loop() Loop {
+// Loop returns a sprint loop that uses the dependencies as they are now.
+func (r Deps) Loop() Loop {
 	return Loop{
 		Log:      r.Log,
 		Limits:   r.Limits,
@@ -52,17 +52,17 @@ func (r Runner) Loop() Loop {
 }
 
 // LaneSpec describes a sprint's lane. It needs only Log and Pool.
-func (r Runner) LaneSpec(b board.Board, s state.Sprint) workspace.LaneSpec {
+func (r Deps) LaneSpec(b board.Board, s state.Sprint) workspace.LaneSpec {
 	return r.Loop().laneSpec(b, s)
 }
 
 // TaskLaneSpec describes the lane of one task of a divided sprint. It needs only Log and Pool.
-func (r Runner) TaskLaneSpec(b board.Board, s state.Sprint, t journal.Task) workspace.LaneSpec {
+func (r Deps) TaskLaneSpec(b board.Board, s state.Sprint, t journal.Task) workspace.LaneSpec {
 	return r.Loop().taskLaneSpec(b, s, t)
 }
 
 // RemoveTaskLanes removes the lanes of the sprint's tasks once they are joined. It needs only Pool.
-func (r Runner) RemoveTaskLanes(_ board.Board, s state.Sprint) error {
+func (r Deps) RemoveTaskLanes(_ board.Board, s state.Sprint) error {
 	return r.Loop().removeTaskLanes(s)
 }
 
@@ -88,7 +88,7 @@ func (l realLanes) Snapshot(ctx context.Context, spec workspace.LaneSpec) (strin
 
 func (l realLanes) Remove(name string) error { return l.pool.RemoveLane(name) }
 
-type realWorker struct{ deps Runner }
+type realWorker struct{ deps Deps }
 
 func (w realWorker) newWorker(in Input, models llm.Model) worker.Worker {
 	return worker.Worker{
@@ -142,7 +142,7 @@ func (g realGates) CriteriaTrueAtBase(ctx context.Context, spec workspace.LaneSp
 	return passing, lane.Reset(ctx)
 }
 
-type realAuditor struct{ deps Runner }
+type realAuditor struct{ deps Deps }
 
 func (a realAuditor) newAudit(in Input) audit.Audit {
 	return audit.Audit{
@@ -181,7 +181,7 @@ func (a realAuditor) ReviewOnce(ctx context.Context, in Input, commit string) ([
 	return a.newAudit(in).ReviewOnce(ctx, commit)
 }
 
-type realAdvisors struct{ deps Runner }
+type realAdvisors struct{ deps Deps }
 
 func (a realAdvisors) conversation(c Consultation) advisor.Conversation {
 	return advisor.Conversation{

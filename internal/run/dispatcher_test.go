@@ -17,7 +17,7 @@ import (
 )
 
 func TestSprintIsMergedAndPublished(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.run("green alpha=green")
 	h.Equal("the work", h.integrated("alpha/lib.sh"), "works\n")
 	commits := h.history()
@@ -28,7 +28,7 @@ func TestSprintIsMergedAndPublished(t *testing.T) {
 }
 
 func TestLanesFirstCommitNamesItsAuthor(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.SetSprints(sprinttest.Sprint("submitted"), sprinttest.Sprint("unfinished"))
 	h.setWorker("unfinished", askUntilAnswered)
 	h.run("waiting submitted=green unfinished=waiting")
@@ -39,7 +39,7 @@ func TestLanesFirstCommitNamesItsAuthor(t *testing.T) {
 }
 
 func TestLongestPathStartsFirstAndNeedsAreInTheLane(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.Fleet.Limits.Parallel = 1
 	h.SetSprints(sprinttest.Sprint("lone"), sprinttest.Sprint("last", "middle"), sprinttest.Sprint("middle", "first"), sprinttest.Sprint("first"))
 	var lane, needs []string
@@ -69,7 +69,7 @@ func barrier(n int) func() {
 }
 
 func TestSprintsWorkSideBySideUpToTheLimit(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.Fleet.Limits.Parallel = 2
 	h.SetSprints(sprinttest.Sprint("a"), sprinttest.Sprint("b"), sprinttest.Sprint("c"))
 	twoAreWorking := barrier(2)
@@ -96,7 +96,7 @@ func TestSprintsWorkSideBySideUpToTheLimit(t *testing.T) {
 }
 
 func TestQuestionBlocksOnlyWhatNeedsIt(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.SetSprints(sprinttest.Sprint("alpha"), sprinttest.Sprint("beta", "alpha"), sprinttest.Sprint("gamma", "beta"), sprinttest.Sprint("lone"))
 	h.setWorker("alpha", askUntilAnswered)
 	const waiting = "waiting alpha=waiting beta=blocked gamma=blocked lone=green"
@@ -113,7 +113,7 @@ func TestQuestionBlocksOnlyWhatNeedsIt(t *testing.T) {
 }
 
 func TestWaitingRunTakesAnAnswer(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.waitForUser = true
 	h.Worker = askUntilAnswered
 	halted := func(r *state.Run) bool {
@@ -134,7 +134,7 @@ func TestWaitingRunTakesAnAnswer(t *testing.T) {
 }
 
 func TestManagersAnswerKeepsTheSprintGoing(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	h.Worker = askUntilAnswered
 	h.AddAdvisor(llm.Manager, func(req llm.Request) (llm.ToolCall, error) {
 		if req.Tools[0].Name == "brief" {
@@ -164,7 +164,7 @@ func (w blockingWorker) Step(ctx context.Context, in sprint.Input) (journal.Even
 func TestStoppedStepIsNotRecorded(t *testing.T) {
 	for _, how := range []string{"bob stop", "Ctrl-C"} {
 		t.Run(how, func(t *testing.T) {
-			h := newLoopHarness(t)
+			h := newDispatcherHarness(t)
 			ctx, interrupt := context.WithCancel(h.Context())
 			defer interrupt()
 			if how == "bob stop" {
@@ -183,7 +183,7 @@ func TestStoppedStepIsNotRecorded(t *testing.T) {
 }
 
 func TestSpentBudgetHaltsUntilItIsRaised(t *testing.T) {
-	h := newLoopHarness(t)
+	h := newDispatcherHarness(t)
 	// The cap has room for the worker's call, but not for the critic's.
 	h.Caps.Run = journal.USD(0.0015)
 	h.run("waiting alpha=waiting")
@@ -194,8 +194,8 @@ func TestSpentBudgetHaltsUntilItIsRaised(t *testing.T) {
 }
 
 func TestCriticThatMissesPlantedBugsIsDemoted(t *testing.T) {
-	newMissingHarness := func(t *testing.T) *loopHarness {
-		h := newLoopHarness(t)
+	newMissingHarness := func(t *testing.T) *dispatcherHarness {
+		h := newDispatcherHarness(t)
 		h.Fleet.Limits.Canaries = 1
 		h.Fleet.Limits.Parallel = 1
 		h.SetSprints(sprinttest.Sprint("a"), sprinttest.Sprint("b"), sprinttest.Sprint("c"))
