@@ -1,90 +1,56 @@
 package js
 
 import (
-	"encoding/json"
-	"regexp"
+	"cmp"
 	"strings"
 
 	"bob/internal/lang/spec"
 )
 
-type packageJSON struct {
-	PackageManager                         string
-	Scripts, Dependencies, DevDependencies map[string]string
-}
-
-// parsePackage returns as much of a package.json as is valid.
-func parsePackage(content string) (manifest packageJSON) {
-	_ = json.Unmarshal([]byte(content), &manifest)
-	return manifest
-}
-
-// packageManager has the commands of npm or one of its rivals. Arguments may follow each.
-type packageManager struct{ install, test, exec string }
-
-// detectManager returns the project's package manager.
-// Its install command is never a frozen one, since setup also brings in a dependency that a worker adds.
-func detectManager(p spec.Project, declared string) packageManager {
-	switch {
-	case p.Has("pnpm-lock.yaml") || strings.HasPrefix(declared, "pnpm@"):
-		return packageManager{"pnpm install --no-frozen-lockfile", "pnpm run test", "pnpm exec"}
-	case p.Has("yarn.lock") || strings.HasPrefix(declared, "yarn@"):
-		return packageManager{"YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install", "yarn run test", "yarn run"}
-	case p.Has("package-lock.json", "npm-shrinkwrap.json"):
-		return packageManager{"npm install", "npm test --", "npx"}
-	}
-	return packageManager{"npm install --no-package-lock", "npm test --", "npx"}
-}
-
-var (
-	runnerName = regexp.MustCompile(`\b(jest|vitest)\b`)
-	// compoundScript matches a script that may never end, or whose added flags might reach another program.
-	compoundScript = regexp.MustCompile(`[&|;#\n]|--watch| -- `)
-)
-
-// detect returns the commands for Vitest, for Jest, or else for whatever the test script runs.
+// detect turns the scripts of a package.json into commands. It expands the scripts into steps (expand.go), gives each step a
+// role (programs.go), and builds the test command (suite.go) and the checks (checks.go) from them.
 func detect(p spec.Project) (spec.Commands, bool) {
-	manifest := parsePackage(p.Read("package.json"))
-	manager := detectManager(p, manifest.PackageManager)
-	script := manifest.Scripts["test"]
+	if !p.Has("package.json") {
+		return spec.Commands{}, false
+	}
+	w := readWorkspace(p)
+	s := sortSteps(w.testSteps())
+	c := spec.Commands{
+		Name:         cmp.Or(strings.Join(s.runnerNames(), " and "), "Node"),
+		Setup:        w.manager.setup,
+		ExamplePaths: `"src/**", "test/**"`,
+		ExampleCheck: w.exampleCheck(s),
+		IsSeparate:   func(dir string) bool { return w.isSeparate(dir, len(s.steps) > 0) },
+	}
+	c.Test, c.Report = w.testCommand(append(w.missingBuild(s.steps), s.steps...))
+	c.Checks, c.Format = w.checks(s.checks)
 
-	runner := runnerName.FindString(script)
-	// The test script is preferred, because it has the project's own flags.
-	run := manager.test
-	for _, name := range []string{"vitest", "jest"} {
-		if runner == "" && manifest.Dependencies[name]+manifest.DevDependencies[name] != "" {
-			runner = name
-			run = manager.exec + " " + name
+	var notes []string
+	if c.Test != "" && c.Report == "" {
+		notes = append(notes, "The test script runs none of Jest, Vitest, Mocha and node:test, so only its exit code counts. "+
+			"Have it write JUnit XML, and name that in test_report.")
+	}
+	if len(s.needBrowser) > 0 {
+		notes = append(notes, "The tests that "+s.needBrowser[0].program()+" runs are left out, because they need a browser. "+
+			"If they work without the network, add them to test or checks.")
+	}
+	c.Note = strings.Join(notes, "\n")
+	return c, c.Test != "" || c.Note != "" || len(c.Checks) > 0
+}
+
+// exampleCheck returns a command that runs the tests of the starter board's example.
+func (w *workspace) exampleCheck(s suite) string {
+	for _, next := range s.steps {
+		switch next.runner() {
+		case vitestRunner:
+			return w.manager.exec + " vitest run duration"
+		case jestRunner:
+			return w.manager.exec + " jest duration"
+		case mochaRunner:
+			return w.manager.exec + " mocha --grep duration"
+		case nodeRunner:
+			return "node --test test/duration.test.js"
 		}
 	}
-	if compoundScript.MatchString(script) {
-		run = manager.exec + " " + runner
-	}
-	s := spec.Commands{
-		Setup:        []string{manager.install},
-		Report:       spec.JUnitFile,
-		ExamplePaths: `"src/**", "test/**"`,
-		ExampleCheck: run + " duration",
-	}
-	switch runner {
-	case "vitest":
-		s.Name = "Vitest"
-		s.Test = run + " --run --reporter=default --reporter=junit --outputFile.junit=" + spec.JUnitFile
-	case "jest":
-		// The reporter goes into the checkout's private home, where neither package.json nor Yarn's Plug'n'Play affects it.
-		const reporterDir = `"$HOME/.bob-jest"`
-		s.Name = "Jest"
-		s.Setup = append(s.Setup, "npm install --no-save --prefix "+reporterDir+" jest-junit@16")
-		s.Test = "JEST_JUNIT_OUTPUT_FILE=" + spec.JUnitFile + " JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true" +
-			" JEST_JUNIT_CLASSNAME='{filepath}' JEST_JUNIT_TITLE='{classname} > {title}' " +
-			run + " --reporters=default --reporters=" + reporterDir + "/node_modules/jest-junit"
-	default:
-		s.Name = "Node"
-		s.Test = manager.test
-		s.Report = ""
-		s.ExampleCheck = manager.test + " duration"
-		s.Note = "Neither Jest nor Vitest was found, so only the exit code of test counts. Have it write JUnit XML, and name that in test_report."
-		return s, script != "" && !strings.Contains(script, "no test specified")
-	}
-	return s, true
+	return w.manager.run("test", "duration")
 }

@@ -27,7 +27,7 @@ var Language = spec.Language{
 	TestHelpers: []string{"**/__tests__/{common,helper,helpers,util,utils}.*"},
 	NotCode:     []string{"**/*.d.{ts,mts,cts}", "**/*.config.{js,mjs,cjs,ts,mts}"},
 	Manifests:   []string{"**/package.json"},
-	Locks:       []string{"package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"},
+	Locks:       lockFiles,
 	RunnerConfigs: []spec.RunnerConfig{
 		{Glob: "**/{.npmrc,.mocharc*,.babelrc*}"},
 		{Glob: "**/{{jest,vitest,babel}.{config,setup,workspace},setupTests,setup-tests,test-setup}.*"},

@@ -65,6 +65,7 @@ var vitest = spec.Runner{
 const noTestsEnding = `(?:, exiting with code \d| related to files changed.*)`
 
 var jest = spec.Runner{
+	ReadReport:    readJestReport,
 	JUnitIdentity: jestIdentity,
 	RanTests: spec.Summaries(
 		spec.Summary{Pattern: `Tests: +(?:\d+ \w+, )*\d+ total`, Ran: spec.CountsSome},
