@@ -27,17 +27,6 @@ var otherLanguages = []*spec.Language{
 		},
 	},
 	{
-		Name:            "C and C++",
-		Extensions:      []string{".c", ".h", ".cc", ".cpp", ".hpp"},
-		Tests:           []string{"**/{test_*,*_unittest,*Test,*Tests}.{c,cc,cpp}"},
-		Manifests:       []string{"**/{CMakeLists,conanfile,meson_options}.txt"},
-		VersionCommands: []string{"gcc --version"},
-		Toolchain: spec.Toolchain{
-			Variables: []string{`CC|CXX|AR|(C|CXX|CPP|LD)FLAGS|PKG_CONFIG_PATH|LIBRARY_PATH|MACOSX_DEPLOYMENT_TARGET`},
-			Roots:     []spec.Root{{Variable: "DEVELOPER_DIR"}, {Variable: "SDKROOT"}},
-		},
-	},
-	{
 		Name:       "C#",
 		Extensions: []string{".cs"},
 		// A test project is a folder such as Calc.Tests or Calc.UnitTests.

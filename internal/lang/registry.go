@@ -15,6 +15,7 @@ import (
 	"path"
 	"slices"
 
+	"bob/internal/lang/cpp"
 	"bob/internal/lang/golang"
 	"bob/internal/lang/java"
 	"bob/internal/lang/js"
@@ -31,6 +32,7 @@ var registry = []*spec.Language{
 	&js.Language,
 	&rust.Language,
 	&java.Language,
+	&cpp.Language,
 }
 
 var all = slices.Concat(registry, otherLanguages)

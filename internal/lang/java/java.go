@@ -17,15 +17,19 @@ var Language = spec.Language{
 		// These are source sets, such as Gradle's integrationTest and androidTest.
 		"**/src/{*Test,testFixtures}/{java,kotlin,scala,groovy,resources}/**",
 	},
-	Manifests: []string{"**/pom.xml"},
+	Manifests: []string{"**/pom.xml", "**/{build,settings}.gradle{,.kts}", "**/gradle/*.versions.toml"},
+	Locks:     []string{"gradle.lockfile"},
 
-	Artifacts:    []string{"**/target/classes/", "**/target/test-classes/", "**/target/surefire-reports/", "**/target/maven-status/"},
+	Artifacts: []string{
+		"**/target/classes/", "**/target/test-classes/", "**/target/surefire-reports/", "**/target/maven-status/",
+		".gradle/", "**/build/classes/", "**/build/test-results/", "**/build/reports/", "**/build/tmp/",
+	},
 	TopArtifacts: []string{"target"},
 
 	TestHeading: `@(?:Parameterized|Repeated)?Test\b`,
 
 	Toolchain:       toolchain,
-	VersionCommands: []string{"java --version", "mvn --version"},
+	VersionCommands: []string{"java --version", "mvn --version", "gradle --version"},
 	// Maven runs in the nearest folder above the file that has a pom.xml.
 	Compile: func(string) string {
 		return `until [ -f pom.xml ] || [ "$PWD" = / ]; do cd ..; done && mvn -B -o -q compile`
@@ -49,7 +53,7 @@ var Language = spec.Language{
 		Outline:   outlinePatterns.Outline(),
 		Mutants:   &mutants,
 	},
-	Runners: []spec.Runner{maven, junit},
+	Runners: []spec.Runner{maven, gradle, junit},
 }
 
 const modifiers = `^(?:(?:public|protected|private|static|final|abstract|sealed|default|synchronized) )*`

@@ -4,7 +4,7 @@ import "bob/internal/lang/spec"
 
 // maven also has the patterns for what the compiler prints.
 var maven = spec.Runner{
-	Detect:       detect,
+	Detect:       detectMaven,
 	ProjectFiles: []string{"pom.xml"},
 
 	RanTests: spec.Summaries(
@@ -13,6 +13,18 @@ var maven = spec.Runner{
 		spec.Summary{Pattern: `\[INFO\] (?:No tests to run\.|Tests are skipped\.|--- (?:maven-)?surefire(?:-plugin)?:\S+:test .*)`},
 	),
 	BuildFailures: []string{`^\[ERROR\] COMPILATION ERROR|^\[ERROR\] .*\.java:\[\d+,\d+\] |^\S+\.java:\d+: error: `},
+}
+
+var gradle = spec.Runner{
+	Detect:       detectGradle,
+	ProjectFiles: gradleFiles,
+
+	// Gradle counts tests only if one fails. Its test task fails if a filter matches none.
+	RanTests: spec.Summaries(spec.Summary{
+		Pattern: `> Task \S*:test( [A-Z-]+)?`,
+		Ran:     func(match []string, _ string) bool { return match[1] != " NO-SOURCE" && match[1] != " SKIPPED" },
+	}),
+	BuildFailures: []string{`^Execution failed for task '\S*:compile\w*'|^e: \S+\.kts?:`},
 }
 
 // parameterTypes matches what follows the name of a method that has parameters, as in "(int, String[])".
@@ -27,23 +39,4 @@ var junit = spec.Runner{
 		`\b(?:AssertionFailedError|ComparisonFailure|\w*MultipleFailuresError)\b`,
 		`^org\.mockito\.exceptions\.verification\.`,
 	},
-}
-
-func detect(p spec.Project) (spec.Commands, bool) {
-	mvn := "mvn -B"
-	if p.Has("mvnw") {
-		mvn = "sh mvnw -B"
-	}
-	return spec.Commands{
-		Name: "Maven",
-		Setup: []string{
-			"# Surefire fetches its runner only when it starts, so start it, on no test. A broken build is for `test` to report.",
-			mvn + " -q --fail-never test '-Dtest=*#bobRunsNoTest' -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false",
-		},
-		// A failing test must not keep later modules from running theirs.
-		Test:         mvn + " -o test -Dmaven.test.failure.ignore=true",
-		Report:       "**/target/surefire-reports/TEST-*.xml",
-		ExamplePaths: `"src/**"`,
-		ExampleCheck: mvn + " -o test -Dtest=DurationTest",
-	}, p.Has("pom.xml")
 }

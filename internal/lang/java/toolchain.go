@@ -18,6 +18,8 @@ var toolchain = spec.Toolchain{
 
 	Caches:   caches,
 	Settings: settings,
+	// No process outlives its command, so a daemon would only leave stale locks behind.
+	HomeFiles: map[string]string{".gradle/gradle.properties": "org.gradle.daemon=false\norg.gradle.welcome=never\n"},
 }
 
 // homeEnv is needed because Java takes the home folder from the user database, not from HOME.
@@ -33,7 +35,10 @@ func caches(user spec.User) []spec.Cache {
 	gradle := cmp.Or(user.Env["GRADLE_USER_HOME"], user.Home+"/.gradle")
 	return []spec.Cache{
 		{Name: "maven", Tool: "java", Host: user.Home + "/.m2/repository", Link: ".m2/repository"},
-		{Name: "gradle", Tool: "gradle", Host: gradle + "/caches", Link: ".gradle/caches"},
+		{Name: "gradle", Tool: "java", Host: gradle + "/caches", Link: ".gradle/caches"},
+		// A project's wrapper downloads the build tool itself.
+		{Name: "maven-wrapper", Tool: "java", Host: user.Home + "/.m2/wrapper", Link: ".m2/wrapper"},
+		{Name: "gradle-wrapper", Tool: "java", Host: gradle + "/wrapper", Link: ".gradle/wrapper"},
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bob/internal/config/project"
+	"bob/internal/lang/spec"
 )
 
 // mainCheckScripts are the scripts that count in full. Of any other that is named like a check, such as lint:ci, only the steps
@@ -26,8 +27,9 @@ type checkList struct {
 	covered map[[2]string]bool
 }
 
-// checks returns the project's checks and its format command. fromSuite are the steps of the test script that are no part of the suite.
-func (w *workspace) checks(fromSuite []step) (checks []project.Check, format string) {
+// checks returns the project's checks, its format command, and the installed tools that no check runs.
+// fromSuite are the steps of the test script that are no part of the suite.
+func (w *workspace) checks(fromSuite []step) (checks []project.Check, format string, unused []spec.Tool) {
 	l := checkList{w: w, covered: map[[2]string]bool{}}
 	for _, s := range fromSuite {
 		l.add(s)
@@ -48,7 +50,7 @@ func (w *workspace) checks(fromSuite []step) (checks []project.Check, format str
 			l.add(s.withArgs(withoutFlags(s.args(), tool.write...)))
 		}
 	}
-	return l.checks, l.format()
+	return l.checks, l.format(), l.unusedTools()
 }
 
 var hookName = regexp.MustCompile(`^(?:pre|post)`)

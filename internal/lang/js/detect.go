@@ -23,7 +23,7 @@ func detect(p spec.Project) (spec.Commands, bool) {
 		IsSeparate:   func(dir string) bool { return w.isSeparate(dir, len(s.steps) > 0) },
 	}
 	c.Test, c.Report = w.testCommand(append(w.missingBuild(s.steps), s.steps...))
-	c.Checks, c.Format = w.checks(s.checks)
+	c.Checks, c.Format, c.Tools = w.checks(s.checks)
 
 	var notes []string
 	if c.Test != "" && c.Report == "" {

@@ -108,7 +108,9 @@ func wrappedCommand(words []string) int {
 	return 0
 }
 
-func isManager(program string) bool { return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, program) }
+func isManager(program string) bool {
+	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, program)
+}
 
 // expandStep replaces a step that calls other scripts with their steps.
 func (w *workspace) expandStep(s step) []step {

@@ -21,6 +21,7 @@ var node = spec.Runner{
 	// Many a project in another language has a package.json for its tooling.
 	DetectOrder:  2,
 	ProjectFiles: []string{"package.json"},
+	Unwrap:       unwrap,
 
 	SuiteFiles: &spec.SuiteFiles{Is: suiteFile.MatchString, Contains: isFileOfSuite},
 

@@ -120,7 +120,9 @@ func (s step) runner() *testRunner {
 	if s.program() != "node" && s.program() != "tsx" {
 		return nil
 	}
-	usesRunner := func(file string) bool { return importsNodeTest.MatchString(s.pkg.files.Read(strings.TrimPrefix(file, "./"))) }
+	usesRunner := func(file string) bool {
+		return importsNodeTest.MatchString(s.pkg.files.Read(strings.TrimPrefix(file, "./")))
+	}
 	// tsx passes the flags on only together with --test.
 	if hasFlag(s.args(), "--test") || s.program() == "node" && slices.ContainsFunc(operands(s.args()), usesRunner) {
 		return nodeRunner

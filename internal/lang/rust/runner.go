@@ -38,17 +38,3 @@ var compilerError = regexp.MustCompile(`(?m)^error\[E\d+\]|^error: aborting due 
 func didNotBuild(output string) bool {
 	return compilerError.MatchString(output) && !strings.Contains(output, "\ntest result: ")
 }
-
-func detect(p spec.Project) (spec.Commands, bool) {
-	c := spec.Commands{
-		Name:         "Cargo",
-		Setup:        []string{"cargo fetch"},
-		Test:         "cargo test --no-fail-fast",
-		ExamplePaths: `"src/**", "tests/**"`,
-		ExampleCheck: "cargo test duration",
-	}
-	if strings.Contains(p.Read("Cargo.toml"), "[workspace") {
-		c.Test += " --workspace"
-	}
-	return c, p.Has("Cargo.toml")
-}

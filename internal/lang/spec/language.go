@@ -57,6 +57,8 @@ type Language struct {
 	// FindTestsByName is set if bob must search a file for a test's name, because a suite that is named after the file may have
 	// tests from other files too.
 	FindTestsByName bool
+	// TestsArePrograms is set if a test may be a whole program, which is named after its source file.
+	TestsArePrograms bool
 	// TestPlaces, if set, returns where the tests of a source file go, in place of the usual guesses.
 	TestPlaces func(name string) []string
 	// TestHeading is a regular expression for the first words of a test.

@@ -35,6 +35,8 @@ type Runner struct {
 
 	// NewReader returns a reader of per-test results from standard output.
 	NewReader func() OutputReader
+	// ReadReport reads a report file in JSON, for a runner that writes no JUnit XML. It returns false unless the file is whole and its own.
+	ReadReport func(content []byte) (tests []Test, ok bool)
 	// JUnitIdentity recognises a case that this runner wrote in JUnit XML, and returns a suite and name for it
 	// that are the same in every checkout. The name is empty if the case stands for a whole suite.
 	JUnitIdentity func(JUnitCase) (suite, name string, ok bool)

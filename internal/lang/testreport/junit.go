@@ -21,8 +21,8 @@ const (
 	maxJUnitTests = 1_000_000
 )
 
-// ParseJUnit merges JUnit XML files into one report. A file that is empty, cut
-// off, too large or not JUnit is an error, never a shorter report.
+// ParseJUnit merges JUnit XML files, and the JSON reports of runners that write no XML, into one report.
+// A file that is empty, cut off, too large or in another format is an error, never a shorter report.
 func ParseJUnit(files ...io.Reader) (Report, error) {
 	var tests []Test
 	for i, file := range files {
@@ -48,6 +48,9 @@ func parseJUnitFile(file io.Reader) ([]Test, error) {
 	}
 	if len(data) > maxJUnitBytes {
 		return nil, fmt.Errorf("larger than %d MiB", maxJUnitBytes>>20)
+	}
+	if IsJSON(data) {
+		return parseJSONFile(data)
 	}
 	// XML forbids control characters, but node copies them from failure messages.
 	data = slices.DeleteFunc(data, func(b byte) bool { return b < ' ' && b != '\n' && b != '\t' })
@@ -81,6 +84,24 @@ func parseJUnitFile(file io.Reader) ([]Test, error) {
 	walk := junitWalk{runners: lang.Runners()}
 	err = walk.addSuite(junitSuite{Suites: roots}, nil, 0)
 	return walk.tests, err
+}
+
+// IsJSON reports whether a report file is in JSON, and not in XML.
+func IsJSON(report []byte) bool { return bytes.HasPrefix(report, []byte("{")) }
+
+func parseJSONFile(data []byte) (tests []Test, err error) {
+	for _, r := range lang.Runners() {
+		if r.ReadReport == nil {
+			continue
+		}
+		if found, ok := r.ReadReport(data); ok {
+			for _, t := range found {
+				tests = append(tests, Test(t))
+			}
+			return tests, nil
+		}
+	}
+	return nil, errors.New("neither JUnit XML nor the whole JSON report of a known runner")
 }
 
 // decodeCharset decodes a file from the encoding that its XML declaration names.

@@ -29,6 +29,7 @@ type junitCase struct {
 	File    string      `xml:"file,attr"`
 	Status  string      `xml:"status,attr"`
 	Skipped []junitNote `xml:"skipped"`
+	Printed string      `xml:"system-out"`
 	junitProblems
 }
 
@@ -114,12 +115,22 @@ func (c junitCase) outcome() Outcome {
 	return Passed
 }
 
+// failureOutput adds what the case printed if its failure has no text, as in a report of CTest.
+func (c junitCase) failureOutput() string {
+	if slices.ContainsFunc(slices.Concat(c.Failures, c.Errors), func(note junitNote) bool { return strings.TrimSpace(note.Text) != "" }) {
+		return c.output()
+	}
+	var e spec.Excerpt
+	e.Add(c.output() + "\n" + c.Printed)
+	return e.String()
+}
+
 // test returns the case's result, under an identity that is the same in every checkout.
 // Each runner has its own way to name cases, and to report a whole suite as one.
 func (c junitCase) test(suite string, runners []spec.Runner) Test {
 	t := Test{Suite: cmp.Or(c.Class, suite), Name: c.Name, Outcome: c.outcome()}
 	if t.Outcome == Failed {
-		t.Output = c.output()
+		t.Output = c.failureOutput()
 	}
 	described := spec.JUnitCase{Suite: suite, Class: c.Class, Name: c.Name, File: c.File}
 	if len(c.Errors) > 0 {

@@ -95,6 +95,8 @@ func (t Test) IsDefinedIn(file, content string) bool {
 	case t.Name == file || strings.HasPrefix(t.Name, file+" - "):
 		// A doctest is named after its file, and the item that it documents.
 		return true
+	case t.Suite == "" && language.TestsArePrograms && t.Name == strings.TrimSuffix(path.Base(file), path.Ext(file)):
+		return true
 	case t.Name == "" || strings.HasSuffix(t.Suite, file) && !language.FindTestsByName:
 		return language.PackageIsFolder || strings.Contains(t.Suite, strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	}

@@ -50,10 +50,18 @@ func SelectionScript(only []Test, uncached bool) (script string) {
 // suiteFile is a test file that can be taken away without harm to other suites.
 type suiteFile struct {
 	repoPath, projectPath string
-	kind                  *spec.SuiteFiles
+	group                 suiteGroup
 }
 
-func (f suiteFile) contains(t Test) bool { return f.kind.Contains(f.repoPath, f.projectPath, t.Suite) }
+// suiteGroup is the test files of one kind in one project.
+type suiteGroup struct {
+	kind *spec.SuiteFiles
+	dir  string
+}
+
+func (f suiteFile) contains(t Test) bool {
+	return f.group.kind.Contains(f.repoPath, f.projectPath, t.Suite)
+}
 
 // UnneededFiles returns the test files that the wanted tests surely do not need, such as those of other Go packages.
 // Taking them away narrows a run. A file that the test command names is always needed.
@@ -65,10 +73,15 @@ func UnneededFiles(files []string, wanted []Test, command string, projectPath fu
 	}
 	var candidates []suiteFile
 	runners := lang.Runners()
+	exists := make(map[string]bool, len(files))
+	for _, name := range files {
+		exists[name] = true
+	}
 	for _, name := range files {
 		i := slices.IndexFunc(runners, func(r spec.Runner) bool { return r.SuiteFiles != nil && r.SuiteFiles.Is(name) })
 		if i >= 0 && !strings.Contains(projectPath(name), "testdata/") {
-			candidates = append(candidates, suiteFile{name, projectPath(name), runners[i].SuiteFiles})
+			group := suiteGroup{runners[i].SuiteFiles, projectOf(name, runners[i], exists)}
+			candidates = append(candidates, suiteFile{name, projectPath(name), group})
 		}
 	}
 	// A suite's name need not end like its folder, so nothing is left out unless every wanted suite is found in some file.
@@ -78,10 +91,24 @@ func UnneededFiles(files []string, wanted []Test, command string, projectPath fu
 			return nil
 		}
 	}
+	// A runner fails if it finds no test file, so a project with no wanted test keeps all of its files.
+	narrowed := map[suiteGroup]bool{}
 	for _, f := range candidates {
-		if !strings.Contains(command, path.Base(f.repoPath)) && !slices.ContainsFunc(suites, f.contains) {
+		narrowed[f.group] = narrowed[f.group] || slices.ContainsFunc(suites, f.contains)
+	}
+	for _, f := range candidates {
+		if narrowed[f.group] && !strings.Contains(command, path.Base(f.repoPath)) && !slices.ContainsFunc(suites, f.contains) {
 			unneeded = append(unneeded, f.repoPath)
 		}
 	}
 	return unneeded
+}
+
+// projectOf returns the nearest folder above a file that has one of a runner's project files, or else the top.
+func projectOf(name string, r spec.Runner, exists map[string]bool) string {
+	dir := path.Dir(name)
+	for path.Dir(dir) != dir && !slices.ContainsFunc(r.ProjectFiles, func(file string) bool { return exists[dir+"/"+file] }) {
+		dir = path.Dir(dir)
+	}
+	return dir
 }

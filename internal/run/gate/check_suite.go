@@ -113,7 +113,9 @@ func compareSuites(c change, before, after suiteRun) comparison {
 // or from there being no tests. Any other code, such as that of a killed process, may hide a new failure.
 func exitIsExplained(before, after suiteRun, delta testreport.Delta) bool {
 	if len(delta.Known) > 0 {
-		return after.Exit == before.Exit || after.Exit == 1
+		// Mocha exits with the number of tests that failed.
+		countsFailures := before.Exit == len(before.failures()) && after.Exit == len(after.failures())
+		return after.Exit == before.Exit || after.Exit == 1 || countsFailures
 	}
 	return after.PerTest && len(after.Tests) == 0 && testreport.IsNoTestsExit(after.Exit)
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"bob/internal/lang"
+	"bob/internal/lang/testreport"
 	"bob/internal/workspace"
 	"bob/internal/workspace/git"
 )
@@ -92,6 +94,10 @@ func (c sandboxCheckout) ReadReports(pattern string) ([][]byte, error) {
 		content, err := root.ReadFile(name)
 		if err != nil {
 			return nil, err
+		}
+		if testreport.IsJSON(content) {
+			// Such a report names files by their absolute paths, which may differ from checkout to checkout.
+			content = bytes.ReplaceAll(content, []byte(`"`+c.SandboxPath()+"/"), []byte(`"`))
 		}
 		reports = append(reports, content)
 	}
