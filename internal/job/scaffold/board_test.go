@@ -44,13 +44,13 @@ func TestBoards(t *testing.T) {
 		{"plain pyproject", files{"pyproject.toml": "[project]\nname = 'x'"}, "pytest", "pytest -e .", "--junitxml"},
 		{"uv", files{"pyproject.toml": pyproject, "uv.lock": ""}, "pytest", "uv sync --extra test --group dev\n", "--junitxml"},
 		{"only tests", files{"tests/test_x.py": ""}, "pytest", "install -q pytest", "--junitxml"},
-		{"jest", files{"package.json": jest, "package-lock.json": ""}, "Jest", "npm install\n", "npm test -- --reporters"},
-		{"jest without a lock", files{"package.json": jest}, "Jest", "--no-package-lock", "REPORT_TEST_SUITE_ERRORS=true"},
-		{"jest by yarn", files{"package.json": jest, "yarn.lock": ""}, "Jest", "yarn install", "yarn run test --reporters"},
-		{"jest in a chain", files{"package.json": `{"scripts": {"test": "jest && eslint"}}`}, "Jest", "jest-junit", "npx jest --reporters"},
+		{"jest", files{"package.json": jest, "package-lock.json": ""}, "Jest", "npm ci", "npm test -- --json"},
+		{"jest without a lock", files{"package.json": jest}, "Jest", "--no-package-lock", "--outputFile"},
+		{"jest by yarn", files{"package.json": jest, "yarn.lock": ""}, "Jest", "yarn install", "yarn test --json"},
+		{"jest in a chain", files{"package.json": `{"scripts": {"test": "jest && eslint"}}`}, "Jest", "npm install", "npx jest --json"},
 		{"vitest by pnpm", files{"package.json": `{"devDependencies": {"vitest": "3"}}`, "pnpm-lock.yaml": ""}, "Vitest", "pnpm install", "pnpm exec vitest --run"},
-		{"the script decides", files{"package.json": `{"packageManager": "pnpm@10", "scripts": {"test": "jest"}, "devDependencies": {"vitest": "3"}}`}, "Jest", "pnpm install", "pnpm run test"},
-		{"another runner", files{"package.json": `{"scripts": {"test": "mocha"}}`}, "Node", "npm install", "npm test"},
+		{"the script decides", files{"package.json": `{"packageManager": "pnpm@10", "scripts": {"test": "jest"}, "devDependencies": {"vitest": "3"}}`}, "Jest", "pnpm install", "pnpm test"},
+		{"another runner", files{"package.json": `{"scripts": {"test": "ava"}}`}, "Node", "npm install", "npm test"},
 		{"broken package.json", files{"package.json": "{"}, "", "", "by hand"},
 		{"nothing", nil, "", "", "by hand"},
 	} {
@@ -78,7 +78,7 @@ func TestBoards(t *testing.T) {
 				if written.Stack != c.stack || !strings.Contains(b.Setup, c.setup) || !strings.Contains(b.Test, c.test) || len(b.Sprints) != 2 {
 					t.Errorf("%s: %+v", written.Stack, b)
 				}
-				junit := strings.Contains(b.Test, "junit") || c.stack == "Maven"
+				junit := strings.Contains(b.Test, "junit") || c.stack == "Maven" || c.stack == "Jest"
 				if junit != (b.TestReport != "") {
 					t.Errorf("test %q with the report %q", b.Test, b.TestReport)
 				}
