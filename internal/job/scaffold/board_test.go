@@ -49,7 +49,7 @@ func TestBoards(t *testing.T) {
 		{"jest by yarn", files{"package.json": jest, "yarn.lock": ""}, "Jest", "yarn install", "yarn test --json"},
 		{"jest in a chain", files{"package.json": `{"scripts": {"test": "jest && eslint"}}`}, "Jest", "npm install", "npx jest --json"},
 		{"vitest by pnpm", files{"package.json": `{"devDependencies": {"vitest": "3"}}`, "pnpm-lock.yaml": ""}, "Vitest", "pnpm install", "pnpm exec vitest --run"},
-		{"the script decides", files{"package.json": `{"packageManager": "pnpm@10", "scripts": {"test": "jest"}, "devDependencies": {"vitest": "3"}}`}, "Jest", "pnpm install", "pnpm test"},
+		{"the script decides", files{"package.json": `{"packageManager": "pnpm@10", "scripts": {"test": "jest"}, "devDependencies": {"vitest": "3"}}`}, "Jest", "pnpm install", "pnpm run test"},
 		{"another runner", files{"package.json": `{"scripts": {"test": "ava"}}`}, "Node", "npm install", "npm test"},
 		{"broken package.json", files{"package.json": "{"}, "", "", "by hand"},
 		{"nothing", nil, "", "", "by hand"},

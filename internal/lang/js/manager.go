@@ -147,7 +147,7 @@ func yarn(top *nodePackage, version string) packageManager {
 // run returns the command that runs a script with further arguments.
 func (m packageManager) run(script string, args ...string) string {
 	command := m.name + " run " + text.ShellQuote(script)
-	if script == "test" && m.name != "bun" {
+	if script == "test" && (m.name == "npm" || m.name == "yarn") {
 		command = m.name + " test"
 	}
 	return withArgs(command, args)
