@@ -31,8 +31,12 @@ func (s *Scheduler) openGates(ctx context.Context) (corpus.Set, error) {
 		}
 	}
 	s.Sprints.Gates, err = gate.Open(ctx, s.Sprints.Pool, s.Sprints.Log, corpora)
-	if err != nil || len(corpora)+len(r.Corpora) == 0 {
-		return corpora, err
+	if err != nil {
+		return nil, err
+	}
+	s.Sprints.Gates.Lenient = !r.StrictBaseline
+	if len(corpora)+len(r.Corpora) == 0 {
+		return corpora, nil
 	}
 	events = append(events, journal.CorporaCloned{Corpora: s.Sprints.Gates.Corpora})
 	return corpora, s.Sprints.Log.Append(ctx, events...)

@@ -34,6 +34,7 @@ func (s *Scheduler) CheckBaseline(ctx context.Context, r *state.Run, families jo
 		return err
 	}
 	gates.Machine = machine
+	gates.Lenient = !r.StrictBaseline
 	s.Sprints.Gates = gates
 
 	here, err := gates.Baseline(ctx, r.Board, r.Baseline.Base)

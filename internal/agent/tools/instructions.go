@@ -77,7 +77,7 @@ func Instructions(ctx context.Context, repo CommitReader, scope InstructionScope
 		}
 		seen[target] = true
 	}
-	sections := renderDocuments(documents, queue, min(maxInstructionBytes, promptBytes/6))
+	sections := renderDocuments(documents, queue, min(maxInstructionBytes, max(promptBytes/6, minInstructionBytes)))
 
 	skills, err := tree.skills(ctx, paths, promptBytes/20)
 	if skills != "" {

@@ -25,6 +25,7 @@ func (c *checker) repeatGates(ctx context.Context) error {
 		return err
 	}
 	h := c.history
+	gates.Lenient = !h.StrictBaseline
 	for i, m := range h.merges {
 		faults, err := c.commitFaults(ctx, m)
 		if err != nil {

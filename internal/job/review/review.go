@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/config/board"
 	"bob/internal/model/budget"
 	"bob/internal/model/route"
@@ -126,7 +127,10 @@ func (r *reviewer) runGates(ctx context.Context, s state.Sprint, report *Report)
 	if err != nil {
 		return gated, err
 	}
-	baseline, err := gates.Baseline(ctx, r.commands, r.commits.Base)
+	baseline, err := gates.ReviewBaseline(ctx, r.commands, r.commits.Base, r.commits.Head)
+	if baselineErr, ok := errors.AsType[*gate.BaselineError](err); ok {
+		return gated, usage.Error("the set-up is wrong, so the commits were not judged: with the base's settings, " + baselineErr.Explain())
+	}
 	if err != nil {
 		return gated, err
 	}
@@ -151,6 +155,7 @@ func (r *reviewer) runGates(ctx context.Context, s state.Sprint, report *Report)
 	r.baseline = baseline
 	for i, c := range journal.Failures(report.Checks) {
 		finding := journal.Finding{ID: fmt.Sprint("G", i+1), File: c.File, Line: c.Line, Severity: journal.Blocker, Problem: c.Detail, Harness: true}
+		finding.Problem = strings.TrimSpace(finding.Problem + "\n" + c.Private)
 		report.Findings = append(report.Findings, Finding{string(c.Gate), finding})
 	}
 	return gated, nil

@@ -40,7 +40,8 @@ var Language = spec.Language{
 		Outline:   outline,
 		Mutants:   &mutants,
 	},
-	Runners: []spec.Runner{goTest, gotestsum},
+	Diagnosis: diagnosis,
+	Runners:   []spec.Runner{goTest, gotestsum},
 }
 
 // isDirective reports whether a comment is for the compiler. In a file that uses cgo, any comment may be C code.

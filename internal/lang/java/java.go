@@ -53,7 +53,8 @@ var Language = spec.Language{
 		Outline:   outlinePatterns.Outline(),
 		Mutants:   &mutants,
 	},
-	Runners: []spec.Runner{maven, gradle, junit},
+	Diagnosis: diagnosis,
+	Runners:   []spec.Runner{maven, gradle, junit},
 }
 
 const modifiers = `^(?:(?:public|protected|private|static|final|abstract|sealed|default|synchronized) )*`

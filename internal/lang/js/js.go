@@ -55,7 +55,8 @@ var Language = spec.Language{
 		Mutants:   &mutants,
 	},
 	// Jest comes last, because its JUnit cases are the hardest to tell from the others'.
-	Runners: []spec.Runner{vitest, node, mocha, jest},
+	Diagnosis: diagnosis,
+	Runners:   []spec.Runner{vitest, node, mocha, jest},
 }
 
 func isTypeScript(name string) bool { return strings.Contains(path.Ext(name), "ts") }

@@ -67,7 +67,8 @@ var Language = spec.Language{
 		Outline:   outline,
 		Mutants:   &mutants,
 	},
-	Runners: []spec.Runner{pytest, unittest},
+	Diagnosis: diagnosis,
+	Runners:   []spec.Runner{pytest, unittest},
 }
 
 var (

@@ -49,7 +49,8 @@ var Language = spec.Language{
 		Mutants:     &mutants,
 		InlineTests: &spec.InlineTests{SplitTests: splitTests, Doctests: doctests, WithDoctests: withDoctests},
 	},
-	Runners: []spec.Runner{cargoTest, nextest},
+	Diagnosis: diagnosis,
+	Runners:   []spec.Runner{cargoTest, nextest},
 }
 
 var (

@@ -75,6 +75,9 @@ type Language struct {
 	// The command runs in the file's folder, and name is the file's name there.
 	Compile func(name string) string
 
+	// Diagnosis tells a faulty set-up from faulty code.
+	Diagnosis Diagnosis
+
 	// Syntax is nil if bob cannot read the language. Any change but one of white space then counts as a change of code.
 	Syntax *Syntax
 	// Runners are its test runners. Without one, the user writes the board's commands, and results come from JUnit XML or the exit code.

@@ -144,7 +144,8 @@ func TestRegressionsAreCountedFromTheStoredResults(t *testing.T) {
 		rt.Equal(t, "error", err, nil)
 		data, _ := json.Marshal(r.Tests)
 		rt.Equal(t, "tests", string(data), `{"before":4,"after":2,"regressions":`+regressions+
-			`,"failing_at_base":["old"],"retired":["retired"],"flaky":["kept","new"]}`)
+			`,"failing_at_base":["old"],"retired":["retired"],"flaky":["kept","new"],`+
+			`"unguarded":[{"kind":"failing_tests","text":"1 test failed at the base: old"}]}`)
 	}
 }
 

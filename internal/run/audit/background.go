@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bob/internal/agent/tools"
+	"bob/internal/config/project"
 	"bob/internal/record/journal"
 	"bob/internal/workspace/git"
 )
@@ -26,7 +27,8 @@ func (s session) background(ctx context.Context) (string, error) {
 		// Base is set if the change touches a file that could be among the instructions or skills.
 		Base     string
 		Baseline journal.BaselineRecorded
-	}{Baseline: s.Baseline}
+		Services []project.Service
+	}{Baseline: s.Baseline, Services: s.Board.Services}
 	if slices.ContainsFunc(scope.Paths, tools.IsInstructionFile) {
 		data.Base = s.base
 	}

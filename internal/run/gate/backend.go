@@ -19,6 +19,8 @@ type backend struct {
 	log  suiteLog
 	// newCheckout returns a clean checkout of a commit.
 	newCheckout func(ctx context.Context, commit string) (checkout, error)
+	// withheld may be nil, if nothing is withheld from commands.
+	withheld withholdings
 	// now is the clock by which the gates limit their reruns and mutants.
 	now func() time.Time
 }

@@ -3,12 +3,14 @@ package gate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"bob/internal/base/text"
 	"bob/internal/config/board"
+	"bob/internal/lang"
 	"bob/internal/lang/mutate"
 	"bob/internal/lang/testreport"
 	"bob/internal/record/journal"
@@ -56,6 +58,12 @@ func checkMutants(ctx context.Context, c change, t *tester, s suites, red redTes
 	if err != nil {
 		return result{}, err
 	}
+	// In a sprint that only adds tests, it is those tests that must assert something.
+	if !testsOnly && !judgeMutants(score, len(mutants), killRequired, testsOnly).Passed {
+		if score, err = retrySurvivors(ctx, c, t, s, score, tests); err != nil {
+			return result{}, err
+		}
+	}
 	res := resultOf(judgeMutants(score, len(mutants), killRequired, testsOnly))
 	res.survivors = score.survivors
 	return res, nil
@@ -65,6 +73,10 @@ func checkMutants(ctx context.Context, c change, t *tester, s suites, red redTes
 type mutationScore struct {
 	killed, crashed int
 	survivors       []journal.Mutant
+	// surviving has the same mutants as survivors, in the form in which they can be run again.
+	surviving []mutate.Mutant
+	// killedByOthers counts the mutants that only the rest of the suite killed.
+	killedByOthers int
 	// outOfTime is set if the search for a kill ended because it took too long.
 	outOfTime bool
 }
@@ -76,13 +88,19 @@ func judgeMutants(score mutationScore, made int, killRequired, testsOnly bool) j
 	switch {
 	case score.killed > 0:
 		return pass(journal.GateMutants, "the tests caught %d of %s", score.killed+score.crashed, text.Count(tried, "planted fault"))
+	case score.killedByOthers > 0 && survived == 0:
+		return pass(journal.GateMutants, "the existing tests caught a planted fault in each changed function that the new ones do not check")
 	case killRequired && (survived >= convincingSurvivors || survived > 0 && !mixedEvidence):
 		var examples strings.Builder
 		for _, m := range score.survivors[:min(survived, 5)] {
 			examples.WriteString("\n- " + text.Line(m.String(), 300))
 		}
-		check := fail(journal.GateMutants, "the tests assert nothing about the code: they passed with each of %s\nFor example:%s\n"+
-			"Make the tests compare real results with expected values.", text.Count(survived, "planted fault"), &examples)
+		subject := "the tests"
+		if testsOnly {
+			subject = "the new tests"
+		}
+		check := fail(journal.GateMutants, "%s assert nothing about the code: they passed with each of %s\nFor example:%s\n"+
+			"Make the tests compare real results with expected values.", subject, text.Count(survived, "planted fault"), &examples)
 		check.File = score.survivors[0].File
 		check.Line = score.survivors[0].Line
 		return check
@@ -125,10 +143,69 @@ func tryMutants(
 			score.crashed++
 		case mutantSurvived:
 			score.survivors = append(score.survivors, journalMutant(m))
+			score.surviving = append(score.surviving, m)
 		case mutantDidNotBuild:
 		}
 	}
 	return score, nil
+}
+
+// retrySurvivors runs the whole suite on the mutants that survived some of its tests, before they are held against the work.
+// Existing tests may check new code, as they do when a function is extracted. A kill clears only the function that it is in,
+// so that it cannot cover for another which no test checks. Mutants for which there is no time are dropped.
+func retrySurvivors(ctx context.Context, c change, t *tester, s suites, score mutationScore, tried []testreport.Test) (mutationScore, error) {
+	if len(tried) == 0 || len(tried) == len(s.passingTests()) {
+		return score, nil
+	}
+	checked := map[string]bool{}
+	var confirmed []mutate.Mutant
+	elapsed := t.stopwatch()
+	for _, m := range score.surviving {
+		if checked[functionOf(c, m)] {
+			continue
+		}
+		if len(confirmed) >= convincingSurvivors && elapsed() > max(3*s.after.Took, 2*time.Minute) {
+			score.outOfTime = true
+			break
+		}
+		mutated, err := storeMutant(ctx, c.submission, m)
+		if err != nil {
+			return score, err
+		}
+		run, err := t.runVariant(ctx, variant{edits: []git.File{mutated}, timeout: s.after.variantTimeout()})
+		if err != nil {
+			return score, err
+		}
+		switch fateOf(run, catchingTests(run, s, nil)) {
+		case mutantKilled:
+			score.killedByOthers++
+			checked[functionOf(c, m)] = true
+		case mutantCrashed:
+			score.crashed++
+		case mutantSurvived:
+			confirmed = append(confirmed, m)
+		case mutantDidNotBuild:
+		}
+	}
+	score.surviving = filter(confirmed, func(m mutate.Mutant) bool { return !checked[functionOf(c, m)] })
+	score.survivors = nil
+	for _, m := range score.surviving {
+		score.survivors = append(score.survivors, journalMutant(m))
+	}
+	return score, nil
+}
+
+// functionOf identifies the innermost function that a mutant is in. A line outside any function stands for itself.
+func functionOf(c change, m mutate.Mutant) string {
+	start := m.Line
+	for _, f := range filter(c.changed, func(f changedFile) bool { return f.Path == m.Path }) {
+		for _, function := range lang.Functions(f.Path, f.new) {
+			if function.Start <= m.Line && m.Line <= function.End {
+				start = function.Start
+			}
+		}
+	}
+	return fmt.Sprint(m.Path, ":", start)
 }
 
 // mutantFate is what became of one mutant.

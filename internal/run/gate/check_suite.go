@@ -20,20 +20,12 @@ func checkSuite(ctx context.Context, c change, t *tester) (suites, result, error
 		return suites{}, result{}, err
 	}
 
-	// Old tests that broke are worth a rerun, unless a new test fails too: then the work goes back anyway.
-	pickSuspects := func(tests testreport.Report) []testreport.Test {
-		delta := testreport.Compare(before.Tests, tests)
-		if len(delta.Failing) > 0 {
-			return nil
-		}
-		return delta.Broken
-	}
 	// A stored failure is stale if the user has answered since, because they may have fixed the machine.
 	stale := func(stored suiteRun) bool {
 		answeredSince := stored.seq < c.sprint.Steering.LastAnswerAt
 		return answeredSince && stored.Thread != before.Thread && compareSuites(c, before, stored).fault != ""
 	}
-	after, err := t.storedSuite(ctx, pickSuspects, stale)
+	after, err := t.storedSuite(ctx, brokenSince(before), stale)
 	if err != nil {
 		return suites{}, result{}, err
 	}
@@ -44,6 +36,16 @@ func checkSuite(ctx context.Context, c change, t *tester) (suites, result, error
 
 	compared := compareSuites(c, before, after)
 	s := suites{before: before, after: after, retired: compared.retired}
+	if compared.fault == "" {
+		m, unbuilt, err := t.unbuiltChange(ctx, c, after)
+		if err != nil {
+			return suites{}, result{}, err
+		}
+		if unbuilt {
+			compared.fault = fmt.Sprintf("the suite never builds the module %s, so nothing guards the change there\n%s%s",
+				text.Line(m.dir(), 200), m.advice(c.board), c.askAdvice("Only the user can change `test`: for that, call ask."))
+		}
+	}
 	switch {
 	case compared.fault == "":
 		res, err := checkNewFlakes(ctx, c, t, s)
@@ -54,6 +56,18 @@ func checkSuite(ctx context.Context, c change, t *tester) (suites, result, error
 	}
 	s.regressed = true
 	return s, resultOf(fail(journal.GateSuite, "%s", compared.fault)), nil
+}
+
+// brokenSince returns a function that picks the failures which are worth a rerun: those of tests that passed before.
+// It picks none if a new test fails too, because the work then goes back anyway.
+func brokenSince(before suiteRun) func(testreport.Report) []testreport.Test {
+	return func(tests testreport.Report) []testreport.Test {
+		delta := testreport.Compare(before.Tests, tests)
+		if len(delta.Failing) > 0 {
+			return nil
+		}
+		return delta.Broken
+	}
 }
 
 // comparison is the result of compareSuites.

@@ -20,12 +20,17 @@ type Runner struct {
 	Corpora []journal.Corpus
 	// Machine is the name of the node. A suite's result is compared only with results from the same machine.
 	Machine string
+	// Lenient is for a run without [journal.RunStarted.StrictBaseline]. Its baseline need not earn trust,
+	// and its suite need not build every module that changes.
+	Lenient bool
 
 	backend
 	// clone is the repository behind backend.repo. Only Baseline needs more of it than that interface.
 	clone *git.Clone
 	// suiteLocks maps the thread of a suite's result to a *sync.Mutex.
 	suiteLocks sync.Map
+	// builtModules has a key for each module that the suite is known to build.
+	builtModules sync.Map
 }
 
 // Open returns the Runner of a run. It first clones the corpora, and adds them to every checkout of the pool.
@@ -54,7 +59,7 @@ func Open(ctx context.Context, pool *workspace.Pool, log journal.Log, corpora co
 
 // WithLog returns a copy of the Runner that writes to another log.
 func (r *Runner) WithLog(log journal.Log) *Runner {
-	other := &Runner{Corpora: r.Corpora, Machine: r.Machine, backend: r.backend, clone: r.clone}
+	other := &Runner{Corpora: r.Corpora, Machine: r.Machine, Lenient: r.Lenient, backend: r.backend, clone: r.clone}
 	other.log = log
 	return other
 }

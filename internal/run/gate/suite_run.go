@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -122,6 +123,9 @@ func (t *tester) runSuite(ctx context.Context, v variant) (suiteRun, error) {
 	ran.Output = otherOutput.String() + exited.Output
 	if t.board.TestReport != "" {
 		reported, err := readJUnit(c, t.board.TestReport)
+		if err == nil && !t.runner.Lenient {
+			err = requireEachReport(c, t.board.TestReport)
+		}
 		if err != nil {
 			ran.Fault = err.Error()
 		}
@@ -129,6 +133,27 @@ func (t *tester) runSuite(ctx context.Context, v variant) (suiteRun, error) {
 		ran.PerTest = err == nil
 	}
 	return suiteRun{SuiteRan: ran}, nil
+}
+
+// reportList matches a pattern that is a list of alternatives, after an optional folder.
+var reportList = regexp.MustCompile(`^([^{}*?]*)\{([^{}]+)\}$`)
+
+// requireEachReport returns an error if a pattern lists the reports of several suites, as {a.xml,b.xml} does, and one is missing.
+// Otherwise a suite that crashed would be hidden by the others. An alternative with a wildcard may match nothing.
+func requireEachReport(c checkout, pattern string) error {
+	list := reportList.FindStringSubmatch(pattern)
+	if list == nil {
+		return nil
+	}
+	for name := range strings.SplitSeq(list[2], ",") {
+		if strings.ContainsAny(name, "*?[") {
+			continue
+		}
+		if reports, err := c.ReadReports(list[1] + name); err == nil && len(reports) == 0 {
+			return errors.New("it wrote no report at " + list[1] + name)
+		}
+	}
+	return nil
 }
 
 func readJUnit(c checkout, pattern string) (testreport.Report, error) {
@@ -164,10 +189,12 @@ func testIDs(tests []testreport.Test) []string {
 }
 
 // testOutputs returns what failed tests printed, each under its id, up to about maxOutputBytes.
-func testOutputs(failures []testreport.Test) string {
+func testOutputs(failures []testreport.Test) string { return testOutputsUpTo(failures, maxOutputBytes) }
+
+func testOutputsUpTo(failures []testreport.Test, maxBytes int) string {
 	var b strings.Builder
 	for _, test := range failures {
-		if b.Len() > maxOutputBytes {
+		if b.Len() > maxBytes {
 			break
 		}
 		if test.Output != "" {

@@ -24,6 +24,10 @@ var promptCases = map[string]promptCase{
 	"every part of an assignment": {
 		func(a *assignment, s *state.Sprint) {
 			a.Board = board.Board{Project: project.Project{Test: "make test", TestReport: "report.xml"}, E2E: "make live"}
+			a.Board.Services = []project.Service{{Name: "db", Kind: project.Postgres}}
+			a.Board.Env = map[string]string{"APP_ENV": "test"}
+			a.Baseline.FailingChecks = []journal.FailedCheck{{Name: "lint", Output: "line too long"}}
+			a.Baseline.Uncollected = []string{"app/tests.py"}
 			a.Baseline.Failing = []string{"TestOld"}
 			a.Baseline.Causes = []journal.FailureCause{{Error: "connection refused", Count: 1, Example: "TestOld"}}
 			a.Delivered = []deliveredSprint{{ID: "core", Summary: "The core.", Files: []string{"core.go"}}}
@@ -42,6 +46,7 @@ var promptCases = map[string]promptCase{
 		[]string{
 			"- This exits 0: make new\n- This exits 0 (it does already): make old",
 			"at http://localhost:3000: Log in.\n  The app is started with: npm start",
+			"do not start them: db (postgres)", "variables: APP_ENV", "says so: line too long", "not count: app/tests.py",
 			"A person will judge: It is pretty.", "A reviewer finds this true: It is documented.",
 			"The check runs: make test\n  (report.xml is never committed)", "exits 0: make live",
 			"only: alpha (but not alpha/api)", "existing tests: TestTwice", "says so: TestOld\n- TestOld: connection refused", "- core: The core. Files: core.go",
