@@ -148,6 +148,7 @@ func (e *Execution) prepare(ctx context.Context, o Options) (started journal.Run
 	remote, err := resolveRemote(ctx, h, user, b, o.Remote)
 	return journal.RunStarted{
 		Repo: user.Root, Commit: user.Head, Board: b, BoardPath: path, CommandsFrom: file.Source, Capped: o.Caps, Remote: remote,
+		StrictBaseline: true,
 	}, file.Notes, err
 }
 

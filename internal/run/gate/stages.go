@@ -155,7 +155,6 @@ func (r *Runner) runGates(ctx context.Context, sub submission, gates gateSequenc
 	switch {
 	case isSetupError(err):
 		v.Checks = append(v.Checks, fail(journal.GateSetup, "%v", err))
-		return v, nil
 	case sandbox.IsProjectServiceError(err):
 		check, err := blameServiceFailure(ctx, t, sub.base, err)
 		if err == nil {
@@ -165,5 +164,5 @@ func (r *Runner) runGates(ctx context.Context, sub submission, gates gateSequenc
 	case err != nil:
 		return v, err
 	}
-	return v, ctx.Err()
+	return v, cmp.Or(t.adviseOnFailedCommands(ctx, v.Checks), ctx.Err())
 }
