@@ -27,6 +27,8 @@ type Pool struct {
 	Timeout time.Duration // the limit for any one command
 	// UserInstructions is the user's own AGENTS.md, for the models that work in these checkouts.
 	UserInstructions string
+	// UserFiles are copied into every checkout.
+	UserFiles UserFiles
 
 	setups setupCache
 	// templates lets one checkout at a time create the data from which a service starts.
@@ -93,6 +95,9 @@ func (c *Checkout) populate(ctx context.Context, rev, head string) error {
 		return err
 	}
 	if err := c.Populate(ctx, rev); err != nil {
+		return err
+	}
+	if err := c.copyGrantedFiles(ctx); err != nil {
 		return err
 	}
 	c.pristineRev = rev

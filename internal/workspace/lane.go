@@ -258,7 +258,7 @@ func (p *Pool) PrepareLane(ctx context.Context, spec LaneSpec) error {
 			return err
 		}
 		if current == want {
-			return l.InitSandboxGit(ctx, spec.Base)
+			return errors.Join(l.copyGrantedFiles(ctx), l.InitSandboxGit(ctx, spec.Base))
 		}
 	}
 	if err := errors.Join(l.removeFiles(), os.RemoveAll(l.file(archiveFile))); err != nil {

@@ -19,6 +19,7 @@ type Fleet struct {
 	Limits    Limits
 	Search    *Search // nil when the file has none
 	Notify    []NotifyTarget
+	Sandbox   Grants
 }
 
 // Kind is the protocol or program by which a provider is reached.

@@ -34,7 +34,7 @@ func load(path string, getenv func(string) string, needKeys bool) (*Fleet, error
 		f.Path = abs
 	}
 	refuseInlineKey(file)
-	file.Only("providers", "models", "roles", "budget", "limits", "search", "notify")
+	file.Only("providers", "models", "roles", "budget", "limits", "search", "notify", "sandbox")
 	for _, v := range namedEntries(file.Get("providers"), "provider") {
 		f.Providers[v.Key()] = readProvider(v, getenv)
 	}
@@ -46,6 +46,7 @@ func load(path string, getenv func(string) string, needKeys bool) (*Fleet, error
 	f.Limits = readLimits(file.Get("limits"))
 	f.Search = readSearch(file.Get("search"), getenv)
 	f.Notify = readTargets(file.Get("notify"), getenv, needKeys)
+	f.Sandbox = readGrants(file.Get("sandbox"), f.KeyEnvs())
 	f.Roles = readRoles(file.Get("roles"), newCatalog("model", f.Models), f.Limits)
 	if needKeys {
 		f.checkKeys(file.Get("providers"))

@@ -127,7 +127,7 @@ func loadDeps(ctx context.Context, h *home.Home, o Options) (preflight.Deps, err
 		return preflight.Deps{}, err
 	}
 	if o.NoAudit {
-		repo, err := h.OpenRepo(ctx, h.WorkDir, sandbox.Options{Hide: []string{path}, Off: o.NoSandbox})
+		repo, err := h.OpenRepo(ctx, h.WorkDir, sandbox.Options{Off: o.NoSandbox})
 		return preflight.Deps{Repo: repo}, err
 	}
 	f, err := h.LoadFleetAt(path)

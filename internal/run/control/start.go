@@ -89,6 +89,7 @@ func Preview(ctx context.Context, h *home.Home, o Options) (preview.Run, error) 
 	p.Commands = preview.Commands{Project: started.Board.Project, From: started.CommandsFrom, Notes: notes}
 	p.Sandbox = string(e.deps.Sandbox.Backend())
 	p.Gaps = e.deps.Sandbox.Gaps()
+	p.Warnings = append(p.Warnings, e.deps.Sandbox.Warnings()...)
 	return p, nil
 }
 

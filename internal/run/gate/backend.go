@@ -21,6 +21,8 @@ type backend struct {
 	newCheckout func(ctx context.Context, commit string) (checkout, error)
 	// withheld may be nil, if nothing is withheld from commands.
 	withheld withholdings
+	// grants stands for what the fleet grants to commands, on which a suite's result depends.
+	grants string
 	// now is the clock by which the gates limit their reruns and mutants.
 	now func() time.Time
 }

@@ -43,7 +43,7 @@ func Open(ctx context.Context, pool *workspace.Pool, log journal.Log, corpora co
 		return sandboxCheckout{c}, nil
 	}
 	r := &Runner{
-		backend: backend{repo: pool.Clone, log: log, newCheckout: newCheckout, now: time.Now},
+		backend: backend{repo: pool.Clone, log: log, newCheckout: newCheckout, grants: pool.GrantsFingerprint(), now: time.Now},
 		clone:   pool.Clone,
 	}
 	for _, c := range corpora {

@@ -67,8 +67,8 @@ func (t *tester) storedSuite(
 	if err != nil {
 		return suiteRun{}, err
 	}
-	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %v%s%s",
-		b.Setup, b.Test, b.TestReport, r.Corpora, r.Machine, b.EnvironmentFingerprint()))
+	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %v%s%s%s",
+		b.Setup, b.Test, b.TestReport, r.Corpora, r.Machine, b.EnvironmentFingerprint(), r.grants))
 	thread := fmt.Sprintf("suite/%s/%x", tree, fingerprint[:4])
 	unlock := r.lockSuite(thread)
 	defer unlock()

@@ -48,7 +48,7 @@ func StartEvents(f *fleet.Fleet, box *sandbox.Sandbox) []journal.Event {
 	started.FrontierAudits = f.Limits.FrontierAudits
 	started.Decisions = f.Limits.Decisions
 	events := []journal.Event{started}
-	for _, warning := range f.Warnings() {
+	for _, warning := range append(f.Warnings(), box.Warnings()...) {
 		events = append(events, journal.Warned{Text: warning})
 	}
 	return events

@@ -98,7 +98,7 @@ func Serve(ctx context.Context, h *home.Home, o Options) error {
 }
 
 func (n node) openSandbox(ctx context.Context, hide []string) (*sandbox.Sandbox, error) {
-	return sandbox.Open(ctx, sandbox.Options{Hide: append(hide, n.fleet.Path, n.home.Root), Keys: n.fleet.KeyEnvs(), Off: n.NoSandbox})
+	return n.home.OpenSandbox(ctx, n.fleet, sandbox.Options{Hide: hide, Off: n.NoSandbox})
 }
 
 // watchRuns starts one goroutine for each live run, and returns when ctx is cancelled and they have all ended.

@@ -20,7 +20,7 @@ type Deps struct {
 
 // Load finds the repository around dir, and opens a sandbox that hides the fleet's file and keys besides the paths in hide.
 func Load(ctx context.Context, h *home.Home, f *fleet.Fleet, dir string, noSandbox bool, hide ...string) (Deps, error) {
-	repo, err := h.OpenRepo(ctx, dir, sandbox.Options{Hide: append(hide, f.Path), Keys: f.KeyEnvs(), Off: noSandbox})
+	repo, err := h.OpenRepoFor(ctx, dir, f, sandbox.Options{Hide: hide, Off: noSandbox})
 	if err == nil {
 		repo.UserInstructions, err = home.UserInstructions(f.Path, repo.User.Root)
 	}

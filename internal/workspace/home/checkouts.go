@@ -1,11 +1,13 @@
 package home
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"time"
 
+	"bob/internal/config/fleet"
 	"bob/internal/workspace"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/sandbox"
@@ -17,10 +19,26 @@ type Repo struct {
 	Sandbox *sandbox.Sandbox
 	// UserInstructions is the result of [UserInstructions], if there is a fleet.
 	UserInstructions string
+	// Files are those that the fleet grants.
+	Files workspace.UserFiles
 }
 
-// OpenRepo finds the repository around dir, and opens a sandbox that hides it and BOB_HOME besides what o hides.
+// OpenRepo is [Home.OpenRepoFor] for a command that needs no fleet. If there is a fleet file, its grants apply, and its keys
+// need not be set. A fault in that file is an error only if the file has grants.
 func (h *Home) OpenRepo(ctx context.Context, dir string, o sandbox.Options) (Repo, error) {
+	path, err := h.FleetPath()
+	if err != nil {
+		return h.OpenRepoFor(ctx, dir, &fleet.Fleet{}, o)
+	}
+	f, err := h.LoadFleetWithoutKeys(path)
+	if err != nil && fleet.HasGrants(path) {
+		return Repo{}, err
+	}
+	return h.OpenRepoFor(ctx, dir, cmp.Or(f, &fleet.Fleet{Path: path}), o)
+}
+
+// OpenRepoFor finds the repository around dir, and opens a sandbox as [Home.OpenSandbox] does that also hides the repository.
+func (h *Home) OpenRepoFor(ctx context.Context, dir string, f *fleet.Fleet, o sandbox.Options) (Repo, error) {
 	if _, err := git.CheckGit(ctx); err != nil {
 		return Repo{}, err
 	}
@@ -28,9 +46,23 @@ func (h *Home) OpenRepo(ctx context.Context, dir string, o sandbox.Options) (Rep
 	if err != nil {
 		return Repo{}, err
 	}
-	o.Hide = append(o.Hide, user.Root, user.GitDir, h.Root)
-	box, err := sandbox.Open(ctx, o)
-	return Repo{User: user, Sandbox: box}, err
+	o.Checkout = user.Root
+	o.Hide = append(o.Hide, user.GitDir)
+	box, err := h.OpenSandbox(ctx, f, o)
+	if err != nil {
+		return Repo{}, err
+	}
+	files, err := workspace.ReadUserFiles(ctx, user, box, f.Sandbox.Files)
+	return Repo{User: user, Sandbox: box, Files: files}, err
+}
+
+// OpenSandbox opens a sandbox with the fleet's grants. It hides BOB_HOME, the fleet's file and its keys, besides what o hides.
+func (h *Home) OpenSandbox(ctx context.Context, f *fleet.Fleet, o sandbox.Options) (*sandbox.Sandbox, error) {
+	o.Own = []string{h.Root, f.Path}
+	o.Keys = f.KeyEnvs()
+	o.Read = f.Sandbox.Read
+	o.Env = f.Sandbox.Env
+	return sandbox.Open(ctx, o)
 }
 
 // RunPool returns the pool of a run's checkouts, which outlasts the process.
@@ -40,7 +72,7 @@ func (h *Home) RunPool(ctx context.Context, run string, repo Repo, commit string
 
 func openPool(ctx context.Context, dir string, repo Repo, commit string) (*workspace.Pool, error) {
 	clone, err := git.Open(ctx, filepath.Join(dir, "git"), repo.User, commit)
-	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: repo.Sandbox, UserInstructions: repo.UserInstructions}, err
+	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: repo.Sandbox, UserInstructions: repo.UserInstructions, UserFiles: repo.Files}, err
 }
 
 // Scratch describes a temporary pool of checkouts.

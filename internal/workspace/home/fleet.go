@@ -3,6 +3,7 @@ package home
 import (
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 
 	"bob/internal/config/fleet"
@@ -36,7 +37,11 @@ func (h *Home) LoadFleetWithoutKeys(path string) (*fleet.Fleet, error) {
 	return f, err
 }
 
-// redactSecrets keeps the fleet's keys, its notification addresses and the database's password out of the journal.
+// secretName matches the name of a variable that probably has a secret.
+var secretName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|KEY|AUTH)$`)
+
+// redactSecrets keeps the fleet's keys, its notification addresses, the secrets that it grants to commands and the database's
+// password out of the journal.
 func (h *Home) redactSecrets(f *fleet.Fleet) {
 	var secrets []string
 	for _, provider := range f.Providers {
@@ -49,6 +54,11 @@ func (h *Home) redactSecrets(f *fleet.Fleet) {
 		// The query is left off, because the journal stores its & escaped, so the whole URL would never match.
 		address, _, _ := strings.Cut(string(target.URL), "?")
 		secrets = append(secrets, address, string(target.Token))
+	}
+	for _, name := range f.Sandbox.Env {
+		if secretName.MatchString(name) {
+			secrets = append(secrets, os.Getenv(name))
+		}
 	}
 	if u, err := url.Parse(h.Database); err == nil {
 		password, _ := u.User.Password()

@@ -73,7 +73,7 @@ func userEnvironment(keys []string) environment {
 		}
 	}
 	for _, key := range keys {
-		secret := os.Getenv(key)
+		secret := strings.TrimSpace(os.Getenv(key))
 		maps.DeleteFunc(env, func(name, value string) bool {
 			return name == key || (len(secret) >= minKeyBytes && strings.Contains(value, secret))
 		})

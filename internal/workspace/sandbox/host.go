@@ -22,6 +22,18 @@ type host struct {
 	homeFiles map[string]string
 	// userHome is the user's HOME with its links unresolved. It may be empty.
 	userHome string
+	// user has the user's variables, without the keys.
+	user environment
+	// checkout is the real path of Options.Checkout, and checkoutPath lists the relative PATH entries and those inside it,
+	// which lead into a box's working folder.
+	checkout     string
+	checkoutPath []string
+
+	// own lists the real paths, and keys the values, that no grant may expose.
+	own, keys []string
+	// granted lists the paths and variables that the fleet grants, and warnings says which of them have no effect.
+	granted, warnings []string
+	homeGrants        []homeGrant
 
 	// onlineEnv has the further variables that a command with the network gets.
 	onlineEnv environment
@@ -32,11 +44,25 @@ type host struct {
 // inspectHost finds the toolchains, caches and settings of this machine that boxes may use.
 func inspectHost(o Options) (host, error) {
 	user := userEnvironment(o.Keys)
-	h := host{view: systemView(o.Hide), env: user.only(toolVariables), onlineEnv: user.only(networkVariables)}
+	h := host{view: systemView(slices.Concat(o.Hide, o.Own, []string{o.Checkout})), user: user}
+	h.env = user.only(toolVariables)
+	h.onlineEnv = user.only(networkVariables)
+	h.own = ownPaths(o, user)
+	h.keys = keyValues(o.Keys)
+	if o.Checkout != "" {
+		h.checkout = realPath(o.Checkout)
+	}
 	h.userHome = strings.TrimRight(user["HOME"], "/")
 	h.findToolchains(user)
 	h.findCaches(user)
 	h.planHome(user)
+	h.granted = slices.Concat(o.Read, o.Env)
+	h.grantVariables(o.Env, user)
+	for _, path := range o.Read {
+		if err := h.grantPath(path); err != nil {
+			return host{}, err
+		}
+	}
 	h.shell = cmp.Or(h.lookPath("bash"), "/bin/sh")
 	if shell := realPath(h.shell); !h.view.shows(shell) {
 		return host{}, fmt.Errorf("the shell %s lies in a folder that must be hidden", shell)

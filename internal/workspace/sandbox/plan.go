@@ -178,6 +178,9 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, overlays, copyC
 		makeHome(private("home"), s.host.homeFiles, links),
 		replaceFile(private("script"), c.Script),
 	)
+	if err == nil {
+		err = linkGrants(private("home"), s.host.homeGrants)
+	}
 	if err == nil && s.driver.canMount {
 		err = clearMountPoints(b.Private, p.Mounts)
 	}

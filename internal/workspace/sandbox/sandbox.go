@@ -5,7 +5,8 @@
 //
 // Start reading at run.go and plan.go. What a box gets from the host is decided in view.go (files), env.go
 // (variables), home.go (settings), toolchains.go and caches.go, which ask the language registry what each
-// language's tools need. The backends are bubblewrap_linux.go, landlock_linux.go and, for macOS, seatbelt.go.
+// language's tools need, and grants.go (what the fleet adds). services.go runs a project's servers beside a command.
+// The backends are bubblewrap_linux.go, landlock_linux.go and, for macOS, seatbelt.go.
 package sandbox
 
 import (
@@ -21,6 +22,7 @@ import (
 	"time"
 
 	"bob/internal/base/proc"
+	"bob/internal/base/usage"
 )
 
 // Backend names a means of confinement.
@@ -36,11 +38,17 @@ const (
 
 const unconfinedGap = "Nothing is confined: commands can read and write all your files, build caches included, and use the network."
 
-// Options says what must stay out of every box.
+// Options says what must stay out of every box, and what the user lets in.
 type Options struct {
 	// Hide lists paths to hide besides the home folder. They are hidden even if they lie in a readable folder
 	// or contain a PATH entry, and they need not exist yet.
 	Hide []string
+	// Checkout is the top of the user's working tree, or "". It is hidden too.
+	Checkout string
+	// Own lists bob's own files, which are hidden too. To grant one is an error.
+	Own []string
+	// Read lists further paths that commands may read, and Env further variables of the user's that they get.
+	Read, Env []string
 	// Keys names the environment variables that contain model keys.
 	Keys []string
 	// Off opts out of confinement.
@@ -107,7 +115,7 @@ func Open(ctx context.Context, o Options) (*Sandbox, error) {
 		return open(ctx, o, unconfined())
 	}
 	s, err := open(ctx, o, drivers()...)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !usage.Is(err) {
 		return nil, fmt.Errorf("no sandbox works here: %s, or pass --no-sandbox to run the models' code unconfined\n%w", installHint, err)
 	}
 	return s, err
