@@ -52,6 +52,7 @@ func parseJUnitFile(file io.Reader) ([]Test, error) {
 	if IsJSON(data) {
 		return parseJSONFile(data)
 	}
+	data = withoutColour(data)
 	// XML forbids control characters, but node copies them from failure messages.
 	data = slices.DeleteFunc(data, func(b byte) bool { return b < ' ' && b != '\n' && b != '\t' })
 	decoder := xml.NewDecoder(bytes.NewReader(data))

@@ -77,6 +77,7 @@ func (s *Stream) endLine() {
 	if len(line) == 0 {
 		return
 	}
+	line = withoutColour(line)
 	for _, reader := range s.readers {
 		if reader.ReadLine(line) {
 			return
