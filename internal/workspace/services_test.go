@@ -203,3 +203,16 @@ func TestServicesOnTheHostsLoopbackNeverUseAnotherServer(t *testing.T) {
 		f.prints(c, useBuiltIns, "postgres|postgres\n1")
 	}
 }
+
+func TestOnlyAProjectWhoseRunnerNeedsItGetsCI(t *testing.T) {
+	for want, content := range map[bool]files{
+		true:  {"web/package.json": `{"scripts": {"test": "react-scripts test"}}`},
+		false: {"package.json": `{"scripts": {"test": "node --test"}}`, "node_modules/dep/package.json": `{"test": "jest"}`},
+	} {
+		dir := t.TempDir()
+		(&fixture{T: t}).write(dir, content)
+		if needsCI(dir) != want {
+			t.Errorf("needsCI is not %t for %v", want, content)
+		}
+	}
+}

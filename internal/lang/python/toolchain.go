@@ -15,11 +15,11 @@ const (
 )
 
 var toolchain = spec.Toolchain{
-	Variables: []string{`PYENV_VERSION|CONDA_DEFAULT_ENV`},
+	Variables: []string{`PYENV_VERSION|CONDA_DEFAULT_ENV|UV_(PYTHON|PYTHON_PREFERENCE|PYTHON_DOWNLOADS|(NO_)?MANAGED_PYTHON)`},
 	NetworkVariables: []string{
 		`REQUESTS_CA_BUNDLE`,
 		`PIP_((EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX|TRUSTED_HOST|CERT|PROXY|(DEFAULT_)?TIMEOUT)`,
-		`UV_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX|FIND_LINKS|INSECURE_HOST|NATIVE_TLS|HTTP_TIMEOUT)`,
+		`UV_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX|FIND_LINKS|INSECURE_HOST|NATIVE_TLS|HTTP_TIMEOUT|PYTHON_INSTALL_MIRROR)`,
 	},
 
 	Env:        spec.Env{"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"},
@@ -32,7 +32,6 @@ var toolchain = spec.Toolchain{
 		{Variable: "PYENV_ROOT", Manager: ".pyenv"},
 		{Variable: "VIRTUAL_ENV"},
 		{Variable: "CONDA_PREFIX"},
-		{Variable: "UV_PYTHON_INSTALL_DIR", Default: ".local/share/uv/python"},
 	},
 	InstallMarks:   []string{"pyvenv.cfg", "conda-meta", "lib/python*"},
 	InstallSecrets: []string{".condarc", "pip.conf"},
@@ -50,9 +49,12 @@ var toolchain = spec.Toolchain{
 }
 
 func caches(user spec.User) []spec.Cache {
+	uvPythons := cmp.Or(user.Env["XDG_DATA_HOME"], user.Home+"/.local/share") + "/uv/python"
 	return []spec.Cache{
 		{Name: "pip", Tool: "python3", Host: user.CacheDir + "/pip", Variable: "PIP_CACHE_DIR"},
 		{Name: "uv", Tool: "uv", Host: cmp.Or(user.Env["XDG_CACHE_HOME"], user.Home+"/.cache") + "/uv", Variable: "UV_CACHE_DIR"},
+		// The Pythons keep their path, because virtual environments and uv's own tools link to it.
+		{Name: "uv-python", Host: uvPythons, Variable: "UV_PYTHON_INSTALL_DIR", KeepPath: true, InstallDepth: 1},
 	}
 }
 
@@ -65,6 +67,10 @@ func settings(user spec.User) []spec.SettingsFile {
 	}, {
 		Path:    ".config/uv/uv.toml",
 		Sources: []string{config + "/uv/uv.toml"},
-		Keys:    `(extra-)?index-url|url|name|default|native-tls`,
+		Keys:    `(extra-)?index-url|url|name|default|native-tls|python-(preference|downloads)`,
+	}, {
+		Path:    ".config/uv/.python-version",
+		Sources: []string{config + "/uv/.python-version"},
+		Filter:  func(content string) string { return content },
 	}}
 }

@@ -1,5 +1,7 @@
 package spec
 
+import "regexp"
+
 // Toolchain is what a language's tools need from the user's machine in order to work in the sandbox. Every field is optional.
 //
 // The sandbox runs code that cannot be trusted, and these are its allow-lists: list nothing that could expose a credential.
@@ -14,6 +16,10 @@ type Toolchain struct {
 
 	// Env is set for every command. It keeps the tools from prompting and from leaving stray files.
 	Env Env
+	// NeedsCI matches the content of a manifest called CIManifest whose tools wait for a person, or accept a narrowed run,
+	// unless CI is set. Tests can see that variable, so only a project with such a manifest gets it.
+	CIManifest string
+	NeedsCI    *regexp.Regexp
 	// OfflineEnv is set for a command without the network. It makes the tools fail at once where they would retry a download.
 	OfflineEnv Env
 	// ConfinedEnv is set only for a command that cannot write to the system's folders.
@@ -27,6 +33,8 @@ type Toolchain struct {
 	Roots []Root
 	// InstallMarks are globs of the entries that identify an installation's own folder, which is shown whole.
 	InstallMarks []string
+	// PackageFolders are the names of folders that have only installed packages. One with a program of PATH in it is shown whole.
+	PackageFolders []string
 	// InstallSecrets are globs of the files of credentials that users keep in an installation's folder. They are masked.
 	InstallSecrets []string
 	// PrivateFolders may contain credentials beside programs or caches, and so are never shown whole.
@@ -62,6 +70,8 @@ type Root struct {
 	Default string
 	// Manager is the name of the folder above a version manager's PATH entry, and FromManager leads from there to the installation.
 	Manager, FromManager string
+	// Env has further variables that a command gets with this one.
+	Env Env
 }
 
 // Cache is a folder of downloads or build results that a tool keeps.
@@ -69,15 +79,19 @@ type Cache struct {
 	// Name names a box's own folder for the cache.
 	Name string
 	// Tool is the program that uses the cache. Boxes get the cache only if it is installed.
+	// If Tool is empty, they get it only if the user has the folder.
 	Tool string
 	// Host is the absolute path of the user's own cache folder. The user's value of Variable takes precedence.
 	Host string
 	// Variable is the environment variable that tells the tool where the cache is.
 	Variable string
-	// Link is where the tool looks in its home folder, for a tool that has no such variable.
+	// Link is where the tool looks in its home folder without such a variable.
 	Link string
 	// KeepPath is set if a box should see the user's cache at the same path as the user does.
 	KeepPath bool
+	// InstallDepth is set for a folder of installed programs, such as browsers, which must be there even where the sandbox
+	// cannot share a cache. It is how many folders lie between the cache and a file of one installation.
+	InstallDepth int
 	// UseAsMirror, if set, changes env so that the tool downloads from the user's cache, and returns the folder that it must read.
 	// It is called where the sandbox cannot share the cache through an overlay.
 	UseAsMirror func(host string, env Env) (folder string)

@@ -2,15 +2,21 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"bob/internal/lang/spec"
 )
 
 // cache is a tool's cache on this machine. Its Host has no links in it, and is empty if the user has no folder that can be shared.
-type cache spec.Cache
+type cache struct {
+	spec.Cache
+	// installs is the user's folder for a cache of installed programs. Commands can read it, whoever owns it.
+	installs string
+}
 
 // findCaches finds the user's cache for each tool that is installed.
 func (h *host) findCaches(user environment) {
@@ -18,17 +24,22 @@ func (h *host) findCaches(user environment) {
 		if t.Caches == nil {
 			continue
 		}
-		for _, c := range t.Caches(user.account()) {
-			if h.lookPath(c.Tool) == "" {
+		for _, described := range t.Caches(user.account()) {
+			c := cache{Cache: described}
+			folder := cmp.Or(user[c.Variable], c.Host)
+			c.Host, _ = resolveLinks(folder)
+			if c.InstallDepth > 0 && h.view.show(folder) {
+				c.installs = c.Host
+			}
+			if c.installs == "" && (c.Tool == "" || h.lookPath(c.Tool) == "") {
 				continue
 			}
-			c.Host, _ = resolveLinks(cmp.Or(user[c.Variable], c.Host))
 			// A cache is not shared if it would expose something hidden, or if another user owns it: an overlay
 			// cannot copy up their files.
 			if !h.view.allows(c.Host) || containsAny(c.Host, h.view.hidden) || !isOwnFolder(c.Host) {
 				c.Host = ""
 			}
-			h.caches = append(h.caches, cache(c))
+			h.caches = append(h.caches, c)
 		}
 	}
 }
@@ -80,6 +91,41 @@ func (c cache) copySeed(b Box) {
 	if err := os.CopyFS(draft, os.DirFS(from)); err == nil {
 		_ = os.Rename(draft, to)
 	}
+}
+
+// linkInstalls starts a box's cache with links to the user's installed programs, for use where no overlay can show them.
+// The box can then install others beside them. A failure is ignored, since it only leaves the cache empty.
+func (c cache) linkInstalls(b Box) {
+	to := c.upper(b.Private)
+	if c.installs == "" || exists(to) {
+		return
+	}
+	draft := to + ".new"
+	if err := errors.Join(Remove(draft), mirrorFolder(c.installs, draft, c.InstallDepth)); err == nil {
+		_ = os.Rename(draft, to)
+	}
+}
+
+// mirrorFolder recreates the folders under from down to a depth, and fills the deepest with links. Above those, files are
+// copied, because tools rewrite them, and hidden entries such as locks are left out.
+func mirrorFolder(from, to string, depth int) error {
+	entries, err := os.ReadDir(from)
+	errs := []error{err, makeFolders(to)}
+	for _, entry := range entries {
+		source := filepath.Join(from, entry.Name())
+		mirror := filepath.Join(to, entry.Name())
+		info, err := entry.Info()
+		switch {
+		case err != nil || depth > 0 && strings.HasPrefix(entry.Name(), "."):
+		case depth > 0 && info.IsDir():
+			errs = append(errs, mirrorFolder(source, mirror, depth-1))
+		case depth > 0 && info.Mode().IsRegular() && info.Size() <= maxSearchedBytes:
+			errs = append(errs, os.WriteFile(mirror, []byte(readFirst(source)), info.Mode()|0o600))
+		default:
+			errs = append(errs, os.Symlink(source, mirror))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // hasEntries reports whether dir is a folder with at least one entry.

@@ -15,8 +15,8 @@ import (
 // contain a proxy's login, so only a command with the network gets those.
 var (
 	toolVariables = anyOf(withToolchains(func(t spec.Toolchain) []string { return t.Variables },
-		`LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME`,
-		`LD_LIBRARY_PATH|ASDF_[A-Z]+_VERSION`,
+		`LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME|TERM|CI`,
+		`LD_LIBRARY_PATH`,
 	)...)
 	networkVariables = anyOf(withToolchains(func(t spec.Toolchain) []string { return t.NetworkVariables },
 		`(?i:(HTTPS?|ALL|NO)_PROXY)`,
@@ -24,11 +24,12 @@ var (
 	)...)
 )
 
-// unattendedEnv keeps tools from prompting, paging and leaving stray files.
-var unattendedEnv = withToolchainEnv(func(t spec.Toolchain) spec.Env { return t.Env }, environment{
-	"CI": "true", "TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat",
-	"EDITOR": "true", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0", "DEBIAN_FRONTEND": "noninteractive",
-})
+// unattendedEnv keeps tools from prompting and leaving stray files. It has only variables that are addressed to one tool.
+// General ones, such as NO_COLOR, TERM, PAGER or CI, change what the project's own code does, and so what its tests see.
+var unattendedEnv = withToolchainEnv(func(t spec.Toolchain) spec.Env { return t.Env }, environment{})
+
+// setupEnv keeps installers from asking questions. It is for a command with the network.
+var setupEnv = environment{"CI": "true", "GIT_TERMINAL_PROMPT": "0", "DEBIAN_FRONTEND": "noninteractive"}
 
 // offlineEnv is for a command without the network, and confinedEnv for one that a backend confines.
 var (
@@ -132,6 +133,7 @@ func (h *host) environment(home, tmp string, network bool) environment {
 	maps.Copy(env, unattendedEnv)
 	maps.Copy(env, h.env)
 	if network {
+		maps.Copy(env, setupEnv)
 		maps.Copy(env, h.onlineEnv)
 	} else {
 		maps.Copy(env, offlineEnv)

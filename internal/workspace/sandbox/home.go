@@ -14,6 +14,8 @@ import (
 const gitConfig = `[user]
 	name = bob
 	email = bob@localhost
+[core]
+	editor = true
 [safe]
 	directory = *
 [gc]
@@ -25,7 +27,7 @@ const gitConfig = `[user]
 // planHome works out the files that each box's home folder starts with.
 func (h *host) planHome(user environment) {
 	home := user["HOME"]
-	h.homeFiles = map[string]string{".gitconfig": gitConfig, ".tool-versions": readFirst(home + "/.tool-versions")}
+	h.homeFiles = map[string]string{".gitconfig": gitConfig}
 	for _, t := range toolchains {
 		maps.Copy(h.homeFiles, t.HomeFiles)
 		if t.Settings != nil {

@@ -130,6 +130,9 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, overlays, copyC
 		if !overlays {
 			cache.copySeed(b)
 		}
+		if !overlays || cache.Host == "" {
+			cache.linkInstalls(b)
+		}
 		m := cache.mount(b, overlays)
 		at := place(m)
 		folders = append(folders, m.From, cmp.Or(m.Work, m.From))
@@ -143,7 +146,8 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, overlays, copyC
 		}
 		if cache.Variable != "" {
 			env[cache.Variable] = at
-		} else {
+		}
+		if cache.Link != "" {
 			links[cache.Link] = at
 		}
 	}
@@ -153,7 +157,12 @@ func (s *Sandbox) prepare(ctx context.Context, b Box, c Command, overlays, copyC
 	if err := s.addClones(ctx, &p, env, b, overlays && !copyClones); err != nil {
 		return plan{}, err
 	}
-	env["PATH"] = strings.Join(append([]string{env["PATH"]}, b.Bins...), ":")
+	// The checkout's own folders come last, or a model could replace a test runner with a program of its own.
+	path := append([]string{env["PATH"]}, b.Bins...)
+	for _, entry := range s.host.checkoutPath {
+		path = append(path, filepath.Join(p.Dir, entry))
+	}
+	env["PATH"] = strings.Join(path, ":")
 	p.Env = env.list()
 	servicesDir := ""
 	if b.Services != nil && !c.Network {

@@ -2,16 +2,18 @@ package sandbox
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"bob/internal/lang"
 	"bob/internal/lang/spec"
 )
 
 // toolchains says what the tools of each language need. This package lists only what belongs to no one language.
-var toolchains = lang.Toolchains()
+var toolchains = append(lang.Toolchains(), versionManagers)
 
 // withToolchains returns some shared items, followed by those that field gives for each toolchain.
 func withToolchains[T any](field func(spec.Toolchain) []T, shared ...T) []T {
@@ -24,17 +26,18 @@ func withToolchains[T any](field func(spec.Toolchain) []T, shared ...T) []T {
 // installMarks are the entries that identify a toolchain's own folder, which is shown whole. Any other folder
 // that has a bin might be a project or contain private files.
 var installMarks = withToolchains(func(t spec.Toolchain) []string { return t.InstallMarks },
-	"libexec", "installs", "Cellar", "tools/image")
+	"libexec", "Cellar", "tools/image")
 
-// installSecrets are the files of credentials that users keep in a toolchain's folder. They are masked.
+// packageFolders are the names of the folders that are shown whole if a program of PATH lies anywhere in them.
+var packageFolders = withToolchains(func(t spec.Toolchain) []string { return t.PackageFolders })
+
+// installSecrets are the files of credentials that users keep in a toolchain's folder, and the data of the databases that
+// Homebrew keeps in its own. They are masked.
 var installSecrets = withToolchains(func(t spec.Toolchain) []string { return t.InstallSecrets },
-	".env", ".env.*", "credentials*", ".netrc", "auth.json")
+	".env", ".env.*", "credentials*", ".netrc", "auth.json", "var/postgres*", "var/mysql", "var/mongodb", "var/db")
 
-// roots are the variables that name a toolchain's folder. Those listed here are of version managers that serve many languages.
-var roots = withToolchains(func(t spec.Toolchain) []spec.Root { return t.Roots },
-	spec.Root{Variable: "ASDF_DIR"},
-	spec.Root{Variable: "ASDF_DATA_DIR", Manager: ".asdf"},
-	spec.Root{Variable: "MISE_DATA_DIR", Manager: "mise"})
+// roots are the variables that name a toolchain's folder.
+var roots = withToolchains(func(t spec.Toolchain) []spec.Root { return t.Roots })
 
 // findRoot returns the folder that a root's variable should name, or "" if there is none. It prefers the user's own
 // value, then the first version manager on PATH, and then the usual place.
@@ -60,11 +63,13 @@ func (h *host) findToolchains(user environment) {
 	for _, root := range roots {
 		if folder := findRoot(root, user); h.showInstall(folder) {
 			h.env[root.Variable] = folder
+			maps.Copy(h.env, root.Env)
 		}
 	}
 	// bins lists the real folders behind the PATH entries.
 	var bins []string
 	for _, entry := range filepath.SplitList(user["PATH"]) {
+		h.addCheckoutPath(entry)
 		target, _ := resolveLinks(entry)
 		if slices.Contains(h.path, entry) || !h.view.allows(target) {
 			continue
@@ -81,6 +86,17 @@ func (h *host) findToolchains(user environment) {
 	}
 	for _, dir := range filepath.SplitList(h.env["LD_LIBRARY_PATH"]) {
 		h.view.show(dir)
+	}
+}
+
+// addCheckoutPath records a PATH entry that is relative or lies in the user's checkout, such as its node_modules/.bin.
+func (h *host) addCheckoutPath(entry string) {
+	if filepath.IsAbs(entry) && h.checkout != "" {
+		entry, _ = filepath.Rel(h.checkout, realPath(entry)) // This cannot fail, as both paths are absolute.
+	}
+	entry = filepath.Clean(entry)
+	if filepath.IsLocal(entry) && entry != "." && !slices.Contains(h.checkoutPath, entry) {
+		h.checkoutPath = append(h.checkoutPath, entry)
 	}
 }
 
@@ -101,6 +117,13 @@ func (h *host) showInstall(root string) bool {
 // showEnclosingInstall shows the installation that a folder of programs belongs to. If it recognises none, it shows
 // only the usual neighbours of a bin folder, such as lib.
 func (h *host) showEnclosingInstall(bin string) {
+	// The outermost folder is shown, because a package finds its dependencies in the folders above it.
+	for _, name := range packageFolders {
+		above, _, found := strings.Cut(bin+"/", "/"+name+"/")
+		if found && h.showInstall(above+"/"+name) {
+			break
+		}
+	}
 	if h.view.shows(bin) {
 		return
 	}
