@@ -10,6 +10,7 @@ import (
 var goTest = spec.Runner{
 	Detect:       detect,
 	ProjectFiles: []string{"go.mod", "go.work"},
+	Unwrap:       unwrap,
 
 	Select:   func(names []string) string { return `GOFLAGS="$GOFLAGS "'-run=^(` + strings.Join(names, "|") + `)$'` },
 	Uncached: `GOFLAGS="$GOFLAGS -count=1"`,
@@ -44,19 +45,4 @@ var gotestsum = spec.Runner{
 		return c.Suite, "", c.Class == "" && c.Name == "TestMain"
 	},
 	RanTests: spec.Summaries(spec.Summary{Pattern: `DONE (\d+) tests?(?:, (\d+) skipped)?.* in [\d.]+s`, Ran: spec.NotAllSkipped}),
-}
-
-func detect(p spec.Project) (spec.Commands, bool) {
-	c := spec.Commands{
-		Name:         "Go",
-		Setup:        []string{"go mod download"},
-		Test:         "go test -json ./...",
-		ExamplePaths: `"duration/**"`,
-		ExampleCheck: "go test ./duration",
-	}
-	// In a workspace, ./... would stop at the edge of a module.
-	if p.Has("go.work") {
-		c.Test = "go test -json work"
-	}
-	return c, p.Has("go.mod", "go.work")
 }

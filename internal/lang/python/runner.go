@@ -12,7 +12,9 @@ const pytestCount = `\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfail
 var pytest = spec.Runner{
 	Detect:       detect,
 	DetectOrder:  1,
-	ProjectFiles: []string{"pyproject.toml", "setup.py", "pytest.ini", "requirements.txt"},
+	ProjectFiles: projectFiles,
+	Scripts:      toxScripts,
+	Unwrap:       unwrap,
 
 	Select: func(names []string) string {
 		return `PYTEST_ADDOPTS="$PYTEST_ADDOPTS -k '` + strings.Join(names, " or ") + `'"`
@@ -47,7 +49,8 @@ var pytest = spec.Runner{
 
 // unittest also has the patterns for what the interpreter prints, under any runner.
 var unittest = spec.Runner{
-	RanTests: spec.Summaries(spec.Summary{Pattern: `Ran (\d+) tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN)(.*)`, Ran: unittestRan}),
+	NewReader: newVerboseReader,
+	RanTests:  spec.Summaries(spec.Summary{Pattern: `Ran (\d+) tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN)(.*)`, Ran: unittestRan}),
 	BuildFailures: []string{
 		`^(?:E +)?(?:ImportError|ModuleNotFoundError)\b`,
 		// Only a parser's error names a line and no function.

@@ -23,14 +23,15 @@ type Commands struct {
 	Setup  []string
 	Test   string
 	Report string
-	// Format, Checks and Env are as in [project.Project].
-	Format string
-	Checks []project.Check
-	Env    map[string]string
+	// Format, Checks, Env and Services are as in [project.Project].
+	Format   string
+	Checks   []project.Check
+	Env      map[string]string
+	Services []project.Service
 
 	// Tools are the linters and formatters that can run after Setup. Each becomes a check if a [Step] runs it.
 	Tools []Tool
-	// Shell is a shell assignment, such as one to PATH, with which the project's own scripts find those tools.
+	// Shell is a command for the project's folder, such as an assignment to PATH, after which a shell finds those tools.
 	Shell string
 	// IsSeparate reports whether a project of the same runner in a folder below needs commands of its own.
 	// If it is nil, that is so only if Test is empty.
@@ -50,7 +51,14 @@ type Project struct {
 	FS fs.FS
 	// Steps are the commands that the repository's CI, Makefile, hooks and scripts run in this folder or below.
 	Steps []Step
+
+	// texts, if it is not nil, has the files that have been read, by their path from the repository's top. dir is this folder's.
+	texts map[string]string
+	dir   string
 }
+
+// NewProject returns a project that reads each file only once, since reading from a commit is slow.
+func NewProject(files fs.FS) Project { return Project{FS: files, texts: map[string]string{}} }
 
 // maxWalkedEntries bounds the search of a huge folder.
 const maxWalkedEntries = 100_000
@@ -86,7 +94,7 @@ func (p Project) Sub(dir string) Project {
 	if err != nil || dir == "." {
 		return p
 	}
-	sub := Project{FS: files}
+	sub := Project{FS: files, texts: p.texts, dir: path.Join(p.dir, dir)}
 	for _, step := range p.Steps {
 		if rest, below := strings.CutPrefix(step.Dir+"/", dir+"/"); below {
 			step.Dir = path.Clean(rest)
@@ -117,11 +125,18 @@ func (p Project) Read(name string) string {
 	if !p.Has(name) {
 		return ""
 	}
+	if content, known := p.texts[path.Join(p.dir, name)]; known {
+		return content
+	}
 	file, err := p.FS.Open(name)
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(text.NewReader(file), maxManifestBytes))
-	return text.LF(string(data))
+	content := text.LF(string(data))
+	if p.texts != nil {
+		p.texts[path.Join(p.dir, name)] = content
+	}
+	return content
 }

@@ -66,3 +66,26 @@ type Formatter struct {
 	// ListsFiles is set if the check exits with 0 even when it prints the names of unformatted files.
 	ListsFiles bool
 }
+
+// Unquote returns the text of one of a step's Args.
+func Unquote(word string) string {
+	if len(word) < 2 || word[0] != '\'' {
+		return word
+	}
+	return strings.ReplaceAll(word[1:len(word)-1], `'"'"'`, "'")
+}
+
+// Values returns the unquoted values of a step's flags, whether they are written "--flag value" or "--flag=value".
+func (s Step) Values(flags ...string) (values []string) {
+	for i, word := range s.Args {
+		flag, value, joined := strings.Cut(Unquote(word), "=")
+		switch {
+		case !slices.Contains(flags, flag):
+		case joined:
+			values = append(values, value)
+		case i+1 < len(s.Args):
+			values = append(values, Unquote(s.Args[i+1]))
+		}
+	}
+	return values
+}
