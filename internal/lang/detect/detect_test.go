@@ -96,6 +96,18 @@ func TestEverySuiteRunsAndAnyFailureCounts(t *testing.T) {
 	}
 }
 
+func TestSuitesDoNotShareAReport(t *testing.T) {
+	commands := spec.Commands{Test: "run " + spec.JUnitFile, Report: spec.JUnitFile}
+	d := &detector{}
+	for range 2 {
+		d.parts = append(d.parts, &part{Commands: commands, dir: ".", language: &spec.Language{}})
+	}
+	d.joinSuites()
+	if d.result.TestReport != "{bob-junit.xml,bob-junit-2.xml}" || !strings.Contains(d.result.Test, "run bob-junit-2.xml") {
+		t.Errorf("got %+v", d.result)
+	}
+}
+
 func TestEndlessFilesAreCutShort(t *testing.T) {
 	doubling := "A0=xx\n"
 	for i := range 60 {

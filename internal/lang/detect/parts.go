@@ -196,7 +196,8 @@ func inTurn(scripts []string) string {
 	return strings.Join(lines, "\n")
 }
 
-var plainCommand = regexp.MustCompile(`^[a-z][^;&|\n#]*$`)
+// plainCommand matches one program with its arguments, or one subshell.
+var plainCommand = regexp.MustCompile(`^[a-z][^;&|\n#]*$|^\([^()\n#]*\)$`)
 
 func subshell(script string) string {
 	switch {

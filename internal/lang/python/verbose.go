@@ -29,7 +29,7 @@ func newVerboseReader() spec.OutputReader {
 
 var (
 	// A name that is indented is that of a subtest. Before Python 3.11, a test whose subtest fails leaves its line unfinished.
-	testStart      = regexp.MustCompile(`(?:^|\.\.\. )(test[\pL\pN_]*|runTest) \(([\pL\pN_.]+)\)`)
+	testStart      = regexp.MustCompile(`^(test[\pL\pN_]*|runTest) \(([\pL\pN_.]+)\)(?:$| \.\.\.)`)
 	doctestStart   = regexp.MustCompile(`^Doctest: (?:(\S+)\.)?(\S+) \.\.\. `)
 	testResult     = regexp.MustCompile(`(?:^| \.\.\. )(ok|FAIL|ERROR|skipped ['"].*|expected failure|unexpected success)$`)
 	failureHeading = regexp.MustCompile(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([^\s()]*)\)`)
@@ -69,16 +69,20 @@ func (r *verboseReader) ReadLine(data []byte) (consumed bool) {
 }
 
 func (r *verboseReader) readProgress(line string) {
-	starts := testStart.FindAllStringSubmatch(line, -1)
+	var starts [][]string
+	for part := range strings.SplitAfterSeq(line, " ... ") {
+		if match := testStart.FindStringSubmatch(part); match != nil {
+			starts = append(starts, match)
+		}
+	}
 	if match := doctestStart.FindStringSubmatch(line); match != nil {
 		starts = [][]string{{"", match[2], match[1]}}
 	}
 	for _, match := range starts {
 		r.settle()
 		r.running = r.find(match[1], match[2])
-		r.found = true
 	}
-	if strings.Contains(line, "("+failedImport) {
+	if r.running >= 0 && strings.Contains(line, " ... ") || strings.Contains(line, "("+failedImport) {
 		r.found = true
 	}
 	result := testResult.FindStringSubmatch(line)

@@ -7,7 +7,9 @@ import (
 )
 
 func TestVerboseOutput(t *testing.T) {
-	heading := func(s string) string { return strings.Repeat("=", 70) + "\n" + s + "\n" + strings.Repeat("-", 70) + "\n" }
+	heading := func(s string) string {
+		return strings.Repeat("=", 70) + "\n" + s + "\n" + strings.Repeat("-", 70) + "\n"
+	}
 	const end = "\nRan 9 tests in 0.001s\n\nFAILED (failures=1)\n"
 	for name, c := range map[string]struct{ output, want string }{
 		"each outcome": {
