@@ -59,7 +59,7 @@ var ctest = spec.Runner{
 	},
 
 	Assertions: []string{`Assertion .* failed|:\d+: Failure$|:\d+:\w+:FAIL\b|:\d+: (?:FAILED:|ERROR: (?:CHECK|REQUIRE))`},
-	Crashes:    []string{`^SEGFAULT$|ERROR: AddressSanitizer|^terminate called after throwing`},
+	Crashes:    []string{`ERROR: AddressSanitizer|^terminate called after throwing`},
 }
 
 var testEnded = regexp.MustCompile(`Test +#\d+: .*(?:  Passed|\*\*\*(?:Failed|Exception|Timeout)|Subprocess aborted)`)

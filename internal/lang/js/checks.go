@@ -135,7 +135,7 @@ func (l *checkList) nameFor(s step) string {
 	switch {
 	case s.fanOut != nil:
 		name = s.fanOut.script
-	case !s.isScript && known:
+	case known && (!s.isScript || strings.HasSuffix(name, "test")):
 		name = s.program()
 	}
 	if s.pkg != l.w.top {

@@ -194,6 +194,8 @@ func (w *workspace) commands(steps []step) (commands []string) {
 		switch {
 		case s.fanOut == nil || s.isScript || len(s.words) > 0:
 			commands = append(commands, w.command(s))
+		case s.fanOut.toAll && w.manager.everyMember != "" && s.role() == roleCheck:
+			commands = append(commands, inMembers(w.manager.everyMember, s.fanOut.script))
 		case s.fanOut.toAll && w.manager.inOrder != "" && (w.manager.inOrder != npmEveryMember || w.isListedInOrder()):
 			commands = append(commands, inMembers(w.manager.inOrder, s.fanOut.script))
 		default:

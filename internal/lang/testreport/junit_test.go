@@ -38,6 +38,11 @@ func TestJUnitOfRealRunners(t *testing.T) {
 			"fail b.test.js|", "pass hooked|fine", "pass math > deep|a/b [1]", "pass math|adds", "fail math|breaks", "skip math|later",
 			"pass math|twin", "pass math|twin", "pass parent|child", "skip |todo", "pass top|child",
 		},
+		"mocha": {
+			"pass Mocha Tests|alone", `fail math hooked|"before all" hook for "hidden"`, "pass math|adds", "fail math|breaks",
+			"fail math|crashes", "skip math|later",
+		},
+		"ctest":   {"pass |adds", "fail |breaks", "fail |crashes", "skip |later"},
 		"nextest": {"pass demo|tests::adds", "fail demo|tests::breaks"},
 		"surefire": {
 			"pass demo.MathTest|adds", "fail demo.MathTest|breaks", "pass demo.MathTest|each(int)[1]",
@@ -59,6 +64,34 @@ func TestJUnitOfRealRunners(t *testing.T) {
 		})
 	}
 	expectOutput(t, parse(t, fixture(t, "junit/pytest.xml")), "test_broken", "No module named 'absent'")
+	expectOutput(t, parse(t, fixture(t, "junit/ctest.xml")), "breaks", "Assertion `n != 2' failed")
+}
+
+func TestJestsOwnReport(t *testing.T) {
+	file := strings.TrimSpace(fixture(t, "junit/jest.json"))
+	r := parse(t, file)
+	expect(t, r,
+		"pass a.test.js|math > adds", "fail a.test.js|math > breaks", "fail a.test.js|math > crashes", "skip a.test.js|math > later",
+		"skip a.test.js|math > some day", "fail b.test.js|", "fail c.test.js|", "pass c.test.js|fine")
+	expectOutput(t, r, "b.test.js", "Cannot find module 'absent'")
+	for _, test := range r {
+		if test.Name != "" && test.Crashed() != strings.Contains(test.Name, "crash") {
+			t.Errorf("%s: Crashed = %v", test.Name, test.Crashed())
+		}
+	}
+	for _, bad := range []string{file[:len(file)-1], "{}", strings.Replace(file, `"wasInterrupted":false`, `"wasInterrupted":true`, 1)} {
+		if r, err := ParseJUnit(strings.NewReader(bad)); err == nil {
+			t.Errorf("accepted as %v", r)
+		}
+	}
+}
+
+func TestCTestsTestsAreFoundInTheirFiles(t *testing.T) {
+	for name, want := range map[string]bool{"parse_tests": true, "Parser.Empty": true, "print_tests": false, "Parser.Full": false} {
+		if got := (Test{Name: name}).IsDefinedIn("tests/parse_tests.cpp", "TEST(Parser, Empty) {}"); got != want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
 }
 
 func TestJUnitFailuresOutsideAnyCase(t *testing.T) {
