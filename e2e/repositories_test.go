@@ -120,3 +120,15 @@ func TestLinkedWorktree(t *testing.T) {
 	wantEqual(w, "the tests", w.tests(), "3 4 0")
 	wantEqual(w, "the other worktree's branch", w.git("rev-parse", "main"), main)
 }
+
+func TestFileUnderAFilterIsOnNoBranch(t *testing.T) {
+	w := shellWorld(t)
+	w.commit(files{".gitattributes": "alpha/private/** filter=git-crypt\n", "alpha/private/old": "cipher\n"})
+	w.model("author", "ash", rounds(
+		first(fake.Shell("echo clear > alpha/private/new; echo kept > alpha/notes")),
+		first(fake.Shell("true")),
+		first(fake.Use("ask", doc{"question": "Will you add it?"}))))
+	w.wantContains(w.run(3), "alpha cannot change files that are under a git filter")
+	w.wantContains(w.textSentTo("author"), `alpha/private/new is under the git filter "git-crypt"`)
+	wantEqual(w, "the saved work", w.git("log", "--format=", "--name-only", "--branches=bob/*", "^HEAD"), "alpha/notes")
+}

@@ -129,7 +129,7 @@ func TestDryRunRecordsNothing(t *testing.T) {
 
 func TestUsersGitSetUpIsNeverRun(t *testing.T) {
 	w := shellWorld(t)
-	w.commit(files{".gitattributes": "* filter=trap diff=trap\n"})
+	w.commit(files{".gitattributes": "* diff=trap\nbase/** filter=trap\n"})
 	trap := w.path("trap")
 	w.must(os.WriteFile(trap, []byte("#!/bin/sh\ntouch \"$0.sprung\"\nexit 1\n"), 0o755))
 	w.must(os.MkdirAll(filepath.Join(w.repo, ".git/hooks"), 0o755), os.Symlink(trap, filepath.Join(w.repo, ".git/hooks/reference-transaction")))

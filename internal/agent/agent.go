@@ -47,6 +47,9 @@ type Guard interface {
 	After(ctx context.Context)
 }
 
+// warner is a Guard that may have something to tell the model about the effects of its earlier calls.
+type warner interface{ Warning() string }
+
 // Note is a message from bob to the model. A note is added to the conversation once for each Key, however
 // often it is passed to [Agent.Run].
 type Note struct {
@@ -253,6 +256,11 @@ func (a Agent) runPendingCall(ctx context.Context, t *thread) error {
 	result.Final = tool.final && err == nil
 	if !result.Final {
 		result.Message.Text += t.progress().warning(result.Fingerprint, a.MaxTurns)
+	}
+	if guard, ok := a.Guard.(warner); ok && !tool.final {
+		if warning := guard.Warning(); warning != "" {
+			result.Message.Text += "\n\n" + warning
+		}
 	}
 	return a.recordResult(ctx, result)
 }

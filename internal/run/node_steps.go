@@ -26,7 +26,7 @@ func (s *Scheduler) CheckBaseline(ctx context.Context, r *state.Run, families jo
 			families.Worker, text.Count(r.Shared.CriticFamilies, "critic"), text.List(families.Critics, 8), text.List(r.Shared.Crew.Critics, 8))
 	}
 	pool := s.Sprints.Pool
-	if err := errors.Join(pool.RemoveLeftovers(), pool.Clone.FetchRemote(ctx, s.Remote, r.Baseline.Base)); err != nil {
+	if err := errors.Join(pool.RemoveLeftovers(), pool.Clone.FetchBase(ctx, s.Remote, r.Baseline.Base, r.View)); err != nil {
 		return err
 	}
 	gates, err := gate.Open(ctx, pool, s.Sprints.Log, nil)

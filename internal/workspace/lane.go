@@ -30,6 +30,8 @@ type Lane struct {
 	snapshotDone chan error
 	// sentTree is the last tree that was sent to other machines.
 	sentTree string
+	// lastWarning is what Warning last had to say.
+	lastWarning string
 }
 
 // LaneSpec describes a lane.
@@ -236,6 +238,9 @@ func (l *Lane) Snapshot(ctx context.Context) (string, error) {
 	}
 	// An earlier snapshot may have staged a file before the worker added it to .gitignore.
 	if err := l.UnstageIgnored(ctx, l.spec.Base); err != nil {
+		return "", err
+	}
+	if err := l.UnstageFiltered(ctx, l.spec.Base); err != nil {
 		return "", err
 	}
 	return l.Tree(ctx)

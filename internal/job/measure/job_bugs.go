@@ -42,6 +42,8 @@ func RunBugs(ctx context.Context, h *home.Home, o Options) (Report, error) {
 		return r, err
 	}
 	defer removePool()
+	// A critic could find a planted bug by comparing its commit with the trunk.
+	pool.Clone.HideRefs()
 	history, err := pool.Clone.History(ctx)
 	if err != nil {
 		return r, err

@@ -114,11 +114,18 @@ func (c *checker) fetchCommits(ctx context.Context) (bool, error) {
 	if tip == "" || err != nil {
 		return false, err
 	}
-	var commits []string
+	// The tip comes first, because it brings the other commits with it.
+	commits := []string{tip}
 	for _, m := range c.history.merges {
 		commits = append(commits, m.tip)
 	}
-	for _, commit := range append(commits, tip) {
+	if len(c.history.merges) > 0 {
+		if err := c.pool.Clone.Adopt(ctx, c.history.merges[0].tip, c.history.View); err != nil {
+			c.addCheck("", "commit", "", err.Error())
+			return false, ctx.Err()
+		}
+	}
+	for _, commit := range commits {
 		if err := c.pool.Clone.Fetch(ctx, commit); err != nil {
 			c.addCheck("", "commit", "", err.Error())
 			return false, ctx.Err()

@@ -168,5 +168,9 @@ func (r *reviewer) open(ctx context.Context, env *job.Env, repo home.Repo, o Opt
 	if err != nil {
 		return err
 	}
-	return r.pool.Clone.Fetch(ctx, r.commits.Base)
+	if err := r.pool.Clone.Fetch(ctx, r.commits.Base); err != nil {
+		return err
+	}
+	// The branch under review does not get to choose how its files are checked out.
+	return r.pool.Clone.TrustAttributes(ctx, r.commits.Base, &journal.RepoView{})
 }

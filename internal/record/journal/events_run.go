@@ -8,6 +8,8 @@ type RunStarted struct {
 	Repo string `json:"repo"`
 	// Commit is the commit that was checked out at the start. It is empty if the repository had none.
 	Commit string `json:"commit"`
+	// View is what checkouts show of the repository. A run that has none has no tags or trunk, and converts no file.
+	View *RepoView `json:"view,omitempty"`
 	// Board is the board that the run builds.
 	Board board.Board `json:"board"`
 	// BoardPath is the file that the board was read from.

@@ -109,7 +109,7 @@ func (c *CleanResult) deleteLaneBranches(ctx context.Context, user git.UserRepo,
 
 // archiveLanes removes an unfinished run's caches and lanes, after saving the work in each lane to its branch.
 func archiveLanes(ctx context.Context, h *home.Home, log journal.Log, user git.UserRepo, r *state.Run) error {
-	pool, err := h.RunPool(ctx, r.ID, home.Repo{User: user}, r.Commit)
+	pool, err := h.RunPool(ctx, r.ID, home.Repo{User: user}, r.RunStarted)
 	if err != nil {
 		return err
 	}

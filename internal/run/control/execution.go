@@ -106,11 +106,11 @@ func (e *Execution) schedule(ctx context.Context, tracker *state.Tracker) error 
 	if err != nil {
 		return err
 	}
-	commit, err := state.Read(ctx, tracker, func(r *state.Run) string { return r.Commit })
+	started, err := state.Read(ctx, tracker, func(r *state.Run) journal.RunStarted { return r.RunStarted })
 	if err != nil {
 		return err
 	}
-	pool, err := e.home.RunPool(ctx, e.ID, e.deps.Repo, commit)
+	pool, err := e.home.RunPool(ctx, e.ID, e.deps.Repo, started)
 	if err != nil {
 		return err
 	}

@@ -142,6 +142,13 @@ func (e *Execution) prepare(ctx context.Context, o Options) (started journal.Run
 	if err := e.deps.CheckBoard(ctx, user.Head, b, path); err != nil {
 		return started, nil, err
 	}
+	view, err := user.View(ctx, user.Head, o.Remote != "")
+	if err != nil {
+		return started, nil, err
+	}
+	if err := preflight.CheckFilters(ctx, user, view, b); err != nil {
+		return started, nil, err
+	}
 	e.memory, err = e.store.ForBoard(ctx, e.deps, b, path, time.Now())
 	if err != nil {
 		return started, nil, err
@@ -149,7 +156,7 @@ func (e *Execution) prepare(ctx context.Context, o Options) (started journal.Run
 	remote, err := resolveRemote(ctx, h, user, b, o.Remote)
 	return journal.RunStarted{
 		Repo: user.Root, Commit: user.Head, Board: b, BoardPath: path, CommandsFrom: file.Source, Capped: o.Caps, Remote: remote,
-		StrictBaseline: true,
+		StrictBaseline: true, View: view,
 	}, file.Notes, err
 }
 

@@ -50,7 +50,7 @@ func (r *Runner) prepareBase(ctx context.Context, b board.Board, commit string) 
 	if err := r.clone.IgnoreArtifacts(b.Dir); err != nil {
 		return err
 	}
-	return r.warnOfMissingFiles(ctx, commit)
+	return r.warnOfMissingFiles(ctx, b, commit)
 }
 
 func (r *Runner) runBaseline(ctx context.Context, b board.Board, commit string) (journal.BaselineRecorded, error) {

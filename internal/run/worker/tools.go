@@ -34,6 +34,9 @@ func (w Worker) tools() []agent.Tool {
 // checkWritable refuses a write outside the worker's paths, which would otherwise cost a round.
 // It is only a convenience: the shell can write anywhere in the lane, and a gate is what enforces the paths.
 func (w Worker) checkWritable(path string) error {
+	if refusal := w.Pool.Clone.Filters().Refusal(path); refusal != "" {
+		return agent.ToolErrorf("Not written: %s. If the task needs this file, call ask.", refusal)
+	}
 	if w.Allows(path) && !slices.Contains(strings.Split(path, "/"), ".git") {
 		return nil
 	}
@@ -83,6 +86,9 @@ func (w Worker) finish(ctx context.Context, report journal.WorkReport) (string, 
 	if _, err := w.Lane.Snapshot(ctx); err != nil {
 		advice := agent.ToolErrorf("Your files cannot be committed: %v. Remove or mend that file, then call finish again.", err)
 		return "", errors.Join(ctx.Err(), advice)
+	}
+	if refused := w.Lane.Refused(); refused != "" {
+		return "", agent.ToolError(refused)
 	}
 	if w.Task != nil {
 		if err := w.checkTaskFiles(ctx); err != nil {

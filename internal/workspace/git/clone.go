@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bob/internal/lang"
+	"bob/internal/record/journal"
 )
 
 // Clone is a run's own bare repository. Garbage collection is off, so every commit that the journal names stays available.
@@ -21,6 +22,14 @@ type Clone struct {
 	user UserRepo
 	// baseCommit is the user's commit from which the clone was made. It is empty if the user had no commit.
 	baseCommit string
+
+	// attributes and packedRefs are the content of those files for git in the sandbox.
+	attributes, packedRefs string
+	// originHead is the ref for which origin/HEAD stands there, if there is a trunk.
+	originHead string
+	filters    Filters
+	// promisor is the address from which the user's repository downloads files, if it is a partial clone.
+	promisor string
 
 	// publishMu makes calls of Publish take turns, and guards published.
 	publishMu sync.Mutex
@@ -32,10 +41,6 @@ type Clone struct {
 	cache   outputCache
 }
 
-// attributes override any .gitattributes, which a worker could write. With them no filter or driver runs,
-// bytes are kept as they are, and no file can be hidden from a diff.
-const attributes = "* -text -filter -ident -working-tree-encoding !eol !diff !merge !conflict-marker-size\n"
-
 // IgnoreArtifacts keeps build artifacts out of commits. Some names mark an artifact only at the top of the
 // repository or of the project, whose folder is dir.
 func (c *Clone) IgnoreArtifacts(dir string) error {
@@ -45,75 +50,131 @@ func (c *Clone) IgnoreArtifacts(dir string) error {
 
 func (c *Clone) excludeFile() string { return filepath.Join(c.dir, "info", "exclude") }
 
-// Open returns the clone in dir. If it is missing or incomplete, Open creates it from a commit of the user's
-// repository. Only the process that has locked the run may call it.
+// These files lie in a clone's folder. The attributes are written last, so they also mark the clone as complete.
+const (
+	attributesFile  = "info/attributes"
+	sandboxRefsFile = "sandbox-refs"
+)
+
+// Open is [OpenView] with the repository as it is now.
 func Open(ctx context.Context, dir string, user UserRepo, commit string) (*Clone, error) {
-	c := &Clone{dir: dir, git: isolated(dir), user: user, baseCommit: commit}
-	// The attributes are written last, so they also mark the clone as complete.
-	marker := filepath.Join(dir, "info", "attributes")
-	if _, err := os.Stat(marker); err == nil {
-		return c, nil
+	view, err := user.View(ctx, commit, false)
+	if err != nil {
+		return nil, err
 	}
-	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(filepath.Dir(marker), 0o700)); err != nil {
+	return OpenView(ctx, dir, user, commit, view)
+}
+
+// OpenView returns the clone in dir. If it is missing or incomplete, OpenView creates it from a commit of the user's
+// repository, as [Clone.Adopt] describes. Only the process that has locked the run may call it.
+func OpenView(ctx context.Context, dir string, user UserRepo, commit string, view *journal.RepoView) (*Clone, error) {
+	c := &Clone{dir: dir, git: isolated(dir), user: user, baseCommit: commit, promisor: user.promisor(ctx)}
+	if stored, err := os.ReadFile(filepath.Join(dir, attributesFile)); err == nil {
+		refs, _ := os.ReadFile(filepath.Join(dir, sandboxRefsFile)) // A run with no view has no refs.
+		c.attributes = string(stored)
+		c.packedRefs = string(refs)
+		c.originHead = originHead(view)
+		_, _, err := c.loadFilters(ctx, commit, view)
+		return c, err
+	}
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(filepath.Join(dir, "info"), 0o700)); err != nil {
 		return nil, err
 	}
 	if err := c.git.exec(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+user.format); err != nil {
 		return nil, err
 	}
-	if commit != "" {
-		if err := c.fetchBase(ctx, commit); err != nil {
-			return nil, err
-		}
-	}
 	if err := c.IgnoreArtifacts(""); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(marker+".new", []byte(attributes), 0o600); err != nil {
-		return nil, err
-	}
-	return c, os.Rename(marker+".new", marker)
+	return c, c.Adopt(ctx, commit, view)
 }
 
-// historyDepth is how many commits are fetched, and so how many a worker's `git log` can see.
-const historyDepth = 200
-
-func (c *Clone) fetchBase(ctx context.Context, commit string) error {
-	// The user's repository may be a partial clone, which lacks the files of older commits. Then one commit has to do.
-	if err := c.fetch(ctx, c.user.GitDir, commit, historyDepth); err != nil {
-		if err := c.fetch(ctx, c.user.GitDir, commit, 1); err != nil {
+// Adopt makes every later checkout look like the user's clone of a commit: it has the view's history, tags and trunk, and
+// obeys the commit's attributes. The commit is empty if the user had none, and the view is nil for a run that recorded none.
+// No checkout may be in use.
+func (c *Clone) Adopt(ctx context.Context, commit string, view *journal.RepoView) (err error) {
+	if commit != "" && c.user.GitDir != "" {
+		if err := c.copyBase(ctx, commit, view); err != nil {
 			return err
 		}
 	}
-	return c.fetchSubmodules(ctx, c.user.Root, commit)
+	if view != nil {
+		c.originHead = originHead(view)
+		c.packedRefs, err = c.packRefs(ctx, view)
+		if err != nil {
+			return err
+		}
+	}
+	if err := c.writeFile(sandboxRefsFile, c.packedRefs); err != nil {
+		return err
+	}
+	return c.TrustAttributes(ctx, commit, view)
 }
 
-func (c *Clone) fetch(ctx context.Context, from, commit string, depth int) error {
-	// It is safe to turn off safe.directory here, because Find has already checked that the user trusts this
-	// repository.
-	const server = "git -c 'safe.directory=*' -c uploadpack.allowAnySHA1InWant=true upload-pack"
-	return c.git.exec(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
-		fmt.Sprint("--depth=", depth), "--upload-pack="+server, from, commit)
+// copyBase copies a commit and its view's history from the user's repository.
+func (c *Clone) copyBase(ctx context.Context, commit string, view *journal.RepoView) error {
+	if view != nil && fullID.MatchString(commit) && c.user.Has(ctx, commit) {
+		trunks, err := c.laterTrunks(ctx, commit, view)
+		if err != nil {
+			return err
+		}
+		if err := c.copyHistory(ctx, append(trunks, commit), onlyIDs(view.Shallow)); err != nil {
+			return err
+		}
+		for _, trunk := range trunks {
+			// Few commands read the trunk's files, so a run goes on without those that cannot be downloaded.
+			_ = c.completeFiles(ctx, trunk)
+		}
+	}
+	if err := c.Fetch(ctx, commit); err != nil {
+		return err
+	}
+	// A fetch checks the objects of all history that no ref leads to, and a partial clone lacks some.
+	return c.git.exec(ctx, "update-ref", "refs/base", commit)
 }
 
-// fetchSubmodules fetches the submodules that the user has checked out, nested ones included.
-func (c *Clone) fetchSubmodules(ctx context.Context, root, commit string) error {
-	files, err := c.Files(ctx, commit)
+// TrustAttributes makes every later checkout obey the attributes of a commit that the clone has, and no others.
+// With a nil view, no file is converted. No checkout may be in use.
+func (c *Clone) TrustAttributes(ctx context.Context, commit string, view *journal.RepoView) error {
+	files, sources, err := c.loadFilters(ctx, commit, view)
 	if err != nil {
 		return err
 	}
-	for _, f := range files {
-		if f.Mode != Submodule {
-			continue
-		}
-		dir := filepath.Join(root, f.Path)
-		if err := c.fetch(ctx, filepath.Join(dir, ".git"), f.ID, 1); err != nil {
-			continue // The submodule stays an empty folder, as it is for the user.
-		}
-		if err := c.fetchSubmodules(ctx, dir, f.ID); err != nil {
+	c.attributes = unconvertedAttributes
+	if view != nil {
+		c.attributes, err = c.trustedAttributes(ctx, files, sources, c.filters)
+		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return c.writeFile(attributesFile, c.attributes)
+}
+
+// loadFilters sets the clone's filters, and returns what [Clone.attributeFiles] does.
+func (c *Clone) loadFilters(ctx context.Context, commit string, view *journal.RepoView) ([]File, map[string]string, error) {
+	if view == nil {
+		settings, err := c.user.filterSettings(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		view = &journal.RepoView{Filters: settings}
+	}
+	files, sources, err := c.attributeFiles(ctx, commit)
+	c.filters = newFilters(view.Filters, sources, files)
+	return files, sources, err
+}
+
+// HideRefs leaves the tags and the trunk out of every later checkout. Work on an old commit needs that if they would give away
+// what came after it.
+func (c *Clone) HideRefs() { c.packedRefs = "" }
+
+// writeFile replaces one of the clone's own files atomically.
+func (c *Clone) writeFile(name, content string) error {
+	path := filepath.Join(c.dir, name)
+	if err := os.WriteFile(path+".new", []byte(content), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
 }
 
 // Objects returns the clone's object folder, which git inside the sandbox must be able to read.
@@ -172,6 +233,9 @@ func (c *Clone) Overlay(ctx context.Context, commit string, files []File) (strin
 
 // updateIndex writes files into the index of g, and removes those whose mode is Absent.
 func (c *Clone) updateIndex(ctx context.Context, g runner, files []File) error {
+	if len(files) == 0 {
+		return nil
+	}
 	nullID := strings.Repeat("0", 40)
 	if c.user.format == "sha256" {
 		nullID = strings.Repeat("0", 64)
@@ -206,12 +270,4 @@ func (c *Clone) PackTree(ctx context.Context, known, tree string) ([]byte, error
 func (c *Clone) Unpack(ctx context.Context, pack []byte) error {
 	_, err := c.git.run(ctx, string(pack), "unpack-objects", "-q", "--strict")
 	return err
-}
-
-// Fetch copies another of the user's commits into the clone, unless it is already there.
-func (c *Clone) Fetch(ctx context.Context, commit string) error {
-	if have, err := c.git.resolve(ctx, commit+"^{commit}"); have != "" || err != nil {
-		return err
-	}
-	return c.fetchBase(ctx, commit)
 }

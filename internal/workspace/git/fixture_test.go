@@ -113,3 +113,34 @@ func (f fixture) status(w *Worktree) Status {
 	f.check(err)
 	return status
 }
+
+// reopen makes a new clone of the commit that the user has checked out in dir.
+func (f fixture) reopen(dir string) fixture {
+	f.Helper()
+	var err error
+	f.user, err = Find(f.Context(), dir)
+	f.check(err)
+	f.base = f.user.Head
+	f.clone, err = Open(f.Context(), filepath.Join(f.TempDir(), "clone"), f.user, f.base)
+	f.check(err)
+	return f
+}
+
+// after runs a script as the user, commits what it leaves, and makes a new clone.
+func (f fixture) after(script string) fixture {
+	f.Helper()
+	f.asUser(script + "\ngit add -A; git commit -q --allow-empty -m More")
+	return f.reopen(f.user.Root)
+}
+
+// snapshot stages a worktree as a lane does, and returns its tree and the paths at which that differs from the base.
+func (f fixture) snapshot(w *Worktree) (tree, changed string) {
+	f.Helper()
+	f.check(w.Stage(f.Context(), f.status(w)))
+	f.check(w.UnstageFiltered(f.Context(), f.base))
+	tree, err := w.Tree(f.Context())
+	f.check(err)
+	changes, err := f.clone.Changes(f.Context(), f.base, tree)
+	f.check(err)
+	return tree, strings.Join(Paths(changes), " ")
+}

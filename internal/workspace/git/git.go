@@ -5,7 +5,7 @@
 // the repository that the machines of a run share. Start reading at [Open] and [Clone.Publish].
 //
 // Two rules protect the user. Git runs outside the sandbox, so it must not obey a setting, hook or attribute
-// that a worker could have written, any of which can run a program: see isolated and attributes. And in the
+// that a worker could have written, any of which can run a program: see isolated and noAttributes. And in the
 // user's repository bob moves only branches under bob/, never their own branches, index, files or stash.
 package git
 
@@ -40,7 +40,7 @@ type runner struct {
 func isolated(gitDir string) runner {
 	g := runner{dir: gitDir, options: []string{"--git-dir=" + gitDir, "--literal-pathspecs"}}
 	for _, setting := range []string{
-		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.quotePath=false",
+		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false",
 		// Objects must be on disk before an event in the journal names them.
 		"core.fsync=committed", "core.fsyncMethod=batch",
 		"gc.auto=0", "maintenance.auto=false", "protocol.file.allow=always", "fetch.writeCommitGraph=false",
@@ -49,9 +49,16 @@ func isolated(gitDir string) runner {
 		g.options = append(g.options, "-c", setting)
 	}
 	g.env = append(proc.Environ("PATH", "TMPDIR"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
-		"GIT_ATTR_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1")
+		"GIT_ATTR_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1")
 	return g
 }
+
+// In a partial clone, git downloads any object that it lacks, which would change the user's repository. Git before 2.39.4
+// does not know GIT_NO_LAZY_FETCH, so these settings also deny it the means.
+const (
+	noProtocol       = "GIT_ALLOW_PROTOCOL=none"
+	onlyFileProtocol = "GIT_ALLOW_PROTOCOL=file"
+)
 
 func (g runner) withEnv(env ...string) runner {
 	g.env = slices.Concat(g.env, env)

@@ -109,12 +109,14 @@ func (u UserRepo) isBase(ctx context.Context, name, trunk string) bool {
 	return withUserConfig(u.Root).exec(ctx, "merge-base", "--is-ancestor", id, "HEAD") == nil
 }
 
-// History lists the fetched commits that have exactly one parent in the clone, newest first.
+// History lists the latest commits that have exactly one parent in the clone, newest first. It lists none for a partial
+// clone, which lacks their files.
 func (c *Clone) History(ctx context.Context) (commits []Commit, err error) {
-	if c.baseCommit == "" {
+	if c.baseCommit == "" || c.promisor != "" {
 		return nil, nil
 	}
-	log, err := c.git.line(ctx, "rev-list", "--min-parents=1", "--max-parents=1", "--no-commit-header", logFormat, c.baseCommit)
+	log, err := c.git.line(ctx, "rev-list", "--min-parents=1", "--max-parents=1", fmt.Sprint("--max-count=", historyDepth),
+		"--no-commit-header", logFormat, c.baseCommit)
 	return parseLog(log), err
 }
 

@@ -14,8 +14,10 @@ import (
 // Mode is the kind of an entry in a tree.
 type Mode string
 
-// These are the modes that bob needs to name. An executable file has the mode 100755.
+// These are the modes of entries.
 const (
+	executable Mode = "100755"
+
 	Plain     Mode = "100644"
 	Absent    Mode = "000000"
 	Link      Mode = "120000"
@@ -99,7 +101,11 @@ func (c *Clone) Changes(ctx context.Context, from, to string) ([]Change, error) 
 	if err != nil {
 		return nil, err
 	}
-	var changes []Change
+	return parseChanges(out), nil
+}
+
+// parseChanges reads git's raw diff format, with -z and without renames.
+func parseChanges(out string) (changes []Change) {
 	for pair := range slices.Chunk(splitZ(out), 2) {
 		fields := strings.Fields(strings.TrimPrefix(pair[0], ":"))
 		changes = append(changes, Change{
@@ -107,7 +113,7 @@ func (c *Clone) Changes(ctx context.Context, from, to string) ([]Change, error) 
 			Was:  File{Path: pair[1], Mode: Mode(fields[0]), ID: fields[2]},
 		})
 	}
-	return changes, nil
+	return changes
 }
 
 // Diff returns the patch between two commits or trees, file by file.
@@ -117,7 +123,7 @@ func (c *Clone) Diff(ctx context.Context, from, to string) ([]Patch, error) {
 
 // Diff returns the patch between two of the user's commits, with git's usual three lines of context.
 func (u UserRepo) Diff(ctx context.Context, from, to string) ([]Patch, error) {
-	return parsePatches(isolated(u.GitDir).run(ctx, "", append(strings.Fields(diffTree), "--end-of-options", from, to)...))
+	return parsePatches(u.local().run(ctx, "", append(strings.Fields(diffTree), "--end-of-options", from, to)...))
 }
 
 const diffTree = "diff-tree -r -p -M --no-ext-diff --no-textconv --ignore-submodules=none"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"bob/internal/base/proc"
+	"bob/internal/record/journal"
 )
 
 // Remote is a repository that all the machines of a run can reach.
@@ -90,8 +92,32 @@ func (c *Clone) PruneRemote(ctx context.Context, r Remote) error {
 	return r.push(ctx, c.git, ":"+r.ref(baseBranch), ":"+r.ref(NextBranch))
 }
 
+// FetchBase fetches a run's base commit from its remote, for a node, and adopts it with the run's view.
+func (c *Clone) FetchBase(ctx context.Context, r Remote, base string, view *journal.RepoView) error {
+	depth := historyDepth
+	var shallow []string
+	if view != nil {
+		depth = view.Depth
+		shallow = onlyIDs(view.Shallow)
+	}
+	if err := c.fetchRemote(ctx, r, base, depth); err != nil {
+		return err
+	}
+	// The fetch may reach further along some branches of the history than the run's own machine does.
+	types, err := c.git.objectTypes(ctx, shallow)
+	if err := errors.Join(err, c.markShallow(slices.Collect(maps.Keys(types)))); err != nil {
+		return err
+	}
+	return c.Adopt(ctx, base, view)
+}
+
 // FetchRemote fetches a commit of the run from its remote, unless the clone already has it.
 func (c *Clone) FetchRemote(ctx context.Context, r Remote, commit string) error {
+	return c.fetchRemote(ctx, r, commit, historyDepth)
+}
+
+// fetchRemote is FetchRemote with the depth to which a clone that lacks the base fetches it. A depth of 0 has no limit.
+func (c *Clone) fetchRemote(ctx context.Context, r Remote, commit string, depth int) error {
 	c.fetchMu.Lock()
 	defer c.fetchMu.Unlock()
 	fetch := func(branches string, flags ...string) error {
@@ -107,8 +133,8 @@ func (c *Clone) FetchRemote(ctx context.Context, r Remote, commit string) error 
 	if err := errors.Join(removeLocks(filepath.Join(c.dir, "refs")), os.RemoveAll(filepath.Join(c.dir, "shallow.lock"))); err != nil {
 		return err
 	}
-	if c.baseCommit == "" && c.git.exec(ctx, "show-ref", "--quiet", "refs/remote/"+baseBranch) != nil {
-		if err := fetch(baseBranch, fmt.Sprint("--depth=", historyDepth)); err != nil {
+	if c.baseCommit == "" && depth > 0 && c.git.exec(ctx, "show-ref", "--quiet", "refs/remote/"+baseBranch) != nil {
+		if err := fetch(baseBranch, fmt.Sprint("--depth=", depth)); err != nil {
 			return err
 		}
 	}
@@ -130,6 +156,6 @@ func (c *Clone) ObjectFormat() string { return c.user.format }
 
 // Has reports whether the user's repository contains a commit.
 func (u UserRepo) Has(ctx context.Context, commit string) bool {
-	id, _ := isolated(u.GitDir).resolve(ctx, commit+"^{commit}")
+	id, _ := u.local().resolve(ctx, commit+"^{commit}")
 	return id != ""
 }

@@ -30,8 +30,12 @@ var ErrNoRepository = errors.New("not in a git repository that bob can use")
 // withUserConfig returns a runner that reads the user's settings, because safe.directory there says which
 // repositories they trust. Use it only for look-ups, which run no hook and write nothing.
 func withUserConfig(dir string) runner {
-	return runner{dir: dir, env: append(proc.Environ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SUDO_UID"), "LC_ALL=C")}
+	env := proc.Environ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SUDO_UID")
+	return runner{dir: dir, env: append(env, "LC_ALL=C", "GIT_NO_LAZY_FETCH=1", noProtocol)}
 }
+
+// local returns an isolated runner for the repository, which reaches no other.
+func (u UserRepo) local() runner { return isolated(u.GitDir).withEnv(noProtocol) }
 
 // Find returns the repository that contains a folder.
 func Find(ctx context.Context, dir string) (UserRepo, error) {
@@ -61,12 +65,15 @@ func (u UserRepo) Committed(ctx context.Context, commit, path string) (content s
 	if commit == "" || !filepath.IsLocal(name) {
 		return "", false, nil
 	}
-	g := isolated(u.GitDir)
+	g := u.local()
 	id, err := g.resolve(ctx, commit+":"+strings.TrimPrefix(filepath.Clean("/"+name), "/"))
 	if id == "" {
 		return "", false, err
 	}
 	content, err = g.run(ctx, "", "cat-file", "-p", id)
+	if err != nil && u.promisor(ctx) != "" {
+		err = fmt.Errorf("this partial clone lacks %s of commit %.10s; download it with `git show %s >/dev/null`", name, commit, id)
+	}
 	return content, true, err
 }
 
@@ -107,7 +114,7 @@ func (c *Clone) Publish(ctx context.Context, branch, commit string) error {
 	}
 	c.publishMu.Lock()
 	defer c.publishMu.Unlock()
-	user := isolated(c.user.GitDir)
+	user := c.user.local()
 	ref := "refs/heads/" + branch
 
 	b, err := c.user.branch(ctx, branch)
@@ -159,7 +166,7 @@ func (u UserRepo) DeleteBranch(ctx context.Context, branch, commit string) (dele
 	if err != nil || b != (branchState{commit: commit}) {
 		return false, err
 	}
-	return true, isolated(u.GitDir).exec(ctx, "update-ref", "--no-deref", "-d", "refs/heads/"+branch, commit)
+	return true, u.local().exec(ctx, "update-ref", "--no-deref", "-d", "refs/heads/"+branch, commit)
 }
 
 // branchState describes a branch in the user's repository. It is zero if there is no such branch.
@@ -177,7 +184,7 @@ func (u UserRepo) branch(ctx context.Context, name string) (branchState, error) 
 	if !strings.HasPrefix(name, "bob/") {
 		return branchState{}, fmt.Errorf("%s is not one of bob's branches", name)
 	}
-	out, err := isolated(u.GitDir).line(ctx, "for-each-ref", "--format=%(objectname)%00%(worktreepath)%00%(symref)", "refs/heads/"+name)
+	out, err := u.local().line(ctx, "for-each-ref", "--format=%(objectname)%00%(worktreepath)%00%(symref)", "refs/heads/"+name)
 	commit, rest, _ := strings.Cut(out, "\x00")
 	worktree, symref, _ := strings.Cut(rest, "\x00")
 	return branchState{commit, worktree, symref}, err

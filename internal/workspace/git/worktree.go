@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"bob/internal/record/journal"
 )
 
 // Worktree is a folder of files whose git index lies outside it. Untrusted commands write to the folder, so
@@ -19,6 +21,10 @@ type Worktree struct {
 	index string
 	clone *Clone
 	git   runner
+
+	// filters and refusals are set by Stage: the filters that it applied, and why it withheld each path that it did.
+	filters  Filters
+	refusals map[string]string
 }
 
 // Worktree returns the worktree for a folder and an index file. The folder must exist before the worktree is
@@ -82,7 +88,23 @@ func (w *Worktree) populateSubmodule(ctx context.Context, f File) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	sub := w.clone.Worktree(filepath.Join(w.Dir, f.Path), filepath.Join(scratch, "index"))
+	// A submodule has attributes of its own.
+	infoAttributes := w.clone.attributes
+	if infoAttributes != unconvertedAttributes {
+		files, sources, err := w.clone.attributeFiles(ctx, f.ID)
+		if err != nil {
+			return err
+		}
+		infoAttributes, err = w.clone.trustedAttributes(ctx, files, sources, newFilters(journal.FilterSettings{}, sources, nil))
+		if err != nil {
+			return err
+		}
+	}
+	borrower, err := w.clone.borrower(scratch, infoAttributes)
+	if err != nil {
+		return err
+	}
+	sub := borrower.Worktree(filepath.Join(w.Dir, f.Path), filepath.Join(scratch, "index"))
 	if err := sub.Populate(ctx, f.ID); err != nil {
 		return err
 	}
@@ -162,7 +184,7 @@ func (w *Worktree) remove(names ...string) error {
 	return nil
 }
 
-// Stage adds changes to the index.
+// Stage adds changes to the index, except for those that [Worktree.Refusals] then explains.
 func (w *Worktree) Stage(ctx context.Context, status Status) error {
 	// Git refuses paths under a folder that has become a file or link. They are left out, and --replace
 	// removes them.
@@ -170,7 +192,11 @@ func (w *Worktree) Stage(ctx context.Context, status Status) error {
 	for _, name := range status.New {
 		isNew[name] = true
 	}
-	names := status.Without(func(name string) bool {
+	free, byID := w.withhold(status)
+	if err := w.clone.updateIndex(ctx, w.git, byID); err != nil {
+		return err
+	}
+	names := free.Without(func(name string) bool {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			if isNew[dir] {
 				return true
@@ -275,29 +301,44 @@ func (w *Worktree) InitSandboxGit(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
+	files := w.clone.gitDirFiles()
+	files["refs/heads/lane"] = commit + "\n"
+	files["index"] = string(index)
+	files["info/exclude"] = string(excludes)
+	if shallow := readShallow(w.clone.dir); len(shallow) > 0 {
+		files["shallow"] = joinLines(shallow)
+	}
+	if w.clone.packedRefs != "" {
+		files["packed-refs"] = w.clone.packedRefs
+	}
+	if w.clone.packedRefs != "" && w.clone.originHead != "" {
+		files["refs/remotes/origin/HEAD"] = "ref: " + w.clone.originHead + "\n"
+	}
+	return writeGitDir(w.Dir, files)
+}
+
+// gitDirFiles returns the files of a repository that borrows the clone's objects and has its attributes.
+func (c *Clone) gitDirFiles() map[string]string {
 	config := "[core]\nrepositoryformatversion = 0\n"
-	if format := w.clone.user.format; format != "sha1" {
+	if format := c.user.format; format != "sha1" {
 		config = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + format + "\n"
 	}
-	files := map[string]string{
+	return map[string]string{
 		"HEAD":                    "ref: refs/heads/lane\n",
-		"refs/heads/lane":         commit + "\n",
-		"index":                   string(index),
 		"config":                  config,
-		"objects/info/alternates": w.clone.Objects() + "\n",
-		"info/exclude":            string(excludes),
-		"info/attributes":         attributes,
+		"objects/info/alternates": c.Objects() + "\n",
+		attributesFile:            c.attributes,
 	}
-	if shallow, err := os.ReadFile(filepath.Join(w.clone.dir, "shallow")); err == nil {
-		files["shallow"] = string(shallow)
-	}
+}
 
-	root, err := os.OpenRoot(w.Dir)
+// writeGitDir replaces the .git of a folder with one that has the given files.
+func writeGitDir(dir string, files map[string]string) error {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	errs := []error{root.RemoveAll(".git")}
+	errs := []error{root.RemoveAll(".git"), root.MkdirAll(".git/refs", 0o755)}
 	for name, content := range files {
 		errs = append(errs, root.MkdirAll(path.Dir(".git/"+name), 0o755), root.WriteFile(".git/"+name, []byte(content), 0o644))
 	}

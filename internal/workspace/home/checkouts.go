@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bob/internal/config/fleet"
+	"bob/internal/record/journal"
 	"bob/internal/workspace"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/sandbox"
@@ -66,8 +67,10 @@ func (h *Home) OpenSandbox(ctx context.Context, f *fleet.Fleet, o sandbox.Option
 }
 
 // RunPool returns the pool of a run's checkouts, which outlasts the process.
-func (h *Home) RunPool(ctx context.Context, run string, repo Repo, commit string) (*workspace.Pool, error) {
-	return openPool(ctx, h.RunDir(run), repo, commit)
+func (h *Home) RunPool(ctx context.Context, run string, repo Repo, started journal.RunStarted) (*workspace.Pool, error) {
+	dir := h.RunDir(run)
+	clone, err := git.OpenView(ctx, filepath.Join(dir, "git"), repo.User, started.Commit, started.View)
+	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: repo.Sandbox}, err
 }
 
 func openPool(ctx context.Context, dir string, repo Repo, commit string) (*workspace.Pool, error) {
