@@ -70,12 +70,11 @@ func (h *Home) OpenSandbox(ctx context.Context, f *fleet.Fleet, o sandbox.Option
 func (h *Home) RunPool(ctx context.Context, run string, repo Repo, started journal.RunStarted) (*workspace.Pool, error) {
 	dir := h.RunDir(run)
 	clone, err := git.OpenView(ctx, filepath.Join(dir, "git"), repo.User, started.Commit, started.View)
-	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: repo.Sandbox}, err
+	return repo.newPool(dir, clone), err
 }
 
-func openPool(ctx context.Context, dir string, repo Repo, commit string) (*workspace.Pool, error) {
-	clone, err := git.Open(ctx, filepath.Join(dir, "git"), repo.User, commit)
-	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: repo.Sandbox, UserInstructions: repo.UserInstructions, UserFiles: repo.Files}, err
+func (r Repo) newPool(dir string, clone *git.Clone) *workspace.Pool {
+	return &workspace.Pool{Dir: dir, Clone: clone, Sandbox: r.Sandbox, UserInstructions: r.UserInstructions, UserFiles: r.Files}
 }
 
 // Scratch describes a temporary pool of checkouts.
@@ -99,11 +98,12 @@ func (h *Home) ScratchPool(ctx context.Context, lock string, s Scratch) (pool *w
 	}
 	// If the removal fails, the next sweep tries again.
 	remove = func() { _ = sandbox.Remove(dir) }
-	pool, err = openPool(ctx, dir, s.Repo, s.Commit)
+	clone, err := git.Open(ctx, filepath.Join(dir, "git"), s.User, s.Commit)
 	if err != nil {
 		remove()
 		return nil, nil, err
 	}
+	pool = s.newPool(dir, clone)
 	pool.Timeout = s.Timeout
 	return pool, remove, nil
 }
