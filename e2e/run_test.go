@@ -194,3 +194,16 @@ func (w *world) pathWithout(program string) string {
 	}
 	return dir
 }
+
+func TestUntrustedBaselineStopsBeforeAnyCall(t *testing.T) {
+	w := shellWorld(t)
+	w.commit(files{".gitignore": ".env\nreport.xml\n", "base/a_test.sh": "test -e .env\n", "base/b_test.sh": "test -e .env\n"})
+	w.write(w.repo, files{".env": "STORE=made-up-value\n"})
+	output := w.run(1)
+	w.wantContains(output, "most tests fail (2 of 3)", "sandbox: {files: [.env]}", "accept_baseline")
+	w.wantAbsent(output, "made-up-value")
+	wantEqual(w, "calls", len(w.callsTo("author")), 0)
+
+	w.board["accept_baseline"] = true
+	w.wantContains(w.run(0), "Not guarded", "accepted although most tests fail", "2 tests failed at the base")
+}

@@ -157,6 +157,10 @@ func (index reportIndex) hasTestOf(f testFile) bool {
 	if slices.ContainsFunc(f.suites, func(suite string) bool { return !isPackage || index.brokenSuites[suite] }) {
 		return true
 	}
+	// The name of a test program says nothing about the files that it is built from.
+	if lang.Of(f.name).TestsArePrograms {
+		return len(index.suites) > 0
+	}
 	functions := lang.Functions(f.name, f.content)
 	if len(functions) == 0 {
 		// bob cannot read the language, so any word may be a test's name.

@@ -12,6 +12,8 @@ import (
 	"bob/internal/config/board"
 	"bob/internal/lang"
 	"bob/internal/record/journal"
+	"bob/internal/workspace"
+	"bob/internal/workspace/sandbox"
 )
 
 // withholdings says what the user's shell has and commands in the sandbox lack. It gives names, and never a value.
@@ -22,6 +24,19 @@ type withholdings interface {
 	Files(ctx context.Context) ([]string, error)
 	// HidesPath reports whether a path that a command named exists on the host and is hidden. It returns the host's name for it.
 	HidesPath(name string) (hostPath string, hidden bool)
+}
+
+// poolWithholdings is what the checkouts of a pool lack.
+type poolWithholdings struct{ pool *workspace.Pool }
+
+func (w poolWithholdings) Variables() []string { return w.pool.Sandbox.WithheldVariables() }
+
+func (w poolWithholdings) Files(ctx context.Context) ([]string, error) {
+	return w.pool.WithheldFiles(ctx)
+}
+
+func (w poolWithholdings) HidesPath(name string) (string, bool) {
+	return sandbox.HostPath(name), w.pool.Sandbox.Withholds(name)
 }
 
 // failure is what is known of a command that failed.
@@ -58,7 +73,11 @@ func (t *tester) findWithheld(ctx context.Context, f failure) ([]string, error) 
 	if withheld == nil {
 		return nil, nil
 	}
-	advice, err := t.adviseOnVariables(ctx, withheld.Variables(), f)
+	variables := filter(withheld.Variables(), func(name string) bool {
+		_, setByProject := t.board.Env[name]
+		return !setByProject
+	})
+	advice, err := t.adviseOnVariables(ctx, variables, f)
 	if err != nil {
 		return nil, err
 	}

@@ -216,9 +216,7 @@ func (s *Sandbox) WithheldVariables() []string {
 // The path is absolute, or starts with ~/ or with the home folder of a box.
 func (s *Sandbox) Withholds(path string) bool {
 	h := &s.host
-	if rest, ok := strings.CutPrefix(path, homeInside+"/"); ok {
-		path = "~/" + rest
-	}
+	path = HostPath(path)
 	target, _ := resolveLinks(h.expandHome(path))
 	if target == "" || s.Backend() == None && filepath.IsAbs(path) {
 		return false
@@ -243,4 +241,12 @@ func (s *Sandbox) WithoutKeys(content string) string {
 		content = strings.ReplaceAll(content, key, "key-withheld-by-bob")
 	}
 	return content
+}
+
+// HostPath returns a path that a command has named, in the form in which the fleet file names it: a box's home folder becomes ~.
+func HostPath(path string) string {
+	if rest, ok := strings.CutPrefix(path, homeInside+"/"); ok {
+		return "~/" + rest
+	}
+	return path
 }
