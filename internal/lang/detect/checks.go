@@ -25,22 +25,33 @@ type use struct {
 	rewrites bool
 }
 
-// recognise returns the use of a tool that a step is. Of the parts that have the tool, the nearest above the step gets it.
-func (d *detector) recognise(s step) (best use, found bool) {
+// usesOf returns the uses of a tool that a step stands for. The nearest part above the step gets it, if that has a suite.
+// Otherwise, as with hooks at the top of several projects, it goes to each part below that it covers or names.
+func (d *detector) usesOf(s step) []use {
+	var above, below []use
 	for _, p := range d.parts {
-		at := s
-		if !contains(p.dir, s.Dir) {
-			// A step that runs above a part, as hooks do, counts if it covers that part or names files in it.
-			var ok bool
-			if at, ok = movedInto(s, p.dir); !ok || found {
-				continue
+		if contains(p.dir, s.Dir) {
+			if u, ok := useOf(s, p); ok {
+				above = []use{u}
+			}
+		} else if moved, ok := movedInto(s, p.dir); ok {
+			if u, ok := useOf(moved, p); ok {
+				below = append(below, u)
 			}
 		}
-		if u, ok := useOf(at, p); ok && (!found || len(p.dir) > len(best.part.dir)) {
-			best, found = u, true
-		}
 	}
-	return best, found
+	if len(below) == 0 || len(above) > 0 && above[0].part.Test != "" {
+		return above
+	}
+	return below
+}
+
+// recognise returns the first use of a tool that a step stands for.
+func (d *detector) recognise(s step) (use, bool) {
+	if uses := d.usesOf(s); len(uses) > 0 {
+		return uses[0], true
+	}
+	return use{}, false
 }
 
 // contains reports whether a folder is dir or lies below it.
@@ -62,9 +73,10 @@ func movedInto(s step, dir string) (moved step, ok bool) {
 			moved.Args[i] = strings.TrimPrefix(flag+"="+path.Clean(rest), "=")
 			ok = true
 		}
-		ok = ok || word == "." || word == fileList || word == hookCommand
+		ok = ok || word == "." || word == fileList
 	}
-	return moved, ok && s.Dir == "."
+	isAction := s.Args[0] == hookCommand && s.Source != preCommitFile
+	return moved, (ok || isAction) && s.Dir == "."
 }
 
 func useOf(s step, p *part) (use, bool) {
@@ -141,12 +153,14 @@ func (d *detector) addChecks(tasks []task) {
 	var checking, rewriting, uses []use
 	for _, t := range tasks {
 		for _, s := range t.steps {
-			switch u, ok := d.recognise(s); {
-			case !ok || u.obstacle != "":
-			case u.rewrites:
-				rewriting = append(rewriting, u)
-			default:
-				checking = append(checking, u)
+			for _, u := range d.usesOf(s) {
+				switch {
+				case u.obstacle != "":
+				case u.rewrites:
+					rewriting = append(rewriting, u)
+				default:
+					checking = append(checking, u)
+				}
 			}
 		}
 	}

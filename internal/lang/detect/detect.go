@@ -107,7 +107,7 @@ func (d *detector) finish() {
 		}
 	}
 	d.result.Setup = inTurn(setups)
-	d.result.Format = inTurn(d.formats)
+	d.result.Format = regardless(d.formats)
 	if suites := d.suites(); len(suites) > 0 {
 		first := suites[0]
 		d.result.ExampleCheck = inFolder(first.dir, first.ExampleCheck)

@@ -83,7 +83,7 @@ func TestEverySuiteRunsAndAnyFailureCounts(t *testing.T) {
 			t.Fatal(err)
 		}
 		d := &detector{parts: []*part{
-			{Commands: spec.Commands{Test: c.first}, dir: "it's $here", language: &spec.Language{}, runner: spec.Runner{NoTestsExit: 5}},
+			{Commands: spec.Commands{Test: c.first, Report: "a"}, dir: "it's $here", language: &spec.Language{}, runner: spec.Runner{NoTestsExit: 5}},
 			{Commands: spec.Commands{Test: "touch ran"}, dir: ".", language: &spec.Language{}},
 		}}
 		d.joinSuites()

@@ -196,6 +196,31 @@ func inTurn(scripts []string) string {
 	return strings.Join(lines, "\n")
 }
 
+// regardless joins scripts so that each runs even if an earlier one fails.
+func regardless(scripts []string) string {
+	if len(scripts) < 2 {
+		return strings.Join(scripts, "")
+	}
+	var lines []string
+	for _, script := range scripts {
+		lines = append(lines, isolated(script))
+	}
+	return countFailures(lines)
+}
+
+func countFailures(commands []string) string {
+	return "failed=0\n" + strings.Join(commands, " || failed=1\n") + " || failed=1\nexit $failed"
+}
+
+// isolated returns a script as one command, which || may follow.
+func isolated(script string) string {
+	if strings.Contains(script, "\n") {
+		// A shell ignores set -e in whatever is followed by ||, so the script gets a shell of its own.
+		return "sh -ec " + text.ShellQuote(script)
+	}
+	return subshell(script)
+}
+
 // plainCommand matches one program with its arguments, or one subshell.
 var plainCommand = regexp.MustCompile(`^[a-z][^;&|\n#]*$|^\([^()\n#]*\)$`)
 
@@ -225,7 +250,12 @@ func (d *detector) joinSuites() {
 		}
 		test := inFolder(p.dir, p.Test)
 		d.result.Test = test
-		lines = append(lines, p.guarded(test))
+		line := isolated(test)
+		// A run that is narrowed to another suite's tests selects none of this one's.
+		if code := p.runner.NoTestsExit; code != 0 && p.Report != "" {
+			line += fmt.Sprintf(" || [ $? = %d ]", code)
+		}
+		lines = append(lines, line)
 		readsOutput := slices.ContainsFunc(p.language.Runners, func(r spec.Runner) bool { return r.NewReader != nil })
 		if len(suites) > 1 && p.Report == "" && !readsOutput {
 			// Beside tests that fail at the base, the exit code of the whole could not show that this suite broke.
@@ -238,21 +268,6 @@ func (d *detector) joinSuites() {
 		d.result.TestReport = "{" + d.result.TestReport + "}"
 	}
 	if len(suites) > 1 {
-		d.result.Test = "failed=0\n" + strings.Join(lines, "\n") + "\nexit $failed"
+		d.result.Test = countFailures(lines)
 	}
-}
-
-// guarded returns the line that runs one suite among several.
-func (p *part) guarded(test string) string {
-	if strings.Contains(test, "\n") {
-		// A shell ignores set -e in whatever is followed by ||, so the script gets a shell of its own.
-		test = "sh -ec " + text.ShellQuote(test)
-	} else {
-		test = subshell(test)
-	}
-	// A run that is narrowed to another suite's tests selects none of this one's.
-	if code := p.runner.NoTestsExit; code != 0 {
-		test += fmt.Sprintf(" || [ $? = %d ]", code)
-	}
-	return test + " || failed=1"
 }

@@ -15,10 +15,11 @@ func detect(p spec.Project) (spec.Commands, bool) {
 	if !p.Has("go.mod", "go.work") {
 		return spec.Commands{}, false
 	}
+	test := "test -json " + testFlags(p)
 	c := spec.Commands{
 		Name:         "Go",
 		Setup:        []string{"go mod download"},
-		Test:         "go test -json ./...",
+		Test:         "go " + test + "./...",
 		Tools:        tools(p),
 		ExamplePaths: `"duration/**"`,
 		ExampleCheck: "go test ./duration",
@@ -29,7 +30,7 @@ func detect(p spec.Project) (spec.Commands, bool) {
 	if p.Has("go.work") {
 		work := p.Read("go.work")
 		members := workspaceMembers(work)
-		c.Test = "go test -json " + workspacePattern(work, members)
+		c.Test = "go " + test + workspacePattern(work, members)
 		if p.Has("go.mod") {
 			others = append([]string{"."}, others...)
 		}
@@ -49,7 +50,7 @@ func detect(p spec.Project) (spec.Commands, bool) {
 		loop := "for m in " + strings.Join(words, " ") + `; do (cd "$m" && ` + goCommand
 		// A module that cannot be downloaded is for test to report.
 		c.Setup = append(c.Setup, loop+" mod download) || true; done")
-		c.Test = "failed=0; " + c.Test + " || failed=1; " + loop + " test -json ./...) || failed=1; done; exit $failed"
+		c.Test = "failed=0; " + c.Test + " || failed=1; " + loop + " " + test + "./...) || failed=1; done; exit $failed"
 	}
 	if len(needServers) > 0 {
 		c.Note = "These Go modules are left out because their tests need a server that is not built in: " + strings.Join(needServers, ", ") + "."
@@ -57,8 +58,26 @@ func detect(p spec.Project) (spec.Commands, bool) {
 	return c, true
 }
 
+// outsideTag matches a build tag of tests that need more than the machine.
+var outsideTag = regexp.MustCompile(`(?i)integ|e2e|accept|live|network|docker|slow`)
+
+// testFlags returns the flags of CI's go test without which tests may not build, or may share a database. Each ends in a space.
+func testFlags(p spec.Project) (flags string) {
+	i := slices.IndexFunc(p.Steps, func(s spec.Step) bool { return s.InCI && s.Dir == "." && s.Starts("go test") })
+	if i < 0 {
+		return ""
+	}
+	if tags := strings.Join(p.Steps[i].Values("-tags", "--tags"), ","); tags != "" && !outsideTag.MatchString(tags) {
+		flags += "-tags " + text.ShellQuote(tags) + " "
+	}
+	if slices.Contains(p.Steps[i].Values("-p"), "1") {
+		flags += "-p 1 "
+	}
+	return flags
+}
+
 var (
-	// ignoredFolder matches a path that the go command ignores, or that only pins the versions of tools.
+	// ignoredFolder matches a path that the go command ignores, or that has the fixtures of tests.
 	ignoredFolder = regexp.MustCompile(`(?:^|/)(?:_|fixtures?/)`)
 	exampleFolder = regexp.MustCompile(`(?:^|/)(?:tools|hack|docs?|examples?|samples?|bench(?:marks?)?)(?:/|$)`)
 	serverClient  = regexp.MustCompile(`(?m)^\s*(?:import )?(?:\w+ )?"\S*(?:go-sql-driver/mysql|driver/mysql|go-mssqldb|mongo-driver|` +

@@ -84,6 +84,7 @@ var (
 	pytestFile   = regexp.MustCompile(`(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$`)
 	testCase     = regexp.MustCompile(`(?m)^\s*(?:async )?def test`)
 	sideFolder   = regexp.MustCompile(`(?i)(?:^|/)(?:docs?|examples?|demos?|samples?|fixtures?|templates?|build|[^/]*\{[^/]*)/`)
+	stopsEarly   = regexp.MustCompile(`addopts[^\n]*(?:\n[ \t][^\n]*)*?(?:[ "']-x\b|--exitfirst|--maxfail)`)
 	pytestConfig = regexp.MustCompile(`(?m)^\[(?:tool[.:])?pytest`)
 )
 
@@ -148,11 +149,29 @@ func (e *environment) suiteIn(dir string, isElsewhere func(string) bool, c *spec
 	if uncollected && !strings.Contains(settings, "python_files") {
 		command += " -o 'python_files=test*.py *_test.py'"
 	}
+	if stopsEarly.MatchString(settings) {
+		command += " --maxfail=0"
+	}
+	command += excludedMarks(p)
 	if !strings.Contains(settings, "testpaths") {
 		command += flagEach(" --ignore=", ignored) + testFolders(p, files)
 	}
 	s.command = migration(p) + command + " --continue-on-collection-errors --junitxml=" + spec.JUnitFile
 	return s
+}
+
+// excludedMarks returns the flag with which all of CI leaves out some tests, such as those that need the network.
+func excludedMarks(p spec.Project) string {
+	var marks []string
+	for _, s := range p.Steps {
+		if s.InCI && s.Starts("pytest") {
+			marks = appendNew(marks, strings.Join(s.Values("-m"), ""))
+		}
+	}
+	if len(marks) != 1 || !strings.HasPrefix(marks[0], "not ") {
+		return ""
+	}
+	return flagEach(" -m ", marks)
 }
 
 // testFolders returns the argument that keeps pytest out of examples and docs, if they have tests and the project's own are in one folder.

@@ -71,7 +71,7 @@ func findDjango(p spec.Project, files []string) (d djangoSite) {
 	return d
 }
 
-// describe fills in a suite that Django's own runner runs. With -v 2 it names each test, on standard error.
+// describe fills in a suite that Django's own runner runs. At verbosity 2 it names each test, on standard error.
 func (d djangoSite) describe(p spec.Project, s *suite, c *spec.Commands) {
 	s.name, s.packages = "Django", []string{"django"}
 	script := p.Read(d.runtests)
@@ -95,7 +95,7 @@ func (d djangoSite) describe(p spec.Project, s *suite, c *spec.Commands) {
 	if d.chosenSettings {
 		c.Env["DJANGO_SETTINGS_MODULE"] = d.settings
 	}
-	s.command = command + " -v 2 2>&1"
+	s.command = command + " --verbosity 2 2>&1"
 	s.example = command + " -k duration"
 }
 
