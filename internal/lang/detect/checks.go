@@ -218,6 +218,9 @@ func (d *detector) addFormatters(uses []use) {
 	}
 }
 
+// maxNameLength leaves room for a number within the limit that bob.yaml sets.
+const maxNameLength = 48
+
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // addCheck adds a check under a name that no other has.
@@ -229,6 +232,7 @@ func (d *detector) addCheck(p *part, name, run string) {
 		name = path.Base(p.dir) + "-" + name
 	}
 	name = cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-"), "check")
+	name = name[:min(len(name), maxNameLength)]
 	unique := name
 	for n := 2; slices.ContainsFunc(d.result.Checks, func(c project.Check) bool { return c.Name == unique }); n++ {
 		unique = fmt.Sprintf("%s-%d", name, n)
