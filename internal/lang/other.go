@@ -19,6 +19,9 @@ var otherLanguages = []*spec.Language{
 		NotCode:         []string{"**/Rakefile"},
 		Tests:           []string{"**/test_*.rb", "**/spec/**/*.rb"},
 		Locks:           []string{"Gemfile.lock"},
+		Lockers:         []spec.Locker{{Manifest: "Gemfile", Lock: "Gemfile.lock", Program: "bundle", Update: "BUNDLE_FROZEN=false bundle lock"}},
+		LintConfigs:     []spec.LintConfig{{Glob: "**/{.rubocop*.yml,.standard*.yml}"}},
+		TaskFiles:       []spec.TaskFile{{Runners: []string{"rake"}, Glob: "**/Rakefile"}},
 		VersionCommands: []string{"ruby --version"},
 		Toolchain: spec.Toolchain{
 			Variables:    []string{`RBENV_VERSION`},
@@ -35,7 +38,20 @@ var otherLanguages = []*spec.Language{
 	},
 	{Name: "Kotlin and Scala", Extensions: []string{".kt", ".scala"}, Tests: []string{"**/*{Test,Tests}.{kt,scala}"}},
 	{Name: "Swift", Extensions: []string{".swift"}, Tests: []string{"**/*{Test,Tests}.swift", "**/*Tests/**/*.swift"}},
-	{Name: "PHP", Extensions: []string{".php"}, Tests: []string{"**/*Test.php", "**/Tests/**/*.php"}, Locks: []string{"composer.lock"}},
+	{
+		Name:        "PHP",
+		Extensions:  []string{".php"},
+		Tests:       []string{"**/*Test.php", "**/Tests/**/*.php"},
+		Locks:       []string{"composer.lock"},
+		LintConfigs: []spec.LintConfig{{Glob: "**/{phpstan*.neon*,psalm*.xml*,{,.}phpcs.xml*,.php-cs-fixer*.php}"}},
+		Lockers: []spec.Locker{{
+			Manifest: "composer.json",
+			Lock:     "composer.lock",
+			Pins:     spec.JSONPart("require", "require-dev", "conflict", "replace", "provide", "repositories"),
+			Program:  "composer",
+			Update:   "composer update --minimal-changes --no-install --no-scripts",
+		}},
+	},
 	{Name: "Perl", Extensions: []string{".pl"}, Tests: []string{"**/t/**/*.t"}},
 	{Name: "Shell", Extensions: []string{".sh", ".bash"}, Tests: []string{"**/{test_*,test,tests}.sh"}},
 	{Name: "Vue and Svelte", Extensions: []string{".vue", ".svelte"}},
@@ -50,6 +66,12 @@ var otherLanguages = []*spec.Language{
 		RunnerConfigs:   []spec.RunnerConfig{{Glob: "**/" + makefiles, Part: testRecipes}},
 		Recipes:         &spec.Recipes{Glob: makefiles, Parse: parseMakefile},
 		VersionCommands: []string{"make --version"},
+		TaskFiles: []spec.TaskFile{
+			{Runners: []string{"make", "gmake", "MAKE"}, Glob: "**/{Makefile,makefile,GNUmakefile,*.mk}", Parse: parseMakefileWithVariables},
+			{Runners: []string{"just"}, Glob: "**/{justfile,Justfile,.justfile,*.just}", Parse: parseMakefileWithVariables},
+			{Runners: []string{"task"}, Glob: "**/{T,t}askfile*.{yml,yaml}"},
+			{Runners: []string{"mise"}, Glob: "**/{,.}mise.toml"},
+		},
 	},
 }
 
@@ -68,6 +90,17 @@ func parseMakefile(makefile string) map[string]string {
 	recipes := map[string]string{}
 	for _, m := range makeRecipe.FindAllStringSubmatch(makefile, -1) {
 		recipes[m[1]] += m[0]
+	}
+	return recipes
+}
+
+var makeVariable = regexp.MustCompile(`(?m)^(?:export +)?(\w+) *[:?+!]*=(.*)`)
+
+// parseMakefileWithVariables also returns the variables, since a recipe may run a script that one of them names.
+func parseMakefileWithVariables(makefile string) map[string]string {
+	recipes := parseMakefile(makefile)
+	for _, m := range makeVariable.FindAllStringSubmatch(makefile, -1) {
+		recipes[m[1]] += m[2] + "\n"
 	}
 	return recipes
 }

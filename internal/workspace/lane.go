@@ -9,9 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"bob/internal/base/proc"
 	"bob/internal/config/project"
+	"bob/internal/lang"
 	"bob/internal/record/journal"
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/sandbox"
@@ -41,6 +43,8 @@ type LaneSpec struct {
 	Base string
 	// Tree is the work so far, or empty if there is none.
 	Tree string
+	// Tidied lists the files that were rewritten in Tree after the worker had left the lane.
+	Tidied []string
 	// Project has the board's setup command, variables and services.
 	Project project.Project
 	// Ignore reports whether a file must never be committed.
@@ -113,8 +117,23 @@ func (l *Lane) removeFiles() error {
 
 // Setup runs the board's setup in the lane. A file that it changes counts as the worker's work only if keep
 // returns true, as for a lock file that must list a new dependency.
-func (l *Lane) Setup(ctx context.Context, keep func(path string) bool) (proc.Result, error) {
+//
+// The commands that update lock files come first. If one of them fails, and so does setup, the result is that of the update.
+func (l *Lane) Setup(ctx context.Context, keep func(path string) bool, updates ...sandbox.Command) (proc.Result, error) {
+	var updated proc.Result
+	for _, cmd := range updates {
+		ran, err := l.Run(ctx, cmd)
+		if err != nil {
+			return ran, err
+		}
+		if !ran.OK() {
+			updated = ran
+		}
+	}
 	result, err := l.Checkout.Setup(ctx, l.spec.Project)
+	if !result.OK() && !updated.OK() {
+		result = updated
+	}
 	if err != nil {
 		return result, err
 	}
@@ -262,7 +281,11 @@ func (p *Pool) PrepareLane(ctx context.Context, spec LaneSpec) error {
 		if err != nil {
 			return err
 		}
-		if current == want {
+		updated, err := l.takeFormatted(ctx, current, want)
+		if err != nil {
+			return err
+		}
+		if updated {
 			return errors.Join(l.copyGrantedFiles(ctx), l.InitSandboxGit(ctx, spec.Base))
 		}
 	}
@@ -271,6 +294,35 @@ func (p *Pool) PrepareLane(ctx context.Context, spec LaneSpec) error {
 	}
 	_, err = p.Lane(ctx, spec)
 	return err
+}
+
+// takeFormatted moves the lane from one tree to another if only a formatter has come between them, which keeps what was
+// installed and built. It reports whether the lane now has the second tree.
+func (l *Lane) takeFormatted(ctx context.Context, from, to string) (bool, error) {
+	if from == to {
+		return true, nil
+	}
+	changes, err := l.pool.Clone.Changes(ctx, from, to)
+	if err != nil {
+		return false, err
+	}
+	var files []git.File
+	for _, c := range changes {
+		// A new lock file needs a new setup.
+		if !slices.Contains(l.spec.Tidied, c.Path) || lang.IsLock(c.Path) {
+			return false, nil
+		}
+		files = append(files, c.File)
+	}
+	// While the stamps are set aside the lane counts as incomplete, so after a crash it is created again.
+	stamps := l.file(setupStampsFile)
+	if err := os.Rename(stamps, stamps+".new"); err != nil {
+		return false, err
+	}
+	if err := l.Replace(ctx, files); err != nil {
+		return false, err
+	}
+	return true, os.Rename(stamps+".new", stamps)
 }
 
 // ArchiveLane saves a lane's work and frees its disk space. [Pool.Lane] restores it.

@@ -103,7 +103,9 @@ func (h *history) observe(i int, entry journal.Entry) bool {
 			fixes := slices.DeleteFunc(h.passed[s.ID], func(earlier sprintState) bool {
 				return !slices.ContainsFunc(earlier.sprint.Verdicts.Findings, claimsFix)
 			})
-			h.passed[s.ID] = append(fixes, sprintState{h.Board, s})
+			gated := s
+			gated.Verdicts.Gated = &e
+			h.passed[s.ID] = append(fixes, sprintState{h.Board, gated})
 		}
 		return known && s.Stage() == state.Gates && s.Verdicts.Submitted.Commit == e.Commit
 	case journal.CommitAudited:

@@ -29,6 +29,10 @@ var Language = spec.Language{
 	VersionCommands: []string{"go version"},
 	Compile:         func(string) string { return "go build -o /dev/null ." },
 
+	LintConfigs: lintConfigs,
+	TaskFiles:   taskFiles,
+	Lockers:     lockers,
+
 	Syntax: &spec.Syntax{
 		Lexicon: syntax.Lexicon{
 			LineComment:   "//",

@@ -35,6 +35,9 @@ var Language = spec.Language{
 		return `until [ -f pom.xml ] || [ "$PWD" = / ]; do cd ..; done && mvn -B -o -q compile`
 	},
 
+	LintConfigs: lintConfigs,
+	TaskFiles:   taskFiles,
+
 	Syntax: &spec.Syntax{
 		Lexicon: syntax.Lexicon{
 			LineComment:   "//",

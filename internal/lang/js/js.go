@@ -48,6 +48,10 @@ var Language = spec.Language{
 	VersionCommands: []string{"node --version", "npm --version", "pnpm --version"},
 	Compile:         compileCommand,
 
+	LintConfigs: lintConfigs,
+	TaskFiles:   taskFiles,
+	Lockers:     lockers,
+
 	Syntax: &spec.Syntax{
 		Lexicon:   lexicon,
 		Functions: functions,

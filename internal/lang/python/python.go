@@ -50,6 +50,10 @@ var Language = spec.Language{
 	VersionCommands: []string{"python3 --version", "pytest --version", "uv --version"},
 	Compile:         func(name string) string { return "python3 -m py_compile " + text.ShellQuote("./"+name) },
 
+	LintConfigs: lintConfigs,
+	TaskFiles:   taskFiles,
+	Lockers:     lockers,
+
 	Syntax: &spec.Syntax{
 		Lexicon: syntax.Lexicon{
 			LineComment: "#",

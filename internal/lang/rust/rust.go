@@ -32,6 +32,10 @@ var Language = spec.Language{
 	VersionCommands: []string{"cargo --version"},
 	Compile:         func(string) string { return "cargo check --offline" },
 
+	LintConfigs: lintConfigs,
+	TaskFiles:   taskFiles,
+	Lockers:     lockers,
+
 	Syntax: &spec.Syntax{
 		Lexicon: syntax.Lexicon{
 			LineComment:    "//",

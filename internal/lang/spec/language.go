@@ -44,6 +44,13 @@ type Language struct {
 	// ScriptExtensions are the extensions of source files that can be run as they are, as a check script is.
 	ScriptExtensions []string
 
+	// Lockers are the package managers that write those of Locks which bob can bring up to date.
+	Lockers []Locker
+	// LintConfigs are the settings of its linters, formatters and type checkers, which are protected from a sprint.
+	LintConfigs []LintConfig
+	// TaskFiles are the files that can define one of the project's checks.
+	TaskFiles []TaskFile
+
 	// Artifacts are gitignore patterns of what its tools leave behind.
 	Artifacts []string
 	// TopArtifacts are the names of folders that are build artifacts only at the top of a project.

@@ -72,6 +72,9 @@ type SuiteRan struct {
 	Flaky []Flake `json:"flaky,omitempty"`
 }
 
+// CheckThreadPrefix starts the thread of a [SuiteRan] that is the result of a check, and not of the suite.
+const CheckThreadPrefix = "check/"
+
 // Flake is a test that both failed and passed on one tree.
 type Flake struct {
 	// ID is the test's name.

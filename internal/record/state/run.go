@@ -175,6 +175,9 @@ func (r *Run) Apply(entry journal.Entry) {
 	r.applyNodeEvent(entry)
 	if s := r.sprints[entry.Sprint]; s != nil {
 		s.apply(entry)
+		if _, started := entry.Event.(journal.RoundStarted); started && r.Baseline != nil {
+			s.Workspace.RunBase = r.Baseline.Base
+		}
 	}
 }
 

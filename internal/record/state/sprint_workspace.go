@@ -10,6 +10,8 @@ import (
 type Workspace struct {
 	// Base is the commit of the integration branch that the lane starts from.
 	Base string
+	// RunBase is the commit that the whole run builds on.
+	RunBase string
 	// Tree is the lane's content when the last round ended. It is empty before that.
 	Tree string
 	// ReportedTree is the last tree for which the worker's list of files was true. Empty stands for Base.

@@ -20,6 +20,9 @@ func threadLine(event journal.Event) Line {
 	case journal.Notified:
 		return linef(Quiet, "notified %s: %s", e.Target, e.Occasion)
 	case journal.SuiteRan:
+		if strings.HasPrefix(e.Thread, journal.CheckThreadPrefix) {
+			return linef(Quiet, "a check exited %d", e.Exit).withDetail(e.Output)
+		}
 		return linef(Quiet, "the suite exited %d, with %s", e.Exit, text.Count(len(e.Tests), "result")).withDetail(e.Output)
 	}
 	return Line{}

@@ -45,6 +45,10 @@ func judgeCheck(ctx context.Context, c change, base, t *tester, check project.Ch
 		what := check.Name + " passes at the base, and now fails:"
 		return fail(journal.GateCheck, "%s", describeFailure(what, check.Run, after.result())), nil
 	}
+	fault, err := faultAsDefinedBefore(ctx, c, t, check)
+	if err != nil || fault != "" {
+		return fail(journal.GateCheck, "%s", fault), err
+	}
 	return pass(journal.GateCheck, "%s: `%s` exited 0", check.Name, text.Line(check.Run, 200)), nil
 }
 

@@ -10,8 +10,11 @@ import (
 )
 
 // checkPaths requires every changed file to be within the sprint's paths and the project's folder.
+// The lock file of a changed manifest may lie anywhere.
 func checkPaths(_ context.Context, sub submission) (result, error) {
-	outside := filter(git.Paths(sub.changes), func(path string) bool { return !sub.sprint.Allows(path) || !sub.board.Contains(path) })
+	outside := filter(git.Paths(sub.changes), func(path string) bool {
+		return !sub.locks.Has(path) && (!sub.sprint.Allows(path) || !sub.board.Contains(path))
+	})
 	if len(outside) == 0 {
 		return resultOf(pass(journal.GatePaths, "%s changed, all within the sprint's paths", text.Count(len(sub.changes), "file"))), nil
 	}

@@ -13,6 +13,7 @@ import (
 
 // checkReport compares the worker's list of changed files with the diff.
 // A file that the worker left out must be named in later rounds too, until one of its lists is correct.
+// It may name the lock file of a changed manifest or leave it out, because it cannot know what bob does to that.
 func checkReport(ctx context.Context, sub submission) (result, error) {
 	if sub.inspecting {
 		return result{}, nil
@@ -25,9 +26,9 @@ func checkReport(ctx context.Context, sub submission) (result, error) {
 	isReported := setOf(reported)
 	changedInLane := setOf(git.Paths(sub.changes))
 	changedLately := setOf(git.Paths(sinceLastReport))
-	required := filter(git.Paths(sinceLastReport), func(path string) bool { return changedInLane[path] })
+	required := filter(git.Paths(sinceLastReport), func(path string) bool { return changedInLane[path] && !sub.locks.Has(path) })
 	unreported := filter(required, func(path string) bool { return !isReported[path] })
-	unchanged := filter(reported, func(path string) bool { return !changedInLane[path] && !changedLately[path] })
+	unchanged := filter(reported, func(path string) bool { return !changedInLane[path] && !changedLately[path] && !sub.locks.Has(path) })
 
 	var faults []string
 	advice := ""

@@ -84,7 +84,7 @@ func (t *tester) storedCommand(
 		return suiteRun{}, err
 	}
 	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %s %v%s", command, t.board.Fingerprint(), r.Corpora, r.Machine))
-	thread := fmt.Sprintf("check/%s/%x", tree, fingerprint[:8])
+	thread := fmt.Sprintf("%s%s/%x", journal.CheckThreadPrefix, tree, fingerprint[:8])
 	unlock := r.lockSuite(thread)
 	defer unlock()
 

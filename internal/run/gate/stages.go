@@ -18,7 +18,7 @@ type gateSequence func(ctx context.Context, sub submission, t *tester, v *verdic
 func sprintGates(ctx context.Context, sub submission, t *tester, v *verdict) error {
 	// Stage 1 only reads the commit.
 	for _, gate := range []func(context.Context, submission) (result, error){
-		checkReport, checkPaths, checkHazards, checkConflicts, checkChanged,
+		checkReport, checkPaths, checkProtected, checkHazards, checkConflicts, checkChanged,
 	} {
 		if err := v.add(gate(ctx, sub)); err != nil {
 			return err
@@ -31,6 +31,9 @@ func sprintGates(ctx context.Context, sub submission, t *tester, v *verdict) err
 	// Stage 2 runs the board's commands on the commit as it is.
 	c, err := classifyChange(ctx, sub)
 	if err != nil {
+		return err
+	}
+	if err := v.add(checkLocks(ctx, sub, t)); err != nil {
 		return err
 	}
 	if err := v.add(checkProjectChecks(ctx, c, t)); err != nil {
@@ -93,6 +96,11 @@ func mergeGates(ctx context.Context, sub submission, t *tester, v *verdict) erro
 	// Stage 1.
 	if err := v.add(checkPaths(ctx, sub)); err != nil {
 		return err
+	}
+	if othersMerged {
+		if err := v.add(checkLocks(ctx, sub, t)); err != nil {
+			return err
+		}
 	}
 	if err := v.add(checkProjectChecks(ctx, c, t)); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"bob/internal/config/board"
 	"bob/internal/record/state"
+	"bob/internal/run/lockfile"
 	"bob/internal/workspace/git"
 )
 
@@ -26,6 +27,8 @@ type submission struct {
 	changes []git.Change
 	// files lists the commit's files in the project's folder, sorted by path.
 	files []git.File
+	// locks lists the lock files of the changed manifests.
+	locks lockfile.Locks
 }
 
 // read returns the submission with its changes and files filled in.
@@ -33,6 +36,10 @@ func (s submission) read(ctx context.Context, repo repository) (submission, erro
 	var err error
 	s.repo = repo
 	s.changes, err = repo.Changes(ctx, s.base, s.commit)
+	if err != nil {
+		return s, err
+	}
+	s.locks, err = lockfile.Find(ctx, repo, lockfile.Work{Board: s.board, Allows: s.sprint.Allows, Tree: s.commit, Changes: s.changes})
 	if err != nil {
 		return s, err
 	}

@@ -41,6 +41,8 @@ type Lanes interface {
 	Prepare(ctx context.Context, lane workspace.LaneSpec) error
 	// Snapshot returns the tree of all that a lane contains.
 	Snapshot(ctx context.Context, lane workspace.LaneSpec) (tree string, err error)
+	// Tidy updates the lock files of the manifests that a tree of work changes, and formats the files that it changes.
+	Tidy(ctx context.Context, b board.Board, s state.Sprint, tree string) (Tidied, error)
 	// Remove deletes a lane, if it exists.
 	Remove(name string) error
 }

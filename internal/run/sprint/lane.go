@@ -37,6 +37,9 @@ func (l Loop) namedLaneSpec(b board.Board, s state.Sprint, name string) workspac
 			return err
 		},
 	}
+	if submitted := s.Verdicts.Submitted; submitted != nil {
+		spec.Tidied = submitted.Tidied
+	}
 	if l.Shared {
 		spec.Send = func(tree string, pack []byte) journal.Event {
 			return journal.WorkSent{InThread: journal.WorkSentThread(s.ID), Pack: pack, Lane: name, Round: s.Rounds.Current, Tree: tree}

@@ -67,7 +67,13 @@ func (l Loop) workOnTasks(ctx context.Context, in Input, models llm.Model) (jour
 	}
 	asked := slices.ContainsFunc(joined.TaskResults, func(r journal.TaskResult) bool { return r.Question != "" })
 	if asked || s.Division.Divided.Rest != "" || s.Workspace.Behind || len(s.Verdicts.Findings) > 0 {
-		err := l.laneSpec(in.Board, in.Sprint).Save(ctx, joined.Tree)
+		// The next worker's lane can only be set up if the lock files match the manifests of all tasks.
+		tidied, err := l.tidy(ctx, in, joined.Tree)
+		if err != nil {
+			return nil, err
+		}
+		joined.Tree = tidied.Tree
+		err = l.laneSpec(in.Board, in.Sprint).Save(ctx, joined.Tree)
 		return joined, err
 	}
 	report := journal.WorkReport{Summary: joined.Summary()}
@@ -77,7 +83,7 @@ func (l Loop) workOnTasks(ctx context.Context, in Input, models llm.Model) (jour
 	return l.submit(ctx, in, journal.WorkSubmitted{Tree: joined.Tree, Report: report, TaskResults: joined.TaskResults})
 }
 
-// submit commits a submission's tree. It completes the event with that commit, and with any code copied from advice.
+// submit tidies and commits a submission's tree. It completes the event with that commit, and with any code copied from advice.
 func (l Loop) submit(ctx context.Context, in Input, submitted journal.WorkSubmitted) (journal.Event, error) {
 	s := in.Sprint
 	var err error
@@ -85,6 +91,16 @@ func (l Loop) submit(ctx context.Context, in Input, submitted journal.WorkSubmit
 	if err != nil {
 		return nil, err
 	}
+	tidied, err := l.tidy(ctx, in, submitted.Tree)
+	if err != nil {
+		return nil, err
+	}
+	submitted.Report.Files, err = l.filesAfterTidying(ctx, s, submitted.Report.Files, submitted.Tree, tidied)
+	if err != nil {
+		return nil, err
+	}
+	submitted.Tree = tidied.Tree
+	submitted.Tidied = tidied.Files
 	// The commit's trailers must already name the models that dictated code.
 	s.AddAuthors(submitted.Dictated)
 	submitted.Commit, err = l.commitLane(ctx, s, s.ID, submitted.Tree, fmt.Sprint("round ", s.Rounds.Current))

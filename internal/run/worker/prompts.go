@@ -171,6 +171,8 @@ type feedback struct {
 	Rejected bool
 	// FromEarlierAttempt is set if the findings are about work that was set aside.
 	FromEarlierAttempt bool
+	// Tidied lists the files that bob rewrote after the last round.
+	Tidied []string
 	// Problems lists the failed checks.
 	Problems []journal.Check
 	// Refuted describes the criteria that the audit found false.
@@ -180,7 +182,12 @@ type feedback struct {
 }
 
 func feedbackFor(s state.Sprint) feedback {
+	var tidied []string
+	if s.Verdicts.Submitted != nil {
+		tidied = s.Verdicts.Submitted.Tidied
+	}
 	return feedback{
+		Tidied:             tidied,
 		Rejected:           s.Verdicts.Gated != nil || len(s.Verdicts.Problems) > 0,
 		FromEarlierAttempt: s.Rounds.Attempt > 0 && s.Workspace.Tree == "",
 		Problems:           s.Verdicts.Problems,

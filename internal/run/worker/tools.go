@@ -8,10 +8,13 @@ import (
 
 	"bob/internal/agent"
 	"bob/internal/agent/tools"
+	"bob/internal/base/proc"
 	"bob/internal/base/text"
+	"bob/internal/lang"
 	"bob/internal/record/journal"
 	"bob/internal/workspace"
 	"bob/internal/workspace/git"
+	"bob/internal/workspace/sandbox"
 )
 
 // tools returns all the tools that the worker is offered.
@@ -37,7 +40,7 @@ func (w Worker) checkWritable(path string) error {
 	if refusal := w.Pool.Clone.Filters().Refusal(path); refusal != "" {
 		return agent.ToolErrorf("Not written: %s. If the task needs this file, call ask.", refusal)
 	}
-	if w.Allows(path) && !slices.Contains(strings.Split(path, "/"), ".git") {
+	if (w.Allows(path) || lang.IsLock(path)) && !slices.Contains(strings.Split(path, "/"), ".git") {
 		return nil
 	}
 	return agent.ToolErrorf("You may not change %s, only: %s. For a scratch file, use shell and $TMPDIR. "+
@@ -46,12 +49,32 @@ func (w Worker) checkWritable(path string) error {
 
 func (w Worker) setupTool() agent.Tool {
 	return agent.NewTool("setup",
-		"Run the project's setup again, with network, so that a dependency you declared arrives: "+text.Line(w.Board.Setup, 200),
+		"Run the project's setup again, with network, so that a dependency you declared arrives. Its lock file is updated for you: "+text.Line(w.Board.Setup, 200),
 		`{"type": "object", "properties": {}}`,
 		func(ctx context.Context, _ struct{}) (string, error) {
-			result, err := w.Lane.Setup(ctx, w.Allows)
+			result, err := w.setUp(ctx)
 			return text.Clip(tools.FormatResult(result), tools.OutputLimit(w.PromptBytes)), err
 		})
+}
+
+// setUp runs the board's setup in the lane. It first updates the lock files of the changed manifests, since a frozen install
+// refuses a stale one.
+func (w Worker) setUp(ctx context.Context) (proc.Result, error) {
+	// No snapshot is taken here, because a crash in the middle of a tool call returns the lane to the last one.
+	tree, err := w.Lane.Tree(ctx)
+	if err != nil {
+		return proc.Result{}, err
+	}
+	_, locks, err := w.changesIn(ctx, tree)
+	if err != nil {
+		return proc.Result{}, err
+	}
+	keep := func(path string) bool { return w.Allows(path) || locks.Has(path) }
+	var updates []sandbox.Command
+	for _, lock := range locks.Affected() {
+		updates = append(updates, lock.UpdateCommand(w.Board, w.Sprint.Workspace.Base))
+	}
+	return w.Lane.Setup(ctx, keep, updates...)
 }
 
 type askArgs struct{ Question string }
@@ -122,11 +145,11 @@ func (w Worker) checkResponses(responses []journal.Response) error {
 
 // checkTaskFiles refuses changes outside the task's files, which would be lost when the tasks are joined.
 func (w Worker) checkTaskFiles(ctx context.Context) error {
-	changes, err := w.Changes(ctx)
+	_, others, err := w.Changes(ctx)
 	if err != nil {
 		return err
 	}
-	if outside := slices.DeleteFunc(git.Paths(changes), w.Allows); len(outside) > 0 {
+	if outside := git.Paths(others); len(outside) > 0 {
 		return agent.ToolErrorf("You changed %s, and your files are only: %s. "+
 			"Put a file back with `git checkout HEAD -- FILE`, remove a new one with `rm`, "+
 			"and call finish again. If your part needs them, call ask.", text.List(outside, 20), w.allowedPaths())

@@ -16,6 +16,7 @@ import (
 	"bob/internal/evidence/memory/tool"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
+	"bob/internal/run/lockfile"
 	"bob/internal/workspace"
 	"bob/internal/workspace/git"
 )
@@ -107,11 +108,29 @@ func (w Worker) allowedPaths() string {
 	return strings.Join(w.Sprint.Paths, ", ")
 }
 
-// Changes lists the files in which the lane now differs from its base.
-func (w Worker) Changes(ctx context.Context) ([]git.Change, error) {
+// Changes lists the files in which the lane now differs from its base: those that the worker may change, and the others.
+func (w Worker) Changes(ctx context.Context) (own, others []git.Change, err error) {
 	tree, err := w.Lane.Snapshot(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return w.Pool.Clone.Changes(ctx, w.Sprint.Workspace.Base, tree)
+	changes, locks, err := w.changesIn(ctx, tree)
+	for _, c := range changes {
+		if w.Allows(c.Path) || locks.Has(c.Path) {
+			own = append(own, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	return own, others, err
+}
+
+// changesIn lists the files in which a tree differs from the base, and the lock files of the manifests among them.
+func (w Worker) changesIn(ctx context.Context, tree string) ([]git.Change, lockfile.Locks, error) {
+	changes, err := w.Pool.Clone.Changes(ctx, w.Sprint.Workspace.Base, tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	locks, err := lockfile.Find(ctx, w.Pool.Clone, lockfile.Work{Board: w.Board, Allows: w.Allows, Tree: tree, Changes: changes})
+	return changes, locks, err
 }

@@ -60,7 +60,7 @@ func TestRoundsAreOneConversation(t *testing.T) {
 			t.Fatalf("got %+v after %d calls", result, fleet.Calls("author"))
 		}
 	}
-	changes, err := w.Changes(t.Context())
+	changes, _, err := w.Changes(t.Context())
 	if !slices.Equal(git.Paths(changes), []string{"alpha/lib.sh"}) {
 		t.Errorf("the changes are %v, %v", changes, err)
 	}

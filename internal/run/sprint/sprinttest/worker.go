@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"bob/internal/base/llm"
+	"bob/internal/config/board"
 	"bob/internal/record/journal"
+	"bob/internal/record/state"
 	"bob/internal/run/sprint"
 	"bob/internal/run/worker"
 	"bob/internal/workspace"
@@ -138,6 +140,10 @@ func (l lanes) Prepare(_ context.Context, lane workspace.LaneSpec) error {
 
 func (l lanes) Snapshot(_ context.Context, lane workspace.LaneSpec) (string, error) {
 	return l.h.Repo.storeTree(l.open(lane)), nil
+}
+
+func (l lanes) Tidy(_ context.Context, _ board.Board, _ state.Sprint, tree string) (sprint.Tidied, error) {
+	return sprint.Tidied{Tree: tree}, nil
 }
 
 func (l lanes) Remove(name string) error {

@@ -58,13 +58,11 @@ func runTask(ctx context.Context, w worker.Worker, task journal.Task, spec works
 		result.Question = work.Question
 	}
 
-	changes, err := w.Changes(ctx)
+	changes, _, err := w.Changes(ctx)
 	var files []git.File
 	for _, c := range changes {
-		if w.Allows(c.Path) {
-			result.Files = append(result.Files, c.Path)
-			files = append(files, c.File)
-		}
+		result.Files = append(result.Files, c.Path)
+		files = append(files, c.File)
 	}
 	return result, files, err
 }
