@@ -13,9 +13,8 @@ import (
 
 // Definition is what one of the project's checks is made of: its command, and the tasks and scripts that it runs.
 type Definition struct {
-	// text has the command, followed by the text of those tasks and scripts.
-	text  string
-	words []string
+	// words has the words of them all, and executed the names of what they run.
+	words, executed []string
 }
 
 // MayDefineCheck reports whether a file of this name can be part of a [Definition].
@@ -66,7 +65,7 @@ func DefinitionOf(command string, names []string, read func(name string) (string
 func newDefinition(text string) Definition {
 	words := commandWords(strings.NewReplacer("{", " ", "}", " ", "`", " ").Replace(text))
 	slices.Sort(words)
-	return Definition{text: text, words: slices.Compact(words)}
+	return Definition{words: slices.Compact(words), executed: executedIn(text)}
 }
 
 // commandsIn returns the text in a task file, or in a script, that may run further tasks and scripts.
@@ -118,33 +117,48 @@ func isShellScript(name string) bool {
 	return slices.Contains([]string{"", ".sh", ".bash"}, path.Ext(name))
 }
 
-// executed matches a file or module that is run: as a command, or by an interpreter. A linter's other arguments are only read.
-var executed = regexp.MustCompile(
-	`(?m)(?:(?:^|[;&|(])[ \t@-]*(?:\w+=\S* +)*|\b(?:python[\d.]*|node|tsx|ts-node|bun|run|ruby|perl|php|exec)(?: +-\S+)* +)["']?([\w./-]+)`)
+const (
+	interpreter = `(?:(?:ba|z|da)?sh|source|python[\d.]*|node|tsx|ts-node|bun|run|ruby|perl|php|exec)`
+	// commandStart matches what comes before a command, in a shell script, a recipe or a task runner's settings.
+	commandStart = `(?:^|[;&|({!]|\b(?:if|then|else|do|while|env|time|xargs)\b|\b(?:entry|run|cmd|commands) *[:=])[ \t@-]*(?:\w+=\S* +)*`
+)
+
+var (
+	// executed match a file or module that is run: as a command, or by an interpreter. A linter's arguments are only read.
+	executed = []*regexp.Regexp{
+		regexp.MustCompile(`(?m)` + commandStart + `(?:\. +)?([\w.-]*/[\w./-]+)`),
+		regexp.MustCompile(`(?m)(?:^|[\s/;&|(@])(?:` + interpreter + `(?: +-\S+)* +)+([\w./-]+)`),
+	}
+	// computedFolder matches the start of a path such as $ROOT/lint.sh or $(dirname $0)/lint.sh.
+	computedFolder = regexp.MustCompile(`(?:\$\([^()]*\)|\$?\{[^{}]*\}|\$\w+)/`)
+)
+
+// executedIn returns the files, folders and modules that some shell commands run.
+func executedIn(commands string) (names []string) {
+	commands = strings.NewReplacer(`"`, "", "'", "").Replace(commands)
+	commands = computedFolder.ReplaceAllString(commands, "./")
+	for _, pattern := range executed {
+		for _, m := range pattern.FindAllStringSubmatch(commands, -1) {
+			// A bare word names an installed program.
+			if strings.ContainsAny(m[1], "./") {
+				names = append(names, strings.TrimLeft(path.Clean(m[1]), "./"))
+			}
+		}
+	}
+	return names
+}
 
 // runsScript reports whether the definition runs a file. The folder in which a command runs is not known,
 // so the end of the file's path is enough.
 func (d Definition) runsScript(name string) bool {
-	if !isToolingScript(name) {
-		return false
-	}
-	endsIn := func(full, word string) bool { return strings.HasSuffix("/"+full, "/"+strings.TrimLeft(word, "./")) }
-	if isShellScript(name) {
-		return slices.ContainsFunc(d.words, func(word string) bool {
-			// A script may find its neighbour through a variable, as in $DIR/lint.sh.
-			if strings.HasPrefix(word, "$") {
-				_, word, _ = strings.Cut(word, "/")
-			}
-			return endsIn(name, word)
-		})
+	endsIn := func(full, end string) bool {
+		return strings.HasSuffix("/"+full, "/"+end) || strings.HasSuffix("/"+full, "/."+end)
 	}
 	module := strings.TrimSuffix(name, path.Ext(name))
-	return slices.ContainsFunc(executed.FindAllStringSubmatch(d.text, -1), func(m []string) bool {
-		word := path.Clean(m[1])
-		// A bare word names an installed program.
-		return strings.ContainsAny(word, "./") &&
-			(endsIn(name, word) || endsIn(path.Dir(name), word) || endsIn(module, strings.ReplaceAll(word, ".", "/")))
+	isRun := slices.ContainsFunc(d.executed, func(run string) bool {
+		return run != "" && (endsIn(name, run) || endsIn(path.Dir(name), run) || endsIn(module, strings.ReplaceAll(run, ".", "/")))
 	})
+	return isRun && isToolingScript(name)
 }
 
 // Includes reports whether a file can change what the check does.

@@ -52,6 +52,16 @@ var promptCases = map[string]promptCase{
 			"only: alpha (but not alpha/api)", "existing tests: TestTwice", "says so: TestOld\n- TestOld: connection refused", "- core: The core. Files: core.go",
 		},
 	},
+	"the project's checks and formatter": {
+		func(a *assignment, s *state.Sprint) {
+			a.Board.Checks = []project.Check{{Name: "lint", Run: "make lint"}}
+			a.Board.Format = "make fmt"
+			s.Rounds.Current = 2
+			s.Verdicts.Submitted = &journal.WorkSubmitted{Tidied: []string{"alpha/lib.go"}}
+		},
+		"round 2",
+		[]string{"check lint exits 0, if it does now: make lint", "Leave CI files", "after finish, with: make fmt", "edit them: alpha/lib.go."},
+	},
 	"a refactor": {func(_ *assignment, s *state.Sprint) { s.Kind = board.Refactor }, "", []string{"This is a refactor"}},
 	"documents":  {func(_ *assignment, s *state.Sprint) { s.Kind = board.Docs }, "", []string{"This is a documentation task"}},
 	"tests":      {func(_ *assignment, s *state.Sprint) { s.Kind = board.Tests }, "", []string{"adds tests for code that already exists"}},
