@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"bob/internal/config/project"
 	"bob/internal/base/usage"
 	"bob/internal/config/fleet"
 	"bob/internal/job/scaffold"
@@ -19,7 +20,7 @@ import (
 
 // InitOptions say what [Init] writes, and where it looks for models.
 type InitOptions struct {
-	Fleet, Board bool
+	Fleet, Project, Board bool
 	Force        bool
 	Local        bool
 	LocalURLs    []string
@@ -28,12 +29,13 @@ type InitOptions struct {
 // InitResult says what [Init] did. A file that it did not get to is nil.
 type InitResult struct {
 	Fleet *scaffold.Fleet `json:"fleet"`
+	Project *scaffold.Project `json:"project"`
 	Board *scaffold.Board `json:"board"`
 	// Next lists what the user has yet to do.
 	Next []string `json:"next"`
 }
 
-// Init writes a fleet file and a starter board. With an error, it still returns what it did.
+// Init writes a fleet file, bob.yaml and a starter board. With an error, it still returns what it did.
 func Init(ctx context.Context, c home.Config, o InitOptions) (result InitResult, err error) {
 	if o.Fleet {
 		result.Fleet, err = initFleet(ctx, c, o)
@@ -42,7 +44,7 @@ func Init(ctx context.Context, c home.Config, o InitOptions) (result InitResult,
 		}
 		result.Next = append(result.Next, nextStepForFleet(result.Fleet))
 	}
-	if !o.Board {
+	if !o.Project && !o.Board {
 		return result, nil
 	}
 	user, err := git.Find(ctx, c.WorkDir)
@@ -55,11 +57,20 @@ func Init(ctx context.Context, c home.Config, o InitOptions) (result InitResult,
 		return result, err
 	}
 	dir := scaffold.ProjectDir(user.Root, c.WorkDir)
-	result.Board, err = scaffold.WriteBoard(filepath.Join(user.Root, dir, preflight.DefaultBoard), dir, o.Force)
-	if err != nil {
-		return result, err
+	if o.Project {
+		result.Project, err = scaffold.WriteProject(user.Root, dir, o.Force)
+		if err != nil {
+			return result, err
+		}
+		result.Next = append(result.Next, nextStepForProject(result.Project))
 	}
-	result.Next = append(result.Next, nextStepForBoard(result.Board))
+	if o.Board {
+		result.Board, err = scaffold.WriteBoard(filepath.Join(user.Root, dir, preflight.DefaultBoard), user.Root, dir, o.Force)
+		if err != nil {
+			return result, err
+		}
+		result.Next = append(result.Next, nextStepForBoard(result.Board))
+	}
 	return result, nil
 }
 
@@ -103,13 +114,18 @@ func nextStepForFleet(f *scaffold.Fleet) string {
 		have, want, strings.Join(f.Wanted, ", "))
 }
 
+func nextStepForProject(p *scaffold.Project) string {
+	if p.Written && p.Settings.Test == "" {
+		return "Fill in setup and test in " + project.FileName + ", and try them with `bob doctor project`.\n" +
+			"Or have a model search for them, which is paid for, with `bob init project --search`."
+	}
+	return "Try the commands of " + project.FileName + " with `bob doctor project`, which is free."
+}
+
 func nextStepForBoard(b *scaffold.Board) string {
 	const run = "`bob run --dry-run` checks it, and `bob run` builds it."
-	switch {
-	case !b.Written:
-		return "See that the board says what you want. " + run
-	case b.Stack == "":
-		return "Fill in setup, test and the first sprint in " + preflight.DefaultBoard + ". " + run
+	if !b.Written {
+		return "See that the board says what you want. It gets each field that it leaves out from " + project.FileName + ".\n" + run
 	}
 	return "Fill in the first sprint in " + preflight.DefaultBoard + ". " + run
 }

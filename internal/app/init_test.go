@@ -54,7 +54,7 @@ func TestInit(t *testing.T) {
 		}
 		return done
 	}
-	both := app.InitOptions{Fleet: true, Board: true}
+	both := app.InitOptions{Fleet: true, Project: true, Board: true}
 
 	t.Setenv("DEEPSEEK_API_KEY", key)
 	t.Setenv("ZAI_API_KEY", " ")

@@ -20,6 +20,7 @@ import (
 // jobKinds is the registry of jobs. A new job adds one line here.
 var jobKinds = []job.Kind{
 	plan.JobKind(),
+	plan.SearchJobKind(),
 	review.JobKind(),
 	verify.JobKind(),
 	measure.JobKind(),

@@ -4,20 +4,22 @@
 // Each job is a package with its options, its result, a function that calls [Run], and a [Kind] in the registry of
 // package app.
 //
-//   - plan: turns an idea into a board
+//   - plan: turns an idea into a board, and searches for a project's commands
 //   - review: runs the gates and the audit on any branch
 //   - verify: checks claims against their sources
 //   - measure: scores critics and vision models
 //   - research: answers a question in a cited report
 //   - screen: reaches a goal in a browser or a desktop program
 //   - memory: indexes and searches the user's folders
-//   - doctor: checks the machine and the fleet
+//   - doctor: checks the machine, the fleet and the project's commands
 //
 // Three more packages here are commands that pay for nothing, and so need no lifecycle.
 //
 //   - recheck: confirms a finished run
 //   - scaffold: writes the files of `bob init`
 //   - demo: sets up the project and the scripted models of `bob demo`
+//
+// Package trial tries a project's commands, for doctor and plan.
 package job
 
 import (

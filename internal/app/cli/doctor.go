@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"os"
 	"cmp"
 	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"bob/internal/base/usage"
 	"bob/internal/base/text"
 	"bob/internal/job/doctor"
 	"bob/internal/report/eventlog"
@@ -16,15 +18,30 @@ import (
 func (c *cli) doctor() *cobra.Command {
 	var o doctor.Options
 	cmd := &cobra.Command{
-		Use:   "doctor",
-		Short: "Check git, the sandbox and each model",
-		Long: `Check git and the sandbox, and make one small paid call to each model that has a role: a tool call,
-two vectors from an embedder, or finding a button in an image for a vision model.
-Also show which roles would have no model if a provider went down.
+		Use:   "doctor [fleet|project]",
+		Short: "Check git, the sandbox, the project's commands and each model",
+		Long: `Check git and the sandbox, and then the project and the fleet, or only the one that is named.
+
+For the project, try the commands of bob.yaml in the sandbox, on the commit that is checked out: setup,
+the services, the suite, each check and the formatter. This calls no model, and needs no fleet.
+
+For the fleet, make one small paid call to each model that has a role: a tool call, two vectors from an
+embedder, or finding a button in an image for a vision model. Also show which roles would have no model
+if a provider went down.
+
 The exit code is 1 if a check fails.`,
-		Example: "  bob doctor\n  bob doctor --fleet night.yaml --json",
-		Args:    cobra.NoArgs,
-		RunE: c.withHome(func(ctx context.Context, h *home.Home, _ []string) error {
+		Example:   "  bob doctor\n  bob doctor project\n  bob doctor fleet --fleet night.yaml --json",
+		ValidArgs: []string{"fleet", "project"},
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		RunE: c.withHome(func(ctx context.Context, h *home.Home, args []string) error {
+			o.Fleet = optionalArg(args) != "project"
+			o.Project = optionalArg(args) != "fleet"
+			if o.SendTests && !o.Fleet {
+				return usage.Error("--notify checks the fleet; use it with `bob doctor` or `bob doctor fleet`")
+			}
+			o.OnTrial = func(source string) {
+				_ = show(os.Stderr, "Trying the commands from "+text.Line(source, 200)+" in the sandbox. `bob doctor fleet` skips this.\n\n")
+			}
 			r, err := doctor.Run(ctx, h, o)
 			err = cmp.Or(err, report(c, r, doctorText))
 			if err == nil && !r.OK {
@@ -41,6 +58,11 @@ func doctorText(r doctor.Report) string {
 	var p page
 	p.linef("%s", bold.Render("This machine"))
 	p.checks(r.Machine)
+	if r.Project != nil {
+		p.heading(strings.TrimSuffix("The project, with commands from "+text.Line(r.Project.CommandsFrom, 200), ", with commands from "))
+		p.checks(r.Project.Checks)
+		p.notes(r.Project.Notes)
+	}
 	if len(r.Models) == 0 {
 		return p.String()
 	}

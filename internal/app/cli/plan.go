@@ -28,7 +28,9 @@ func (c *cli) plan() *cobra.Command {
 		Short: "Turn an idea into a board",
 		Long: `Have a model turn an idea into a commented board.yaml, and a critic of another family review it.
 IDEA is text in any language, the name of a file, or - for standard input. On a terminal, the planner
-may ask a few questions. Only the board is written; an empty folder is first made a git repository.`,
+may ask a few questions. An empty folder is first made a git repository. The board uses the commands
+of bob.yaml, or detected ones. If those do not work, the planner searches for some that do, and they
+are offered as bob.yaml.`,
 		Example: "  bob plan \"A command that counts the words in files\"\n" +
 			"  bob plan idea.md --out night.yaml\n" +
 			"  bob run --idea \"Add --json to every command\"",
@@ -115,7 +117,11 @@ func (c *cli) reportPlan(result plan.Result) error {
 	if err := report(c, result, func(result plan.Result) string { return planText(result) + planNext(result) }); err != nil {
 		return err
 	}
-	switch result.State {
+	return exitCodeForPlan(result.State)
+}
+
+func exitCodeForPlan(state plan.State) error {
+	switch state {
 	case plan.Failed:
 		return exitFailed
 	case plan.Waiting:
@@ -156,6 +162,7 @@ func planText(v plan.Result) string {
 	if v.Backup != "" {
 		p.linef("\nThe file that was there is now %s.", relativePath(v.Backup))
 	}
+	p.offered(v.Project)
 	return p.String()
 }
 

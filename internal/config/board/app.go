@@ -18,7 +18,7 @@ func (b *Board) readApp(v *yamlfile.Value) {
 	}
 	v.Only("start", "url")
 	app := App{
-		Start: v.Get("start").RequireText("give the command that serves the app"),
+		Start: v.Get("start").Command().RequireText("give the command that serves the app"),
 		URL:   v.Get("url").RequireText("give its first page, such as http://localhost:3000"),
 	}
 	if !isLoopbackURL(app.URL) {

@@ -28,7 +28,7 @@ func read(file *yamlfile.Value, dir string) (Board, error) {
 	b := Board{
 		Plan:    file.Get("plan").Text(),
 		Project: project.Read(file),
-		E2E:     file.Get("e2e").Text(),
+		E2E:     file.Get("e2e").Command().Text(),
 		Sprints: readSprints(file.Get("sprints"), dir),
 	}
 	for _, v := range file.Get("corpora").Texts() {
@@ -72,7 +72,7 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 	v.Only("id", "goal", "needs", "paths", "kind", "changes_tests", "done", "held_out", "exempt")
 	s := Sprint{
 		ID:   readID(v.Get("id")),
-		Goal: v.Get("goal").RequireText("say what the sprint is to achieve"),
+		Goal: v.Get("goal").Prose().RequireText("say what the sprint is to achieve"),
 		Kind: yamlfile.Choice(v.Get("kind"), Feature, Feature, Refactor, Tests, Docs),
 		Done: readDone(v.Get("done")),
 	}
@@ -96,7 +96,7 @@ func readSprint(v *yamlfile.Value, dir string) Sprint {
 	}
 	for _, item := range v.Get("held_out").List() {
 		item.Only("run", "files")
-		check := HeldOut{Run: item.Get("run").RequireText("give the command of the held-out check")}
+		check := HeldOut{Run: item.Get("run").Command().RequireText("give the command of the held-out check")}
 		if files := item.Get("files"); files.Present() {
 			check.Files = readFolder(files, dir)
 		}
@@ -140,7 +140,10 @@ func readCriterion(v *yamlfile.Value) Criterion {
 		return Criterion{}
 	}
 	v.Only(string(Run), string(Claim), string(Screen), string(Manual))
-	field := v.Fields()[0]
+	field := v.Fields()[0].Command()
+	if Means(field.Key()) != Run {
+		field = field.Prose()
+	}
 	return Criterion{Means: Means(field.Key()), Text: field.RequireText("write the command or statement after the colon")}
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,6 +93,14 @@ func (p Project) Over(defaults Project) Project {
 	return p
 }
 
+// Alone returns p with every field that it leaves out switched off, so that [Project.Over] adds nothing to it.
+func (p Project) Alone() Project {
+	p.off.setup = p.Setup == ""
+	p.off.format = p.Format == ""
+	p.off.acceptBaseline = !p.AcceptBaseline
+	return p.Over(Project{Checks: []Check{}, Env: map[string]string{}, Services: []Service{}})
+}
+
 // Fingerprint returns a text that is the same for two projects exactly if all their settings are.
 func (p Project) Fingerprint() string {
 	encoded, _ := json.Marshal(p) // Text and lists of text always encode.
@@ -136,6 +145,15 @@ func StopAtFailure(script string) string {
 		return "set -e\n" + script
 	}
 	return script
+var leadingCd = regexp.MustCompile(`^cd ((?:[^\s'"]|'[^']*'|"'")+) \|\| exit; `)
+
+// TestDir returns the folder to which [Project.In] has moved the test, or "" if it starts at the top.
+func (p Project) TestDir() string {
+	match := leadingCd.FindStringSubmatch(p.Test)
+	if match == nil {
+		return ""
+	}
+	return strings.NewReplacer(`"'"`, "'", "'", "").Replace(match[1])
 }
 
 // CommandIn returns a script that runs in the folder dir. An empty script stays empty.

@@ -33,9 +33,9 @@ func Parse(path string, content []byte) (Project, error) {
 // A section that is present but empty gives an empty list or map instead of nil, so that [Project.Over] keeps it.
 func Read(file *yamlfile.Value) Project {
 	p := Project{
-		Setup:          file.Get("setup").Text(),
-		Test:           file.Get("test").Text(),
-		Format:         file.Get("format").Text(),
+		Setup:          file.Get("setup").Command().Text(),
+		Test:           file.Get("test").Command().Text(),
+		Format:         file.Get("format").Command().Text(),
 		Checks:         readChecks(file.Get("checks")),
 		Env:            readEnv(file.Get("env")),
 		Services:       readServices(file.Get("services")),
@@ -76,7 +76,7 @@ func readChecks(section *yamlfile.Value) []Check {
 	}
 	checks := []Check{}
 	for _, v := range namedEntries(section, maxChecks) {
-		checks = append(checks, Check{Name: v.Key(), Run: v.RequireText("give its command, as in lint: go vet ./...")})
+		checks = append(checks, Check{Name: v.Key(), Run: v.Command().RequireText("give its command, as in lint: go vet ./...")})
 	}
 	return checks
 }
@@ -90,7 +90,10 @@ func readEnv(section *yamlfile.Value) map[string]string {
 		if !variableName.MatchString(v.Key()) {
 			v.Failf("is not the name of a variable; use letters, digits and _")
 		}
-		env[v.Key()] = v.Text()
+		if !v.Present() {
+			v.Missing(`write "" for an empty value, and put a value that starts with # in quotes`)
+		}
+		env[v.Key()] = v.Command().ExactText()
 	}
 	return env
 }
@@ -104,8 +107,8 @@ func readServices(section *yamlfile.Value) []Service {
 		s := Service{Name: v.Key()}
 		if v.IsMap() {
 			v.Only("start", "ready")
-			s.Start = v.Get("start").RequireText("give the command that runs the server")
-			s.Ready = v.Get("ready").RequireText("give a command that exits with 0 once the server is up")
+			s.Start = v.Get("start").Command().RequireText("give the command that runs the server")
+			s.Ready = v.Get("ready").Command().RequireText("give a command that exits with 0 once the server is up")
 		} else {
 			s.Kind = ServiceKind(v.Text())
 			if s.Kind != Postgres && s.Kind != Redis {

@@ -30,7 +30,7 @@ func parse(text string) (*node, *Problem) {
 	}
 	for _, doc := range file.Docs {
 		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
-			return buildTree(doc.Body)
+			return buildTree(doc.Body, text)
 		}
 	}
 	return &node{}, nil

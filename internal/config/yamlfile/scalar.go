@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/goccy/go-yaml/token"
 )
 
 // Text returns the value as it is written, without surrounding space. Values such as true and 1 count as text
@@ -15,6 +17,14 @@ func (v *Value) Text() string {
 		return ""
 	}
 	return strings.TrimSpace(v.node.text)
+}
+
+// ExactText is like [Value.Text], but keeps the space that quotes enclose.
+func (v *Value) ExactText() string {
+	if text := v.Text(); v.node.form != token.SingleQuoteType && v.node.form != token.DoubleQuoteType {
+		return text
+	}
+	return v.node.text
 }
 
 // RequireText is like [Value.Text], but records a problem if there is no text. The hint says what to write.

@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/token"
@@ -29,14 +30,18 @@ type node struct {
 	text string
 	// form says how a scalar is written: in quotes, as a number, as a boolean and so on.
 	form token.Type
+	// comment follows an unquoted scalar. It is nil if there is none.
+	comment *comment
 	// entries are the items of a list or the fields of a map.
 	entries []entry
 }
 
 type entry struct {
-	key   string // empty in a list
-	line  int
-	value *node
+	key  string // empty in a list
+	line int
+	// column is where the key or the item starts.
+	column int
+	value  *node
 }
 
 // nodeBytes is what each value adds to the expanded size, besides its text.
@@ -48,6 +53,8 @@ type anchor struct {
 }
 
 type builder struct {
+	// lines are those of the source.
+	lines   []string
 	anchors map[string]anchor
 	// size is the size so far, with every alias written out.
 	size int
@@ -55,8 +62,8 @@ type builder struct {
 	problem *Problem
 }
 
-func buildTree(body ast.Node) (*node, *Problem) {
-	b := builder{anchors: map[string]anchor{}}
+func buildTree(body ast.Node, source string) (*node, *Problem) {
+	b := builder{lines: strings.Split(source, "\n"), anchors: map[string]anchor{}}
 	top := b.build(body)
 	return top, b.problem
 }
@@ -99,7 +106,8 @@ func (b *builder) build(source ast.Node) *node {
 		n.kind = list
 		for _, item := range source.Values {
 			value := b.build(item)
-			n.entries = append(n.entries, entry{line: item.GetToken().Position.Line, value: value})
+			position := item.GetToken().Position
+			n.entries = append(n.entries, entry{line: position.Line, column: position.Column, value: value})
 		}
 	case *ast.MappingNode:
 		n.kind = mapping
@@ -112,6 +120,7 @@ func (b *builder) build(source ast.Node) *node {
 		n.kind = scalar
 		n.text = tk.Value
 		n.form = tk.Type
+		n.comment = commentAfter(tk, b.lines)
 	}
 	b.grow(n.line, nodeBytes+len(n.text))
 	return n
@@ -137,7 +146,7 @@ func (b *builder) fields(pairs []*ast.MappingValueNode) []entry {
 		if pair.Key.IsMergeKey() {
 			merged = append(merged, b.merge(value, line)...)
 		} else {
-			own = append(own, entry{key.text, line, value})
+			own = append(own, entry{key.text, line, pair.Key.GetToken().Position.Column, value})
 		}
 	}
 	if len(merged) == 0 {

@@ -12,6 +12,7 @@ type Value struct {
 	node   *node
 	key    string
 	line   int
+	column int
 	// title, if set, replaces the path to the value in messages.
 	title string
 
@@ -106,7 +107,7 @@ func (v *Value) childValues(want kind, hint string) []*Value {
 	}
 	lines := map[string]int{}
 	for _, e := range v.node.entries {
-		child := &Value{report: v.report, parent: v, node: e.value, key: e.key, line: e.line}
+		child := &Value{report: v.report, parent: v, node: e.value, key: e.key, line: e.line, column: e.column}
 		if first, twice := lines[e.key]; twice && want == mapping {
 			child.Failf("is given twice, first on line %d; keep one", first)
 			continue

@@ -1,8 +1,11 @@
-// Package doctor finds what would stop a run before one is started: it checks git, the sandbox, each model and each
-// notification target. Start with [Run].
+// Package doctor finds what would stop a run before one is started: it checks git, the sandbox, each model, each
+// notification target and the project's commands. Start with [Run].
 package doctor
 
 import (
+	"io/fs"
+	"errors"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -20,8 +23,12 @@ func JobKind() job.Kind {
 	return job.Kind{Name: journal.DoctorJob, Continues: job.Never, NoRetries: true}
 }
 
-// Options say what to check besides the machine and the models.
+// Options say what to check besides the machine.
 type Options struct {
+	// Fleet checks the models and the notification targets, and Project tries the project's commands.
+	Fleet, Project bool
+	// OnTrial is called before the project's commands are tried, which can take minutes. It may be nil.
+	OnTrial func(commandsFrom string)
 	// SendTests sends a test message to each notification target.
 	SendTests bool
 }
@@ -32,6 +39,7 @@ type Report struct {
 	ID        string     `json:"doctor,omitempty"`
 	OK        bool       `json:"ok"`
 	Machine   []Check    `json:"machine"`
+	Project *Project `json:"project,omitempty"`
 	Models    []Check    `json:"models"`
 	Notify    []Check    `json:"notify,omitempty"`
 	Providers []Exposure `json:"providers"`
@@ -56,7 +64,7 @@ func newCheck(name, detail string, err error) Check {
 	return Check{Name: name, OK: true, Detail: detail}
 }
 
-// Run checks the machine and the fleet. Its calls are metered like any others, and count toward the day's budget.
+// Run checks the machine, the fleet and the project. Its calls are metered like any others, and count toward the day's budget.
 // With an error, the report still has the checks that came before it.
 func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	r := Report{Machine: checkMachine(ctx, h.Root), Models: []Check{}, Providers: []Exposure{}, Warnings: []string{}}
@@ -64,26 +72,46 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	f, err := h.LoadFleetWithoutKeys(path)
-	if err != nil {
-		return r, err
+	f, fleetErr := h.LoadFleetWithoutKeys(path)
+	// The project's commands can be tried before there is a fleet, but not with a faulty one, which may grant what they need.
+	if fleetErr != nil && (!o.Project || !errors.Is(fleetErr, fs.ErrNotExist)) {
+		return r, fleetErr
 	}
-	if o.SendTests && len(f.Notify) == 0 {
+	spec := job.Spec{Kind: JobKind()}
+	if o.Fleet {
+		spec.Fleet = f
+	} else {
+		fleetErr = nil
+	}
+	if o.SendTests && spec.Fleet != nil && len(f.Notify) == 0 {
 		return r, usage.Errorf("%s has nobody to notify; list a target under `notify`, as docs/notify.md shows", f.Path)
 	}
-	_, err = job.Run(ctx, h, job.Spec{Kind: JobKind(), Fleet: f}, func(ctx context.Context, env *job.Env) (*Report, error) {
+	_, err = job.Run(ctx, h, spec, func(ctx context.Context, env *job.Env) (*Report, error) {
 		r.ID = env.ID
-		r.Models = probeModels(ctx, f, env.Models, env.Log)
-		r.Providers = exposures(f, r.Models)
-		r.Warnings = append(r.Warnings, f.Warnings()...)
-		r.Notify = checkNotifyTargets(ctx, f, h.WorkDir, o.SendTests)
-		r.OK = !slices.ContainsFunc(slices.Concat(r.Machine, r.Models, r.Notify), func(c Check) bool { return !c.OK })
+		var tried []Check
+		if o.Project && allOK(r.Machine) {
+			var err error
+			r.Project, err = checkProject(ctx, h, env, f, o)
+			if err != nil {
+				return &r, err
+			}
+			tried = r.Project.Checks
+		}
+		if env.Fleet != nil {
+			r.Models = probeModels(ctx, f, env.Models, env.Log)
+			r.Providers = exposures(f, r.Models)
+			r.Warnings = append(r.Warnings, f.Warnings()...)
+			r.Notify = checkNotifyTargets(ctx, f, h.WorkDir, o.SendTests)
+		}
+		r.OK = fleetErr == nil && allOK(slices.Concat(r.Machine, tried, r.Models, r.Notify))
 		bill, err := env.End(ctx, nil)
 		r.Metered = bill.Metered
 		return &r, err
 	})
-	return r, err
+	return r, cmp.Or(err, fleetErr)
 }
+
+func allOK(checks []Check) bool { return !slices.ContainsFunc(checks, func(c Check) bool { return !c.OK }) }
 
 func checkMachine(ctx context.Context, homeRoot string) []Check {
 	version, gitErr := git.CheckGit(ctx)

@@ -10,6 +10,7 @@ import (
 
 	"bob/internal/base/text"
 	"bob/internal/config/board"
+	"bob/internal/config/yamlfile"
 	"bob/internal/record/journal"
 )
 
@@ -36,7 +37,7 @@ type BoardFile struct {
 var boardText string
 
 var boardTemplate = template.Must(template.New("").Funcs(template.FuncMap{
-	"comment": comment,
+	"comment": yamlfile.Comment,
 	"text":    literal,
 	"prose":   prose,
 	"word":    word,
@@ -53,42 +54,7 @@ func (f BoardFile) YAML() string {
 	return b.String()
 }
 
-const lineWidth = 100
-
-// wrap breaks a line at spaces alone, because that is where YAML joins folded lines again.
-func wrap(line string) []string {
-	lines := []string{""}
-	for _, w := range strings.Fields(line) {
-		last := &lines[len(lines)-1]
-		if *last == "" || len(*last)+len(w) < lineWidth {
-			*last = strings.TrimPrefix(*last+" "+w, " ")
-		} else {
-			lines = append(lines, w)
-		}
-	}
-	return lines
-}
-
-// comment returns its parts as a wrapped YAML comment. If the first part is a dash, the further lines are
-// indented.
-func comment(parts ...string) string {
-	var b strings.Builder
-	indent := ""
-	for line := range strings.Lines(text.Sanitize(strings.Join(parts, " "))) {
-		for _, part := range wrap(line) {
-			b.WriteString(strings.TrimSpace("# "+indent+part) + "\n")
-			if parts[0] == "-" {
-				indent = "  "
-			}
-		}
-	}
-	return b.String()
-}
-
-var (
-	bareWord = regexp.MustCompile(`^\pL[\pL\pN_./-]*$`)
-	bareText = regexp.MustCompile(`^\pL[\pL\pN_ ./,;()=$|&<>-]*$`)
-)
+var bareWord = regexp.MustCompile(`^\pL[\pL\pN_./-]*$`)
 
 // word returns a short string as a YAML scalar, in quotes if it needs them.
 func word(s string) string {
@@ -108,24 +74,9 @@ func words(all []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
-// block returns a YAML block scalar that begins with a style such as |- or >-.
-func block(style, indent string, lines []string) string {
-	for _, line := range lines {
-		style += strings.TrimRight("\n  "+indent+line, " ")
-	}
-	return style
-}
-
 // literal returns a YAML scalar that keeps the spacing of s, without escapes if possible.
 func literal(indent, s string) string {
-	s = strings.TrimSpace(text.Sanitize(s))
-	switch {
-	case s == "" || strings.EqualFold(s, "null") || strings.Contains(s, "\t") || strings.Contains(s, " \n"):
-		return strconv.Quote(s)
-	case bareText.MatchString(s):
-		return s
-	}
-	return block("|-", indent, strings.Split(s, "\n"))
+	return yamlfile.Scalar(indent, strings.TrimSpace(text.Sanitize(s)))
 }
 
 // prose returns a YAML scalar that is folded to the width of a line, if that is both lossless and easier to
@@ -139,7 +90,7 @@ func prose(indent, s string) string {
 			// YAML reads an empty line in a folded scalar as a line break.
 			lines = append(lines, "")
 		}
-		folded := wrap(paragraph)
+		folded := yamlfile.Wrap(paragraph)
 		if strings.Join(folded, " ") != paragraph {
 			return literal(indent, s)
 		}
@@ -147,9 +98,9 @@ func prose(indent, s string) string {
 			lines = append(lines, folded...)
 		}
 	}
-	hasLongLine := slices.ContainsFunc(paragraphs, func(paragraph string) bool { return len(paragraph) > 2*lineWidth })
+	hasLongLine := slices.ContainsFunc(paragraphs, func(paragraph string) bool { return len(paragraph) > 2*yamlfile.LineWidth })
 	if len(lines) == 1 || len(paragraphs) > 1 && !hasLongLine {
 		return literal(indent, s)
 	}
-	return block(">-", indent, lines)
+	return yamlfile.Block(">-", indent, lines)
 }

@@ -5,10 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bob/internal/config/board"
 	"bob/internal/config/project"
 	"bob/internal/lang"
-	"bob/internal/lang/spec"
+	"bob/internal/lang/detect"
 )
 
 // Board is a starter board.
@@ -17,51 +16,36 @@ type Board struct {
 	// Stack is the kind of project, or "" if none was recognised.
 	Stack string `json:"stack"`
 	Note  string `json:"note,omitempty"`
+	// OwnCommands is set if the board has commands of its own, because bob.yaml is for another folder.
+	OwnCommands bool `json:"own_commands,omitempty"`
 }
 
-// WriteBoard writes a starter board for the project in the same folder, which
-// is dir from the top of the repository.
-func WriteBoard(path, dir string, force bool) (*Board, error) {
-	starter := newStarterBoard(path, dir)
+// WriteBoard writes a starter board to path, for the project in the folder dir of the repository at top.
+func WriteBoard(path, top, dir string, force bool) (*Board, error) {
+	starter := newStarterBoard(top, dir)
 	file, err := render("board.tmpl", starter, path, 0o644, force)
 	if err != nil {
 		return nil, err
 	}
-	return &Board{File: file, Stack: starter.Name, Note: starter.Note}, nil
+	return &Board{File: file, Stack: starter.Stack, Note: strings.Join(starter.Notes, " "), OwnCommands: starter.Own != ""}, nil
 }
 
 // starterBoard is the data of board.tmpl.
 type starterBoard struct {
-	spec.Commands
+	detect.Result
 	Dir string
+	// Own is the YAML of the board's own commands. It is empty if those of bob.yaml serve.
+	Own string
 }
 
-func newStarterBoard(path, dir string) starterBoard {
-	return starterBoard{detect(filepath.Dir(path)), dir}
-}
-
-// Commands returns the setup, test and test_report that a starter board would
-// have, for the project in a folder. Test is empty if no runner is recognised.
-func Commands(dir string) board.Board {
-	c := detect(dir)
-	return board.Board{Project: project.Project{Setup: strings.Join(c.Setup, "\n"), Test: c.Test, TestReport: c.Report}}
-}
-
-// detect returns the commands of the likeliest runner of the project in a folder, with a note on any others.
-func detect(dir string) spec.Commands {
-	found := lang.Detect(os.DirFS(filepath.Clean(dir)))
-	if len(found) == 0 {
-		return spec.Commands{ExamplePaths: `"src/**", "tests/**"`, ExampleCheck: "make test-durations"}
+func newStarterBoard(top, dir string) starterBoard {
+	starter := starterBoard{Result: Detect(top, dir), Dir: dir}
+	// A file that is missing or faulty has no commands that the board could take by mistake.
+	content, _ := os.ReadFile(filepath.Join(top, project.FileName))
+	if file, err := project.Parse(project.FileName, content); err == nil && starter.Test != "" {
+		starter.Own = Apart(file, starter.Project, dir).YAML()
 	}
-	commands := found[0]
-	var others []string
-	for _, other := range found[1:] {
-		others = append(others, other.Name)
-	}
-	if len(others) > 0 {
-		commands.Note = "There are also signs of " + strings.Join(others, " and ") + ", which setup and test do not cover."
-	}
-	return commands
+	return starter
 }
 
 // ProjectDir returns the nearest folder at or above dir that contains a project, as

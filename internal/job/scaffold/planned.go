@@ -13,7 +13,7 @@ import (
 
 // MayWrite reports whether a planned board may go to a path, and whether it
 // then replaces a file. Without force, that may only be an untouched starter board.
-func MayWrite(path, dir string, force bool) (replace bool, err error) {
+func MayWrite(path, top, dir string, force bool) (replace bool, err error) {
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return false, fmt.Errorf("%s is no folder; make it, or name another file", filepath.Dir(path))
 	}
@@ -24,14 +24,22 @@ func MayWrite(path, dir string, force bool) (replace bool, err error) {
 	case info.IsDir():
 		return false, fmt.Errorf("%s is a folder; name a file", path)
 	}
-	var starter bytes.Buffer
-	err = templates.ExecuteTemplate(&starter, "board.tmpl", newStarterBoard(path, dir))
 	existing := spec.Project{FS: os.DirFS(filepath.Dir(path))}.Read(filepath.Base(path))
-	if !force && existing != starter.String() {
+	if !force && !isStarterBoard(existing, top, dir) {
 		return false, fmt.Errorf("%s is there already. `bob run` builds it, and `bob resume` goes on with a run of it.\n"+
 			"For a new plan, name another file, or replace it with --force, which keeps a backup", path)
 	}
-	return true, err
+	return true, nil
+}
+
+// isStarterBoard reports whether a text is a board as `bob init` writes it, with or without commands of its own.
+func isStarterBoard(text, top, dir string) bool {
+	starter := newStarterBoard(top, dir)
+	return slices.ContainsFunc([]string{starter.Own, ""}, func(own string) bool {
+		starter.Own = own
+		var rendered bytes.Buffer
+		return templates.ExecuteTemplate(&rendered, "board.tmpl", starter) == nil && rendered.String() == text
+	})
 }
 
 // Save writes a planned board.

@@ -1,7 +1,7 @@
-// Package scaffold implements `bob init`. It writes a first fleet file and board, from what
+// Package scaffold implements `bob init`. It writes a first fleet file, bob.yaml and board, from what
 // it finds on the machine and in the repository. It never sees the value of a key.
 //
-// Start reading at [WriteFleet] and [WriteBoard]. Package lang detects the board's commands.
+// Start reading at [WriteFleet], [WriteProject] and [WriteBoard]. Package lang/detect finds the project's commands.
 package scaffold
 
 import (

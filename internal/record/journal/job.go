@@ -18,9 +18,10 @@ const (
 	MemoryJob   JobKind = "memory"
 	ReviewJob   JobKind = "review"
 	DoctorJob   JobKind = "doctor"
+	InitJob JobKind = "init"
 )
 
-var jobKinds = []JobKind{PlanJob, VerifyJob, MeasureJob, ResearchJob, ScreenJob, MemoryJob, ReviewJob, DoctorJob}
+var jobKinds = []JobKind{PlanJob, VerifyJob, MeasureJob, ResearchJob, ScreenJob, MemoryJob, ReviewJob, DoctorJob, InitJob}
 
 // ID returns the id of the job of this kind that has the given name.
 func (k JobKind) ID(name string) string { return string(k) + "-" + name }
