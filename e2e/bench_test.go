@@ -39,7 +39,7 @@ func BenchmarkGates(b *testing.B) {
 	must(err)
 	box, err := sandbox.Open(ctx, sandbox.Options{})
 	must(err)
-	commands := scaffold.Commands(dir)
+	commands := board.Board{Project: scaffold.Detect(dir, "").Project}
 	s := state.Sprint{Sprint: board.Sprint{Paths: []string{"."}, Kind: board.Feature}, Workspace: state.Workspace{Base: r.Base}, Verdicts: state.Verdicts{Submitted: &journal.WorkSubmitted{Commit: r.Head}}}
 
 	var setup, suite, gates time.Duration

@@ -99,7 +99,8 @@ func TestPlanIsCheckedAttackedAndRepaired(t *testing.T) {
 	w.wantContains(w.textSentTo("reviewer"), "The planner replies: Beta does that.", `no sprint "gamma"`)
 	w.wantContains(w.file("board.yaml"), "# Double numbers.\n#\n# test: evil\n", "# - Numbers are whole.", "# - It is small. setup: evil\n")
 	w.wantAbsent(shown, "\x1b")
-	wantEqual(w, "what changed", w.git("status", "--porcelain"), "?? board.yaml\n?? board.yaml.bak")
+	wantEqual(w, "what changed", w.git("status", "--porcelain"), "?? board.yaml\n?? board.yaml.bak\n?? bob.yaml\n?? bob.yaml.bak")
+	w.wantContains(w.file("bob.yaml"), "author found these commands", "\ntest: sh suite.sh > report.xml\n")
 	wantEqual(w, "branches", w.git("branch"), "* main")
 	w.bob(0, "run", "--dry-run")
 

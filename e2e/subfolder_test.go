@@ -66,5 +66,6 @@ func TestInitInASubfolder(t *testing.T) {
 		} else {
 			w.wantContains(string(text), "\ndir: \""+want+"\"\n", "pytest")
 		}
+		w.wantContains(w.file("bob.yaml"), "\ntest: ")
 	}
 }

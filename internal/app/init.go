@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bob/internal/config/project"
 	"bob/internal/base/usage"
 	"bob/internal/config/fleet"
+	"bob/internal/config/project"
 	"bob/internal/job/scaffold"
 	"bob/internal/run/preflight"
 	"bob/internal/workspace/git"
@@ -21,16 +21,16 @@ import (
 // InitOptions say what [Init] writes, and where it looks for models.
 type InitOptions struct {
 	Fleet, Project, Board bool
-	Force        bool
-	Local        bool
-	LocalURLs    []string
+	Force                 bool
+	Local                 bool
+	LocalURLs             []string
 }
 
 // InitResult says what [Init] did. A file that it did not get to is nil.
 type InitResult struct {
-	Fleet *scaffold.Fleet `json:"fleet"`
+	Fleet   *scaffold.Fleet   `json:"fleet"`
 	Project *scaffold.Project `json:"project"`
-	Board *scaffold.Board `json:"board"`
+	Board   *scaffold.Board   `json:"board"`
 	// Next lists what the user has yet to do.
 	Next []string `json:"next"`
 }

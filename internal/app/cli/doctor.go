@@ -1,15 +1,15 @@
 package cli
 
 import (
-	"os"
 	"cmp"
 	"context"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/base/usage"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
 	"bob/internal/job/doctor"
 	"bob/internal/report/eventlog"
 	"bob/internal/workspace/home"

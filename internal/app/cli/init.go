@@ -1,22 +1,22 @@
 package cli
 
 import (
-	"path/filepath"
-	"context"
 	"cmp"
+	"context"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"bob/internal/workspace/home"
-	"bob/internal/job/plan"
-	"bob/internal/job/doctor"
-	"bob/internal/config/project"
-	"bob/internal/base/usage"
 	"bob/internal/app"
 	"bob/internal/base/text"
+	"bob/internal/base/usage"
+	"bob/internal/config/project"
+	"bob/internal/job/doctor"
+	"bob/internal/job/plan"
 	"bob/internal/job/scaffold"
 	"bob/internal/report/eventlog"
+	"bob/internal/workspace/home"
 )
 
 func (c *cli) init() *cobra.Command {

@@ -145,6 +145,8 @@ func StopAtFailure(script string) string {
 		return "set -e\n" + script
 	}
 	return script
+}
+
 var leadingCd = regexp.MustCompile(`^cd ((?:[^\s'"]|'[^']*'|"'")+) \|\| exit; `)
 
 // TestDir returns the folder to which [Project.In] has moved the test, or "" if it starts at the top.

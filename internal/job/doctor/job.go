@@ -3,10 +3,10 @@
 package doctor
 
 import (
-	"io/fs"
-	"errors"
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -39,7 +39,7 @@ type Report struct {
 	ID        string     `json:"doctor,omitempty"`
 	OK        bool       `json:"ok"`
 	Machine   []Check    `json:"machine"`
-	Project *Project `json:"project,omitempty"`
+	Project   *Project   `json:"project,omitempty"`
 	Models    []Check    `json:"models"`
 	Notify    []Check    `json:"notify,omitempty"`
 	Providers []Exposure `json:"providers"`
@@ -111,7 +111,9 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	return r, cmp.Or(err, fleetErr)
 }
 
-func allOK(checks []Check) bool { return !slices.ContainsFunc(checks, func(c Check) bool { return !c.OK }) }
+func allOK(checks []Check) bool {
+	return !slices.ContainsFunc(checks, func(c Check) bool { return !c.OK })
+}
 
 func checkMachine(ctx context.Context, homeRoot string) []Check {
 	version, gitErr := git.CheckGit(ctx)

@@ -17,6 +17,7 @@ import (
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/home"
 	"bob/internal/workspace/sandbox"
+	"bob/internal/workspace/services"
 )
 
 // Project is the result of trying the project's commands in the sandbox.
@@ -76,6 +77,14 @@ func checkProject(ctx context.Context, h *home.Home, env *job.Env, f *fleet.Flee
 	}
 	warnings, err := recordedWarnings(ctx, env.Log)
 	p.Notes = append(p.Notes, warnings...)
+	if result.Baseline.Base != "" {
+		for _, gap := range result.Baseline.Unguarded() {
+			// A check that fails has a step of its own.
+			if gap.Kind != journal.GapFailingCheck {
+				p.Notes = append(append(p.Notes, gap.Text), gap.Details...)
+			}
+		}
+	}
 	if !result.Works() {
 		p.Notes = append(p.Notes, "Correct the commands in "+project.FileName+". Or "+searchAdvice)
 	}
@@ -105,6 +114,9 @@ func try(ctx context.Context, h *home.Home, env *job.Env, f *fleet.Fleet, b boar
 	scratch, err := openScratch(ctx, h, f)
 	if err != nil {
 		return trial.Result{}, err
+	}
+	if err := services.Check(scratch.Sandbox, b.Project); err != nil {
+		return trial.Result{Steps: []trial.Step{{Name: "services", Detail: err.Error()}}}, nil //nolint:nilerr // It is the step's result.
 	}
 	scratch.Commit = scratch.User.Head
 	pool, err := env.ScratchPool(ctx, scratch)

@@ -27,7 +27,7 @@ const maxSprints = 40
 
 // check returns the draft's criteria that are true before any work. If it refuses the draft, the error is for the model.
 func (c *checker) check(ctx context.Context, d Draft) (trueAtBase []string, err error) {
-	yaml := BoardFile{Draft: d, Dir: c.Dir}.YAML()
+	yaml := BoardFile{Draft: d, Own: c.Known.own(d.Commands), Dir: c.Dir}.YAML()
 	if yaml == c.passedYAML {
 		return c.trueAtBase, nil
 	}
@@ -38,6 +38,11 @@ func (c *checker) check(ctx context.Context, d Draft) (trueAtBase []string, err 
 	if faults := staticFaults(b, d); len(faults) > 0 {
 		return nil, refuse(faults...)
 	}
+	settings, err := c.Known.resolve(ctx, b.Project)
+	if err != nil {
+		return nil, err
+	}
+	b.Project = settings.Project
 	faults, trueAtBase, err := c.runCommands(ctx, b)
 	if err != nil {
 		return nil, err
@@ -60,9 +65,6 @@ func staticFaults(b board.Board, d Draft) (faults []string) {
 	if len(b.Sprints) > maxSprints {
 		faults = append(faults, fmt.Sprintf("It has more than %d sprints. Join some.", maxSprints))
 	}
-	if b.Test == "" {
-		faults = append(faults, "test is empty. Give the command that runs the whole suite.")
-	}
 	if b.E2E == "" {
 		faults = append(faults, "e2e is empty. Give a command that uses the real product.")
 	}
@@ -83,15 +85,9 @@ func isRun(c board.Criterion) bool { return c.Means == board.Run }
 
 // runCommands runs a board's commands on the repository as it is now.
 func (c *checker) runCommands(ctx context.Context, b board.Board) (faults, trueAtBase []string, err error) {
-	baseline, err := c.Gates.Baseline(ctx, b, c.Commit)
-	if baselineErr, ok := errors.AsType[*gate.BaselineError](err); ok {
-		return []string{"On the repository as it is, " + baselineErr.What + "\n" + baselineErr.Fix}, nil, nil
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if c.DetectedNamesTests && !baseline.Suite.PerTest {
-		faults = append(faults, "test names no tests, so a lost one would go unseen. Use the commands that usually serve this project.")
+	_, faults, err = c.commandFaults(ctx, b)
+	if err != nil || len(faults) > 0 {
+		return faults, nil, err
 	}
 	checkout, err := c.Pool.Checkout(ctx, c.Commit)
 	if err != nil {

@@ -2,6 +2,7 @@
 // of another family looks for what is still wrong.
 //
 // Start with [Run] in job.go. planner.go has the loop of drafts and critiques, and render.go writes the board's file.
+// commands.go decides how the project is built and tested, and search.go has the job that only searches for that.
 package plan
 
 import (
@@ -9,10 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,8 +21,6 @@ import (
 	"bob/internal/config/fleet"
 	"bob/internal/job"
 	"bob/internal/job/scaffold"
-	"bob/internal/lang"
-	"bob/internal/lang/spec"
 	"bob/internal/model/route"
 	"bob/internal/record/journal"
 	"bob/internal/record/state"
@@ -83,6 +79,8 @@ type Result struct {
 	// File is the path of the board, or else of the last draft.
 	File   string `json:"file,omitempty"`
 	Backup string `json:"backup,omitempty"`
+	// Project is the file in which the commands that the planner found are offered. It is nil if it did not search.
+	Project *scaffold.File `json:"project,omitempty"`
 
 	Sprints     []preview.Sprint `json:"sprints"`
 	Assumptions []string         `json:"assumptions"`
@@ -119,9 +117,13 @@ func Run(ctx context.Context, h *home.Home, o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	o.Force, err = scaffold.MayWrite(o.Out, p.Dir, o.Force)
+	o.Force, err = scaffold.MayWrite(o.Out, deps.User.Root, p.Dir, o.Force)
 	if err != nil {
 		return Result{}, usage.Error(err.Error())
+	}
+	p.Known, err = loadKnownCommands(ctx, deps, p.Dir)
+	if err != nil {
+		return Result{}, err
 	}
 	store := recall.NewStore(h.Root)
 	defer store.Close()
@@ -131,6 +133,9 @@ func Run(ctx context.Context, h *home.Home, o Options) (Result, error) {
 	}
 
 	key := append([]string{deps.User.Root, deps.User.Head, p.Dir, o.Idea}, o.Memory...)
+	if p.Known.File != nil {
+		key = append(key, p.Known.File.Fingerprint())
+	}
 	jobSpec := job.Spec{Kind: JobKind(), Key: key, Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
 	return job.Run(ctx, h, jobSpec, func(ctx context.Context, env *job.Env) (Result, error) {
 		if err := env.Log.Append(ctx, warnings...); err != nil {
@@ -140,7 +145,7 @@ func Run(ctx context.Context, h *home.Home, o Options) (Result, error) {
 			return Result{}, err
 		}
 		last, failure := p.plan(ctx)
-		return finish(ctx, env, o, last, failure)
+		return p.finish(ctx, env, o, last, failure)
 	})
 }
 
@@ -171,7 +176,7 @@ func projectDir(root, workDir string) string {
 	here, _ := filepath.EvalSymlinks(workDir)
 	relative, _ := filepath.Rel(root, here)
 	dir := scaffold.ProjectDir(root, here)
-	if dir == "" && relative != "." && scaffold.Commands(root).Test == "" && scaffold.IsEmptyProject(here) {
+	if dir == "" && relative != "." && scaffold.Detect(root, "").Test == "" && scaffold.IsEmptyProject(here) {
 		return relative
 	}
 	return dir
@@ -188,11 +193,13 @@ func afterProgress(ask func(context.Context, string) (string, error)) func(conte
 	}
 }
 
-// open gives the planner its log, models and checkouts, and the commands that the repository's files suggest.
+// open gives the planner its log, models and checkouts, and tries the commands that are known.
 func (p *planner) open(ctx context.Context, env *job.Env, deps preflight.Deps) error {
 	p.Log = env.Log
-	p.Recall.Log = env.Log
-	p.Recall.Embedder = recall.Embedder(env.Fleet, env.Models, env.ID)
+	if p.Recall != nil {
+		p.Recall.Log = env.Log
+		p.Recall.Embedder = recall.Embedder(env.Fleet, env.Models, env.ID)
+	}
 	r, err := state.Load(ctx, env.Log)
 	if err != nil {
 		return err
@@ -211,40 +218,17 @@ func (p *planner) open(ctx context.Context, env *job.Env, deps preflight.Deps) e
 	if err != nil {
 		return err
 	}
-	checkout, err := p.Pool.Checkout(ctx, p.Commit)
-	if err != nil {
-		return err
-	}
-	project := filepath.Join(checkout.Dir, p.Dir)
-	p.Detected = scaffold.Commands(project)
-	p.DetectedNamesTests = namesTests(os.DirFS(project), p.Detected)
-	return checkout.Close()
-}
-
-// namesTests reports whether the commands that were detected in a project give per-test results.
-func namesTests(project fs.FS, detected board.Board) bool {
-	return detected.TestReport != "" || slices.ContainsFunc(lang.Runners(), func(r spec.Runner) bool {
-		if r.Detect == nil || r.NewReader == nil {
-			return false
-		}
-		commands, found := r.Detect(spec.Project{FS: project})
-		return found && commands.Test == detected.Test
-	})
+	return p.tryKnownCommands(ctx)
 }
 
 // finish writes the board, or after a failure the last draft beside it, and ends the job.
-func finish(ctx context.Context, env *job.Env, o Options, last proposal, failure error) (Result, error) {
+func (p planner) finish(ctx context.Context, env *job.Env, o Options, last proposal, failure error) (Result, error) {
 	result := newResult(env.ID, env.Fleet, last)
 	if failure != nil {
 		o.Out = strings.TrimSuffix(o.Out, filepath.Ext(o.Out)) + ".draft.yaml"
 		o.Force = true
-		result.State = Waiting
-		result.Reason = job.DescribeInterruption(ctx, failure)
 	}
-	if _, final := errors.AsType[noBoardError](failure); final {
-		result.State = Failed
-		result.Reason = failure.Error()
-	}
+	result.State, result.Reason = outcomeOf(ctx, failure)
 	if last.By.Model != "" {
 		if err := env.Log.Append(ctx, journal.BoardPlanned{Plan: env.ID, Idea: o.Idea, Board: last.Board, By: last.By}); err != nil {
 			return result, err
@@ -257,15 +241,40 @@ func finish(ctx context.Context, env *job.Env, o Options, last proposal, failure
 		result.Backup = file.Backup
 	}
 
-	var bill receipts.Receipts
-	var err error
-	if result.State == Failed {
-		bill, err = env.Fail(ctx, result.Reason)
-	} else {
-		bill, err = env.End(ctx, failure)
+	if failure == nil && p.Known.NeedSearch() && last.Own.Fingerprint() != p.Known.apart.Fingerprint() {
+		settings, err := p.Known.resolve(ctx, last.Board.Project)
+		if err != nil {
+			return result, err
+		}
+		result.Project, err = p.Known.offer(settings.Project, foundBy(last.By.Model, env.ID), false)
+		if err != nil {
+			return result, err
+		}
 	}
-	result.Bill = bill.Bill()
+	bill, err := endJob(ctx, env, result.State, result.Reason, failure)
+	result.Bill = bill
 	return result, err
+}
+
+// outcomeOf returns the state in which a failure, which may be nil, leaves a job, and the reason for the user.
+func outcomeOf(ctx context.Context, failure error) (State, string) {
+	if _, final := errors.AsType[finalError](failure); final {
+		return Failed, failure.Error()
+	}
+	if failure != nil {
+		return Waiting, job.DescribeInterruption(ctx, failure)
+	}
+	return Ready, ""
+}
+
+// endJob records the end of a job, and returns its bill.
+func endJob(ctx context.Context, env *job.Env, outcome State, reason string, failure error) (receipts.Bill, error) {
+	if outcome == Failed {
+		bill, err := env.Fail(ctx, reason)
+		return bill.Bill(), err
+	}
+	bill, err := env.End(ctx, failure)
+	return bill.Bill(), err
 }
 
 func newResult(id string, f *fleet.Fleet, last proposal) Result {

@@ -31,7 +31,7 @@ func TestStaticFaults(t *testing.T) {
 		"alpha has no run criterion":  func(d *Draft) { d.Sprints[0].Done = []board.DraftCriterion{{Claim: "It works."}} },
 	} {
 		alpha := board.Draft{ID: "alpha", Goal: "Add alpha.", Paths: []string{"alpha"}, Done: []board.DraftCriterion{{Run: "test -d alpha"}}}
-		d := Draft{Test: "true", E2E: "true", Sprints: []board.Draft{alpha}}
+		d := Draft{E2E: "true", Sprints: []board.Draft{alpha}}
 		edit(&d)
 		got := strings.Join(staticFaults(hometest.ParseBoard(t, BoardFile{Draft: d}.YAML()), d), "\n")
 		if !strings.HasPrefix(got, want) || (got == "") != (want == "") {
@@ -52,7 +52,7 @@ func TestDetectedCommandsNameTests(t *testing.T) {
 	for file, want := range map[string]bool{"go.mod": true, "pyproject.toml": true, "Cargo.toml": true, "README.md": false} {
 		dir := t.TempDir()
 		hometest.WriteFiles(t, dir, map[string]string{file: "\n"})
-		if got := namesTests(os.DirFS(dir), scaffold.Commands(dir)); got != want {
+		if got := namesTests(os.DirFS(dir), scaffold.Detect(dir, "").Project); got != want {
 			t.Errorf("%s: got %t", file, got)
 		}
 	}

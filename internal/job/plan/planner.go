@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bob/internal/agent"
+	"bob/internal/agent/tools"
 	"bob/internal/base/llm"
 	"bob/internal/base/text"
 	"bob/internal/config/board"
@@ -42,11 +43,8 @@ type planner struct {
 	Memory []string
 	Commit string
 	// Dir is the project's folder in the repository. It is empty for the root.
-	Dir string
-	// Detected has the commands that the project's files suggest.
-	Detected board.Board
-	// DetectedNamesTests is set if those commands give per-test results, which a draft's commands must then give too.
-	DetectedNamesTests bool
+	Dir   string
+	Known knownCommands
 	// Coordinated is set if the fleet has a coordinator, which can divide a wide sprint.
 	Coordinated bool
 	// Ask puts a question to the user. It is nil if nobody is there to answer.
@@ -77,10 +75,10 @@ type proposal struct {
 	Critics []journal.ModelRef
 }
 
-// noBoardError says that planning has ended without an acceptable board, so there is nothing to continue.
-type noBoardError string
+// finalError says that a plan or a search has ended without a result, so there is nothing to continue.
+type finalError string
 
-func (e noBoardError) Error() string { return string(e) }
+func (e finalError) Error() string { return string(e) }
 
 var errPlannersStuck = errors.New("the planners got nowhere")
 
@@ -102,14 +100,14 @@ func (p planner) plan(ctx context.Context) (proposal, error) {
 		last.Objections = verdict.Objections
 		last.Remarks = verdict.Remarks
 		if len(verdict.Objections) > 0 {
-			err = noBoardError(fmt.Sprintf("after %d drafts, the critic still objects:\n- %s", verdict.Round, strings.Join(verdict.Objections, "\n- ")))
+			err = finalError(fmt.Sprintf("after %d drafts, the critic still objects:\n- %s", verdict.Round, strings.Join(verdict.Objections, "\n- ")))
 		}
 	case errors.Is(err, errPlannersStuck):
 		reason := "no planner gave a valid board. " + strings.TrimPrefix(err.Error(), errPlannersStuck.Error()+"\n")
 		if len(last.Objections) > 0 {
 			reason += "\nIts last draft was refused: " + last.Objections[0]
 		}
-		err = noBoardError(reason)
+		err = finalError(reason)
 	case len(last.Objections) == 0:
 		last.Objections = []string{"No critic has accepted this draft."}
 	}
@@ -119,7 +117,7 @@ func (p planner) plan(ctx context.Context) (proposal, error) {
 // draftUntilAccepted alternates drafts and critiques until the critic has no objection or has judged [maxDrafts].
 // It returns the critic's last verdict.
 func (p planner) draftUntilAccepted(ctx context.Context) (verdict journal.BoardDrafted, err error) {
-	task, err := p.taskPrompt(ctx)
+	task, err := p.prompt(ctx, "task.md")
 	if err != nil {
 		return verdict, err
 	}
@@ -156,7 +154,8 @@ func (p planner) draftUntilAccepted(ctx context.Context) (verdict journal.BoardD
 
 // draft has a model propose a valid board. It returns the draft's authors, and its criteria that are true already.
 func (p planner) draft(ctx context.Context, task string, checks *checker, notes []agent.Note) ([]journal.ModelRef, []string, error) {
-	outcome, err := p.conversation(llm.Conductor, draftThread).Run(ctx, prompts.Render("system.md", nil), task, p.tools(checks), notes...)
+	conversation := p.conversation(llm.Conductor, draftThread)
+	outcome, err := p.converse(ctx, conversation, prompts.Render("system.md", nil), task, p.tools(checks), notes...)
 	if noModel, ok := errors.AsType[*route.NoModelError](err); ok && noModel.AllStuck() {
 		return nil, nil, errors.Join(errPlannersStuck, err)
 	}
@@ -172,10 +171,24 @@ func (p planner) draft(ctx context.Context, task string, checks *checker, notes 
 	}
 	if outcome.Call.Name == "refuse" {
 		reason := text.Line(args.Reason, 2000)
-		return nil, nil, noBoardError(outcome.Last.Model + " cannot plan this idea: " + reason + "\nReword it, and try again.")
+		return nil, nil, finalError(outcome.Last.Model + " cannot plan this idea: " + reason + "\nReword it, and try again.")
 	}
 	trueAtBase, err := checks.check(ctx, args.Draft)
 	return outcome.By, trueAtBase, err
+}
+
+// converse runs a conversation of the planning model, which gets a shell if it must search for commands.
+func (p planner) converse(ctx context.Context, c advisor.Conversation, system, task string, answers []agent.Tool, notes ...agent.Note,
+) (agent.Outcome, error) {
+	if !p.Known.NeedSearch() {
+		return c.Run(ctx, system, task, answers, notes...)
+	}
+	shell, remove := p.shellTools(tools.OutputLimit(c.PromptBytes()))
+	outcome, err := c.Run(ctx, system, task, slices.Concat(shell, answers), notes...)
+	if removeErr := remove(); removeErr != nil {
+		return outcome, errors.Join(err, removeErr)
+	}
+	return outcome, err
 }
 
 func (p planner) conversation(role llm.Role, thread string) advisor.Conversation {
@@ -203,16 +216,20 @@ func (p planner) isRelevant(file string) bool {
 	})
 }
 
-func (p planner) taskPrompt(ctx context.Context) (string, error) {
+// promptData is the data of task.md and search.md.
+type promptData struct {
+	planner
+	// Programs lists the toolchains that are installed.
+	Programs string
+}
+
+func (p planner) prompt(ctx context.Context, name string) (string, error) {
 	checkout, err := p.Pool.Checkout(ctx, p.Commit)
 	if err != nil {
 		return "", err
 	}
 	result, err := checkout.Run(ctx, workspace.Script(lang.VersionsScript()))
-	prompt := prompts.Render("task.md", struct {
-		planner
-		Programs string
-	}{p, strings.ReplaceAll(strings.TrimSpace(result.Output), "\n", ", ")})
+	prompt := prompts.Render(name, promptData{p, strings.ReplaceAll(strings.TrimSpace(result.Output), "\n", ", ")})
 	return prompt, errors.Join(err, checkout.Close())
 }
 
@@ -233,6 +250,7 @@ func (p planner) lastDraft(ctx context.Context) (proposal, error) {
 			var draft Draft
 			if err := json.Unmarshal([]byte(call.Args), &draft); err == nil {
 				last.Draft = draft
+				last.Own = p.Known.own(draft.Commands)
 				last.By = added.By
 				last.Objections = nil
 			}

@@ -10,16 +10,17 @@ import (
 
 	"bob/internal/base/text"
 	"bob/internal/config/board"
+	"bob/internal/config/project"
 	"bob/internal/config/yamlfile"
 	"bob/internal/record/journal"
 )
 
 // Draft is a board as the planner proposes it.
 type Draft struct {
-	Setup, Test, E2E string
-	TestReport       string `json:"test_report"`
-	Sprints          []board.Draft
-	Assumptions      []string
+	Commands
+	E2E         string
+	Sprints     []board.Draft
+	Assumptions []string
 	// Reply is the model's answer to the critic's objections.
 	Reply string
 }
@@ -27,6 +28,8 @@ type Draft struct {
 // BoardFile is a draft together with all that its file says in comments. board.tmpl reads its fields.
 type BoardFile struct {
 	Draft
+	// Own has the settings that the board does not take from bob.yaml or detection.
+	Own                          project.Project
 	Plan, Dir, Idea              string
 	By                           journal.ModelRef
 	Answers, Objections, Remarks []string

@@ -25,7 +25,7 @@ func TestAnyTextStaysInItsField(t *testing.T) {
 	clean := func(s string) string { return strings.TrimSpace(text.Sanitize(s)) }
 	rapid.Check(t, func(t *rapid.T) {
 		text := texts.Filter(func(s string) bool { return clean(s) != "" }).Draw(t, "text")
-		page := plan.BoardFile{Idea: text, Remarks: []string{text}, Draft: plan.Draft{Test: text, E2E: text, Assumptions: []string{text},
+		page := plan.BoardFile{Idea: text, Remarks: []string{text}, Own: project.Project{Test: clean(text)}, Draft: plan.Draft{E2E: text, Assumptions: []string{text},
 			Sprints: []board.Draft{{ID: "one", Goal: text, Paths: []string{"src/**"}, ChangesTests: []string{text}, Done: []board.DraftCriterion{{Run: text}, {Claim: text}}}}}}
 		text = clean(text)
 		want := board.Board{Project: project.Project{Test: text}, E2E: text, Sprints: []board.Sprint{{ID: "one", Goal: text, Kind: board.Feature, Paths: []string{"src/**"},

@@ -14,19 +14,26 @@ const maxQuestions = 4
 
 // tools returns the planning model's tools. It can ask questions only if the user is there.
 func (p planner) tools(checks *checker) []agent.Tool {
-	type refusal struct{ Reason string }
+	commands := commandsSchema + ", "
+	required := `"assumptions", "e2e", "sprints"`
+	switch {
+	case p.Known.Settled():
+		commands = ""
+	case p.Known.NeedSearch():
+		commands += searchSchema + ", "
+	}
+	if p.Known.Test == "" {
+		required += `, "test"`
+	}
 	set := []agent.Tool{
 		agent.NewTool("board", "Propose the whole board. It is checked, and its commands are run. reply: only to answer a critic.",
-			`{"type": "object", "properties": {"assumptions": {"type": "array", "items": {"type": "string"}}, "setup": {"type": "string"}, "test": {"type": "string"},
-			"test_report": {"type": "string"}, "e2e": {"type": "string"}, "sprints": `+board.DraftSchema+`, "reply": {"type": "string"}},
-			"required": ["assumptions", "test", "e2e", "sprints"]}`,
+			`{"type": "object", "properties": {"assumptions": {"type": "array", "items": {"type": "string"}}, `+commands+`
+			"e2e": {"type": "string"}, "sprints": `+board.DraftSchema+`, "reply": {"type": "string"}}, "required": [`+required+`]}`,
 			func(ctx context.Context, d Draft) (string, error) {
 				_, err := checks.check(ctx, d)
 				return "It is valid, and goes to a critic.", err
 			}).Final(),
-		agent.NewTool("refuse", "Say why the idea cannot be planned, and what the person must decide.",
-			`{"type": "object", "properties": {"reason": {"type": "string"}}, "required": ["reason"]}`,
-			func(context.Context, refusal) (string, error) { return "Refused.", nil }).Final(),
+		refuseTool("Say why the idea cannot be planned, and what the person must decide."),
 	}
 	if p.Ask == nil {
 		return set
@@ -34,6 +41,11 @@ func (p planner) tools(checks *checker) []agent.Tool {
 	return append(set, agent.NewTool("ask", "The person is here. Before you draft, ask up to 4 short questions, each with your suggestion, "+
 		"but only those whose answers would change the board, or that settle a contradiction.",
 		`{"type": "object", "properties": {"questions": {"type": "array", "items": {"type": "string"}}}, "required": ["questions"]}`, p.ask))
+}
+
+func refuseTool(description string) agent.Tool {
+	return agent.NewTool("refuse", description, `{"type": "object", "properties": {"reason": {"type": "string"}}, "required": ["reason"]}`,
+		func(context.Context, struct{ Reason string }) (string, error) { return "Refused.", nil }).Final()
 }
 
 type questions struct{ Questions []string }

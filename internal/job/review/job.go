@@ -21,6 +21,7 @@ import (
 	"bob/internal/workspace/git"
 	"bob/internal/workspace/home"
 	"bob/internal/workspace/sandbox"
+	"bob/internal/workspace/services"
 )
 
 // JobKind describes a review to the lifecycle.
@@ -73,6 +74,9 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	if err := services.Check(deps.Sandbox, settings.Project); err != nil {
+		return Report{}, err
+	}
 	r.commands = board.Board{Project: settings.Project}
 	if !o.NoAudit {
 		r.authors, err = authorFamilies(deps.Fleet, r.commits, o.Authors)
@@ -81,7 +85,8 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 		}
 	}
 
-	spec := job.Spec{Kind: JobKind(), Key: jobKey(r.commits, o), Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
+	key := append(jobKey(r.commits, o), settings.Fingerprint())
+	spec := job.Spec{Kind: JobKind(), Key: key, Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
 	return job.Run(ctx, h, spec, func(ctx context.Context, env *job.Env) (Report, error) {
 		if err := env.Log.Append(ctx, preflight.Warnings(settings.Notes)...); err != nil {
 			return Report{}, err

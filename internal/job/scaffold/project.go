@@ -1,10 +1,10 @@
 package scaffold
 
 import (
-	"slices"
-	"path"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bob/internal/config/project"

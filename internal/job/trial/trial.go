@@ -25,6 +25,8 @@ type Step struct {
 	Fix    string `json:"mend,omitempty"`
 	// Broken is set if the command could not do its job, as opposed to a linter that ran and found a fault.
 	Broken bool `json:"-"`
+	// advice is the part of Fix that a model may see, which names nothing of the user's that bob withholds.
+	advice string
 }
 
 // Result is the outcome of a trial.
@@ -40,11 +42,11 @@ func (r Result) Works() bool {
 	return !slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Broken })
 }
 
-// Faults describes the steps that are broken.
+// Faults describes to a model the steps that are broken.
 func (r Result) Faults() (faults []string) {
 	for _, s := range r.Steps {
 		if s.Broken {
-			faults = append(faults, strings.TrimSpace(s.Name+": "+s.Detail+"\n"+s.Fix))
+			faults = append(faults, strings.TrimSpace(s.Name+": "+s.Detail+"\n"+s.advice))
 		}
 	}
 	return faults
@@ -118,7 +120,8 @@ func canRunCommands(ctx context.Context, gates *gate.Runner, b board.Board, comm
 }
 
 func refusedStep(name string, refusal *gate.BaselineError) Step {
-	return Step{Name: name, Detail: refusal.What, Fix: refusal.Fix, Broken: true}
+	fix := strings.TrimSpace(strings.TrimPrefix(refusal.Explain(), refusal.What))
+	return Step{Name: name, Detail: refusal.What, Fix: fix, Broken: true, advice: refusal.Fix}
 }
 
 func describeSuite(baseline journal.BaselineRecorded) string {
@@ -155,6 +158,7 @@ func commandStep(name string, ran gate.CommandResult, fix string) Step {
 		step.Fix = "A program is missing. Install it in `setup`, or on this machine."
 		step.Broken = true
 	}
+	step.advice = step.Fix
 	step.Detail = strings.TrimSpace(step.Detail + "\n" + text.Clip(ran.Output, maxOutputBytes))
 	return step
 }

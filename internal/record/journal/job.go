@@ -18,7 +18,7 @@ const (
 	MemoryJob   JobKind = "memory"
 	ReviewJob   JobKind = "review"
 	DoctorJob   JobKind = "doctor"
-	InitJob JobKind = "init"
+	InitJob     JobKind = "init"
 )
 
 var jobKinds = []JobKind{PlanJob, VerifyJob, MeasureJob, ResearchJob, ScreenJob, MemoryJob, ReviewJob, DoctorJob, InitJob}

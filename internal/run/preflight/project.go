@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -73,6 +74,12 @@ func ResolveProject(ctx context.Context, user git.UserRepo, q ProjectQuery) (Pro
 		}
 		p.File = &settings
 		add(settings, file.name)
+		there := settings.TestDir() + "/"
+		apart := there != "/" && q.Dir != "" && !strings.HasPrefix(there, q.Dir+"/") && !strings.HasPrefix(q.Dir+"/", there)
+		if apart && q.Own.Test == "" {
+			p.Notes = append(p.Notes, fmt.Sprintf("The test in %s starts in %s, but this project is in %s/. "+
+				"If that suite does not cover it, give the board a test of its own.", file.name, there, q.Dir))
+		}
 	}
 	if p.Test == "" {
 		detected, source, err := detectProject(ctx, user, q)
