@@ -46,6 +46,7 @@ func Open(ctx context.Context, pool *workspace.Pool, log journal.Log, corpora co
 		backend: backend{repo: pool.Clone, log: log, newCheckout: newCheckout, grants: pool.GrantsFingerprint(), now: time.Now},
 		clone:   pool.Clone,
 	}
+	r.withheld = poolWithholdings{pool}
 	for _, c := range corpora {
 		cloned, err := c.Sync(ctx)
 		if err != nil {
