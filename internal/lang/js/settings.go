@@ -101,6 +101,7 @@ var lockers = []spec.Locker{
 		Pins:     spec.JSONPart(dependencyKeys...),
 		Program:  "bun",
 		Update:   "bun install --lockfile-only",
+		Unfreeze: spec.RewriteCommands(`\bbun install\b`, ` --frozen-lockfile\b`, ""),
 	},
 }
 

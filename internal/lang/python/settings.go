@@ -72,6 +72,9 @@ func pins(own ...string) func(string) string {
 // launcher matches the variables and the program through which a setup may run a tool, and the tool's folder.
 const launcher = `(?:\w+=\S* +)*(?:[\w./$~-]*python[\d.]* -m |pipx run |uvx |uv tool run )?[\w./$~-]*`
 
+// findTools finds a package manager that a detected setup has installed.
+const findTools = `PATH="$HOME/.tools/bin:$PATH"`
+
 var lockers = []spec.Locker{
 	{
 		Manifest: "pyproject.toml",
@@ -79,7 +82,7 @@ var lockers = []spec.Locker{
 		Pins:     pins("project.name", "project.version", "tool.uv"),
 		Program:  "uv",
 		Update:   "uv lock",
-		Thaw:     "unset UV_LOCKED UV_FROZEN",
+		Thaw:     findTools + "; unset UV_LOCKED UV_FROZEN",
 		Frozen:   regexp.MustCompile(`\buv sync\b[^;&|\n]* --(?:locked|frozen)\b`),
 		Unfreeze: spec.RewriteCommands(launcher+`\buv (?:sync|lock|export)\b`, ` --(?:locked|frozen|check)\b|UV_(?:LOCKED|FROZEN)=\S* +`, ""),
 	},
@@ -88,6 +91,7 @@ var lockers = []spec.Locker{
 		Lock:     "poetry.lock",
 		Pins:     pins("tool.poetry.dependencies", "tool.poetry.dev-dependencies", "tool.poetry.group", "tool.poetry.source", "tool.poetry.extras"),
 		Program:  "poetry",
+		Thaw:     findTools,
 		// Poetry 1 upgrades everything unless it gets --no-update, and Poetry 2 refuses that flag.
 		Update: "poetry lock $(poetry lock --help | grep -om1 -e --no-update)",
 		Unfreeze: spec.RewriteCommands(launcher+`\bpoetry (?:install|sync|check)\b`,
@@ -105,6 +109,7 @@ var lockers = []spec.Locker{
 		Lock:     "Pipfile.lock",
 		Pins:     spec.TOMLPart("packages", "dev-packages", "source", "requires"),
 		Program:  "pipenv",
+		Thaw:     findTools,
 		Update:   "pipenv verify || pipenv lock",
 	},
 }

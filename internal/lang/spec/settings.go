@@ -43,7 +43,7 @@ type Locker struct {
 	// Update is a shell command that makes the lock in its folder match the manifests, and upgrades nothing.
 	// It is empty if the command of another Locker writes this lock too.
 	Update string
-	// Thaw is a shell command that undoes the variables which forbid a change of the lock.
+	// Thaw is a shell command that sets the variables for an update, and undoes those which forbid one.
 	Thaw string
 	// Frozen matches a setup that fails if there is no lock.
 	Frozen *regexp.Regexp

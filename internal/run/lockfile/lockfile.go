@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -159,6 +160,14 @@ func isSetUp(b board.Board, dir string) bool {
 	return dir == "." || strings.HasPrefix(b.Dir+"/", dir+"/") || lang.Names(b.Setup, b.ProjectPath(dir))
 }
 
+var changesFolder = regexp.MustCompile(`\b(?:cd|pushd) +[^&;\s]|\s(?:-C|--prefix|--dir|--cwd|--directory|--project)\b`)
+
+// staysIn reports whether dir is the project's folder or one above it, and the board's setup goes into no other.
+func staysIn(b board.Board, dir string) bool {
+	setup := strings.TrimPrefix(b.Setup, strings.TrimSuffix(project.CommandIn(b.Dir, ":"), ":"))
+	return (dir == "." || strings.HasPrefix(b.Dir+"/", dir+"/")) && !changesFolder.MatchString(setup)
+}
+
 // Program returns the name of the package manager that writes the lock.
 func (l Lock) Program() string { return l.locker.Program }
 
@@ -202,13 +211,18 @@ func (l Lock) updateScript(b board.Board) string {
 	subshell := func(script string) string { return "(eval " + text.ShellQuote(workspace.Script(script).Script) + ")" }
 	thaw := cmp.Or(l.locker.Thaw, ":")
 	update := fmt.Sprintf("cd %s && { %s; }", text.ShellQuote("./"+dir), l.locker.Update)
+	unfrozen := ""
 	if l.locker.Unfreeze != nil && isSetUp(b, dir) {
-		if unfrozen := l.locker.Unfreeze(b.Setup); unfrozen != "" {
-			return thaw + "; " + subshell(unfrozen)
-		}
+		unfrozen = l.locker.Unfreeze(b.Setup)
 	}
-	if b.Setup == "" {
+	switch {
+	case b.Setup == "":
 		return thaw + "; " + update
+	case unfrozen != "" && staysIn(b, dir):
+		return thaw + "; " + subshell(unfrozen)
+	case unfrozen != "":
+		// The setup's install may be for another folder. If it is not, the plain update may fail for want of its flags.
+		return fmt.Sprintf("%s; %s && { (%s) || true; }", thaw, subshell(unfrozen), update)
 	}
 	// The setup may be what installs the package manager. It is expected to fail later, on the stale lock.
 	return fmt.Sprintf("%s; command -v %s >/dev/null || %s; %s", thaw, l.locker.Program, subshell(b.Setup), update)

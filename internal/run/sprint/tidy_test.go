@@ -112,6 +112,17 @@ func TestFormattingCostsTheWorkerNoRound(t *testing.T) {
 	}
 }
 
+func TestLockIsUpdatedAlthoughSetupInstallsElsewhere(t *testing.T) {
+	testkit.Slow(t)
+	testkit.Need(t, "npm")
+	f := newTidyFixture(t, map[string]string{"package-lock.json": `{"lockfileVersion": 3}`, "web/package.json": "{}"})
+	b := board.Board{Project: project.Project{Setup: "cd web && npm install --offline --no-audit"}}
+	tidied, err := realLanes{f.pool}.Tidy(t.Context(), b, f.sprint, f.tree(map[string]string{"package.json": `{"name": "top"}`}))
+	if err != nil || !slices.Equal(tidied.Files, []string{"package-lock.json"}) {
+		t.Errorf("got %+v, %v", tidied, err)
+	}
+}
+
 func TestLockOfAWorkspaceIsUpdatedDespiteAFrozenSetup(t *testing.T) {
 	testkit.Slow(t)
 	testkit.Need(t, "npm")
