@@ -29,14 +29,35 @@ func (w *workspace) missingBuild(steps []step) []step {
 	if len(steps) == 0 || slices.ContainsFunc(steps, func(s step) bool { return s.role() == roleBuild && s.pkg == w.top }) {
 		return nil
 	}
-	needed := slices.ContainsFunc(w.members, w.isImportedAsBuilt) || slices.ContainsFunc(steps, func(s step) bool {
+	testsNeedIt := slices.ContainsFunc(steps, func(s step) bool {
 		buildsItself := slices.ContainsFunc(steps, func(other step) bool { return other.pkg == s.pkg && other.role() == roleBuild })
 		return !buildsItself && (w.namesOutput(s.pkg, outputInEntry, strings.Join(s.args(), " ")) || w.testsImportOutput(s.pkg))
 	})
-	if !needed {
-		return nil
+	if testsNeedIt {
+		return w.build(w.top)
 	}
-	return w.build(w.top)
+	return w.buildImported()
+}
+
+// maxNamedBuilds keeps the test command short. With more members to build, the whole workspace is built.
+const maxNamedBuilds = 6
+
+// buildImported returns the step that builds the members whose built code other packages import, or none.
+// It leaves out applications if it can, since their builds are slow and often need the network.
+func (w *workspace) buildImported() []step {
+	imported := slices.DeleteFunc(slices.Clone(w.members), func(p *nodePackage) bool { return !w.isImportedAsBuilt(p) })
+	lacksScript := slices.ContainsFunc(imported, func(p *nodePackage) bool { return !p.hasScript("build") })
+	switch {
+	case len(imported) == 0:
+		return nil
+	case lacksScript || len(imported) > maxNamedBuilds || len(imported) == len(w.membersWith("build")):
+		return w.build(w.top)
+	}
+	f := &fanOut{script: "build"}
+	for _, p := range imported {
+		f.steps = append(f.steps, w.build(p)...)
+	}
+	return []step{{pkg: w.top, dir: ".", fanOut: f}}
 }
 
 // build returns the step that builds a package, or none. For the top package of a workspace, that may be the build of the members.

@@ -53,7 +53,11 @@ func (w *workspace) checks(fromSuite []step) (checks []project.Check, format str
 	return l.checks, l.format(), l.unusedTools()
 }
 
-var hookName = regexp.MustCompile(`^(?:pre|post)`)
+var (
+	hookName = regexp.MustCompile(`^(?:pre|post)`)
+	// checkPrefix matches the names that make a check even of an unknown program, which "db:types" does not.
+	checkPrefix = regexp.MustCompile(`^(?:\w*lint|check|test|typecheck|format|fmt)\b`)
+)
 
 // addScript adds the checks among the steps of a script of the top package, or else of the members.
 func (l *checkList) addScript(script string, inFull bool) {
@@ -63,8 +67,9 @@ func (l *checkList) addScript(script string, inFull bool) {
 		steps = []step{{pkg: w.top, dir: ".", fanOut: w.fanOut(call{script: script}, nil)}}
 	}
 	for _, s := range steps {
-		isVariant := !inFull && (l.covers(s) || fixName.MatchString(script))
-		if role := s.role(); role == roleRewrite || role == roleCheck && !isVariant {
+		_, isChecker := checkers[s.program()]
+		isFurther := !l.covers(s) && !notCheckName.MatchString(script) && (isChecker || checkPrefix.MatchString(script))
+		if role := s.role(); role == roleRewrite || role == roleCheck && (inFull || isFurther) {
 			l.add(s)
 		}
 	}
@@ -95,17 +100,13 @@ func (l *checkList) add(s step) {
 		l.rewrites = append(l.rewrites, s)
 		return
 	}
-	if hasFlag(s.args(), "--watch") {
+	if hasFlag(s.args(), "--watch") || s.program() == "tsc" && hasFlag(s.args(), "-w") {
 		return
 	}
 	for _, inner := range flatten([]step{s}) {
 		l.covered[coverKey(inner)] = true
 	}
-	steps := []step{s}
-	if l.w.needsBuild(s) {
-		steps = append(l.w.build(s.pkg), s)
-	}
-	run := strings.Join(l.w.commands(steps), " && ")
+	run := strings.Join(l.w.commands(append(l.w.buildFor(s), s)), " && ")
 	if !slices.ContainsFunc(l.checks, func(c project.Check) bool { return c.Run == run }) {
 		l.checks = append(l.checks, project.Check{Name: l.nameFor(s), Run: run})
 	}
@@ -113,15 +114,17 @@ func (l *checkList) add(s step) {
 
 var rewritingFlag = regexp.MustCompile(` --(?:fix|write)\b`)
 
-// needsBuild reports whether a check reads built code: that of its package, or the types of other members.
-func (w *workspace) needsBuild(s step) bool {
-	if s.role() == roleUnknown && w.testsImportOutput(s.pkg) {
-		return true
+// buildFor returns the build whose output a check reads, if any: that of its package, or the types of other members.
+func (w *workspace) buildFor(s step) []step {
+	inner := flatten([]step{s})
+	readsBuild := func(s step) bool { return checkers[s.program()].readsBuild && w.hasBuiltEntry(s.pkg) }
+	switch {
+	case slices.ContainsFunc(inner, readsBuild) || s.role() == roleUnknown && w.testsImportOutput(s.pkg):
+		return w.build(s.pkg)
+	case slices.ContainsFunc(inner, func(s step) bool { return strings.HasSuffix(s.program(), "tsc") }):
+		return w.buildImported()
 	}
-	return slices.ContainsFunc(flatten([]step{s}), func(s step) bool {
-		return checkers[s.program()].readsBuild && w.hasBuiltEntry(s.pkg) ||
-			strings.HasSuffix(s.program(), "tsc") && slices.ContainsFunc(w.members, w.isImportedAsBuilt)
-	})
+	return nil
 }
 
 var notInName = regexp.MustCompile(`[^\w.:-]+`)

@@ -94,6 +94,17 @@ func TestScripts(t *testing.T) {
 				"test: status=0", "npx tsc || exit 1", "npx nyc mocha " + mochaFlags + " || status=1", "npx nyc check-coverage || exit 2", "exit $status",
 			},
 		},
+		"a build of several steps": {
+			scripts("test: npm run build && jest", "build: rimraf dist && tsc"), []string{"test: npm run build && npx jest " + jestFlags},
+		},
+		"scripts by a pattern": {
+			scripts("test: pnpm run /^test:/", "test:lint: eslint .", "test:unit: jest"),
+			[]string{"test: npm run test:unit -- " + jestFlags, "test:lint: npm run test:lint"},
+		},
+		"names that only look like checks": {
+			scripts("test: jest", "db:types: kysely-codegen", "lint:inspect: config-inspector", "check-updates: ncu", "types: tsc -w"),
+			[]string{"test: npm test -- " + jestFlags},
+		},
 		"a pipe hides no failure": {scripts("test: mocha | tee log"), []string{"test: npx mocha " + mochaFlags}},
 		"an unknown runner":       {scripts("test: xo && ava"), []string{"test: npx -c ava", "xo: npx xo"}},
 		"shell logic":             {scripts("test: if true; then jest; fi"), []string{"test: npm test"}},
@@ -154,6 +165,13 @@ func TestWorkspaces(t *testing.T) {
 				manifest(`"dependencies": {"a": "workspace:*"}`, "test: jest"), pnpm),
 			"**/bob-jest.json",
 			[]string{"test: pnpm run build && pnpm -r --no-bail run test " + jestFlags, "lint: pnpm run lint"},
+		},
+		"an application is not built": {
+			with(manifest(listed, "build: turbo build"),
+				manifest(`"name": "a", "exports": {".": "./dist/a.js"}`, "build: tsc"),
+				manifest(`"dependencies": {"a": "*"}`, "test: jest", "build: next build"), nil),
+			"**/bob-jest.json",
+			[]string{"test: (cd packages/a && npm run build) && npm run test --workspaces --if-present -- " + jestFlags},
 		},
 		"different runners": {
 			with(manifest("", "test: pnpm -r test"), manifest("", "test: mocha"), manifest("", "test: ava", "lint: eslint --fix ."), pnpm),

@@ -3,6 +3,7 @@ package js
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -142,7 +143,13 @@ func (w *workspace) callFrom(s step, script string, args []string) []step {
 	default:
 		p = s.pkg
 	}
-	return w.expand(call{pkg: p, script: script, prefix: s.prefix, args: args, callers: s.scripts})
+	steps := w.expand(call{pkg: p, script: script, prefix: s.prefix, args: args, callers: s.scripts})
+	build := step{pkg: p, dir: p.dir, scripts: append(slices.Clip(s.scripts), script), isScript: true, scriptArgs: args}
+	if len(steps) > 1 && len(s.prefix) == 0 && build.role() == roleBuild && !hasRole(steps, roleTests, roleCheck, roleRewrite) {
+		// Nothing has to be taken out of this build, so it stays one step.
+		return []step{build}
+	}
+	return steps
 }
 
 // callEach follows the tasks of npm-run-all. A task is a pattern for names of scripts, in which : is as / in a glob, and then arguments.
@@ -154,6 +161,20 @@ func (w *workspace) callEach(s step, tasks []string) (steps []step) {
 			if name != s.script() && doublestar.MatchUnvalidated(asPath(pattern), asPath(name)) {
 				steps = append(steps, w.callFrom(s, name, withoutFlags(strings.Fields(args), "--"))...)
 			}
+		}
+	}
+	return steps
+}
+
+// callMatching follows pnpm to the scripts whose names match a regular expression.
+func (w *workspace) callMatching(s step, expression string) (steps []step) {
+	pattern, err := regexp.Compile(expression)
+	if err != nil {
+		return []step{s}
+	}
+	for _, name := range scriptsInOrder(s.pkg) {
+		if name != s.script() && pattern.MatchString(name) {
+			steps = append(steps, w.callFrom(s, name, nil)...)
 		}
 	}
 	return steps
@@ -224,6 +245,8 @@ func (w *workspace) expandManager(s step) []step {
 	switch {
 	case called.dir != s.pkg.dir || s.pkg.Scripts[script] != "":
 		return w.callFrom(called, script, args)
+	case len(script) > 2 && strings.HasPrefix(script, "/") && strings.HasSuffix(script, "/"):
+		return w.callMatching(s, script[1:len(script)-1])
 	case isKnownProgram(script) && s.program() != "npm":
 		s.words = append([]string{script}, args...)
 	}
@@ -262,7 +285,8 @@ func (w *workspace) fanOut(c call, filters []string) *fanOut {
 		members = all
 	}
 	f := &fanOut{script: c.script, toAll: len(members) == len(all)}
-	for _, c.pkg = range members {
+	for _, p := range members {
+		c.pkg = p
 		f.steps = append(f.steps, flatten(w.expand(c))...)
 	}
 	return f

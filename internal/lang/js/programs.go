@@ -74,10 +74,10 @@ func isKnownProgram(name string) bool {
 
 // These match a whole part of a script's name, as "types" is of "test:types".
 var (
-	checkName = namePattern(`\w*lint\w*|\w*check|types?|typings?|tsc|typescript|format|fmt|prettier|style|size|knip|spell\w*`)
+	checkName = namePattern(`\w*lint\w*|(?:type|spell|dep)?check|types?|typings?|tsc|typescript|format|fmt|prettier|style|size|knip|spell\w*`)
 	buildName = namePattern(`(?:pre|post)?(?:build|compile)|bundle|generate|codegen|clean|setup|prepare`)
-	// fixName also matches the names of scripts that do not end, or that are for git's hooks.
-	fixName = namePattern(`fix|write|update|watch|dev|staged|commit|commits|commitlint`)
+	// notCheckName matches the scripts that rewrite files, do not end, need the network, or are for git's hooks.
+	notCheckName = namePattern(`fix|write|updates?|gen|watch|dev|inspect\w*|ui|debug|serve|why|outdated|links|health|staged|commit\w*`)
 )
 
 func namePattern(words string) *regexp.Regexp {
