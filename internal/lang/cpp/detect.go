@@ -43,7 +43,7 @@ func detect(p spec.Project) (spec.Commands, bool) {
 		}
 	}
 	if testDir == "" {
-		return spec.Commands{Name: "CMake", Note: "The CMake project does not call enable_testing(), so CTest has no tests to run."}, true
+		return spec.Commands{Name: "CMake", Note: "CTest has no tests to run, because nothing calls enable_testing()."}, true
 	}
 	configure := strings.Join(append([]string{"cmake -B " + buildFolder}, options(own, ciText(p))...), " ")
 	// CMake runs again before the build, since a project that lists its sources by a glob would not see a new file.
@@ -69,7 +69,8 @@ func detect(p spec.Project) (spec.Commands, bool) {
 
 var plainPath = regexp.MustCompile(`^[\w./-]+$`)
 
-// cmakeFiles returns the CMake files at the top and one folder below it, in that order. Deeper ones are mostly those of copied libraries.
+// cmakeFiles returns the CMake files at the top and one folder below it, in that order.
+// Deeper ones are mostly those of copied libraries.
 func cmakeFiles(p spec.Project) (names []string) {
 	for _, pattern := range []string{"CMakeLists.txt", "*/CMakeLists.txt", "cmake/*.cmake"} {
 		found, _ := fs.Glob(p.FS, pattern) // The patterns are valid.

@@ -114,7 +114,8 @@ func detectGradle(p spec.Project) (spec.Commands, bool) {
 		ExamplePaths: `"src/**"`,
 		ExampleCheck: gradle + " --offline test --tests '*DurationTest'",
 	}
-	tasks := append([]string{"test --tests bobRunsNoTest"}, addPlugins(&c, gradlePlugins, buildFiles.String(), gradle+" --offline -q")...)
+	checkTasks := addPlugins(&c, gradlePlugins, buildFiles.String(), gradle+" --offline -q")
+	tasks := append([]string{"test --tests bobRunsNoTest"}, checkTasks...)
 	c.Setup = []string{
 		gradle + " --version",
 		"# Gradle fetches what a task needs only when it runs, so run them, on no test. A broken build is for `test` to report.",

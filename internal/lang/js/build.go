@@ -104,7 +104,8 @@ func (w *workspace) testsImportOutput(p *nodePackage) bool {
 		if top, _, _ := strings.Cut(name, "/"); top == "src" || top == "source" {
 			return false
 		}
-		importsEntry := p.Name != "" && importsName.MatchString(content) || path.Dir(path.Dir(name)) == "." && importsParent.MatchString(content)
+		importsEntry := p.Name != "" && importsName.MatchString(content) ||
+			path.Dir(path.Dir(name)) == "." && importsParent.MatchString(content)
 		return builtEntry && importsEntry || w.namesOutput(p, outputInImport, content)
 	})
 }

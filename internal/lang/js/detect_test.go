@@ -13,9 +13,9 @@ import (
 type files = spectest.Files
 
 const (
-	jestFlags   = "--json --outputFile=bob-jest.json"
+	jestFlags   = "--ci --json --outputFile=bob-jest.json"
 	mochaFlags  = "--forbid-only --reporter xunit --reporter-options output=bob-mocha.xml"
-	vitestFlags = `--reporter=default --reporter=junit --outputFile.junit="$PWD/bob-vitest.xml"`
+	vitestFlags = `--allowOnly=false --reporter=default --reporter=junit --outputFile.junit="$PWD/bob-vitest.xml"`
 	nodeFlags   = "--test-reporter=spec --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=bob-node.xml"
 )
 
@@ -82,8 +82,8 @@ func TestScripts(t *testing.T) {
 			scripts("test: run-s test:*", "test:unit: jest unit", "test:api: jest api", "test:old: tape old.js", "test:e2e: playwright test"),
 			[]string{
 				"test: status=0",
-				"npm run test:unit -- --json --outputFile=bob-jest-1.json --passWithNoTests || status=1",
-				"npm run test:api -- --json --outputFile=bob-jest-2.json --passWithNoTests || status=1",
+				"npm run test:unit -- --ci --json --outputFile=bob-jest-1.json --passWithNoTests || status=1",
+				"npm run test:api -- --ci --json --outputFile=bob-jest-2.json --passWithNoTests || status=1",
 				"exit $status",
 				"test:old: npm run test:old",
 			},
@@ -105,6 +105,7 @@ func TestScripts(t *testing.T) {
 			scripts("test: jest", "db:types: kysely-codegen", "lint:inspect: config-inspector", "check-updates: ncu", "types: tsc -w"),
 			[]string{"test: npm test -- " + jestFlags},
 		},
+		"react-scripts":           {scripts("test: react-scripts test"), []string{"test: npm test -- " + jestFlags + " --watchAll=false"}},
 		"a pipe hides no failure": {scripts("test: mocha | tee log"), []string{"test: npx mocha " + mochaFlags}},
 		"an unknown runner":       {scripts("test: xo && ava"), []string{"test: npx -c ava", "xo: npx xo"}},
 		"shell logic":             {scripts("test: if true; then jest; fi"), []string{"test: npm test"}},

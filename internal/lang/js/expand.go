@@ -94,7 +94,7 @@ func wrappedCommand(words []string) int {
 	program := programName(words[0])
 	isCommand := func(word string) bool {
 		name := programName(word)
-		return isKnownProgram(name) || slices.Contains(systemPrograms, name) && name != "env" || slices.Contains(wrappers, name) && name != "env"
+		return name != "env" && (isKnownProgram(name) || slices.Contains(systemPrograms, name) || slices.Contains(wrappers, name))
 	}
 	switch {
 	case assignment.MatchString(words[0]):
@@ -152,7 +152,8 @@ func (w *workspace) callFrom(s step, script string, args []string) []step {
 	return steps
 }
 
-// callEach follows the tasks of npm-run-all. A task is a pattern for names of scripts, in which : is as / in a glob, and then arguments.
+// callEach follows the tasks of npm-run-all.
+// A task is a glob for the names of scripts, with : in place of /, and then arguments.
 func (w *workspace) callEach(s step, tasks []string) (steps []step) {
 	asPath := func(name string) string { return strings.ReplaceAll(name, ":", "/") }
 	for _, task := range tasks {

@@ -40,7 +40,8 @@ func detectManager(top *nodePackage) packageManager {
 	case name == "yarn" || name == "" && p.Has("yarn.lock"):
 		return yarn(top, version)
 	case name == "bun" || name == "" && p.Has("bun.lock", "bun.lockb") && !hasNpmLock:
-		return npmLike("bun", provide("bun", "", "bun"), install(p.Has("bun.lock", "bun.lockb"), "bun install --frozen-lockfile", "bun install"))
+		dependencies := install(p.Has("bun.lock", "bun.lockb"), "bun install --frozen-lockfile", "bun install")
+		return npmLike("bun", provide("bun", "", "bun"), dependencies)
 	case hasNpmLock:
 		return npmLike("npm", install(true, "npm ci", "npm install"))
 	}

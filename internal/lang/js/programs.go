@@ -77,7 +77,8 @@ var (
 	checkName = namePattern(`\w*lint\w*|(?:type|spell|dep)?check|types?|typings?|tsc|typescript|format|fmt|prettier|style|size|knip|spell\w*`)
 	buildName = namePattern(`(?:pre|post)?(?:build|compile)|bundle|generate|codegen|clean|setup|prepare`)
 	// notCheckName matches the scripts that rewrite files, do not end, need the network, or are for git's hooks.
-	notCheckName = namePattern(`fix|write|updates?|gen|watch|dev|inspect\w*|ui|debug|serve|why|outdated|links|health|staged|commit\w*`)
+	notCheckName = namePattern(`fix|write|updates?|gen|watch|dev|inspect\w*|ui|debug|serve|why|` +
+		`outdated|links|health|staged|commit\w*`)
 )
 
 func namePattern(words string) *regexp.Regexp {
@@ -143,5 +144,6 @@ func (s step) compilerRole() role {
 
 // mayCompileTests reports whether the step is in a script that is named only after the compiler, and that the tests call.
 func (s step) mayCompileTests() bool {
-	return (s.script() == "tsc" || s.script() == "typescript") && len(s.scripts) > 1 && !checkName.MatchString(s.scripts[len(s.scripts)-2])
+	isNamedSo := s.script() == "tsc" || s.script() == "typescript"
+	return isNamedSo && len(s.scripts) > 1 && !checkName.MatchString(s.scripts[len(s.scripts)-2])
 }

@@ -78,7 +78,9 @@ func programName(word string) string {
 }
 
 // systemPrograms are found without the help of a package manager.
-var systemPrograms = []string{"node", "sh", "bash", "env", "make", "rm", "cp", "mv", "mkdir", "npm", "npx", "pnpm", "yarn", "bun", "bunx"}
+var systemPrograms = []string{
+	"node", "sh", "bash", "env", "make", "rm", "cp", "mv", "mkdir", "npm", "npx", "pnpm", "yarn", "bun", "bunx",
+}
 
 // command returns a shell command that runs the step from the top of the project, with further arguments.
 // It calls the step's script where it can, so that it follows later changes to package.json.

@@ -26,7 +26,8 @@ func (w *workspace) testSteps() []step {
 			break
 		}
 	}
-	if hasRole(steps, roleTests) || slices.ContainsFunc(steps, func(s step) bool { return s.fanOut != nil && s.role() == roleUnknown }) {
+	handsOver := slices.ContainsFunc(steps, func(s step) bool { return s.fanOut != nil && s.role() == roleUnknown })
+	if hasRole(steps, roleTests) || handsOver {
 		return steps
 	}
 	inMembers := step{pkg: w.top, dir: ".", fanOut: w.fanOut(call{script: "test"}, nil)}
@@ -81,9 +82,8 @@ func sortSteps(steps []step) (s suite) {
 
 // isOtherSuite reports whether an unknown step seems to run tests of its own, and not to serve a known runner.
 func isOtherSuite(s step, all []step) bool {
-	if slices.Contains(wrappers, s.program()) && slices.ContainsFunc([]string{"report", "check-coverage", "merge"}, func(word string) bool {
-		return slices.Contains(s.args(), word)
-	}) {
+	readsCoverage := slices.Contains(wrappers, s.program()) && hasFlag(s.args(), "report", "check-coverage", "merge")
+	if readsCoverage {
 		return false
 	}
 	servesRunner := slices.ContainsFunc(all, func(other step) bool {

@@ -32,10 +32,15 @@ var vitestRunner = &testRunner{
 	report:     "bob-vitest.xml",
 	allowEmpty: "--passWithNoTests",
 	adapt: func(s step, report string) (step, []string) {
-		args, _ := cutFlags(withoutFlags(s.args(), "watch", "dev", "--watch", "-w", "--ui"), true, "--outputFile", "--outputFile.junit", "--bail")
+		args := withoutFlags(s.args(), "watch", "dev", "--watch", "-w", "--ui")
+		args, _ = cutFlags(args, true, "--outputFile", "--outputFile.junit", "--bail")
 		var flags []string
 		if !hasFlag(args, "run", "--run") {
 			flags = append(flags, "--run")
+		}
+		// A .only would fail the project's own CI.
+		if !strings.Contains(strings.Join(args, " "), "allowOnly") {
+			flags = append(flags, "--allowOnly=false")
 		}
 		if !hasFlag(args, "--reporter") {
 			flags = append(flags, "--reporter=default")
@@ -46,7 +51,7 @@ var vitestRunner = &testRunner{
 
 var jestRunner = &testRunner{
 	name:       "Jest",
-	commands:   []string{"jest", "react-scripts test", "craco test", "react-app-rewired test", "tsdx test", "dts test", "kcd-scripts test"},
+	commands:   []string{"jest", "react-scripts test", "craco test", "react-app-rewired test", "tsdx test", "dts test"},
 	dependency: "jest",
 	settings:   []string{"jest.config.*"},
 	report:     "bob-jest.json",
@@ -54,7 +59,13 @@ var jestRunner = &testRunner{
 	adapt: func(s step, report string) (step, []string) {
 		args := withoutFlags(s.args(), "--watch", "--watchAll", "--bail", "--json", "-u", "--updateSnapshot", "-o", "--onlyChanged")
 		args, _ = cutFlags(args, true, "--outputFile")
-		return s.withArgs(args), []string{"--json", "--outputFile=" + report}
+		// Without --ci, Jest writes a missing snapshot and lets its test pass.
+		flags := []string{"--ci", "--json", "--outputFile=" + report}
+		if s.program() != "jest" && !slices.Contains(args, "--watchAll=false") {
+			// These programs watch the files unless they are told not to.
+			flags = append(flags, "--watchAll=false")
+		}
+		return s.withArgs(withoutFlags(args, "--ci")), flags
 	},
 }
 
@@ -65,7 +76,8 @@ var mochaRunner = &testRunner{
 	settings:   []string{".mocharc*", "test/mocha.opts"},
 	report:     "bob-mocha.xml",
 	adapt: func(s step, report string) (step, []string) {
-		args, _ := cutFlags(withoutFlags(s.args(), "--watch", "-w", "--bail", "-b"), true, "--reporter-option", "--reporter-options", "-O")
+		args := withoutFlags(s.args(), "--watch", "-w", "--bail", "-b")
+		args, _ = cutFlags(args, true, "--reporter-option", "--reporter-options", "-O")
 		// With a .only, Mocha leaves out all other tests, and does not even report them as skipped.
 		flags := []string{"--forbid-only", "--reporter", "xunit", "--reporter-options", "output=" + report}
 		if ancientMocha.MatchString(s.pkg.DevDependencies["mocha"]) {
@@ -88,7 +100,8 @@ var nodeRunner = &testRunner{
 		args, _ := cutFlags(withoutFlags(s.args(), "--watch"), true, "--test-reporter", "--test-reporter-destination")
 		// Only the first reporter shows why a file could not be loaded.
 		flags := []string{
-			"--test-reporter=spec", "--test-reporter-destination=stdout", "--test-reporter=junit", "--test-reporter-destination=" + report,
+			"--test-reporter=spec", "--test-reporter-destination=stdout",
+			"--test-reporter=junit", "--test-reporter-destination=" + report,
 		}
 		if len(operands(args)) == 0 {
 			return s.withArgs(args), flags
