@@ -42,7 +42,7 @@ func (f *fixture) prints(c *Checkout, script, want string) {
 var counter = project.Service{
 	Name:  "counter",
 	Start: `sh ./serve`,
-	Ready: `test -e "$TMPDIR/pid" && test -e "/proc/$(cat "$TMPDIR/pid")/cwd" && grep -qa 4321 "/proc/$(cat "$TMPDIR/pid")/cmdline"`,
+	Ready: `test -e "$TMPDIR/pid" && grep -qa 4321 "/proc/$(cat "$TMPDIR/pid")/cmdline"`,
 }
 
 const counterScript = `echo "$GREETING" >>"$TMPDIR/starts"; echo $$ >"$TMPDIR/pid"; exec sleep 4321`
@@ -157,11 +157,29 @@ var builtIns = []project.Service{{Name: "db", Kind: project.Postgres}, {Name: "c
 const useBuiltIns = `psql -qAt "$DATABASE_URL" -c 'create table once (n int)' -c 'select current_user, current_database()'
 redis-cli -u "$REDIS_URL" incr n`
 
-func TestEachCommandGetsNewBuiltInServices(t *testing.T) {
+func TestEachCommandGetsNewBuiltInServicesAndAWorkerKeepsThem(t *testing.T) {
 	testkit.Slow(t)
 	testkit.Need(t, "psql", "redis-server")
-	f := newFixture(t, files{"a": ""})
-	f.useSandbox(sandbox.Options{})
+	t.Run("best backend", func(t *testing.T) {
+		f := newFixture(t, files{"a": ""})
+		f.useSandbox(sandbox.Options{})
+		f.tryBuiltIns()
+	})
+	t.Run("without bubblewrap", func(t *testing.T) {
+		f := newFixture(t, files{"a": ""})
+		bin := t.TempDir()
+		f.check(os.WriteFile(filepath.Join(bin, "bwrap"), []byte("#!/bin/sh\nexit 1\n"), 0o755))
+		t.Setenv("PATH", bin+":/usr/local/bin:/usr/bin:/bin")
+		var err error
+		f.pool.Sandbox, err = sandbox.Open(t.Context(), sandbox.Options{})
+		if err != nil || !f.pool.Sandbox.HasFixedPaths() {
+			testkit.Skip(t, "user namespaces do not work here")
+		}
+		f.tryBuiltIns()
+	})
+}
+
+func (f *fixture) tryBuiltIns() {
 	c := f.open(project.Project{Services: builtIns, Setup: `echo "$DATABASE_URL $PGHOST $REDIS_URL" >seen`})
 	const none = "no-services-during-setup.invalid"
 	f.assertFiles(c.Dir, files{"seen": "postgresql://postgres@" + none + ":5432/postgres " + none + " redis://" + none + ":6379\n"})

@@ -69,7 +69,7 @@ func newServiceError(r proc.Result) *ServiceError {
 	if r.TimedOut || reason == "" {
 		reason = strings.TrimSpace("the services did not come up\n" + reason)
 	}
-	// A `ready` command that never returns is the only way to reach the timeout.
+	// Only a `ready` command that does not return can reach the timeout.
 	return &ServiceError{Reason: reason, OfProject: r.Exit == ExitProjectFault || r.TimedOut}
 }
 

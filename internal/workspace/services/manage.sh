@@ -40,9 +40,14 @@ await() {
 begin() { name=$1 log=$dir/$1.log; }
 
 # is_running reports whether the current service's first process exists. Only Linux is asked.
-is_running() { read -r pid <"$log.pid" && [ -e "/proc/$pid/cwd" ]; }
+is_running() { read -r pid <"$log.pid" && read -r _ _ state _ <"/proc/$pid/stat" && [ "$state" != Z ]; }
 
-is_ready() { project "$1" >"$log.ready" 2>&1; }
+# is_ready limits each try where it can, because a client waits for ever on a server that listens and does not answer.
+is_ready() {
+	limit=
+	! command -v timeout >/dev/null || limit="timeout 25"
+	project "$1" "$limit" >"$log.ready" 2>&1
+}
 
 # custom_service NAME START READY
 custom_service() {

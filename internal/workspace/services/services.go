@@ -103,7 +103,7 @@ func Prepare(ctx context.Context, box *sandbox.Sandbox, p project.Project, templ
 	addresses := slices.Collect(maps.Keys(prepared.Env))
 	maps.Copy(prepared.Env, p.Env)
 
-	// The project's own commands get its variables, in the way that every command does.
+	// The shell function `project SCRIPT [WRAPPER]` runs one of the project's own commands with its variables.
 	withEnv, err := sandbox.WithEnv(prepared.Env)
 	if err != nil {
 		return Prepared{}, err
@@ -111,7 +111,7 @@ func Prepare(ctx context.Context, box *sandbox.Sandbox, p project.Project, templ
 	lines := []string{
 		fmt.Sprintf("shared_loopback=%t project_fault=%d", box.SharesLoopback(), sandbox.ExitProjectFault),
 		manageFunctions,
-		`project() { ` + shellLine(withEnv...) + ` "$SHELL" -c "$1"; }`,
+		`project() { ${2-} ` + shellLine(withEnv...) + ` "$SHELL" -c "$1"; }`,
 	}
 	for _, s := range p.Services {
 		server := builtIns[s.Name]
