@@ -42,6 +42,7 @@ func TestServiceThatFailsIsBlamedOnAChangeOnlyIfTheBaseIsSound(t *testing.T) {
 	must(t, err)
 	s := state.Sprint{Sprint: board.Sprint{ID: "a", Paths: []string{"**"}}}
 	s.Workspace.Base = base
+	s.Verdicts.Submitted = &journal.WorkSubmitted{}
 	s.Verdicts.Submitted.Commit, err = pool.Clone.Commit(ctx, tree, base, "Break the service")
 	must(t, err)
 	gated, err := r.Inspect(ctx, b, s)
