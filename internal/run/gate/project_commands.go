@@ -83,7 +83,7 @@ func (t *tester) storedCommand(
 	if err != nil {
 		return suiteRun{}, err
 	}
-	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %s %v%s", command, t.board.Fingerprint(), r.Corpora, r.Machine))
+	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %s %v%s%s", command, t.board.Fingerprint(), r.Corpora, r.Machine, r.grants))
 	thread := fmt.Sprintf("%s%s/%x", journal.CheckThreadPrefix, tree, fingerprint[:8])
 	unlock := r.lockSuite(thread)
 	defer unlock()
