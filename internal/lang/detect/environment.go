@@ -24,7 +24,7 @@ var (
 // isPortable reports whether a variable of CI has a literal value that means the same in bob's sandbox.
 func isPortable(name, value string) bool {
 	return variableName.MatchString(name) && !machineVariable.MatchString(name) && !strings.ContainsAny(value, unknownText+fileList+"\n") &&
-		!path.IsAbs(value) && (name != "NODE_ENV" || value != "production")
+		!path.IsAbs(value) && !strings.HasPrefix(value, "~") && (name != "NODE_ENV" || value != "production")
 }
 
 func runsTests(s step) bool {

@@ -347,7 +347,18 @@ func (d *detector) addExampleURLs() {
 		for _, name := range slices.Sorted(maps.Keys(d.result.Env)) {
 			if value := d.result.Env[name]; s.scheme.MatchString(value) && localURL.MatchString(value) && value != s.defaultURL {
 				d.adoptURL(s, value)
+			} else if s.kind == project.Postgres && localKeywords.MatchString(value) {
+				for _, match := range connectionKeyword.FindAllStringSubmatch(value, -1) {
+					d.setDefault(keywordSettings[match[1]], match[2])
+				}
 			}
 		}
 	}
 }
+
+// These read Postgres's other form of address, as in "host=localhost user=app dbname=shop".
+var (
+	localKeywords     = regexp.MustCompile(`\bhost=(?:localhost|127\.0\.0\.1)\b`)
+	connectionKeyword = regexp.MustCompile(`\b(user|password|dbname)=([\w.-]+)`)
+	keywordSettings   = map[string]string{"user": "POSTGRES_USER", "password": "POSTGRES_PASSWORD", "dbname": "POSTGRES_DB"}
+)

@@ -53,7 +53,7 @@ func detect(p spec.Project) (spec.Commands, bool) {
 		c.Test = "failed=0; " + c.Test + " || failed=1; " + loop + " " + test + "./...) || failed=1; done; exit $failed"
 	}
 	if len(needServers) > 0 {
-		c.Note = "These Go modules are left out because their tests need a server that is not built in: " + strings.Join(needServers, ", ") + "."
+		c.Note = "These Go modules are left out because their tests use a server that is not built in: " + strings.Join(needServers, ", ") + "."
 	}
 	return c, true
 }
@@ -83,11 +83,11 @@ var (
 	serverClient  = regexp.MustCompile(`(?m)^\s*(?:import )?(?:\w+ )?"\S*(?:go-sql-driver/mysql|driver/mysql|go-mssqldb|mongo-driver|` +
 		`go\.etcd\.io/etcd/client|hashicorp/consul/api|cloud\.google\.com/go/(?:firestore|datastore|spanner)|gocql)\S*"$|` +
 		`Getenv\("\w*(?:COCKROACH|MYSQL|MSSQL|MONGO)\w*"\)`)
-	worksWithoutServer = regexp.MustCompile(`\.Skip|(?i:mock|sqlite|testcontainers|dockertest)|//go:build`)
+	worksWithoutServer = regexp.MustCompile(`\.Skip|(?i:mock|testcontainers|dockertest)|//go:build`)
 )
 
-// nestedModules returns the folders of the modules below the top. Those whose tests all need a server that bob cannot start
-// are returned apart, because such tests often wait for it until they time out.
+// nestedModules returns the folders of the modules below the top. Those whose tests all use a server that bob cannot start
+// are returned apart, because without it such tests often crash, or wait until they time out.
 func nestedModules(p spec.Project) (dirs, needServers []string) {
 	files := p.Files()
 	sources := map[string][]string{}
