@@ -48,7 +48,8 @@ func RunBugs(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	b := board.Board{Project: settings.Project}
+	// A planted bug only has to compile, which needs no service.
+	b := board.Board{Project: project.Project{Setup: settings.Setup, Env: settings.Env}}
 	changes, err := PickChanges(ctx, pool, b, history, cmp.Or(o.Items, defaultCommitCount), o.Seed)
 	if err != nil {
 		return r, err

@@ -185,6 +185,8 @@ func (p planner) commandFaults(ctx context.Context, b board.Board) (trial.Result
 		// The checks of a project that has no code yet cannot be expected to run.
 		return result, nil, err
 	}
+	// A model cannot drop the project's own linter, so it must not be held up by one that this machine lacks.
+	result = result.Excusing(p.Known.Project.Project)
 	suite := result.Baseline.Suite
 	switch {
 	case err != nil || !result.Works():

@@ -28,8 +28,7 @@ func SearchJobKind() job.Kind { return job.Kind{Name: journal.InitJob} }
 // SearchOptions say how to search for a project's commands.
 type SearchOptions struct {
 	// Force replaces the user's bob.yaml with what is found, and keeps a backup.
-	Force     bool
-	NoSandbox bool
+	Force bool
 	job.Settings
 }
 
@@ -56,7 +55,7 @@ func SearchCommands(ctx context.Context, h *home.Home, o SearchOptions) (SearchR
 	if err != nil {
 		return SearchResult{}, err
 	}
-	deps, err := preflight.Load(ctx, h, f, h.WorkDir, o.NoSandbox)
+	deps, err := preflight.Load(ctx, h, f, h.WorkDir, false)
 	if err != nil {
 		return SearchResult{}, err
 	}

@@ -25,6 +25,8 @@ type Step struct {
 	Fix    string `json:"mend,omitempty"`
 	// Broken is set if the command could not do its job, as opposed to a linter that ran and found a fault.
 	Broken bool `json:"-"`
+	// Command is the command of a check or of the formatter.
+	Command string `json:"-"`
 	// advice is the part of Fix that a model may see, which names nothing of the user's that bob withholds.
 	advice string
 }
@@ -40,6 +42,18 @@ type Result struct {
 // Works reports whether every command can do its job.
 func (r Result) Works() bool {
 	return !slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Broken })
+}
+
+// Excusing returns the result as if the checks and the formatter of a project could all do their jobs.
+func (r Result) Excusing(p project.Project) Result {
+	r.Steps = slices.Clone(r.Steps)
+	for i, s := range r.Steps {
+		isCheck := slices.ContainsFunc(p.Checks, func(c project.Check) bool { return c.Run == s.Command })
+		if s.Command != "" && (isCheck || s.Command == p.Format) {
+			r.Steps[i].Broken = false
+		}
+	}
+	return r
 }
 
 // Faults describes to a model the steps that are broken.
@@ -148,7 +162,7 @@ func commandStep(name string, ran gate.CommandResult, fix string) Step {
 	if ran.OK() {
 		return Step{Name: name, OK: true, Detail: command}
 	}
-	step := Step{Name: name, Detail: fmt.Sprintf("`%s` exited %d", command, ran.Exit), Fix: fix}
+	step := Step{Name: name, Detail: fmt.Sprintf("`%s` exited %d", command, ran.Exit), Fix: fix, Command: ran.Command}
 	switch {
 	case ran.TimedOut:
 		step.Detail = fmt.Sprintf("`%s` was stopped after %s", command, ran.Took.Round(time.Second))
