@@ -151,6 +151,7 @@ func workspacePattern(work string, members []string) string {
 }
 
 var (
+	modulePath   = regexp.MustCompile(`^[\w-]+\.[\w.-]+/`)
 	majorVersion = regexp.MustCompile(`/v\d+$`)
 	toolVersion  = regexp.MustCompile(`^v?\d[\w.]*$`)
 )
@@ -160,7 +161,7 @@ func unwrap(s spec.Step) (spec.Step, bool) {
 	switch {
 	case s.Starts("go fmt"):
 		s.Args = []string{"gofmt", "-w", "."}
-	case len(s.Args) > 2 && (s.Starts("go tool") || s.Starts("go run") && strings.Contains(strings.Split(s.Args[2], "/")[0], ".") && s.Args[2][0] != '.'):
+	case len(s.Args) > 2 && (s.Starts("go tool") || s.Starts("go run") && modulePath.MatchString(s.Args[2])):
 		program, pinned, _ := strings.Cut(s.Args[2], "@")
 		s.Version = toolVersion.FindString(pinned)
 		s.Args = append([]string{path.Base(majorVersion.ReplaceAllString(program, ""))}, s.Args[3:]...)

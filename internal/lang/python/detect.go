@@ -53,7 +53,8 @@ func detect(p spec.Project) (spec.Commands, bool) {
 	c.Report = strings.Join(reports, ",")
 	if len(commands) > 1 {
 		// pytest exits with 5 if a run is narrowed to the tests of another member.
-		c.Test = activate + "; failed=0; (" + strings.Join(commands, ") || [ $? = 5 ] || failed=1; (") + ") || [ $? = 5 ] || failed=1; exit $failed"
+		const record = ") || [ $? = 5 ] || failed=1; "
+		c.Test = activate + "; failed=0; (" + strings.Join(commands, record+"(") + record + "exit $failed"
 	}
 	if len(reports) > 1 {
 		c.Report = "{" + c.Report + "}"
@@ -174,7 +175,8 @@ func excludedMarks(p spec.Project) string {
 	return flagEach(" -m ", marks)
 }
 
-// testFolders returns the argument that keeps pytest out of examples and docs, if they have tests and the project's own are in one folder.
+// testFolders returns the argument that keeps pytest out of examples and docs, if they have tests
+// and the project's own are in one folder.
 func testFolders(p spec.Project, files []string) string {
 	hasOthers := slices.ContainsFunc(p.Files(), func(name string) bool { return pytestFile.MatchString(name) && sideFolder.MatchString(name) })
 	for _, folder := range []string{"tests", "test"} {

@@ -75,9 +75,10 @@ func findDjango(p spec.Project, files []string) (d djangoSite) {
 func (d djangoSite) describe(p spec.Project, s *suite, c *spec.Commands) {
 	s.name, s.packages = "Django", []string{"django"}
 	script := p.Read(d.runtests)
+	passesArguments := strings.Contains(script, "execute_from_command_line") && strings.Contains(script, "sys.argv")
 	command := "python -m django test --noinput"
 	switch {
-	case strings.Contains(script, "execute_from_command_line") && strings.Contains(script, "sys.argv") || strings.Contains(script, `--verbosity`):
+	case passesArguments || strings.Contains(script, `--verbosity`):
 		command = "python " + text.ShellQuote(d.runtests)
 	case d.manage != "":
 		s.dir = path.Join(s.dir, path.Dir(d.manage))
@@ -102,9 +103,10 @@ func (d djangoSite) describe(p spec.Project, s *suite, c *spec.Commands) {
 var (
 	postgresEngine = regexp.MustCompile(`["']ENGINE["']\s*:\s*["'][\w.]*(?:postgresql|postgis)`)
 	// databaseSetting matches a literal, or the default of a variable.
-	databaseSetting = regexp.MustCompile(`["'](NAME|USER|PASSWORD|PORT)["']\s*:\s*(?:[\w.]+\(["']\w+["'],\s*(?:default=)?)?["']?([\w-]+)["']?\)?,?\s*[\n}"']`)
-	remoteHost      = regexp.MustCompile(`["']HOST["']\s*:\s*["'][\w-]+\.[a-z]`)
-	hostVariable    = regexp.MustCompile(`["']HOST["']\s*:\s*[\w.]+[(\[]["'](\w+)["']`)
+	databaseSetting = regexp.MustCompile(`["'](NAME|USER|PASSWORD|PORT)["']\s*:\s*` +
+		`(?:[\w.]+\(["']\w+["'],\s*(?:default=)?)?["']?([\w-]+)["']?\)?,?\s*[\n}"']`)
+	remoteHost   = regexp.MustCompile(`["']HOST["']\s*:\s*["'][\w-]+\.[a-z]`)
+	hostVariable = regexp.MustCompile(`["']HOST["']\s*:\s*[\w.]+[(\[]["'](\w+)["']`)
 )
 
 // addDatabase asks for Postgres if the settings for tests name no other database.
