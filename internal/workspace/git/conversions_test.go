@@ -45,7 +45,8 @@ func TestFilesThatWereNeverNormalisedStayUnchanged(t *testing.T) {
 	f := newFixture(t)
 	f.asUser(`printf 'x\r\n' > 'dos [1].txt'; printf 'x\r\ny\n' > mixed.bat; echo '$Id: old $' > id.c; printf '\377\376h\0' > w.ps1
 		printf 'x\r\n' > auto; printf 'cipher\n' > key.bat; git add -A
-		printf '* text=auto\n*.txt text\n*.bat eol=crlf text\n*.c ident\n*.ps1 working-tree-encoding=UTF-16\nkey* filter=x\n' > .gitattributes
+		printf '* text=auto\n*.txt text\n*.bat eol=crlf text\n*.c ident\n*.ps1 working-tree-encoding=UTF-16\n' > .gitattributes
+		echo 'key* filter=x' >> .gitattributes
 		git add .gitattributes; tree=$(git write-tree); git update-ref HEAD $(git commit-tree -p HEAD -m Rules $tree)`)
 	f = f.reopen(f.user.Root)
 	w := f.worktree()

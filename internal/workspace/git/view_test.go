@@ -15,7 +15,8 @@ const branchedProject = `git tag -am One v1; git -c advice.nestedTag=false tag -
 	git switch -q main; git branch topic; echo later > later; git add later; git commit -qm Later; git tag v2
 	git switch -q topic; echo stashed > a; git stash -q`
 
-const describe = "git describe --match 'v*'; git describe --tags; git describe --match nested; git merge-base main HEAD; git rev-list --count HEAD"
+const describe = "git describe --match 'v*'; git describe --tags; git describe --match nested; " +
+	"git merge-base main HEAD; git rev-list --count HEAD"
 
 func TestCheckoutHasTagsAndTrunkAndNothingElse(t *testing.T) {
 	f := newFixture(t).after(branchedProject)
@@ -68,7 +69,8 @@ func TestCutHistoryIsDescribedAsTheWholeIs(t *testing.T) {
 	// The tag is further back than historyDepth, and a branch that forked long before it was merged after it.
 	var stream strings.Builder
 	commit := func(n int, branch, parents string) {
-		fmt.Fprintf(&stream, "commit refs/heads/%s\nmark :%d\ncommitter me <me@example.com> %d +0000\ndata 0\n%s", branch, n, 2_000_000_000+n, parents)
+		const format = "commit refs/heads/%s\nmark :%d\ncommitter me <me@example.com> %d +0000\ndata 0\n%s"
+		fmt.Fprintf(&stream, format, branch, n, 2_000_000_000+n, parents)
 	}
 	commit(1, "long", "from "+f.base+"\n")
 	for n := 2; n <= 600; n++ {
