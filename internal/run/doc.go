@@ -1,13 +1,18 @@
 // Package run executes a board: it schedules the sprints, takes their steps, and merges them one at a time into
 // the integration branch. It is also the top of the group of packages that build code:
 //
+//   - control: the user's commands on a run, such as start, resume and answer
+//   - preflight: loads and checks the fleet, the board and the project's settings before anything is paid for
+//   - lifecycle: the lock, lease, caps, stop and notifications of a process
 //   - sprint: one sprint's loop of work, gates and audit, and the manager's briefs and answers
 //   - worker: the coding model, and below it the coordinator, which divides a sprint into tasks
 //   - gate: the mechanical checks
+//   - lockfile: brings lock files up to date with their manifests
 //   - audit: the critics
 //   - advisor: conversations with the model roles that may only read
 //   - engine: the DBOS workflows and queues in which steps run
 //   - node: serving a run from another machine
+//   - recall: opens the memory that a board names
 //
 // # The path of one sprint
 //

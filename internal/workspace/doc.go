@@ -6,8 +6,10 @@
 //
 // The sub-packages are:
 //
+//   - home: BOB_HOME, with its journal, locks and pools
 //   - git: the run's private clone, its worktrees, and the branches that it publishes to the user's repository
 //   - sandbox: the confinement of untrusted commands
+//   - services: the script that starts the servers which tests need
 //   - corpus: the user's live folders, which tests see only through a clone
 //   - scan: the search for secrets, large binaries and escaping links, which must not reach a published branch
 package workspace
