@@ -79,7 +79,7 @@ func TestNoteIsReadBeforeTheWorkMerges(t *testing.T) {
 	run := w.start("run", w.path("board.yaml"))
 	w.waitFor("the work began", worker.called.Load)
 	w.wantContains(w.bob(2, "answer", "--note", "nobody", note), "those that are: alpha")
-	w.wantContains(w.bob(0, "answer", "--note", "alpha", note), "alive")
+	w.wantContains(w.bob(0, "answer", "--note", "alpha", note), "still running")
 	worker.release()
 	run.wantExit(0)
 

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -247,7 +248,9 @@ func TestResearchSurvivesKillsAndASpentBudget(t *testing.T) {
 	w.model("reviewer", "birch", checker(literal))
 	w.set("limits", "parallel", 1)
 	ask := []string{"research", "What crosses?", "--allow-private", s.host()}
-	w.wantContains(w.bob(3, append(ask, "--run-usd", "0.015")...), "--run-usd")
+	paused := w.bob(3, append(ask, "--run-usd", "0.015")...)
+	w.wantContains(paused, "--run-usd")
+	id := regexp.MustCompile(`research-\w+-\d+`).FindString(paused)
 	wantEqual(w, "searches within the budget", s.got("/search"), 1)
 
 	// Each process gets a little further, and dies just after a write.
@@ -255,6 +258,11 @@ func TestResearchSurvivesKillsAndASpentBudget(t *testing.T) {
 		p := w.command(ask...)
 		p.Env = append(slices.Clip(p.Env), "BOB_CRASH_AT="+strconv.Itoa(at))
 		_ = p.Run()
+		if p.ProcessState.ExitCode() == killed && strings.Contains(p.stderr.String(), "crash point: after ended\n") {
+			// The job has finished, so asking again would start a new one. Resuming it prints its report.
+			p = w.command("resume", id)
+			_ = p.Run()
+		}
 		if p.ProcessState.ExitCode() != killed {
 			wantEqual(w, "it was killed several times, and then ended", [2]any{at > 12, p.ProcessState.ExitCode()}, [2]any{true, 0})
 			w.wantContains(p.stdout.String(), "2 sentences verified and 0 not")

@@ -37,7 +37,7 @@ func TestLiveRunTakesAnAnswer(t *testing.T) {
 	w.waitFor("it asked", func() bool { return strings.Contains(run.stderr.String(), "Round up or down?") })
 	wantEqual(w, "states", w.states(), "waiting alpha=waiting")
 	follow := w.start("log", "--follow", "--sprint", "alpha")
-	w.wantContains(w.bob(0, "answer", "alpha", "Down."), "alive")
+	w.wantContains(w.bob(0, "answer", "alpha", "Down."), "still running")
 	run.wantExit(0)
 	w.wantContains(follow.wantExit(0), "Round up or down?", "alpha: green")
 }

@@ -70,6 +70,12 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	if !o.NoAudit {
+		r.authors, err = authorFamilies(deps.Fleet, r.commits, o.Authors)
+		if err != nil {
+			return Report{}, err
+		}
+	}
 	settings, err := resolveProject(ctx, deps.User, r.commits, o.Commands)
 	if err != nil {
 		return Report{}, err
@@ -78,12 +84,6 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 		return Report{}, err
 	}
 	r.commands = board.Board{Project: settings.Project}
-	if !o.NoAudit {
-		r.authors, err = authorFamilies(deps.Fleet, r.commits, o.Authors)
-		if err != nil {
-			return Report{}, err
-		}
-	}
 
 	key := append(jobKey(r.commits, o), settings.Fingerprint())
 	spec := job.Spec{Kind: JobKind(), Key: key, Fleet: deps.Fleet, Sandbox: deps.Sandbox, Settings: o.Settings}
