@@ -37,7 +37,7 @@ func findDjango(p spec.Project, files []string) (d djangoSite) {
 		isShallower := d.manage == "" || strings.Count(name, "/") < strings.Count(d.manage, "/")
 		switch base := path.Base(name); {
 		case strings.Count(name, "/") > 2:
-		case base == "manage.py" && isShallower && strings.Contains(p.Read(name), "django"):
+		case base == "manage.py" && isShallower && !isSampleSite(p, path.Dir(name), files) && strings.Contains(p.Read(name), "django"):
 			d.manage = name
 		case (base == "runtests.py" || base == "run_tests.py") && d.runtests == "" && strings.Contains(p.Read(name), "django"):
 			d.runtests = name
@@ -69,6 +69,19 @@ func findDjango(p spec.Project, files []string) (d djangoSite) {
 		break
 	}
 	return d
+}
+
+// isSampleSite reports whether a folder with a manage.py only shows a reusable app in use. Django finds tests below the
+// folder of manage.py, so that is the case if the project has tests and none of them is there.
+func isSampleSite(p spec.Project, dir string, files []string) bool {
+	var tests []string
+	for _, name := range files {
+		if unittestFile.MatchString(name) && testCase.MatchString(p.Read(name)) {
+			tests = append(tests, name)
+		}
+	}
+	isInside := func(name string) bool { return strings.HasPrefix(name, dir+"/") }
+	return dir != "." && len(tests) > 0 && !slices.ContainsFunc(tests, isInside)
 }
 
 // describe fills in a suite that Django's own runner runs. At verbosity 2 it names each test, on standard error.

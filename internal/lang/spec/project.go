@@ -83,7 +83,7 @@ func (p Project) Files() (names []string) {
 		case entry.Name()[0] == '.' || slices.Contains(foreignFolders, entry.Name()) || p.Has(name+"/pyvenv.cfg"):
 			return fs.SkipDir
 		}
-		return nil
+		return nil //nolint:nilerr // The walk goes on past a folder that cannot be read.
 	})
 	return names
 }

@@ -20,12 +20,14 @@ func (r *Runner) CheckChangedCommands(ctx context.Context, b board.Board, base, 
 	v, err := r.runGates(ctx, submission{board: b, sprint: allSprints, base: base, commit: tip, inspecting: true}, commandGates)
 	var findings []journal.Finding
 	for _, check := range journal.Failures(v.Checks) {
-		command := b.Test
+		var command string
 		switch check.Gate {
 		case journal.GateE2E:
 			command = b.E2E
 		case journal.GateCheck:
 			command = commandOfCheck(b, check)
+		default:
+			command = b.Test
 		}
 		problem := fmt.Sprintf("The board's commands were changed, and the finished branch fails `%s`.", text.Line(command, 200))
 		findings = append(findings, failedCommandFinding(command, check.Detail, problem))
