@@ -104,6 +104,7 @@ func (r *Run) setBoard(written board.Board, needs []addedNeed) {
 		s.Steering.Dropped = false
 		r.order = append(r.order, spec.ID)
 	}
+	r.sprints[FinalReview].UserPaths = finalReview(written).Paths
 	r.Written = written
 	r.addedNeeds = needs
 	r.Board = b

@@ -57,6 +57,9 @@ func TestNoMoveWeakensTheBoard(t *testing.T) {
 				r.Apply(journal.Entry{Sprint: id, Event: d})
 			}
 		}
+		if final, _ := r.Sprint(state.FinalReview); !slices.Equal(final.UserPaths, []string{"a", "b"}) {
+			t.Fatalf("the final review takes %q for the user's paths", final.UserPaths)
+		}
 		if !r.Board.CanOrder() || len(r.Decisions) > limit || r.Caps() != caps || r.CheckBoardChange(written) != nil {
 			t.Fatalf("after %+v, the board is %+v", r.Decisions, r.Board)
 		}

@@ -15,6 +15,8 @@ type Sprint struct {
 	ChangedAt int64
 	// Final is set for the final review, a sprint whose only work is to repair what that review finds.
 	Final bool
+	// UserPaths is set only for the final review. It lists those of its paths that the user wrote, and not the conductor.
+	UserPaths []string
 	// CreatedFor is the id of the stuck sprint that the conductor added this one for, if any.
 	CreatedFor string
 	// Halt says why the sprint waits. It is nil while the sprint can go on.

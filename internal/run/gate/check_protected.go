@@ -100,10 +100,14 @@ func isOpen(ctx context.Context, sub submission, name string) (bool, error) {
 }
 
 // names reports whether a person, or the plan that they accepted, has named a file in the sprint's paths.
-// The paths of a prerequisite are the conductor's, so they open nothing.
+// The paths of a prerequisite are the conductor's, so they open nothing, even once the final review has inherited them.
 func (s submission) names(file string) bool {
-	isPrerequisite := s.sprint.CreatedFor != "" && s.sprint.Within == nil
-	return !isPrerequisite && s.board.SprintNames(s.sprint.Sprint, file)
+	sprint := s.sprint.Sprint
+	if s.sprint.Final {
+		sprint.Paths = s.sprint.UserPaths
+	}
+	isPrerequisite := s.sprint.CreatedFor != "" && sprint.Within == nil
+	return !isPrerequisite && s.board.SprintNames(sprint, file)
 }
 
 // removesFolderOf reports whether a file is removed together with everything else in its folder.

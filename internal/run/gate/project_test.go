@@ -58,6 +58,15 @@ func TestConductorCannotOpenAProtectedFile(t *testing.T) {
 	wantCheck(t, f.check().Checks, "!protected", "ci.yml")
 }
 
+func TestFinalReviewOpensOnlyWhatTheUserNamed(t *testing.T) {
+	f := newFixture(t, gatetest.Named(t, "project/edits a workflow that its paths name"))
+	f.sprint.Final = true
+	f.sprint.UserPaths = []string{"**"}
+	wantCheck(t, f.check().Checks, "!protected", "ci.yml")
+	f.sprint.UserPaths = f.sprint.Paths
+	wantCheck(t, f.check().Checks, "protected", "ci.yml")
+}
+
 func TestStaleLockIsRefused(t *testing.T) {
 	c := gatetest.Named(t, "project/updates a lock file outside its paths")
 	f := newFixture(t, c)

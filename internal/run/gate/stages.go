@@ -42,14 +42,20 @@ func sprintGates(ctx context.Context, sub submission, t *tester, v *verdict) err
 	if err := v.addSuites(checkSuite(ctx, c, t)); err != nil {
 		return err
 	}
-	if err := v.add(checkCriteria(ctx, c, t, v.suites)); err != nil || v.stops(sub) {
+	if err := v.add(checkCriteria(ctx, c, t, v.suites)); err != nil {
 		return err
+	}
+	if v.stops(sub) {
+		return nil
 	}
 
 	// Stages 3 and 4 run the suite on variants of the commit, which shows nothing unless it passes on the commit itself.
 	if !v.suites.regressed {
-		if err := variantGates(ctx, c, t, v); err != nil || v.stops(sub) {
+		if err := variantGates(ctx, c, t, v); err != nil {
 			return err
+		}
+		if v.stops(sub) {
+			return nil
 		}
 	}
 
@@ -126,8 +132,11 @@ func mergeGates(ctx context.Context, sub submission, t *tester, v *verdict) erro
 			return err
 		}
 	}
-	if err := v.add(checkEndToEnd(ctx, c, t, v.suites)); err != nil || v.stops(sub) || !othersMerged {
+	if err := v.add(checkEndToEnd(ctx, c, t, v.suites)); err != nil {
 		return err
+	}
+	if v.stops(sub) || !othersMerged {
+		return nil
 	}
 
 	// Stage 3.
