@@ -14,6 +14,7 @@ import (
 	"bob/internal/job/review"
 	"bob/internal/record/journal"
 	"bob/internal/report/eventlog"
+	"bob/internal/run/gate"
 	"bob/internal/workspace/home"
 )
 
@@ -125,11 +126,20 @@ func reviewText(r review.Report) string {
 			p.linef("  Its repro (%s):", f.Reproduced)
 			p.quote("  ", f.Repro+"\n"+f.Output)
 		}
-		if flag := allowingFlags[journal.Gate(f.Rule)]; flag != "" {
+		if flag := allowingFlag(journal.Gate(f.Rule), f.Problem); flag != "" {
 			p.linef("  If that is intended, allow it with %s.", flag)
 		}
 	}
 	return p.String()
+}
+
+// allowingFlag returns the flag with which the user can allow what a gate refused, or "" if there is none.
+func allowingFlag(g journal.Gate, problem string) string {
+	// The suite gate reports a removed test.
+	if strings.Contains(problem, gate.OldTestsRule) {
+		g = journal.GateOldTests
+	}
+	return allowingFlags[g]
 }
 
 // allowingFlags gives, for a gate, the flag with which the user allows what that gate refuses.

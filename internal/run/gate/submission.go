@@ -61,9 +61,12 @@ func (s submission) askAdvice(advice string) string {
 	return " " + advice
 }
 
+// OldTestsRule is part of every failure that changes_tests would allow, whichever gate reports it.
+const OldTestsRule = "Existing tests must stay, and the code must pass them as they were."
+
 // oldTestsRule returns the sentences that explain a refusal for changing an existing test.
 func (s submission) oldTestsRule() string {
-	return "Existing tests must stay, and the code must pass them as they were." +
+	return OldTestsRule +
 		s.askAdvice("If the task cannot be done without changing them, call ask: only the board's `changes_tests` allows that.")
 }
 

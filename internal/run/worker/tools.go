@@ -49,7 +49,7 @@ func (w Worker) checkWritable(path string) error {
 
 func (w Worker) setupTool() agent.Tool {
 	return agent.NewTool("setup",
-		"Run the project's setup again, with network, so that a dependency you declared arrives. Its lock file is updated for you: "+text.Line(w.Board.Setup, 200),
+		"Run the project's setup again, with network, so that a dependency you declared arrives. Its lock file is updated for you.",
 		`{"type": "object", "properties": {}}`,
 		func(ctx context.Context, _ struct{}) (string, error) {
 			result, err := w.setUp(ctx)
