@@ -16,6 +16,14 @@ func TestDoctorTriesTheProjectFile(t *testing.T) {
 	wantEqual(w, "calls", len(w.server.Calls()), 0)
 }
 
+func TestDoctorTriesTheProjectBeforeTheFleetHasModels(t *testing.T) {
+	w := shellWorld(t)
+	w.write(w.repo, files{"bob.yaml": "test: sh suite.sh > report.xml\ntest_report: report.xml\n"})
+	w.write(w.root, files{"empty.yaml": "providers:\n", "granting.yaml": "providers:\nsandbox: {env: [FLAG]}\n"})
+	w.wantContains(w.bob(0, "doctor", "project", "--fleet", w.path("empty.yaml")), "ok   test: 1 test passing")
+	w.wantContains(w.bob(2, "doctor", "project", "--fleet", w.path("granting.yaml")), "providers is empty")
+}
+
 func TestModelSearchesForCommands(t *testing.T) {
 	w := shellWorld(t)
 	const mine = "test: no-such-runner\n"

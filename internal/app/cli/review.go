@@ -95,7 +95,12 @@ func reviewText(r review.Report) string {
 	var rows [][]string
 	for _, c := range r.Checks {
 		first, _, _ := strings.Cut(c.Detail, "\n")
-		rows = append(rows, []string{checkMark(c.Passed, c.NotApplicable), string(c.Gate), text.Line(first, 160)})
+		mark := checkMark(c.Passed, c.NotApplicable)
+		if note, isNote := strings.CutPrefix(first, "note: "); isNote && c.NotApplicable {
+			mark = paint(eventlog.Bad, "NOTE")
+			first = note
+		}
+		rows = append(rows, []string{mark, string(c.Gate), text.Line(first, 160)})
 	}
 	p.table(rows)
 	for _, m := range r.Survivors {
@@ -143,7 +148,11 @@ func allowingFlag(g journal.Gate, problem string) string {
 }
 
 // allowingFlags gives, for a gate, the flag with which the user allows what that gate refuses.
-var allowingFlags = map[journal.Gate]string{journal.GateOldTests: "--changes-tests", journal.GateHazard: "--exempt", journal.GateRed: "--kind"}
+var allowingFlags = map[journal.Gate]string{
+	journal.GateOldTests: "--changes-tests",
+	journal.GateHazard:   "--exempt",
+	journal.GateRed:      "--kind refactor",
+}
 
 func checkMark(passed, notApplicable bool) string {
 	switch {

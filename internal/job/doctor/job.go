@@ -73,8 +73,9 @@ func Run(ctx context.Context, h *home.Home, o Options) (Report, error) {
 		return r, err
 	}
 	f, fleetErr := h.LoadFleetWithoutKeys(path)
-	// The project's commands can be tried before there is a fleet, but not with a faulty one, which may grant what they need.
-	if fleetErr != nil && (!o.Project || !errors.Is(fleetErr, fs.ErrNotExist)) {
+	// The project's commands can be tried before there is a fleet, or with one that lists no model yet.
+	// Opening the sandbox still refuses a faulty fleet that grants something.
+	if fleetErr != nil && o.Fleet && (!o.Project || !errors.Is(fleetErr, fs.ErrNotExist)) {
 		return r, fleetErr
 	}
 	spec := job.Spec{Kind: JobKind()}
