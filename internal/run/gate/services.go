@@ -8,12 +8,14 @@ import (
 	"bob/internal/base/proc"
 	"bob/internal/record/journal"
 	"bob/internal/workspace/sandbox"
+	"bob/internal/workspace/services"
 )
 
 // Run tries a command again if one of the project's own services does not come up, so that a single mishap decides nothing.
+// A service that has used all of its time is not waited for twice.
 func (c sandboxCheckout) Run(ctx context.Context, cmd sandbox.Command) (proc.Result, error) {
 	result, err := c.Checkout.Run(ctx, cmd)
-	if sandbox.IsProjectServiceError(err) {
+	if sandbox.IsProjectServiceError(err) && !services.TimedOut(err) {
 		return c.Checkout.Run(ctx, cmd)
 	}
 	return result, err

@@ -17,35 +17,54 @@ fail() {
 	exit "$1"
 }
 
-# await CODE TEST... waits until the test passes. A server may put itself in the background, so its first process may end with 0.
+# require_no_failure fails if the awaited service's first process has ended with a failure. A server may put itself in the
+# background, so that process may end with 0, and pid is then emptied.
+require_no_failure() {
+	if [ -n "$pid" ] && ! kill -0 "$pid" 2>/dev/null; then
+		wait "$pid" || fail "$code" "did not come up: it exited with $?."
+		pid=
+	fi
+}
+
+# await CODE TEST... waits until the test passes. It leaves the number of failed tries in tries.
 await() {
 	code=$1 pid=$! pause=0.01 tries=0 deadline=$(($(date +%s) + max_seconds))
 	shift
 	echo "$pid" >"$log.pid"
 	until "$@"; do
-		if [ -n "$pid" ] && ! kill -0 "$pid" 2>/dev/null; then
-			wait "$pid" || fail "$code" "did not come up: it exited with $?."
-			pid=
-		fi
+		status=$?
+		require_no_failure
+		[ "$status" != 127 ] || fail "$code" "cannot be checked: a program in its \`ready\` command was not found."
+		[ "$(date +%s)" -lt "$deadline" ] || fail "$code" "was not ready after $max_seconds seconds."
 		tries=$((tries + 1))
-		if [ "$tries" -gt 20 ]; then
-			pause=0.1
-			[ "$(date +%s)" -lt "$deadline" ] || fail "$code" "was not ready after $max_seconds seconds."
-		fi
+		[ "$tries" -le 20 ] || pause=0.1
 		sleep "$pause"
+	done
+	require_no_failure
+}
+
+# watch_start gives the awaited service's first process a second in which to fail.
+watch_start() {
+	for _ in 1 2 3 4 5 6 7 8 9 10; do
+		[ -n "$pid" ] || return 0
+		sleep 0.1
+		require_no_failure
 	done
 }
 
 # begin NAME selects a service.
-begin() { name=$1 log=$dir/$1.log; }
+begin() { name=$1 log=$dir/$1.log deadline=; }
 
 # is_running reports whether the current service's first process exists. Only Linux is asked.
 is_running() { read -r pid <"$log.pid" && read -r _ _ state _ <"/proc/$pid/stat" && [ "$state" != Z ]; }
 
 # is_ready limits each try where it can, because a client waits for ever on a server that listens and does not answer.
+# A try also ends within a second of the deadline, if there is one.
 is_ready() {
-	limit=
-	! command -v timeout >/dev/null || limit="timeout 25"
+	limit= seconds=25
+	[ -z "$deadline" ] || seconds=$((deadline - $(date +%s)))
+	seconds=$((seconds > 25 ? 25 : seconds < 1 ? 1 : seconds))
+	! command -v timeout >/dev/null || limit="timeout $seconds"
 	project "$1" "$limit" >"$log.ready" 2>&1
 }
 
@@ -59,6 +78,8 @@ custom_service() {
 		fi
 		project "$2" >"$log" 2>&1 &
 		await "$project_fault" is_ready "$3"
+		# A `ready` that passes at once may say nothing about the server, which has had no time to fail.
+		[ "$tries" -gt 0 ] || watch_start
 		;;
 	check) is_running || is_ready "$3" || exit 1 ;;
 	esac

@@ -7,6 +7,7 @@ package services
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -132,6 +133,15 @@ func Prepare(ctx context.Context, box *sandbox.Sandbox, p project.Project, templ
 	services.Script = strings.Join(lines, "\n") + "\n"
 	services.EnvWithout = withoutServices(prepared.Env, addresses, services.Ports)
 	return prepared, nil
+}
+
+// lateReason matches the reason that manage.sh gives for a service that has used all of its time.
+var lateReason = regexp.MustCompile(`^the service .* was not ready after \d+ seconds\.`)
+
+// TimedOut reports whether err says that a service was waited for until its time was up.
+func TimedOut(err error) bool {
+	failure, ok := errors.AsType[*sandbox.ServiceError](err)
+	return ok && lateReason.MatchString(failure.Reason)
 }
 
 func shellLine(words ...string) string {
