@@ -75,9 +75,9 @@ func Run(ctx context.Context, gates *gate.Runner, b board.Board, commit string) 
 		return Result{}, err
 	}
 	r := Result{Baseline: baseline}
-	// A refusal does not say how far the baseline came, so what the suite needs is then tried alone.
+	// A refusal does not always say how far the baseline came, so what the suite needs is then tried alone.
 	for _, need := range needs(b) {
-		if refused && !canRunCommands(ctx, gates, need.board, commit) {
+		if refused && !need.isMet(ctx, gates, commit, refusal) {
 			r.Steps = append(r.Steps, refusedStep(need.name, refusal))
 			return r, ctx.Err()
 		}
@@ -105,6 +105,8 @@ func Run(ctx context.Context, gates *gate.Runner, b board.Board, commit string) 
 	return r, err
 }
 
+const servicesStep = "services"
+
 // need is something that must be ready before the suite can run, with a board that has no more than that.
 type need struct {
 	name, detail string
@@ -123,13 +125,17 @@ func needs(b board.Board) (all []need) {
 		names = append(names, s.Name)
 	}
 	if len(names) > 0 {
-		all = append(all, need{"services", strings.Join(names, ", "), b})
+		all = append(all, need{servicesStep, strings.Join(names, ", "), b})
 	}
 	return all
 }
 
-func canRunCommands(ctx context.Context, gates *gate.Runner, b board.Board, commit string) bool {
-	results, err := gates.TryChecks(ctx, b, commit)
+// isMet tries a need alone after a refusal. Services that have just failed are not waited for again.
+func (n need) isMet(ctx context.Context, gates *gate.Runner, commit string, refusal *gate.BaselineError) bool {
+	if n.name == servicesStep && refusal.OfService {
+		return false
+	}
+	results, err := gates.TryChecks(ctx, n.board, commit)
 	return err == nil && results[0].OK()
 }
 

@@ -29,3 +29,10 @@ func TestModelIsNotToldWhatIsWithheld(t *testing.T) {
 		t.Errorf("the user is told %q, and the model %q", step.Fix, faults)
 	}
 }
+
+func TestServicesThatFailedAreNotTriedAgain(t *testing.T) {
+	// There is no runner, so a second try would panic.
+	if (need{name: servicesStep}).isMet(t.Context(), nil, "", &gate.BaselineError{OfService: true}) {
+		t.Error("the services count as working")
+	}
+}

@@ -20,6 +20,8 @@ type BaselineError struct {
 	Withheld []string
 	// Acceptable is set if the suite ran, and accept_baseline would accept its result.
 	Acceptable bool
+	// OfService is set if a service did not come up.
+	OfService bool
 }
 
 func (e *BaselineError) Error() string {

@@ -35,13 +35,14 @@ func (c variantCheckout) Run(ctx context.Context, cmd sandbox.Command) (proc.Res
 // asBaselineError turns the failure of a service on the base into a [BaselineError]. It returns any other error as it is.
 func asBaselineError(err error) error {
 	failure, ok := errors.AsType[*sandbox.ServiceError](err)
-	switch {
-	case !ok:
+	if !ok {
 		return err
-	case failure.OfProject:
-		return &BaselineError{What: failure.Reason, Fix: "Fix its `start` or `ready` in `services`, or install what it needs in `setup`."}
 	}
-	return &BaselineError{What: failure.Reason, Fix: "Fix that on this machine."}
+	fix := "Fix that on this machine."
+	if failure.OfProject {
+		fix = "Fix its `start` or `ready` in `services`, or install what it needs in `setup`."
+	}
+	return &BaselineError{What: failure.Reason, Fix: fix, OfService: true}
 }
 
 // blameServiceFailure returns a failed check if a service that has just failed does come up on the base.

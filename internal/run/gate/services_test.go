@@ -57,7 +57,7 @@ func TestServiceThatFailsIsBlamedOnAChangeOnlyIfTheBaseIsSound(t *testing.T) {
 	}
 	b.Test = "true again"
 	_, err = r.Baseline(ctx, b, base)
-	if failure, ok := errors.AsType[*BaselineError](err); !ok || !strings.Contains(failure.What, "no licence") {
+	if failure, ok := errors.AsType[*BaselineError](err); !ok || !failure.OfService || !strings.Contains(failure.What, "no licence") {
 		t.Errorf("on the base, got %v", err)
 	}
 }
