@@ -74,6 +74,8 @@ func Run(ctx context.Context, gates *gate.Runner, b board.Board, commit string) 
 	if err != nil && !refused {
 		return Result{}, err
 	}
+	// Each check has a step of its own.
+	refused = refused && !refusal.OfChecks
 	r := Result{Baseline: baseline}
 	// A refusal does not always say how far the baseline came, so what the suite needs is then tried alone.
 	for _, need := range needs(b) {

@@ -31,8 +31,8 @@ var diagnosis = spec.Diagnosis{
 	},
 	ErrorLines: []string{`^E +[\w.]+(?:Error|Exception)\b.*`, `^E +\S.*`},
 	Aborts:     []string{`^!+ (?:Interrupted: |stopping after \d+ failure|_pytest\.outcomes\.Exit).*`, `^INTERNALERROR> .*|^Fatal Python error: .*`},
-	Uncollected: "pytest collects only test_*.py and *_test.py. Name other files in `test`, or add -o python_files=tests.py; " +
-		"for Django, use `manage.py test` or pytest-django.",
+	Uncollected: "Point `test` at the folder that has those files, and check that their names fit the runner's pattern. " +
+		"To change the pattern, give unittest -p, or pytest -o python_files=tests.py. For Django, use `manage.py test` or pytest-django.",
 	ModuleFiles: []string{"pyproject.toml", "setup.py"},
 	Unbuilt:     "Install %s in `setup`, and run its tests in `test`.",
 	Settings:    []string{"**/{pip.conf,uv.toml,poetry.toml,tox.ini,pytest.ini,conftest.py}"},

@@ -40,6 +40,7 @@ type GapKind string
 const (
 	GapAccepted     GapKind = "accepted"
 	GapFailingTests GapKind = "failing_tests"
+	GapSkippedTests GapKind = "skipped_tests"
 	GapUncollected  GapKind = "uncollected"
 	GapExitCodeOnly GapKind = "exit_code_only"
 	GapFailingCheck GapKind = "failing_check"
@@ -58,12 +59,16 @@ func (b BaselineRecorded) Unguarded() []Gap {
 		add(GapFailingTests, fmt.Sprintf("%s failed at the base: %s", text.Count(len(b.Failing), "test"), text.List(b.Failing, 5)),
 			b.Explanations()...)
 	}
+	if len(b.Skipped) > 0 {
+		add(GapSkippedTests, fmt.Sprintf("The suite skipped %s at the base: %s", text.Count(len(b.Skipped), "test"), text.List(b.Skipped, 5)))
+	}
 	if len(b.Uncollected) > 0 {
 		add(GapUncollected, fmt.Sprintf("The suite reported no test from %s: %s",
 			text.Count(len(b.Uncollected), "test file"), text.List(b.Uncollected, 5)))
 	}
 	if !b.Suite.PerTest {
-		add(GapExitCodeOnly, "The suite gives only an exit code, so a test that is lost or skipped goes unseen")
+		add(GapExitCodeOnly, "The suite gives only an exit code, so bob cannot tell whether it ran any test, "+
+			"and a test that is lost or skipped goes unseen")
 	}
 	for _, check := range b.FailingChecks {
 		add(GapFailingCheck, fmt.Sprintf("The check %s failed at the base, so it blocks nothing", check.Name),

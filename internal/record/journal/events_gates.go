@@ -15,6 +15,8 @@ type BaselineRecorded struct {
 	Suite SuiteSummary `json:"suite"`
 	// Failing lists the tests that already fail. No worker is blamed for them.
 	Failing []string `json:"failing,omitempty"`
+	// Skipped lists the tests that the runner skipped.
+	Skipped []string `json:"skipped,omitempty"`
 	// Flaky lists the tests that both failed and passed.
 	Flaky []string `json:"flaky,omitempty"`
 	// FailingChecks lists the project's checks that already fail. They guard nothing until a sprint mends them.

@@ -22,6 +22,8 @@ type BaselineError struct {
 	Acceptable bool
 	// OfService is set if a service did not come up.
 	OfService bool
+	// OfChecks is set if only checks are at fault. The suite's baseline is then returned with the error.
+	OfChecks bool
 }
 
 func (e *BaselineError) Error() string {
@@ -32,7 +34,11 @@ func (e *BaselineError) Error() string {
 func (e *BaselineError) Explain() string {
 	advice := slices.Concat(e.Withheld, []string{e.Fix})
 	if e.Acceptable {
-		advice = append(advice, "If that result is expected, set `accept_baseline: true` in bob.yaml. Those tests then guard nothing.")
+		cost := "Those tests then guard nothing."
+		if e.OfChecks {
+			cost = "Such a check then guards nothing."
+		}
+		advice = append(advice, "If that result is expected, set `accept_baseline: true` in bob.yaml. "+cost)
 	}
 	return e.What + "\n\n" + strings.Join(advice, "\n")
 }
@@ -74,7 +80,7 @@ func (t *tester) baseline(ctx context.Context, findExpected expectedFailures) (b
 	if err != nil {
 		return baseline, err
 	}
-	failingChecks, err := t.failingChecks(ctx)
+	failingChecks, notFound, err := t.failingChecks(ctx)
 	if err != nil {
 		return baseline, err
 	}
@@ -108,7 +114,38 @@ func (t *tester) baseline(ctx context.Context, findExpected expectedFailures) (b
 	if err := t.requirePathsBuilt(ctx, run); err != nil {
 		return journal.BaselineRecorded{}, err
 	}
-	return baseline, c.SaveCaches()
+	if err := c.SaveCaches(); err != nil {
+		return baseline, err
+	}
+	err = t.judgeChecksNotFound(notFound, &baseline)
+	return baseline, err
+}
+
+// judgeChecksNotFound returns a [BaselineError] if there are checks whose program is not found on the base, because
+// they would fail on every commit and so block none. If the board accepts that, it notes so in the baseline instead.
+func (t *tester) judgeChecksNotFound(notFound []journal.FailedCheck, baseline *journal.BaselineRecorded) error {
+	if len(notFound) == 0 {
+		return nil
+	}
+	var reasons, outputs []string
+	for _, check := range notFound {
+		reasons = append(reasons, fmt.Sprintf("the check %s needs a program that is not found", check.Name))
+		outputs = append(outputs, strings.TrimSpace(check.Output))
+	}
+	reason := strings.Join(reasons, ", and ")
+	if !t.board.AcceptBaseline && !t.runner.Lenient {
+		return &BaselineError{
+			What:       reason + ".\n" + strings.Join(outputs, "\n"),
+			Fix:        "Correct the command, install the program in `setup`, or remove the check from `checks`.",
+			Acceptable: true,
+			OfChecks:   true,
+		}
+	}
+	if baseline.Accepted != "" {
+		baseline.Accepted += ", and "
+	}
+	baseline.Accepted += reason
+	return nil
 }
 
 // refuseSetup returns the error for a setup that fails on the base.
@@ -125,6 +162,7 @@ func (t *tester) judgeBaseline(ctx context.Context, run suiteRun, baseline *jour
 	}
 	failures := run.failures()
 	baseline.Failing = testIDs(failures)
+	baseline.Skipped = testIDs(filter(run.Tests, func(test testreport.Test) bool { return test.Outcome == testreport.Skipped }))
 	baseline.Causes = commonestCauses(failures)
 	if !run.ok() || len(failures) > 0 || len(run.Tests) > 0 && run.Tests.Count(testreport.Passed) == 0 {
 		output := t.board.Test + "\n" + run.Output + testOutputsUpTo(failures, maxScriptOutputBytes)

@@ -74,6 +74,9 @@ type playedCheckout struct {
 func (c *playedCheckout) Run(_ context.Context, cmd sandbox.Command) (proc.Result, error) {
 	p := c.project
 	if !strings.HasSuffix(cmd.Script, "suite") {
+		if strings.Contains(cmd.Script, "no-such-program") {
+			return proc.Result{Exit: notFoundExit, Output: "sh: 1: no-such-program: not found"}, nil
+		}
 		output, fails := p.printed[cmd.Script]
 		if fails {
 			return proc.Result{Exit: 1, Output: output}, nil
@@ -178,6 +181,51 @@ func TestBaselineMustEarnTrust(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCheckWhoseProgramIsNotFoundIsRefused(t *testing.T) {
+	p := newPlayedProject(t, nil, "+p A")
+	p.printed["spell"] = "README.md:1: teh"
+	p.board.Checks = []project.Check{{Name: "spelling", Run: "spell"}}
+	_, refusal := p.baseline()
+	wantSays(t, refusal)
+
+	p.board.Checks = append(p.board.Checks, project.Check{Name: "lint", Run: "no-such-program check ."})
+	want := []string{"the check lint needs a program", "no-such-program: not found", "in `setup`", "from `checks`", "accept_baseline"}
+	baseline, refusal := p.baseline()
+	wantSays(t, refusal, want...)
+	wantEqual(t, "the passing tests, which a trial reports", baseline.Suite.Passed, 1)
+	wantSays(t, p.review(map[string]string{"new.sh": "true"}), want...)
+
+	for _, accept := range []*bool{&p.board.AcceptBaseline, &p.runner.Lenient} {
+		*accept = true
+		baseline, refusal = p.baseline()
+		wantSays(t, refusal)
+		wantEqual(t, "what is accepted", baseline.Accepted, "the check lint needs a program that is not found")
+		*accept = false
+	}
+
+	p.base = p.repo.write("", map[string]string{"README.md": "There is no code yet."})
+	_, refusal = p.baseline()
+	wantSays(t, refusal)
+}
+
+func TestSkippedTestsAreUnguarded(t *testing.T) {
+	baseline, _ := newPlayedProject(t, nil, "+p A", "~tests.test_x test_a", "~tests.test_x test_b").baseline()
+	gaps := baseline.Unguarded()
+	if len(gaps) != 1 || gaps[0].Kind != journal.GapSkippedTests {
+		t.Fatalf("got %v, want only the skipped tests", gaps)
+	}
+	wantSays(t, gaps[0].Text, "skipped 2 tests", "tests.test_x.test_a")
+}
+
+func TestExitCodeAloneDoesNotShowThatATestRan(t *testing.T) {
+	wantSays(t, journal.BaselineRecorded{}.Unguarded()[0].Text, "only an exit code", "cannot tell whether it ran any test")
+}
+
+func TestAdviceOnUncollectedPythonFitsAnyRunner(t *testing.T) {
+	_, refusal := newPlayedProject(t, map[string]string{"tests/test_x.py": threePythonTests}).baseline()
+	wantSays(t, refusal, "\nPoint `test` at the folder", "unittest", "pytest")
 }
 
 func TestRefusedBaselineIsRunAgain(t *testing.T) {

@@ -11,6 +11,9 @@ import (
 	"bob/internal/record/journal"
 )
 
+// notFoundExit is the exit code by which a shell says that it did not find a program.
+const notFoundExit = 127
+
 // CommandResult is the result of one of the project's checks, or of its formatter.
 type CommandResult struct {
 	// Name is the check's name. It is empty for the formatter.
@@ -46,19 +49,24 @@ func (r *Runner) TryFormat(ctx context.Context, b board.Board, commit string) (C
 }
 
 // failingChecks runs the project's checks on the base commit, and returns those that fail.
+// notFound has those of them that fail for want of a program.
 // A stored failure is not trusted, because the user may have fixed the machine since.
-func (t *tester) failingChecks(ctx context.Context) ([]journal.FailedCheck, error) {
-	var failing []journal.FailedCheck
+func (t *tester) failingChecks(ctx context.Context) (failing, notFound []journal.FailedCheck, _ error) {
 	for _, check := range t.board.Checks {
 		run, err := t.storedCheck(ctx, check.Run, func(stored suiteRun) bool { return !stored.ok() })
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if !run.ok() {
-			failing = append(failing, journal.FailedCheck{Name: check.Name, Output: describeFailure("the check", check.Run, run.result())})
+		if run.ok() {
+			continue
+		}
+		failed := journal.FailedCheck{Name: check.Name, Output: describeFailure("the check", check.Run, run.result())}
+		failing = append(failing, failed)
+		if run.Exit == notFoundExit {
+			notFound = append(notFound, failed)
 		}
 	}
-	return failing, nil
+	return failing, notFound, nil
 }
 
 // storedCheck is like storedSuite, for the command of one of the project's checks.
