@@ -21,7 +21,7 @@ func TestDoctorTriesTheProjectBeforeTheFleetHasModels(t *testing.T) {
 	w.write(w.repo, files{"bob.yaml": "test: sh suite.sh > report.xml\ntest_report: report.xml\n"})
 	w.write(w.root, files{"empty.yaml": "providers:\n", "granting.yaml": "providers:\nsandbox: {env: [FLAG]}\n"})
 	w.wantContains(w.bob(0, "doctor", "project", "--fleet", w.path("empty.yaml")), "ok   test: 1 test passing")
-	w.wantContains(w.bob(2, "doctor", "project", "--fleet", w.path("granting.yaml")), "providers is empty")
+	w.wantContains(w.bob(1, "doctor", "project", "--fleet", w.path("granting.yaml")), "providers is empty")
 }
 
 func TestModelSearchesForCommands(t *testing.T) {
