@@ -185,7 +185,7 @@ func TestBaselineMustEarnTrust(t *testing.T) {
 
 func TestCheckWhoseProgramIsNotFoundIsRefused(t *testing.T) {
 	p := newPlayedProject(t, nil, "+p A")
-	p.printed["spell"] = "README.md:1: teh"
+	p.printed["spell"] = "README.md:1: wrod"
 	p.board.Checks = []project.Check{{Name: "spelling", Run: "spell"}}
 	_, refusal := p.baseline()
 	wantSays(t, refusal)
