@@ -33,6 +33,12 @@ func TestShellKeepsItsBoxAndNothingElse(t *testing.T) {
 	})
 }
 
+func TestCommandCannotSignalItsBoxAway(t *testing.T) {
+	eachDriver(t, mountingDrivers, func(w *world) {
+		w.useShell().prints("for s in HUP INT QUIT ABRT TERM; do kill -$s 1 2>/dev/null || true; done; sleep 0.2; echo alive", "alive")
+	})
+}
+
 func TestShellGoesOnAfterItsBoxEnds(t *testing.T) {
 	eachDriver(t, mountingDrivers, func(w *world) {
 		w.useShell().run(Command{Script: "kill -9 -1; kill 1; sleep 5"})
